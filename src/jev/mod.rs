@@ -1,0 +1,1 @@
+//! The decision model Jev: its questions, its answers and when to try again.

@@ -1,0 +1,85 @@
+//! Cutting text to size, and keeping a transcript's text inert wherever it is shown.
+
+/// The longest prefix of at most `bytes` bytes.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// The longest suffix of at most `bytes` bytes.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// At most `chars` characters. A cut is taken from the middle and marked with `…`, because
+/// messages and commands say the most at their two ends.
+pub fn clip(text: &str, chars: usize) -> String {
+    let count = text.chars().count();
+    if count <= chars {
+        return text.to_owned();
+    }
+    let kept = chars.saturating_sub(1);
+    let (front, back) = (kept - kept / 3, kept / 3);
+    let front = text.chars().take(front);
+    let back = text.chars().skip(count - back);
+    front.chain(['…']).chain(back).take(chars).collect()
+}
+
+/// One line of at most `chars` characters that cannot drive a terminal or reorder its neighbours.
+pub fn one_line(text: &str, chars: usize) -> String {
+    let printable = printable(text);
+    let words: Vec<&str> = printable.split_whitespace().collect();
+    clip(&words.join(" "), chars)
+}
+
+/// Drops escape sequences, and control and direction characters other than newline and tab.
+pub fn printable(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let mut chars = text.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            '\x1b' => skip_escape(&mut chars),
+            '\n' | '\t' => out.push(c),
+            '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {}
+            _ if c.is_control() => {}
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+/// Consumes what follows an escape character. No sequence runs past the end of its line.
+fn skip_escape(chars: &mut std::str::Chars<'_>) {
+    let is_last: fn(char) -> bool = match chars.clone().next() {
+        Some('[') => |c| ('@'..='~').contains(&c),
+        Some(']') => |c| matches!(c, '\x07' | '\\'),
+        Some('(' | ')') => |_| true,
+        _ => return,
+    };
+    chars.next();
+    while let Some(c) = chars.clone().next().filter(|&c| c != '\n') {
+        chars.next();
+        if is_last(c) {
+            break;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_fall_between_characters() {
+        assert_eq!(head("测试通过", 7), "测试");
+        assert_eq!(tail("测试通过", 7), "通过");
+        assert_eq!(clip("abcdefghij", 7), "abcd…ij");
+        assert_eq!(clip("abc", 3), "abc");
+        assert_eq!(clip("abc", 0), "");
+    }
+
+    #[test]
+    fn escapes_and_direction_marks_are_dropped() {
+        let hostile = "\x1b[31mred\x1b[0m \x1b]0;title\x07a\u{202e}b\r\n\x1b[12\nkept";
+        assert_eq!(one_line(hostile, 80), "red ab kept");
+    }
+}

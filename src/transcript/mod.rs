@@ -1,0 +1,5 @@
+//! One reader per harness, turning its rows into [`Event`]s.
+
+mod event;
+
+pub use event::*;
