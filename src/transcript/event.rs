@@ -65,8 +65,8 @@ pub enum Event {
         message: Option<String>,
     },
     Call(Call),
-    /// How a call ended. A later `Return` with the same id replaces a `Running` one, and carries
-    /// all the output known so far.
+    /// How a call ended. Background work has several with one id: each replaces the one before,
+    /// and carries all the output known so far, which may be read after the exit is known.
     Return(Return),
     /// The agent started a subagent, whose calls are in a log of its own.
     Subagent {

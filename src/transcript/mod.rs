@@ -1,5 +1,24 @@
 //! One reader per harness, turning its rows into [`Event`]s.
+//!
+//! [`Reader`] cuts bytes into rows and hands each to its harness's format. A format keeps only
+//! what it needs to pair a result with its call, in tables of fixed size, so memory stays flat
+//! however long the transcript is.
 
+mod claude_code;
+mod error;
 mod event;
+mod format;
+mod framing;
+mod jobs;
+mod json;
+mod output;
+mod reader;
+mod recent;
+mod subagent;
+mod tools;
 
+pub use error::ReadError;
 pub use event::*;
+pub use framing::{MAX_LINE_BYTES, MAX_TRANSCRIPT_BYTES};
+pub use reader::Reader;
+pub use subagent::{SubagentLog, subagent_log};

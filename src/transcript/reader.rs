@@ -1,0 +1,182 @@
+//! The way in: bytes to rows, rows to the right format.
+
+use serde::Deserialize;
+
+use super::format::{Format, Reading, RowError, Sink};
+use super::framing::Lines;
+use super::json::{self, Json};
+use super::{Context, Entry, Event, Harness, ReadError, claude_code};
+
+/// A file that shows no known row among this many is not a transcript.
+const DETECTION_ROWS: u64 = 200;
+
+/// How files begin that must be converted before they can be read.
+const SIGNATURES: &[(&[u8], &str)] = &[
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd"),
+    (b"\x1f\x8b", "compressed with gzip"),
+    (b"\xff\xfe", "UTF-16"),
+    (b"\xfe\xff", "UTF-16"),
+];
+
+/// Turns a transcript's bytes into events, a chunk at a time.
+pub struct Reader {
+    lines: Lines,
+    rows: Rows,
+    /// Once feeding has failed, the rest of the stream has no meaning.
+    failure: Option<ReadError>,
+}
+
+impl Reader {
+    /// Reads `harness`'s format, or with `None` whichever the first rows show.
+    pub fn new(harness: Option<Harness>) -> Self {
+        let rows = Rows { format: harness.map(open), ..Rows::default() };
+        Self { lines: Lines::default(), rows, failure: None }
+    }
+
+    /// Whose transcript this is, once that is known.
+    pub fn harness(&self) -> Option<Harness> {
+        self.rows.format.as_ref().map(|(harness, _)| *harness)
+    }
+
+    /// Reads the lines that `chunk` completes. Chunks may be split anywhere.
+    pub fn feed(&mut self, chunk: &[u8], emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
+        self.advance(emit, |lines, on_line| lines.feed(chunk, on_line))
+    }
+
+    /// Catches up at a stop or at the end of the file: reads a last line that lacks only its
+    /// newline, and emits anything held back. Feeding may go on afterwards.
+    ///
+    /// Fails if there were rows and none was understood. An empty transcript is not an error.
+    pub fn flush(&mut self, emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
+        self.advance(emit, Lines::flush)?;
+        self.rows.flush(self.lines.unfinished(), emit)
+    }
+
+    fn advance(
+        &mut self,
+        emit: &mut dyn FnMut(Entry),
+        step: impl FnOnce(&mut Lines, &mut super::framing::OnLine<'_>) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
+        if self.failure.is_none() {
+            let mut on_line = |number, line: &[u8]| self.rows.read(number, line, emit);
+            self.failure = step(&mut self.lines, &mut on_line).err();
+        }
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+}
+
+type Opened = (Harness, Box<dyn Format + Send>);
+
+fn open(harness: Harness) -> Opened {
+    (harness, Box::<claude_code::ClaudeCode>::default())
+}
+
+#[derive(Default)]
+struct Rows {
+    format: Option<Opened>,
+    known: Context,
+    line: u64,
+    count: u64,
+    any_understood: bool,
+    any_foreign: bool,
+    /// Damaged lines that came before the format was known.
+    damaged: Vec<u64>,
+}
+
+impl Rows {
+    fn read(
+        &mut self,
+        number: u64,
+        line: &[u8],
+        emit: &mut dyn FnMut(Entry),
+    ) -> Result<(), ReadError> {
+        self.line = number;
+        self.count += 1;
+        if self.count == 1 {
+            check_signature(line)?;
+        }
+        if self.format.is_none() {
+            self.detect(&json::lossy(line), emit)?;
+        }
+        let Some((_, format)) = self.format.as_mut().filter(|(_, format)| !format.skips(line))
+        else {
+            return Ok(());
+        };
+        let mut out = Sink { line: number, time: None, known: &mut self.known, emit };
+        match read_row(format.as_mut(), &json::lossy(line), &mut out) {
+            Ok(Reading::Understood) => self.any_understood = true,
+            Ok(Reading::Skipped) => {}
+            Ok(Reading::Foreign) => self.any_foreign = true,
+            Err(RowError::Damaged) => {
+                self.any_foreign = true;
+                out.time = None;
+                out.push(Event::Lost);
+            }
+            Err(RowError::Fatal(error)) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn detect(&mut self, row: &str, emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
+        self.format = json::object::<Signs<'_>>(row).harness().map(open);
+        if self.format.is_some() {
+            for line in self.damaged.drain(..) {
+                emit(Entry { line, time: None, event: Event::Lost });
+            }
+        } else if self.count >= DETECTION_ROWS {
+            return Err(ReadError::UnknownFormat);
+        } else if !json::is_valid(row) {
+            self.damaged.push(self.line);
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self, unfinished: &[u8], emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
+        if self.count == 0 {
+            check_signature(unfinished)?;
+        }
+        let Some((harness, format)) = &mut self.format else {
+            let empty = self.count == 0 && matches!(unfinished, [] | [b'{', ..]);
+            return if empty { Ok(()) } else { Err(ReadError::UnknownFormat) };
+        };
+        format.flush(&mut Sink { line: self.line, time: None, known: &mut self.known, emit });
+        if self.any_foreign && !self.any_understood {
+            return Err(ReadError::NotUnderstood { harness: *harness, rows: self.count });
+        }
+        Ok(())
+    }
+}
+
+fn read_row(format: &mut dyn Format, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
+    if !row.starts_with('{') {
+        return if json::is_valid(row) { Ok(Reading::Foreign) } else { Err(RowError::Damaged) };
+    }
+    match format.read(row, out) {
+        Err(RowError::Damaged) => {
+            format.read(&json::mend_surrogates(row).ok_or(RowError::Damaged)?, out)
+        }
+        reading => reading,
+    }
+}
+
+fn check_signature(start: &[u8]) -> Result<(), ReadError> {
+    let found = SIGNATURES.iter().find(|(magic, _)| start.starts_with(magic));
+    found.map_or(Ok(()), |(_, name)| Err(ReadError::NotPlainText(name)))
+}
+
+/// The fields that tell one harness's rows from another's.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Signs<'a> {
+    #[serde(borrow, rename = "type")]
+    kind: Json<'a>,
+    message: Json<'a>,
+}
+
+impl Signs<'_> {
+    fn harness(&self) -> Option<Harness> {
+        let kind = self.kind.word();
+        let speaks = matches!(kind, "user" | "assistant") && self.message.exists();
+        (speaks || claude_code::is_bookkeeping(kind)).then_some(Harness::ClaudeCode)
+    }
+}
