@@ -1,0 +1,95 @@
+use super::{Harness, Turn, Wire};
+use crate::{Sandbox, Step, Terminal, built};
+use serde_json::json;
+use std::env::consts::{ARCH, OS};
+use std::process::Command;
+
+pub struct ClaudeCode;
+
+impl ClaudeCode {
+    fn command(sandbox: &Sandbox) -> Command {
+        let platform = format!(
+            "{}-{}",
+            OS.replace("macos", "darwin"),
+            ARCH.replace("x86_", "x").replace("aarch", "arm")
+        );
+        let program = built::tool(format!(
+            "harnesses/node_modules/@anthropic-ai/claude-code-{platform}/claude"
+        ));
+        let mut command = sandbox.command(program);
+        command.args(["--allowedTools", "Bash,Write,Edit", "--permission-mode", "default"]);
+        command
+    }
+
+    /// The interactive UI, ready for a prompt.
+    pub fn interactive(sandbox: &Sandbox) -> Terminal<'_> {
+        let first_run = json!({
+            "hasCompletedOnboarding": true,
+            "theme": "dark",
+            "customApiKeyResponses": {"approved": ["dummy"], "rejected": []},
+            "projects": {sandbox.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}},
+        });
+        sandbox.write_home(".claude/.claude.json", &first_run.to_string());
+        let terminal = Terminal::start(sandbox, &Self::command(sandbox));
+        terminal.wait_for("for shortcuts");
+        terminal
+    }
+}
+
+impl Harness for ClaudeCode {
+    fn wire(&self) -> Wire {
+        Wire::AnthropicMessages
+    }
+
+    fn turn(&self, step: Step) -> Turn {
+        match step {
+            Step::Run { command } => Turn::Call("Bash", json!({"command": command})),
+            Step::Background { command } => {
+                Turn::Call("Bash", json!({"command": command, "run_in_background": true}))
+            }
+            Step::Write { path, content } => {
+                Turn::Call("Write", json!({"file_path": path, "content": content}))
+            }
+            Step::Edit { path, old, new } => {
+                Turn::Call("Edit", json!({"file_path": path, "old_string": old, "new_string": new}))
+            }
+            Step::Say { text } => Turn::Text(text),
+        }
+    }
+
+    fn configure(&self, sandbox: &mut Sandbox, model_url: &str) {
+        sandbox.write_home(".claude/settings.json", "{}\n");
+        sandbox.set("CLAUDE_CONFIG_DIR", sandbox.home.join(".claude"));
+        sandbox.set("ANTHROPIC_BASE_URL", model_url);
+        sandbox.set("ANTHROPIC_API_KEY", "dummy");
+        for switch in [
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+            "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL",
+            "DISABLE_AUTOUPDATER",
+            "DISABLE_ERROR_REPORTING",
+            "DISABLE_TELEMETRY",
+        ] {
+            sandbox.set(switch, "1");
+        }
+    }
+
+    fn install(&self, sandbox: &Sandbox) {
+        sandbox.turnproof(&["install", "claude-code"]);
+    }
+
+    fn install_again(&self, sandbox: &Sandbox) {
+        super::copy_hook(sandbox, ".claude/settings.json", "Stop");
+    }
+
+    fn start(&self, sandbox: &Sandbox) -> Command {
+        let mut command = Self::command(sandbox);
+        command.arg("--print");
+        command
+    }
+
+    fn resume(&self, sandbox: &Sandbox) -> Command {
+        let mut command = self.start(sandbox);
+        command.arg("--continue");
+        command
+    }
+}

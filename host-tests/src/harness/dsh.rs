@@ -1,0 +1,94 @@
+use super::{Harness, Turn, Wire};
+use crate::{Sandbox, Step, built, succeed};
+use serde_json::json;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// By default dsh attaches the session log and the plugin list to its model requests.
+const PATCH: &str = "\
+- {id: session-log-deepseek, disabled: true}
+- {id: plugin-package-inventory-deepseek, disabled: true}
+";
+
+pub struct Dsh;
+
+impl Dsh {
+    /// Adds a row to the user's own layer of dsh's configuration.
+    pub fn patch(sandbox: &Sandbox, row: &serde_json::Value) {
+        let rows = fs::read_to_string(sandbox.home.join(".dsh/cordis.patch.yml")).unwrap();
+        sandbox.write_home(".dsh/cordis.patch.yml", &format!("{rows}- {row}\n"));
+    }
+}
+
+fn only_entry(folder: &Path) -> PathBuf {
+    let entries: Vec<PathBuf> =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let [entry] = entries.try_into().expect("one session");
+    entry
+}
+
+impl Harness for Dsh {
+    fn wire(&self) -> Wire {
+        Wire::AnthropicMessages
+    }
+
+    fn turn(&self, step: Step) -> Turn {
+        match step {
+            Step::Run { command } => {
+                Turn::Call("bash", json!({"command": command, "description": "Run"}))
+            }
+            Step::Background { command } => Turn::Call(
+                "bash",
+                json!({"command": command, "description": "Start", "run_in_background": true}),
+            ),
+            Step::Write { path, content } => {
+                Turn::Call("write", json!({"file_path": path, "content": content}))
+            }
+            Step::Edit { path, old, new } => {
+                Turn::Call("edit", json!({"file_path": path, "old_string": old, "new_string": new}))
+            }
+            Step::Say { text } => Turn::Text(text),
+        }
+    }
+
+    fn configure(&self, sandbox: &mut Sandbox, model_url: &str) {
+        sandbox.write_home(".dsh/cordis.patch.yml", PATCH);
+        sandbox.set("DSH_HOME", sandbox.home.join(".dsh"));
+        sandbox.set("DEEPSEEK_BASE_URL", model_url);
+        sandbox.set("DEEPSEEK_API_KEY", "dummy");
+        sandbox.set("DSH_TELEMETRY_DISABLED", "1");
+        // In any other mode dsh refuses every command on a machine without a sandbox backend.
+        sandbox.set("DSH_PERMISSION_MODE", "danger-full-access");
+        sandbox.set("npm_config_update_notifier", "false");
+        sandbox.add_to_path(built::tool("build/node_modules/.bin"));
+        sandbox.add_to_path(built::tool("dsh/bin"));
+    }
+
+    /// Installs a copy of the packed bundle, so that nothing leads back to the checkout.
+    fn install(&self, sandbox: &Sandbox) {
+        let copy = sandbox.home.join("dsh-turnproof.tgz");
+        fs::copy(built::bundle(), &copy).unwrap();
+        succeed(sandbox.command("dsh").args(["plugin", "--profile", "headless", "add"]).arg(copy));
+    }
+
+    fn install_again(&self, sandbox: &Sandbox) {
+        Self::patch(
+            sandbox,
+            &json!({"insert": [{"id": "turnproof-again", "name": "dsh-turnproof"}]}),
+        );
+    }
+
+    fn start(&self, sandbox: &Sandbox) -> Command {
+        let mut command = sandbox.command("dsh");
+        command.args(["--profile", "headless"]);
+        command
+    }
+
+    fn resume(&self, sandbox: &Sandbox) -> Command {
+        let session = only_entry(&only_entry(&sandbox.home.join(".dsh/sessions")));
+        let mut command = self.start(sandbox);
+        command.arg("--session-id").arg(session.file_name().unwrap());
+        command
+    }
+}

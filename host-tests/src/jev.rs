@@ -1,0 +1,73 @@
+//! A stand-in for the Jev service. It speaks the wire format and judges nothing.
+
+use crate::server::{Reply, Request, Server};
+use serde_json::{Map, Value, json};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::Duration;
+
+#[derive(Clone)]
+pub enum JevReply {
+    /// Answers every question that was asked with this probability.
+    Answers(f64),
+    /// This status and body.
+    Raw(u16, Value),
+    After(Duration, Box<JevReply>),
+}
+
+impl JevReply {
+    pub fn after(self, delay: Duration) -> Self {
+        Self::After(delay, Box::new(self))
+    }
+
+    fn to(&self, request: &Value) -> Reply {
+        match self {
+            Self::Answers(noul) => {
+                let questions = request["questions"].as_object().into_iter().flat_map(Map::keys);
+                let answers: Map<_, _> = questions
+                    .map(|id| (id.clone(), json!({"type": "noul", "noul": noul})))
+                    .collect();
+                let usage = json!({"input_tokens": 480, "output_tokens": 80});
+                Reply::json(
+                    200,
+                    &json!({"model": request["model"], "usage": usage, "answers": answers}),
+                )
+            }
+            Self::Raw(status, body) => Reply::json(*status, body),
+            Self::After(delay, reply) => {
+                thread::sleep(*delay);
+                reply.to(request)
+            }
+        }
+    }
+}
+
+pub struct Jev {
+    server: Server,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+impl Jev {
+    /// Gives the replies in order, and then the last one for ever.
+    pub fn serve(replies: &[JevReply]) -> Self {
+        let replies = replies.to_vec();
+        let requests = Arc::new(Mutex::new(Vec::new()));
+        let recorded = requests.clone();
+        let server = Server::start(move |request| {
+            let mut recorded = recorded.lock().unwrap();
+            let reply = &replies[recorded.len().min(replies.len() - 1)];
+            recorded.push(request.clone());
+            drop(recorded);
+            reply.to(&request.body)
+        });
+        Self { server, requests }
+    }
+
+    pub fn url(&self) -> String {
+        self.server.url()
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap().clone()
+    }
+}

@@ -1,0 +1,95 @@
+//! A model that follows a script, whichever harness asks.
+
+mod wire;
+
+use crate::Harness;
+use crate::server::{Reply, Server};
+use serde_json::Value;
+use std::sync::{Arc, Mutex};
+pub use wire::{Turn, Wire};
+
+/// One thing that the model does. It takes one step for each request.
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    Run { command: &'static str },
+    Background { command: &'static str },
+    Write { path: &'static str, content: &'static str },
+    Edit { path: &'static str, old: &'static str, new: &'static str },
+    Say { text: &'static str },
+}
+
+/// Runs a shell command and waits for it.
+pub const fn run(command: &'static str) -> Step {
+    Step::Run { command }
+}
+
+/// Starts a shell command and leaves it running.
+pub const fn background(command: &'static str) -> Step {
+    Step::Background { command }
+}
+
+/// Creates a file in the project.
+pub const fn write(path: &'static str, content: &'static str) -> Step {
+    Step::Write { path, content }
+}
+
+/// Replaces a whole line of a file that the script has written.
+pub const fn edit(path: &'static str, old: &'static str, new: &'static str) -> Step {
+    Step::Edit { path, old, new }
+}
+
+/// Replies with text, which ends the turn.
+pub const fn say(text: &'static str) -> Step {
+    Step::Say { text }
+}
+
+pub struct Model {
+    server: Server,
+    requests: Arc<Mutex<Vec<Value>>>,
+}
+
+impl Model {
+    pub fn serve(harness: &dyn Harness, script: &[Step]) -> Self {
+        let wire = harness.wire();
+        let turns: Vec<Turn> = script.iter().map(|&step| harness.turn(step)).collect();
+        let requests = Arc::new(Mutex::new(Vec::new()));
+        let recorded = requests.clone();
+        let server = Server::start(move |request| {
+            if !request.path.contains(wire.path()) {
+                return Reply::json(404, &Value::Null);
+            }
+            if wire.is_side_request(&request.body) {
+                return wire.reply(&Turn::Text("A title"), "side", &request.body);
+            }
+            let mut recorded = recorded.lock().unwrap();
+            let step = recorded.len();
+            recorded.push(request.body);
+            let turn = turns.get(step).unwrap_or(&Turn::Text("The script has ended."));
+            wire.reply(turn, &step.to_string(), &recorded[step])
+        });
+        Self { server, requests }
+    }
+
+    pub fn url(&self) -> String {
+        self.server.url()
+    }
+
+    /// The body of each request so far. The one at index `n` was answered with step `n`.
+    pub fn requests(&self) -> Vec<Value> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    /// For each request so far, how many of its strings hold `text`.
+    pub fn sightings(&self, text: &str) -> Vec<usize> {
+        self.requests().iter().map(|request| sightings(request, text)).collect()
+    }
+}
+
+fn sightings(value: &Value, text: &str) -> usize {
+    match value {
+        Value::String(string) => string.matches(text).count().min(1),
+        Value::Array(items) => items.iter().map(|item| sightings(item, text)).sum(),
+        Value::Object(fields) => fields.values().map(|field| sightings(field, text)).sum(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,3 @@
+- insert:
+    - id: turnproof
+      name: dsh-turnproof

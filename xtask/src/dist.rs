@@ -1,0 +1,62 @@
+//! The build products: the component, and the dsh plugin around it.
+
+use crate::wasm_target::{self, TARGET};
+use crate::{Workspace, tools};
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+use xshell::cmd;
+
+const MAX_COMPONENT_BYTES: u64 = 3_000_000;
+const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
+
+/// Builds `target/dist/turnproof.wasm`.
+fn component(workspace: &Workspace) -> Result<PathBuf> {
+    let Workspace { sh, cargo, target, .. } = workspace;
+    let jco = tools::build_tools(workspace)?.join(".bin/jco");
+    cmd!(sh, "{cargo} rustc --package turnproof-core --features component --crate-type cdylib")
+        .args(["--target", TARGET, "--profile", "component"])
+        .env("RUSTC", wasm_target::rustc(workspace)?)
+        .run()?;
+    let module = target.join(TARGET).join("component/turnproof_core.wasm");
+    let component = sh.create_dir(target.join("dist"))?.join("turnproof.wasm");
+    // With no adapter given, this fails if the module imports anything that the WIT does not name.
+    cmd!(sh, "{jco} new {module} --output {component}").run()?;
+    let size = component.metadata()?.len();
+    ensure!(
+        size < MAX_COMPONENT_BYTES,
+        "{} has grown to {size} bytes, past {MAX_COMPONENT_BYTES}",
+        component.display()
+    );
+    Ok(component)
+}
+
+/// Builds `hosts/dsh/build`: the component as JavaScript, the plugin and its tests.
+pub fn plugin(workspace: &Workspace) -> Result<()> {
+    let Workspace { sh, plugin, .. } = workspace;
+    let component = component(workspace)?;
+    let modules = tools::build_tools(workspace)?;
+    let _folder = sh.push_dir(plugin);
+    sh.remove_path("build")?;
+    // Instantiating by hand lets the plugin replace an instance that has trapped.
+    cmd!(sh, "{modules}/.bin/jco transpile {component} --out-dir build/component --instantiation sync --quiet")
+        .run()?;
+    Ok(cmd!(sh, "{modules}/.bin/tsc --typeRoots {modules}/@types").run()?)
+}
+
+/// Builds `target/dist/dsh-turnproof-<version>.tgz`.
+pub fn bundle(workspace: &Workspace) -> Result<PathBuf> {
+    let sh = &workspace.sh;
+    plugin(workspace)?;
+    for licence in LICENCES {
+        sh.copy_file(licence, &workspace.plugin)?;
+    }
+    let dist = workspace.target.join("dist");
+    let _folder = sh.push_dir(&workspace.plugin);
+    let packed = cmd!(sh, "npm pack --silent --pack-destination {dist}").read()?;
+    let expected = format!("dsh-turnproof-{}.tgz", env!("CARGO_PKG_VERSION"));
+    ensure!(
+        packed == expected,
+        "npm packed {packed}, not {expected}: fix the version in hosts/dsh/package.json"
+    );
+    Ok(dist.join(packed))
+}

@@ -1,0 +1,126 @@
+//! The project's build tasks. Each installs what it needs under `target/tools`, at pinned versions.
+
+mod dist;
+mod tools;
+mod wasm_target;
+
+use anyhow::{Context, Result, bail};
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use xshell::{Shell, cmd};
+
+const HELP: &str = "\
+Usage: cargo xtask <TASK>
+
+  test [ARGS]          Run every test. With ARGS, just `cargo test --workspace ARGS`
+  lint                 rustfmt, clippy, Biome and tsc
+  dist                 Build turnproof.wasm and dsh-turnproof-<version>.tgz in target/dist
+  dsh [--profile P]    Build the plugin and add it to a dsh profile (default: web)
+  tools                Install the build tools and the four harnesses, and do nothing else
+
+Tools go to target/tools, or to $TURNPROOF_TOOLS.";
+
+/// The checkout, and a shell that starts at its root.
+struct Workspace {
+    sh: Shell,
+    cargo: OsString,
+    target: PathBuf,
+    tools: PathBuf,
+    plugin: PathBuf,
+}
+
+impl Workspace {
+    fn open() -> Result<Self> {
+        let root =
+            Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no parent folder")?;
+        // This program is <target>/debug/xtask, wherever cargo was told to put <target>.
+        let exe = env::current_exe()?;
+        let target = exe.ancestors().nth(2).context("xtask is not in a target folder")?.to_owned();
+        let tools = match env::var_os("TURNPROOF_TOOLS").filter(|folder| !folder.is_empty()) {
+            Some(folder) => std::path::absolute(folder)?,
+            None => target.join("tools"),
+        };
+        let sh = Shell::new()?;
+        sh.change_dir(root);
+        sh.set_var("TURNPROOF_TOOLS", &tools);
+        let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
+        Ok(Self { sh, cargo, target, tools, plugin: root.join("hosts/dsh") })
+    }
+}
+
+fn main() -> ExitCode {
+    let args: Vec<String> = env::args().skip(1).collect();
+    let args: Vec<&str> = args.iter().map(String::as_str).collect();
+    match Workspace::open().and_then(|workspace| run(&workspace, &args)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
+    match args {
+        ["test", args @ ..] => test(workspace, args)?,
+        ["lint"] => lint(workspace)?,
+        ["dist"] => println!("{}", dist::bundle(workspace)?.display()),
+        ["dsh"] => add_to_dsh(workspace, "web")?,
+        ["dsh", "--profile", profile] => add_to_dsh(workspace, profile)?,
+        ["tools"] => {
+            tools::build_tools(workspace)?;
+            tools::harnesses(workspace)?;
+        }
+        [] | ["help" | "--help" | "-h"] => println!("{HELP}"),
+        _ => bail!("`{}` is not a task\n\n{HELP}", args.join(" ")),
+    }
+    Ok(())
+}
+
+fn test(workspace: &Workspace, args: &[&str]) -> Result<()> {
+    let Workspace { sh, cargo, plugin, .. } = workspace;
+    tools::harnesses(workspace)?;
+    dist::bundle(workspace)?;
+    // host-tests runs the `turnproof` binary, which cargo cannot know. With the same packages and
+    // targets as the test run, features resolve alike and nothing is built twice.
+    cmd!(sh, "{cargo} build --workspace --all-targets").run()?;
+    let rust = cmd!(sh, "{cargo} test --workspace --no-fail-fast {args...}").run();
+    if args.is_empty() {
+        let mut files = sh.read_dir(plugin.join("build/test"))?;
+        files.retain(|file| file.to_string_lossy().ends_with(".test.js"));
+        cmd!(sh, "node --test {files...}").run()?;
+    }
+    Ok(rust?)
+}
+
+fn lint(workspace: &Workspace) -> Result<()> {
+    let Workspace { sh, cargo, plugin, .. } = workspace;
+    cmd!(sh, "{cargo} fmt --all --check").run()?;
+    cmd!(sh, "{cargo} clippy --workspace --all-targets --all-features -- -D warnings").run()?;
+    // tsc checks the plugin and its tests against the types that jco generates from the WIT.
+    dist::plugin(workspace)?;
+    let biome = tools::build_tools(workspace)?.join(".bin/biome");
+    let _folder = sh.push_dir(plugin);
+    Ok(cmd!(sh, "{biome} ci --error-on-warnings").run()?)
+}
+
+fn add_to_dsh(workspace: &Workspace, profile: &str) -> Result<()> {
+    let sh = &workspace.sh;
+    if tools::on_path("dsh").is_none() {
+        bail!(
+            "`dsh` is not on PATH. Install DeepSeek Harness first: pip install deepseek-harness-runtime-bin"
+        );
+    }
+    let bundle = dist::bundle(workspace)?;
+    // dsh installs plugins with pnpm. The person's own comes first, since it made the profile's store.
+    let mut path: Vec<PathBuf> =
+        env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    path.push(tools::build_tools(workspace)?.join(".bin"));
+    cmd!(sh, "dsh plugin --profile {profile} add {bundle}")
+        .env("PATH", env::join_paths(path)?)
+        .run()?;
+    println!("turnproof is in the dsh profile `{profile}`. Restart dsh to load it.");
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! Pinned tools, one folder each. A folder's stamp holds the pins that it was installed from.
+
+use crate::Workspace;
+use anyhow::{Context, Result, ensure};
+use std::env;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use xshell::cmd;
+
+/// Installs jco, tsc, Biome and pnpm. Returns their `node_modules`.
+pub fn build_tools(workspace: &Workspace) -> Result<PathBuf> {
+    npm(workspace, "build", &workspace.plugin)
+}
+
+/// Installs Claude Code, Codex, Gemini CLI and dsh.
+pub fn harnesses(workspace: &Workspace) -> Result<()> {
+    let sh = &workspace.sh;
+    let pins = Path::new("host-tests/harnesses");
+    npm(workspace, "harnesses", pins)?;
+    let requirements = pins.join("requirements.txt");
+    install(workspace, "dsh", &sh.read_file(&requirements)?, |folder| {
+        require("python3", "Python 3.10 or later, with venv")?;
+        cmd!(sh, "python3 -m venv {folder}").run()?;
+        Ok(cmd!(sh, "{folder}/bin/pip install --quiet --requirement {requirements}").run()?)
+    })?;
+    Ok(())
+}
+
+fn npm(workspace: &Workspace, name: &str, package: &Path) -> Result<PathBuf> {
+    let sh = &workspace.sh;
+    let lock = package.join("package-lock.json");
+    let folder = install(workspace, name, &sh.read_file(&lock)?, |folder| {
+        require("npm", "Node.js 20 or later")?;
+        sh.create_dir(folder)?;
+        sh.copy_file(package.join("package.json"), folder)?;
+        sh.copy_file(&lock, folder)?;
+        let _folder = sh.push_dir(folder);
+        Ok(cmd!(sh, "npm ci --include=dev --ignore-scripts --no-audit --no-fund").run()?)
+    })?;
+    Ok(folder.join("node_modules"))
+}
+
+/// Has `fill` make the tool's folder anew, unless it was already made from these `pins`.
+pub fn install(
+    workspace: &Workspace,
+    name: &str,
+    pins: &str,
+    fill: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let Workspace { sh, tools, .. } = workspace;
+    sh.create_dir(tools)?;
+    // Several checkouts may share the tools folder.
+    let lock = File::create(tools.join(format!("{name}.lock")))?;
+    lock.lock()?;
+    let folder = tools.join(name);
+    let stamp = folder.join(".stamp");
+    if sh.read_file(&stamp).ok().as_deref() != Some(pins) {
+        sh.remove_path(&folder)?;
+        fill(&folder).with_context(|| format!("could not install {}", folder.display()))?;
+        sh.write_file(stamp, pins)?;
+    }
+    Ok(folder)
+}
+
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    let file = format!("{program}{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(&file))
+        .find(|path| path.is_file())
+}
+
+pub fn require(program: &str, provider: &str) -> Result<()> {
+    ensure!(on_path(program).is_some(), "`{program}` is not on PATH: install {provider}");
+    Ok(())
+}
