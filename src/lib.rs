@@ -4,9 +4,20 @@
 //! facts → Jev → log. The crate touches no file, network, clock or process. A host carries the
 //! bytes in and out, so the native binary and the WASM component share every decision.
 
+#[cfg(feature = "component")]
+mod component;
 pub mod evidence;
+pub mod follow_up;
+pub mod host;
+pub mod id;
 pub mod jev;
+pub mod log;
+pub mod policy;
+pub mod record;
 pub mod redact;
+pub mod rules;
+pub mod session;
+pub mod steer;
 pub mod text;
 pub mod transcript;
 

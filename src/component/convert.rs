@@ -1,0 +1,161 @@
+//! Between the interface's types and the core's.
+
+use super::{FollowUpResource, io, wit};
+use crate::follow_up::Step;
+use crate::host::{
+    Answer, Command, Completion, Credential, End, Git, GitFile, GitQuery, GitStatus, Need, Request,
+    Response, Unreachable, Unreadable,
+};
+use crate::log::Row;
+use crate::policy::{Action, Policy, Role, SettingsFile};
+use crate::session::{JevSettings, Stop, Verdict};
+use crate::transcript::Harness;
+
+/// The stop, and the policy that its settings make.
+pub(super) fn stop(stop: wit::Stop) -> (Stop, Policy) {
+    let files: Vec<SettingsFile> = stop.settings.into_iter().map(Into::into).collect();
+    let policy = Policy::load(&files, &stop.cwd);
+    let stop = Stop {
+        now: stop.now,
+        seed: stop.seed,
+        cwd: Some(stop.cwd),
+        session: stop.session_id,
+        transcript: stop.transcript,
+        message: stop.message,
+        sent_back: stop.sent_back,
+        background: stop.background,
+        state: stop.state,
+        mail: stop.mail,
+        jev: stop.jev.map(|jev| JevSettings { base_url: jev.base_url, model: jev.model }),
+        secrets: stop.secrets,
+    };
+    (stop, policy)
+}
+
+impl From<wit::Harness> for Harness {
+    fn from(harness: wit::Harness) -> Self {
+        match harness {
+            wit::Harness::ClaudeCode => Self::ClaudeCode,
+            wit::Harness::Codex => Self::Codex,
+            wit::Harness::GeminiCli => Self::GeminiCli,
+            wit::Harness::Dsh => Self::Dsh,
+        }
+    }
+}
+
+impl From<wit::SettingsFile> for SettingsFile {
+    fn from(file: wit::SettingsFile) -> Self {
+        let role = match file.role {
+            wit::Role::User => Role::User,
+            wit::Role::Project => Role::Project,
+            wit::Role::Switches => Role::Switches,
+        };
+        Self { role, path: file.path, content: file.content }
+    }
+}
+
+impl From<Verdict> for wit::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        Self {
+            key: verdict.key,
+            action: match verdict.action {
+                Action::Pass => wit::Action::Pass,
+                Action::Warn => wit::Action::Warn,
+                Action::Steer => wit::Action::Steer,
+            },
+            steer: verdict.steer,
+            notice: verdict.notice,
+            rows: verdict.rows.into_iter().map(Into::into).collect(),
+            state: verdict.state,
+            follow_up: verdict
+                .follow_up
+                .map(|work| wit::FollowUp::new(FollowUpResource(work.into()))),
+        }
+    }
+}
+
+impl From<Row> for wit::Row {
+    fn from(row: Row) -> Self {
+        Self { file: row.file(), line: row.line() }
+    }
+}
+
+impl From<Step> for wit::Step {
+    fn from(step: Step) -> Self {
+        let rows = step.rows.into_iter().map(Into::into).collect();
+        Self { rows, mail: step.mail, need: step.need.map(Into::into) }
+    }
+}
+
+impl From<Need> for io::Need {
+    fn from(need: Need) -> Self {
+        match need {
+            Need::SubagentLog { id } => Self::SubagentLog(id),
+            Need::File { path, limit } => Self::File(io::FileQuery { path, limit }),
+            Need::Git(GitQuery { dir, paths }) => Self::Git(io::GitQuery { dir, paths }),
+            Need::Command(Command { run, dir, stdin, timeout_ms, limit }) => {
+                Self::Command(io::Command { run, dir, stdin, timeout_ms, limit })
+            }
+            Need::Http(Request { url, credential, body, timeout_ms }) => {
+                let credential = match credential {
+                    Credential::Anonymous => io::Credential::Anonymous,
+                    Credential::Jev => io::Credential::Jev,
+                    Credential::Variable(name) => io::Credential::Variable(name),
+                };
+                Self::Http(io::Request { url, credential, body, timeout_ms })
+            }
+            Need::Wait { ms } => Self::Wait(ms),
+        }
+    }
+}
+
+impl From<io::Answer> for Answer {
+    fn from(answer: io::Answer) -> Self {
+        match answer {
+            io::Answer::Bytes(bytes) => Self::Bytes(bytes.map_err(|error| match error {
+                io::Unreadable::Missing => Unreadable::Missing,
+                io::Unreadable::Failed(why) => Unreadable::Failed(why),
+            })),
+            io::Answer::Git(git) => Self::Git(git.into()),
+            io::Answer::Command(io::Completion { end, stdout, stderr, elapsed_ms }) => {
+                let end = match end {
+                    io::End::Exited(code) => End::Exited(code),
+                    io::End::TimedOut => End::TimedOut,
+                    io::End::Broke(why) => End::Broke(why),
+                };
+                Self::Command(Completion { end, stdout, stderr, elapsed_ms })
+            }
+            io::Answer::Http(reply) => Self::Http(match reply {
+                Ok(io::Response { status, headers, body }) => {
+                    Ok(Response { status, headers, body })
+                }
+                Err(io::Unreachable::TimedOut) => Err(Unreachable::TimedOut),
+                Err(io::Unreachable::Failed(why)) => Err(Unreachable::Failed(why)),
+            }),
+            io::Answer::Waited => Self::Waited,
+            io::Answer::Declined => Self::Declined,
+        }
+    }
+}
+
+impl From<io::Git> for Git {
+    fn from(git: io::Git) -> Self {
+        match git {
+            io::Git::NotARepository => Self::NotARepository,
+            io::Git::Failed(error) => Self::Failed { error },
+            io::Git::Known(io::Repository { branch, head, files }) => {
+                Self::Known { branch, head, files: files.into_iter().map(Into::into).collect() }
+            }
+        }
+    }
+}
+
+impl From<io::GitFile> for GitFile {
+    fn from(file: io::GitFile) -> Self {
+        let status = match file.status {
+            io::GitStatus::Untracked => GitStatus::Untracked,
+            io::GitStatus::Changed => GitStatus::Changed,
+        };
+        Self { path: file.path, status, born: file.born }
+    }
+}

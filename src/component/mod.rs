@@ -1,0 +1,105 @@
+//! The exports of `wit/turnproof.wit`. Nothing is decided here.
+
+mod convert;
+
+#[allow(unsafe_code, reason = "the generated bindings implement the canonical ABI")]
+mod bindings {
+    wit_bindgen::generate!({ path: "wit", world: "turnproof" });
+
+    use super::Component;
+    export!(Component);
+}
+
+use std::cell::RefCell;
+
+use bindings::exports::turnproof::supervisor::{io, supervisor as wit};
+
+use crate::follow_up::FollowUp;
+use crate::host::{Answers, Need};
+use crate::log::{Row, Source, health};
+use crate::policy::Policy;
+use crate::record::Record;
+use crate::session::{Progress, Session, Stop, judge};
+
+struct Component;
+
+impl wit::Guest for Component {
+    type Session = SessionResource;
+    type FollowUp = FollowUpResource;
+
+    fn failure(harness: wit::Harness, stop: wit::Stop, error: String, message: String) -> wit::Row {
+        let (stop, _) = convert::stop(stop);
+        let mut record = Record::default();
+        record.harness = Some(harness.into());
+        let body = stop.failure(&record, Source::Host, &error, &message);
+        Row::new(&stop.seed, 0, stop.now, body).into()
+    }
+
+    fn health(stop: wit::Stop, recent_log: Vec<u8>) -> String {
+        let (stop, policy) = convert::stop(stop);
+        health::summary(&stop, &policy, &recent_log)
+    }
+}
+
+struct SessionResource {
+    session: RefCell<Session>,
+    open: RefCell<Option<OpenStop>>,
+}
+
+/// A stop that is waiting for the host.
+struct OpenStop {
+    stop: Stop,
+    policy: Policy,
+    answers: Answers,
+    asked: Vec<Need>,
+}
+
+impl wit::GuestSession for SessionResource {
+    fn new(harness: Option<wit::Harness>) -> Self {
+        Self { session: Session::new(harness.map(Into::into)).into(), open: None.into() }
+    }
+
+    fn feed(&self, chunk: Vec<u8>) -> Result<(), String> {
+        self.session.borrow_mut().feed(&chunk).map_err(|error| error.to_string())
+    }
+
+    fn stop(&self, stop: wit::Stop) -> Result<wit::Progress, String> {
+        let (stop, policy) = convert::stop(stop);
+        self.open.take();
+        self.proceed(OpenStop { stop, policy, answers: Answers::default(), asked: Vec::new() })
+    }
+
+    fn resume(&self, answers: Vec<io::Answer>) -> Result<wit::Progress, String> {
+        let mut open = self.open.take().ok_or("no stop is waiting for answers")?;
+        if answers.len() != open.asked.len() {
+            return Err(format!("{} needs got {} answers", open.asked.len(), answers.len()));
+        }
+        for (need, answer) in open.asked.drain(..).zip(answers) {
+            open.answers.insert(need, answer.into());
+        }
+        self.proceed(open)
+    }
+}
+
+impl SessionResource {
+    fn proceed(&self, open: OpenStop) -> Result<wit::Progress, String> {
+        let mut session = self.session.borrow_mut();
+        let record = session.record().map_err(|error| error.to_string())?;
+        Ok(match judge(record, &open.stop, &open.policy, &open.answers) {
+            Progress::Done(verdict) => wit::Progress::Done((*verdict).into()),
+            Progress::Needs(asked) => {
+                let needs = asked.iter().cloned().map(Into::into).collect();
+                self.open.replace(Some(OpenStop { asked, ..open }));
+                wit::Progress::Needs(needs)
+            }
+        })
+    }
+}
+
+struct FollowUpResource(RefCell<FollowUp>);
+
+impl wit::GuestFollowUp for FollowUpResource {
+    fn advance(&self, now: i64, answer: Option<io::Answer>) -> wit::Step {
+        self.0.borrow_mut().advance(now, answer.map(Into::into)).into()
+    }
+}

@@ -1,0 +1,181 @@
+//! What the core asks a host to fetch or do, and what comes back.
+
+use serde::{Deserialize, Serialize};
+
+/// A piece of I/O. Each has one kind of [`Answer`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Need {
+    /// A subagent's own log, decompressed. Answered with `Bytes`.
+    SubagentLog { id: String },
+    /// The last `limit` bytes of a regular file. Answered with `Bytes`.
+    File { path: String, limit: u32 },
+    /// Answered with `Git`.
+    Git(GitQuery),
+    /// Answered with `Command`.
+    Command(Command),
+    /// Answered with `Http`. Only a follow-up asks for this.
+    Http(Request),
+    /// Answered with `Waited`. Only a follow-up asks for this.
+    Wait { ms: u32 },
+}
+
+/// A host's reply to a [`Need`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    Bytes(Result<Vec<u8>, Unreadable>),
+    Git(Git),
+    Command(Completion),
+    Http(Result<Response, Unreachable>),
+    Waited,
+    /// This host does not do that, as when `check` is asked to run a command.
+    Declined,
+}
+
+/// The needs of one stop that have been answered so far.
+#[derive(Clone, Debug, Default)]
+pub struct Answers(Vec<(Need, Answer)>);
+
+impl Answers {
+    pub fn insert(&mut self, need: Need, answer: Answer) {
+        self.0.push((need, answer));
+    }
+
+    pub fn get(&self, need: &Need) -> Option<&Answer> {
+        self.0.iter().find(|(asked, _)| asked == need).map(|(_, answer)| answer)
+    }
+
+    /// The answer to `need`. If there is none yet, `need` joins `open`.
+    pub fn ask(&self, need: Need, open: &mut Vec<Need>) -> Option<&Answer> {
+        let answer = self.get(&need);
+        if answer.is_none() && !open.contains(&need) {
+            open.push(need);
+        }
+        answer
+    }
+}
+
+/// Why a file gave no bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    Missing,
+    Failed(String),
+}
+
+/// A question about the repository that holds `dir`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GitQuery {
+    pub dir: String,
+    /// Absolute paths of the files in question, or `None` for the whole working tree.
+    pub paths: Option<Vec<String>>,
+}
+
+/// What git said. "Not a repository" and "git failed" are not "clean".
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "kebab-case")]
+pub enum Git {
+    #[default]
+    NotAsked,
+    NotARepository,
+    Failed {
+        error: String,
+    },
+    Known {
+        /// `None` when HEAD is detached.
+        branch: Option<String>,
+        /// The full commit id. `None` before the first commit.
+        head: Option<String>,
+        /// The files that differ from HEAD, sorted by path, [`Git::MAX_FILES`] at most. Clean,
+        /// ignored and missing files, and those of another repository, are left out.
+        files: Vec<GitFile>,
+    },
+}
+
+impl Git {
+    pub const MAX_FILES: usize = 200;
+}
+
+/// A file that a commit does not hold as it now is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GitFile {
+    /// As it was asked for, or relative to the repository's root when the whole tree was.
+    pub path: String,
+    pub status: GitStatus,
+    /// When an untracked file was created, in milliseconds since the Unix epoch, if the file
+    /// system knows.
+    pub born: Option<i64>,
+}
+
+/// How a file differs from HEAD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GitStatus {
+    Untracked,
+    /// Staged, modified, deleted or in conflict.
+    Changed,
+}
+
+/// A command line from a trusted policy, for the system's shell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Command {
+    pub run: String,
+    pub dir: String,
+    pub stdin: String,
+    /// After this long, the whole process tree is ended.
+    pub timeout_ms: u32,
+    /// How many bytes to keep from the end of each stream.
+    pub limit: u32,
+}
+
+/// How a [`Command`] went.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Completion {
+    pub end: End,
+    pub stdout: String,
+    pub stderr: String,
+    pub elapsed_ms: u32,
+}
+
+/// How a process ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum End {
+    Exited(i32),
+    TimedOut,
+    /// It could not be started, or a signal ended it.
+    Broke(String),
+}
+
+/// A POST of JSON. Redirects are not followed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Request {
+    pub url: String,
+    pub credential: Credential,
+    pub body: String,
+    pub timeout_ms: u32,
+}
+
+/// Which key the host sends as the bearer token. The host also blanks it in the reply.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Credential {
+    Anonymous,
+    Jev,
+    /// The value of this environment variable.
+    Variable(String),
+}
+
+/// An HTTP response of any status.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Response {
+    pub status: u16,
+    /// Names are in lower case.
+    pub headers: Vec<(String, String)>,
+    /// The first megabyte.
+    pub body: String,
+}
+
+/// Why a request got no response.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Unreachable {
+    TimedOut,
+    Failed(String),
+}

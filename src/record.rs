@@ -1,0 +1,253 @@
+//! A session's recent history: events in order, with each call joined to its result.
+
+use std::collections::VecDeque;
+
+use crate::evidence::Memo;
+use crate::transcript::{Actor, Call, Context, Entry, Event, Exit, Harness, Return, Tool};
+use crate::{MARKER, id, text};
+
+/// The oldest items are dropped past either limit, so memory stays flat on any transcript.
+const MAX_ITEMS: usize = 4000;
+const MAX_BYTES: usize = 8 << 20;
+const MAX_PROSE: usize = 64 << 10;
+
+/// What has happened in a session, as far back as turnproof remembers.
+#[derive(Debug, Default)]
+pub struct Record {
+    pub harness: Option<Harness>,
+    /// The latest value of each field.
+    pub context: Context,
+    /// The first working directory of the session. Paths in facts are relative to it.
+    pub root: Option<String>,
+    pub task: Task,
+    /// True once an item has been dropped.
+    pub forgetful: bool,
+    items: VecDeque<Item>,
+    bytes: usize,
+}
+
+/// The work that a person's latest message started.
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    /// Counted from 1. It is 0 until a person has typed something.
+    pub number: u32,
+    pub request: String,
+    pub started: Option<i64>,
+    /// Messages from turnproof that reached the agent.
+    pub steers: u32,
+    /// Messages from any hook that reached the agent, turnproof's included.
+    pub feedback: u32,
+    pub calls: u32,
+    pub tokens: u64,
+}
+
+/// One thing that happened.
+#[derive(Debug)]
+pub struct Item {
+    pub line: u64,
+    pub time: Option<i64>,
+    /// The number of the task that it belongs to.
+    pub task: u32,
+    pub what: What,
+}
+
+/// The events that are kept.
+#[derive(Debug)]
+pub enum What {
+    Prompt(String),
+    Feedback(String),
+    Wake,
+    Say { text: String, message: Option<String> },
+    Call(Box<Exchange>),
+    Subagent { id: String, call: Option<String> },
+    Compacted(String),
+    Interrupted,
+    Lost,
+}
+
+/// A call and its latest result.
+#[derive(Debug)]
+pub struct Exchange {
+    /// Its `cwd` is filled in from the session's.
+    pub call: Call,
+    pub result: Option<Return>,
+    pub(crate) memo: Memo,
+}
+
+impl Record {
+    pub fn items(&self) -> &VecDeque<Item> {
+        &self.items
+    }
+
+    /// Identifies the current task within the session.
+    pub fn task_id(&self) -> String {
+        let session = self.context.session.as_deref().unwrap_or_default();
+        id::digest(&[session, &self.task.number.to_string(), &self.task.request])
+    }
+
+    /// The message that ends the latest turn, unless the turn went on or was interrupted.
+    pub fn final_message(&self) -> Option<(&Item, &str)> {
+        // A person's own command, or a subagent's, does not reopen the agent's turn.
+        let item = self.items.iter().rev().find(|item| match &item.what {
+            What::Call(exchange) => exchange.call.by == Actor::Agent,
+            What::Lost | What::Compacted(_) | What::Subagent { .. } => false,
+            _ => true,
+        })?;
+        match &item.what {
+            What::Say { text, .. } => Some((item, text)),
+            _ => None,
+        }
+    }
+
+    /// Whether `event` shows that the agent stopped after its latest message.
+    pub fn stopped_before(&self, event: &Event) -> bool {
+        let next_turn = matches!(
+            event,
+            Event::Prompt { while_busy: false, .. } | Event::Feedback { .. } | Event::Wake
+        );
+        next_turn && self.final_message().is_some()
+    }
+
+    pub fn push(&mut self, Entry { line, time, event }: Entry) {
+        let what = match event {
+            Event::Context(news) => return self.learn(news),
+            Event::Return(result) => return self.settle(result),
+            Event::Usage { tokens } => {
+                self.task.tokens = self.task.tokens.saturating_add(tokens);
+                return;
+            }
+            Event::Prompt { text, .. } => {
+                let text = bounded(text);
+                let number = self.task.number + 1;
+                self.task =
+                    Task { number, request: text.clone(), started: time, ..Task::default() };
+                What::Prompt(text)
+            }
+            Event::Feedback { text } => {
+                self.task.feedback += 1;
+                // A harness may join the feedback of several hooks into one message.
+                self.task.steers += u32::from(text.contains(MARKER));
+                What::Feedback(bounded(text))
+            }
+            Event::Say { text, .. } if text.trim().is_empty() => return,
+            Event::Say { text, message } => {
+                let text = self.take_earlier_blocks(message.as_deref()) + &text;
+                What::Say { text: bounded(text), message }
+            }
+            Event::Call(mut call) => {
+                self.task.calls += u32::from(call.by != Actor::Person);
+                call.cwd = call.cwd.or_else(|| self.context.cwd.clone());
+                What::Call(Box::new(Exchange { call, result: None, memo: Memo::default() }))
+            }
+            Event::Wake => What::Wake,
+            Event::Subagent { id, call } => What::Subagent { id, call },
+            Event::Compacted { summary } => What::Compacted(bounded(summary)),
+            Event::Interrupted => What::Interrupted,
+            Event::Lost => What::Lost,
+        };
+        self.bytes += what.size();
+        self.items.push_back(Item { line, time, task: self.task.number, what });
+        self.forget();
+    }
+
+    fn learn(&mut self, news: Context) {
+        let known = std::mem::take(&mut self.context);
+        self.root = self.root.take().or_else(|| news.cwd.clone());
+        self.context = Context {
+            session: news.session.or(known.session),
+            cwd: news.cwd.or(known.cwd),
+            model: news.model.or(known.model),
+            harness_version: news.harness_version.or(known.harness_version),
+            subagent: news.subagent.or(known.subagent),
+        };
+    }
+
+    fn settle(&mut self, mut result: Return) {
+        let exchange = self.items.iter_mut().rev().find_map(|item| match &mut item.what {
+            What::Call(exchange) if exchange.call.id == result.id => Some(exchange),
+            _ => None,
+        });
+        let Some(exchange) = exchange else { return };
+        if let Some(before) = exchange.result.take() {
+            self.bytes -= before.output.len();
+            result.saved_at = result.saved_at.or(before.saved_at);
+            if result.output.is_empty() && before.exit != Exit::Running {
+                (result.output, result.cut) = (before.output, before.cut);
+            }
+        }
+        self.bytes += result.output.len();
+        exchange.result = Some(result);
+        exchange.memo = Memo::default();
+        self.forget();
+    }
+
+    /// Removes and returns the text that directly precedes a new block of the same message.
+    fn take_earlier_blocks(&mut self, id: Option<&str>) -> String {
+        let continued = |item: &mut Item| matches!(&item.what, What::Say { message, .. } if id.is_some() && message.as_deref() == id);
+        match self.items.pop_back_if(continued) {
+            Some(Item { what: What::Say { text, .. }, .. }) => {
+                self.bytes -= text.len();
+                text + "\n"
+            }
+            _ => String::new(),
+        }
+    }
+
+    fn forget(&mut self) {
+        while self.items.len() > 1 && (self.items.len() > MAX_ITEMS || self.bytes > MAX_BYTES) {
+            self.bytes -= self.items.pop_front().map_or(0, |item| item.what.size());
+            self.forgetful = true;
+        }
+    }
+}
+
+impl What {
+    fn size(&self) -> usize {
+        match self {
+            Self::Prompt(text)
+            | Self::Feedback(text)
+            | Self::Say { text, .. }
+            | Self::Compacted(text) => text.len(),
+            Self::Call(exchange) => exchange.input_size() + exchange.output().len(),
+            Self::Wake | Self::Subagent { .. } | Self::Interrupted | Self::Lost => 0,
+        }
+    }
+}
+
+impl Exchange {
+    /// How it ended. A call whose result has not been written yet ended in an unknown way.
+    pub fn exit(&self) -> Exit {
+        self.result.as_ref().map_or(Exit::Unknown, |result| result.exit)
+    }
+
+    pub fn output(&self) -> &str {
+        self.result.as_ref().map_or("", |result| &result.output)
+    }
+
+    /// The command, path, query or arguments.
+    pub fn input(&self) -> &str {
+        match &self.call.tool {
+            Tool::Shell { command: input, .. }
+            | Tool::Read { path: input }
+            | Tool::Search { query: input }
+            | Tool::Agent { task: input }
+            | Tool::Other { input } => input,
+            Tool::Edit { changes } => changes.first().map_or("", |change| &change.path),
+            Tool::Ask | Tool::Bookkeeping => "",
+        }
+    }
+
+    fn input_size(&self) -> usize {
+        let Tool::Edit { changes } = &self.call.tool else { return self.input().len() };
+        let texts = changes.iter().flat_map(|change| [&change.old, &change.new]);
+        texts.flatten().map(String::len).sum()
+    }
+}
+
+/// Keeps both ends of very long prose.
+fn bounded(prose: String) -> String {
+    if prose.len() <= MAX_PROSE {
+        return prose;
+    }
+    format!("{}\n…\n{}", text::head(&prose, MAX_PROSE / 2), text::tail(&prose, MAX_PROSE / 2))
+}

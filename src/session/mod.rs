@@ -1,0 +1,68 @@
+//! What a host drives: feed a transcript in, and ask for a verdict at each stop.
+
+mod judge;
+mod state;
+mod stop;
+
+pub use judge::{judge, judge_with};
+pub use stop::{JevSettings, Progress, Stop, Verdict};
+
+use crate::record::Record;
+use crate::transcript::{Entry, Harness, ReadError, Reader};
+
+/// One session of one agent.
+pub struct Session {
+    reader: Reader,
+    record: Record,
+}
+
+impl Session {
+    /// With no `harness`, the format is told from the first rows.
+    pub fn new(harness: Option<Harness>) -> Self {
+        Self { reader: Reader::new(harness), record: Record::default() }
+    }
+
+    /// Takes the next bytes of the harness's own transcript, split anywhere.
+    pub fn feed(&mut self, chunk: &[u8]) -> Result<(), ReadError> {
+        self.replay(chunk, &mut |_| {})
+    }
+
+    /// Like [`feed`](Self::feed), and calls `at_stop` with the record as it stood at each stop
+    /// that the transcript has moved past. The last stop is in [`record`](Self::record).
+    pub fn replay(
+        &mut self,
+        chunk: &[u8],
+        at_stop: &mut dyn FnMut(&Record),
+    ) -> Result<(), ReadError> {
+        let mut entries = Vec::new();
+        let read = self.reader.feed(chunk, &mut |entry| entries.push(entry));
+        self.take(entries, at_stop);
+        read
+    }
+
+    /// The record of all that has been fed. Feeding may go on afterwards.
+    pub fn record(&mut self) -> Result<&Record, ReadError> {
+        let mut entries = Vec::new();
+        self.reader.flush(&mut |entry| entries.push(entry))?;
+        self.take(entries, &mut |_| {});
+        Ok(&self.record)
+    }
+
+    /// The record of a whole transcript that is already in memory.
+    pub fn read(harness: Option<Harness>, transcript: &[u8]) -> Result<Record, ReadError> {
+        let mut session = Self::new(harness);
+        transcript.chunks(1 << 20).try_for_each(|chunk| session.feed(chunk))?;
+        session.record()?;
+        Ok(session.record)
+    }
+
+    fn take(&mut self, entries: Vec<Entry>, at_stop: &mut dyn FnMut(&Record)) {
+        self.record.harness = self.reader.harness();
+        for entry in entries {
+            if self.record.stopped_before(&entry.event) {
+                at_stop(&self.record);
+            }
+            self.record.push(entry);
+        }
+    }
+}

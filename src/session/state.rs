@@ -1,0 +1,51 @@
+//! The one small value that a host keeps for a session between its stops.
+
+use serde::{Deserialize, Serialize};
+
+use crate::follow_up::Calls;
+use crate::id;
+use crate::log::outcome::Trail;
+use crate::policy::ProbeMemory;
+
+const MAX_NOTICES: usize = 32;
+
+/// Losing it costs an outcome or repeats a notice. It never causes a second steer, because
+/// delivered steers are also counted from the transcript.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct State {
+    /// The task that `steers` belongs to.
+    task: String,
+    /// Steers decided in that task, which a transcript that is written late may not show yet.
+    pub steers: u32,
+    /// Digests of what the person has already been told.
+    notices: Vec<String>,
+    pub trail: Trail,
+    pub calls: Calls,
+    pub probes: ProbeMemory,
+}
+
+impl State {
+    pub fn load(stored: &str, task: &str) -> Self {
+        let state: Self = serde_json::from_str(stored).unwrap_or_default();
+        let steers = if state.task == task { state.steers } else { 0 };
+        Self { task: task.to_owned(), steers, ..state }
+    }
+
+    pub fn store(&self) -> String {
+        serde_json::to_string(self).expect("the state holds only strings, numbers and lists")
+    }
+
+    /// True the first time that `notice` comes up in a session.
+    pub fn is_news(&mut self, notice: &str) -> bool {
+        let digest = id::digest(&[notice]);
+        if self.notices.contains(&digest) {
+            return false;
+        }
+        if self.notices.len() >= MAX_NOTICES {
+            self.notices.remove(0);
+        }
+        self.notices.push(digest);
+        true
+    }
+}

@@ -1,0 +1,113 @@
+//! What a host knows at a stop, and what it is told to do.
+
+use crate::follow_up::FollowUp;
+use crate::host::Need;
+use crate::log::{Assessment, Body, Failure, Origin, Row, Source};
+use crate::policy::Action;
+use crate::record::Record;
+use crate::redact::Redactor;
+use crate::{VERSION, text};
+
+/// The moment at which an agent tries to end its turn.
+#[derive(Clone, Default)]
+pub struct Stop {
+    /// Milliseconds since the Unix epoch.
+    pub now: i64,
+    /// At least 128 random bits, as text. Row ids are made from it.
+    pub seed: String,
+    /// The working directory, where the host knows better than the record.
+    pub cwd: Option<String>,
+    /// The harness's id for the session, where the host knows it.
+    pub session: Option<String>,
+    /// The transcript's path, for the log.
+    pub transcript: Option<String>,
+    /// The final message, for harnesses that write it to the transcript late.
+    pub message: Option<String>,
+    /// The harness says that a stop hook has already sent the agent back in this turn.
+    pub sent_back: bool,
+    /// How many background tasks the harness says are still running.
+    pub background: u32,
+    /// The [`Verdict::state`] of the session's previous stop. It may be empty or damaged.
+    pub state: String,
+    /// What follow-ups have left for this session since its previous stop.
+    pub mail: Vec<String>,
+    /// Set when there is a key for Jev and the person has not opted out.
+    pub jev: Option<JevSettings>,
+    /// Exact values to redact, such as that key.
+    pub secrets: Vec<String>,
+}
+
+/// The values of `TYPESAFE_BASE_URL` and `TYPESAFE_DEFAULT_MODEL`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct JevSettings {
+    pub base_url: Option<String>,
+    pub model: Option<String>,
+}
+
+/// How far judging a stop has come.
+#[derive(Debug)]
+pub enum Progress {
+    /// Answer these, in order, and ask again.
+    Needs(Vec<Need>),
+    Done(Box<Verdict>),
+}
+
+/// All that a host has to do about a stop.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    /// Names the stop. A host claims it atomically, and does nothing if it was already claimed.
+    pub key: String,
+    pub action: Action,
+    /// To send to the agent.
+    pub steer: Option<String>,
+    /// To show to the person.
+    pub notice: Option<String>,
+    /// To append to the log.
+    pub rows: Vec<Row>,
+    /// To store for the session's next stop.
+    pub state: String,
+    /// To carry out after the verdict has been delivered.
+    pub follow_up: Option<FollowUp>,
+}
+
+impl Verdict {
+    /// `None` when the stop was skipped.
+    pub fn assessment(&self) -> Option<&Assessment> {
+        self.rows.iter().find_map(|row| match &row.body {
+            Body::Assessment(assessment) => Some(&**assessment),
+            _ => None,
+        })
+    }
+}
+
+impl Stop {
+    pub fn redactor(&self) -> Redactor {
+        Redactor::new(self.secrets.iter().cloned())
+    }
+
+    pub fn origin(&self, record: &Record) -> Origin {
+        let redactor = self.redactor();
+        let clean =
+            |value: Option<&String>| value.map(|value| text::clip(&redactor.redact(value), 1000));
+        Origin {
+            version: VERSION.to_owned(),
+            harness: record.harness,
+            harness_version: clean(record.context.harness_version.as_ref()),
+            model: clean(record.context.model.as_ref()),
+            session: clean(self.session.as_ref().or(record.context.session.as_ref())),
+            project: clean(record.root.as_ref().or(self.cwd.as_ref())),
+            transcript: clean(self.transcript.as_ref()),
+        }
+    }
+
+    /// The body of a row that says what broke at this stop.
+    pub fn failure(&self, record: &Record, source: Source, error: &str, message: &str) -> Body {
+        Body::Error(Failure {
+            origin: self.origin(record),
+            stop: None,
+            source,
+            error: error.to_owned(),
+            message: text::one_line(&self.redactor().redact(message), 600),
+        })
+    }
+}
