@@ -1,8 +1,27 @@
 //! Reads the verdicts that test runners, compilers and linters print.
+//!
+//! A tool is known by its output alone. [`lines`] cleans the text and sorts it into streams, each
+//! line is matched against the [`template`]s in the table of [`tools`], and the lines that one
+//! invocation printed add up to a [`draft`] of its report. No report is always a safe answer.
+
+mod draft;
+mod index;
+mod json;
+mod lines;
+mod overlap;
+mod prefix;
+mod table;
+mod tally;
+mod template;
+mod tools;
+
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::{CheckKind, Counts, Ecosystem};
+use draft::{Drafts, Placed};
+use lines::Line;
 
 /// What one invocation of one tool said about itself.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -40,6 +59,25 @@ pub enum Verdict {
 }
 
 /// Every report in `output`, in the order in which they ended.
-pub fn read(_output: &str) -> Vec<Report> {
-    Vec::new()
+pub fn read(output: &str) -> Vec<Report> {
+    let text = lines::without_escapes(output);
+    let mut found: Vec<Placed> =
+        lines::streams(&text).iter().flat_map(|stream| read_stream(stream)).collect();
+    overlap::drop_fallbacks(&mut found);
+    if found.is_empty() {
+        return json::read(&text).into_iter().collect();
+    }
+    found.sort_by_key(|placed| placed.last);
+    found.into_iter().map(|placed| placed.report).collect()
+}
+
+fn read_stream(stream: &[Line<'_>]) -> Vec<Placed> {
+    let mut by_tool: BTreeMap<usize, Drafts<'_>> = BTreeMap::new();
+    for line in stream {
+        index::for_each_match(line.text, |tool, row, captures| {
+            let drafts = by_tool.entry(tool).or_insert_with(|| Drafts::new(tools::ALL[tool]));
+            drafts.take(line, row, captures);
+        });
+    }
+    overlap::drop_echoes(by_tool.into_values().flat_map(Drafts::finish).collect())
 }

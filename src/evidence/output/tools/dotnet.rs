@@ -1,0 +1,29 @@
+//! The .NET command line.
+
+use super::*;
+
+const DOTNET: Option<Ecosystem> = Some(Ecosystem::Dotnet);
+
+#[rustfmt::skip]
+pub const TEST: Tool = Tool::new("dotnet test", Test, DOTNET, &[
+    sign("Test run for {*}"),
+    suspect("Failed {name} [{*}s]").weak(),
+    part("{Passed|Failed|Skipped}! - {tally}, Duration: {*} - {name}"),
+    part("{Passed|Failed|Skipped}! - {tally}, Duration: {*}"),
+    part("No test {is available in|matches the given testcase filter} {*}").empty(),
+    piece("Total tests: {total}").weak(),
+    part("Test Run Successful.").passed(),
+    part("Test Run Failed.").failed(),
+    end("Test summary: {tally}{*}"),
+]);
+
+#[rustfmt::skip]
+pub const BUILD: Tool = Tool::new("dotnet build", Build, DOTNET, &[
+    failure("{file}.{cs|fs|vb}({*}): error {*}"),
+    end("Build succeeded."),
+    end("Build succeeded {in|with} {*}s"),
+    end("Build FAILED.").failed(),
+    end("Build failed with {failed} error(s){*}"),
+    after("{figure} Warning(s)").weak(),
+    after("{failed} Error(s)"),
+]);

@@ -1,0 +1,131 @@
+//! Test runners for JavaScript and TypeScript.
+
+use super::*;
+
+#[rustfmt::skip]
+pub const JEST: Tool = Tool::new("jest", Test, NODE, &[
+    pass("PASS {path}").weak(),
+    pass("PASS {path} ({*})").weak(),
+    failure("FAIL {path}").weak(),
+    failure("FAIL {path} ({*})").weak(),
+    failure("● Test suite failed to run"),
+    suspect("● {*} › {name}"),
+    failure("Jest: {*} coverage threshold for {*} not met: {*}"),
+    piece("Test Suites: {figure} failed, {*}{figure} total").failed(),
+    piece("Test Suites: {*}{figure} passed, {*}{figure} total"),
+    piece("Test Suites: {*} total"),
+    end("Tests: {tally}"),
+    end("No tests found, exiting with code {#}").empty(),
+]).amended(jest);
+
+fn jest(draft: &mut Draft<'_>) {
+    // PHPUnit and Pest also begin a line with `Tests:`, but Jest always gives a total.
+    draft.is_sure &= draft.counts.total.is_some() || draft.counts == Counts::default();
+    needs_file_summary(draft);
+}
+
+/// A file that fails to load fails no test, so the line that counts tests is not enough.
+fn needs_file_summary(draft: &mut Draft<'_>) {
+    draft.is_partial = !draft.has_pieces() && draft.counts != Counts::default();
+}
+
+#[rustfmt::skip]
+pub const VITEST: Tool = Tool::new("vitest", Test, NODE, &[
+    start("{RUN|DEV} v{time} {*}"),
+    pass("✓ {path} ({figure} test{*}"),
+    failure("FAIL {name} > {*}").weak(),
+    failure("FAIL {path} [ {*} ]"),
+    failure("❯ {path} ({#} test{s|} | {#} failed{*}"),
+    failure("Vitest caught {#} unhandled error{s|} during the test run."),
+    piece("Test Files {figure} failed{*} ({figure})").failed(),
+    piece("Test Files {figure} {*} ({figure})"),
+    end("Tests {tally} ({total})"),
+    end("Tests no tests").empty(),
+    end("No test files found, exiting with code {#}").empty(),
+    after("Errors {figure} error{s|}").failed().weak(),
+]).amended(vitest);
+
+fn vitest(draft: &mut Draft<'_>) {
+    needs_file_summary(draft);
+    // Unhandled errors are counted on the line after the tests.
+    draft.is_partial |= !draft.marks.is_empty();
+}
+
+#[rustfmt::skip]
+pub const MOCHA: Tool = Tool::new("mocha", Test, NODE, &[
+    suspect("{#}) {name}").weak(),
+    suspect("{.+}!{*}").weak(),
+    end("{passed} passing ({time})"),
+    after("{skipped} pending").weak(),
+    after("{failed} failing").weak(),
+]).amended(|draft| draft.is_partial = !draft.marks.is_empty());
+
+#[rustfmt::skip]
+pub const NODE_TEST: Tool = Tool::new("node --test", Test, NODE, &[
+    suspect("✖ {name} ({time})").weak(),
+    suspect("not ok {#} - {name}").weak(),
+    piece("{#|ℹ} tests {total}"),
+    piece("{#|ℹ} suites {figure}"),
+    piece("{#|ℹ} pass {passed}"),
+    piece("{#|ℹ} fail {failed}"),
+    piece("{#|ℹ} cancelled {failed}"),
+    piece("{#|ℹ} {skipped|skip} {skipped}"),
+    piece("{#|ℹ} todo {excused}"),
+    end("{#|ℹ} duration_ms {time}"),
+]).amended(needs_both_counts);
+
+/// Where passes and failures have a line each, one of them does not tell the whole.
+fn needs_both_counts(draft: &mut Draft<'_>) {
+    if draft.counts.passed.is_none() || draft.counts.failed.is_none() {
+        draft.summary = Summary::Pieces;
+    }
+}
+
+#[rustfmt::skip]
+pub const BUN: Tool = Tool::new("bun test", Test, NODE, &[
+    start("bun test v{time} ({*})"),
+    failure("{(fail)|✗} {name} [{time}]"),
+    failure("(fail) {name}"),
+    failure("# Unhandled error between tests"),
+    piece("{passed} pass"),
+    piece("{skipped} skip").weak(),
+    piece("{skipped} todo").weak(),
+    piece("{failed} fail"),
+    after("{figure} error{s|}").failed().weak(),
+    piece("{figure} expect() calls"),
+    end("Ran {total} test{s|} across {figure} file{s|}.{*}"),
+]).amended(needs_both_counts);
+
+#[rustfmt::skip]
+pub const DENO: Tool = Tool::new("deno test", Test, NODE, &[
+    sign("running {#} test{s|} from {*}"),
+    failure("{name} ... FAILED ({time})"),
+    end("ok | {tally} ({time})"),
+    end("FAILED | {tally} ({time})").failed(),
+    end("error: No test modules found").empty(),
+]);
+
+#[rustfmt::skip]
+pub const PLAYWRIGHT: Tool = Tool::new("playwright", Test, NODE, &[
+    start("Running {total} test{s|} using {#} worker{*}"),
+    suspect("{#}) {name} › {*}").weak(),
+    piece("{failed} failed").weak(),
+    piece("{excused} flaky").weak(),
+    piece("{skipped} skipped").weak(),
+    piece("{skipped} did not run").weak(),
+    end("{passed} passed ({time})"),
+    end("Error: No tests found{.|}").empty(),
+]).amended(playwright);
+
+/// Failures are listed above the passes, and zeros are left out. Only the banner's total shows
+/// that the summary is whole.
+fn playwright(draft: &mut Draft<'_>) {
+    let Counts { passed, skipped, .. } = draft.counts;
+    let fine = [passed, skipped].into_iter().flatten().fold(draft.excused, u32::saturating_add);
+    if draft.announced == Some(fine) {
+        draft.counts = Counts { passed: passed.or(Some(0)), skipped, ..Counts::default() };
+        draft.summary = Summary::Closed;
+    } else {
+        draft.is_partial = draft.said.is_none();
+    }
+}
