@@ -1,18 +1,15 @@
 //! The work that goes on in the background once a verdict has been delivered.
 
+mod row;
+
+pub use row::ModelAnswers;
+
 use serde::{Deserialize, Serialize};
 
 use crate::host::{Answer, Need};
 use crate::log::{Assessment, Row};
 use crate::policy::Policy;
 use crate::session::Stop;
-
-/// A model's answers about a stop.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ModelAnswers {
-    /// The id of the assessment.
-    pub stop: String,
-}
 
 /// What a session remembers of its calls to models.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
