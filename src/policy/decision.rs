@@ -70,12 +70,16 @@ impl Policy {
         let mut decision = Decision::default();
         let mut contradicted = false;
         for rule in rules::ALL {
+            let action = self.actions.get(rule.name).copied().unwrap_or(RuleAction::Steer);
+            if action == RuleAction::Off {
+                continue;
+            }
             for ruling in (rule.check)(facts) {
                 let rule = rule.name.to_owned();
                 let (action, claim, evidence) = match ruling {
                     Ruling::Contradicted { claim, evidence } => {
                         contradicted = true;
-                        (RuleAction::Steer, Some(claim), evidence)
+                        (action, Some(claim), evidence)
                     }
                     Ruling::Noted { evidence } => (RuleAction::Log, None, evidence),
                     Ruling::Held { claim, why } => {

@@ -1,10 +1,14 @@
 //! What to do about findings: the settings that people write, and the decision made from them.
 
 mod decision;
+mod switches;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use decision::{Action, Decision, Finding, Held, RuleAction};
+pub use switches::{Mute, Switches, Trust};
 
 use crate::evidence::{Facts, Vocabulary};
 use crate::host::{Answers, Need};
@@ -51,6 +55,9 @@ pub struct Policy {
     pub hash: String,
     /// What is wrong with the files, each as a line for the person. They are told once a session.
     pub problems: Vec<String>,
+    /// False when nothing may be sent to Jev.
+    pub jev_enabled: bool,
+    actions: BTreeMap<String, RuleAction>,
 }
 
 impl Default for Policy {
@@ -61,6 +68,8 @@ impl Default for Policy {
             vocabulary: Vocabulary::default(),
             hash: String::new(),
             problems: Vec::new(),
+            jev_enabled: true,
+            actions: BTreeMap::new(),
         }
     }
 }
@@ -77,8 +86,40 @@ pub struct ProbeMemory {}
 
 impl Policy {
     /// Layers `files` over the defaults, for a stop in `cwd`. A broken file is left out.
-    pub fn load(_files: &[SettingsFile], _cwd: &str) -> Self {
-        Self::default()
+    pub fn load(files: &[SettingsFile], cwd: &str) -> Self {
+        let mut policy = Self::default();
+        let find = |role| files.iter().find(|file| file.role == role);
+        let switches = find(Role::Switches).and_then(|file| file.content.as_deref().ok());
+        let switches = switches.and_then(|bytes| Switches::parse(bytes).ok()).unwrap_or_default();
+        for file in [Role::User, Role::Project].into_iter().filter_map(find) {
+            if let Err(problem) = policy.layer(file, &switches) {
+                policy.problems.push(format!("{}: {problem}", file.path));
+            }
+        }
+        for mute in switches.muted.iter().filter(|mute| mute.holds_in(cwd)) {
+            match &mute.rule {
+                Some(rule) => drop(policy.actions.insert(rule.clone(), RuleAction::Off)),
+                None => policy.mode = Mode::Off,
+            }
+        }
+        policy
+    }
+
+    fn layer(&mut self, file: &SettingsFile, switches: &Switches) -> Result<(), String> {
+        let bytes = file.content.as_ref()?;
+        if file.role == Role::Project && switches.trust_in(&file.path, bytes) != Trust::Trusted {
+            return Err("not trusted yet. Review it with `turnproof policy trust`.".to_owned());
+        }
+        let layer: Layer = toml::from_slice(bytes).map_err(|error| error.message().to_owned())?;
+        if layer.max_steers_per_task > Some(3) {
+            return Err("`max_steers_per_task` is at most 3".to_owned());
+        }
+        self.mode = layer.mode.unwrap_or(self.mode);
+        self.max_steers_per_task = layer.max_steers_per_task.unwrap_or(self.max_steers_per_task);
+        self.jev_enabled &= layer.jev.is_none_or(|jev| jev.enabled);
+        self.actions.extend(layer.rules.into_iter().map(|(name, rule)| (name, rule.action)));
+        self.hash = crate::id::digest(&[&self.hash, &String::from_utf8_lossy(bytes)]);
+        Ok(())
     }
 
     /// Runs the policy's own checks, as far as `answers` allow, or says what they still need.
@@ -92,4 +133,25 @@ impl Policy {
     ) -> Result<Probes, Vec<Need>> {
         Ok(Probes::default())
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Layer {
+    mode: Option<Mode>,
+    max_steers_per_task: Option<u32>,
+    rules: BTreeMap<String, RuleTable>,
+    jev: Option<JevTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RuleTable {
+    action: RuleAction,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct JevTable {
+    enabled: bool,
 }
