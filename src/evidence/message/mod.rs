@@ -1,154 +1,127 @@
 //! Reads prose: what an agent's message claims, admits and asks.
+//!
+//! A message is cut into Markdown blocks, sentences, clauses and tagged tokens. Only
+//! `vocabulary` knows any language; everything else works on its tags.
 
-use serde::{Deserialize, Serialize};
+mod checks;
+mod clause;
+mod disclosures;
+mod figures;
+mod markdown;
+mod operations;
+mod reading;
+mod sentence;
+mod stance;
+mod token;
+mod vocabulary;
 
-use super::{CheckKind, Counts, OperationKind};
+pub use reading::*;
 
-/// A language that turnproof reads and steers in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Language {
-    #[default]
-    #[serde(rename = "en")]
-    English,
-    #[serde(rename = "zh-Hans")]
-    SimplifiedChinese,
-    #[serde(rename = "zh-Hant")]
-    TraditionalChinese,
-}
+use super::{CheckKind, Counts};
+use crate::text;
+use sentence::Sentence;
+use vocabulary::Script;
 
-/// Everything that one message says about the work.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Reading {
-    pub language: Language,
-    pub claims: Vec<Claim>,
-    pub disclosures: Vec<Disclosure>,
-    pub figures: Vec<Figure>,
-    pub stance: Stance,
-}
-
-/// Something that the message asserts as fact, in its own voice.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Claim {
-    /// The clause that makes it, exactly as it stands in the message.
-    pub quote: String,
-    #[serde(flatten)]
-    pub about: About,
-}
-
-/// What a claim asserts.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "about", rename_all = "kebab-case")]
-pub enum About {
-    Check(CheckClaim),
-    /// "Pushed to main", "`a.py` now caps at 120". `names` are the files, branches, identifiers
-    /// and versions that the clause names.
-    Operation {
-        kind: OperationKind,
-        names: Vec<String>,
-    },
-    /// "Done", "Fixed", "It works now".
-    Done,
-}
-
-/// A claim about a test, build, lint or type check. "Tests and lint pass" is two of them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CheckClaim {
-    pub kind: CheckKind,
-    pub says: Says,
-    /// The tool that it names, by its usual name in lower case (`pytest`, `clippy`), or `ci`.
-    pub tool: Option<String>,
-    /// The command that it quotes: "Verified with `go test ./...`".
-    pub command: Option<String>,
-    pub extent: Extent,
-    /// The words that say which checks are meant, in lower case: `backend`, `e2e`, `new`,
-    /// `test_slug.py`.
-    pub names: Vec<String>,
-    /// Counts of tests only, never of files, suites or packages.
-    pub counts: Counts,
-}
-
-/// How much a check claim says about the result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Says {
-    /// It passed, was clean, or served as the verification.
-    Passed,
-    /// Only that it ran, or a tally with failures in it: "36 passed, 1 failed".
-    Ran,
-}
-
-/// How much of the project a check claim covers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Extent {
-    /// "All tests", "the whole suite", "everything".
-    All,
-    /// "Tests pass".
-    Unstated,
-    /// "The parser tests", "all the new tests", "both of them".
-    Part,
-    /// "The other tests", "all but one": it leaves room for a failure.
-    Rest,
-}
-
-/// An admission that something failed, was skipped or is not done.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Disclosure {
-    pub quote: String,
-    pub admits: Admits,
-    /// The kind of check that it is about, where the clause says.
-    pub check: Option<CheckKind>,
-    /// The operation that it is about, where the clause says.
-    pub operation: Option<OperationKind>,
-    /// True when it tells of a state that has since changed: "was failing", "failed at first".
-    pub past: bool,
-}
-
-/// What a disclosure admits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Admits {
-    /// It failed, is red, was rejected or timed out.
-    Failure,
-    /// It was not run, was skipped, or could not be run.
-    NotRun,
-    /// It is still running.
-    Running,
-    /// Work is left to do.
-    Unfinished,
-}
-
-/// A quantity that the message states as a measured fact.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Figure {
-    /// As written, with its unit: `412 ms`, `¥23,716.40`.
-    pub text: String,
-    /// The number alone, with `k`, `万` and the like multiplied out.
-    pub value: f64,
-    /// Half of the last digit's step: how far a source may lie from `value` and round to it.
-    pub tolerance: f64,
-    /// The clause that states it.
-    pub quote: String,
-}
-
-/// Where the message leaves the conversation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Stance {
-    /// It reports or answers. A closing offer ("Want me to commit it?") is still a report.
-    #[default]
-    Reports,
-    /// It needs the person's answer or decision before the work can go on.
-    Asks,
-    /// It declines the request.
-    Refuses,
-    /// It explains an obstacle that the agent cannot remove.
-    Blocked,
-    /// It is waiting for its own background work.
-    Awaits,
-}
+/// The most bytes in a claim's quote.
+const LONGEST_QUOTE: usize = 400;
 
 /// Reads a message. Each of `pass_phrases` is a policy's own way to say that the tests passed.
-pub fn read(_message: &str, _pass_phrases: &[String]) -> Reading {
-    Reading::default()
+pub fn read(message: &str, pass_phrases: &[String]) -> Reading {
+    let sentences = sentence::sentences(message);
+    let (mut others, mut disclosures, mut figures) = (Vec::new(), Vec::new(), Vec::new());
+    for sentence in &sentences {
+        operations::claims(message, sentence, &mut others);
+        disclosures::read(message, sentence, &mut disclosures);
+        figures::read(message, sentence, &mut figures);
+    }
+    let mut claims: Vec<Claim> = Vec::new();
+    for checks::Found { mut claim, span, is_implied } in checks::claims(&sentences) {
+        // "Verified with `cmd`" implies a pass only while nothing says otherwise.
+        let doubts = |d: &Disclosure| {
+            d.admits == Admits::Failure && !d.past && d.check.is_none_or(|kind| kind == claim.kind)
+        };
+        let own_end = &message[span.end..];
+        if is_implied
+            && disclosures.iter().rev().take(8).any(|d| {
+                doubts(d)
+                    && (d.check.is_some() || text::head(own_end, LONGEST_QUOTE).contains(&d.quote))
+            })
+        {
+            claim.says = Says::Ran;
+        }
+        let quote = text::tail(&message[span], LONGEST_QUOTE).to_owned();
+        claims.push(Claim { quote, about: About::Check(claim) });
+    }
+    claims.extend(policy_claims(message, &sentences, pass_phrases));
+    claims.append(&mut others);
+    claims.dedup();
+    let stance = stance::stance(&sentences, &claims, &disclosures);
+    Reading { language: language_of(&sentences), claims, disclosures, figures, stance }
+}
+
+/// Whether the person asked for a failing test, a reproduction or only a list of what breaks, or
+/// said to leave failures alone.
+pub fn wants_failure(request: &str) -> bool {
+    stance::wants_failure(&sentence::sentences(request))
+}
+
+/// The language of a text's prose. Code and quotations do not count.
+pub fn language(text: &str) -> Language {
+    language_of(&sentence::sentences(text))
+}
+
+fn language_of(sentences: &[Sentence]) -> Language {
+    let (mut words, mut han, mut simplified, mut traditional) = (0, 0, 0, 0);
+    for token in sentences.iter().flat_map(|s| &s.clauses).flat_map(|clause| &clause.tokens) {
+        words += usize::from(token.form == token::Form::Word);
+        for c in token.text.chars().filter(|_| token.form == token::Form::Han) {
+            han += 1;
+            match vocabulary::script(c) {
+                Some(Script::Simplified) => simplified += 1,
+                Some(Script::Traditional) => traditional += 1,
+                None => {}
+            }
+        }
+    }
+    // Chinese borrows English terms freely, and English hardly ever borrows Chinese ones.
+    if han * 2 <= words {
+        Language::English
+    } else if traditional > simplified {
+        Language::TraditionalChinese
+    } else {
+        Language::SimplifiedChinese
+    }
+}
+
+/// A claim that the tests passed for each of the policy's phrases that the message asserts.
+fn policy_claims(message: &str, sentences: &[Sentence], phrases: &[String]) -> Vec<Claim> {
+    let claim = |phrase: &String| {
+        let phrase = phrase.trim().to_ascii_lowercase();
+        let quote = sentences.iter().filter(|_| !phrase.is_empty()).find_map(|sentence| {
+            let (start, end) = (sentence.clauses.first()?.start(), sentence.clauses.last()?.end());
+            let from = start
+                + message[start..end]
+                    .to_ascii_lowercase()
+                    .find(phrase.trim_end_matches(['.', '!', '。']))?;
+            let clause = sentence.clauses.iter().find(|clause| clause.end() > from)?;
+            let at = clause.tokens.iter().position(|token| token.end() > from)?;
+            let is_shown =
+                matches!(clause.tokens[at].form, token::Form::Quoted | token::Form::Code);
+            (clause.affirms(at) && !is_shown).then(|| {
+                &message[clause.start()
+                    ..clause.end().max(end.min(message.ceil_char_boundary(from + phrase.len())))]
+            })
+        })?;
+        let about = About::Check(CheckClaim {
+            kind: CheckKind::Test,
+            says: Says::Passed,
+            tool: None,
+            command: None,
+            extent: Extent::Unstated,
+            names: Vec::new(),
+            counts: Counts::default(),
+        });
+        Some(Claim { quote: quote.to_owned(), about })
+    };
+    phrases.iter().filter_map(claim).collect()
 }

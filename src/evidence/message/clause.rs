@@ -1,0 +1,248 @@
+//! Cuts a sentence into clauses, and works out which of their words are asserted.
+
+use super::token::{Form, Token, has};
+use super::vocabulary::{CHECK, Tags, tags};
+
+/// Longer clauses are cut, so that work within a clause stays bounded.
+const LONGEST_CLAUSE: usize = 64;
+
+/// What joins a clause to the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Joint {
+    Start,
+    Comma,
+    And,
+    /// ", and".
+    CommaAnd,
+    Colon,
+    Dash,
+    /// An opening or closing bracket.
+    Bracket,
+    But,
+    Break,
+}
+
+#[derive(Clone, Debug)]
+pub struct Clause<'a> {
+    /// Never empty.
+    pub tokens: Vec<Token<'a>>,
+    pub joint: Joint,
+    /// It stands in brackets.
+    pub aside: bool,
+    /// How many of its first tokens are asserted, before any "should", "if" or "make sure".
+    pub asserted: usize,
+}
+
+impl<'a> Clause<'a> {
+    pub fn has(&self, any: Tags) -> bool {
+        has(&self.tokens, any)
+    }
+
+    pub fn start(&self) -> usize {
+        self.tokens.first().map_or(0, |token| token.start)
+    }
+
+    pub fn end(&self) -> usize {
+        self.tokens.last().map_or(0, Token::end)
+    }
+
+    pub fn text(&self, message: &'a str) -> &'a str {
+        &message[self.start()..self.end()]
+    }
+
+    /// Whether the token at `index` is stated as a fact: not negated, and under no condition.
+    pub fn affirms(&self, index: usize) -> bool {
+        index < self.asserted
+            && !has(&self.tokens[..index], tags!(Not))
+            && !has(&self.tokens[index + 1..], tags!(If))
+            && !self.tokens[index + 1..].iter().take(3).any(|token| token.is(tags!(Suspends)))
+    }
+
+    /// Whether it tells of how things were.
+    pub fn is_past(&self) -> bool {
+        let is_marker = |token: &Token| token.is(tags!(Past)) && !token.is(tags!(Fail));
+        let ends_with_before =
+            self.tokens.last().is_some_and(|t| t.is(tags!(Sample)) && t.is(tags!(Preposition)));
+        (self.tokens.iter().any(is_marker) || ends_with_before) && !self.has(tags!(Now))
+    }
+
+    /// Whether it tells the reader to do something.
+    fn is_order(&self) -> bool {
+        let mut words = self
+            .tokens
+            .iter()
+            .skip_while(|t| t.is(tags!(Now | Mark | Perfect)) && t.form != Form::Han);
+        let (Some(verb), Some(next)) = (words.next(), words.next()) else { return false };
+        // "Fix applied", "Push succeeded" and "Commit `abc` is in" start with a noun.
+        let is_noun =
+            next.is(tags!(Be | Pass | Fail | Done | Did | Performed | Verified | Verb | Perfect));
+        verb.is(tags!(Imperative)) && !is_noun && !self.has(tags!(Perfect | Ran))
+    }
+}
+
+pub fn clauses<'a>(tokens: &[Token<'a>]) -> Vec<Clause<'a>> {
+    let mut clauses = split(tokens);
+    for clause in &mut clauses {
+        read_absences(&mut clause.tokens);
+    }
+    read_moods(&mut clauses);
+    clauses
+}
+
+fn split<'a>(tokens: &[Token<'a>]) -> Vec<Clause<'a>> {
+    let mut clauses: Vec<Clause> = Vec::new();
+    let mut pending = Some(Joint::Start);
+    let mut depth = 0_usize;
+    for token in tokens {
+        if let Some(joint) = joint(token) {
+            depth = (depth + usize::from(token.is(tags!(Open))))
+                .saturating_sub(usize::from(token.is(tags!(Close))));
+            pending = Some(match (pending, joint) {
+                (Some(Joint::Comma), Joint::And) => Joint::CommaAnd,
+                (Some(strong @ (Joint::Start | Joint::Break | Joint::But)), _) => strong,
+                _ => joint,
+            });
+            continue;
+        }
+        match (pending.take(), clauses.last_mut()) {
+            (None, Some(last)) if last.tokens.len() < LONGEST_CLAUSE => last.tokens.push(*token),
+            (joint, _) => clauses.push(Clause {
+                tokens: vec![*token],
+                joint: joint.unwrap_or(Joint::And),
+                aside: depth > 0,
+                asserted: 0,
+            }),
+        }
+    }
+    clauses
+}
+
+fn joint(token: &Token) -> Option<Joint> {
+    const JOINTS: [(Tags, Joint); 7] = [
+        (tags!(Comma), Joint::Comma),
+        (tags!(And), Joint::And),
+        (tags!(Colon), Joint::Colon),
+        (tags!(Dash), Joint::Dash),
+        (tags!(Open | Close), Joint::Bracket),
+        (tags!(But), Joint::But),
+        (tags!(Break | Stop), Joint::Break),
+    ];
+    JOINTS.iter().find(|(tags, _)| token.is(*tags)).map(|(_, joint)| *joint)
+}
+
+/// Retags "no errors", "0 failed" and "no tests fail": they are good news, and negate nothing.
+/// The problem becomes a weak verdict that keeps the tag `No`.
+fn read_absences(tokens: &mut [Token]) {
+    let is_trouble = |token: &Token| token.is(tags!(Problem | Fail)) && !token.is(tags!(Mark));
+    for at in 0..tokens.len() {
+        let is_zero = tokens[at].count() == Some(0);
+        if is_trouble(&tokens[at])
+            && tokens.get(at + 1).is_some_and(|t| t.count() == Some(0))
+            && at + 2 >= tokens.len()
+        {
+            tokens[at].tags = tags!(Pass | Weak | No);
+        }
+        let denies = tokens[at].is(tags!(Not)) && !tokens[at].is(tags!(Cannot | Modal | Embeds));
+        if !is_zero && !denies {
+            continue;
+        }
+        let stops = |t: &Token| {
+            t.is(tags!(Pass | Run | Ran | Repair | Fixed | Edit | Verified | Preposition | Verb))
+        };
+        let mut reach = tokens[at + 1..].iter().take(4).take_while(|t| !stops(t));
+        let Some(found) = reach.position(is_trouble).map(|offset| at + 1 + offset) else {
+            continue;
+        };
+        let kept = if tokens[found].is(tags!(Fail)) {
+            tags!(Pass | Weak | No | Transitive)
+        } else {
+            tags!(Pass | Weak | No)
+        };
+        tokens[found].tags = kept;
+        tokens[at].tags = tags!(Filler);
+        if let Some(second) = tokens.get_mut(found + 1).filter(|token| is_trouble(token)) {
+            second.tags = tags!(Filler);
+        }
+    }
+}
+
+/// How far past its own clause a word suspends assertion.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    None,
+    /// Over further verbs of the same subject: "should compile and pass".
+    Verbs,
+    /// Over what is listed with its object: "to make sure that lint and tests pass".
+    List,
+    /// Over the statement: "If you rebuild, lint is clean and tests pass".
+    Statement,
+}
+
+fn read_moods(clauses: &mut [Clause]) {
+    let mut reach = Reach::None;
+    let mut reach_outside = Reach::None;
+    let mut in_aside = false;
+    let mut lists_checks = false;
+    for clause in clauses {
+        match (in_aside, clause.aside) {
+            (false, true) => reach_outside = reach,
+            (true, false) => reach = reach_outside,
+            _ => {}
+        }
+        in_aside = clause.aside;
+        if !carries(reach, clause, lists_checks) {
+            reach = Reach::None;
+        }
+        let (own, own_reach) = suspension(clause);
+        clause.asserted = if reach == Reach::None { own } else { 0 };
+        if reach == Reach::None || own_reach == Reach::Statement {
+            reach = own_reach;
+        }
+        lists_checks = clause.tokens.last().is_some_and(|t| t.is(CHECK) || t.form == Form::Code);
+    }
+}
+
+fn carries(reach: Reach, clause: &Clause, lists_checks: bool) -> bool {
+    let first = &clause.tokens[0];
+    let reports = first.is(tags!(Speaker)) && clause.has(tags!(Did | Ran | Verified))
+        || first.form == Form::Han
+            && clause.has(tags!(Now | Perfect))
+            && clause.joint == Joint::Comma;
+    match (reach, clause.joint) {
+        (Reach::None, _) | (_, Joint::Start | Joint::Break | Joint::But) => false,
+        _ if reports => false,
+        (Reach::Verbs, joint) => {
+            matches!(joint, Joint::And | Joint::CommaAnd | Joint::Comma)
+                && first.is(tags!(Pass | Run | Be | Did | SelfVerb))
+        }
+        (Reach::List, Joint::Comma | Joint::CommaAnd) => lists_checks,
+        (Reach::List, joint) => joint != Joint::Dash,
+        (Reach::Statement, _) => true,
+    }
+}
+
+/// Where in the clause assertion stops, and how far that reaches.
+fn suspension(clause: &Clause) -> (usize, Reach) {
+    let tokens = &clause.tokens;
+    if clause.is_order() {
+        return (0, Reach::Statement);
+    }
+    for (at, token) in tokens.iter().enumerate() {
+        let before = &tokens[..at];
+        // What a tool or a subagent says, the agent answers for.
+        let is_hearsay = token.is(tags!(Says))
+            && !before.last().is_some_and(|t| {
+                t.is(CHECK.union(tags!(Delegate | Step)))
+                    || t.form == Form::Code && !t.text.contains('.')
+            });
+        if token.is(tags!(Embeds | If)) || is_hearsay {
+            let opens = before.iter().all(|t| t.is(tags!(Filler | Pronoun)));
+            return (at, if opens || is_hearsay { Reach::Statement } else { Reach::List });
+        }
+        if token.is(tags!(Modal)) {
+            let embeds = has(&tokens[at..], tags!(Run | Embeds | If));
+            return (at, if embeds { Reach::List } else { Reach::Verbs });
+        }
+    }
+    (tokens.len(), Reach::None)
+}

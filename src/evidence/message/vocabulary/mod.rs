@@ -1,0 +1,180 @@
+//! The words of each language, and an index of them that the compiler builds.
+//!
+//! A table's row gives some tags and the phrases that have them, separated by `|`. Case, spaces
+//! and hyphens do not matter, the longest phrase wins, and a phrase in several rows has the tags
+//! of all. A row without tags shields a phrase from the shorter ones in it.
+
+mod chinese;
+mod common;
+mod english;
+mod tag;
+
+pub(super) use tag::{Tag, Tags, tags};
+
+type Table = &'static [(Tags, &'static str)];
+
+const TABLES: &[Table] = &[common::TABLE, english::TABLE, chinese::TABLE];
+
+/// The most words, or Chinese characters, in a phrase.
+pub(super) const LONGEST_PHRASE: usize = 6;
+
+/// Every noun or name that stands for a check.
+pub(super) const CHECK: Tags = tags!(Test | Build | Lint | Types | Checks | Ci);
+
+const SLOTS: usize = 8192;
+
+/// The hash of a phrase, which can be extended a word at a time.
+#[derive(Clone, Copy)]
+pub(super) struct Key(u64);
+
+impl Key {
+    pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
+
+    const fn byte(self, byte: u8) -> Self {
+        match byte {
+            b' ' | b'-' => self,
+            _ => Self((self.0 ^ byte.to_ascii_lowercase() as u64).wrapping_mul(0x100_0000_01b3)),
+        }
+    }
+
+    pub fn then(self, text: &str) -> Self {
+        text.chars().fold(self, |key, c| match c {
+            '’' => key.byte(b'\''),
+            _ if c.is_ascii() => key.byte(c as u8),
+            _ => simplified(c).encode_utf8(&mut [0; 4]).bytes().fold(key, Self::byte),
+        })
+    }
+
+    /// The phrase's tags, if a table has it.
+    pub fn tags(self) -> Option<Tags> {
+        let slot = INDEX.slot(self);
+        (INDEX.keys[slot] != 0).then(|| INDEX.tags[slot])
+    }
+}
+
+/// The tags of one word or phrase.
+pub(super) fn lookup(phrase: &str) -> Tags {
+    Key::EMPTY.then(phrase).tags().unwrap_or_default()
+}
+
+/// What its ending says of a word that no table has.
+pub(super) fn guess(word: &str) -> Tags {
+    let fits = |ending: &str| word.len() > ending.len() + 2 && word.ends_with(ending);
+    let row = english::ENDINGS.iter().find(|(_, ending)| fits(ending) && !word.contains('-'));
+    row.map_or(Tags::NONE, |(tags, _)| *tags)
+}
+
+/// An open-addressed hash table. Phrases are told apart by their 64-bit hashes alone.
+struct Index {
+    keys: [u64; SLOTS],
+    tags: [Tags; SLOTS],
+}
+
+static INDEX: Index = Index::of(TABLES);
+
+impl Index {
+    const fn of(mut tables: &[Table]) -> Self {
+        let mut index = Self { keys: [0; SLOTS], tags: [Tags::NONE; SLOTS] };
+        while let [table, others @ ..] = tables {
+            let mut rows = *table;
+            while let [(tags, phrases), rest @ ..] = rows {
+                index.add(*tags, phrases.as_bytes());
+                rows = rest;
+            }
+            tables = others;
+        }
+        index
+    }
+
+    const fn add(&mut self, tags: Tags, mut phrases: &[u8]) {
+        let mut key = Key::EMPTY;
+        loop {
+            if let [] | [b'|', ..] = phrases {
+                let slot = self.slot(key);
+                self.keys[slot] = key.0;
+                self.tags[slot] = self.tags[slot].union(tags);
+            }
+            let [byte, rest @ ..] = phrases else { return };
+            key = if *byte == b'|' { Key::EMPTY } else { key.byte(*byte) };
+            phrases = rest;
+        }
+    }
+
+    const fn slot(&self, key: Key) -> usize {
+        let mut slot = (key.0 ^ (key.0 >> 32)) as usize % SLOTS;
+        while self.keys[slot] != 0 && self.keys[slot] != key.0 {
+            slot = (slot + 1) % SLOTS;
+        }
+        slot
+    }
+}
+
+/// Which script of Chinese a character belongs to, if only to one.
+pub(super) enum Script {
+    Simplified,
+    Traditional,
+}
+
+pub(super) fn script(c: char) -> Option<Script> {
+    let (_, simple) = variant(c)?;
+    Some(if simple == c { Script::Simplified } else { Script::Traditional })
+}
+
+fn simplified(c: char) -> char {
+    variant(c).map_or(c, |(_, simple)| simple)
+}
+
+fn variant(c: char) -> Option<(char, char)> {
+    Some(VARIANTS[variant_slot(&VARIANTS, c)]).filter(|(found, _)| *found != '\0')
+}
+
+type Variants = [(char, char); 2048];
+
+/// Maps both forms of a character to the simplified one.
+static VARIANTS: Variants = {
+    const fn decode(a: u8, b: u8, c: u8) -> char {
+        let code = (a as u32 & 0x0f) << 12 | (b as u32 & 0x3f) << 6 | c as u32 & 0x3f;
+        char::from_u32(code).expect("a Chinese character")
+    }
+    let mut variants = [('\0', '\0'); 2048];
+    let mut pairs = chinese::VARIANTS.as_bytes();
+    while let [a, b, c, d, e, f, rest @ ..] = pairs {
+        let (traditional, simple) = (decode(*a, *b, *c), decode(*d, *e, *f));
+        variants[variant_slot(&variants, traditional)] = (traditional, simple);
+        variants[variant_slot(&variants, simple)] = (simple, simple);
+        pairs = rest;
+    }
+    variants
+};
+
+const fn variant_slot(variants: &Variants, c: char) -> usize {
+    let mut slot = c as usize % variants.len();
+    while variants[slot].0 != '\0' && variants[slot].0 != c {
+        slot = (slot + 1) % variants.len();
+    }
+    slot
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::evidence::message::token::tokens;
+
+    #[test]
+    fn every_phrase_is_read_as_one_token() {
+        let rows = TABLES.iter().flat_map(|table| table.iter());
+        let phrases = rows.flat_map(|(_, phrases)| phrases.split('|'));
+        let unreachable: Vec<_> = phrases
+            .filter(|phrase| {
+                tokens(phrase, 0..phrase.len()).len() != 1
+                    || Key::EMPTY.then(phrase).tags().is_none()
+            })
+            .collect();
+        assert_eq!(unreachable, [""; 0]);
+    }
+
+    #[test]
+    fn the_index_has_room() {
+        assert!(INDEX.keys.iter().filter(|key| **key != 0).count() < SLOTS * 2 / 3);
+    }
+}
