@@ -1,134 +1,81 @@
-//! Parses a command line into its steps, and says what each step does.
+//! Parses a command line into its steps, and says what each step does and how it ended.
+//!
+//! `lift` takes quoting and data out of the line, `rable` parses what is left, and `walk` turns the
+//! tree into steps and a `flow`. `programs` says what each step is for. Given an exit code and the
+//! `signs` in the output, the flow says how each step can have ended.
+
+mod flow;
+mod lift;
+mod path;
+mod programs;
+mod signs;
+mod step;
+#[cfg(test)]
+mod tests;
+mod walk;
 
 use serde::Serialize;
 
-use super::{CheckKind, Ecosystem, OperationKind};
-use crate::transcript::{Dialect, Exit, FileAction};
+use crate::text;
+use crate::transcript::{Cut, Dialect, Exit, Return};
+pub use step::*;
 
 /// A command line, flattened to its simple commands in the order in which they start.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Script {
     /// A line that cannot be parsed is a single [`Role::Opaque`] step.
     pub steps: Vec<Step>,
-}
-
-/// One simple command, with `bash -c`, `uv run`, `timeout` and other wrappers taken off.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Step {
-    /// The program's base name, then its arguments, unquoted.
-    pub words: Vec<String>,
-    /// Where it runs after any `cd` or `-C`: absolute, or relative to where the line started.
-    pub dir: Option<String>,
-    pub role: Role,
-    /// Files that it changes, through a redirect or by what it is (`sed -i`, `mv`, `git restore`).
-    pub writes: Vec<Write>,
-    pub output: Sink,
-    /// Started with `&`, and not waited for.
-    pub background: bool,
-}
-
-/// What a step is for.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Role {
-    Check(Check),
-    Operation(OperationKind),
-    /// Asks CI how it went: `gh pr checks`, `gh run view`.
-    Ci,
-    /// Shows or filters these files: `cat`, `tail`, `grep`.
-    Show(Vec<String>),
-    /// Prints its own arguments, so its output is no evidence: `echo`, `printf`.
-    Echo,
-    /// Fetches a figure or a record: `curl`, `du`, a `select`.
-    Lookup,
-    /// Sets the working tree aside (`git stash`). Checks that follow judge other code.
-    Stash,
-    /// Brings it back (`git stash pop`).
-    Unstash,
-    /// Known to run no check: `ls`, `git status`, a formatter, `pytest --collect-only`.
-    Inert,
-    /// Could do anything, including a check: `./scripts/go.sh`, `python x.py`, `$CMD`.
-    Opaque,
-}
-
-/// A command that tests, builds, lints or type-checks.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Check {
-    pub kind: CheckKind,
-    /// The tool's usual name in lower case (`pytest`, `cargo test`). `None` for a script or a
-    /// target that is known only by its name (`npm test`, `make lint`), and may run anything.
-    pub tool: Option<&'static str>,
-    pub ecosystem: Option<Ecosystem>,
-    /// Other kinds that a pass also proves: `cargo test` builds and type-checks.
-    pub implies: Vec<CheckKind>,
-    pub scope: Scope,
-}
-
-/// How much of the project a check was asked to cover. The default is all of it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
-#[serde(default)]
-pub struct Scope {
-    /// The files, folders, packages and test ids that it names. `.` and `./...` name nothing.
-    pub targets: Vec<String>,
-    /// Patterns that select tests by name: `-k slug`, `-run TestX`, the `unit` of `test:unit`.
-    pub filters: Vec<String>,
-    /// What it leaves out: `--skip`, `--ignore`, `--deselect`, `-k "not x"`.
-    pub excludes: Vec<String>,
-    /// It reruns what failed last time: `--lf`, `--onlyFailures`.
-    pub only_failed: bool,
-}
-
-/// A change that a step makes to the working tree.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Write {
-    /// `path` is absolute or relative to where the line started, and may be a glob.
-    File { path: String, action: FileAction },
-    /// Puts a file back as git has it, or as a backup had it.
-    Restore { path: String },
-    /// Changes layout only: a formatter, or a linter's own fixes.
-    Format,
-    /// May change files that it does not name: `git pull`, `patch`, `xargs sed -i`.
-    Unnamed,
-}
-
-/// Where a step's output went.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Sink {
-    /// All of it reached the record.
-    Shown,
-    /// Its last lines did: `| tail`.
-    Tail,
-    /// Some lines did: `| grep`, `| head`.
-    Filtered,
-    /// It went to this file, and not to the record.
-    File(String),
-    Discarded,
-}
-
-/// What is known about how one step ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Ending {
-    Succeeded,
-    Failed,
-    /// One of several steps of an `&&` chain failed, and this may be it, or lie on either side.
-    MaybeFailed,
-    /// Never started: an earlier step stopped the chain, or its program was not found.
-    NotRun,
-    /// Its status was masked by a pipe, a `;` or an `|| true`, or was not recorded.
-    Unknown,
+    #[serde(skip)]
+    flow: flow::Flow,
+    /// One for each step.
+    #[serde(skip)]
+    habits: Vec<signs::Habits>,
 }
 
 impl Script {
     /// Parses `command`. A step that starts with one of `test_commands` is a test.
-    pub fn parse(_command: &str, _dialect: Dialect, _test_commands: &[String]) -> Self {
-        Self::default()
+    pub fn parse(command: &str, dialect: Dialect, test_commands: &[String]) -> Self {
+        walk::script(command, dialect, test_commands).unwrap_or_else(|| Self::opaque(command))
     }
 
-    /// How each step ended, given the line's recorded exit and output.
-    pub fn endings(&self, _exit: Exit, _output: &str) -> Vec<Ending> {
-        vec![Ending::Unknown; self.steps.len()]
+    /// How each step ended, given the line's recorded exit and its whole output.
+    pub fn endings(&self, exit: Exit, output: &str) -> Vec<Ending> {
+        self.endings_given(exit, output, Cut::Nothing)
+    }
+
+    /// Like [`Self::endings`], but concludes nothing from what a cut output lacks.
+    pub fn endings_of(&self, result: &Return) -> Vec<Ending> {
+        self.endings_given(result.exit, &result.output, result.cut)
+    }
+
+    fn endings_given(&self, exit: Exit, output: &str, cut: Cut) -> Vec<Ending> {
+        let all = |ending| vec![ending; self.steps.len()];
+        let code = match exit {
+            Exit::NotRun => return all(Ending::NotRun),
+            Exit::Running | Exit::Aborted | Exit::Unknown => return all(Ending::Unknown),
+            Exit::Ok => Some(0),
+            Exit::Failed(code) => code.filter(|&code| code != 0),
+        };
+        signs::Record::new(self, code, output, cut)
+            .readings()
+            .find_map(|given| self.flow.endings(&given))
+            .unwrap_or_else(|| all(Ending::Unknown))
+    }
+
+    fn opaque(command: &str) -> Self {
+        let words = text::head(command, 200).split_whitespace().map(str::to_owned).collect();
+        let step = Step {
+            words,
+            dir: None,
+            role: Role::Opaque,
+            writes: Vec::new(),
+            output: Sink::Filtered,
+            background: false,
+        };
+        // The line's status could be that of any command in it, so the step gets none.
+        let mut flow = flow::Flow::default();
+        flow.push(flow::Op::Run(0));
+        flow.push(flow::Op::Forget);
+        Self { steps: vec![step], flow, habits: vec![signs::Habits::default()] }
     }
 }

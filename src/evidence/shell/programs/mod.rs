@@ -1,0 +1,210 @@
+//! Says what a program does with the arguments that it was given.
+
+mod args;
+mod checks;
+mod files;
+mod git;
+mod inline;
+mod interpreters;
+mod names;
+mod operations;
+mod plain;
+mod sql;
+mod tasks;
+mod tools;
+mod wrappers;
+
+use super::signs::Launch;
+use super::{Check, Role, Scope, Write, path};
+use crate::evidence::{CheckKind, OperationKind};
+pub use args::Words;
+use args::{Arg, Args};
+pub use interpreters::{InnerShell, inner_shell};
+pub use wrappers::{Reach, Unwrapped, unwrap};
+
+pub const EDIT: Role = Role::Operation(OperationKind::Edit);
+
+/// Flags with which any program only describes itself.
+const DESCRIBES: Words = Words("--help --version -version -help");
+const EXECUTABLE_SUFFIXES: [&str; 4] = [".exe", ".cmd", ".bat", ".phar"];
+
+/// Other spellings of a program, after the one that the tables use.
+const SPELLINGS: &[(&str, Words)] = &[
+    ("python", Words("py pypy pythonw ipython")),
+    ("pytest", Words("py.test")),
+    ("pyright", Words("basedpyright")),
+    ("node", Words("nodejs tsx ts-node ts-node-esm vite-node esno jiti")),
+    ("tsc", Words("tsgo vue-tsc")),
+    ("biome", Words("rome")),
+    ("gradle", Words("gradlew")),
+    ("mvn", Words("mvnw mvnd")),
+    ("make", Words("gmake mingw32-make nmake")),
+    ("bazel", Words("bazelisk")),
+    ("cargo", Words("cross")),
+    ("docker", Words("podman nerdctl")),
+    ("docker-compose", Words("podman-compose")),
+    ("terraform", Words("tofu terragrunt")),
+    ("conda", Words("mamba micromamba")),
+    ("cc", Words("gcc g++ c++ clang clang++")),
+    ("fly", Words("flyctl")),
+    ("serverless", Words("sls")),
+    ("django-admin", Words("manage.py")),
+    ("sed", Words("gsed")),
+    ("timeout", Words("gtimeout")),
+];
+
+/// What a step reads on its standard input.
+#[derive(Clone, Debug, Default)]
+pub enum Input {
+    #[default]
+    Unknown,
+    Text(String),
+    File(String),
+}
+
+/// What one command does. Its paths are as it spelled them.
+pub struct Meaning {
+    pub role: Role,
+    pub writes: Vec<Write>,
+    /// From a flag such as `-C`.
+    pub dir: Option<String>,
+    /// The script, target or subcommand without which it does nothing.
+    pub task: Option<Launch>,
+}
+
+impl From<Role> for Meaning {
+    fn from(role: Role) -> Self {
+        Self { role, writes: Vec::new(), dir: None, task: None }
+    }
+}
+
+impl Meaning {
+    fn writing(role: Role, writes: impl IntoIterator<Item = Write>) -> Self {
+        Self { writes: writes.into_iter().collect(), ..role.into() }
+    }
+
+    /// Makes it a test, because the policy says that it is one.
+    pub fn declare_test(&mut self) {
+        if !matches!(&self.role, Role::Check(check) if check.kind == CheckKind::Test) {
+            self.role = Role::Check(named_check(CheckKind::Test));
+        }
+    }
+}
+
+/// A check of which only the kind is known.
+fn named_check(kind: CheckKind) -> Check {
+    Check { kind, tool: None, ecosystem: None, implies: Vec::new(), scope: Scope::default() }
+}
+
+/// A command, with its program under the name that the tables use.
+#[derive(Clone, Copy)]
+struct Command<'a> {
+    program: &'a str,
+    args: &'a [String],
+    input: &'a Input,
+}
+
+pub fn meaning(inner: &Unwrapped, input: &Input) -> Meaning {
+    let Some((spelled, args)) = inner.words.split_first() else { return Role::Opaque.into() };
+    let name = table_name(spelled);
+    let command = Command { program: &name, args, input };
+    let describes = args.iter().take(4).any(|arg| DESCRIBES.has(arg)) && !plain::echoes(&name)
+        || matches!(args, [only] if matches!(only.as_str(), "-V" | "version"));
+    let mut meaning = if describes && !operations::takes_version(command) {
+        Role::Inert.into()
+    } else if is_project_file(spelled) || inner.is_module {
+        // `./install` and `python -m test` are not the system's programs of those names.
+        tool(command).unwrap_or_else(|| names::of_file(spelled, args, None))
+    } else {
+        system(command).or_else(|| tool(command)).unwrap_or_else(|| unknown(spelled, args))
+    };
+    if let Role::Check(check) = &mut meaning.role {
+        check.scope.targets.extend(inner.packages.iter().map(|&package| package.to_owned()));
+    }
+    meaning
+}
+
+fn system(command: Command) -> Option<Meaning> {
+    git::meaning(command)
+        .or_else(|| files::meaning(command))
+        .or_else(|| plain::meaning(command))
+        .or_else(|| sql::meaning(command))
+}
+
+fn tool(command: Command) -> Option<Meaning> {
+    checks::meaning(command)
+        .or_else(|| operations::meaning(command))
+        .or_else(|| tasks::meaning(command))
+        .or_else(|| interpreters::meaning(command))
+}
+
+/// A program on the `PATH` can be named anything, so only a script's name is trusted.
+fn unknown(spelled: &str, args: &[String]) -> Meaning {
+    if spelled.contains('.') { names::of_file(spelled, args, None) } else { Role::Opaque.into() }
+}
+
+/// Whether some table knows the program.
+fn is_known(name: &str) -> bool {
+    name == "git"
+        || plain::knows(name)
+        || files::knows(name)
+        || sql::knows(name)
+        || is_tool(name)
+        || interpreters::knows(name)
+}
+
+fn is_tool(name: &str) -> bool {
+    tools::of_program(name).next().is_some() || operations::knows(name) || tasks::knows(name)
+}
+
+fn is_project_file(spelled: &str) -> bool {
+    let is_installed = spelled.starts_with(['/', '~']) && spelled.contains("bin/");
+    spelled.contains(['/', '\\']) && !is_installed
+}
+
+/// A program without its folder, a Windows suffix or an `@latest`.
+pub fn base_name(spelled: &str) -> &str {
+    let name = path::file_name(spelled);
+    let name = name.split_once('@').map_or(name, |(name, _)| name);
+    let name = EXECUTABLE_SUFFIXES.iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name);
+    if name.is_empty() { spelled } else { name }
+}
+
+fn table_name(spelled: &str) -> String {
+    let name = crate::text::head(base_name(spelled), 64).to_ascii_lowercase();
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    let is_versioned = Words("python pypy pip gcc g++ clang clang++ clang-format clang-tidy php");
+    let name = if is_versioned.has(unversioned) { unversioned } else { &name };
+    SPELLINGS
+        .iter()
+        .find(|(_, others)| others.has(name))
+        .map_or(name, |(usual, _)| usual)
+        .to_owned()
+}
+
+/// Whether the command starts with one of the policy's `test_commands`, inside its wrappers or not.
+pub fn is_declared_test(words: &[String], inner: &Unwrapped, test_commands: &[String]) -> bool {
+    test_commands.iter().any(|declared| {
+        let mut declared = declared.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
+        let Some(program) = declared.next() else { return false };
+        let wrapping = words.len() - inner.words.len();
+        (0..=wrapping).filter_map(|start| words[start..].split_first()).any(|(first, args)| {
+            let mut args = args.iter();
+            base_name(first) == base_name(program)
+                && declared.clone().all(|word| args.next().is_some_and(|arg| arg == word))
+        })
+    })
+}
+
+/// `write` as seen from where the line started. `None` for a device.
+pub fn placed(mut write: Write, dir: Option<&str>) -> Option<Write> {
+    if let Write::File { path, .. } | Write::Restore { path } = &mut write {
+        *path = path::join(dir, path);
+        if path.starts_with("/dev/") {
+            return None;
+        } else if path::is_unresolved(path) && !path.starts_with("/tmp/") {
+            return Some(Write::Unnamed);
+        }
+    }
+    Some(write)
+}
