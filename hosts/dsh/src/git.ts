@@ -1,0 +1,128 @@
+/** Git facts from the `git` program. They must equal those that the CLI gets from libgit2. */
+
+import { execFile } from "node:child_process";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { promisify } from "node:util";
+import type { Io } from "./component.js";
+import { describe } from "./errors.js";
+
+const MAX_FILES = 200;
+const TIMEOUT_MS = 10_000;
+const MAX_OUTPUT_BYTES = 64 << 20;
+const STATUS = [
+  "status",
+  "--porcelain=v2",
+  "-z",
+  "--branch",
+  "--no-ahead-behind",
+  "--no-renames",
+  "--untracked-files=all",
+  "--ignore-submodules=all",
+];
+/** For each kind of entry in that format, how many fields stand before the path. */
+const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
+
+/** Runs git with each setting in `unset` made empty. */
+async function git(
+  dir: string,
+  args: string[],
+  signal: AbortSignal,
+  unset: string[] = [],
+): Promise<string> {
+  const { GIT_DIR, GIT_WORK_TREE, GIT_INDEX_FILE, TYPESAFE_API_KEY, ...inherited } = process.env;
+  const env = { ...inherited, LC_ALL: "C", TURNPROOF_EMPTY: "" };
+  const settings = unset.map((name) => `--config-env=${name}=TURNPROOF_EMPTY`);
+  const all = ["-C", dir, "--no-optional-locks", "--literal-pathspecs", ...settings, ...args];
+  const options = { env, signal, timeout: TIMEOUT_MS, maxBuffer: MAX_OUTPUT_BYTES };
+  try {
+    return (await promisify(execFile)("git", all, options)).stdout;
+  } catch (error) {
+    throw new Error((error as { stderr?: string }).stderr?.trim() || describe(error));
+  }
+}
+
+/** The settings that make `git status` run a program. The agent can write them, and we are outside its sandbox. */
+async function programSettings(root: string, signal: AbortSignal): Promise<string[]> {
+  const names = (await git(root, ["config", "--list", "--name-only", "-z"], signal)).split("\0");
+  return ["core.fsmonitor", ...names.filter((name) => name.startsWith("filter."))];
+}
+
+/** `path` with the links among its folders resolved. The file, and those folders, may be gone. */
+function resolveFolders(path: string): string {
+  const folder = dirname(path);
+  if (folder === path) return path;
+  return join(existsSync(folder) ? realpathSync(folder) : resolveFolders(folder), basename(path));
+}
+
+/** Pairs each path that lies in the repository with git's name for it. */
+function gitNames(root: string, paths: string[]): [path: string, name: string][] {
+  return [...new Set(paths)].flatMap((path) => {
+    const parts = relative(root, resolveFolders(path)).split(sep);
+    const name = parts.join("/");
+    return name === "" || parts[0] === ".." || isAbsolute(name) ? [] : [[path, name]];
+  });
+}
+
+function parseStatus(entries: string[]): Map<string, Io.GitStatus> {
+  const statuses = new Map<string, Io.GitStatus>();
+  for (const entry of entries) {
+    const fields = entry.split(" ");
+    const before = FIELDS_BEFORE_PATH[fields[0] ?? ""];
+    // A trailing slash marks a repository inside this one.
+    if (before === undefined || entry.endsWith("/")) continue;
+    statuses.set(fields.slice(before).join(" "), fields[0] === "?" ? "untracked" : "changed");
+  }
+  return statuses;
+}
+
+function born(path: string): bigint | undefined {
+  return lstatSync(path, { bigint: true, throwIfNoEntry: false })?.birthtimeMs || undefined;
+}
+
+async function repository(
+  { dir, paths }: Io.GitQuery,
+  signal: AbortSignal,
+): Promise<Io.Repository> {
+  const root = (await git(dir, ["rev-parse", "--show-toplevel"], signal)).slice(0, -1);
+  const asked = paths && gitNames(root, paths);
+  // No pathspec would mean the whole tree. ".git" matches nothing.
+  const pathspecs = asked ? [".git", ...asked.map(([, name]) => name)] : [];
+  const unset = await programSettings(root, signal);
+  const entries = (await git(root, [...STATUS, "--", ...pathspecs], signal, unset)).split("\0");
+
+  const header = (key: string, none: string): string | undefined => {
+    const value = entries.find((entry) => entry.startsWith(`# ${key} `))?.split(" ")[2];
+    return value === none ? undefined : value;
+  };
+  const statuses = parseStatus(entries);
+  const files = (asked ?? [...statuses.keys()].map((name) => [name, name] as const))
+    .flatMap(([path, name]) => {
+      const status = statuses.get(name);
+      return status ? [{ path, name, status, order: Buffer.from(path) }] : [];
+    })
+    .sort((a, b) => Buffer.compare(a.order, b.order))
+    .slice(0, MAX_FILES)
+    .map(({ path, name, status }) => ({
+      path,
+      status,
+      born: status === "untracked" ? born(join(root, name)) : undefined,
+    }));
+  return {
+    branch: header("branch.head", "(detached)"),
+    head: header("branch.oid", "(initial)"),
+    files,
+  };
+}
+
+export async function gitFacts(query: Io.GitQuery, signal: AbortSignal): Promise<Io.Git> {
+  try {
+    return { tag: "known", val: await repository(query, signal) };
+  } catch (error) {
+    const why = describe(error);
+    // Without the bracket, git is speaking of a `.git` file that leads nowhere.
+    return why.includes("not a git repository (")
+      ? { tag: "not-a-repository" }
+      : { tag: "failed", val: why };
+  }
+}

@@ -1,0 +1,150 @@
+/**
+ * The home that all hosts share, laid out as `wit/turnproof.wit` says.
+ *
+ * It is all synchronous, so that no abort can come between claiming a stop and steering.
+ */
+
+import { createHash, randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import type { Core } from "./component.js";
+import { describe, hasCode, isMissing } from "./errors.js";
+import { readPart } from "./files.js";
+
+const PRIVATE = { mode: 0o600 };
+const SETTINGS_BYTES = 2 << 20;
+const RECENT_LOG_BYTES = 4 << 20;
+
+/** An environment variable, trimmed. Blank counts as unset. */
+export function variable(name: string): string | undefined {
+  return process.env[name]?.trim() || undefined;
+}
+
+function inHome(...path: string[]): string {
+  return resolve(process.env.TURNPROOF_HOME || join(homedir(), ".turnproof"), ...path);
+}
+
+/** Makes the folder that is to hold `file`. */
+function prepared(file: string): string {
+  fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  return file;
+}
+
+/** The key, the state and the mail are all things that a stop can do without. */
+function textOrNothing(file: string): string {
+  try {
+    return readPart(file, "head", SETTINGS_BYTES).toString();
+  } catch {
+    return "";
+  }
+}
+
+function replace(file: string, text: string): void {
+  const draft = `${file}.${randomUUID()}.tmp`;
+  fs.writeFileSync(prepared(draft), text, PRIVATE);
+  fs.renameSync(draft, file);
+}
+
+export function jevKey(): string | undefined {
+  return variable("TYPESAFE_API_KEY") ?? (textOrNothing(inHome("key")).trim() || undefined);
+}
+
+function projectPolicy(cwd: string): string | undefined {
+  for (let dir = fs.existsSync(cwd) ? fs.realpathSync(cwd) : resolve(cwd); ; dir = dirname(dir)) {
+    const file = join(dir, ".turnproof.toml");
+    if (fs.existsSync(file)) return fs.realpathSync(file);
+    if (dir === dirname(dir)) return undefined;
+  }
+}
+
+function settingsFile(role: Core.Role, path: string | undefined): Core.SettingsFile[] {
+  if (path === undefined) return [];
+  try {
+    return [{ role, path, content: { tag: "ok", val: readPart(path, "head", SETTINGS_BYTES) } }];
+  } catch (error) {
+    return isMissing(error) ? [] : [{ role, path, content: { tag: "err", val: describe(error) } }];
+  }
+}
+
+export function settings(cwd: string): Core.SettingsFile[] {
+  return [
+    ...settingsFile("user", inHome("policy.toml")),
+    ...settingsFile("project", projectPolicy(cwd)),
+    ...settingsFile("switches", inHome("switches.json")),
+  ];
+}
+
+export function log(rows: readonly Core.Row[]): void {
+  for (const { file, line } of rows) {
+    const path = prepared(inHome("log", file));
+    const last = fs.existsSync(path) ? readPart(path, "tail", 1).toString() : "";
+    const afterTornRow = last === "" || last === "\n" ? "" : "\n";
+    fs.appendFileSync(path, afterTornRow + line, PRIVATE);
+  }
+}
+
+/** The end of the log, from the start of a row. */
+export function recentLog(): Buffer {
+  const folder = inHome("log");
+  const files = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  let recent = Buffer.alloc(0);
+  for (const file of files
+    .filter((name) => name.endsWith(".jsonl"))
+    .sort()
+    .reverse()) {
+    const room = RECENT_LOG_BYTES - recent.length;
+    const part = readPart(join(folder, file), "tail", room);
+    recent = Buffer.concat([part, recent]);
+    if (part.length === room) return recent.subarray(recent.indexOf("\n") + 1);
+  }
+  return recent;
+}
+
+/** What is kept for one session between its stops. */
+export class SessionFolder {
+  readonly #name: string;
+
+  constructor(sessionId: string) {
+    this.#name = createHash("sha256").update(sessionId).digest("hex").slice(0, 24);
+  }
+
+  #file(name: string): string {
+    return inHome("sessions", this.#name, name);
+  }
+
+  /** False if the stop is already another's, as when the plugin is installed twice. */
+  claim(key: string): boolean {
+    const file = prepared(this.#file(`${key}.claim`));
+    try {
+      fs.writeFileSync(file, "", { ...PRIVATE, flag: "wx" });
+      return true;
+    } catch (error) {
+      if (hasCode(error, "EEXIST")) return false;
+      throw error;
+    }
+  }
+
+  state(): string {
+    return textOrNothing(this.#file("state"));
+  }
+
+  store(state: string): void {
+    replace(this.#file("state"), state);
+  }
+
+  mail(): string[] {
+    return textOrNothing(this.#file("mail")).split("\n").filter(Boolean);
+  }
+
+  post(lines: readonly string[]): void {
+    for (const line of lines) fs.appendFileSync(prepared(this.#file("mail")), `${line}\n`, PRIVATE);
+  }
+
+  /** Drops the first lines of the mail. More may have come while the stop was being judged. */
+  dropMail(count: number): void {
+    if (count === 0) return;
+    const later = this.mail().slice(count);
+    replace(this.#file("mail"), later.map((line) => `${line}\n`).join(""));
+  }
+}

@@ -1,0 +1,43 @@
+/** Fetches or does what the component asks for. */
+
+import { setTimeout } from "node:timers/promises";
+import { runCommand } from "./command.js";
+import type { Io } from "./component.js";
+import type { Context } from "./dsh.js";
+import { describe, isMissing } from "./errors.js";
+import { readPart } from "./files.js";
+import { gitFacts } from "./git.js";
+import { post } from "./http.js";
+import { wholeLog } from "./transcript.js";
+
+async function bytes(read: () => Buffer | Promise<Buffer>): Promise<Io.Answer> {
+  try {
+    return { tag: "bytes", val: { tag: "ok", val: await read() } };
+  } catch (error) {
+    const why: Io.Unreadable = isMissing(error)
+      ? { tag: "missing" }
+      : { tag: "failed", val: describe(error) };
+    return { tag: "bytes", val: { tag: "err", val: why } };
+  }
+}
+
+/** Once `signal` is aborted, whatever is slow is cut short and answered as such. */
+export async function answer(ctx: Context, need: Io.Need, signal: AbortSignal): Promise<Io.Answer> {
+  switch (need.tag) {
+    case "subagent-log":
+      return bytes(() => wholeLog(ctx, need.val));
+    case "file":
+      return bytes(() => readPart(need.val.path, "tail", need.val.limit));
+    case "git":
+      return { tag: "git", val: await gitFacts(need.val, signal) };
+    case "command":
+      return signal.aborted
+        ? { tag: "declined" }
+        : { tag: "command", val: await runCommand(need.val, signal) };
+    case "http":
+      return { tag: "http", val: await post(need.val, signal) };
+    case "wait":
+      await setTimeout(need.val, undefined, { signal }).catch(() => {});
+      return { tag: "waited" };
+  }
+}

@@ -1,0 +1,138 @@
+/** Takes one session's stops to the component, and carries out its verdicts. */
+
+import { randomBytes, randomUUID } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import type { Background } from "./background.js";
+import { type Core, type Io, newInstance } from "./component.js";
+import type { Agent, Context, Message, Session } from "./dsh.js";
+import { describe } from "./errors.js";
+import * as home from "./home.js";
+import { answer } from "./needs.js";
+import { Transcript } from "./transcript.js";
+
+const MAX_KEPT_NOTICES = 10;
+
+function steerMessage({ header }: Session, text: string): Message {
+  // The wrong form fails the run, or leaves a log that a later dsh cannot migrate.
+  const who =
+    header.version >= 4 ? { kind: "plugin:turnproof" } : { kind: "plugin", plugin: "turnproof" };
+  const source = { ...who, form: "notice", summary: "turnproof" } as const;
+  return { id: randomUUID(), role: "user", content: [{ type: "text", text }], source };
+}
+
+export class Watch {
+  readonly transcript = new Transcript();
+  readonly #ctx: Context;
+  readonly #session: Session;
+  readonly #background: Background;
+  readonly #folder: home.SessionFolder;
+  /** An instance for each session, so that a trap harms no other and memory goes with the session. */
+  #core: Core.Session | undefined;
+  #notices: string[] = [];
+
+  constructor(ctx: Context, session: Session, background: Background) {
+    this.#ctx = ctx;
+    this.#session = session;
+    this.#background = background;
+    this.#folder = new home.SessionFolder(session.id);
+  }
+
+  async stopping(agent: Agent, signal: AbortSignal): Promise<void> {
+    try {
+      const stop = this.#stop();
+      const verdict = await this.#judge(stop, signal);
+      // A steer after an abort would start a new turn. Nothing is awaited from here to the steer.
+      if (!verdict || signal.aborted || !this.#folder.claim(verdict.key)) return;
+      if (verdict.steer) agent.steer(steerMessage(this.#session, verdict.steer));
+      if (verdict.notice) this.#tell(verdict.notice);
+      this.#folder.store(verdict.state);
+      this.#folder.dropMail(stop.mail.length);
+      home.log(verdict.rows);
+      const { followUp } = verdict;
+      if (followUp) this.#background.start((shutdown) => this.#follow(followUp, shutdown));
+    } catch (error) {
+      // An instance that has trapped cannot be entered again, and any other may have missed rows.
+      this.#core = undefined;
+      this.transcript.rewind();
+      this.#failed(error);
+    }
+  }
+
+  /** The health summary, after the notices given since it was last asked for. */
+  health(): string {
+    const summary = newInstance().supervisor.health(this.#stop(), home.recentLog());
+    return [...this.#notices.splice(0), summary].join("\n\n");
+  }
+
+  /** Undefined if the turn was aborted meanwhile. */
+  async #judge(stop: Core.Stop, signal: AbortSignal): Promise<Core.Verdict | undefined> {
+    this.#core ??= new (newInstance().supervisor.Session)("dsh");
+    const session = this.#core;
+    for (const line of await this.transcript.take(this.#ctx, this.#session.id)) session.feed(line);
+    let progress = session.stop(stop);
+    while (progress.tag === "needs") {
+      const answers: Io.Answer[] = [];
+      for (const need of progress.val) answers.push(await answer(this.#ctx, need, signal));
+      if (signal.aborted) return undefined;
+      progress = session.resume(answers);
+    }
+    return progress.val;
+  }
+
+  async #follow(followUp: Core.FollowUp, shutdown: AbortSignal): Promise<void> {
+    try {
+      await setImmediate();
+      for (let last: Io.Answer | undefined; ; ) {
+        const { rows, mail, need } = followUp.advance(BigInt(Date.now()), last);
+        home.log(rows);
+        this.#folder.post(mail);
+        if (!need) return;
+        last = await answer(this.#ctx, need, shutdown);
+      }
+    } catch (error) {
+      this.#failed(error);
+    }
+  }
+
+  #stop(): Core.Stop {
+    const ctx = this.#ctx;
+    const { id, header } = this.#session;
+    const cwd = ctx.get("workingDirectory")?.get(this.#session) ?? header.cwd ?? process.cwd();
+    const key = home.jevKey();
+    const jev = {
+      baseUrl: home.variable("TYPESAFE_BASE_URL"),
+      model: home.variable("TYPESAFE_DEFAULT_MODEL"),
+    };
+    return {
+      now: BigInt(Date.now()),
+      seed: randomBytes(16).toString("hex"),
+      cwd,
+      sessionId: id,
+      transcript: ctx.get("sessionPersistence")?.locate?.(header)?.path,
+      // dsh reports neither: its log holds both the steers and the running jobs.
+      sentBack: false,
+      background: 0,
+      state: this.#folder.state(),
+      mail: this.#folder.mail(),
+      jev: key ? jev : undefined,
+      secrets: key ? [key] : [],
+      settings: home.settings(cwd),
+    };
+  }
+
+  /** dsh has no way to show text to the person without also sending it to the model. */
+  #tell(notice: string): void {
+    this.#notices = [...this.#notices, notice].slice(-MAX_KEPT_NOTICES);
+    if (this.#ctx.get("headlessStartup")) process.stderr.write(`${notice}\n`);
+    else this.#ctx.logger.warn(notice);
+  }
+
+  #failed(error: unknown): void {
+    const kind = error instanceof WebAssembly.RuntimeError ? "trap" : "host";
+    try {
+      home.log([newInstance().supervisor.failure("dsh", this.#stop(), kind, describe(error))]);
+    } catch {
+      this.#tell(`[turnproof] could not check this turn, nor log why: ${describe(error)}`);
+    }
+  }
+}

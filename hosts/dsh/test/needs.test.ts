@@ -1,0 +1,101 @@
+import assert from "node:assert/strict";
+import { execSync, spawnSync } from "node:child_process";
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type TestContext, test } from "node:test";
+import { runCommand } from "../src/command.js";
+import type { Io } from "../src/component.js";
+import { readPart } from "../src/files.js";
+import { gitFacts } from "../src/git.js";
+import { post } from "../src/http.js";
+import { scratch, serve, until } from "./stage.js";
+
+const NEVER = new AbortController().signal;
+
+function check(dir: string, run: string, rest: Partial<Io.Command> = {}): Promise<Io.Completion> {
+  return runCommand({ run, dir, stdin: "", timeoutMs: 60_000, limit: 1000, ...rest }, NEVER);
+}
+
+test("a check gets its input, but not the key", async (t) => {
+  const dir = scratch(t);
+  process.env.TYPESAFE_API_KEY = "secret";
+  const done = await check(dir, 'cat; echo "[$TYPESAFE_API_KEY]" >&2; exit 3', { stdin: "in" });
+  assert.deepEqual([done.end, done.stdout, done.stderr], [{ tag: "exited", val: 3 }, "in", "[]\n"]);
+});
+
+test("only the end of a check's output is kept", async (t) => {
+  assert.equal((await check(scratch(t), "seq 300000", { limit: 14 })).stdout, "299999\n300000\n");
+});
+
+test("a timeout ends the whole process tree", async (t) => {
+  const done = await check(scratch(t), "sleep 600 & echo $!; wait", { timeoutMs: 1000 });
+  assert.deepEqual(done.end, { tag: "timed-out" });
+  assert.match(done.stdout, /^\d+\n$/);
+  const state = () =>
+    spawnSync("ps", ["-o", "stat=", "-p", done.stdout.trim()], { encoding: "utf8" }).stdout;
+  await until(() => /^(Z|$)/.test(state()));
+});
+
+test("a process that a check leaves behind is not waited for", async (t) => {
+  const done = await check(scratch(t), "sleep 600 & echo $!");
+  assert.match(done.stdout, /^\d+\n$/);
+  process.kill(Number(done.stdout));
+  assert.deepEqual(done.end, { tag: "exited", val: 0 });
+});
+
+test("a check that cannot start, or is killed, broke", async (t) => {
+  const dir = scratch(t);
+  assert.equal((await check(join(dir, "gone"), "true")).end.tag, "broke");
+  assert.equal((await check(dir, "kill -9 $$")).end.tag, "broke");
+});
+
+test("a file's end is read, and a pipe is refused", (t) => {
+  const dir = scratch(t);
+  writeFileSync(join(dir, "file"), "head tail");
+  execSync("mkfifo pipe", { cwd: dir });
+  assert.equal(readPart(join(dir, "file"), "tail", 4).toString(), "tail");
+  assert.throws(() => readPart(join(dir, "pipe"), "tail", 4), /not a regular file/);
+});
+
+test("asking git runs no program that the repository names", async (t) => {
+  const dir = scratch(t);
+  const setUp = `git init -q && echo '* filter=mine' > .gitattributes && echo a > file && git add .
+    git config filter.mine.clean 'touch ran; cat' && git config filter.mine.required true
+    git config core.fsmonitor 'touch ran; false' && echo b > file`;
+  execSync(setUp, { cwd: dir });
+  assert.equal((await gitFacts({ dir }, NEVER)).tag, "known");
+  assert.equal(existsSync(join(dir, "ran")), false);
+  spawnSync("git", ["status"], { cwd: dir });
+  assert.equal(existsSync(join(dir, "ran")), true);
+});
+
+function send(t: TestContext, url: string, timeoutMs = 60_000): ReturnType<typeof post> {
+  scratch(t);
+  process.env.MY_KEY = "the-key";
+  return post(
+    { url, body: "{}", timeoutMs, credential: { tag: "variable", val: "MY_KEY" } },
+    NEVER,
+  );
+}
+
+test("a redirect is not followed, and the key is blanked in the reply", async (t) => {
+  const url = await serve(t, ({ headers }, response) => {
+    response.writeHead(307, { Location: `/${headers.authorization}` }).end(headers.authorization);
+  });
+  const reply = await send(t, url);
+  assert.ok(reply.tag === "ok");
+  assert.deepEqual([reply.val.status, reply.val.body], [307, "Bearer [redacted]"]);
+  assert.equal(new Map(reply.val.headers).get("location"), "/Bearer [redacted]");
+});
+
+test("a reply is cut at a megabyte", async (t) => {
+  const reply = await send(t, await serve(t, (_, response) => response.end("x".repeat(3 << 20))));
+  assert.equal(reply.tag === "ok" && reply.val.body.length, 1 << 20);
+});
+
+test("a silent server times out", async (t) => {
+  assert.deepEqual(await send(t, await serve(t, () => {}), 50), {
+    tag: "err",
+    val: { tag: "timed-out" },
+  });
+});
