@@ -59,6 +59,11 @@ impl<'a> Json<'a> {
         self.str().map(Cow::into_owned)
     }
 
+    /// JSON that is written either in place or inside a string, as a call's arguments are.
+    pub fn unquoted(self) -> Cow<'a, str> {
+        self.str().unwrap_or(self.raw().into())
+    }
+
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
         serde_json::from_str(self.0?.get()).ok()
     }

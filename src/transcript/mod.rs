@@ -5,10 +5,13 @@
 //! however long the transcript is.
 
 mod claude_code;
+mod codex;
+mod dsh;
 mod error;
 mod event;
 mod format;
 mod framing;
+mod gemini_cli;
 mod jobs;
 mod json;
 mod output;
@@ -16,6 +19,7 @@ mod reader;
 mod recent;
 mod subagent;
 mod tools;
+mod turn;
 
 pub use error::ReadError;
 pub use event::*;

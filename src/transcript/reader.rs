@@ -3,9 +3,11 @@
 use serde::Deserialize;
 
 use super::format::{Format, Reading, RowError, Sink};
-use super::framing::Lines;
+use super::framing::{Lines, OnLine};
 use super::json::{self, Json};
-use super::{Context, Entry, Event, Harness, ReadError, claude_code};
+use super::{
+    Context, Entry, Event, Harness, MAX_LINE_BYTES, ReadError, claude_code, codex, dsh, gemini_cli,
+};
 
 /// A file that shows no known row among this many is not a transcript.
 const DETECTION_ROWS: u64 = 200;
@@ -55,7 +57,7 @@ impl Reader {
     fn advance(
         &mut self,
         emit: &mut dyn FnMut(Entry),
-        step: impl FnOnce(&mut Lines, &mut super::framing::OnLine<'_>) -> Result<(), ReadError>,
+        step: impl FnOnce(&mut Lines, &mut OnLine<'_>) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         if self.failure.is_none() {
             let mut on_line = |number, line: &[u8]| self.rows.read(number, line, emit);
@@ -68,7 +70,13 @@ impl Reader {
 type Opened = (Harness, Box<dyn Format + Send>);
 
 fn open(harness: Harness) -> Opened {
-    (harness, Box::<claude_code::ClaudeCode>::default())
+    let format: Box<dyn Format + Send> = match harness {
+        Harness::ClaudeCode => Box::<claude_code::ClaudeCode>::default(),
+        Harness::Codex => Box::<codex::Codex>::default(),
+        Harness::GeminiCli => Box::<gemini_cli::GeminiCli>::default(),
+        Harness::Dsh => Box::<dsh::Dsh>::default(),
+    };
+    (harness, format)
 }
 
 #[derive(Default)]
@@ -81,6 +89,8 @@ struct Rows {
     any_foreign: bool,
     /// Damaged lines that came before the format was known.
     damaged: Vec<u64>,
+    /// The lines so far of a file that is one indented object, as Gemini CLI once wrote.
+    document: Vec<u8>,
 }
 
 impl Rows {
@@ -90,6 +100,14 @@ impl Rows {
         line: &[u8],
         emit: &mut dyn FnMut(Entry),
     ) -> Result<(), ReadError> {
+        let may_be_document = matches!(self.format, None | Some((Harness::GeminiCli, _)));
+        if !self.document.is_empty() || (self.count == 0 && line == b"{" && may_be_document) {
+            if self.document.len() + line.len() > MAX_LINE_BYTES {
+                return Err(ReadError::LineTooLong { line: 1 });
+            }
+            self.document.extend_from_slice(line);
+            return Ok(());
+        }
         self.line = number;
         self.count += 1;
         if self.count == 1 {
@@ -132,6 +150,15 @@ impl Rows {
     }
 
     fn flush(&mut self, unfinished: &[u8], emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
+        if !self.document.is_empty() {
+            // Its closing brace may lack a newline. Unlike a log, half of one tells nothing.
+            let document = [&self.document, unfinished].concat();
+            if !json::is_valid(&json::lossy(&document)) {
+                return Err(ReadError::UnknownFormat);
+            }
+            self.document = Vec::new();
+            self.read(1, &document, emit)?;
+        }
         if self.count == 0 {
             check_signature(unfinished)?;
         }
@@ -171,12 +198,32 @@ struct Signs<'a> {
     #[serde(borrow, rename = "type")]
     kind: Json<'a>,
     message: Json<'a>,
+    payload: Json<'a>,
+    data: Json<'a>,
+    version: Json<'a>,
+    created_at: Json<'a>,
+    session_id: Json<'a>,
+    project_hash: Json<'a>,
 }
 
 impl Signs<'_> {
     fn harness(&self) -> Option<Harness> {
         let kind = self.kind.word();
+        let is_header = kind == "session" && self.version.or(self.created_at).exists();
         let speaks = matches!(kind, "user" | "assistant") && self.message.exists();
-        (speaks || claude_code::is_bookkeeping(kind)).then_some(Harness::ClaudeCode)
+        if self.payload.exists() && codex::is_row(kind) {
+            Some(Harness::Codex)
+        } else if is_header || (self.data.exists() && dsh::is_event(kind)) {
+            Some(Harness::Dsh)
+        } else if self.project_hash.exists() || kind == "gemini" {
+            Some(Harness::GeminiCli)
+        } else if speaks
+            || (self.session_id.exists() && claude_code::is_bookkeeping(kind))
+            || kind == "file-history-snapshot"
+        {
+            Some(Harness::ClaudeCode)
+        } else {
+            None
+        }
     }
 }

@@ -35,6 +35,10 @@ impl<V, const N: usize> Recent<V, N> {
         self.young.remove(key).or_else(|| self.old.remove(key))
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.young.values_mut().chain(self.old.values_mut())
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&String, &V)> {
         self.young.iter().chain(&self.old)
     }

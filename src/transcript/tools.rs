@@ -20,6 +20,9 @@ pub enum Kind {
     Replace,
     /// Views, creates or changes a file, as its `command` says.
     Editor,
+    Patch,
+    /// Code that calls other tools.
+    Script,
     Read,
     Search,
     Agent,
@@ -31,6 +34,14 @@ pub enum Kind {
     Bookkeeping,
     #[default]
     Other,
+}
+
+/// What is kept of a call until its result comes.
+#[derive(Default)]
+pub struct Pending {
+    pub kind: Kind,
+    /// The background job that the call looks at.
+    pub job: Option<String>,
 }
 
 pub type Table = [(Kind, &'static [&'static str])];
@@ -56,6 +67,8 @@ pub struct Args<'a> {
     old_string: Json<'a>,
     #[serde(alias = "new_str", alias = "new_source")]
     new_string: Json<'a>,
+    /// A patch that is passed as an argument.
+    pub input: Json<'a>,
     edits: Json<'a>,
     pattern: Json<'a>,
     query: Json<'a>,
@@ -68,9 +81,11 @@ pub struct Args<'a> {
 }
 
 impl Args<'_> {
-    /// The background job that the call names, by a string or by a number.
-    pub fn job(&self) -> String {
-        self.job.raw().trim_matches('"').to_owned()
+    pub fn pending(&self, kind: Kind) -> Pending {
+        // A job is named by a string or by a number.
+        let job = matches!(kind, Kind::Poll | Kind::Kill)
+            .then(|| self.job.raw().trim_matches('"').into());
+        Pending { kind: if kind == Kind::Editor { self.editor_kind() } else { kind }, job }
     }
 
     /// The call as the event model has it. One that lacks what its kind needs is `Other`.
@@ -104,12 +119,12 @@ impl Args<'_> {
             }
             Kind::Ask => Tool::Ask,
             Kind::Poll | Kind::Kill | Kind::Bookkeeping => Tool::Bookkeeping,
-            Kind::Other => return None,
+            Kind::Patch | Kind::Script | Kind::Other => return None,
         })
     }
 
     /// What a call of a [`Kind::Editor`] tool does.
-    pub fn editor_kind(&self) -> Kind {
+    fn editor_kind(&self) -> Kind {
         match self.command.word() {
             "view" => Kind::Read,
             "create" => Kind::Write,

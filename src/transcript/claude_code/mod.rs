@@ -13,7 +13,7 @@ use super::format::{Format, Reading, RowError, Setting, Sink};
 use super::jobs::Jobs;
 use super::json::{self, Json, Shape};
 use super::recent::{Recent, Seen};
-use super::tools::{self, Kind};
+use super::tools::{self, Pending};
 use super::{Actor, Event};
 
 pub fn is_bookkeeping(row_type: &str) -> bool {
@@ -35,13 +35,6 @@ pub struct ClaudeCode {
     command: Option<String>,
     /// The id given to the person's `!` command, until its output comes.
     typed_call: Option<String>,
-}
-
-#[derive(Default)]
-struct Pending {
-    kind: Kind,
-    /// The background job that the call looks at.
-    job: Option<String>,
 }
 
 impl Format for ClaudeCode {
@@ -175,11 +168,8 @@ impl ClaudeCode {
         let (id, name, input) = (block.id.word(), block.name.word(), block.input.raw());
         let (kind, args) = (tools::kind_of(TOOLS, name), tools::args(input));
         let tool = args.tool(kind, input);
-        let job = match kind {
-            Kind::Poll | Kind::Kill => Some(args.job()),
-            _ => self.job_shown_by(&tool),
-        };
-        self.calls.insert(id, Pending { kind, job });
+        let Pending { kind, job } = args.pending(kind);
+        self.calls.insert(id, Pending { kind, job: job.or_else(|| self.job_shown_by(&tool)) });
         out.call(id, name, by, None, tool);
     }
 }

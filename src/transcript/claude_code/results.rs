@@ -1,8 +1,8 @@
 //! How calls ended, at once or in the background.
 
+use super::ClaudeCode;
 use super::rows::{Block, Details, Row};
 use super::vocabulary::{INTERRUPT, NOTIFICATION, REFUSALS};
-use super::{ClaudeCode, Pending};
 use crate::text::tail;
 use crate::transcript::format::Sink;
 use crate::transcript::jobs::Shown;
@@ -10,7 +10,7 @@ use crate::transcript::json::{self, Shape};
 use crate::transcript::output::{
     between, element, leading_number, number_after, split_last_line, window, without_gutter,
 };
-use crate::transcript::tools::Kind;
+use crate::transcript::tools::{Kind, Pending};
 use crate::transcript::{Cut, Event, Exit, Return, Tool};
 
 /// Claude Code keeps 30,000 characters of a command's output, give or take its own notes.
@@ -113,7 +113,9 @@ impl ClaudeCode {
         if let Some(output) = element(text, "output") {
             let cut =
                 if output.starts_with("[Truncated") { Cut::BeforeEnd } else { truncation(output) };
-            self.jobs.update(job, exit, Shown::All(output, cut), out);
+            let output =
+                output.strip_prefix("[stderr] ").unwrap_or(output).replace("\n[stderr] ", "\n");
+            self.jobs.update(job, exit, Shown::All(&output, cut), out);
         } else {
             // `BashOutput` gave what was new since the last look.
             let streams = ["stdout", "stderr"].into_iter().filter_map(|name| element(text, name));
