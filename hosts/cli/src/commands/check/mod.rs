@@ -1,0 +1,150 @@
+//! `turnproof check`: judges the last turn of a transcript, and changes nothing.
+
+mod explain;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use turnproof_core::evidence::Facts;
+use turnproof_core::host::{Credential, Need};
+use turnproof_core::log::{Body, SkipReason};
+use turnproof_core::policy::{Action, Decision, Policy, Role};
+use turnproof_core::session::{Stop, Verdict, judge_with};
+use turnproof_core::transcript::Harness;
+
+use crate::fetch::{Fetcher, Repository};
+use crate::home::{self, Home};
+use crate::terminal::{self, Terminal};
+use crate::{clock, jev, transcript};
+
+/// Judge the last turn of a transcript
+///
+/// Writes no log, calls no model and runs no command. Exits 0 for a pass or a warning, 1 for a
+/// steer and 2 for an error.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  turnproof check session.jsonl --explain
+  turnproof check session.jsonl --repo . --json
+  turnproof check session.jsonl --jev-request")]
+pub struct Args {
+    /// A transcript of Claude Code, Codex, Gemini CLI or dsh
+    file: PathBuf,
+    /// Print the decision as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Show the claims and the evidence that the decision rests on
+    #[arg(long)]
+    explain: bool,
+    /// Use this policy alone, instead of the one in force here
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Take git facts from this working tree, as if the session had run in it
+    #[arg(long, value_name = "DIR")]
+    repo: Option<PathBuf>,
+    /// Print the body that would be sent to Jev, and send nothing
+    #[arg(long, conflicts_with = "explain")]
+    jev_request: bool,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    decision: &'a Decision,
+    harness: Option<Harness>,
+    /// The transcript's line that holds the final message.
+    line: Option<u64>,
+    skipped: Option<SkipReason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    facts: Option<&'a Facts>,
+}
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let home = Home::locate()?;
+    let repo = args.repo.as_deref().map(home::real_path);
+    if let Some(repo) = &repo {
+        ensure!(repo.is_dir(), "--repo {}: no such directory", repo.display());
+    }
+    let cwd = repo.clone().map_or_else(std::env::current_dir, Ok)?;
+    let policy = chosen_policy(&home, args.policy.as_deref(), &cwd)?;
+
+    let unreadable = || format!("cannot read {}", args.file.display());
+    let mut session = transcript::read(&args.file, None).with_context(unreadable)?;
+    let record = session.record().with_context(unreadable)?;
+    ensure!(record.harness.is_some(), "{}: it holds no complete row", unreadable());
+
+    let then = record.root.as_deref().map_or(cwd.as_path(), Path::new);
+    let repository = repo.as_deref().map(|now| Repository::Moved { then, now }).unwrap_or_default();
+    let fetcher = Fetcher { repository, ..Fetcher::reading(record, &args.file) };
+    let stop = Stop {
+        now: clock::now(),
+        seed: clock::seed(),
+        cwd: Some(then.to_string_lossy().into_owned()),
+        jev: args.jev_request.then(jev::settings),
+        secrets: jev::secrets(&home),
+        ..Stop::default()
+    };
+    let verdict = judge_with(record, &stop, &policy, &mut |need| fetcher.fetch(need));
+
+    if args.jev_request {
+        match jev_request(verdict, &fetcher) {
+            Some(body) => out.verbatim(&(body + "\n"))?,
+            None => terminal::warning(
+                "nothing would be sent: the stop was skipped, the turn made no tool call, or the \
+                 policy leaves Jev out",
+            ),
+        }
+        return Ok(ExitCode::SUCCESS);
+    }
+
+    let assessment = verdict.assessment();
+    let report = Report {
+        decision: &assessment.map(|assessment| assessment.decision.clone()).unwrap_or_default(),
+        harness: record.harness,
+        line: assessment.and_then(|assessment| assessment.line),
+        skipped: verdict.rows.iter().find_map(|row| match &row.body {
+            Body::Skip(skip) => Some(skip.reason),
+            _ => None,
+        }),
+        facts: assessment.filter(|_| args.explain).map(|assessment| &assessment.facts),
+    };
+    if args.json {
+        out.json(&report)?;
+    } else {
+        write!(out, "{}", explain::report(&report))?;
+    }
+    Ok(ExitCode::from(u8::from(verdict.action == Action::Steer)))
+}
+
+/// The policy in `file` alone, or else the one in force in `cwd`. A fault in a file that was asked
+/// for is an error; the hook would go on despite any other, and so does this.
+pub fn chosen_policy(home: &Home, file: Option<&Path>, cwd: &Path) -> Result<Policy> {
+    let Some(path) = file else {
+        let policy = home.policy(cwd);
+        policy.problems.iter().for_each(|problem| terminal::warning(problem));
+        return Ok(policy);
+    };
+    let Some(file) = home::settings_file(Role::User, path) else {
+        bail!("--policy {}: no such file", path.display());
+    };
+    let policy = Policy::load(&[file], &cwd.to_string_lossy());
+    ensure!(policy.problems.is_empty(), "{}", policy.problems.join("\n"));
+    Ok(policy)
+}
+
+/// Drives the follow-up as far as its request to Jev. `fetcher` declines any other request.
+fn jev_request(verdict: Verdict, fetcher: &Fetcher<'_>) -> Option<String> {
+    let mut work = verdict.follow_up?;
+    let mut answer = None;
+    loop {
+        match work.advance(clock::now(), answer).need? {
+            Need::Http(request) if request.credential == Credential::Jev => {
+                return Some(request.body);
+            }
+            need => answer = Some(fetcher.fetch(&need)),
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! `turnproof hook`: judges a stop while a harness waits.
+//!
+//! Whatever breaks, it exits 0 and prints nothing or one JSON object, and the log says what broke.
+
+pub mod background;
+mod guard;
+mod payload;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::anyhow;
+use clap::error::ErrorKind;
+use clap::{Parser, ValueEnum};
+use turnproof_core::log::Source;
+use turnproof_core::policy::Mode;
+use turnproof_core::session::{Session, Stop, judge_with};
+use turnproof_core::transcript::{Harness, ReadError};
+
+use self::guard::{Blame, Fault, Scene};
+use self::payload::Payload;
+use crate::fetch::{Fetcher, Repository};
+use crate::home::{Claim, Home};
+use crate::{files, jev, transcript};
+
+/// The timeout that the hook is installed with. A policy's checks may take 90 seconds.
+pub const TIMEOUT: Duration = Duration::from_secs(120);
+/// A harness throws away the output of a hook that times out, so the work ends well before.
+const MARGIN: Duration = Duration::from_secs(15);
+
+/// Judge a stop for a harness (`install` sets this up)
+///
+/// Reads the harness's payload on standard input, prints nothing or one JSON object, and always
+/// exits 0.
+#[derive(Parser)]
+#[command(
+    name = "turnproof hook",
+    after_help = "\
+Example:
+  turnproof hook claude-code < payload.json"
+)]
+pub struct Args {
+    harness: Caller,
+    /// Log what would have been said, and say nothing
+    #[arg(long)]
+    shadow: bool,
+    /// Send nothing to Jev, even if there is a key
+    #[arg(long)]
+    no_jev: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Caller {
+    ClaudeCode,
+    Codex,
+    GeminiCli,
+    /// Tell from the payload
+    Auto,
+}
+
+pub fn main() -> ExitCode {
+    let args = Args::try_parse_from(std::env::args_os().skip(1));
+    if let Some(help) = args.as_ref().err().filter(|error| error.kind() == ErrorKind::DisplayHelp) {
+        let _ = help.print();
+        return ExitCode::SUCCESS;
+    }
+    let Ok(home) = Home::locate() else { return ExitCode::SUCCESS };
+    guard::fail_open(&home, |scene| {
+        // Read even if the arguments are bad: a harness may report a broken pipe as a failure.
+        let input = match &args {
+            Err(_) if io::IsTerminal::is_terminal(&io::stdin()) => Ok(Vec::new()),
+            _ => files::read_up_to(io::stdin(), payload::MAX_BYTES + 1),
+        };
+        let payload = input.map_err(Into::into).and_then(|bytes| Payload::parse(&bytes));
+        if let Ok(payload) = &payload {
+            payload.describe(&mut scene.stop);
+            scene.harness = Some(payload.harness());
+        }
+        let args = args.map_err(usage).blame(Source::Host, "bad-argument")?;
+        scene.harness = match args.harness {
+            Caller::ClaudeCode => Some(Harness::ClaudeCode),
+            Caller::Codex => Some(Harness::Codex),
+            Caller::GeminiCli => Some(Harness::GeminiCli),
+            Caller::Auto => scene.harness,
+        };
+        let payload = payload.map_err(|error| error.context("cannot read the payload"));
+        match payload.blame(Source::Host, "bad-payload")?.event() {
+            None | Some("Stop" | "AfterAgent") => supervise(&args, &home, scene),
+            // To any other event, "block" would mean something else.
+            Some(event) => Err(anyhow!("the hook is set up for {event}: run `turnproof install`"))
+                .blame(Source::Host, "wrong-event"),
+        }
+    });
+    ExitCode::SUCCESS
+}
+
+fn usage(error: clap::Error) -> anyhow::Error {
+    let text = error.to_string();
+    let problem = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    anyhow!("{problem}: run `turnproof install` to mend the hook's command")
+}
+
+fn supervise(args: &Args, home: &Home, scene: &mut Scene) -> Result<(), Fault> {
+    let deadline = Instant::now() + (TIMEOUT - MARGIN);
+    let stop = &mut scene.stop;
+    let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
+    stop.cwd = stop.cwd.take().or_else(here);
+    let mut policy = home.policy(Path::new(stop.cwd.as_deref().unwrap_or_default()));
+    if args.shadow && policy.mode == Mode::Steer {
+        policy.mode = Mode::Shadow;
+    }
+
+    let path = stop.transcript.as_ref().filter(|_| policy.mode != Mode::Off).map(PathBuf::from);
+    let mut session = read(path.as_deref(), scene.harness)?;
+    let record = session.record().map_err(|error| unreadable(error.into()))?;
+
+    let id = stop.session.as_ref().or(record.context.session.as_ref()).or(stop.transcript.as_ref());
+    let folder = home.session(id.map_or("", String::as_str));
+    stop.state = folder.state();
+    stop.mail = folder.mail();
+    stop.jev = (!args.no_jev && !stop.secrets.is_empty()).then(jev::settings);
+    let stop: &Stop = stop;
+
+    let fetcher = Fetcher {
+        transcript: scene.harness.zip(path.as_deref()),
+        repository: Repository::InPlace,
+        deadline: Some(deadline),
+        jev_key: None,
+    };
+    let mut verdict = judge_with(record, stop, &policy, &mut |need| fetcher.fetch(need));
+    if folder.claim(&verdict.key) == Claim::Taken {
+        return Ok(());
+    }
+
+    // None of these may keep the next from being tried. The first to fail is reported.
+    let delivered = payload::reply(&verdict).map_or(Ok(()), |reply| {
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(format!("{reply}\n").as_bytes()).and_then(|()| stdout.flush())
+    });
+    let stored = folder.store_state(&verdict.state).and(folder.drop_mail(stop.mail.len()));
+    let logged = home.append(&verdict.rows);
+    // A model's answers are only worth paying for if there is a row for them to refer to.
+    let follow_up = verdict.follow_up.take().filter(|_| logged.is_ok());
+    let started = follow_up.map_or(Ok(()), |work| background::start(home, folder, work));
+    let _ = home.sweep();
+
+    delivered.blame(Source::Host, "not-delivered")?;
+    logged.blame(Source::Host, "not-logged")?;
+    stored.blame(Source::Host, "state-not-stored")?;
+    started.blame(Source::Host, "follow-up-not-started")
+}
+
+/// With no transcript the session is empty, which the core logs as a skip.
+fn read(path: Option<&Path>, harness: Option<Harness>) -> Result<Session, Fault> {
+    match path.map(|path| transcript::read(path, harness)) {
+        Some(Ok(session)) => Ok(session),
+        Some(Err(error)) if !error.downcast_ref().is_some_and(files::is_missing) => {
+            Err(unreadable(error))
+        }
+        _ => Ok(Session::new(harness)),
+    }
+}
+
+fn unreadable(error: anyhow::Error) -> Fault {
+    let kind = match error.downcast_ref() {
+        Some(ReadError::LineTooLong { .. } | ReadError::TooLarge) => "too-large",
+        Some(_) => "not-understood",
+        None => "unreadable",
+    };
+    Fault { source: Source::Transcript, kind, error: error.context("cannot read the transcript") }
+}

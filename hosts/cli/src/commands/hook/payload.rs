@@ -1,0 +1,103 @@
+//! What a harness sends its stop hook, and what it takes in reply.
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Map, Value, json};
+use turnproof_core::session::{Stop, Verdict};
+use turnproof_core::transcript::Harness;
+
+/// Far above any final message.
+pub const MAX_BYTES: u64 = 64 << 20;
+
+/// A hook's input. A field of an unexpected type counts as absent, since harnesses change.
+pub struct Payload(Map<String, Value>);
+
+impl Payload {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
+        let text = String::from_utf8_lossy(bytes);
+        let text = text.trim_start_matches('\u{feff}');
+        // The error for a value of the wrong type would quote it, so any value is accepted first.
+        let value: Value = serde_json::from_str(text)
+            .or_else(|error| serde_json::from_str(&without_lone_surrogates(text)).or(Err(error)))
+            .context("it is not JSON")?;
+        match value {
+            Value::Object(fields) => Ok(Self(fields)),
+            _ => anyhow::bail!("it is not a JSON object"),
+        }
+    }
+
+    fn text(&self, field: &str) -> Option<&str> {
+        self.0.get(field)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    /// Whose payload this is, for a plugin that several harnesses install.
+    pub fn harness(&self) -> Harness {
+        match self.event() {
+            Some("AfterAgent") => Harness::GeminiCli,
+            _ if self.0.contains_key("turn_id") => Harness::Codex,
+            _ => Harness::ClaudeCode,
+        }
+    }
+
+    pub fn event(&self) -> Option<&str> {
+        self.text("hook_event_name")
+    }
+
+    /// Fills in what the harness knows about the stop.
+    pub fn describe(&self, stop: &mut Stop) {
+        let owned = |field| self.text(field).map(str::to_owned);
+        stop.cwd = owned("cwd");
+        stop.session = owned("session_id");
+        stop.transcript = owned("transcript_path");
+        stop.message = owned("last_assistant_message").or_else(|| owned("prompt_response"));
+        stop.sent_back = self.0.get("stop_hook_active") == Some(&Value::Bool(true));
+        let tasks = self.0.get("background_tasks").and_then(Value::as_array).into_iter().flatten();
+        let ended = |task: &Value| {
+            matches!(task["status"].as_str(), Some("completed" | "failed" | "killed" | "stopped"))
+        };
+        stop.background = tasks.filter(|task| !ended(task)).count() as u32;
+    }
+}
+
+/// JavaScript writes half of an emoji as a lone surrogate when it cuts a string, and serde
+/// rejects that. Each becomes U+FFFD.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::new(), json);
+    while let Some(at) = rest.find('\\') {
+        mended.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, None),
+            (Some(0xd800..=0xdfff), _) => (6, Some("\u{fffd}")),
+            _ => (rest.ceil_char_boundary(2.min(rest.len())), None),
+        };
+        mended.push_str(replacement.unwrap_or(&rest[..length]));
+        rest = &rest[length..];
+    }
+    mended + rest
+}
+
+/// The same in all three harnesses. Codex fails a hook that prints any other key.
+pub fn reply(verdict: &Verdict) -> Option<Value> {
+    let mut reply = Map::new();
+    if let Some(steer) = &verdict.steer {
+        reply.insert("decision".into(), json!("block"));
+        reply.insert("reason".into(), json!(steer));
+    }
+    if let Some(notice) = &verdict.notice {
+        reply.insert("systemMessage".into(), json!(notice));
+    }
+    (!reply.is_empty()).then_some(Value::Object(reply))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_an_emoji_does_not_cost_the_message() {
+        let payload = Payload::parse(br#"{"cwd": "\ud83d\ude00 \ud83d \\ud83d \ude00"}"#).unwrap();
+        assert_eq!(payload.text("cwd"), Some("😀 \u{fffd} \\ud83d \u{fffd}"));
+    }
+}

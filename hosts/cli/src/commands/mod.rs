@@ -1,0 +1,47 @@
+//! The command line. Each command is a module with its `Args` and a `run`.
+
+mod check;
+pub mod hook;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::terminal::Terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  turnproof demo       See a false claim sent back
+  turnproof audit      Judge your past sessions, before you install anything
+  turnproof install    Add the hook to every harness on this machine
+  turnproof doctor     Find out whether it is working";
+
+#[derive(Parser)]
+#[command(name = "turnproof", version, about, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+// The doc comment on each `Args` is the command's help.
+#[derive(Subcommand)]
+pub enum Command {
+    Check(check::Args),
+
+    Hook(hook::Args),
+    #[command(hide = true)]
+    FollowUp(hook::background::Args),
+}
+
+impl Command {
+    /// An error is printed, and ends the program with exit code 2.
+    pub fn run(self, out: &mut Terminal) -> Result<ExitCode> {
+        match self {
+            Self::Check(args) => check::run(args, out),
+
+            Self::Hook(_) => Ok(hook::main()),
+            Self::FollowUp(args) => hook::background::run(args),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Runs a policy's command, within a time limit and in bounded memory.
+
+use std::collections::VecDeque;
+use std::io::{self, Read, Write};
+use std::process::{self, Stdio};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use turnproof_core::host::{Command, Completion, End};
+
+use crate::jev;
+
+/// How long to wait for the end of the output. A daemon that the command left may hold the pipes.
+const DRAIN: Duration = Duration::from_millis(250);
+
+pub fn run(command: &Command, timeout: Duration) -> Completion {
+    let started = Instant::now();
+    let (stdout, stderr) = (Tail::default(), Tail::default());
+    let end = supervise(command, timeout, &stdout, &stderr)
+        .unwrap_or_else(|error| End::Broke(format!("cannot run it in {}: {error}", command.dir)));
+    let elapsed_ms = started.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
+    Completion { end, stdout: stdout.text(), stderr: stderr.text(), elapsed_ms }
+}
+
+fn supervise(command: &Command, timeout: Duration, out: &Tail, err: &Tail) -> io::Result<End> {
+    let ((stdin, mut to_stdin), (from_stdout, stdout), (from_stderr, stderr)) =
+        (io::pipe()?, io::pipe()?, io::pipe()?);
+    let mut child = system::shell(&command.run)
+        .current_dir(&command.dir)
+        .env_remove(jev::KEY_VARIABLE)
+        .stdin(Stdio::from(stdin))
+        .stdout(stdout)
+        .stderr(stderr)
+        .spawn()?;
+    let id = child.id();
+
+    let input = command.stdin.clone();
+    thread::spawn(move || to_stdin.write_all(input.as_bytes()));
+    let (reading, drained) = mpsc::channel::<()>();
+    out.follow(from_stdout, command.limit as usize, reading.clone());
+    err.follow(from_stderr, command.limit as usize, reading);
+    let (exit, exited) = mpsc::channel();
+    thread::spawn(move || exit.send(child.wait()));
+
+    let end = match exited.recv_timeout(timeout) {
+        Ok(status) => ending(status?),
+        Err(_) => {
+            system::kill_tree(id);
+            End::TimedOut
+        }
+    };
+    let _ = drained.recv_timeout(DRAIN);
+    Ok(end)
+}
+
+fn ending(status: process::ExitStatus) -> End {
+    status.code().map_or_else(|| End::Broke(status.to_string()), End::Exited)
+}
+
+/// The end of a stream, so far.
+#[derive(Clone, Default)]
+struct Tail(Arc<Mutex<VecDeque<u8>>>);
+
+impl Tail {
+    /// Keeps the last `limit` bytes of `stream`, and drops `reading` when it ends.
+    fn follow(&self, mut stream: io::PipeReader, limit: usize, reading: mpsc::Sender<()>) {
+        let tail = self.clone();
+        thread::spawn(move || {
+            let mut chunk = [0; 16 << 10];
+            while let Ok(length @ 1..) = stream.read(&mut chunk) {
+                let mut kept = tail.0.lock().unwrap_or_else(PoisonError::into_inner);
+                kept.extend(&chunk[..length]);
+                let excess = kept.len().saturating_sub(limit);
+                kept.drain(..excess);
+            }
+            drop(reading);
+        });
+    }
+
+    fn text(&self) -> String {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        String::from_utf8_lossy(kept.make_contiguous()).into_owned()
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::fs;
+    use std::os::unix::process::CommandExt;
+    use std::process::Command;
+
+    use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+    pub fn shell(line: &str) -> Command {
+        let mut shell = Command::new("/bin/sh");
+        shell.arg("-c").arg(line).process_group(0);
+        shell
+    }
+
+    /// Ends the group, and where `/proc` shows them, the descendants that have left it.
+    pub fn kill_tree(leader: u32) {
+        let mut tree = vec![leader as i32];
+        let mut next = 0;
+        while let Some(&parent) = tree.get(next) {
+            tree.extend(children(parent));
+            next += 1;
+        }
+        for pid in tree.into_iter().filter_map(Pid::from_raw) {
+            let _ = kill_process_group(pid, Signal::KILL);
+            let _ = kill_process(pid, Signal::KILL);
+        }
+    }
+
+    fn children(parent: i32) -> Vec<i32> {
+        let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
+        let lists =
+            threads.filter_map(|task| fs::read_to_string(task.path().join("children")).ok());
+        lists.collect::<String>().split_whitespace().filter_map(|pid| pid.parse().ok()).collect()
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::os::windows::process::CommandExt;
+    use std::process::Command;
+
+    pub fn shell(line: &str) -> Command {
+        let mut shell = Command::new("cmd");
+        shell.args(["/d", "/s", "/c"]).raw_arg(format!("\"{line}\""));
+        shell
+    }
+
+    pub fn kill_tree(leader: u32) {
+        let _ = Command::new("taskkill").args(["/t", "/f", "/pid", &leader.to_string()]).output();
+    }
+}

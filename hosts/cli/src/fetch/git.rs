@@ -1,0 +1,108 @@
+//! Git facts, from libgit2. Nothing is written, so a locked index is no obstacle.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use git2::{Error, ErrorClass, ErrorCode, Repository, RepositoryOpenFlags, Status, StatusOptions};
+use turnproof_core::host::{Git, GitFile, GitQuery, GitStatus};
+
+use crate::clock;
+use crate::home::real_path;
+
+/// Where a path that the session knew is now.
+type Locate<'a> = &'a dyn Fn(&Path) -> PathBuf;
+
+pub fn ask(query: &GitQuery, locate: Locate<'_>) -> Git {
+    facts(query, locate).unwrap_or_else(|error| Git::Failed { error: error.message().to_owned() })
+}
+
+fn facts(query: &GitQuery, locate: Locate<'_>) -> Result<Git, Error> {
+    let dir = locate(Path::new(&query.dir));
+    if !dir.is_dir() {
+        return Err(Error::from_str("the working directory does not exist"));
+    }
+    let repository = match Repository::open_ext(dir, RepositoryOpenFlags::empty(), [""; 0]) {
+        Err(e) if (e.class(), e.code()) == (ErrorClass::Repository, ErrorCode::NotFound) => {
+            return Ok(Git::NotARepository);
+        }
+        opened => opened?,
+    };
+    let root = repository.workdir().ok_or_else(|| Error::from_str("the repository is bare"))?;
+    let root = real_path(root);
+    let mut files: Vec<(String, GitStatus, PathBuf)> = match &query.paths {
+        None => differing(&repository, None)?
+            .into_iter()
+            .map(|(name, status)| (name.clone(), status, root.join(name)))
+            .collect(),
+        Some(paths) => {
+            let name = |path: &String| name_in(&root, &locate(Path::new(path)));
+            let asked: Vec<_> = paths.iter().filter_map(|path| Some((path, name(path)?))).collect();
+            let names: Vec<_> = asked.iter().map(|(_, name)| name.as_str()).collect();
+            let found = differing(&repository, Some(&names))?;
+            let answer = |(path, name): &(&String, String)| {
+                Some(((*path).clone(), *found.get(name)?, root.join(name)))
+            };
+            asked.iter().filter_map(answer).collect()
+        }
+    };
+    files.sort_by(|a, b| a.0.cmp(&b.0));
+    files.dedup_by(|a, b| a.0 == b.0);
+    let files = files.into_iter().take(Git::MAX_FILES).map(|(path, status, file)| {
+        let born = (status == GitStatus::Untracked).then(|| born(&file)).flatten();
+        GitFile { path, status, born }
+    });
+    let (branch, head) = position(&repository)?;
+    Ok(Git::Known { branch, head, files: files.collect() })
+}
+
+/// The branch and the commit.
+fn position(repository: &Repository) -> Result<(Option<String>, Option<String>), Error> {
+    let reference = repository.find_reference("HEAD")?;
+    let branch = reference.symbolic_target_bytes().map(|target| {
+        String::from_utf8_lossy(target.strip_prefix(b"refs/heads/").unwrap_or(target)).into_owned()
+    });
+    let commit = match repository.head() {
+        Err(error) if error.code() == ErrorCode::UnbornBranch => None,
+        head => head?.target(),
+    };
+    Ok((branch, commit.map(|id| id.to_string())))
+}
+
+/// Git's name for `path`. Links above it are resolved, but it may be a link itself.
+fn name_in(root: &Path, path: &Path) -> Option<String> {
+    let real = real_path(path.parent()?).join(path.file_name()?);
+    let parts: Option<Vec<_>> = real.strip_prefix(root).ok()?.iter().map(|p| p.to_str()).collect();
+    Some(parts?.join("/")).filter(|name| !name.is_empty())
+}
+
+/// Those of `names`, or of all files, that differ from HEAD.
+fn differing(
+    repository: &Repository,
+    names: Option<&[&str]>,
+) -> Result<BTreeMap<String, GitStatus>, Error> {
+    let mut options = StatusOptions::new();
+    options.include_untracked(true).recurse_untracked_dirs(true).exclude_submodules(true);
+    if let Some(names) = names {
+        if names.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        // Literal names also let libgit2 skip every folder that holds none of them.
+        options.disable_pathspec_match(true);
+        for name in names {
+            options.pathspec(*name);
+        }
+    }
+    let statuses = repository.statuses(Some(&mut options))?;
+    // A nested repository is listed as one untracked folder.
+    let files = statuses.iter().filter(|entry| !entry.path_bytes().ends_with(b"/"));
+    let files = files.map(|entry| {
+        let untracked = entry.status() == Status::WT_NEW;
+        let status = if untracked { GitStatus::Untracked } else { GitStatus::Changed };
+        (String::from_utf8_lossy(entry.path_bytes()).into_owned(), status)
+    });
+    Ok(files.collect())
+}
+
+fn born(file: &Path) -> Option<i64> {
+    file.symlink_metadata().ok()?.created().ok().map(clock::millis).filter(|&time| time > 0)
+}

@@ -1,0 +1,97 @@
+//! Answers the core's needs.
+
+mod command;
+mod git;
+mod http;
+mod subagent;
+
+use std::io;
+use std::path::Path;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use turnproof_core::host::{Answer, Credential, Need, Unreadable};
+use turnproof_core::record::Record;
+use turnproof_core::transcript::Harness;
+
+use crate::{files, jev};
+
+/// What a command lets the core reach. The default only reads files, and declines the rest.
+#[derive(Clone, Copy, Default)]
+pub struct Fetcher<'a> {
+    /// The transcript that is being judged, near which its subagents' logs lie.
+    pub transcript: Option<(Harness, &'a Path)>,
+    pub repository: Repository<'a>,
+    /// Set when commands may be run and requests sent. None of them outlasts it.
+    pub deadline: Option<Instant>,
+    pub jev_key: Option<&'a str>,
+}
+
+/// Where git facts come from.
+#[derive(Clone, Copy, Default)]
+pub enum Repository<'a> {
+    /// Nowhere, because a working tree says nothing about a stop in the past.
+    #[default]
+    Declined,
+    /// From where the session ran.
+    InPlace,
+    /// From `now`, which stands in for the directory that the session knew as `then`.
+    Moved { then: &'a Path, now: &'a Path },
+}
+
+impl<'a> Fetcher<'a> {
+    /// For a stop in `record`, which was read from `path`.
+    pub fn reading(record: &Record, path: &'a Path) -> Self {
+        Self { transcript: record.harness.map(|harness| (harness, path)), ..Self::default() }
+    }
+
+    pub fn fetch(&self, need: &Need) -> Answer {
+        self.answer(need).unwrap_or(Answer::Declined)
+    }
+
+    fn answer(&self, need: &Need) -> Option<Answer> {
+        Some(match need {
+            Need::SubagentLog { id } => {
+                let (harness, parent) = self.transcript?;
+                bytes(subagent::read(harness, parent, id))
+            }
+            Need::File { path, limit } => bytes(files::tail(Path::new(path), (*limit).into())),
+            Need::Git(query) => Answer::Git(match self.repository {
+                Repository::Declined => return None,
+                Repository::InPlace => git::ask(query, &Path::to_owned),
+                Repository::Moved { then, now } => git::ask(query, &|path| {
+                    path.strip_prefix(then).map_or(path.to_owned(), |rest| now.join(rest))
+                }),
+            }),
+            Need::Command(command) => {
+                Answer::Command(command::run(command, self.allow(command.timeout_ms)?))
+            }
+            Need::Http(request) => {
+                let timeout = self.allow(request.timeout_ms)?;
+                let key = match &request.credential {
+                    Credential::Anonymous => None,
+                    Credential::Jev => Some(self.jev_key?.to_owned()),
+                    Credential::Variable(name) => jev::variable(name),
+                };
+                Answer::Http(http::post(request, key.as_deref(), timeout))
+            }
+            Need::Wait { ms } => {
+                thread::sleep(self.allow(*ms)?);
+                Answer::Waited
+            }
+        })
+    }
+
+    /// As much of `ms` as the deadline leaves, or `None` if it leaves nothing.
+    fn allow(&self, ms: u32) -> Option<Duration> {
+        let left = self.deadline?.checked_duration_since(Instant::now())?;
+        Some(left.min(Duration::from_millis(ms.into())))
+    }
+}
+
+fn bytes(read: io::Result<Vec<u8>>) -> Answer {
+    Answer::Bytes(read.map_err(|error| match error {
+        _ if files::is_missing(&error) => Unreadable::Missing,
+        _ => Unreadable::Failed(error.to_string()),
+    }))
+}

@@ -1,0 +1,106 @@
+//! turnproof's own folder. Its layout is shared with other hosts, and set out in the WIT.
+
+mod sessions;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use turnproof_core::log::Row;
+use turnproof_core::policy::{Policy, Role, SettingsFile};
+
+pub use sessions::{Claim, SessionDir};
+
+use crate::files;
+
+pub const PROJECT_POLICY: &str = ".turnproof.toml";
+
+/// More than the core accepts, so that it can tell a file that is too large.
+const SETTINGS_BYTES: u64 = 2 << 20;
+
+/// `$TURNPROOF_HOME`, or else `~/.turnproof`. Nothing is created until something is written.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Home {
+    root: PathBuf,
+}
+
+impl Home {
+    pub fn locate() -> Result<Self> {
+        let root = files::from_env("TURNPROOF_HOME")
+            .or_else(|| Some(std::env::home_dir()?.join(".turnproof")))
+            .context("there is no home directory: set TURNPROOF_HOME")?;
+        Ok(Self::at(std::path::absolute(root)?))
+    }
+
+    pub fn at(root: PathBuf) -> Self {
+        Self { root }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn policy_file(&self) -> PathBuf {
+        self.root.join("policy.toml")
+    }
+
+    pub fn switches_file(&self) -> PathBuf {
+        self.root.join("switches.json")
+    }
+
+    pub fn key_file(&self) -> PathBuf {
+        self.root.join("key")
+    }
+
+    pub fn log_dir(&self) -> PathBuf {
+        self.root.join("log")
+    }
+
+    /// The settings files that exist for a stop in `cwd`.
+    pub fn settings(&self, cwd: &Path) -> Vec<SettingsFile> {
+        let places = [
+            (Role::User, Some(self.policy_file())),
+            (Role::Project, project_policy(cwd)),
+            (Role::Switches, Some(self.switches_file())),
+        ];
+        places.into_iter().filter_map(|(role, path)| settings_file(role, &path?)).collect()
+    }
+
+    /// The policy in force for a stop in `cwd`.
+    pub fn policy(&self, cwd: &Path) -> Policy {
+        Policy::load(&self.settings(cwd), &real_path(cwd).to_string_lossy())
+    }
+
+    /// Appends rows to the log, in one write for each month that they belong to.
+    pub fn append(&self, rows: &[Row]) -> Result<()> {
+        rows.chunk_by(|a, b| a.file() == b.file()).try_for_each(|month| {
+            let path = self.log_dir().join(month[0].file());
+            files::append(&path, &month.iter().map(Row::line).collect::<String>())
+                .with_context(|| format!("cannot write to {}", path.display()))
+        })
+    }
+}
+
+/// The nearest project policy at or above `cwd`, by its real path.
+pub fn project_policy(cwd: &Path) -> Option<PathBuf> {
+    let cwd = real_path(cwd);
+    cwd.ancestors().map(|dir| dir.join(PROJECT_POLICY)).find(|path| path.symlink_metadata().is_ok())
+}
+
+/// `None` if there is no such file.
+pub fn settings_file(role: Role, path: &Path) -> Option<SettingsFile> {
+    let content = match files::head(path, SETTINGS_BYTES) {
+        Err(error) if files::is_missing(&error) => return None,
+        content => content.map_err(|error| error.to_string()),
+    };
+    Some(SettingsFile { role, path: path.to_string_lossy().into_owned(), content })
+}
+
+/// `path` with its links resolved, as far as it exists.
+pub fn real_path(path: &Path) -> PathBuf {
+    let resolved = path.ancestors().find_map(|existing| {
+        let real = existing.canonicalize().ok()?;
+        Some(real.components().chain(path.strip_prefix(existing).ok()?.components()).collect())
+    });
+    resolved.or_else(|| std::path::absolute(path).ok()).unwrap_or_else(|| path.to_owned())
+}

@@ -1,0 +1,58 @@
+//! The key and the settings for Jev, under the names that its own SDKs use.
+
+use serde::Serialize;
+use turnproof_core::session::JevSettings;
+
+use crate::files;
+use crate::home::Home;
+
+pub const KEY_VARIABLE: &str = "TYPESAFE_API_KEY";
+pub const MAX_KEY_BYTES: u64 = 4096;
+
+/// It has no `Debug`, so that it cannot slip into an error's text.
+pub struct Key {
+    pub secret: String,
+    pub source: KeySource,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum KeySource {
+    Environment,
+    File,
+}
+
+impl Key {
+    /// The environment's key, or else the home's.
+    pub fn find(home: &Home) -> Option<Self> {
+        let exported = variable(KEY_VARIABLE);
+        let exported = exported.map(|secret| Self { secret, source: KeySource::Environment });
+        exported.or_else(|| Self::stored(home))
+    }
+
+    pub fn stored(home: &Home) -> Option<Self> {
+        let bytes = files::head(&home.key_file(), MAX_KEY_BYTES).ok()?;
+        let secret = unless_blank(&String::from_utf8_lossy(&bytes))?;
+        Some(Self { secret, source: KeySource::File })
+    }
+}
+
+/// Every key that there is, in use or not, for the core to redact.
+pub fn secrets(home: &Home) -> Vec<String> {
+    variable(KEY_VARIABLE).into_iter().chain(Key::stored(home).map(|key| key.secret)).collect()
+}
+
+pub fn settings() -> JevSettings {
+    let (base_url, model) = (variable("TYPESAFE_BASE_URL"), variable("TYPESAFE_DEFAULT_MODEL"));
+    JevSettings { base_url, model }
+}
+
+/// A variable's value, unless it is unset or blank.
+pub fn variable(name: &str) -> Option<String> {
+    unless_blank(&std::env::var(name).ok()?)
+}
+
+fn unless_blank(value: &str) -> Option<String> {
+    let value = value.trim_start_matches('\u{feff}').trim();
+    (!value.is_empty()).then(|| value.to_owned())
+}

@@ -1,0 +1,114 @@
+//! Writing for people and for pipes.
+//!
+//! Styles are dropped when the output is no terminal or `NO_COLOR` is set. Text from a transcript
+//! goes through `text::one_line` or `text::printable` before it is written here.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+use turnproof_core::policy::Action;
+use turnproof_core::text;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const WARN: Style = AnsiColor::Yellow.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const ACCENT: Style = AnsiColor::Cyan.on_default();
+
+/// Standard output. Once its reader has gone, writes succeed and do nothing, so a command ends
+/// quietly and with its usual exit code.
+pub struct Terminal {
+    stream: anstream::Stdout,
+    closed: bool,
+}
+
+impl Terminal {
+    pub fn stdout() -> Self {
+        Self { stream: anstream::stdout(), closed: false }
+    }
+
+    /// Writes `value` as one line of JSON.
+    pub fn json(&mut self, value: &impl Serialize) -> anyhow::Result<()> {
+        Ok(self.verbatim(&(serde_json::to_string(value)? + "\n"))?)
+    }
+
+    /// Writes data for a program, which the filter that drops styles must not touch.
+    pub fn verbatim(&mut self, data: &str) -> io::Result<()> {
+        self.unless_closed(|_| io::stdout().write_all(data.as_bytes()))
+    }
+
+    fn unless_closed(
+        &mut self,
+        write: impl FnOnce(&mut anstream::Stdout) -> io::Result<()>,
+    ) -> io::Result<()> {
+        if !self.closed {
+            match write(&mut self.stream) {
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => self.closed = true,
+                result => result?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Write for Terminal {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.unless_closed(|stream| stream.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.unless_closed(Write::flush)
+    }
+}
+
+/// Tells of a failure, with its causes, on standard error.
+pub fn error(error: &anyhow::Error) {
+    complain(BAD, "error", &format!("{error:#}"));
+}
+
+/// Tells of something that the command went on despite, on standard error.
+pub fn warning(message: &str) {
+    complain(WARN, "warning", message);
+}
+
+fn complain(style: Style, label: &str, message: &str) {
+    let label = paint(style.bold(), label);
+    let _ = writeln!(anstream::stderr(), "{label}: {}", text::printable(message));
+}
+
+/// `text` in `style`. Pad before painting: a width would count the escape codes.
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn action_style(action: Action) -> Style {
+    match action {
+        Action::Pass => GOOD,
+        Action::Warn => WARN,
+        Action::Steer => BAD,
+    }
+}
+
+/// The word that the log has for a plain enum value, such as `not-done`.
+pub fn word(value: impl Serialize) -> String {
+    match serde_json::to_value(value) {
+        Ok(serde_json::Value::String(word)) => word,
+        _ => String::new(),
+    }
+}
+
+/// "1 stop", "2 stops".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A path on one line, with the person's home as `~`.
+pub fn path(path: &Path) -> String {
+    let below_home = std::env::home_dir().and_then(|home| path.strip_prefix(home).ok());
+    let short = below_home.map_or(path.to_owned(), |rest| Path::new("~").join(rest));
+    text::printable(&short.to_string_lossy()).replace('\n', " ")
+}

@@ -1,0 +1,62 @@
+//! Streams a transcript file into the core, whether it is plain or compressed.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::path::Path;
+
+use anyhow::Result;
+use turnproof_core::record::Record;
+use turnproof_core::session::Session;
+use turnproof_core::transcript::Harness;
+
+use crate::files;
+
+const CHUNK_BYTES: usize = 128 << 10;
+const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
+
+/// Reads a whole transcript. With no `harness`, the format is told from its rows.
+pub fn read(path: &Path, harness: Option<Harness>) -> Result<Session> {
+    replay(path, harness, &mut |_| {})
+}
+
+/// Like [`read`], and calls `at_stop` at each stop but the last, which the session then holds.
+pub fn replay(
+    path: &Path,
+    harness: Option<Harness>,
+    at_stop: &mut dyn FnMut(&Record),
+) -> Result<Session> {
+    let mut source = open(path)?;
+    let mut session = Session::new(harness);
+    loop {
+        let chunk = source.fill_buf()?;
+        if chunk.is_empty() {
+            return Ok(session);
+        }
+        session.replay(chunk, at_stop)?;
+        let length = chunk.len();
+        source.consume(length);
+    }
+}
+
+/// A transcript's bytes, decompressed if need be.
+pub fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
+    let mut file = BufReader::with_capacity(CHUNK_BYTES, files::open(path)?);
+    if !file.fill_buf()?.starts_with(ZSTD_MAGIC) {
+        return Ok(Box::new(file));
+    }
+    let frames = Growing(zstd::Decoder::with_buffer(file)?);
+    Ok(Box::new(BufReader::with_capacity(CHUNK_BYTES, frames)))
+}
+
+/// Frames that are still being appended. A half-written last one ends the stream, as a
+/// half-written last line does.
+struct Growing<R>(R);
+
+impl<R: Read> Read for Growing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer) {
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(0),
+            Err(error) => Err(io::Error::new(error.kind(), format!("bad zstd data: {error}"))),
+            read => read,
+        }
+    }
+}

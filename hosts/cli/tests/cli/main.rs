@@ -1,0 +1,6 @@
+//! The `turnproof` binary, run as a person or a harness runs it.
+
+#![cfg(unix)]
+
+mod hook;
+mod support;

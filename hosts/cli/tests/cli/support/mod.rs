@@ -1,0 +1,175 @@
+//! A throw-away machine to run the binary on.
+
+mod turns;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub use turns::Turns;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_turnproof");
+
+/// A home directory and a project, with nothing of the real machine's environment but `PATH`.
+pub struct Machine {
+    _dir: TempDir,
+    pub root: PathBuf,
+    /// `$HOME`. turnproof's own home is `.turnproof` in it.
+    pub home: PathBuf,
+    /// The working directory.
+    pub project: PathBuf,
+    env: Vec<(String, String)>,
+}
+
+/// How a run of the binary ended.
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Machine {
+    pub fn new() -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let root = dir.path().canonicalize().unwrap();
+        let (home, project) = (root.join("home"), root.join("project"));
+        fs::create_dir(&home).unwrap();
+        fs::create_dir(&project).unwrap();
+        Self { _dir: dir, root, home, project, env: Vec::new() }
+    }
+
+    /// Sets a variable for every later command.
+    pub fn env(&mut self, name: &str, value: &str) -> &mut Self {
+        self.env.push((name.into(), value.into()));
+        self
+    }
+
+    /// Writes a file at a path relative to the root, such as `home/.turnproof/policy.toml`.
+    pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.root.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
+    }
+
+    /// Any program, in the project and with this machine's environment.
+    pub fn program(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.env_clear().env("HOME", &self.home).env("TZ", "UTC").current_dir(&self.project);
+        command.env("PATH", std::env::var_os("PATH").unwrap()).envs(self.env.iter().cloned());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(args);
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        self.run_with(args, "")
+    }
+
+    pub fn run_with(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Ran {
+        Ran::of(start(&mut self.command(args), stdin))
+    }
+
+    /// An empty Claude Code session in the project.
+    pub fn turns(&self, session: &str) -> Turns {
+        Turns::new(session, &self.project)
+    }
+
+    /// Saves the transcript where Claude Code would.
+    pub fn save(&self, turns: &Turns) -> PathBuf {
+        self.write(&format!("home/.claude/projects/project/{}.jsonl", turns.session), turns.text())
+    }
+
+    /// Saves the transcript, and gives the payload for its latest stop.
+    pub fn payload(&self, turns: &Turns) -> Value {
+        json!({
+            "session_id": turns.session,
+            "transcript_path": self.save(turns),
+            "cwd": self.project,
+            "hook_event_name": "Stop",
+            "stop_hook_active": turns.sent_back,
+            "last_assistant_message": turns.last_message,
+        })
+    }
+
+    /// Runs the Claude Code hook at the latest stop. `Null` if it printed nothing.
+    pub fn stop(&self, turns: &Turns) -> Value {
+        self.run_with(&["hook", "claude-code"], self.payload(turns).to_string()).reply()
+    }
+
+    /// The log's files, joined in order.
+    pub fn log_text(&self) -> String {
+        let files = fs::read_dir(self.home.join(".turnproof/log")).into_iter().flatten();
+        let mut files: Vec<_> = files.map(|file| file.unwrap().path()).collect();
+        files.sort();
+        files.iter().map(|file| fs::read_to_string(file).unwrap()).collect()
+    }
+
+    /// The log's rows of one kind.
+    pub fn rows(&self, kind: &str) -> Vec<Value> {
+        json_lines(&self.log_text()).into_iter().filter(|row| row["kind"] == kind).collect()
+    }
+}
+
+/// Starts a command, and gives it all of its input.
+pub fn start(command: &mut Command, stdin: impl AsRef<[u8]>) -> Child {
+    let mut child = command.spawn().unwrap();
+    // A command that has no use for its input may be gone already.
+    let _ = child.stdin.take().unwrap().write_all(stdin.as_ref());
+    child
+}
+
+impl Ran {
+    pub fn of(child: Child) -> Self {
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    /// Asserts the exit code.
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{self:#?}");
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
+    }
+
+    /// Asserts a hook's contract, and gives its one JSON object, or `Null` if it printed nothing.
+    #[track_caller]
+    pub fn reply(self) -> Value {
+        assert_eq!((self.code, self.stderr.as_str()), (Some(0), ""), "{self:#?}");
+        if self.stdout.is_empty() { Value::Null } else { self.json() }
+    }
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    let parse = |line| serde_json::from_str(line).unwrap_or_else(|e| panic!("{e}: {line}"));
+    text.lines().map(parse).collect()
+}
+
+/// A path below the repository's `fixtures/`.
+pub fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(path)
+}
