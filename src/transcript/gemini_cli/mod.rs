@@ -23,7 +23,7 @@ pub struct GeminiCli {
     reported: Seen,
     /// Messages whose tokens have been counted.
     counted: Seen,
-    /// The id and text of the agent's last message, which may grow.
+    /// The id and text of the agent's last message, which may be rewritten.
     said: (String, String),
     /// A slash command that is a prompt only if the agent replies to it.
     command: Option<String>,
@@ -135,9 +135,9 @@ impl GeminiCli {
         if row.tokens.exists() && self.counted.is_new(id) {
             out.usage(&[row.tokens.object::<Tokens<'_>>().total]);
         }
-        let again = self.said.0 == id;
-        if (self.reported.is_new(id) || again) && !STOCK_REPLIES.contains(&&*text) {
-            out.say(text.strip_prefix(&self.said.1).filter(|_| again).unwrap_or(&text), row.id);
+        let rewritten = self.said.0 == id && self.said.1 != text;
+        if (self.reported.is_new(id) || rewritten) && !STOCK_REPLIES.contains(&&*text) {
+            out.say(&text, row.id);
             self.said = (id.to_owned(), text.into_owned());
         }
         for call in row.tool_calls.into_list() {
