@@ -1,12 +1,18 @@
 //! The key and the settings for Jev, under the names that its own SDKs use.
 
+use std::fmt;
+
 use serde::Serialize;
+use turnproof_core::policy::{Mode, Policy};
 use turnproof_core::session::JevSettings;
 
 use crate::files;
+use crate::harness::settings::Settings;
+use crate::harness::{self, LAYOUTS};
 use crate::home::Home;
 
 pub const KEY_VARIABLE: &str = "TYPESAFE_API_KEY";
+const DEFAULT_HOST: &str = "api.typesafe.ai";
 pub const MAX_KEY_BYTES: u64 = 4096;
 
 /// It has no `Debug`, so that it cannot slip into an error's text.
@@ -55,4 +61,68 @@ pub fn variable(name: &str) -> Option<String> {
 fn unless_blank(value: &str) -> Option<String> {
     let value = value.trim_start_matches('\u{feff}').trim();
     (!value.is_empty()).then(|| value.to_owned())
+}
+
+/// Whether stops are sent to Jev. It displays as a plain statement of that.
+#[derive(Serialize)]
+pub struct Sharing {
+    pub sends: bool,
+    pub key: Option<KeySource>,
+    /// The service's address, without any credentials in it.
+    service: String,
+    #[serde(skip)]
+    opted_out: Option<&'static str>,
+}
+
+impl Sharing {
+    /// As the hooks that are installed for the working directory have it.
+    pub fn here(home: &Home) -> anyhow::Result<Self> {
+        let project = harness::project_root()?;
+        let hooks: Vec<_> = LAYOUTS.iter().flat_map(|layout| layout.settings(&project)).collect();
+        let hooks: Vec<_> = hooks.iter().flatten().flat_map(Settings::installed).collect();
+        let no_jev = !hooks.is_empty() && hooks.iter().all(|hook| hook.entry.flags.no_jev);
+        Ok(Self::of(home, &home.policy(&project), no_jev))
+    }
+
+    pub fn of(home: &Home, policy: &Policy, no_jev: bool) -> Self {
+        let key = Key::find(home).map(|key| key.source);
+        let opted_out = match policy.mode {
+            _ if no_jev => Some("the hook is installed with --no-jev"),
+            Mode::Off => Some("turnproof is off"),
+            _ => None,
+        };
+        let address = settings().base_url.and_then(|url| url.parse::<ureq::http::Uri>().ok());
+        let service =
+            address.as_ref().and_then(|uri| uri.host()).unwrap_or(DEFAULT_HOST).to_owned();
+        Self { sends: key.is_some() && opted_out.is_none(), key, service, opted_out }
+    }
+}
+
+impl fmt::Display for Sharing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.opted_out, self.key) {
+            (Some(why), _) => write!(f, "Nothing is sent to Jev: {why}."),
+            (None, None) => write!(
+                f,
+                "Nothing is sent to Jev: there is no key. That changes if a harness is started \
+                 with {KEY_VARIABLE} set, or after `turnproof key set`."
+            ),
+            (None, Some(source)) => write!(
+                f,
+                "Stops will be sent to Jev at {}, because there is a key {source}. Each request \
+                 holds your prompt, the agent's final message, its commands and the end of their \
+                 output, with secrets redacted. To send nothing, run `turnproof install --no-jev`.",
+                self.service
+            ),
+        }
+    }
+}
+
+impl fmt::Display for KeySource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Environment => write!(f, "in {KEY_VARIABLE}"),
+            Self::File => write!(f, "in turnproof's key file"),
+        }
+    }
 }

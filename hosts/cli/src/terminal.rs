@@ -19,6 +19,9 @@ pub const WARN: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 pub const ACCENT: Style = AnsiColor::Cyan.on_default();
 
+/// Longer lines of prose are hard to read.
+const MAX_WIDTH: usize = 100;
+
 /// Standard output. Once its reader has gone, writes succeed and do nothing, so a command ends
 /// quietly and with its usual exit code.
 pub struct Terminal {
@@ -111,4 +114,14 @@ pub fn path(path: &Path) -> String {
     let below_home = std::env::home_dir().and_then(|home| path.strip_prefix(home).ok());
     let short = below_home.map_or(path.to_owned(), |rest| Path::new("~").join(rest));
     text::printable(&short.to_string_lossy()).replace('\n', " ")
+}
+
+/// Breaks prose into lines that fit the terminal, each after `indent` spaces. Output for a pipe
+/// is only indented, so that it can be searched.
+pub fn wrap(prose: &str, indent: usize) -> String {
+    let margin = " ".repeat(indent);
+    let columns = terminal_size::terminal_size_of(io::stdout());
+    let width = columns.map_or(usize::MAX, |(width, _)| usize::from(width.0).min(MAX_WIDTH));
+    let options = textwrap::Options::new(width).initial_indent(&margin).subsequent_indent(&margin);
+    textwrap::fill(prose, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
 }

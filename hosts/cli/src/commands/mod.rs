@@ -1,7 +1,10 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
 mod check;
+mod completions;
 pub mod hook;
+mod install;
+mod key;
 
 use std::process::ExitCode;
 
@@ -27,8 +30,12 @@ pub struct Cli {
 // The doc comment on each `Args` is the command's help.
 #[derive(Subcommand)]
 pub enum Command {
+    Install(install::Args),
+    Uninstall(install::UninstallArgs),
     Check(check::Args),
 
+    Key(key::Args),
+    Completions(completions::Args),
     Hook(hook::Args),
     #[command(hide = true)]
     FollowUp(hook::background::Args),
@@ -38,8 +45,12 @@ impl Command {
     /// An error is printed, and ends the program with exit code 2.
     pub fn run(self, out: &mut Terminal) -> Result<ExitCode> {
         match self {
+            Self::Install(args) => install::run(args, out),
+            Self::Uninstall(args) => install::uninstall(args, out),
             Self::Check(args) => check::run(args, out),
 
+            Self::Key(args) => key::run(args, out),
+            Self::Completions(args) => completions::run(args, out),
             Self::Hook(_) => Ok(hook::main()),
             Self::FollowUp(args) => hook::background::run(args),
         }

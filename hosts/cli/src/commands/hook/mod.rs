@@ -22,6 +22,7 @@ use turnproof_core::transcript::{Harness, ReadError};
 use self::guard::{Blame, Fault, Scene};
 use self::payload::Payload;
 use crate::fetch::{Fetcher, Repository};
+use crate::harness::entry::Flags;
 use crate::home::{Claim, Home};
 use crate::{files, jev, transcript};
 
@@ -43,12 +44,8 @@ Example:
 )]
 pub struct Args {
     harness: Caller,
-    /// Log what would have been said, and say nothing
-    #[arg(long)]
-    shadow: bool,
-    /// Send nothing to Jev, even if there is a key
-    #[arg(long)]
-    no_jev: bool,
+    #[command(flatten)]
+    flags: Flags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -108,7 +105,7 @@ fn supervise(args: &Args, home: &Home, scene: &mut Scene) -> Result<(), Fault> {
     let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
     stop.cwd = stop.cwd.take().or_else(here);
     let mut policy = home.policy(Path::new(stop.cwd.as_deref().unwrap_or_default()));
-    if args.shadow && policy.mode == Mode::Steer {
+    if args.flags.shadow && policy.mode == Mode::Steer {
         policy.mode = Mode::Shadow;
     }
 
@@ -120,7 +117,7 @@ fn supervise(args: &Args, home: &Home, scene: &mut Scene) -> Result<(), Fault> {
     let folder = home.session(id.map_or("", String::as_str));
     stop.state = folder.state();
     stop.mail = folder.mail();
-    stop.jev = (!args.no_jev && !stop.secrets.is_empty()).then(jev::settings);
+    stop.jev = (!args.flags.no_jev && !stop.secrets.is_empty()).then(jev::settings);
     let stop: &Stop = stop;
 
     let fetcher = Fetcher {

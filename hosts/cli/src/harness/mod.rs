@@ -1,0 +1,157 @@
+//! Where each harness keeps its settings and its transcripts on this machine.
+
+pub mod codex;
+pub mod dsh;
+pub mod entry;
+pub mod settings;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use turnproof_core::transcript::Harness;
+
+use self::settings::Settings;
+use crate::files;
+use crate::home::real_path;
+
+/// A harness's habits.
+pub struct Layout {
+    pub harness: Harness,
+    pub program: &'static str,
+    /// Its folder, in the person's home and in a project.
+    folder: &'static str,
+    /// The variable that moves the first of those, and the folder's place below its value.
+    moved_by: (&'static str, &'static str),
+    transcripts: &'static str,
+    /// `None` for a harness that takes a plugin instead.
+    pub hooks: Option<Hooks>,
+}
+
+/// How a harness is given a stop hook.
+pub struct Hooks {
+    /// The settings file that `install` edits.
+    file: &'static str,
+    /// A project's other settings file, in which a hook may also stand.
+    local_file: Option<&'static str>,
+    pub event: &'static str,
+    /// How many of its timeout's units make a second.
+    pub per_second: u64,
+    pub comments: bool,
+}
+
+/// Whose settings.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    User,
+    Project(&'a Path),
+}
+
+const STOP: Hooks = Hooks {
+    file: "settings.json",
+    local_file: None,
+    event: "Stop",
+    per_second: 1,
+    comments: false,
+};
+
+pub static LAYOUTS: [Layout; 4] = [
+    Layout {
+        harness: Harness::ClaudeCode,
+        program: "claude",
+        folder: ".claude",
+        moved_by: ("CLAUDE_CONFIG_DIR", ""),
+        transcripts: "projects",
+        hooks: Some(Hooks { local_file: Some("settings.local.json"), ..STOP }),
+    },
+    Layout {
+        harness: Harness::Codex,
+        program: "codex",
+        folder: ".codex",
+        moved_by: ("CODEX_HOME", ""),
+        transcripts: "sessions",
+        hooks: Some(Hooks { file: "hooks.json", ..STOP }),
+    },
+    Layout {
+        harness: Harness::GeminiCli,
+        program: "gemini",
+        folder: ".gemini",
+        moved_by: ("GEMINI_CLI_HOME", ".gemini"),
+        transcripts: "tmp",
+        hooks: Some(Hooks { event: "AfterAgent", per_second: 1000, comments: true, ..STOP }),
+    },
+    Layout {
+        harness: Harness::Dsh,
+        program: "dsh",
+        folder: ".dsh",
+        moved_by: ("DSH_HOME", ""),
+        transcripts: "sessions",
+        hooks: None,
+    },
+];
+
+impl Layout {
+    pub fn folder(&self, scope: Scope<'_>) -> Result<PathBuf> {
+        let (variable, below) = self.moved_by;
+        let folder = match (scope, files::from_env(variable)) {
+            (Scope::Project(project), _) => Some(project.join(self.folder)),
+            (Scope::User, Some(moved)) => Some(moved.join(below)),
+            (Scope::User, None) => std::env::home_dir().map(|home| home.join(self.folder)),
+        };
+        folder.with_context(|| format!("there is no home directory: set {variable}"))
+    }
+
+    pub fn transcripts(&self) -> Result<PathBuf> {
+        Ok(self.folder(Scope::User)?.join(self.transcripts))
+    }
+
+    /// The files that a hook may stand in. `install` edits the first.
+    pub fn settings_files(&self, scope: Scope<'_>) -> Result<Vec<PathBuf>> {
+        let Some(hooks) = &self.hooks else { return Ok(Vec::new()) };
+        let folder = self.folder(scope)?;
+        let local = hooks.local_file.filter(|_| matches!(scope, Scope::Project(_)));
+        Ok([hooks.file].into_iter().chain(local).map(|file| folder.join(file)).collect())
+    }
+
+    /// The settings that are in force in `project`, the person's own first.
+    pub fn settings(&self, project: &Path) -> Vec<Result<Settings>> {
+        let Some(hooks) = &self.hooks else { return Vec::new() };
+        let scopes = [Scope::User, Scope::Project(project)].into_iter();
+        let mut paths: Vec<_> =
+            scopes.flat_map(|scope| self.settings_files(scope).unwrap_or_default()).collect();
+        // In the home directory, the project's file is the person's own.
+        paths.dedup_by_key(|path| real_path(path));
+        paths.iter().map(|path| Settings::load(path, hooks)).collect()
+    }
+
+    /// Whether it has been used here, or could be.
+    pub fn is_present(&self) -> bool {
+        // The distributed shell has the name `dsh` too, so that name proves nothing.
+        let runnable = || self.harness != Harness::Dsh && on_path(self.program).next().is_some();
+        self.folder(Scope::User).is_ok_and(|folder| folder.is_dir()) || runnable()
+    }
+}
+
+/// Parses a harness's name on the command line.
+pub fn by_name() -> impl TypedValueParser<Value = Harness> {
+    PossibleValuesParser::new(Harness::ALL.map(Harness::name))
+        .try_map(|name| Harness::from_name(&name).ok_or("no such harness"))
+}
+
+/// The files named `program` in the folders of `PATH`, in its order.
+pub fn on_path(program: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
+    let folders: Vec<_> =
+        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+    let folders = folders.into_iter().filter(|folder| folder.is_absolute());
+    folders.map(move |folder| folder.join(&name)).filter(|path| path.is_file())
+}
+
+/// The root of the repository that holds the working directory, or else that directory.
+pub fn project_root() -> Result<PathBuf> {
+    let cwd = std::env::current_dir().context("cannot tell the working directory")?;
+    // A home that is itself a repository, for its dotfiles, is not the project.
+    let home = std::env::home_dir();
+    let mut above = cwd.ancestors().take_while(|dir| Some(*dir) != home.as_deref());
+    Ok(above.find(|dir| dir.join(".git").exists()).unwrap_or(&cwd).to_owned())
+}

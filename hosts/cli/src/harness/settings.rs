@@ -1,0 +1,217 @@
+//! A harness's settings file, edited so that all but turnproof's entry stays byte for byte.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use serde_json::Value;
+
+use super::Hooks;
+use super::entry::Entry;
+use crate::files::{self, Durability};
+
+const MAX_BYTES: u64 = 4 << 20;
+const BOM: &str = "\u{feff}";
+
+pub struct Settings {
+    pub path: PathBuf,
+    event: &'static str,
+    original: String,
+    root: CstRootNode,
+}
+
+/// One of turnproof's entries in the file.
+pub struct Installed {
+    pub entry: Entry,
+    pub timeout: Option<u64>,
+    hook: CstObject,
+    group: CstObject,
+}
+
+impl Settings {
+    /// A file that does not exist is an empty one.
+    pub fn load(path: &Path, hooks: &Hooks) -> Result<Self> {
+        let bytes = match files::head(path, MAX_BYTES + 1) {
+            Err(error) if files::is_missing(&error) => Vec::new(),
+            read => read.with_context(|| format!("cannot read {}", path.display()))?,
+        };
+        let (original, root) = parse(bytes, hooks).with_context(|| path.display().to_string())?;
+        Ok(Self { path: path.to_owned(), event: hooks.event, original, root })
+    }
+
+    pub fn value(&self) -> Value {
+        self.root.to_serde_value().unwrap_or_default()
+    }
+
+    pub fn installed(&self) -> Vec<Installed> {
+        let objects = |array: Option<CstArray>| {
+            let elements = array.map(|array| array.elements()).unwrap_or_default();
+            elements.into_iter().filter_map(|element| element.as_object())
+        };
+        let groups = objects(self.event_property().and_then(|event| event.array_value()));
+        let hooks = groups.flat_map(|group| {
+            let hooks = property(&group, "hooks").and_then(|hooks| hooks.array_value());
+            objects(hooks).map(move |hook| (group.clone(), hook))
+        });
+        hooks.filter_map(|(group, hook)| Installed::read(group, hook)).collect()
+    }
+
+    /// Leaves exactly one entry that `install` manages. One that is there keeps its place, because
+    /// Codex knows a trusted hook by its position.
+    pub fn set_hook(&self, command: &str, timeout: u64) -> Result<()> {
+        let timeout_value = || CstInputValue::Number(timeout.to_string());
+        let mut managed = self.installed().into_iter().filter(|found| !found.entry.custom);
+        if let Some(kept) = managed.next() {
+            if kept.hook.to_serde_value().is_none_or(|hook| hook["command"] != command) {
+                set(&kept.hook, "command", command.into());
+            }
+            if kept.timeout.is_none_or(|theirs| theirs < timeout) {
+                set(&kept.hook, "timeout", timeout_value());
+            }
+            managed.for_each(Installed::remove);
+            return Ok(());
+        }
+        let hook = object([
+            ("type", "command".into()),
+            ("command", command.into()),
+            ("timeout", timeout_value()),
+        ]);
+        let root = self.root.object_value_or_set();
+        let hooks = self.member(&root, "hooks", object([]), "an object", CstNode::as_object)?;
+        let empty = CstInputValue::Array(Vec::new());
+        let groups = self.member(&hooks, self.event, empty, "a list", CstNode::as_array)?;
+        groups.append(object([("hooks", CstInputValue::Array(vec![hook]))]));
+        Ok(())
+    }
+
+    /// Removes the entries that `install` manages, and whatever they alone filled.
+    pub fn remove_hook(&self) {
+        let managed = self.installed().into_iter().filter(|found| !found.entry.custom);
+        if managed.map(Installed::remove).count() > 0 {
+            let emptied = |property: &CstObjectProp| property.value().is_some_and(is_hollow);
+            self.event_property().filter(emptied).into_iter().for_each(CstObjectProp::remove);
+            self.hooks_property().filter(emptied).into_iter().for_each(CstObjectProp::remove);
+        }
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.text() != self.original
+    }
+
+    pub fn save(&self) -> Result<()> {
+        files::replace(&self.path, self.text().as_bytes(), Durability::Synced)
+            .with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    fn text(&self) -> String {
+        format!("{}{}", if self.original.starts_with(BOM) { BOM } else { "" }, self.root)
+    }
+
+    fn hooks_property(&self) -> Option<CstObjectProp> {
+        property(&self.root.object_value()?, "hooks")
+    }
+
+    fn event_property(&self) -> Option<CstObjectProp> {
+        property(&self.hooks_property()?.object_value()?, self.event)
+    }
+
+    /// The container under `name`, which is made `empty` if it is absent or null.
+    fn member<T>(
+        &self,
+        parent: &CstObject,
+        name: &str,
+        empty: CstInputValue,
+        expected: &str,
+        cast: fn(&CstNode) -> Option<T>,
+    ) -> Result<T> {
+        let value = || property(parent, name)?.value();
+        if value().is_none_or(|value| value.as_null_keyword().is_some()) {
+            set(parent, name, empty);
+        }
+        value().as_ref().and_then(cast).ok_or_else(|| {
+            let line = value().map_or(1, |value| line_of(&value));
+            anyhow!("{}: line {line}: \"{name}\" should be {expected}", self.path.display())
+        })
+    }
+}
+
+impl Installed {
+    fn read(group: CstObject, hook: CstObject) -> Option<Self> {
+        let fields = hook.to_serde_value()?;
+        let command = fields["command"].as_str()?;
+        let entry = match fields["args"].as_array() {
+            None => Entry::parse(command)?,
+            Some(args) => {
+                let words = [command].into_iter().chain(args.iter().filter_map(Value::as_str));
+                Entry { custom: true, ..Entry::parse(&shlex::try_join(words).ok()?)? }
+            }
+        };
+        Some(Self { entry, timeout: fields["timeout"].as_u64(), hook, group })
+    }
+
+    fn remove(self) {
+        self.hook.remove();
+        if property(&self.group, "hooks").and_then(|hooks| hooks.value()).is_some_and(is_hollow) {
+            self.group.remove();
+        }
+    }
+}
+
+/// Accepts what the harness accepts and no more, since a hook in a file it rejects never runs.
+fn parse(bytes: Vec<u8>, hooks: &Hooks) -> Result<(String, CstRootNode)> {
+    ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
+    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, _, ..]) {
+        bail!("line 1: the file is UTF-16: save it as UTF-8");
+    }
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let before = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = before.split(|&byte| byte == b'\n').count();
+        anyhow!("line {line}: the file is not UTF-8: save it as UTF-8")
+    })?;
+    let options = ParseOptions {
+        allow_comments: hooks.comments,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    let root = CstRootNode::parse(text.strip_prefix(BOM).unwrap_or(&text), &options)
+        .map_err(|error| anyhow!("line {}: {}", error.line_display(), error.kind()))?;
+    if let Some(value) = root.value().filter(|value| value.as_object().is_none()) {
+        bail!("line {}: the settings should be an object", line_of(&value));
+    }
+    Ok((text, root))
+}
+
+/// Of two properties with one name, the harness takes the last.
+fn property(object: &CstObject, name: &str) -> Option<CstObjectProp> {
+    object.properties().into_iter().rfind(|found| found.decoded_name().as_deref() == Some(name))
+}
+
+fn set(object: &CstObject, name: &str, value: CstInputValue) {
+    match property(object, name) {
+        Some(property) => property.set_value(value),
+        None => drop(object.append(name, value)),
+    }
+}
+
+fn object<const N: usize>(fields: [(&str, CstInputValue); N]) -> CstInputValue {
+    CstInputValue::Object(fields.map(|(name, value)| (name.to_owned(), value)).into())
+}
+
+/// Whether a list or an object holds nothing, not even a comment.
+fn is_hollow(node: CstNode) -> bool {
+    node.children().iter().all(|child| child.is_token() || child.is_trivia() && !child.is_comment())
+}
+
+fn line_of(node: &CstNode) -> usize {
+    let lineage = [node.clone()].into_iter().chain(node.ancestors().map(CstNode::from));
+    let before = lineage.flat_map(|node| node.previous_siblings().collect::<Vec<_>>());
+    1 + before.map(|node| node.to_string().matches('\n').count()).sum::<usize>()
+}
