@@ -1,24 +1,39 @@
 //! The work that goes on in the background once a verdict has been delivered.
 
+mod calls;
+mod consult;
+mod mail;
 mod row;
+#[cfg(test)]
+mod tests;
 
-pub use row::ModelAnswers;
+use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
+pub use calls::Calls;
+use consult::Consultation;
+pub use mail::{Mail, notices};
+pub use row::ModelAnswers;
+
 use crate::host::{Answer, Need};
-use crate::log::{Assessment, Row};
+use crate::id;
+use crate::jev::{Service, State};
+use crate::log::{Assessment, Body, Failure, Origin, Row, Source};
 use crate::policy::Policy;
 use crate::session::Stop;
 
-/// What a session remembers of its calls to models.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Calls {}
-
 /// Background work, one need at a time. It holds no key, and can be handed to another process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FollowUp {}
+pub struct FollowUp {
+    /// The id of the assessment.
+    stop: String,
+    origin: Origin,
+    /// Not the stop's own seed, so that these rows and the verdict's have different ids.
+    seed: String,
+    /// `None` once it is over.
+    jev: Option<Consultation>,
+}
 
 /// What a follow-up has produced since the last step, and what it needs next.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,22 +48,41 @@ pub struct Step {
 impl FollowUp {
     /// The work that the stop whose row is `id` calls for, if any.
     pub fn plan(
-        _stop: &Stop,
+        stop: &Stop,
         _policy: &Policy,
-        _id: &str,
-        _assessment: &Assessment,
-        _calls: &mut Calls,
+        id: &str,
+        assessment: &Assessment,
+        calls: &mut Calls,
     ) -> Option<Self> {
-        None
+        let settings = stop.jev.as_ref().filter(|_| assessment.facts.tool_calls > 0)?;
+        let state = State::new(&assessment.facts);
+        if !calls.admit(&assessment.task, state.digest()) {
+            return None;
+        }
+        let mut service = Service::new(settings);
+        service.model = stop.redactor().redact(&service.model);
+        let origin = assessment.origin.clone();
+        let repository = stop.cwd.clone().or_else(|| origin.project.clone());
+        let seed = id::digest(&[&stop.seed, "follow-up"]);
+        let jev = Some(Consultation::new(service, state, repository, &seed));
+        Some(Self { stop: id.to_owned(), origin, seed, jev })
     }
 
     /// Takes the answer to the last need, or `None` to begin.
-    pub fn advance(&mut self, _now: i64, _answer: Option<Answer>) -> Step {
-        Step::default()
+    pub fn advance(&mut self, now: i64, answer: Option<Answer>) -> Step {
+        let Some(jev) = &mut self.jev else { return Step::default() };
+        let body = match jev.advance(&self.stop, now, answer) {
+            ControlFlow::Continue(need) => return Step { need: Some(need), ..Step::default() },
+            ControlFlow::Break(Ok(answers)) => Body::Answers(answers),
+            ControlFlow::Break(Err(error)) => Body::Error(Failure {
+                origin: self.origin.clone(),
+                stop: Some(self.stop.clone()),
+                source: Source::Jev,
+                error: error.fault.name().to_owned(),
+                message: error.detail,
+            }),
+        };
+        self.jev = None;
+        Step { rows: vec![Row::new(&self.seed, 0, now, body)], ..Step::default() }
     }
-}
-
-/// What earlier follow-ups have left to tell the person.
-pub fn notices(_mail: &[String]) -> Vec<String> {
-    Vec::new()
 }

@@ -1,0 +1,138 @@
+//! One call to a model over HTTP, through its retries.
+
+use jiff::fmt::rfc2822::DateTimeParser;
+use serde::{Deserialize, Serialize};
+
+use super::status::{self, header};
+use super::{Error, Fault};
+use crate::host::{Credential, Request, Response, Unreachable};
+use crate::{id, text};
+
+/// How long a call may take from its first request, with every attempt and wait.
+pub const DEADLINE_MS: u32 = 30_000;
+
+const ATTEMPTS: u32 = 3;
+const TIMEOUT_MS: u32 = 10_000;
+const FIRST_BACKOFF_MS: u32 = 500;
+
+/// Counts the attempts of a call and keeps its deadline. The caller owns the body and reads the
+/// reply: it calls [`send`](Self::send) and [`receive`](Self::receive) in turn.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exchange {
+    url: String,
+    credential: Credential,
+    seed: String,
+    attempts: u32,
+    first_sent: i64,
+    last_sent: i64,
+}
+
+/// What follows an attempt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Next {
+    /// The status says that it worked. The body is yet to be checked.
+    Answered {
+        response: Response,
+        latency_ms: u32,
+    },
+    /// Send again after this many milliseconds.
+    Wait(u32),
+    Failed(Error),
+}
+
+impl Exchange {
+    /// `seed` is a random string, from which the waits take their jitter.
+    pub fn new(url: &str, credential: Credential, seed: &str) -> Self {
+        let (url, seed) = (url.to_owned(), seed.to_owned());
+        Self { url, credential, seed, attempts: 0, first_sent: 0, last_sent: 0 }
+    }
+
+    pub fn attempts(&self) -> u32 {
+        self.attempts
+    }
+
+    /// Whether there is an attempt left, and time for it.
+    pub fn can_send(&self, now: i64) -> bool {
+        self.attempts == 0 || (self.attempts < ATTEMPTS && self.time_left(now) > 0)
+    }
+
+    /// Begins the next attempt.
+    pub fn send(&mut self, now: i64, body: String) -> Result<Request, Error> {
+        let scheme = text::head(&self.url, 8).to_ascii_lowercase();
+        if scheme != "https://" && !scheme.starts_with("http://") {
+            // The value is not quoted: it may be a key that was put in the wrong variable.
+            return Err(
+                Fault::BadUrl.because("the base URL starts with neither https:// nor http://")
+            );
+        }
+        if !self.can_send(now) {
+            return Err(Fault::Timeout.because(format!("no answer within {DEADLINE_MS} ms")));
+        }
+        if self.attempts == 0 {
+            self.first_sent = now;
+        }
+        self.attempts += 1;
+        self.last_sent = now;
+        Ok(Request {
+            url: self.url.clone(),
+            credential: self.credential.clone(),
+            body,
+            timeout_ms: TIMEOUT_MS.min(self.time_left(now)),
+        })
+    }
+
+    /// Ends the attempt.
+    pub fn receive(&self, now: i64, result: Result<Response, Unreachable>) -> Next {
+        let latency_ms = between(self.last_sent, now);
+        let (mut error, asked_wait) = match result {
+            Ok(response) => match status::failure(&response) {
+                None => return Next::Answered { response, latency_ms },
+                Some(error) => (error, retry_after(&response, now)),
+            },
+            Err(Unreachable::TimedOut) => {
+                (Fault::Timeout.because(format!("no response in {latency_ms} ms")), None)
+            }
+            Err(Unreachable::Failed(why)) => (Fault::Connection.because(why), None),
+        };
+        if error.fault.is_transient() && self.attempts < ATTEMPTS {
+            let wait = asked_wait.unwrap_or_else(|| self.backoff());
+            if wait < self.time_left(now) {
+                return Next::Wait(wait);
+            }
+            error.detail += &format!(" (a wait of {wait} ms would pass the deadline)");
+        }
+        if self.attempts > 1 {
+            error.detail += &format!(" (attempt {})", self.attempts);
+        }
+        Next::Failed(error)
+    }
+
+    fn time_left(&self, now: i64) -> u32 {
+        DEADLINE_MS.saturating_sub(between(self.first_sent, now))
+    }
+
+    /// Doubles with each attempt, less up to a quarter, so that many hooks do not retry as one.
+    fn backoff(&self) -> u32 {
+        let full = FIRST_BACKOFF_MS << self.attempts.saturating_sub(1);
+        let digest = id::digest(&[&self.seed, "jitter", &self.attempts.to_string()]);
+        let random = u32::from_str_radix(&digest[..8], 16).unwrap_or_default();
+        full - random % (full / 4 + 1)
+    }
+}
+
+/// Zero when the clock has gone back.
+fn between(earlier: i64, later: i64) -> u32 {
+    u32::try_from(later.saturating_sub(earlier).max(0)).unwrap_or(u32::MAX)
+}
+
+/// How many milliseconds the service asks for before the next attempt.
+fn retry_after(response: &Response, now: i64) -> Option<u32> {
+    let number = |name, unit_ms: f64| {
+        let value: f64 = header(response, name)?.parse().ok()?;
+        (value >= 0.0).then(|| (value * unit_ms).ceil() as u32)
+    };
+    number("retry-after-ms", 1.0).or_else(|| number("retry-after", 1000.0)).or_else(|| {
+        let date = DateTimeParser::new().parse_timestamp(header(response, "retry-after")?).ok()?;
+        Some(between(now, date.as_millisecond()))
+    })
+}

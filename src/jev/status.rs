@@ -1,0 +1,95 @@
+//! Tells from a response's status and body whether a call failed, and how.
+
+use serde_json::Value;
+
+use super::{Error, Fault};
+use crate::host::Response;
+use crate::text;
+
+/// Where services put the message of an error, in order of preference.
+const MESSAGES: [&str; 7] = [
+    "/error",
+    "/error/message",
+    "/message",
+    "/detail",
+    "/detail/message",
+    "/detail/error_type",
+    "/error/code",
+];
+
+/// How Jev and OpenAI-compatible services say that the input is too long.
+const TOO_LONG: [&str; 2] = ["max_tokens_exceeded", "context_length_exceeded"];
+
+pub(super) fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
+    response.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.trim())
+}
+
+pub(super) fn request_id(response: &Response) -> Option<&str> {
+    header(response, "x-typesafe-request-id").or_else(|| header(response, "x-request-id"))
+}
+
+/// `None` when the response may hold an answer.
+pub(super) fn failure(response: &Response) -> Option<Error> {
+    let fault = fault(response)?;
+    let mut detail = format!("HTTP {}", response.status);
+    if let Some(id) = request_id(response) {
+        detail += &format!(" to request {id}");
+    }
+    if let Some(message) = message(response) {
+        detail += &format!(": {message}");
+    }
+    Some(fault.because(detail))
+}
+
+fn fault(response: &Response) -> Option<Fault> {
+    let says = |code: &str| response.body.contains(code);
+    Some(match response.status {
+        200..=299 | 403 if is_page(response) => Fault::Firewall,
+        200..=299 => return None,
+        300..=399 => Fault::Redirected,
+        400 if TOO_LONG.into_iter().any(says) => Fault::TooLong,
+        400 if says("api_usage_error") => Fault::BadUsage,
+        400 => Fault::BadRequest,
+        401 => Fault::BadKey,
+        402 => Fault::NoCredits,
+        403 => Fault::Forbidden,
+        404 => Fault::NotFound,
+        408 => Fault::RequestTimeout,
+        409 => Fault::Conflict,
+        413 => Fault::TooLarge,
+        415 => Fault::BadEncoding,
+        422 => Fault::BadSchema,
+        429 => Fault::RateLimited,
+        503 => Fault::Unavailable,
+        529 => Fault::Overloaded,
+        500..=599 => Fault::ServerError,
+        _ => Fault::UnexpectedStatus,
+    })
+}
+
+fn is_page(response: &Response) -> bool {
+    response
+        .body
+        .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+        .starts_with('<')
+}
+
+/// Only the fields that hold a message are read, because the rest of a body may echo the request.
+fn message(response: &Response) -> Option<String> {
+    if is_page(response) {
+        return Some("a web page".to_owned());
+    }
+    let Ok(body) = serde_json::from_str::<Value>(&response.body) else {
+        let line = response.body.trim().lines().next()?;
+        let may_echo = response.status == 422 || line.contains(['{', '[']);
+        return (!may_echo).then(|| text::head(line, 4096).to_owned());
+    };
+    if let Some(message) = MESSAGES.iter().find_map(|path| body.pointer(path)?.as_str()) {
+        return Some(message.to_owned());
+    }
+    let problems = body["detail"].as_array()?.iter().take(3).filter_map(|problem| {
+        let place = problem["loc"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        Some(format!("{} at {}", problem["msg"].as_str()?, place.collect::<Vec<_>>().join(".")))
+    });
+    Some(problems.collect::<Vec<_>>().join("; "))
+}
