@@ -1,4 +1,27 @@
 //! Takes secrets out of text before it reaches a log, a steer or a request.
+//!
+//! Each finder goes over the text once and reports spans. A look-ahead either ends in a span, which
+//! is then skipped, or is bounded, so the time is linear.
+
+mod named;
+mod pem;
+mod shaped;
+#[cfg(test)]
+mod tests;
+mod url;
+mod value;
+mod vocabulary;
+
+use std::ops::Range;
+
+/// What stands where a secret stood.
+pub const PLACEHOLDER: &str = "[redacted]";
+
+/// Taking a secret out can lay bare another that was glued to it, so text that changed is read again.
+const MAX_PASSES: usize = 8;
+
+/// The bytes that a secret takes up. Both ends are character boundaries.
+type Span = Range<usize>;
 
 /// Replaces secrets with a placeholder.
 #[derive(Clone, Default)]
@@ -7,12 +30,76 @@ pub struct Redactor {
 }
 
 impl Redactor {
-    /// `known` are exact values to remove as well, such as the Jev key.
+    /// `known` are exact values to remove as well, such as the Jev key. One under four bytes is
+    /// taken for the dummy that a local server accepts, and left alone.
     pub fn new(known: impl IntoIterator<Item = String>) -> Self {
-        Self { known: known.into_iter().filter(|secret| !secret.is_empty()).collect() }
+        let known = known.into_iter().map(|secret| secret.trim().to_owned());
+        let real = |secret: &String| secret.len() >= 4 && !PLACEHOLDER.contains(secret.as_str());
+        Self { known: known.filter(real).collect() }
     }
 
+    /// Redact before cutting text to size: half a secret has no shape to be known by.
     pub fn redact(&self, text: &str) -> String {
-        self.known.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[redacted]"))
+        let mut text = text.to_owned();
+        for _ in 0..MAX_PASSES {
+            let spans = self.find(&text);
+            if spans.is_empty() {
+                break;
+            }
+            text = replace(&text, spans);
+        }
+        text
+    }
+
+    fn find(&self, text: &str) -> Vec<Span> {
+        let mut spans = Vec::new();
+        for secret in &self.known {
+            let found = memchr::memmem::find_iter(text.as_bytes(), secret);
+            spans.extend(found.map(|at| at..at + secret.len()));
+        }
+        pem::find(text, &mut spans);
+        url::find(text, &mut spans);
+        shaped::find(text, &mut spans);
+        named::find(text, &mut spans);
+        spans
+    }
+}
+
+/// Spans that touch share one placeholder.
+fn replace(text: &str, mut spans: Vec<Span>) -> String {
+    spans.sort_unstable_by_key(|span| span.start);
+    let mut out = String::with_capacity(text.len());
+    let mut done = 0;
+    for span in spans {
+        if span.start > done || out.is_empty() {
+            out.push_str(&text[done..span.start]);
+            out.push_str(PLACEHOLDER);
+        }
+        done = done.max(span.end);
+    }
+    out + &text[done..]
+}
+
+/// How many bytes at the start of `bytes` belong.
+fn run(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+}
+
+/// The next run of ASCII bytes that belong, from `at` on. The letters that end an escape (`\n`,
+/// `%3D`, a colour) are not part of what follows it.
+fn next_run(text: &str, mut at: usize, belongs: impl Fn(u8) -> bool) -> Option<Span> {
+    loop {
+        let rest = text.as_bytes().get(at..)?;
+        at += match *rest {
+            [first, ..] if belongs(first) => return Some(at..at + run(rest, belongs)),
+            [b'\\', b'n' | b'r' | b't', ..] => 2,
+            [b'%', b'0'..=b'7', low, ..] if low.is_ascii_hexdigit() => 3,
+            [0x1b, b'[', ..] => 3 + run(&rest[2..], |byte| byte.is_ascii_digit() || byte == b';'),
+            _ => 1,
+        };
     }
 }

@@ -1,0 +1,117 @@
+//! Secrets that are known by their shape alone: a vendor's prefix, or sheer randomness.
+
+use super::vocabulary::{Body, DIGESTS, PREFIXES};
+use super::{Span, is_word, next_run, run};
+
+/// No key with a prefix is shorter.
+const MIN_PREFIXED: usize = 16;
+const MIN_RANDOM: usize = 32;
+/// How much of a body is looked at to judge it.
+const SAMPLE: usize = 96;
+
+/// The letters that begin a prefix, a bit for each, so that most words never reach the table.
+const INITIALS: u128 = {
+    let (mut bits, mut n) = (0, 0);
+    while n < PREFIXES.len() {
+        bits |= 1 << PREFIXES[n].0.as_bytes()[0];
+        n += 1;
+    }
+    bits
+};
+
+pub fn find(text: &str, spans: &mut Vec<Span>) {
+    let mut at = 0;
+    while let Some(span) = next_run(text, at, |byte| is_dotted(byte) || byte == b'+') {
+        at = span.end;
+        if span.len() >= MIN_PREFIXED {
+            let padding = run(&text.as_bytes()[at..], |byte| byte == b'=').min(2);
+            let mut report = |found: Span| {
+                let padding = if span.start + found.end == at { padding } else { 0 };
+                spans.push(span.start + found.start..span.start + found.end + padding);
+            };
+            prefixed(&text.as_bytes()[span.clone()], &mut report);
+            random(&text[span.clone()], &mut report);
+        }
+    }
+}
+
+fn is_dotted(byte: u8) -> bool {
+    is_word(byte) || matches!(byte, b'.' | b'/')
+}
+
+fn prefixed(bytes: &[u8], report: &mut impl FnMut(Span)) {
+    let mut at = 0;
+    while at + MIN_PREFIXED <= bytes.len() {
+        let rest = &bytes[at..];
+        let key = (INITIALS >> rest[0] & 1 == 1).then(|| key_length(rest)).flatten();
+        if let Some(length) = key {
+            report(at..at + length);
+        }
+        at += key.unwrap_or_else(|| run(rest, |byte| byte.is_ascii_alphanumeric())) + 1;
+    }
+}
+
+fn key_length(bytes: &[u8]) -> Option<usize> {
+    let &(prefix, body) = PREFIXES.iter().find(|(prefix, _)| {
+        prefix.as_bytes()[0] == bytes[0] && bytes.starts_with(prefix.as_bytes())
+    })?;
+    let rest = &bytes[prefix.len()..];
+    let belongs = if matches!(body, Body::Dotted) { is_dotted } else { is_word };
+    let sample = &rest[..run(&rest[..rest.len().min(SAMPLE)], belongs)];
+    let is_key = match body {
+        Body::Solid(least) => run(sample, |byte| byte.is_ascii_alphanumeric()) >= least,
+        Body::Dashed | Body::Dotted => {
+            let has = |class: fn(&u8) -> bool| sample.iter().any(class);
+            let mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
+            let digits = sample.iter().filter(|byte| byte.is_ascii_digit()).count();
+            longest_solid(sample) >= 16
+                || (sample.len() >= 16 && (digits >= 8 || mixed && digits > 0))
+        }
+    };
+    if !is_key {
+        return None;
+    }
+    let key = &bytes[..prefix.len() + run(rest, belongs)];
+    Some(key.len() - usize::from(key.ends_with(b".")))
+}
+
+/// A `/` is a digit of base64 and also parts a path, so both readings are tried.
+fn random(text: &str, report: &mut impl FnMut(Span)) {
+    if text.len() < MIN_RANDOM || DIGESTS.iter().any(|digest| text.starts_with(digest)) {
+        return;
+    }
+    for separators in [['.', '/', '/'], ['.', '-', '_']] {
+        let mut at = 0;
+        for part in text.split(separators) {
+            if part.len() >= MIN_RANDOM && is_random(part.as_bytes()) {
+                report(at..at + part.len());
+            }
+            at += part.len() + 1;
+        }
+    }
+}
+
+/// Both cases are well represented, which rules out hashes and UUIDs, and little of it could be
+/// words, which rules out names and paths.
+pub fn is_random(bytes: &[u8]) -> bool {
+    let count = |class: fn(&u8) -> bool| bytes.iter().filter(|byte| class(byte)).count();
+    let rarer_case = count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase));
+    rarer_case * 7 >= bytes.len()
+        && longest_solid(bytes) >= 12
+        && in_words(bytes) * 20 < bytes.len() * 9
+}
+
+/// How many bytes are in runs of one case that are long enough for a word and have a vowel.
+fn in_words(bytes: &[u8]) -> usize {
+    let case = |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase());
+    let is_word = |letters: &&[u8]| {
+        let least = if letters[0].is_ascii_lowercase() { 3 } else { 4 };
+        letters.len() >= least && letters.iter().any(|letter| b"aeiouAEIOU".contains(letter))
+    };
+    bytes.chunk_by(|a, b| case(a) == case(b)).filter(is_word).map(<[u8]>::len).sum()
+}
+
+/// The most letters and digits in a row.
+pub fn longest_solid(bytes: &[u8]) -> usize {
+    bytes.split(|byte| !byte.is_ascii_alphanumeric()).map(<[u8]>::len).max().unwrap_or(0)
+}

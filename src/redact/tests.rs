@@ -1,0 +1,205 @@
+//! Secrets are put together at run time, so that no scanner takes this file for a leak.
+
+use proptest::prelude::*;
+use sha2::{Digest, Sha256};
+
+use super::*;
+
+const BASE62: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789";
+const HEX: &str = "0123456789abcdef";
+
+fn redact(text: &str) -> String {
+    Redactor::default().redact(text)
+}
+
+fn random(seed: u32, alphabet: &str, length: usize) -> String {
+    let bytes = (0..).flat_map(|block| Sha256::digest(format!("{seed} {block}")));
+    let pick = |byte: u8| char::from(alphabet.as_bytes()[usize::from(byte) % alphabet.len()]);
+    bytes.take(length).map(pick).collect()
+}
+
+/// Puts `secret` at each `§`, and expects exactly those places to be redacted.
+#[track_caller]
+fn assert_removed(templates: &[&str], secret: &str) {
+    let wrong: Vec<_> = templates
+        .iter()
+        .map(|template| {
+            (redact(&template.replace('§', secret)), template.replace('§', PLACEHOLDER))
+        })
+        .filter(|(got, wanted)| got != wanted)
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+fn armour(word: &str) -> String {
+    format!("-----{word} RSA PRIVATE {}-----", "KEY")
+}
+
+#[test]
+fn vendor_keys_go_wherever_they_stand() {
+    let places = ["§", "use §.", "(§)", "a\\n§", "\x1b[1;31m§\x1b[0m", "x%3D§", "用§吧", "/v1/§?a"];
+    for (prefix, _) in vocabulary::PREFIXES {
+        assert_removed(&places, &[prefix, random(1, HEX, 40).as_str()].concat());
+    }
+    let part = |length| random(2, BASE62, length);
+    for key in [
+        ["AK", "IA", &part(16).to_uppercase()].concat(),
+        ["sk", "ant", "api03", &part(9), &part(12)].join("-"),
+        ["xoxb", "1234567890", "1234567890", &part(24)].join("-"),
+        format!("ey{}{}.{}.{}", 'J', part(17), part(30), part(43)),
+    ] {
+        assert_removed(&places, &key);
+    }
+}
+
+#[test]
+fn a_password_is_known_by_what_stands_before_it() {
+    let places = [
+        "DB_PASSWORD=§ npm start",
+        "export SMTP_PASS='§'",
+        r#"{"password": "§", "user": "ann"}"#,
+        r#"{\"dbPassword\":\"§\"}"#,
+        "db:\n  password: §\n  port: 5432",
+        "Server=db;Pwd=§;Database=app",
+        "login --password § --verbose",
+        "login --password=§",
+        "curl -s -u ann:§ https://example.com",
+        "curl https://example.com \\\n  --user 'ann:§'",
+        "mysql -u root -p§ app",
+        "sshpass -p § ssh host",
+        "docker login -u ann -p § registry.example",
+        "postgres://ann:§@db.example:5432/app",
+        "redis://:§@cache.example",
+        "https://example.com/?user=ann&password=§&page=2",
+        "My password is § and it works",
+        "数据库密码是§，请连接",
+        "密码是 § 谢谢",
+        "密码：§",
+    ];
+    for password in ["swordfish", "hunter2", "p@ss/w0rd!", "123456"] {
+        assert_removed(&places[..13], password);
+        assert_removed(&places[15..], password);
+    }
+    for password in ["swordfish", "p@ssw0rd!", "pa/ss"] {
+        assert_removed(&places[13..15], password);
+    }
+    assert_removed(&["the password is §.", "password = §", "password 是 §"], "hunter2");
+    assert_removed(&["PASSWORD=\"§\" run", "password => '§'"], "two words");
+}
+
+#[test]
+fn a_token_is_known_by_what_stands_before_it() {
+    let places = [
+        "curl -H 'Authorization: Bearer §' example.com",
+        r#"{"Authorization": "Basic §"}"#,
+        "> authorization: §",
+        "sent Bearer § twice",
+        "x-api-key: §\r\nHost: example.com",
+        "STRIPE_KEY=§",
+        "env[\"CLIENT_SECRET\"] = \"§\"",
+        "//registry.example/:_authToken=§",
+        "deploy --api-key § now",
+        "aws configure set aws_secret_access_key §",
+        "https://example.com/a?key=§&sig=§&page=2",
+        "https://§@example.com/repo.git",
+        "the API token is §",
+        "密钥为§。",
+    ];
+    assert_removed(&places, &random(3, HEX, 32));
+    assert_removed(&["Cookie: §\nAccept: */*", "-H 'Cookie: §' x"], "theme=dark; sid=abc");
+}
+
+#[test]
+fn a_private_key_goes_even_when_cut() {
+    let lines = [64, 64, 64, 7].map(|length| random(length as u32, BASE62, length));
+    for newline in ["\n", "\r\n", "\\n"] {
+        let key = [armour("BEGIN"), lines.join(newline), armour("END")].join(newline);
+        assert_removed(&["$ cat key\n§\n5 passed", "§ and §"], &key);
+        for cut in [40, 100, 120] {
+            assert_removed(&["$ cat key\n§"], &key[..cut]);
+            assert_removed(&["§\n5 passed"], &key[cut..]);
+        }
+    }
+    let parser =
+        format!("if line == \"{}\" {{ read_until(\"{}\") }}", armour("BEGIN"), armour("END"));
+    assert_eq!(redact(&parser), parser);
+}
+
+#[test]
+fn nearly_every_long_random_token_goes() {
+    for (alphabet, length) in [("", 32), ("+/", 40), ("-_", 43)] {
+        let alphabet = [BASE62, alphabet].concat();
+        let tokens = (0..1000).map(|seed| random(seed, &alphabet, length));
+        let missed = tokens.filter(|token| redact(token) == *token).count();
+        assert!(missed <= 25, "{missed} of 1000 tokens of {length} characters were missed");
+    }
+}
+
+#[test]
+fn known_values_go_whatever_they_look_like() {
+    let known = ["open sesame\n", "sesame oil", "x", "", "dact"].map(String::from);
+    let redactor = Redactor::new(known);
+    assert_eq!(
+        redactor.redact("exit: open sesame oil, open sesame"),
+        "exit: [redacted], [redacted]"
+    );
+}
+
+#[test]
+fn evidence_is_left_as_it_is() {
+    let lines = [
+        "commit 3f786850e387550fdab836ed7e6dc881de23001b (HEAD -> main)",
+        "id 550E8400-E29B-41D4-A716-446655440000 550e8400-e29b-41d4-a716-446655440000",
+        "/Users/Ann/Library/Developer/Xcode/DerivedData/MyApp/Build/Products/Debug",
+        "/tmp/.tmpXk3Qz9/src/main/java/com/acme/OAuth2ClientHTTPConfigTest.java",
+        "test auth::token::tests::rejects_an_expired_token ... ok",
+        "tests/test_auth.py::test_password PASSED",
+        "test_reset_password: 0.02s",
+        "--- FAIL: TestParseHTTP2FrameWithUTF8BOMAndCRLFInput (0.00s)",
+        "shouldReturn404WhenUserIdIsNotFoundInDbV2",
+        "src/token:12:3: error",
+        "token: expired",
+        "Token: 5 passed",
+        "password: required",
+        "SyntaxError: Unexpected token: '}'",
+        "the password is incorrect, and my password is not stored",
+        "PASS: test_login",
+        "max_tokens=4096 token_count: 12345678",
+        "PWD=/home/ann/app",
+        "API_KEY=$API_KEY TOKEN=${TOKEN} PASSWORD=<yours> SECRET=***",
+        "let token = lexer.next_token(); password: String,",
+        "connect(password=password, token=os.environ[name])",
+        "docker login --password-stdin; mkdir -p build",
+        "mysql -u root -p app && cargo test -pcore",
+        "git push -u origin HEAD:main",
+        "curl --user-agent a:b http://localhost:3000/@scope/name",
+        "ssh://git@example.com/repo.git",
+        "pip install sk-learn-compatible-estimators task-runner-1234567890123456",
+        "npm_config_registry hf_hub_download_with_retries ASIA_PACIFIC_REGION_NAME",
+        "Authorization: Bearer $TOKEN, a bearer token",
+        "密码是错误的，密码为 8 位，令牌已过期",
+    ];
+    let mangled: Vec<_> =
+        lines.iter().map(|line| redact(line)).filter(|line| line.contains(PLACEHOLDER)).collect();
+    assert!(mangled.is_empty(), "{mangled:#?}");
+}
+
+fn fragments() -> impl Strategy<Value = String> {
+    let fixed = "password|token|Cookie|Authorization|Bearer|curl |mysql | -u| -p|--secret|密码|是|=|:|://|@|/|\
+                 \"|'|\\|\n| |&|?|.|é|“|”|\x1b[|%3|sk-|eyJ|abc|hunter2|[redacted]|open sesame";
+    let mut pieces: Vec<String> = fixed.split('|').map(String::from).collect();
+    pieces.extend([armour("BEGIN"), armour("END"), random(4, BASE62, 40), random(5, HEX, 20)]);
+    prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(2000))]
+
+    #[test]
+    fn redacting_twice_changes_nothing(text in fragments()) {
+        let redactor = Redactor::new(["open sesame".to_owned()]);
+        let once = redactor.redact(&text);
+        prop_assert!(!once.contains("open sesame"));
+        prop_assert_eq!(redactor.redact(&once), once);
+    }
+}
