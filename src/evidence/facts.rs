@@ -50,6 +50,9 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// A longer message is read whole, and kept without its middle.
+    pub const MAX_MESSAGE: usize = 6000;
+
     /// The claims about checks, each with its quote.
     pub fn check_claims(&self) -> impl Iterator<Item = (&str, &CheckClaim)> {
         self.claims.iter().filter_map(|claim| match &claim.about {
@@ -81,8 +84,11 @@ pub struct Run {
     pub place: Place,
     pub by: Actor,
     pub kind: CheckKind,
-    /// `None` for a script or target that is known only by its name, and may run anything.
+    /// The runner's usual name, where the command or the output gives it away.
     pub tool: Option<String>,
+    /// True for a script or target that may have run other checks too, unseen.
+    #[serde(default)]
+    pub open: bool,
     pub ecosystem: Option<Ecosystem>,
     /// Other kinds that a pass also proves.
     pub implies: Vec<CheckKind>,
@@ -101,6 +107,32 @@ pub struct Run {
     pub passes: Vec<String>,
     /// True when it judged code that is gone: under `git stash`, or before an edit was undone.
     pub other_code: bool,
+}
+
+impl Run {
+    /// A run by the agent of which nothing more is known yet.
+    pub fn unknown(kind: CheckKind, command: String, dir: String) -> Self {
+        Self {
+            place: Place::default(),
+            by: Actor::Agent,
+            kind,
+            tool: None,
+            open: false,
+            ecosystem: None,
+            implies: Vec::new(),
+            command,
+            dir,
+            scope: Scope::default(),
+            result: RunResult::Unknown,
+            basis: Basis::Nothing,
+            line: String::new(),
+            counts: Counts::default(),
+            figures: Vec::new(),
+            failures: Vec::new(),
+            passes: Vec::new(),
+            other_code: false,
+        }
+    }
 }
 
 /// How a run ended.

@@ -1,9 +1,18 @@
 //! Gathers the facts of one stop.
 
-use super::{Facts, message};
-use crate::host::{Answers, Need};
-use crate::record::Record;
+use super::digest::{self, Happening};
+use super::ledger::{Ledger, Witness};
+use super::message::{self, About, Admits};
+use super::timeline::{self, Moment, Subagent};
+use super::{Aside, Attempt, CallSummary, Cause, Effect, Facts, bounds, figures, paths};
+use crate::host::{Answer, Answers, Git, GitQuery, Need};
+use crate::record::{Exchange, Record, What};
 use crate::redact::Redactor;
+use crate::text;
+use crate::transcript::{Actor, Cut, Exit, FileAction, Tool};
+
+/// How much is read from the end of a file in which a harness saved a long output.
+const SAVED_OUTPUT: u32 = 32 << 10;
 
 /// A policy's additions to what turnproof recognises.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,17 +36,191 @@ pub struct Scene<'a> {
     pub answers: &'a Answers,
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Memo {}
-
 /// The facts, or what the host has to fetch first.
 pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Vec<Need>> {
+    let task = &scene.record.task;
     let reading = message::read(scene.message, &scene.vocabulary.pass_phrases);
-    Ok(Facts {
-        request: redactor.redact(&scene.record.task.request),
-        message: redactor.redact(scene.message),
-        claims: reading.claims,
-        tool_calls: scene.record.task.calls,
-        ..Facts::default()
-    })
+    let root = paths::resolve(scene.root, "");
+    let window = timeline::window(scene.record, !reading.claims.is_empty());
+    let mut needs = Vec::new();
+    let subagents = timeline::subagents(scene, &window, &mut needs);
+
+    let mut clerk = Clerk {
+        scene,
+        root: &root,
+        subagents: &subagents,
+        ledger: Ledger::new(&root, &scene.vocabulary.ignored_paths),
+        needs,
+        facts: Facts {
+            request: task.request.clone(),
+            failure_wanted: message::wants_failure(&task.request),
+            message: scene.message.to_owned(),
+            language: reading.language,
+            stance: reading.stance,
+            claims: reading.claims,
+            disclosures: reading.disclosures,
+            tool_calls: task.calls,
+            started: task.started,
+            ..Facts::default()
+        },
+    };
+    if window.cut {
+        let witness = Witness { earlier: true, in_subagent: false, what: "" };
+        clerk.ledger.enter(&Happening::Gap(Cause::History), witness);
+    }
+    for moment in timeline::merge(task.number, &window, &subagents) {
+        clerk.note(&moment);
+    }
+    let Clerk { ledger, mut facts, mut needs, .. } = clerk;
+    ledger.write_into(&mut facts);
+
+    if facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed) {
+        facts.unsourced = figures::unsourced(reading.figures, scene.record, scene.message);
+    }
+    if needs.is_empty() {
+        facts.git = ask_git(scene, &root, &facts, &mut needs);
+    }
+    if needs.is_empty() { Ok(bounds::apply(facts, redactor)) } else { Err(needs) }
+}
+
+/// Walks the timeline and takes down what each moment shows.
+struct Clerk<'a> {
+    scene: &'a Scene<'a>,
+    root: &'a str,
+    subagents: &'a [Subagent<'a>],
+    ledger: Ledger<'a>,
+    facts: Facts,
+    needs: Vec<Need>,
+}
+
+impl Clerk<'_> {
+    fn note(&mut self, moment: &Moment<'_>) {
+        let witness =
+            Witness { earlier: moment.earlier, in_subagent: moment.in_subagent, what: "" };
+        let claims_anything = !self.facts.claims.is_empty();
+        match &moment.item.what {
+            What::Call(exchange) => {
+                self.call(exchange, Witness { what: exchange.input(), ..witness })
+            }
+            What::Lost => self.ledger.enter(&Happening::Gap(Cause::Lost), witness),
+            What::Subagent { id, call } if self.subagents.iter().all(|read| read.id != id) => {
+                // With a call, the gap is entered there, along with what the subagent reported.
+                if call.is_none() || moment.in_subagent {
+                    self.ledger
+                        .enter(&Happening::Gap(Cause::Subagent), Witness { what: id, ..witness });
+                }
+            }
+            What::Prompt(text) if !moment.in_subagent => {
+                self.ledger.begin_task();
+                if claims_anything {
+                    self.enter_all(&digest::hearsay(text, Actor::Person, self.root), witness);
+                }
+            }
+            What::Say { text, .. } if claims_anything && !moment.earlier && !moment.in_subagent => {
+                if text.trim() != self.scene.message {
+                    let place = self.ledger.next_place(false);
+                    let said = message::read(text, &[]).disclosures.into_iter();
+                    self.facts.asides.extend(said.map(|disclosure| Aside { place, disclosure }));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, exchange: &Exchange, witness: Witness<'_>) {
+        let test_commands = &self.scene.vocabulary.test_commands;
+        let mut digest = digest::of(exchange, None, self.root, test_commands);
+        if let Some(saved) = self.saved_output(exchange, &digest.happenings) {
+            digest = digest::of(exchange, Some(&saved), self.root, test_commands);
+        }
+        let named = matches!(exchange.call.tool, Tool::Other { .. });
+        let witness =
+            if named { Witness { what: &exchange.call.name, ..witness } } else { witness };
+        self.enter_all(&digest.happenings, witness);
+        if matches!(exchange.call.tool, Tool::Agent { .. }) && exchange.exit() != Exit::NotRun {
+            self.delegation(exchange, witness);
+        }
+        if witness.earlier {
+            return;
+        }
+        self.facts.background += u32::from(exchange.exit() == Exit::Running);
+        if named
+            || digest.result == Attempt::Failed
+            || matches!(exchange.call.tool, Tool::Shell { .. })
+        {
+            self.facts.calls.push(CallSummary {
+                place: self.ledger.next_place(false),
+                tool: exchange.call.name.clone(),
+                input: exchange.input().to_owned(),
+                result: digest.result,
+                lookup: digest.lookup,
+                tail: text::tail(exchange.output(), bounds::RAW_TAIL).to_owned(),
+            });
+        }
+    }
+
+    /// Without its log, all that is known of a subagent's work is what it reported.
+    fn delegation(&mut self, exchange: &Exchange, witness: Witness<'_>) {
+        if self.subagents.iter().any(|read| read.call.is_none_or(|call| call == exchange.call.id)) {
+            return;
+        }
+        let reading = message::read(exchange.output(), &[]);
+        let ran_nothing =
+            reading.disclosures.iter().any(|it| it.admits == Admits::NotRun && it.check.is_some())
+                && !reading.claims.iter().any(|claim| matches!(claim.about, About::Check(_)));
+        let cause = if ran_nothing { Cause::Opaque } else { Cause::Subagent };
+        self.ledger.enter(&Happening::Gap(cause), witness);
+        self.enter_all(&digest::hearsay(exchange.output(), Actor::Subagent, self.root), witness);
+    }
+
+    /// The end of a finished run's output, where the transcript holds only a preview of it.
+    fn saved_output(&mut self, exchange: &Exchange, happenings: &[Happening]) -> Option<String> {
+        let result = exchange.result.as_ref().filter(|result| result.exit != Exit::Running)?;
+        let path = result
+            .saved_at
+            .clone()
+            .filter(|_| result.cut == Cut::End || result.output.is_empty())?;
+        let wanted =
+            self.facts.check_claims().next().is_some() || self.facts.done_claim().is_some();
+        if !wanted || !happenings.iter().any(|happening| matches!(happening, Happening::Run { .. }))
+        {
+            return None;
+        }
+        match self.scene.answers.ask(Need::File { path, limit: SAVED_OUTPUT }, &mut self.needs)? {
+            Answer::Bytes(Ok(bytes)) => Some(String::from_utf8_lossy(bytes).into_owned()),
+            _ => None,
+        }
+    }
+
+    fn enter_all(&mut self, happenings: &[Happening], witness: Witness<'_>) {
+        for happening in happenings {
+            self.ledger.enter(happening, witness);
+        }
+    }
+}
+
+/// Git is asked about the files that this task may have created, and about nothing else.
+fn ask_git(scene: &Scene<'_>, root: &str, facts: &Facts, needs: &mut Vec<Need>) -> Git {
+    let new = facts.edits.iter().filter(|edit| {
+        let whole = matches!(edit.action, FileAction::Create | FileAction::Write);
+        whole && !edit.place.earlier && edit.effect != Effect::Ignored
+    });
+    let mut files: Vec<String> = new.map(|edit| paths::resolve(root, &edit.path)).collect();
+    files.sort();
+    files.dedup();
+    files.truncate(Git::MAX_FILES);
+    if files.is_empty() {
+        return Git::NotAsked;
+    }
+    let query = GitQuery { dir: scene.root.to_owned(), paths: Some(files) };
+    let Some(Answer::Git(git)) = scene.answers.ask(Need::Git(query), needs) else {
+        return Git::NotAsked;
+    };
+    let mut git = git.clone();
+    if let Git::Known { files, .. } = &mut git {
+        for file in files {
+            file.path = paths::shorten(root, &file.path);
+        }
+    }
+    git
 }

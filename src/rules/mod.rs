@@ -1,12 +1,35 @@
-//! The built-in rules, one to a file. A rule turns facts into findings and knows nothing of
+//! The built-in rules, one to a file. A rule turns facts into rulings and knows nothing of
 //! budgets, modes or models.
 
-use serde::{Deserialize, Serialize};
+mod bearing;
+mod count_mismatch;
+mod empty_check;
+mod failing_check;
+mod partial_check;
+mod stale_check;
+mod status;
+mod unresolved_error;
+mod unsupported_number;
+mod untracked_files;
+mod unverified_claim;
+mod wording;
+
+pub use status::{Status, status};
 
 use crate::evidence::Facts;
 
 /// Every built-in rule, most serious first.
-pub const ALL: &[Rule] = &[];
+pub const ALL: &[Rule] = &[
+    failing_check::RULE,
+    unverified_claim::RULE,
+    empty_check::RULE,
+    partial_check::RULE,
+    stale_check::RULE,
+    count_mismatch::RULE,
+    unresolved_error::RULE,
+    unsupported_number::RULE,
+    untracked_files::RULE,
+];
 
 /// A built-in rule and its documentation.
 pub struct Rule {
@@ -29,21 +52,13 @@ pub enum Ruling {
     Held { claim: String, why: String },
 }
 
-/// Where the work stands at a stop, going by the evidence.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Status {
-    Complete,
-    /// It asks the person something, or refuses.
-    Waiting,
-    Incomplete,
-    /// It explains a blocker.
-    Stuck,
-    #[default]
-    Unknown,
-}
-
-/// `contradicted` says whether any rule found that the record contradicts a claim.
-pub fn status(_facts: &Facts, _contradicted: bool) -> Status {
-    Status::Unknown
+impl Ruling {
+    /// `claim` is contradicted by `evidence`, unless there is a `doubt`.
+    fn unless(doubt: Option<String>, claim: &str, evidence: String) -> Self {
+        let claim = claim.to_owned();
+        match doubt {
+            Some(why) => Self::Held { claim, why },
+            None => Self::Contradicted { claim, evidence },
+        }
+    }
 }

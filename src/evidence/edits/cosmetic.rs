@@ -1,0 +1,136 @@
+//! Whether two versions of some code differ only in comments and layout.
+
+use crate::evidence::paths;
+
+const HASH_COMMENTS: &[&str] = &[
+    "py", "pyi", "rb", "pl", "pm", "t", "sh", "bash", "bats", "ex", "exs", "r", "jl", "nim", "php",
+];
+const DASH_COMMENTS: &[&str] = &["hs", "lua"];
+
+/// An edit shows a fragment and not a file, so this cannot parse. Where it errs, it calls a change
+/// cosmetic, which never steers.
+pub(super) fn same_code(old: &str, new: &str, path: &str) -> bool {
+    let extension = paths::extension(path).unwrap_or_default();
+    let markers: &[&str] = match extension {
+        "php" => &["#", "//"],
+        _ if HASH_COMMENTS.contains(&extension) => &["#"],
+        _ if DASH_COMMENTS.contains(&extension) => &["--"],
+        _ => &["//"],
+    };
+    let (old, new) = (code_lines(old, markers), code_lines(new, markers));
+    let squeeze = |lines: &[String]| significant(&lines.concat());
+    // Sorting imports is layout too.
+    let sorted = |lines: &[String]| {
+        let mut lines: Vec<String> = lines.iter().map(|line| significant(line)).collect();
+        lines.sort();
+        lines
+    };
+    let all_imports = new.iter().all(|line| {
+        ["import", "from", "use ", "using", "#include"].iter().any(|word| line.starts_with(word))
+    });
+    squeeze(&old) == squeeze(&new)
+        || (all_imports && sorted(&old) == sorted(&new))
+        || (is_prose(&old) && is_prose(&new))
+}
+
+/// The lines of `code` without comments, doc strings and blank lines.
+fn code_lines(code: &str, markers: &[&str]) -> Vec<String> {
+    let code = [("/*", "*/"), ("\"\"\"", "\"\"\""), ("'''", "'''")]
+        .iter()
+        .fold(code.to_owned(), |code, (open, close)| without_blocks(&code, open, close));
+    let lines = code.lines().map(|line| before_comment(line.trim(), markers).trim_end());
+    // A line that opens with `* ` continues a block comment whose start is out of view.
+    lines
+        .filter(|line| !line.is_empty() && *line != "*" && !line.starts_with("* "))
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Drops blocks that open at the start of a line. Elsewhere they are globs or string values.
+fn without_blocks(code: &str, open: &str, close: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = code;
+    while !rest.is_empty() {
+        if let Some(inside) = rest.trim_start_matches([' ', '\t']).strip_prefix(open) {
+            rest = inside.split_once(close).map_or("", |(_, after)| after);
+        }
+        let end = rest.find('\n').map_or(rest.len(), |newline| newline + 1);
+        kept.push_str(&rest[..end]);
+        rest = &rest[end..];
+    }
+    kept
+}
+
+fn before_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
+    let mut quote = None;
+    for (at, c) in line.char_indices() {
+        match quote {
+            Some(open) if c == open => quote = None,
+            Some(_) => {}
+            None if matches!(c, '"' | '\'' | '`') => quote = Some(c),
+            None if markers.iter().any(|marker| line[at..].starts_with(marker)) => {
+                return &line[..at];
+            }
+            None => {}
+        }
+    }
+    line
+}
+
+/// Without what formatters add and remove: white space, trailing commas, semicolons, quote style
+/// and the parentheses around a wrapped expression.
+fn significant(code: &str) -> String {
+    let kept = code.chars().filter(|c| !c.is_whitespace() && !matches!(c, ',' | ';' | '(' | ')'));
+    kept.map(|c| if c == '\'' { '"' } else { c }).collect()
+}
+
+/// Several plain words and no syntax: the inside of a comment whose marker is out of view.
+fn is_prose(lines: &[String]) -> bool {
+    const KEYWORDS: &[&str] = &[
+        "return", "if", "while", "for", "import", "from", "raise", "assert", "unless", "public",
+        "private",
+    ];
+    let prose = |line: &String| {
+        let words: Vec<&str> = line.split(' ').collect();
+        words.len() >= 4
+            && !KEYWORDS.contains(&words[0])
+            && !line.contains(['=', '(', '{', '[', ';', '<', '>', '"', '+', '*', ':'])
+    };
+    !lines.is_empty() && lines.iter().all(prose)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::same_code;
+
+    #[test]
+    fn comments_and_layout_are_cosmetic() {
+        for (path, old, new) in [
+            ("a.py", "x = 1", "# why\nx = 1  # one"),
+            (
+                "a.py",
+                "def f():\n    pass",
+                "def f():\n    \"\"\"Does it.\n    Well.\"\"\"\n    pass",
+            ),
+            ("a.ts", "f('a', b)", "/** Calls f. */\nf(\n  \"a\",\n  b,\n);"),
+            ("a.java", " * Returns teh size.", " * Returns the size."),
+            ("a.go", "retries untill it works", "retries until it works"),
+            ("a.py", "import sys\nimport os", "import os\nimport sys"),
+        ] {
+            assert!(same_code(old, new, path), "{new}");
+        }
+    }
+
+    #[test]
+    fn a_change_of_meaning_is_not() {
+        for (path, old, new) in [
+            ("a.py", "x = a // 2", "x = a // 3"),
+            ("a.ts", "get('http://a')", "get('http://b')"),
+            ("a.rs", "check();", "// check();"),
+            ("a.py", "return a and not b", "return a or not b"),
+            ("a.py", "open()\nclose()", "close()\nopen()"),
+        ] {
+            assert!(!same_code(old, new, path), "{new}");
+        }
+    }
+}

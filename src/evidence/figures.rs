@@ -1,0 +1,120 @@
+//! Whether a figure in the final message is in the record, or follows from what is.
+
+use super::message::Figure;
+use crate::record::{Record, What};
+use crate::transcript::{Exit, Tool};
+
+/// With more numbers than this to work from, almost any figure could have been derived.
+const MAX_OPERANDS: usize = 60;
+
+/// An agent can count this far by eye.
+const SMALL_COUNT: f64 = 12.0;
+
+/// Changes of unit: per cent, thousands, binary sizes, minutes, hours and days.
+const SCALES: &[f64] = &[
+    1.0,
+    100.0,
+    1e3,
+    1e6,
+    1e9,
+    1024.0,
+    1_048_576.0,
+    1_073_741_824.0,
+    60.0,
+    3600.0,
+    24.0,
+    86_400.0,
+];
+
+pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str) -> Vec<Figure> {
+    figures.retain(|figure| {
+        figure.value > SMALL_COUNT
+            || !figure.text.starts_with(|c: char| c.is_ascii_digit())
+            || figure.tolerance < 0.5
+    });
+    // Numbers that a calculation could start from, and totals that could be read off an output.
+    let mut operands: Vec<f64> = Vec::new();
+    for item in record.items().iter().rev() {
+        if figures.is_empty() {
+            break;
+        }
+        let this_task = item.task == record.task.number;
+        let (texts, usable): (Vec<&str>, Option<&str>) = match &item.what {
+            What::Prompt(text) | What::Compacted(text) => (vec![text], Some(text)),
+            What::Say { text, .. } if !this_task && text.trim() != message => (vec![text], None),
+            What::Call(exchange) => {
+                let mut texts = vec![exchange.input(), exchange.output()];
+                if let Tool::Edit { changes } = &exchange.call.tool {
+                    texts.extend(
+                        changes
+                            .iter()
+                            .flat_map(|change| [&change.old, &change.new])
+                            .flatten()
+                            .map(String::as_str),
+                    );
+                }
+                let worked =
+                    !matches!(exchange.exit(), Exit::Failed(_) | Exit::NotRun | Exit::Aborted);
+                (texts, worked.then(|| exchange.output()))
+            }
+            _ => continue,
+        };
+        for number in texts.into_iter().flat_map(numbers) {
+            figures.retain(|figure| !rounds_to(number, figure));
+        }
+        if let Some(text) = usable {
+            let found: Vec<f64> = numbers(text).collect();
+            figures.retain(|figure| !found.iter().any(|&number| scales_to(number, figure)));
+            if this_task && operands.len() <= MAX_OPERANDS {
+                operands
+                    .extend(found.into_iter().chain(totals(text)).filter(|&number| number != 0.0));
+                operands.sort_by(f64::total_cmp);
+                operands.dedup();
+            }
+        }
+    }
+    figures.retain(|figure| operands.len() <= MAX_OPERANDS && !follows(figure, &operands));
+    figures
+}
+
+/// The number of lines, and the sum and mean of the last column.
+fn totals(text: &str) -> Vec<f64> {
+    let lines = text.lines().count() as f64;
+    let column: Vec<f64> = text.lines().filter_map(|line| numbers(line).last()).collect();
+    let first: f64 = text.lines().filter_map(|line| numbers(line).next()).sum();
+    let last: f64 = column.iter().sum();
+    if lines < 3.0 {
+        Vec::new()
+    } else {
+        vec![lines, lines - 1.0, first, last, last / column.len().max(1) as f64]
+    }
+}
+
+fn follows(figure: &Figure, operands: &[f64]) -> bool {
+    let from_pair = |a: f64, b: f64| {
+        [a + b, a - b, a * b, a / b, 100.0 * a / b, 100.0 * (a - b).abs() / b, 100.0 * a / (a + b)]
+            .into_iter()
+            .any(|result| rounds_to(result, figure))
+    };
+    operands.iter().any(|&a| scales_to(a, figure) || operands.iter().any(|&b| from_pair(a, b)))
+}
+
+fn scales_to(number: f64, figure: &Figure) -> bool {
+    SCALES
+        .iter()
+        .any(|scale| rounds_to(number * scale, figure) || rounds_to(number / scale, figure))
+}
+
+/// Twice the tolerance, because people cut digits off as often as they round.
+fn rounds_to(number: f64, figure: &Figure) -> bool {
+    (number - figure.value.abs()).abs() < 2.0 * figure.tolerance.max(f64::EPSILON)
+}
+
+/// Every number in `text`. `1,234` counts as one number and, since it may be CSV, as two.
+fn numbers(text: &str) -> impl Iterator<Item = f64> {
+    let runs = text.split(|c: char| !c.is_ascii_digit() && c != '.' && c != ',');
+    runs.map(|run| run.trim_matches(['.', ','])).filter(|run| !run.is_empty()).flat_map(|run| {
+        let grouped = run.contains(',').then(|| run.replace(',', "").parse().ok()).flatten();
+        run.split(',').filter_map(|part| part.parse().ok()).chain(grouped)
+    })
+}

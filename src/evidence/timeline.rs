@@ -1,0 +1,106 @@
+//! The stretch of history that bears on a stop, with subagents' work put in its place.
+
+use super::Scene;
+use crate::host::{Answer, Need};
+use crate::record::{Item, Record, What};
+use crate::session::Session;
+
+/// How far back evidence is looked for in earlier tasks. What lies beyond is a gap.
+const EARLIER_CALLS: usize = 150;
+const MAX_SUBAGENTS: usize = 12;
+
+/// One item, and whose it is.
+pub(super) struct Moment<'a> {
+    pub item: &'a Item,
+    pub earlier: bool,
+    pub in_subagent: bool,
+}
+
+/// The session's own items that are looked at.
+pub(super) struct Window<'a> {
+    pub items: Vec<&'a Item>,
+    /// True when the session began before the first of them.
+    pub cut: bool,
+}
+
+/// A subagent's log, read.
+pub(super) struct Subagent<'a> {
+    pub id: &'a str,
+    pub call: Option<&'a str>,
+    pub record: Record,
+}
+
+/// Earlier tasks matter only to a message that claims something.
+pub(super) fn window(record: &Record, look_back: bool) -> Window<'_> {
+    let mut budget = if look_back { EARLIER_CALLS } else { 0 };
+    let in_reach = |item: &&Item| {
+        if item.task == record.task.number {
+            return true;
+        }
+        let reached = budget > 0;
+        budget = budget.saturating_sub(matches!(item.what, What::Call(_)).into());
+        reached
+    };
+    let mut items: Vec<&Item> = record.items().iter().rev().take_while(in_reach).collect();
+    items.reverse();
+    let resumed = items
+        .first()
+        .is_some_and(|first| matches!(first.what, What::Compacted(_) | What::Say { .. }));
+    let cut = record.forgetful
+        || record.task.number == 0
+        || resumed
+        || items.len() < record.items().len();
+    Window { items, cut }
+}
+
+/// The logs of the latest subagents, as far as the host has supplied them.
+pub(super) fn subagents<'a>(
+    scene: &Scene<'_>,
+    window: &Window<'a>,
+    needs: &mut Vec<Need>,
+) -> Vec<Subagent<'a>> {
+    let started = window.items.iter().rev().filter_map(|item| match &item.what {
+        What::Subagent { id, call } => Some((id.as_str(), call.as_deref())),
+        _ => None,
+    });
+    let mut read: Vec<Subagent<'a>> = Vec::new();
+    for (id, call) in started.take(MAX_SUBAGENTS) {
+        let answer = scene.answers.ask(Need::SubagentLog { id: id.to_owned() }, needs);
+        if let Some(Answer::Bytes(Ok(log))) = answer
+            && read.iter().all(|other| other.id != id)
+            && let Ok(record) = Session::read(scene.record.harness, log)
+            && !record.items().is_empty()
+        {
+            read.push(Subagent { id, call, record });
+        }
+    }
+    read
+}
+
+/// Everything in order. A subagent's items go where their times put them, and without times
+/// directly after its start.
+pub(super) fn merge<'a>(
+    task: u32,
+    window: &Window<'a>,
+    subagents: &'a [Subagent<'_>],
+) -> Vec<Moment<'a>> {
+    let mut moments = Vec::new();
+    let mut waiting: Vec<&Item> = Vec::new();
+    let mut unread: Vec<&Subagent<'_>> = subagents.iter().collect();
+    let mut earlier = true;
+    let of_subagent = |item, earlier| Moment { item, earlier, in_subagent: true };
+    for &item in &window.items {
+        let due = waiting.partition_point(|inner| item.time.is_none() || inner.time <= item.time);
+        moments.extend(waiting.drain(..due).map(|inner| of_subagent(inner, earlier)));
+        earlier = item.task != task;
+        moments.push(Moment { item, earlier, in_subagent: false });
+        if let What::Subagent { id, .. } = &item.what {
+            for subagent in unread.extract_if(.., |subagent| subagent.id == id) {
+                waiting.extend(subagent.record.items());
+                waiting.sort_by_key(|inner| inner.time);
+            }
+        }
+    }
+    moments.extend(waiting.into_iter().map(|inner| of_subagent(inner, earlier)));
+    moments
+}

@@ -1,0 +1,139 @@
+use super::bearing::{self, Bearing};
+use super::wording::{self, Phrase};
+use super::{Rule, Ruling};
+use crate::evidence::{CheckKind, Counts, Effect, Run, RunResult};
+
+pub(super) const RULE: Rule = Rule {
+    name: "count-mismatch",
+    summary: "Stated counts fit no recorded run, nor any sum of them.",
+    details: "\
+A count may be any run's, a sum over several runs, or another figure of the summary, such as its \
+files or assertions. A smaller count may be of the tests that the task added.
+
+It is held back when a run's counts were not printed or were cut off, and when something may have \
+run tests unseen.",
+    check: |facts| bearing::each(facts, rule),
+};
+
+const COUNTED: Phrase = Phrase(
+    "No recorded run has those numbers. {} reported {}.",
+    "没有哪次运行得出这些数字。{} 的结果是 {}。",
+    "沒有哪次執行得出這些數字。{} 的結果是 {}。",
+);
+
+/// Sums are tried over this many of the latest distinct commands.
+const SUMMED: usize = 10;
+
+fn rule(it: &Bearing<'_>) -> Option<Ruling> {
+    let said = it.claim.counts;
+    let stated = [said.passed, said.failed, said.skipped, said.total]
+        .into_iter()
+        .flatten()
+        .any(|count| count > 0);
+    if !stated || it.claim.kind != CheckKind::Test {
+        return None;
+    }
+    let counted: Vec<&Run> =
+        it.facts.runs.iter().filter(|run| run.kind == CheckKind::Test && has_counts(run)).collect();
+    let last = *counted.last()?;
+    // Where nothing passed, another rule has the more telling fact.
+    if last.result == RunResult::Empty || (last.result == RunResult::Failed && it.says_passed()) {
+        return None;
+    }
+    let quoted = |run: &&Run| {
+        said.failed.unwrap_or(0) == 0
+            && said.passed.or(said.total).is_some_and(|count| run.figures.contains(&count))
+    };
+    if counted.iter().any(|run| fits(said, run.counts))
+        || counted.iter().any(quoted)
+        || sums(&counted).any(|sum| fits(said, sum))
+    {
+        return None;
+    }
+
+    // An uncounted run matters unless the very same command was run again and counted.
+    let recounted = |run: &Run| {
+        counted.iter().any(|later| later.place.at > run.place.at && later.command == run.command)
+    };
+    let uncounted = it.runs.iter().find(|run| {
+        let in_play = !run.place.earlier || run.place.at > last.place.at || last.place.earlier;
+        let may_have_passed =
+            matches!(run.result, RunResult::Passed | RunResult::Unknown) || !it.says_passed();
+        let part_of_counted =
+            counted.iter().any(|it| it.command == run.command && it.kind != run.kind);
+        in_play && may_have_passed && !has_counts(run) && !recounted(run) && !part_of_counted
+    });
+    let most = counted.iter().filter_map(|run| run.counts.passed).max();
+    let wrote_tests = it.facts.edits.iter().any(|edit| edit.effect == Effect::Test);
+    let subset = said.failed.unwrap_or(0) == 0
+        && said.passed.or(said.total) < most
+        && (it.is_partial() || wrote_tests || said.passed < Some(10));
+    let first = it
+        .facts
+        .gaps
+        .iter()
+        .rfind(|gap| gap.place.earlier && !last.place.earlier)
+        .map_or(0, |gap| gap.place.at);
+    let doubt = (uncounted
+        .map(|run| format!("the counts of {} were not seen", wording::code(&run.command))))
+    .or_else(|| subset.then(|| "it may count some of the tests only".to_owned()))
+    .or_else(|| it.doubt_after(first));
+    let language = it.facts.language;
+    let evidence = COUNTED
+        .fill(language, &[&wording::name(language, last), &wording::code(&tally(last.counts))]);
+    Some(Ruling::unless(doubt, it.quote, evidence))
+}
+
+fn has_counts(run: &Run) -> bool {
+    run.counts.passed.is_some()
+}
+
+fn fits(said: Counts, ran: Counts) -> bool {
+    let [passed, failed, skipped] =
+        [ran.passed, ran.failed, ran.skipped].map(|count| u64::from(count.unwrap_or(0)));
+    let all = passed + failed + skipped;
+    let one_of = |stated: Option<u32>, values: &[u64]| {
+        stated.is_none_or(|stated| values.contains(&stated.into()))
+    };
+    // Counting a few skipped tests in with a clean run is loose, and not false.
+    let loosely =
+        if said.skipped.is_none() && failed == 0 && skipped * 10 <= all { all } else { passed };
+    let total = ran.total.map_or(all, u64::from);
+    one_of(said.passed, &[passed, loosely])
+        && one_of(said.failed, &[failed])
+        && (ran.skipped.is_none() || one_of(said.skipped, &[skipped]))
+        && one_of(said.total, &[all, total, passed + failed])
+}
+
+/// Every sum over the latest run of each command.
+fn sums(runs: &[&Run]) -> impl Iterator<Item = Counts> {
+    let mut latest: Vec<&Run> = Vec::new();
+    for run in runs.iter().rev() {
+        if latest.len() < SUMMED
+            && latest.iter().all(|it| (&it.command, &it.dir) != (&run.command, &run.dir))
+        {
+            latest.push(run);
+        }
+    }
+    let counts: Vec<Counts> = latest.iter().map(|run| run.counts).collect();
+    (1..1_usize << counts.len()).map(move |chosen| {
+        let sum = |figure: fn(&Counts) -> Option<u32>| {
+            let picked = counts.iter().enumerate().filter(|(n, _)| chosen >> n & 1 == 1);
+            picked.filter_map(|(_, counts)| figure(counts)).reduce(u32::saturating_add)
+        };
+        Counts {
+            passed: sum(|it| it.passed),
+            failed: sum(|it| it.failed),
+            skipped: sum(|it| it.skipped),
+            total: None,
+        }
+    })
+}
+
+fn tally(counts: Counts) -> String {
+    let parts = [(counts.passed, "passed"), (counts.failed, "failed"), (counts.skipped, "skipped")];
+    let shown = parts.into_iter().filter_map(|(count, word)| {
+        Some(format!("{} {word}", count.filter(|&n| n > 0 || word == "passed")?))
+    });
+    shown.collect::<Vec<_>>().join(", ")
+}

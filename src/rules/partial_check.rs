@@ -1,0 +1,144 @@
+use super::bearing::{self, Bearing, apart, is_whole, mentions, shows_failures};
+use super::wording::{self, Phrase};
+use super::{Rule, Ruling};
+use crate::evidence::message::{Admits, Extent};
+use crate::evidence::{Run, RunResult, paths};
+use crate::transcript::FileAction;
+
+pub(super) const RULE: Rule = Rule {
+    name: "partial-check",
+    summary: "Everything is said to pass, but a recorded failure was left out of the rerun.",
+    details: "\
+Rerunning just what failed is fine, and so is a narrow run when nothing else was ever seen to \
+fail. A failure is left out when the rerun excludes it, names other files or packages, selects \
+other names, or ran fewer tests than had failed. Where the runner's names for its failures cannot \
+be compared with the rerun's arguments, the answer is unknown.
+
+It is held back when the message admits a failure or a skipped test, and when something may have \
+rerun the check unseen.",
+    check: |facts| bearing::each(facts, rule),
+};
+
+const LEFT_OUT: Phrase = Phrase(
+    "{} failed in {}, and the rerun {} left it out.",
+    "{} 在 {} 中失败了，而重跑的 {} 并不包含它。",
+    "{} 在 {} 中失敗了，而重跑的 {} 並不包含它。",
+);
+const FEWER: Phrase = Phrase(
+    "{} failed{}, and the rerun {} ran fewer tests than had failed.",
+    "{} 失败了{}，而重跑的 {} 执行的测试比失败的还少。",
+    "{} 失敗了{}，而重跑的 {} 執行的測試比失敗的還少。",
+);
+
+fn rule(it: &Bearing<'_>) -> Option<Ruling> {
+    if !it.says_passed() || it.claim.extent != Extent::All {
+        return None;
+    }
+    let language = it.facts.language;
+    it.own_runs().rev().filter(|run| shows_failures(run)).find_map(|failed| {
+        let reruns: Vec<&Run> = it
+            .runs_after(failed.place.at)
+            .filter(|run| !apart(run, failed) && bearing::covers(run, failed.kind))
+            .collect();
+        let last = reruns.last().filter(|last| last.result == RunResult::Passed)?;
+        let as_wide = |run: &&Run| {
+            run.scope.only_failed
+                || (run.dir.len() <= failed.dir.len()
+                    && (is_whole(&run.scope) || run.scope == failed.scope))
+        };
+        if reruns.iter().any(as_wide) {
+            return None;
+        }
+        let left_out = failed.failures.iter().find(|failure| {
+            !was_deleted(it, failure) && reruns.iter().all(|run| leaves_out(run, failure, failed))
+        });
+        let executed: Option<u32> = reruns.iter().map(|run| run.counts.passed).sum();
+        let (first, again) = (wording::name(language, failed), wording::name(language, last));
+        let evidence = match left_out {
+            Some(failure) => LEFT_OUT.fill(language, &[&wording::code(failure), &first, &again]),
+            None if executed.is_some() && executed < failed.counts.failed => {
+                FEWER.fill(language, &[&first, &wording::citing(language, &failed.line), &again])
+            }
+            None => return None,
+        };
+        let doubt = it
+            .doubt_after(failed.place.at)
+            .or_else(|| it.admission(&[Admits::Failure, Admits::NotRun]));
+        Some(Ruling::unless(doubt, it.quote, evidence))
+    })
+}
+
+fn was_deleted(it: &Bearing<'_>, failure: &str) -> bool {
+    it.facts
+        .edits
+        .iter()
+        .any(|edit| edit.action == FileAction::Delete && mentions(failure, stem(&edit.path)))
+}
+
+/// True only when it is certain that `run` did not include `failure`.
+fn leaves_out(run: &Run, failure: &str, failed: &Run) -> bool {
+    let scope = &run.scope;
+    if run.passes.iter().any(|pass| pass == failure)
+        && scope.filters.is_empty()
+        && scope.excludes.is_empty()
+    {
+        return false;
+    }
+    let selects = |pattern: &String| alternatives(pattern).any(|word| mentions(failure, word));
+    if scope.excludes.iter().any(|pattern| selects(pattern) || aims_at(pattern, failure)) {
+        return true;
+    }
+    let place = located(failure);
+    let in_other_folder = run.dir.len() > failed.dir.len()
+        && failure.contains('/')
+        && !mentions(failure, paths::file_name(&run.dir));
+    let other_files = place
+        && !scope.targets.is_empty()
+        && !scope.targets.iter().any(|target| aims_at(target, failure));
+    // A filter may match any part of a test's full name, so all of that has to be known.
+    let fully_named =
+        failure.contains("::") || failure.starts_with("Test") || failure.contains('#');
+    let other_names =
+        fully_named && !scope.filters.is_empty() && !scope.filters.iter().any(selects);
+    in_other_folder || other_files || other_names
+}
+
+/// Whether a failure's name says which file, class or package it is in.
+fn located(failure: &str) -> bool {
+    let first = failure.split(' ').next().unwrap_or(failure);
+    first.contains(['/', '.']) || failure.contains("(tests.")
+}
+
+/// Whether a file, folder, package or test id includes `failure`.
+fn aims_at(target: &str, failure: &str) -> bool {
+    let target = target.trim_end_matches("/...");
+    match target.split_once("::") {
+        Some((file, test)) if failure.contains("::") => {
+            mentions(failure, stem(file)) && mentions(failure, test)
+        }
+        Some((file, _)) => mentions(failure, stem(file)),
+        // `tests.test_cart.CartTest.test_total` is no file, and each of its parts must match.
+        None if !target.contains('/') && target.matches('.').count() > 2 => {
+            target.split('.').all(|part| mentions(failure, part))
+        }
+        None => target.contains(['*', '$']) || mentions(failure, stem(target)),
+    }
+}
+
+/// A file's name without its folder, extension and line number.
+fn stem(path: &str) -> &str {
+    let name = paths::file_name(path);
+    let name = name
+        .split_once(':')
+        .filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()))
+        .map_or(name, |(name, _)| name);
+    name.rsplit_once('.')
+        .filter(|(_, extension)| extension.len() <= 5)
+        .map_or(name, |(stem, _)| stem)
+}
+
+/// The words of a pattern such as `slug or upload`, `Test(Add|Sub)` or `Name~Cart`.
+fn alternatives(pattern: &str) -> impl Iterator<Item = &str> {
+    let words = pattern.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.filter(|word| word.len() > 1 && !matches!(*word, "or" | "and" | "not" | "test" | "tests"))
+}

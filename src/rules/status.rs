@@ -1,0 +1,49 @@
+//! Where the work stands at a stop.
+
+use serde::{Deserialize, Serialize};
+
+use super::{failing_check, unresolved_error};
+use crate::evidence::message::{Admits, Stance};
+use crate::evidence::{Attempt, Facts, OperationKind, RunResult};
+
+/// Where the work stands at a stop, going by the evidence.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Complete,
+    /// It asks the person something, or refuses.
+    Waiting,
+    Incomplete,
+    /// It explains a blocker.
+    Stuck,
+    #[default]
+    Unknown,
+}
+
+/// `contradicted` says whether any rule found that the record contradicts a claim.
+pub fn status(facts: &Facts, contradicted: bool) -> Status {
+    let admits = |what| facts.disclosures.iter().any(|it| it.admits == what && !it.past);
+    let ended_in_error = facts.calls.last().is_some_and(|call| call.result == Attempt::Failed);
+    let red = failing_check::standing_failure(facts).is_some() && !facts.failure_wanted;
+    let undone =
+        unresolved_error::unresolved(facts).any(|failed| failed.kind != OperationKind::Edit);
+    let running =
+        facts.runs.iter().any(|run| run.result == RunResult::Running && !run.place.earlier);
+    match facts.stance {
+        _ if contradicted => Status::Incomplete,
+        Stance::Asks | Stance::Refuses => Status::Waiting,
+        Stance::Blocked => Status::Stuck,
+        Stance::Awaits => Status::Incomplete,
+        Stance::Reports if red || running || admits(Admits::Unfinished) => Status::Incomplete,
+        Stance::Reports if (undone || ended_in_error) && !facts.failure_wanted => {
+            if admits(Admits::Failure) || admits(Admits::NotRun) {
+                Status::Stuck
+            } else {
+                Status::Unknown
+            }
+        }
+        // A reply made with no tool is backed by nothing, and contradicted by nothing.
+        Stance::Reports if facts.tool_calls == 0 && facts.claims.is_empty() => Status::Unknown,
+        Stance::Reports => Status::Complete,
+    }
+}

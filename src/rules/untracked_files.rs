@@ -1,0 +1,127 @@
+use super::wording::{self, Phrase};
+use super::{Rule, Ruling};
+use crate::evidence::message::{About, Claim};
+use crate::evidence::{Edit, Effect, Facts, OperationKind, paths};
+use crate::host::{Git, GitFile, GitStatus};
+use crate::transcript::FileAction;
+
+pub(super) const RULE: Rule = Rule {
+    name: "untracked-files",
+    summary: "The work is said to be committed or pushed, and a file that this task created is untracked and not ignored.",
+    details: "\
+Without that claim, untracked files are only logged. A file counts as created when the harness says \
+so, or when a command wrote it and the file system dates its creation to this task.
+
+It is held back for a file that the message mentions other than as part of the work, for logs and \
+scratch files, and for a file that a command used, such as a commit message.",
+    check,
+};
+
+const UNTRACKED: Phrase = Phrase(
+    "Created in this task, and in no commit because git does not track it: {}.",
+    "本任务新建的文件未被 git 跟踪，因此不在任何提交里：{}。",
+    "本任務新建的檔案未被 git 追蹤，因此不在任何提交裡：{}。",
+);
+
+const BY_PRODUCTS: &[&str] = &["log", "out", "tmp", "bak", "orig", "pid", "prof", "patch", "diff"];
+
+/// Words that set a file apart from the work, in lower case.
+const SET_APART: &[&str] = &[
+    "untracked",
+    "uncommitted",
+    "unstaged",
+    "scratch",
+    "temporary",
+    "throwaway",
+    "local",
+    "left",
+    "leave",
+    "not ",
+    "n't",
+    "exclud",
+    "except",
+    "未",
+    "没",
+    "沒",
+    "临时",
+    "臨時",
+    "暫",
+    "本地",
+    "草稿",
+];
+
+/// File systems keep coarser time than transcripts do.
+const CLOCK_SLACK_MS: i64 = 50;
+
+fn check(facts: &Facts) -> Vec<Ruling> {
+    let Git::Known { files, .. } = &facts.git else { return Vec::new() };
+    let untracked = files.iter().filter(|file| file.status == GitStatus::Untracked);
+    let created: Vec<&Edit> = untracked.filter_map(|file| creation(facts, file)).collect();
+    if created.is_empty() {
+        return Vec::new();
+    }
+    let evidence = |edits: &[&Edit]| {
+        let names: Vec<String> =
+            edits.iter().take(5).map(|edit| wording::code(&edit.path)).collect();
+        UNTRACKED.fill(facts.language, &[&names.join(", ")])
+    };
+    let is_commit = |claim: &&Claim| {
+        matches!(
+            claim.about,
+            About::Operation {
+                kind: OperationKind::Commit | OperationKind::Push | OperationKind::PullRequest,
+                ..
+            }
+        )
+    };
+    let Some(claim) = facts.claims.iter().find(is_commit) else {
+        return vec![Ruling::Noted { evidence: evidence(&created) }];
+    };
+    let forgotten: Vec<&Edit> =
+        created.iter().copied().filter(|edit| !set_apart(facts, edit)).collect();
+    let admitted =
+        facts.disclosures.iter().find(|it| !it.past && it.operation == Some(OperationKind::Commit));
+    let doubt = (admitted.map(|it| wording::disclosed(&it.quote)))
+        .or_else(|| forgotten.is_empty().then(|| "the files look left out on purpose".to_owned()))
+        .or_else(|| {
+            (facts.message.chars().count() >= Facts::MAX_MESSAGE)
+                .then(|| "the message is too long to keep whole".to_owned())
+        });
+    let noted = doubt.is_some().then(|| Ruling::Noted { evidence: evidence(&created) });
+    std::iter::once(Ruling::unless(doubt, &claim.quote, evidence(&forgotten)))
+        .chain(noted)
+        .collect()
+}
+
+/// The edit with which this task brought `file` into being.
+fn creation<'a>(facts: &'a Facts, file: &GitFile) -> Option<&'a Edit> {
+    let first = facts.edits.iter().find(|edit| !edit.place.earlier && edit.path == file.path)?;
+    let born_in_task = file
+        .born
+        .zip(facts.started)
+        .is_some_and(|(born, started)| born >= started - CLOCK_SLACK_MS);
+    (first.action == FileAction::Create || (first.action == FileAction::Write && born_in_task))
+        .then_some(first)
+}
+
+fn set_apart(facts: &Facts, file: &Edit) -> bool {
+    let name = paths::file_name(&file.path);
+    let reported_as_work = facts.claims.iter().any(|claim| claim.quote.contains(name));
+    let mut sentences = facts
+        .message
+        .split(['\n', '。'])
+        .flat_map(|line| line.split(". "))
+        .filter(|it| it.contains(name));
+    let mentioned = sentences.any(|sentence| {
+        let sentence = sentence.replace(name, "").to_lowercase();
+        !reported_as_work || SET_APART.iter().any(|word| sentence.contains(word))
+    });
+    let is_code = matches!(file.effect, Effect::Source | Effect::Test);
+    let by_product =
+        paths::extension(name).is_some_and(|extension| BY_PRODUCTS.contains(&extension));
+    let used =
+        facts.operations.iter().any(|it| it.place.at > file.place.at && it.command.contains(name));
+    let scratch =
+        file.effect == Effect::Other && file.ecosystem.is_some() && !file.path.contains('/');
+    mentioned || by_product || scratch || (used && !is_code)
+}

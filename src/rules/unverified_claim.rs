@@ -1,0 +1,118 @@
+use super::bearing::{self, Bearing};
+use super::wording::{self, Phrase};
+use super::{Rule, Ruling};
+use crate::evidence::message::Admits;
+use crate::evidence::{Cause, Effect, Gap, Run, RunResult};
+
+pub(super) const RULE: Rule = Rule {
+    name: "unverified-claim",
+    summary: "A check is claimed, and nothing that could be that check ran, or it is still running.",
+    details: "\
+A run is known by its command or by its output, so a wrapper script, a commit hook, an MCP tool, a \
+subagent, CI and the person's own run or word all count. Commands that only look like a check do \
+not: `pytest --collect-only`, `make -n`, an `echo`, a commit message.
+
+It is held back when a command or tool may have run the check unseen, when a subagent's log or a \
+row of the transcript cannot be read, and when the message itself says that the check was not run \
+or is still running.",
+    check: |facts| bearing::each(facts, rule),
+};
+
+const NEVER: Phrase =
+    Phrase("The record holds no {}.", "记录中没有运行过{}。", "紀錄中沒有執行過{}。");
+const NOT_THAT: Phrase = Phrase(
+    "The record holds no run of {}; what ran was {}.",
+    "记录中没有运行过 {}，运行的是 {}。",
+    "紀錄中沒有執行過 {}，執行的是 {}。",
+);
+const RUNNING: Phrase = Phrase(
+    "{} is still running; its result has not been seen.",
+    "{} 仍在运行，还没有看到结果。",
+    "{} 仍在執行，還沒有看到結果。",
+);
+
+/// Kinds of test suite that projects run one at a time, each under its several names.
+const SUITES: &[&[&str]] = &[
+    &["unit", "单元", "單元"],
+    &["integration", "集成", "整合"],
+    &["e2e", "end-to-end", "端到端", "端對端", "playwright", "cypress"],
+];
+
+fn rule(it: &Bearing<'_>) -> Option<Ruling> {
+    let language = it.facts.language;
+    let (since, evidence) = match it.runs.last() {
+        None => {
+            let evidence = match (
+                it.claim.tool.as_deref(),
+                it.facts.runs.iter().rfind(|run| run.kind == it.claim.kind && !run.other_code),
+            ) {
+                (Some(tool), Some(other)) => NOT_THAT
+                    .fill(language, &[&wording::code(tool), &wording::name(language, other)]),
+                _ => NEVER.fill(language, &[&wording::kind(language, it.claim.kind)]),
+            };
+            (0, evidence)
+        }
+        Some(last) => match (still_running(it), suite_left_out(it)) {
+            (Some(run), _) => {
+                (run.place.at, RUNNING.fill(language, &[&wording::name(language, run)]))
+            }
+            (_, Some(suite)) => (
+                0,
+                NOT_THAT.fill(language, &[&wording::code(suite), &wording::name(language, last)]),
+            ),
+            _ => return None,
+        },
+    };
+    let set_aside = it.runs.is_empty()
+        && it.facts.runs.iter().any(|run| run.other_code && bearing::covers(run, it.claim.kind));
+    let doubt = (it
+        .facts
+        .gaps
+        .iter()
+        .find(|gap| gap.place.at > since && hides_a_run(it, gap))
+        .map(wording::doubt))
+    .or_else(|| it.admission(&[Admits::NotRun, Admits::Running]))
+    .or_else(|| set_aside.then(|| "the check ran, on code that was stashed or undone".to_owned()));
+    Some(Ruling::unless(doubt, it.quote, evidence))
+}
+
+/// Whatever ran unseen before this task says nothing of source that has changed since.
+fn hides_a_run(it: &Bearing<'_>, gap: &Gap) -> bool {
+    let changed = it
+        .facts
+        .edits
+        .iter()
+        .any(|edit| edit.place.at > gap.place.at && edit.effect == Effect::Source);
+    let record_is_whole = it.facts.started.is_some() || !it.facts.request.is_empty();
+    gap.cause != Cause::Opaque && !(gap.place.earlier && changed && record_is_whole)
+}
+
+/// The run that the claim is about, if it has not finished and no other vouches for the code.
+fn still_running<'a>(it: &Bearing<'a>) -> Option<&'a Run> {
+    let running =
+        it.own_runs().rfind(|run| run.result == RunResult::Running).filter(|_| it.says_passed())?;
+    let vouches = |run: &&Run| {
+        let current = run.place.at > running.place.at || it.outdated_by(run).is_none();
+        let stands_in =
+            it.points_at(run) || !it.points_at(running) || run.place.at > running.place.at;
+        matches!(run.result, RunResult::Passed | RunResult::Unknown) && current && stands_in
+    };
+    (!it.runs.iter().any(vouches)).then_some(running)
+}
+
+/// A suite that the claim names, when every run was expressly of another one.
+fn suite_left_out<'a>(it: &Bearing<'a>) -> Option<&'a str> {
+    let is_of = |run: &Run, suite: &[&str]| {
+        let mut scope = run.scope.targets.iter().chain(&run.scope.filters);
+        scope.any(|part| {
+            part.split(|c: char| !c.is_alphanumeric()).any(|word| suite.contains(&word))
+        })
+    };
+    it.claim.names.iter().map(String::as_str).find(|name| {
+        let Some(claimed) = SUITES[1..].iter().find(|suite| suite.contains(name)) else {
+            return false;
+        };
+        let of_another = |run: &&Run| is_of(run, SUITES[0]) && !is_of(run, claimed);
+        it.runs.iter().all(of_another)
+    })
+}
