@@ -40,6 +40,7 @@ pub struct Draft<'a> {
     pub kind: Option<CheckKind>,
     /// Some line was this tool's own.
     pub is_sure: bool,
+    pub is_void: bool,
     pub has_start: bool,
     pub summary: Summary,
     /// Something that is not in sight could change a verdict other than a failure.
@@ -48,6 +49,8 @@ pub struct Draft<'a> {
     pub said: Option<Verdict>,
     pub counts: Counts,
     pub excused: u32,
+    /// Tests seen to be skipped along the way.
+    pub skips: usize,
     /// The number of tests that the banner announced.
     pub announced: Option<u32>,
     pub figures: Vec<u32>,
@@ -59,6 +62,8 @@ pub struct Draft<'a> {
     pub subject: Option<&'a str>,
     /// The role of the latest line.
     pub latest: Option<Role>,
+    /// The counts came as a list, which leaves out what is zero.
+    is_listed: bool,
     parts: BTreeSet<&'a str>,
     latest_piece: Option<usize>,
     /// The line that decides, and how telling it is.
@@ -87,19 +92,23 @@ impl<'a> Drafts<'a> {
     pub fn take(&mut self, line: &Line<'a>, position: usize, captures: &Captures<'a>) {
         let row = &self.tool.rows[position];
         let is_closed = self.open.summary == Summary::Closed;
-        let is_near = self.open.span.is_some_and(|(_, last)| line.nth - last.nth <= REACH);
+        let gap = self.open.span.map_or(usize::MAX, |(_, last)| line.nth - last.nth);
+        let is_near = gap <= REACH;
+        let is_doubtful = self.open.latest_piece.is_some_and(|piece| self.tool.rows[piece].is_weak);
         match row.role {
             Role::After if !is_near && row.is_weak => return,
             Role::After if is_near => {}
             Role::Rejoin => self.rejoin(),
             Role::Start => self.close(),
             _ if is_closed => self.close(),
+            _ if self.open.is_ended_by(row) => self.close(),
             Role::Part if captures.name.is_some_and(|name| self.open.parts.contains(name)) => {
                 let marks = std::mem::take(&mut self.open.marks);
                 self.close();
                 self.open.marks = marks;
             }
             Role::Piece if self.open.latest_piece >= Some(position) => self.restart_summary(),
+            Role::Piece | Role::End if is_doubtful && gap > 1 => self.restart_summary(),
             _ => {}
         }
         self.open.take(line, row, position, captures);
@@ -144,6 +153,7 @@ impl<'a> Drafts<'a> {
 impl<'a> Draft<'a> {
     fn take(&mut self, line: &Line<'a>, row: &Row, position: usize, captures: &Captures<'a>) {
         self.is_sure |= !row.is_weak;
+        self.is_void |= row.is_void;
         self.latest = Some(row.role);
         self.tool = row.tool.or(self.tool);
         self.kind = row.kind.or(self.kind);
@@ -152,6 +162,7 @@ impl<'a> Draft<'a> {
         match row.role {
             Role::Start => (self.has_start, self.announced) = (true, captures.counts.total),
             Role::Sign => self.subject = captures.name.or(self.subject),
+            Role::Skip => self.skips += 1,
             Role::Pass => self.passes.extend(captures.name),
             Role::Failure | Role::Suspect => {
                 let is_certain = row.role == Role::Failure;
@@ -179,11 +190,8 @@ impl<'a> Draft<'a> {
     }
 
     fn add_summary(&mut self, line: &'a str, row: &Row, captures: &Captures<'a>) {
-        let mut counts = captures.counts;
-        // A list leaves out what is zero, unless another line gave the total.
-        if captures.is_whole && counts.total.or(self.counts.total).is_none() && row.says.is_none() {
-            counts.passed.get_or_insert(0);
-        }
+        let counts = captures.counts;
+        self.is_listed |= captures.is_listed;
         self.add_counts(counts, captures.excused);
         self.say(row.says);
         let weight = if fails(row, captures) {
@@ -235,6 +243,22 @@ impl<'a> Draft<'a> {
         self.marks.append(&mut later.marks);
     }
 
+    /// Whether `row` must belong to the next invocation, though this one has no closing summary.
+    fn is_ended_by(&self, row: &Row) -> bool {
+        let is_summary = matches!(row.role, Role::Part | Role::Piece | Role::End);
+        let is_success = row.role == Role::End && row.says == Some(Verdict::Passed);
+        match self.summary {
+            Summary::Missing => is_summary && self.has_failed(),
+            Summary::Parts => row.is_first || is_success && self.has_failed(),
+            Summary::Pieces | Summary::Closed => false,
+        }
+    }
+
+    /// The summary line that says the most.
+    pub fn line(&self) -> &'a str {
+        self.line.map_or("", |(_, line)| line)
+    }
+
     fn is_bare(&self) -> bool {
         !self.has_start && self.summary == Summary::Missing
     }
@@ -273,6 +297,9 @@ impl<'a> Draft<'a> {
 
     /// Fills in the count that follows from the others.
     fn complete_counts(&mut self) {
+        if self.is_listed && self.counts.total.is_none() && self.said != Some(Verdict::Passed) {
+            self.counts.passed.get_or_insert(0);
+        }
         let Counts { passed, failed, skipped, total } = self.counts;
         let others =
             [failed, skipped].into_iter().flatten().fold(self.excused, u32::saturating_add);
@@ -290,7 +317,7 @@ impl<'a> Draft<'a> {
         if kind == CheckKind::Test {
             self.complete_counts();
         }
-        let (verdict, conclusive) = self.judge(kind).filter(|_| self.is_sure)?;
+        let (verdict, conclusive) = self.judge(kind).filter(|_| self.is_sure && !self.is_void)?;
         let has_failed = verdict == Verdict::Failed;
         let mark = self.marks.iter().find(|mark| mark.is_certain && has_failed);
         let summary = self.line.filter(|&(weight, _)| weight > 2 || mark.is_none());

@@ -1,7 +1,8 @@
 //! Finds the rows that a line matches without trying them all.
 //!
 //! The compiler works out which rows allow each first, second and last byte, so most lines are
-//! dismissed with three look-ups and nothing is built at start-up.
+//! dismissed with three look-ups and nothing is built at start-up. A row that is left is tried
+//! only if the line holds every byte that the row spells out.
 
 use super::template::{self, Captures};
 use super::tools::ALL;
@@ -25,6 +26,7 @@ type Sets = [[u64; WORDS]; BUCKETS];
 struct Index {
     /// Each bit's tool and row.
     rows: [(u8, u8); ROWS],
+    spelt: [Bytes; ROWS],
     first: Sets,
     second: Sets,
     last: Sets,
@@ -44,14 +46,16 @@ pub fn for_each_match<'a>(line: &'a str, mut found: impl FnMut(usize, usize, &Ca
     let extension = template::leading_path(line).and_then(|(_, dot)| bytes.get(dot + 1));
     let extension = extension.map_or(&[0; WORDS], |&letter| set(&INDEX.extension, letter));
 
+    let mut present = None;
     let mut matched = None;
     for word in 0..WORDS {
         let mut bits = (first[word] & second[word] | extension[word]) & last[word];
         while bits != 0 {
-            let (tool, row) = INDEX.rows[word * 64 + bits.trailing_zeros() as usize];
-            let (tool, row) = (usize::from(tool), usize::from(row));
+            let bit = word * 64 + bits.trailing_zeros() as usize;
             bits &= bits - 1;
+            let (tool, row) = (usize::from(INDEX.rows[bit].0), usize::from(INDEX.rows[bit].1));
             if matched != Some(tool)
+                && INDEX.spelt[bit] & !*present.get_or_insert_with(|| set_of(bytes)) == 0
                 && let Some(captures) = template::matches(ALL[tool].rows[row].template, line)
             {
                 matched = Some(tool);
@@ -64,8 +68,14 @@ pub fn for_each_match<'a>(line: &'a str, mut found: impl FnMut(usize, usize, &Ca
 impl Index {
     const fn new() -> Self {
         let none = [[0; WORDS]; BUCKETS];
-        let mut index =
-            Self { rows: [(0, 0); ROWS], first: none, second: none, last: none, extension: none };
+        let mut index = Self {
+            rows: [(0, 0); ROWS],
+            spelt: [0; ROWS],
+            first: none,
+            second: none,
+            last: none,
+            extension: none,
+        };
         let (mut bit, mut tool) = (0, 0);
         while tool < ALL.len() {
             let mut row = 0;
@@ -81,8 +91,13 @@ impl Index {
     }
 
     const fn add(&mut self, bit: usize, template: &[u8]) {
-        let last = template[template.len() - 1];
-        allow(&mut self.last, bit, if last == b'}' { ANY } else { only(last) });
+        self.spelt[bit] = spelt(template);
+        let last = match template {
+            [.., b'{', b'#', b'}'] => DIGITS,
+            [.., b'}'] | [] => ANY,
+            [.., last] => only(*last),
+        };
+        allow(&mut self.last, bit, last);
         match template {
             [b'{', b'f', b'i', b'l', b'e', b'}', b'.', extension @ ..] => {
                 allow(&mut self.extension, bit, openers(extension));
@@ -109,6 +124,39 @@ const fn only(byte: u8) -> Bytes {
     1 << (byte as usize % BUCKETS)
 }
 
+const fn set_of(bytes: &[u8]) -> Bytes {
+    // A table is several times faster than shifting 128 bits.
+    static ONLY: [Bytes; 256] = {
+        let (mut table, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            table[byte] = only(byte as u8);
+            byte += 1;
+        }
+        table
+    };
+    let (mut set, mut at) = (0, 0);
+    while at < bytes.len() {
+        set |= ONLY[bytes[at] as usize];
+        at += 1;
+    }
+    set
+}
+
+/// The bytes outside a template's holes, other than spaces, which also match tabs.
+const fn spelt(mut template: &[u8]) -> Bytes {
+    let (mut set, mut is_in_hole) = (0, false);
+    while let [byte, rest @ ..] = template {
+        match *byte {
+            b'{' | b'}' => is_in_hole = *byte == b'{',
+            b' ' => {}
+            _ if is_in_hole => {}
+            literal => set |= only(literal),
+        }
+        template = rest;
+    }
+    set
+}
+
 const fn allow(sets: &mut Sets, bit: usize, mut bytes: Bytes) {
     while bytes != 0 {
         sets[bytes.trailing_zeros() as usize][bit / 64] |= 1 << (bit % 64);
@@ -131,8 +179,11 @@ const fn openers(template: &[u8]) -> Bytes {
     }
     match template.split_at(at).0 {
         _ if is_choice => choices,
+        b"{{" => choices,
         [_, repeated, b'+'] => only(*repeated),
-        b"{*" | b"{name" | b"{word" | b"{path" | b"{tally" => ANY,
+        b"{*" | b"{name" | b"{word" | b"{path" => ANY,
+        // A list that opens a line begins with a number, or with its passes, failures or total.
+        b"{tally" => DIGITS | set_of("PpFfTt通".as_bytes()),
         _ => DIGITS,
     }
 }

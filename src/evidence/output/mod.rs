@@ -64,6 +64,7 @@ pub fn read(output: &str) -> Vec<Report> {
     let mut found: Vec<Placed> =
         lines::streams(&text).iter().flat_map(|stream| read_stream(stream)).collect();
     overlap::drop_fallbacks(&mut found);
+    overlap::drop_empty_shares(&mut found);
     if found.is_empty() {
         return json::read(&text).into_iter().collect();
     }

@@ -12,7 +12,7 @@ pub fn drop_echoes(mut found: Vec<Placed>) -> Vec<Placed> {
     // Going backwards, the earliest start of the test runs that end later than the report at hand.
     let mut running_since = usize::MAX;
     found.retain(|placed| {
-        let is_logged = running_since < placed.first && placed.report.verdict != Verdict::Passed;
+        let is_logged = running_since < placed.last && placed.report.verdict != Verdict::Passed;
         if is_logged || placed.is_echo && has_cause && has_failed(placed) {
             return false;
         }
@@ -34,6 +34,14 @@ pub fn drop_fallbacks(found: &mut Vec<Placed>) {
     let last = found.iter().filter(|p| !is_known(p)).map(|placed| placed.last).max();
     let kept = last.filter(|_| !has_runner && last != last_known);
     found.retain(|placed| is_known(placed) || Some(placed.last) == kept);
+}
+
+/// One package without tests does not make a run empty when another package had some.
+pub fn drop_empty_shares(found: &mut Vec<Placed>) {
+    let is_empty = |placed: &Placed| placed.report.verdict == Verdict::Empty;
+    if found.iter().any(|placed| placed.report.kind == CheckKind::Test && !is_empty(placed)) {
+        found.retain(|placed| !is_empty(placed));
+    }
 }
 
 fn is_known(placed: &Placed) -> bool {

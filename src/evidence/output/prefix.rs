@@ -31,7 +31,7 @@ fn line_number(line: &str) -> Option<&str> {
     if let Some(rest) = rest.strip_prefix(['→', '\t']) {
         return Some(rest);
     }
-    let from_grep = !line.starts_with(' ') && timestamp(line).is_none();
+    let from_grep = !line.starts_with([' ', '0']) && timestamp(line).is_none();
     rest.strip_prefix([':', '-']).filter(|_| from_grep)
 }
 
@@ -46,7 +46,7 @@ fn ci_job(line: &str) -> Option<(&str, &str)> {
 /// `2026-01-31T09:00:00.123Z `, `09:00:00 ` or either in brackets.
 fn timestamp(line: &str) -> Option<&str> {
     let inner = line.strip_prefix('[').unwrap_or(line);
-    after_digits(inner)?;
+    matches!(inner.len() - after_digits(inner)?.len(), 2 | 4).then_some(())?;
     let (stamp, rest) = inner.split_once(' ').unwrap_or((inner, ""));
     let is_stamp = stamp.bytes().all(|b| b.is_ascii_digit() || b"-:.+TZ]".contains(&b))
         && stamp.matches(':').count() >= 2;
@@ -60,7 +60,7 @@ fn label(line: &str) -> Option<(&str, &str)> {
     }
     let (word, rest) = first_word(line);
     match first {
-        b'[' => bracketed(word).then_some((word, rest)),
+        b'[' => (bracketed(word) && !rest.starts_with('›')).then_some((word, rest)),
         b'#' => docker_step(word, rest),
         _ if is_turbo_task(word) => Some((word, rest)),
         _ => log_file(line, word)
@@ -81,6 +81,7 @@ fn is_name(text: &str) -> bool {
 }
 
 /// `[lint:go]` from mise and `[0]` from concurrently, but not `[INFO]` or ninja's `[1/3]`.
+/// Playwright's `[chromium] › ` is part of a test's name.
 fn bracketed(word: &str) -> bool {
     word[1..].strip_suffix(']').is_some_and(|name| {
         name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b":-_".contains(&b))

@@ -44,6 +44,10 @@ pub struct Row {
     pub says: Option<Verdict>,
     /// Other programs print it too, so it takes another row to show that this tool ran.
     pub is_weak: bool,
+    /// It shows that there is no verdict here: the run is unfinished, or another tool's.
+    pub is_void: bool,
+    /// Only the first result of an invocation looks like this.
+    pub is_first: bool,
     pub kind: Option<CheckKind>,
     pub tool: Option<&'static str>,
 }
@@ -56,6 +60,8 @@ pub enum Role {
     Sign,
     /// Names something that passed.
     Pass,
+    /// A test was skipped.
+    Skip,
     /// Names something that failed. A summary outranks it.
     Failure,
     /// Names something that failed only if the summary agrees: it may yet be retried.
@@ -73,7 +79,16 @@ pub enum Role {
 }
 
 const fn row(role: Role, template: &'static str) -> Row {
-    Row { template, role, says: None, is_weak: false, kind: None, tool: None }
+    Row {
+        template,
+        role,
+        says: None,
+        is_weak: false,
+        is_void: false,
+        is_first: false,
+        kind: None,
+        tool: None,
+    }
 }
 
 macro_rules! constructors {
@@ -85,7 +100,7 @@ macro_rules! constructors {
 }
 
 constructors!(
-    start => Start, sign => Sign, pass => Pass, failure => Failure, suspect => Suspect,
+    start => Start, sign => Sign, pass => Pass, skip => Skip, failure => Failure, suspect => Suspect,
     part => Part, piece => Piece, end => End, after => After, rejoin => Rejoin
 );
 
@@ -104,6 +119,14 @@ impl Row {
 
     pub const fn weak(self) -> Self {
         Self { is_weak: true, ..self }
+    }
+
+    pub const fn void(self) -> Self {
+        Self { is_void: true, ..self }
+    }
+
+    pub const fn first(self) -> Self {
+        Self { is_first: true, ..self }
     }
 
     /// The line shows which kind of check this invocation was.

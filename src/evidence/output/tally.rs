@@ -1,6 +1,7 @@
 //! Reads lists of labelled numbers: `3 passed, 1 failed`, `Failures: 1, Errors: 0`, `skipped=2`.
 
 use super::template::{Captures, Field, number};
+use crate::text;
 
 /// Labels, in any case. One that begins with another comes before it.
 const LABELS: &[(Field, &[&str])] = &[
@@ -16,10 +17,13 @@ const LABELS: &[(Field, &[&str])] = &[
     (Field::Skipped, &["跳过", "跳過"]),
     (Field::Total, &["tests run", "total", "tests", "test", "examples", "example", "runs"]),
     (Field::Total, &["doctests", "doctest", "properties", "property", "specs", "spec"]),
-    (Field::Figure, &["deselected", "filtered out", "measured", "excluded", "rerun"]),
+    (Field::Figure, &["deselected", "filtered out", "measured", "rerun"]),
+    (Field::Excluded, &["excluded"]),
     (Field::Figure, &["warnings", "warning", "assertions", "assertion", "notices"]),
     (Field::Figure, &["phpunit deprecations", "phpunit warnings", "deprecations"]),
 ];
+
+const LONGEST_LABEL: usize = "unexpected successes".len();
 
 /// Words that may stand between a number and its outcome, as in `3 tests passed`.
 const NOUNS: &[&str] = &["tests", "test", "checks", "check", "cases", "specs", "scenarios"];
@@ -30,7 +34,7 @@ pub fn read<'a>(text: &'a str, captures: &mut Captures<'a>) -> Option<&'a str> {
     while let Some(next) = item(after_separator(rest), captures) {
         rest = next;
     }
-    captures.is_whole = true;
+    captures.is_listed = true;
     Some(rest)
 }
 
@@ -54,9 +58,13 @@ fn number_first(text: &str) -> Option<(Field, u32, &str)> {
 }
 
 fn label_first(text: &str) -> Option<(Field, u32, &str)> {
-    let (field, rest) = label(text)?;
-    let (value, rest) = number(rest.strip_prefix([':', '=', '：'])?.trim_ascii_start())?;
-    Some((field, value, rest))
+    // The number is found first, since that dismisses most lines without a look at the labels.
+    let head = text::head(text, LONGEST_LABEL + 1);
+    let (words, rest) = head.split_once([':', '=', '：'])?;
+    let after_sign = head.len() - rest.len();
+    let (value, rest) = number(text[after_sign..].trim_ascii_start())?;
+    let (field, unread) = label(words)?;
+    unread.is_empty().then_some((field, value, rest))
 }
 
 fn label(text: &str) -> Option<(Field, &str)> {

@@ -9,6 +9,7 @@
 //! | `{tally}` | a list of labelled numbers |
 //! | `{time}` | a duration or a version: a digit, then letters, digits, dots and colons |
 //! | `{a\|b\|}` | the first of these texts that is there |
+//! | `{{}` | an opening brace |
 //! | `{=+}` | one or more of that character |
 //! | `{*}`, `{name}` | as little of anything as will do; the second is kept as the name |
 //! | `{word}`, `{path}` | everything up to a space; the second is kept as the name |
@@ -26,6 +27,8 @@ pub enum Field {
     Total,
     /// Tests that ran and are neither passes nor failures: flaky ones, expected failures.
     Excused,
+    /// Tests that a filter left out, but that the total before them includes.
+    Excluded,
     /// Anything else that a reader could quote.
     Figure,
 }
@@ -37,7 +40,7 @@ pub struct Captures<'a> {
     pub excused: u32,
     pub name: Option<&'a str>,
     /// The counts came from a list, which leaves out what is zero.
-    pub is_whole: bool,
+    pub is_listed: bool,
     numbers: [u32; 8],
     len: usize,
 }
@@ -54,6 +57,9 @@ impl Captures<'_> {
             Field::Skipped => add_to(&mut self.counts.skipped, Some(value)),
             Field::Total => add_to(&mut self.counts.total, Some(value)),
             Field::Excused => self.excused = self.excused.saturating_add(value),
+            Field::Excluded => {
+                self.counts.total = self.counts.total.map(|n| n.saturating_sub(value))
+            }
             Field::Figure => {}
         }
     }

@@ -12,6 +12,9 @@ pub const TEST: Tool = Tool::new("dotnet test", Test, DOTNET, &[
     part("{Passed|Failed|Skipped}! - {tally}, Duration: {*}"),
     part("No test {is available in|matches the given testcase filter} {*}").empty(),
     piece("Total tests: {total}").weak(),
+    after("Passed: {passed}").weak(),
+    after("Failed: {failed}").weak(),
+    after("Skipped: {skipped}").weak(),
     part("Test Run Successful.").passed(),
     part("Test Run Failed.").failed(),
     end("Test summary: {tally}{*}"),
@@ -20,6 +23,8 @@ pub const TEST: Tool = Tool::new("dotnet test", Test, DOTNET, &[
 #[rustfmt::skip]
 pub const BUILD: Tool = Tool::new("dotnet build", Build, DOTNET, &[
     failure("{file}.{cs|fs|vb}({*}): error {*}"),
+    // A failing test fails the build that ran it.
+    sign("{Test summary:|Test Run Failed.}{*}").void(),
     end("Build succeeded."),
     end("Build succeeded {in|with} {*}s"),
     end("Build FAILED.").failed(),

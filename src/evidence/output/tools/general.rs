@@ -16,11 +16,17 @@ pub const GENERAL: Tool = Tool {
     ]).amended(general)
 };
 
-/// Without knowing the tool, only a count of passes shows that these are tests.
+/// What tells a count of tests from a batch job's `120 succeeded, 3 failed`.
+const TEST_WORDS: &[&str] = &["pass", "test", "spec", "通过", "通過"];
+
+/// One number alone, such as `3 failed`, is as likely to be a line of a log.
 fn general(draft: &mut Draft<'_>) {
     let Counts { passed, failed, total, .. } = draft.counts;
+    let line = draft.line().to_lowercase();
     let is_subtotal = failed.is_none() && total.is_some() && total != passed;
     let has_both = passed.or(total).is_some() && failed.is_some();
-    draft.is_sure = !is_subtotal && (passed > Some(0) || has_both && draft.has_failed());
+    draft.is_sure = TEST_WORDS.iter().any(|word| line.contains(word))
+        && !is_subtotal
+        && (passed > Some(0) || has_both && (total > Some(0) || draft.has_failed()));
     draft.is_partial = failed.is_none() && total.is_none();
 }

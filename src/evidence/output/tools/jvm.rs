@@ -10,7 +10,7 @@ pub const MAVEN: Tool = Tool::new("maven", Check, JVM, &[
     pass("[{INFO|WARNING}] Tests run: {figure}, {*} in {path}").kind(Test),
     suspect("[ERROR] Tests run: {*} in {path}").kind(Test),
     suspect("[ERROR] {name} {-- |}Time elapsed: {*} <<< {FAILURE|ERROR}!"),
-    part("[{INFO|WARNING|ERROR}] {tally}").kind(Test),
+    part("[{INFO|WARNING|ERROR}] Tests run: {total}, {tally}").kind(Test),
     part("Tests run: {total}, Failures: {failed}, Errors: {failed}, Skipped: {skipped}").kind(Test),
     part("[INFO] {No tests to run|Tests are skipped}.").empty(),
     failure("[ERROR] COMPILATION ERROR :").kind(Build),
@@ -39,8 +39,8 @@ pub const GRADLE: Tool = Tool::new("gradle", Check, JVM, &[
     sign("> Task {word} {NO-SOURCE|SKIPPED}"),
     pass("> Task {path}{*}"),
     suspect("{name} FAILED").weak(),
-    part("{total} test{s|} completed, {failed} failed").kind(Test),
-    part("{total} test{s|} completed, {failed} failed, {skipped} skipped").kind(Test),
+    piece("{total} test{s|} completed, {failed} failed").kind(Test),
+    piece("{total} test{s|} completed, {failed} failed, {skipped} skipped").kind(Test),
     end("BUILD SUCCESSFUL in {time}{*}").passed(),
     end("BUILD FAILED in {time}{*}").failed(),
 ]).amended(gradle);
@@ -56,6 +56,8 @@ fn gradle(draft: &mut Draft<'_>) {
         draft.kind = ran;
     } else {
         draft.kind = failed.or(draft.kind);
+        // A task such as `publish` is no check.
+        draft.is_void = draft.kind.is_none() && !draft.marks.is_empty();
     }
 }
 

@@ -68,6 +68,7 @@ pub const ALL: &[&Tool] = &[
     &python::MYPY,
     &python::PYRIGHT,
     &python::RUFF,
+    &python::TY,
     &python::PYLINT,
     &python::BLACK,
     &python::RUFF_FORMAT,

@@ -20,7 +20,12 @@ pub const ESLINT: Tool = Tool::new("eslint", Lint, NODE, &[
     end("✖ {figure} problem{s|} ({failed} error{s|}, {figure} warning{s|})"),
     end("✔ No ESLint warnings or errors"),
     after("ESLint found too many warnings{*}").failed(),
-]);
+]).amended(may_deny_warnings);
+
+/// A linter that is set to fail on warnings says so below its summary.
+fn may_deny_warnings(draft: &mut Draft<'_>) {
+    draft.is_partial = !draft.figures.is_empty();
+}
 
 #[rustfmt::skip]
 pub const BIOME: Tool = Tool::new("biome", Lint, NODE, &[
@@ -34,14 +39,14 @@ pub const BIOME: Tool = Tool::new("biome", Lint, NODE, &[
 
 /// The errors are counted below the line that closes a clean run.
 fn biome(draft: &mut Draft<'_>) {
-    draft.is_partial = !draft.marks.is_empty() && draft.latest == Some(Role::End);
+    draft.is_partial = !draft.marks.is_empty();
 }
 
 #[rustfmt::skip]
 pub const OXLINT: Tool = Tool::new("oxlint", Lint, NODE, &[
     end("Found {figure} warning{s|} and {failed} error{s|}."),
     after("Exceeded maximum number of warnings{*}").failed(),
-]);
+]).amended(may_deny_warnings);
 
 #[rustfmt::skip]
 pub const PRETTIER: Tool = Tool::new("prettier", Lint, NODE, &[

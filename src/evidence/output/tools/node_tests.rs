@@ -53,8 +53,9 @@ fn vitest(draft: &mut Draft<'_>) {
 
 #[rustfmt::skip]
 pub const MOCHA: Tool = Tool::new("mocha", Test, NODE, &[
-    suspect("{#}) {name}").weak(),
+    suspect("{#}) {name}{:|}").weak(),
     suspect("{.+}!{*}").weak(),
+    suspect("!{*}").weak(),
     end("{passed} passing ({time})"),
     after("{skipped} pending").weak(),
     after("{failed} failing").weak(),
@@ -76,7 +77,7 @@ pub const NODE_TEST: Tool = Tool::new("node --test", Test, NODE, &[
 
 /// Where passes and failures have a line each, one of them does not tell the whole.
 fn needs_both_counts(draft: &mut Draft<'_>) {
-    if draft.counts.passed.is_none() || draft.counts.failed.is_none() {
+    if draft.said.is_none() && (draft.counts.passed.is_none() || draft.counts.failed.is_none()) {
         draft.summary = Summary::Pieces;
     }
 }
@@ -94,6 +95,8 @@ pub const BUN: Tool = Tool::new("bun test", Test, NODE, &[
     after("{figure} error{s|}").failed().weak(),
     piece("{figure} expect() calls"),
     end("Ran {total} test{s|} across {figure} file{s|}.{*}"),
+    end("error: regex {*} matched 0 tests.{*}").empty(),
+    end("The following filters did not match any test files{*}").empty(),
 ]).amended(needs_both_counts);
 
 #[rustfmt::skip]
@@ -110,6 +113,8 @@ pub const PLAYWRIGHT: Tool = Tool::new("playwright", Test, NODE, &[
     start("Running {total} test{s|} using {#} worker{*}"),
     suspect("{#}) {name} › {*}").weak(),
     piece("{failed} failed").weak(),
+    after("{file}.{t|j|m|c}{*} › {*}").weak(),
+    after("[{*}] › {*}").weak(),
     piece("{excused} flaky").weak(),
     piece("{skipped} skipped").weak(),
     piece("{skipped} did not run").weak(),
@@ -127,5 +132,7 @@ fn playwright(draft: &mut Draft<'_>) {
         draft.summary = Summary::Closed;
     } else {
         draft.is_partial = draft.said.is_none();
+        // A real count of failures is followed by their names, and a logged one is not.
+        draft.is_void = draft.latest == Some(Role::Piece) && draft.marks.is_empty();
     }
 }

@@ -8,6 +8,9 @@ const RUST: Option<Ecosystem> = Some(Ecosystem::Rust);
 pub const CARGO_TEST: Tool = Tool::new("cargo test", Test, RUST, &[
     start("Finished `test` profile {*}").weak(),
     start("Finished test [{*}").weak(),
+    // Nextest shows each attempt's output, in this format.
+    sign("Starting {#} test{s|} across {*}").void(),
+    end("Summary [{*}s] {*} run: {*}").void(),
     sign("Doc-tests {path}").weak(),
     sign("running {#} test{s|}").weak(),
     failure("test {name} ... FAILED"),
@@ -40,13 +43,14 @@ pub const NEXTEST: Tool = Tool::new("nextest", Test, RUST, &[
 
 #[rustfmt::skip]
 pub const CARGO: Tool = Tool::new("cargo", Build, RUST, &[
-    failure("error[E{#}]: {*}"),
+    failure("error[E{#}]: {*}").weak(),
+    sign("--> {*}.rs:{#}:{#}"),
     failure("{file}.rs:{#}:{#}: error{*}"),
     sign("= help: for further information visit https://rust-lang.github.io/rust-clippy/{*}")
         .tool("clippy").kind(Lint),
-    part("error: could not compile `{name}`{*} due to {failed} previous error{*}"),
-    part("error: could not compile `{name}`{*}").failed(),
-    part("error: failed to run custom build command for `{name}`").failed(),
+    part("error: could not compile `{*}`{*} due to {failed} previous error{*}"),
+    part("error: could not compile `{*}`{*}").failed(),
+    part("error: failed to run custom build command for `{*}`").failed(),
     end("error: aborting due to {failed} previous error{*}").tool("rustc"),
     end("Finished `{dev|release}` profile [{*}] target(s) in {*}").passed(),
     end("Finished {dev|release} [{*}] target(s) in {*}").passed(),

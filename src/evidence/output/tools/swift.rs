@@ -9,11 +9,11 @@ const SWIFT: Option<Ecosystem> = Some(Ecosystem::Swift);
 pub const TEST: Tool = Tool::new("swift test", Test, SWIFT, &[
     start("Test Suite '{All|Selected} tests' started at {*}"),
     failure("Test {C|c}ase '{name}' failed {*}"),
-    sign("Test Suite '{name}' {passed|failed} at {*}"),
+    
     piece("Executed {total} test{s|}, with {failed} failure{*}"),
     piece("Executed {total} test{s|}, with {skipped} test{s|} skipped and {failed} failure{*}"),
     part("{word} Test run with {total} test{*} passed after {*}."),
-    part("{word} Test run with {total} test{*} failed after {*}.").failed(),
+    part("{word} Test run with {figure} test{*} failed after {*}.").failed(),
     suspect("{word} Test {name} failed after {*}."),
     end("** TEST {EXECUTE |}SUCCEEDED **{*}").passed().tool("xcodebuild"),
     end("** TEST {EXECUTE |}FAILED **{*}").failed().tool("xcodebuild"),
@@ -23,14 +23,20 @@ fn swift_test(draft: &mut Draft<'_>) {
     if draft.summary == Summary::Pieces {
         draft.summary = Summary::Parts;
     }
-    if draft.said == Some(Verdict::Passed) && draft.counts.total == Some(0) {
-        // xcodebuild does not always print Swift Testing's summary beside XCTest's.
+    let is_uncounted = match draft.said {
+        Some(Verdict::Passed) => draft.counts.total == Some(0),
+        Some(Verdict::Failed) => draft.counts.failed == Some(0),
+        _ => false,
+    };
+    if is_uncounted {
+        // XCTest's counts say nothing of the tests that Swift Testing ran.
         draft.counts = Counts::default();
     }
 }
 
 #[rustfmt::skip]
 pub const BUILD: Tool = Tool::new("swift build", Build, SWIFT, &[
+    start("Building for {debugging|production}..."),
     failure("{file}.swift:{#}:{#}: error: {*}"),
     end("{Build|Compiling} complete! ({time})"),
     end("** {TEST |}BUILD SUCCEEDED **{*}").tool("xcodebuild"),

@@ -15,19 +15,17 @@ pub const PROVE: Tool = Tool::new("prove", Test, Some(Ecosystem::Perl), &[
 #[rustfmt::skip]
 pub const TAP: Tool = Tool::new("tap", Test, None, &[
     start("TAP version {#}"),
-    sign("{# Subtest:|# tests|# pass} {name}").weak(),
+    // Node and tape print totals, which say more.
+    sign("{# Subtest:|# tests|# pass|duration_ms:} {*}").void(),
     sign("1..{figure}{*}"),
     part("{not |}ok {#}{*} # {SKIP|skip|TODO|todo}{*}").empty().weak(),
+    part("not ok 1 {- |}{name}").failed().first(),
     part("not ok {#} {- |}{name}").failed().weak(),
     part("not ok {#}").failed().weak(),
+    part("ok 1 {*}").passed().first(),
     part("ok {#} {*}").passed().weak(),
     part("ok {#}").passed().weak(),
-]).amended(tap);
-
-fn tap(draft: &mut Draft<'_>) {
-    // Node and tape print totals, which say more.
-    draft.is_sure &= draft.subject.is_none();
-}
+]);
 
 #[rustfmt::skip]
 pub const BATS: Tool = Tool::new("bats", Test, Some(Ecosystem::Shell), &[

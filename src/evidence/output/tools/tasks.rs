@@ -17,6 +17,8 @@ fn turbo(draft: &mut Draft<'_>) {
     draft.failures = draft.failures.iter().flat_map(|tasks| tasks.split(", ")).collect();
     let failed = draft.failures.first().and_then(|task| task.rsplit('#').next());
     draft.kind = failed.or(draft.subject.filter(|tasks| !tasks.contains(','))).and_then(task_kind);
+    // A task such as `deploy` is no check.
+    draft.is_void = failed.is_some() && draft.kind.is_none();
 }
 
 #[rustfmt::skip]
@@ -39,20 +41,22 @@ fn make(draft: &mut Draft<'_>) {
 /// A hook's name is the project's own choice, so it says little of its kind.
 #[rustfmt::skip]
 pub const PRE_COMMIT: Tool = Tool::new("pre-commit", Check, None, &[
-    part("{name}..{.+}Passed").passed(),
-    part("{name}..{.+}Failed").failed(),
+    part("{name}...{.+}Passed").passed(),
+    part("{name}...{.+}Failed").failed(),
 ]);
 
 /// `gh pr checks`, `gh run view` and `gh run watch`.
 #[rustfmt::skip]
 pub const CI: Tool = Tool::new("ci", Check, None, &[
-    part("{name} pass {time} http{*}").passed(),
-    part("{name} fail {time} http{*}").failed(),
-    suspect("{name} pending {time} http{*}"),
+    start("Refreshing checks status every {*}"),
+    part("{name}\tpass\t{time}\thttp{*}").passed(),
+    part("{name}\tfail\t{time}\thttp{*}").failed(),
+    part("{name}\tpending\t{*}").void().weak(),
     end("All checks were successful").passed(),
     end("Some checks were not successful").failed(),
     end("{✓ |X |}Run {*} completed with 'success'").passed(),
     end("{✓ |X |}Run {*} completed with 'failure'").failed(),
-    end("✓ {*} · {#}").passed(),
-    end("X {*} · {#}").failed(),
-]);
+    end("✓ {*} · {#}").passed().weak(),
+    end("X {*} · {#}").failed().weak(),
+    after("Triggered via {*}"),
+]).amended(|draft| draft.is_void &= !draft.has_failed());
