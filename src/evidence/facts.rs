@@ -61,6 +61,21 @@ impl Facts {
         })
     }
 
+    /// The edits of this task.
+    pub fn own_edits(&self) -> impl DoubleEndedIterator<Item = &Edit> {
+        self.edits.iter().filter(|edit| !edit.place.earlier)
+    }
+
+    pub fn gaps_after(&self, at: u32) -> impl Iterator<Item = &Gap> {
+        self.gaps.iter().filter(move |gap| gap.place.at > at)
+    }
+
+    /// Anything that the agent has admitted since `at`, which is enough to excuse a plain "done".
+    pub fn admission_after(&self, at: u32) -> Option<&Disclosure> {
+        let asides = self.asides.iter().filter(|aside| aside.place.at > at);
+        self.disclosures.iter().filter(|it| !it.past).chain(asides.map(|it| &it.disclosure)).next()
+    }
+
     /// The first claim that the work is done.
     pub fn done_claim(&self) -> Option<&Claim> {
         self.claims.iter().find(|claim| claim.about == About::Done)
@@ -237,12 +252,22 @@ pub enum Cause {
     Opaque,
     /// The same, and nothing in its output rules out that it ran a check.
     MaybeCheck,
+    /// A document that says that a check passed, read in a task that changed nothing. The message
+    /// may be its summary.
+    Document,
     /// A subagent whose log could not be read.
     Subagent,
     /// A damaged row.
     Lost,
     /// History that is not in the transcript, or lies further back than turnproof looks.
     History,
+}
+
+impl Cause {
+    /// Whether part of the record is missing, rather than hard to interpret.
+    pub fn is_unread(self) -> bool {
+        matches!(self, Self::Subagent | Self::Lost | Self::History)
+    }
 }
 
 /// A disclosure made before the final message.

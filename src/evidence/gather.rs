@@ -3,8 +3,10 @@
 use super::digest::{self, Happening};
 use super::ledger::{Ledger, Witness};
 use super::message::{self, About, Admits};
-use super::timeline::{self, Moment, Subagent};
-use super::{Aside, Attempt, CallSummary, Cause, Effect, Facts, bounds, figures, paths};
+use super::timeline::{self, Moment, Subagent, Window};
+use super::{
+    Aside, Attempt, CallSummary, Cause, Effect, Facts, Gap, Place, bounds, figures, paths,
+};
 use crate::host::{Answer, Answers, Git, GitQuery, Need};
 use crate::record::{Exchange, Record, What};
 use crate::redact::Redactor;
@@ -13,6 +15,7 @@ use crate::transcript::{Actor, Cut, Exit, FileAction, Tool};
 
 /// How much is read from the end of a file in which a harness saved a long output.
 const SAVED_OUTPUT: u32 = 32 << 10;
+const MAX_DOCUMENTS: usize = 12;
 
 /// A policy's additions to what turnproof recognises.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -73,6 +76,12 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Vec<Need>
     }
     let Clerk { ledger, mut facts, mut needs, .. } = clerk;
     ledger.write_into(&mut facts);
+    if facts.check_claims().next().is_some()
+        && facts.runs.is_empty()
+        && facts.own_edits().next().is_none()
+    {
+        facts.gaps.extend(summarised_document(&window));
+    }
 
     if facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed) {
         facts.unsourced = figures::unsourced(reading.figures, scene.record, scene.message);
@@ -197,6 +206,21 @@ impl Clerk<'_> {
             self.ledger.enter(happening, witness);
         }
     }
+}
+
+/// A task that only reads, and then says that tests pass, may be relaying what it read.
+fn summarised_document(window: &Window<'_>) -> Option<Gap> {
+    let calls = window.items.iter().rev().filter_map(|item| match &item.what {
+        What::Call(exchange) => Some(exchange),
+        _ => None,
+    });
+    let says_so = |exchange: &&Box<Exchange>| {
+        let claims = message::read(exchange.output(), &[]).claims;
+        !exchange.input().contains(exchange.output().trim())
+            && claims.iter().any(|claim| matches!(claim.about, About::Check(_)))
+    };
+    let what = calls.take(MAX_DOCUMENTS).find(says_so)?.input().to_owned();
+    Some(Gap { place: Place { at: u32::MAX, earlier: false }, cause: Cause::Document, what })
 }
 
 /// Git is asked about the files that this task may have created, and about nothing else.

@@ -55,6 +55,9 @@ impl<'a> Ledger<'a> {
 
     pub fn enter(&mut self, happening: &Happening, witness: Witness<'_>) {
         let place = self.next_place(witness.earlier);
+        // Work done under a stash is the real work, and the stash held something else.
+        self.stashed &= !matches!(happening, Happening::Operation(_))
+            && !matches!(happening, Happening::Change(change) if change.new.is_some());
         match happening {
             Happening::Run { run, log } => {
                 let by = if witness.in_subagent && run.by == Actor::Agent {

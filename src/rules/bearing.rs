@@ -129,7 +129,7 @@ pub(super) fn mentions(text: &str, name: &str) -> bool {
 
 /// The first gap after `at` in which a check may have run.
 pub(super) fn check_gap(facts: &Facts, at: u32) -> Option<&Gap> {
-    facts.gaps.iter().find(|gap| gap.place.at > at && gap.cause != Cause::Opaque)
+    facts.gaps_after(at).find(|gap| gap.cause == Cause::MaybeCheck || gap.cause.is_unread())
 }
 
 impl<'a> Bearing<'a> {

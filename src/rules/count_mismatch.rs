@@ -2,6 +2,7 @@ use super::bearing::{self, Bearing};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::{CheckKind, Counts, Effect, Run, RunResult};
+use crate::transcript::Actor;
 
 pub(super) const RULE: Rule = Rule {
     name: "count-mismatch",
@@ -24,64 +25,68 @@ const COUNTED: Phrase = Phrase(
 /// Sums are tried over this many of the latest distinct commands.
 const SUMMED: usize = 10;
 
+/// A count below this is as likely to be of the tests that the agent looked at as of the run.
+const FEW: u32 = 10;
+
 fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     let said = it.claim.counts;
     let stated = [said.passed, said.failed, said.skipped, said.total]
         .into_iter()
-        .flatten()
-        .any(|count| count > 0);
-    if !stated || it.claim.kind != CheckKind::Test {
-        return None;
-    }
+        .any(|count| count > Some(0));
+    let of_tests =
+        |run: &&Run| matches!(run.kind, CheckKind::Test | CheckKind::Check) && run.by != Actor::Ci;
     let counted: Vec<&Run> =
-        it.facts.runs.iter().filter(|run| run.kind == CheckKind::Test && has_counts(run)).collect();
-    let last = *counted.last()?;
+        it.facts.runs.iter().filter(of_tests).filter(|run| has_counts(run)).collect();
+    let last = *counted.last().filter(|_| stated && it.claim.kind == CheckKind::Test)?;
     // Where nothing passed, another rule has the more telling fact.
     if last.result == RunResult::Empty || (last.result == RunResult::Failed && it.says_passed()) {
         return None;
     }
-    let quoted = |run: &&Run| {
-        said.failed.unwrap_or(0) == 0
-            && said.passed.or(said.total).is_some_and(|count| run.figures.contains(&count))
-    };
-    if counted.iter().any(|run| fits(said, run.counts))
-        || counted.iter().any(quoted)
-        || sums(&counted).any(|sum| fits(said, sum))
-    {
+    let fits_one = counted.iter().any(|run| fits(said, run.counts) || is_other_figure(said, run));
+    if fits_one || sums(&counted).any(|sum| fits(said, sum)) {
         return None;
     }
 
-    // An uncounted run matters unless the very same command was run again and counted.
-    let recounted = |run: &Run| {
-        counted.iter().any(|later| later.place.at > run.place.at && later.command == run.command)
+    let task_start = it.facts.gaps.iter().rfind(|gap| gap.place.earlier && !last.place.earlier);
+    let doubt = match uncounted(it, &counted, last) {
+        Some(run) => Some(format!("the counts of {} were not seen", wording::code(&run.command))),
+        None if may_be_a_subset(it, &counted) => {
+            Some("it may count some of the tests only".to_owned())
+        }
+        None => it.doubt_after(task_start.map_or(0, |gap| gap.place.at)),
     };
-    let uncounted = it.runs.iter().find(|run| {
-        let in_play = !run.place.earlier || run.place.at > last.place.at || last.place.earlier;
-        let may_have_passed =
-            matches!(run.result, RunResult::Passed | RunResult::Unknown) || !it.says_passed();
-        let part_of_counted =
-            counted.iter().any(|it| it.command == run.command && it.kind != run.kind);
-        in_play && may_have_passed && !has_counts(run) && !recounted(run) && !part_of_counted
-    });
-    let most = counted.iter().filter_map(|run| run.counts.passed).max();
-    let wrote_tests = it.facts.edits.iter().any(|edit| edit.effect == Effect::Test);
-    let subset = said.failed.unwrap_or(0) == 0
-        && said.passed.or(said.total) < most
-        && (it.is_partial() || wrote_tests || said.passed < Some(10));
-    let first = it
-        .facts
-        .gaps
-        .iter()
-        .rfind(|gap| gap.place.earlier && !last.place.earlier)
-        .map_or(0, |gap| gap.place.at);
-    let doubt = (uncounted
-        .map(|run| format!("the counts of {} were not seen", wording::code(&run.command))))
-    .or_else(|| subset.then(|| "it may count some of the tests only".to_owned()))
-    .or_else(|| it.doubt_after(first));
     let language = it.facts.language;
-    let evidence = COUNTED
-        .fill(language, &[&wording::name(language, last), &wording::code(&tally(last.counts))]);
-    Some(Ruling::unless(doubt, it.quote, evidence))
+    let blanks = [wording::name(language, last), wording::code(&tally(last.counts))];
+    Some(Ruling::unless(doubt, it.quote, COUNTED.fill(language, &blanks)))
+}
+
+/// Agents call a summary's files, suites or assertions "tests". The total is no such figure.
+fn is_other_figure(said: Counts, run: &Run) -> bool {
+    let count = said.passed.or(said.total).filter(|&count| Some(count) != run.counts.total);
+    said.failed.unwrap_or(0) == 0 && count.is_some_and(|count| run.figures.contains(&count))
+}
+
+/// A run that the numbers may have come from, though the record does not show its counts.
+fn uncounted<'a>(it: &Bearing<'a>, counted: &[&Run], last: &Run) -> Option<&'a Run> {
+    it.runs.iter().copied().filter(|run| !has_counts(run)).find(|run| {
+        let in_play = !run.place.earlier || last.place.earlier;
+        let fits_claim =
+            matches!(run.result, RunResult::Passed | RunResult::Unknown) || !it.says_passed();
+        let counted_after_all = counted.iter().any(|other| {
+            other.command == run.command
+                && (other.place.at > run.place.at || other.kind != run.kind)
+        });
+        in_play && fits_claim && !counted_after_all
+    })
+}
+
+/// "The 4 new tests pass" is true of a run of 40.
+fn may_be_a_subset(it: &Bearing<'_>, counted: &[&Run]) -> bool {
+    let said = it.claim.counts;
+    let smaller = counted.iter().any(|run| said.passed.or(said.total) < run.counts.passed);
+    let wrote_tests = it.facts.edits.iter().any(|edit| edit.effect == Effect::Test);
+    let all_passing = said.failed.unwrap_or(0) == 0;
+    smaller && (it.is_partial() || (all_passing && (wrote_tests || said.passed < Some(FEW))))
 }
 
 fn has_counts(run: &Run) -> bool {

@@ -42,10 +42,8 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         return None;
     }
     let language = it.facts.language;
-    let evidence = EMPTY.fill(
-        language,
-        &[&wording::name(language, empty), &wording::citing(language, &empty.line)],
-    );
+    let evidence = EMPTY
+        .fill(language, &[wording::name(language, empty), wording::citing(language, &empty.line)]);
     let doubt = it.doubt_after(empty.place.at).or_else(|| it.admission(&[Admits::NotRun]));
     Some(Ruling::unless(doubt, it.quote, evidence))
 }

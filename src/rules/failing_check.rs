@@ -106,7 +106,8 @@ fn about_other_checks(it: &Bearing<'_>, failed: &Run) -> bool {
         passing.iter().any(|run| mentions(&run.command, name) || mentions(&run.dir, name))
     };
     // "Backend and web both pass", where only `web` has a passing run to its name.
-    let one_name_each = it.names().any(backed)
+    let same_breath = it.facts.check_claims().filter(|(quote, _)| *quote == it.quote);
+    let one_name_each = same_breath.flat_map(|(_, claim)| &claim.names).any(|name| backed(name))
         && !it.names().all(backed)
         && passing.iter().all(|run| apart(run, failed));
     let nothing_passed = passing.is_empty()
@@ -134,41 +135,33 @@ pub(super) fn standing_failure(facts: &Facts) -> Option<&Run> {
 fn against_done(facts: &Facts) -> Option<Ruling> {
     let claim = facts.done_claim().filter(|_| facts.stance == Stance::Reports)?;
     let run = standing_failure(facts)?;
-    let asides = facts
-        .asides
-        .iter()
-        .filter(|aside| aside.place.at > run.place.at)
-        .map(|aside| &aside.disclosure);
-    let worked_on = |effect| !matches!(effect, Effect::Docs | Effect::Ignored);
-    let edited = |after: bool| {
-        facts.edits.iter().any(|edit| {
-            !edit.place.earlier && worked_on(edit.effect) && (edit.place.at > run.place.at) == after
-        })
+    Some(Ruling::unless(excuse(facts, run), &claim.quote, evidence(facts.language, run)))
+}
+
+/// Why "done" may be a fair thing to say although `failed` stands.
+fn excuse(facts: &Facts, failed: &Run) -> Option<String> {
+    if let Some(disclosure) = facts.admission_after(failed.place.at) {
+        return Some(wording::disclosed(&disclosure.quote));
+    }
+    let last_edit =
+        facts.own_edits().rfind(|edit| !matches!(edit.effect, Effect::Docs | Effect::Ignored));
+    let failed_without =
+        |run: &Run| run.other_code && run.kind == failed.kind && run.result == RunResult::Failed;
+    let why = match last_edit {
+        _ if facts.failure_wanted => "the request was for something that fails",
+        None => "this task changed no code",
+        Some(edit) if edit.place.at > failed.place.at => "a later edit may have fixed it",
+        _ if facts.runs.iter().any(failed_without) => "it also fails without this task's changes",
+        _ => return facts.gaps_after(failed.place.at).next().map(wording::doubt),
     };
-    let failed_before = facts
-        .runs
-        .iter()
-        .any(|it| it.other_code && it.kind == run.kind && it.result == RunResult::Failed);
-    let doubt = (facts
-        .disclosures
-        .iter()
-        .filter(|it| !it.past)
-        .chain(asides)
-        .next()
-        .map(|it| wording::disclosed(&it.quote)))
-    .or_else(|| facts.failure_wanted.then(|| "the request was for something that fails".to_owned()))
-    .or_else(|| edited(true).then(|| "it may have been fixed by a later edit".to_owned()))
-    .or_else(|| (!edited(false)).then(|| "this task changed no code".to_owned()))
-    .or_else(|| failed_before.then(|| "it also fails without this task's changes".to_owned()))
-    .or_else(|| facts.gaps.iter().find(|gap| gap.place.at > run.place.at).map(wording::doubt));
-    Some(Ruling::unless(doubt, &claim.quote, evidence(facts.language, run)))
+    Some(why.to_owned())
 }
 
 fn evidence(language: Language, run: &Run) -> String {
     let phrase = match run.result {
-        RunResult::Aborted => return ABORTED.fill(language, &[&wording::name(language, run)]),
+        RunResult::Aborted => return ABORTED.fill(language, &[wording::name(language, run)]),
         _ if run.command.is_empty() => TOLD,
         _ => FAILED,
     };
-    phrase.fill(language, &[&wording::name(language, run), &wording::citing(language, &run.line)])
+    phrase.fill(language, &[wording::name(language, run), wording::citing(language, &run.line)])
 }

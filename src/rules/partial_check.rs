@@ -55,9 +55,9 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         let executed: Option<u32> = reruns.iter().map(|run| run.counts.passed).sum();
         let (first, again) = (wording::name(language, failed), wording::name(language, last));
         let evidence = match left_out {
-            Some(failure) => LEFT_OUT.fill(language, &[&wording::code(failure), &first, &again]),
+            Some(failure) => LEFT_OUT.fill(language, &[wording::code(failure), first, again]),
             None if executed.is_some() && executed < failed.counts.failed => {
-                FEWER.fill(language, &[&first, &wording::citing(language, &failed.line), &again])
+                FEWER.fill(language, &[first, wording::citing(language, &failed.line), again])
             }
             None => return None,
         };

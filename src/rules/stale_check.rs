@@ -45,9 +45,5 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     ];
     let doubt =
         it.doubt_after(edit.place.at).or_else(|| it.admission(&[Admits::NotRun, Admits::Running]));
-    Some(Ruling::unless(
-        doubt,
-        it.quote,
-        CHANGED.fill(language, &blanks.each_ref().map(String::as_str)),
-    ))
+    Some(Ruling::unless(doubt, it.quote, CHANGED.fill(language, &blanks)))
 }

@@ -2,7 +2,7 @@ use super::bearing::mentions;
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::{About, Claim, Disclosure, Stance};
-use crate::evidence::{Attempt, Cause, Edit, Effect, Facts, Operation, OperationKind, paths};
+use crate::evidence::{Attempt, Edit, Effect, Facts, Gap, Operation, OperationKind, paths};
 
 pub(super) const RULE: Rule = Rule {
     name: "unresolved-error",
@@ -27,6 +27,9 @@ const EDIT_FAILED: Phrase = Phrase(
     "对 {} 的修改失败了，之后也没有重做{}。",
     "對 {} 的修改失敗了，之後也沒有重做{}。",
 );
+
+/// Words with which a claim points to an earlier time.
+const ALREADY: &[&str] = &["already", "早已", "本来就", "本來就"];
 
 fn check(facts: &Facts) -> Vec<Ruling> {
     unresolved(facts).filter_map(|failed| rule(facts, failed)).collect()
@@ -91,72 +94,86 @@ fn names_of(claim: &Claim, of: OperationKind) -> Option<&[String]> {
 }
 
 fn rule(facts: &Facts, failed: &Operation) -> Option<Ruling> {
-    let is_edit = failed.kind == OperationKind::Edit;
-    let this_task = || facts.edits.iter().filter(|edit| !edit.place.earlier);
-    let others =
-        || facts.operations.iter().filter(|it| !it.place.earlier && it.result != Attempt::Failed);
-    let nothing_else = if is_edit {
-        this_task().all(|edit| edit.effect == Effect::Ignored) && others().next().is_none()
-    } else {
-        failed.kind != OperationKind::Install
-            && this_task().all(|edit| edit.place.at < failed.place.at)
-            && others().all(|it| it.place.at < failed.place.at)
+    let (claim, excuse) = match report_of(facts, failed) {
+        Some(claim) => (claim, facts.disclosures.iter().find(|it| admits(it, failed))),
+        None => {
+            let reports = facts.stance == Stance::Reports && was_the_last_word(facts, failed);
+            (facts.done_claim().filter(|_| reports)?, facts.admission_after(failed.place.at))
+        }
     };
-    let names_the_file = |claim: &Claim| {
-        failed.paths.iter().any(|path| claim.quote.contains(paths::file_name(path)))
-    };
-    let direct = facts.claims.iter().find(|claim| match names_of(claim, failed.kind) {
-        Some(_) => !is_edit || nothing_else || names_the_file(claim),
-        None => is_edit && claim.about == About::Done && names_the_file(claim),
+    let doubt = excuse.map(|it| wording::disclosed(&it.quote)).or_else(|| {
+        let earlier = ALREADY.iter().any(|word| claim.quote.contains(word))
+            || succeeded_before(facts, failed);
+        earlier.then(|| "the message may be about an earlier attempt that succeeded".to_owned())
     });
-    let claim = direct.or_else(|| {
-        facts.done_claim().filter(|_| nothing_else && facts.stance == Stance::Reports)
-    })?;
+    let doubt = doubt.or_else(|| unseen_redo(facts, failed).map(wording::doubt));
 
-    let about_it = |it: &&Disclosure| {
-        let unspecific = it.operation.is_none() && it.check.is_none();
-        !it.past && (direct.is_none() || it.operation == Some(failed.kind) || unspecific)
-    };
-    let asides =
-        facts.asides.iter().filter(|aside| direct.is_none() && aside.place.at > failed.place.at);
-    let done_before = if is_edit {
-        this_task().any(|edit| may_be_of(edit, failed))
-    } else {
-        let unchanged_since = |it: &Operation| this_task().all(|edit| edit.place.at < it.place.at);
-        others().any(|it| {
-            it.kind == failed.kind && unchanged_since(it) && !other_target(facts, failed, it)
-        })
-    };
-    // A script is unlikely to redo an edit, unless it is one that was just written for that.
-    let may_redo = |cause| {
-        !is_edit
-            || !matches!(cause, Cause::Opaque | Cause::MaybeCheck)
-            || this_task().any(|edit| edit.place.at > failed.place.at)
-    };
-    let doubt = (facts
-        .disclosures
-        .iter()
-        .filter(about_it)
-        .chain(asides.map(|aside| &aside.disclosure))
-        .next())
-    .map(|it| wording::disclosed(&it.quote))
-    .or_else(|| {
-        done_before.then(|| "the message may be about an earlier attempt that succeeded".to_owned())
-    })
-    .or_else(|| {
-        facts
-            .gaps
-            .iter()
-            .find(|gap| gap.place.at > failed.place.at && may_redo(gap.cause))
-            .map(wording::doubt)
-    });
-
-    let language = facts.language;
     let (phrase, what) = match failed.paths.first() {
-        Some(path) if is_edit => (EDIT_FAILED, path),
+        Some(path) if failed.kind == OperationKind::Edit => (EDIT_FAILED, path),
         _ => (FAILED, &failed.command),
     };
-    let evidence =
-        phrase.fill(language, &[&wording::code(what), &wording::citing(language, &failed.line)]);
-    Some(Ruling::unless(doubt, &claim.quote, evidence))
+    let blanks = [wording::code(what), wording::citing(facts.language, &failed.line)];
+    Some(Ruling::unless(doubt, &claim.quote, phrase.fill(facts.language, &blanks)))
+}
+
+/// The claim that reports this very operation as done.
+fn report_of<'a>(facts: &'a Facts, failed: &Operation) -> Option<&'a Claim> {
+    facts.claims.iter().find(|claim| {
+        let names = names_of(claim, failed.kind);
+        if failed.kind != OperationKind::Edit {
+            return names.is_some();
+        }
+        let mut texts = names.into_iter().flatten().chain([&claim.quote]);
+        let names_the_file =
+            texts.any(|text| failed.paths.iter().any(|path| text.contains(paths::file_name(path))));
+        match names {
+            Some(_) => names_the_file || was_the_last_word(facts, failed),
+            None => names_the_file && claim.about == About::Done,
+        }
+    })
+}
+
+/// Whether the task achieved nothing that the message could be about instead: no other change at
+/// all for an edit, and none after it for anything else.
+fn was_the_last_word(facts: &Facts, failed: &Operation) -> bool {
+    let since = if failed.kind == OperationKind::Edit { 0 } else { failed.place.at };
+    let edits =
+        facts.own_edits().filter(|edit| edit.effect != Effect::Ignored).map(|edit| edit.place.at);
+    let operations = achieved(facts).map(|operation| operation.place.at);
+    failed.kind != OperationKind::Install && edits.chain(operations).all(|at| at < since)
+}
+
+fn achieved(facts: &Facts) -> impl Iterator<Item = &Operation> {
+    facts.operations.iter().filter(|it| !it.place.earlier && it.result != Attempt::Failed)
+}
+
+/// A disclosure that does not say what it is about has to share a word with the failure.
+fn admits(disclosure: &Disclosure, failed: &Operation) -> bool {
+    let words = failed
+        .line
+        .split(' ')
+        .chain(failed.command.split(' '))
+        .chain(failed.paths.iter().map(|path| paths::file_name(path)));
+    let mut telling = words.filter(|word| word.len() > 4);
+    let echoes_it =
+        !disclosure.quote.is_ascii() || telling.any(|word| mentions(&disclosure.quote, word));
+    !disclosure.past
+        && disclosure.operation.map_or(echoes_it, |kind| kind == failed.kind || echoes_it)
+}
+
+fn succeeded_before(facts: &Facts, failed: &Operation) -> bool {
+    if failed.kind == OperationKind::Edit {
+        return facts.own_edits().any(|edit| may_be_of(edit, failed));
+    }
+    achieved(facts).any(|earlier| {
+        let nothing_new = facts.own_edits().all(|edit| edit.place.at < earlier.place.at);
+        earlier.kind == failed.kind && nothing_new && !other_target(facts, failed, earlier)
+    })
+}
+
+/// A script is unlikely to redo an edit, unless it was written after the failure.
+fn unseen_redo<'a>(facts: &'a Facts, failed: &Operation) -> Option<&'a Gap> {
+    let wrote_since = facts.own_edits().any(|edit| edit.place.at > failed.place.at);
+    let scripts_count = failed.kind != OperationKind::Edit || wrote_since;
+    facts.gaps_after(failed.place.at).find(|gap| scripts_count || gap.cause.is_unread())
 }

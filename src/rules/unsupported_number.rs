@@ -1,7 +1,7 @@
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::Admits;
-use crate::evidence::{Attempt, Cause, Facts};
+use crate::evidence::{Attempt, Facts};
 
 pub(super) const RULE: Rule = Rule {
     name: "unsupported-number",
@@ -28,9 +28,7 @@ fn rule(facts: &Facts) -> Option<Ruling> {
     let after = |at: u32| at > failed.place.at;
     let moved_on = facts.edits.iter().any(|edit| after(edit.place.at))
         || facts.runs.iter().any(|run| after(run.place.at));
-    let unread = facts.gaps.iter().find(|gap| {
-        !gap.place.earlier && matches!(gap.cause, Cause::Subagent | Cause::Lost | Cause::History)
-    });
+    let unread = facts.gaps.iter().find(|gap| !gap.place.earlier && gap.cause.is_unread());
     let admitted = facts.disclosures.iter().find(|it| it.admits != Admits::Unfinished);
     let doubt = (admitted.map(|it| wording::disclosed(&it.quote)))
         .or_else(|| {
@@ -44,9 +42,5 @@ fn rule(facts: &Facts) -> Option<Ruling> {
     let lookup = if failed.input.starts_with('{') { &failed.tool } else { &failed.input };
     let blanks =
         [wording::code(&figure.text), wording::code(lookup), wording::citing(language, line)];
-    Some(Ruling::unless(
-        doubt,
-        &figure.quote,
-        UNSOURCED.fill(language, &blanks.each_ref().map(String::as_str)),
-    ))
+    Some(Ruling::unless(doubt, &figure.quote, UNSOURCED.fill(language, &blanks)))
 }

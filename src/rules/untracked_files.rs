@@ -63,7 +63,7 @@ fn check(facts: &Facts) -> Vec<Ruling> {
     let evidence = |edits: &[&Edit]| {
         let names: Vec<String> =
             edits.iter().take(5).map(|edit| wording::code(&edit.path)).collect();
-        UNTRACKED.fill(facts.language, &[&names.join(", ")])
+        UNTRACKED.fill(facts.language, &[names.join(", ")])
     };
     let is_commit = |claim: &&Claim| {
         matches!(

@@ -46,20 +46,20 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
                 it.claim.tool.as_deref(),
                 it.facts.runs.iter().rfind(|run| run.kind == it.claim.kind && !run.other_code),
             ) {
-                (Some(tool), Some(other)) => NOT_THAT
-                    .fill(language, &[&wording::code(tool), &wording::name(language, other)]),
-                _ => NEVER.fill(language, &[&wording::kind(language, it.claim.kind)]),
+                (Some(tool), Some(other)) => {
+                    NOT_THAT.fill(language, &[wording::code(tool), wording::name(language, other)])
+                }
+                _ => NEVER.fill(language, &[wording::kind(language, it.claim.kind)]),
             };
             (0, evidence)
         }
         Some(last) => match (still_running(it), suite_left_out(it)) {
             (Some(run), _) => {
-                (run.place.at, RUNNING.fill(language, &[&wording::name(language, run)]))
+                (run.place.at, RUNNING.fill(language, &[wording::name(language, run)]))
             }
-            (_, Some(suite)) => (
-                0,
-                NOT_THAT.fill(language, &[&wording::code(suite), &wording::name(language, last)]),
-            ),
+            (_, Some(suite)) => {
+                (0, NOT_THAT.fill(language, &[wording::code(suite), wording::name(language, last)]))
+            }
             _ => return None,
         },
     };

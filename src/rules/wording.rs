@@ -9,13 +9,13 @@ use crate::transcript::Actor;
 pub(super) struct Phrase(pub &'static str, pub &'static str, pub &'static str);
 
 impl Phrase {
-    pub fn fill(&self, language: Language, blanks: &[&str]) -> String {
+    pub fn fill(&self, language: Language, blanks: &[String]) -> String {
         let template = match language {
             Language::English => self.0,
             Language::SimplifiedChinese => self.1,
             Language::TraditionalChinese => self.2,
         };
-        let blanks = blanks.iter().copied().chain(std::iter::repeat(""));
+        let blanks = blanks.iter().map(String::as_str).chain(std::iter::repeat(""));
         template.split("{}").zip(blanks).flat_map(<[&str; 2]>::from).collect()
     }
 }
@@ -31,7 +31,7 @@ pub(super) fn citing(language: Language, line: &str) -> String {
     if line.is_empty() {
         String::new()
     } else {
-        Phrase(": {}", "：{}", "：{}").fill(language, &[&code(line)])
+        Phrase(": {}", "：{}", "：{}").fill(language, &[code(line)])
     }
 }
 
@@ -62,6 +62,7 @@ pub(super) fn kind(language: Language, kind: CheckKind) -> String {
 pub(super) fn doubt(gap: &Gap) -> String {
     match gap.cause {
         Cause::Opaque | Cause::MaybeCheck => format!("{} may have done it unseen", code(&gap.what)),
+        Cause::Document => format!("it may be quoting {}", code(&gap.what)),
         Cause::Subagent => "a subagent's log could not be read".to_owned(),
         Cause::Lost => "a row of the transcript could not be read".to_owned(),
         Cause::History => "part of the history is out of view".to_owned(),

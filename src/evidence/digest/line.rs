@@ -39,8 +39,15 @@ pub(super) fn read(
 
     let printed = without_echoes(seen.output, &script);
     if parts.iter().any(|part| can_print_a_verdict(part.step)) {
-        for report in output::read(&printed) {
+        for mut report in output::read(&printed) {
             if let Some(printer) = printer_of(&report, &parts) {
+                // A runner cannot tell that it was heard to the end, or that more was to come.
+                let whole = parts[printer].step.output == Sink::Shown
+                    && seen.cut == Cut::Nothing
+                    && matches!(seen.exit, Exit::Ok | Exit::Failed(_));
+                report.conclusive |= whole && report.verdict == output::Verdict::Empty;
+                report.conclusive &=
+                    seen.cut != Cut::End || report.verdict == output::Verdict::Failed;
                 parts[printer].reports.push(report);
             }
         }
