@@ -60,6 +60,7 @@ impl FollowUp {
             return None;
         }
         let mut service = Service::new(settings);
+        // The name is logged, and may be a key that was put in the wrong variable.
         service.model = stop.redactor().redact(&service.model);
         let origin = assessment.origin.clone();
         let repository = stop.cwd.clone().or_else(|| origin.project.clone());

@@ -242,8 +242,9 @@ fn redacted(mut git: Git) -> Git {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::evidence::{CallSummary, Edit, Place};
+    use crate::evidence::{Basis, CallSummary, CheckKind, Edit, Place, Run};
     use crate::host::GitFile;
+    use crate::transcript::Actor;
 
     fn call(at: u32, input: &str, result: Attempt, tail: &str) -> CallSummary {
         let (place, tool) = (Place { at, earlier: false }, "Bash".to_owned());
@@ -285,6 +286,37 @@ mod tests {
             "git": "unknown",
         });
         assert_eq!(State::new(&facts).within(BUDGET), expected);
+    }
+
+    #[test]
+    fn a_check_says_whether_code_changed_after_it() {
+        let run = |at, other_code| Run {
+            place: Place { at, earlier: false },
+            by: Actor::Agent,
+            kind: CheckKind::Test,
+            tool: None,
+            ecosystem: None,
+            implies: Vec::new(),
+            command: "make test".into(),
+            dir: String::new(),
+            scope: Default::default(),
+            result: RunResult::Passed,
+            basis: Basis::Output,
+            line: String::new(),
+            counts: Default::default(),
+            figures: Vec::new(),
+            failures: Vec::new(),
+            passes: Vec::new(),
+            other_code,
+        };
+        let facts = Facts {
+            runs: vec![run(1, false), run(3, false), run(4, true)],
+            edits: vec![edit(2, "a.c"), Edit { effect: Effect::Docs, ..edit(5, "README") }],
+            ..Facts::default()
+        };
+        let stale: Vec<_> =
+            checks(&facts).iter().map(|check| check.code_edited_afterwards).collect();
+        assert_eq!(stale, [true, false]);
     }
 
     #[test]

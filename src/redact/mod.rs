@@ -85,8 +85,32 @@ fn run(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
 }
 
+/// A set of bytes. Every byte of the text is looked up in one, which is faster than comparing.
+struct Class([bool; 256]);
+
+impl Class {
+    const EMPTY: Self = Self([false; 256]);
+
+    const fn alphanumeric() -> Self {
+        Self::EMPTY.and(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789")
+    }
+
+    const fn and(mut self, mut bytes: &[u8]) -> Self {
+        while let [byte, rest @ ..] = bytes {
+            self.0[*byte as usize] = true;
+            bytes = rest;
+        }
+        self
+    }
+
+    fn has(&self, byte: u8) -> bool {
+        self.0[usize::from(byte)]
+    }
+}
+
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+    static WORD: Class = Class::alphanumeric().and(b"_-");
+    WORD.has(byte)
 }
 
 /// The next run of ASCII bytes that belong, from `at` on. The letters that end an escape (`\n`,

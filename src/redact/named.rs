@@ -4,7 +4,7 @@ use super::value::{self, Link};
 use super::vocabulary::{
     CHINESE_LINKS, CHINESE_NAMES, FLAGS, Holds, Kind, NAMES, PARAMETERS, SCHEMES, VARIABLES,
 };
-use super::{Span, is_word, next_run, run};
+use super::{Class, Span, is_word, next_run, run};
 
 /// How far after a program's name its flags are looked for.
 const MAX_COMMAND: usize = 1024;
@@ -14,6 +14,10 @@ pub fn find(text: &str, spans: &mut Vec<Span>) {
     let mut at = 0;
     while let Some(word) = next_run(text, at, is_word) {
         let rest = &text.as_bytes()[word.start..];
+        if is_plain(text.as_bytes(), &word) {
+            at = word.end;
+            continue;
+        }
         let is_named =
             |name: &str| name.as_bytes()[0] == rest[0] && rest.starts_with(name.as_bytes());
         if let Some(&(_, flags, holds)) = FLAGS.iter().find(|(name, ..)| is_named(name)) {
@@ -31,6 +35,25 @@ pub fn find(text: &str, spans: &mut Vec<Span>) {
     if !text.is_ascii() {
         CHINESE_NAMES.iter().for_each(|&(name, kind)| after_chinese_name(text, name, kind, spans));
     }
+}
+
+/// A quick test that most words pass: it is no flag, program or scheme, and no link follows.
+fn is_plain(bytes: &[u8], word: &Span) -> bool {
+    static OPENS: Class = {
+        let (mut class, mut n) = (Class::EMPTY.and(b"-bB"), 0);
+        while n < FLAGS.len() {
+            class = class.and(&[FLAGS[n].0.as_bytes()[0]]);
+            n += 1;
+        }
+        class
+    };
+    let links = match bytes[word.end..] {
+        [b' ', b'i', next, ..] => next == b's',
+        [b' ', next, ..] => !next.is_ascii_alphanumeric() || bytes[..word.start].ends_with(b"set "),
+        [b'.' | b',' | b'(' | b')' | b'/' | b'\n', ..] => false,
+        _ => true,
+    };
+    !links && !OPENS.has(bytes[word.start])
 }
 
 fn after_name(text: &str, word: Span) -> Option<Span> {

@@ -1,7 +1,7 @@
 //! Secrets that are known by their shape alone: a vendor's prefix, or sheer randomness.
 
 use super::vocabulary::{Body, DIGESTS, PREFIXES};
-use super::{Span, is_word, next_run, run};
+use super::{Class, Span, is_word, next_run, run};
 
 /// No key with a prefix is shorter.
 const MIN_PREFIXED: usize = 16;
@@ -19,9 +19,11 @@ const INITIALS: u128 = {
     bits
 };
 
+static TOKEN: Class = Class::alphanumeric().and(b"_-./+");
+
 pub fn find(text: &str, spans: &mut Vec<Span>) {
     let mut at = 0;
-    while let Some(span) = next_run(text, at, |byte| is_dotted(byte) || byte == b'+') {
+    while let Some(span) = next_run(text, skip_short(text.as_bytes(), at), |byte| TOKEN.has(byte)) {
         at = span.end;
         if span.len() >= MIN_PREFIXED {
             let padding = run(&text.as_bytes()[at..], |byte| byte == b'=').min(2);
@@ -33,6 +35,19 @@ pub fn find(text: &str, spans: &mut Vec<Span>) {
             random(&text[span.clone()], &mut report);
         }
     }
+}
+
+/// Leaps over stretches that are too broken up to hold a key, which is most of any text.
+fn skip_short(bytes: &[u8], mut at: usize) -> usize {
+    // An escape is not leapt into: it tells where the run after it starts.
+    let breaks =
+        |&byte: &u8| !TOKEN.has(byte) && !matches!(byte, b'\\' | b'%' | b'[' | b';' | 0x1b);
+    while let Some(window) = bytes.get(at..at + MIN_PREFIXED)
+        && let Some(last) = window.iter().rposition(breaks)
+    {
+        at += last + 1;
+    }
+    at
 }
 
 fn is_dotted(byte: u8) -> bool {

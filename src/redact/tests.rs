@@ -173,6 +173,8 @@ fn evidence_is_left_as_it_is() {
         "mysql -u root -p app && cargo test -pcore",
         "git push -u origin HEAD:main",
         "curl --user-agent a:b http://localhost:3000/@scope/name",
+        "grep -E 'redis://[^:]+:[^@]+@' .",
+        r#"contains(output, "password="+given)"#,
         "ssh://git@example.com/repo.git",
         "pip install sk-learn-compatible-estimators task-runner-1234567890123456",
         "npm_config_registry hf_hub_download_with_retries ASIA_PACIFIC_REGION_NAME",

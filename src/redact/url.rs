@@ -17,10 +17,11 @@ pub fn find(text: &str, spans: &mut Vec<Span>) {
 }
 
 fn secret(url: &str) -> Option<Span> {
-    let authority = url.split('/').next()?;
+    // A bracket opens an IPv6 address or a pattern, never a user's name.
+    let authority = url.split('/').next().filter(|_| !url.starts_with('['))?;
     let end = authority.rfind('@').or_else(|| {
         // What follows the colon is no port, so the `/` is part of a password.
-        let (_, port) = authority.split_once(':').filter(|_| !url.starts_with('['))?;
+        let (_, port) = authority.split_once(':')?;
         let is_port = port.bytes().all(|byte| byte.is_ascii_digit()) || value::is_stand_in(port);
         url.find('@').filter(|_| !is_port)
     })?;

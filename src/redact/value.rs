@@ -29,12 +29,18 @@ pub fn read(text: &str, at: usize, link: Link) -> (Span, bool) {
         let start = at + open.len();
         return match closing(crate::text::head(inner, MAX_JUDGED), close) {
             // The quote closed a string that held the name, as in `"password=" + input`.
-            _ if inner.starts_with([' ', ')', ',']) => (start..start, false),
+            _ if inner.starts_with([' ', ')', ',']) || is_operand(inner) => (start..start, false),
             Some(length) => (start..start + length, true),
             None => (bare(text, start, link), false),
         };
     }
     (bare(text, at, link), false)
+}
+
+/// `+name)`, as opposed to base64 that begins with a plus.
+fn is_operand(inner: &str) -> bool {
+    let Some(name) = inner.strip_prefix('+') else { return false };
+    name[run(name.as_bytes(), super::is_word)..].starts_with([')', ',', '.'])
 }
 
 fn closing(inner: &str, quote: &str) -> Option<usize> {
