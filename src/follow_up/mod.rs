@@ -49,12 +49,15 @@ impl FollowUp {
     /// The work that the stop whose row is `id` calls for, if any.
     pub fn plan(
         stop: &Stop,
-        _policy: &Policy,
+        policy: &Policy,
         id: &str,
         assessment: &Assessment,
         calls: &mut Calls,
     ) -> Option<Self> {
-        let settings = stop.jev.as_ref().filter(|_| assessment.facts.tool_calls > 0)?;
+        let settings = stop.jev.as_ref()?;
+        if !policy.jev_enabled || assessment.facts.tool_calls == 0 {
+            return None;
+        }
         let state = State::new(&assessment.facts);
         if !calls.admit(&assessment.task, state.digest()) {
             return None;

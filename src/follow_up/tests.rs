@@ -139,6 +139,11 @@ fn stops_that_are_not_worth_a_call_get_none() {
     let keyless = Stop { jev: None, ..stop("seed") };
     assert_eq!(plan(&keyless, &assessment("one", "a"), &mut calls), None);
     assert_eq!(plan(&stop("seed"), &Assessment::default(), &mut calls), None);
+    let mut private = Policy::load(&[], "/repo");
+    private.jev_enabled = false;
+    let opted_out =
+        FollowUp::plan(&stop("seed"), &private, "id", &assessment("one", "a"), &mut calls);
+    assert_eq!(opted_out, None);
 
     let stops =
         [("one", "a"), ("one", "a"), ("one", "b"), ("one", "c"), ("one", "d"), ("two", "d")];

@@ -308,6 +308,7 @@ mod tests {
             failures: Vec::new(),
             passes: Vec::new(),
             other_code,
+            open: false,
         };
         let facts = Facts {
             runs: vec![run(1, false), run(3, false), run(4, true)],
