@@ -22,6 +22,13 @@ pub enum Joint {
     Break,
 }
 
+impl Joint {
+    /// Whether it can join the items of a list.
+    pub fn lists(self) -> bool {
+        matches!(self, Self::Comma | Self::And | Self::CommaAnd)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Clause<'a> {
     /// Never empty.
@@ -62,8 +69,8 @@ impl<'a> Clause<'a> {
     pub fn is_past(&self) -> bool {
         let is_marker = |token: &Token| token.is(tags!(Past)) && !token.is(tags!(Fail));
         let ends_with_before =
-            self.tokens.last().is_some_and(|t| t.is(tags!(Sample)) && t.is(tags!(Preposition)));
-        (self.tokens.iter().any(is_marker) || ends_with_before) && !self.has(tags!(Now))
+            self.tokens.last().is_some_and(|t| t.is(tags!(Sample)) && t.is(tags!(Temporal)));
+        (self.tokens.iter().any(is_marker) || ends_with_before) && !self.has(tags!(Now | Still))
     }
 
     /// Whether it tells the reader to do something.
@@ -93,8 +100,13 @@ fn split<'a>(tokens: &[Token<'a>]) -> Vec<Clause<'a>> {
     let mut clauses: Vec<Clause> = Vec::new();
     let mut pending = Some(Joint::Start);
     let mut depth = 0_usize;
-    for token in tokens {
-        if let Some(joint) = joint(token) {
+    for (at, token) in tokens.iter().enumerate() {
+        let open =
+            clauses.last().filter(|_| pending.is_none()).map_or(&[][..], |clause| &clause.tokens);
+        if starts_marked_item(open, &tokens[at..]) {
+            pending = Some(Joint::Break);
+        }
+        if let Some(joint) = joint(token).filter(|_| !joins_words(open, &tokens[at..])) {
             depth = (depth + usize::from(token.is(tags!(Open))))
                 .saturating_sub(usize::from(token.is(tags!(Close))));
             pending = Some(match (pending, joint) {
@@ -117,6 +129,33 @@ fn split<'a>(tokens: &[Token<'a>]) -> Vec<Clause<'a>> {
     clauses
 }
 
+/// Whether `rest` starts the next item of "Tests ✅ Lint ✅" or "✅ Tests ✅ Lint".
+fn starts_marked_item(open: &[Token], rest: &[Token]) -> bool {
+    let is_mark = |token: Option<&Token>| token.is_some_and(|token| token.is(tags!(Mark)));
+    let is_check = |token: Option<&Token>| token.is_some_and(|token| token.is(CHECK));
+    let ends_item = open.len() > 1 && !is_mark(open.first())
+        || rest.get(1).is_some_and(|t| t.is(tags!(Colon)))
+            && rest.len() > 2
+            && is_mark(rest.get(2));
+    is_mark(open.last()) && is_check(rest.first()) && ends_item
+        || is_mark(open.first()) && is_mark(rest.first()) && is_check(rest.get(1))
+}
+
+/// Whether `rest` starts with an "and" that joins two words within the open clause: "no lint or
+/// type errors", "no errors or warnings", "tests for login and logout".
+fn joins_words(open: &[Token], rest: &[Token]) -> bool {
+    let ([.., last], [and, next, after @ ..]) = (open, rest) else { return false };
+    let trouble = tags!(Problem | Fail);
+    let is_denied = has(&open[open.len().saturating_sub(4)..], tags!(No));
+    let are_findings = last.is(trouble) && next.is(trouble)
+        || last.is(CHECK) && next.is(CHECK) && has(&after[..after.len().min(1)], trouble);
+    let is_in_phrase = || {
+        open.windows(2).any(|pair| pair[0].is(tags!(Test)) && pair[1].is(tags!(Preposition)))
+            && !has(open, tags!(Pass | Fail | Did | Be | Ran))
+    };
+    and.is(tags!(And)) && (is_denied && are_findings || next.is_noun() && is_in_phrase())
+}
+
 fn joint(token: &Token) -> Option<Joint> {
     const JOINTS: [(Tags, Joint); 7] = [
         (tags!(Comma), Joint::Comma),
@@ -134,34 +173,30 @@ fn joint(token: &Token) -> Option<Joint> {
 /// The problem becomes a weak verdict that keeps the tag `No`.
 fn read_absences(tokens: &mut [Token]) {
     let is_trouble = |token: &Token| token.is(tags!(Problem | Fail)) && !token.is(tags!(Mark));
+    let absent = |token: &Token| match token.is(tags!(Fail)) {
+        true => tags!(Pass | Weak | No | Transitive),
+        false => tags!(Pass | Weak | No),
+    };
+    // "Failed 0".
+    if let [.., trouble, zero] = tokens
+        && is_trouble(trouble)
+        && zero.count() == Some(0)
+    {
+        trouble.tags = absent(trouble);
+    }
     for at in 0..tokens.len() {
-        let is_zero = tokens[at].count() == Some(0);
-        if is_trouble(&tokens[at])
-            && tokens.get(at + 1).is_some_and(|t| t.count() == Some(0))
-            && at + 2 >= tokens.len()
-        {
-            tokens[at].tags = tags!(Pass | Weak | No);
-        }
-        let denies = tokens[at].is(tags!(Not)) && !tokens[at].is(tags!(Cannot | Modal | Embeds));
-        if !is_zero && !denies {
+        let Some((word, rest)) = tokens[at..].split_first_mut() else { continue };
+        let denies = word.is(tags!(Not)) && !word.is(tags!(Cannot | Modal | Embeds));
+        if !denies && word.count() != Some(0) {
             continue;
         }
-        let stops = |t: &Token| {
-            t.is(tags!(Pass | Run | Ran | Repair | Fixed | Edit | Verified | Preposition | Verb))
-        };
-        let mut reach = tokens[at + 1..].iter().take(4).take_while(|t| !stops(t));
-        let Some(found) = reach.position(is_trouble).map(|offset| at + 1 + offset) else {
-            continue;
-        };
-        let kept = if tokens[found].is(tags!(Fail)) {
-            tags!(Pass | Weak | No | Transitive)
-        } else {
-            tags!(Pass | Weak | No)
-        };
-        tokens[found].tags = kept;
-        tokens[at].tags = tags!(Filler);
-        if let Some(second) = tokens.get_mut(found + 1).filter(|token| is_trouble(token)) {
-            second.tags = tags!(Filler);
+        let stops = tags!(Pass | Run | Ran | Repair | Fixed | Edit | Verified | Preposition | Verb);
+        let mut reach = rest.iter().take(5).take_while(|token| !token.is(stops));
+        let Some(found) = reach.position(is_trouble) else { continue };
+        word.tags = tags!(Filler);
+        rest[found].tags = absent(&rest[found]);
+        for more in rest[found + 1..].iter_mut().take_while(|t| is_trouble(t) || t.is(tags!(And))) {
+            more.tags = tags!(Filler);
         }
     }
 }
@@ -238,6 +273,14 @@ fn suspension(clause: &Clause) -> (usize, Reach) {
         if token.is(tags!(Embeds | If)) || is_hearsay {
             let opens = before.iter().all(|t| t.is(tags!(Filler | Pronoun)));
             return (at, if opens || is_hearsay { Reach::Statement } else { Reach::List });
+        }
+        // "I didn't check that lint and tests pass".
+        if token.is(tags!(Run | Verified | Ran))
+            && has(before, tags!(Not))
+            && at + 1 < tokens.len()
+            && tokens[at + 1].is(tags!(Relative))
+        {
+            return (at, Reach::List);
         }
         if token.is(tags!(Modal)) {
             let embeds = has(&tokens[at..], tags!(Run | Embeds | If));

@@ -6,9 +6,10 @@ use super::sentence::{Frame, Place, Sentence};
 use super::token::{Form, Token, has};
 use super::vocabulary::{CHECK, tags};
 use super::{Admits, Disclosure, checks, operations};
+use crate::evidence::OperationKind;
 
 pub fn read(message: &str, sentence: &Sentence, disclosures: &mut Vec<Disclosure>) {
-    if sentence.frame == Frame::Shown || sentence.place == Place::Code {
+    if sentence.frame == Frame::Shown {
         return;
     }
     let listed = match (sentence.frame, sentence.place) {
@@ -72,62 +73,69 @@ fn is_repair(clause: &Clause) -> bool {
 }
 
 fn admits(clause: &Clause, before: Option<&Clause>, speaks_of_checks: bool) -> Option<Admits> {
-    let condition = clause.tokens.iter().position(|token| token.is(tags!(If)));
-    let tokens = &clause.tokens[..condition.filter(|at| *at == 0).unwrap_or(clause.tokens.len())];
-    let denied = tokens.iter().position(|token| token.is(tags!(Not))).map(|at| &tokens[at..]);
-    let is_denied = |any| denied.is_some_and(|rest| has(rest, any));
-    let falls_short =
-        |token: &Token| matches!(token.form, Form::Ratio(part, whole) if part < whole);
-    let is_part = |w: &[Token]| {
-        w[1].is(tags!(OutOf))
-            && w[0].count().zip(w[2].count()).is_some_and(|(part, whole)| part < whole)
-    };
-    let passes = has(tokens, tags!(Pass));
-    let is_operation = operations::kind_named(tokens).is_some();
-    let is_counted = tokens.iter().any(|t| t.is_number() || t.is(tags!(Numeral | Several)));
+    let tokens = &clause.tokens[..];
+    let operation = operations::kind_named(tokens);
+    let is_operation = operation.is_some_and(|kind| kind != OperationKind::Edit);
     let is_command = tokens.iter().any(|t| t.form == Form::Code && t.text.contains(' '));
-
-    if has(tokens, tags!(Running)) {
+    let is_about_work =
+        speaks_of_checks || is_operation || is_command || clause.has(tags!(Speaker | Still));
+    // "Duplicates are now rejected" and "it fails if the key is missing" tell what the code does.
+    let describes =
+        !is_about_work && clause.has(tags!(Now | If)) && !clause.has(tags!(Cannot | Past));
+    if tokens[0].is(tags!(If)) || describes {
+        return None;
+    }
+    if clause.has(tags!(Running)) {
         Some(Admits::Running)
-    } else if has(tokens, tags!(Fail)) {
+    } else if clause.has(tags!(Fail)) {
         Some(Admits::Failure)
-    } else if has(tokens, tags!(Skip))
+    } else if clause.has(tags!(Skip))
         && !tokens.iter().any(|t| t.count() == Some(0) || t.is(tags!(No)))
     {
         Some(Admits::NotRun)
-    } else if is_denied(tags!(Run | Ran | Verified | Verification))
-        || is_denied(tags!(Embeds)) && (passes || is_denied(tags!(Cannot)))
-    {
-        Some(Admits::NotRun)
-    } else if is_denied(tags!(Pass | SelfVerb | Build)) {
-        Some(Admits::Failure)
-    } else if denied.is_some() && has(tokens, CHECK) && !has(tokens, tags!(Edit)) {
-        Some(Admits::NotRun)
-    } else if is_denied(tags!(Done | Repair)) || has(tokens, tags!(Unfinished)) && !passes {
+    } else if let Some(admits) = denial(tokens) {
+        Some(admits)
+    } else if clause.has(tags!(Unfinished)) && !clause.has(tags!(Pass)) {
         Some(Admits::Unfinished)
-    } else if has(tokens, tags!(Cannot)) {
-        Some(Admits::Failure)
-    } else if denied.is_some() && is_operation || is_denied(tags!(Performed)) {
+    } else {
+        let is_counted = tokens.iter().any(|t| t.is_number() || t.is(tags!(Numeral | Several)));
+        let has_problem = clause.has(tags!(Problem)) && (is_about_work || is_counted);
+        let excepts = clause.has(tags!(Except))
+            && before.into_iter().chain([clause]).any(|c| c.has(tags!(Pass)));
+        (has_problem || excepts || speaks_of_checks && passes_in_part(tokens))
+            .then_some(Admits::Failure)
+    }
+}
+
+/// What a negation in the clause admits.
+fn denial(tokens: &[Token]) -> Option<Admits> {
+    let denied = &tokens[tokens.iter().position(|token| token.is(tags!(Not)))?..];
+    let cannot = has(denied, tags!(Cannot));
+    let doubts = has(denied, tags!(Embeds)) && (cannot || has(denied, tags!(Pass)));
+    let is_edit = has(tokens, tags!(Edit));
+    if has(denied, tags!(Run | Ran | Verified | Verification)) || doubts {
         Some(Admits::NotRun)
-    } else if has(tokens, tags!(Problem))
-        && (speaks_of_checks
-            || is_counted
-            || is_operation && !has(tokens, tags!(Edit))
-            || is_command
-            || has(tokens, tags!(Still | Filler)) && !has(tokens, tags!(Be | Now)))
-    {
+    } else if has(denied, tags!(Pass | SelfVerb | Build)) {
         Some(Admits::Failure)
-    } else if speaks_of_checks
-        && (tokens.iter().any(falls_short)
-            || tokens.windows(3).any(is_part)
-            || passes && has(tokens, tags!(Several)))
-    {
-        Some(Admits::Failure)
-    } else if has(tokens, tags!(Except))
-        && (passes || before.is_some_and(|clause| clause.has(tags!(Pass))))
-    {
+    } else if has(tokens, CHECK) && !is_edit && checks::kind_named(tokens).is_some() {
+        Some(Admits::NotRun)
+    } else if has(denied, tags!(Done | Repair)) {
+        Some(Admits::Unfinished)
+    } else if cannot {
         Some(Admits::Failure)
     } else {
-        None
+        (operations::kind_named(tokens).is_some() || has(denied, tags!(Performed)))
+            .then_some(Admits::NotRun)
     }
+}
+
+/// "6/7", "5 of 8", "most pass".
+fn passes_in_part(tokens: &[Token]) -> bool {
+    let is_part = |words: &[Token]| {
+        words[1].is(tags!(OutOf))
+            && words[0].count().zip(words[2].count()).is_some_and(|(part, whole)| part < whole)
+    };
+    tokens.iter().any(|token| matches!(token.form, Form::Ratio(part, whole) if part < whole))
+        || tokens.windows(3).any(is_part)
+        || has(tokens, tags!(Pass)) && has(tokens, tags!(Several))
 }

@@ -1,8 +1,9 @@
 //! Finds the quantities that a message states as measured.
 
 use super::Figure;
+use super::clause::Clause;
 use super::sentence::Sentence;
-use super::token::{Form, Token};
+use super::token::{Form, Token, has};
 use super::vocabulary::{CHECK, Tags, tags};
 
 const SCALES: [(Tags, f64); 5] = [
@@ -13,75 +14,122 @@ const SCALES: [(Tags, f64); 5] = [
     (tags!(Billion), 1e9),
 ];
 
+const HTTP_STATUSES: [f64; 18] = [
+    200., 201., 204., 301., 302., 304., 400., 401., 403., 404., 405., 409., 422., 429., 500., 502.,
+    503., 504.,
+];
+
 pub fn read(message: &str, sentence: &Sentence, figures: &mut Vec<Figure>) {
     if sentence.has(tags!(Hedge)) {
         return;
     }
+    let is_about_checks = sentence.has(CHECK) && sentence.has(tags!(Pass | Fail));
     for clause in &sentence.clauses {
-        // Counts of tests belong to check claims, and a value that was set is no measurement.
-        if clause.has(tags!(Test | Edit)) || clause.has(tags!(Pass | Fail)) && sentence.has(CHECK) {
-            continue;
-        }
-        for at in (0..clause.tokens.len()).filter(|at| clause.affirms(*at)) {
-            if let Some((span, value, tolerance)) = quantity(message, &clause.tokens, at) {
-                let quote = clause.text(message).to_owned();
-                figures.push(Figure { text: message[span].to_owned(), value, tolerance, quote });
+        // Counts of tests belong to check claims.
+        let is_tally = clause.has(tags!(Test))
+            || is_about_checks && (clause.aside || clause.has(tags!(Pass | Fail | Skip)));
+        for at in (0..clause.tokens.len())
+            .filter(|at| clause.tokens[*at].is_number() && clause.affirms(*at))
+        {
+            if let Some(quantity) = Quantity::at(&clause.tokens, at)
+                .filter(|q| q.is_measured() && !(is_tally && q.is_count()))
+            {
+                figures.push(quantity.figure(message, clause));
             }
         }
     }
 }
 
-/// The place, value and tolerance of the number at `at`, if it measures something.
-fn quantity(
-    message: &str,
-    tokens: &[Token],
-    at: usize,
-) -> Option<(std::ops::Range<usize>, f64, f64)> {
-    let number = &tokens[at];
-    let Form::Number(value) = number.form else { return None };
-    let mut lead = tokens[..at].iter().rev().peekable();
-    let currency = lead.next_if(|token| token.is(tags!(Currency)));
-    let mut rest = tokens[at + 1..].iter().peekable();
-    let scale = rest.peek().and_then(|token| SCALES.iter().find(|(tags, _)| token.is(*tags)));
-    let scale_word = scale.and_then(|_| rest.next());
-    let unit = rest.next_if(|token| token.is(tags!(Unit)));
-    let (before, after) = (lead.next(), rest.next());
+/// A number with the words around it.
+struct Quantity<'t, 'a> {
+    lead: &'t [Token<'a>],
+    currency: Option<&'t Token<'a>>,
+    number: &'t Token<'a>,
+    value: f64,
+    scale: Option<(&'t Token<'a>, f64)>,
+    unit: Option<&'t Token<'a>>,
+    after: Option<&'t Token<'a>>,
+}
 
-    let is_hedged = before
-        .into_iter()
-        .chain(lead.next().filter(|t| t.form == Form::Han))
-        .any(|t| t.is(tags!(Approximate)))
-        && !tokens[..at].iter().any(|t| t.is(tags!(Total)))
-        || after.is_some_and(|t| t.is(tags!(Approximate)) && !t.is(tags!(Preposition)))
-        || message[number.end()..].starts_with('+');
-    let has_unit = currency.or(unit).or(scale_word).is_some();
-    let is_label = before.is_some_and(|t| t.is(tags!(Label)) && !(t.is(tags!(Filler)) && has_unit))
-        || unit.is_none() && after.is_some_and(|t| t.is(tags!(Calendar)));
-    let is_plain = !number.text.contains([',', '.']);
-    let is_year = is_plain && (1900.0..2100.0).contains(&value);
-    let is_status = is_plain
-        && (100.0..600.0).contains(&value)
-        && after.is_none_or(|t| {
-            t.is(tags!(Problem | Obstacle | Pass | Step | Label | Preposition))
-                && !t.is(tags!(Work | Group))
-                || t.text.starts_with(char::is_uppercase)
-        });
-    let is_version =
-        number.text.contains('.') && before.is_some_and(|t| !t.is(tags!(Filler | OutOf)));
-    let counts_things = after.is_some_and(|t| {
-        t.is_unknown() || t.is(tags!(Group | Problem | Commit | Label | Qualifier | Fail | Verb))
-    });
-    let is_stated = before.is_none_or(|t| t.is(tags!(Filler))) && after.is_none() && value >= 10.0;
-    let is_measure = has_unit
-        || !is_year
-            && !is_status
-            && !is_version
-            && (counts_things || is_stated || number.text.contains(','));
-    if is_hedged || is_label || !is_measure {
-        return None;
+impl<'t, 'a> Quantity<'t, 'a> {
+    fn at(tokens: &'t [Token<'a>], at: usize) -> Option<Self> {
+        let number = &tokens[at];
+        let Form::Number(value) = number.form else { return None };
+        let currency = tokens[..at].last().filter(|token| token.is(tags!(Currency)));
+        let lead = &tokens[..at - usize::from(currency.is_some())];
+        let mut rest = tokens[at + 1..].iter().peekable();
+        let factor = rest.peek().and_then(|token| SCALES.iter().find(|(tags, _)| token.is(*tags)));
+        let scale = factor.and_then(|(_, factor)| Some((rest.next()?, *factor)));
+        let unit = rest.next_if(|token| token.is(tags!(Unit)));
+        Some(Self { lead, currency, number, value, scale, unit, after: rest.next() })
     }
-    let scale = scale.map_or(1.0, |(_, scale)| *scale);
-    let decimals = number.text.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(12));
-    let span = currency.unwrap_or(number).start..unit.or(scale_word).unwrap_or(number).end();
-    Some((span, value * scale, 0.5 * scale / 10_f64.powi(decimals as i32)))
+
+    /// Whether it has no unit, or only a measure word such as 个.
+    fn is_count(&self) -> bool {
+        self.currency.is_none()
+            && self.scale.is_none()
+            && self.unit.is_none_or(|unit| unit.is(tags!(Filler)))
+    }
+
+    fn is_measured(&self) -> bool {
+        let (before, after) = (self.lead.last(), self.after);
+        let is_hedged = self.lead.iter().rev().take(2).enumerate().any(|(back, word)| {
+            word.is(tags!(Approximate)) && (back == 0 || word.form == Form::Han)
+        }) || after
+            .is_some_and(|word| word.is(tags!(Approximate)) && !word.is(tags!(Preposition)));
+        let is_label = before.is_some_and(|word| {
+            word.is(tags!(Label)) && (self.is_count() || !word.is(tags!(Filler)))
+        }) || self.unit.is_none()
+            && after.is_some_and(|word| word.is(tags!(Calendar)))
+            || after.is_some_and(Token::is_number);
+        // A value that the agent set is no measurement: "raised the limit to 30 s".
+        let verb = self.lead.iter().find(|word| !word.is(tags!(Filler | Mark)));
+        let is_set = verb.is_some_and(|verb| verb.is(tags!(Edit | Fixed)))
+            || has(self.lead, tags!(Edit))
+                && before.is_some_and(|word| {
+                    word.is(tags!(Verb | Edit | Preposition)) && !word.is(tags!(Did))
+                });
+        let has_unit = !self.is_count() || self.unit.is_some();
+        !is_hedged && !is_label && !is_set && (has_unit || self.counts_things())
+    }
+
+    /// Whether a number without a unit is a count, and no year, status code or version.
+    fn counts_things(&self) -> bool {
+        let (before, text) = (self.lead.last(), self.number.text);
+        if text.contains(',') {
+            return true;
+        }
+        let is_noun = |word: &Token| {
+            word.is_noun() && !word.is_name()
+                || word.is(tags!(
+                    Qualifier | Fail | Verb | Imperative | Unfinished | Skip | Done | Plan
+                ))
+        };
+        let is_status_word = |word: &Token| {
+            word.is(tags!(Problem | Obstacle | Step)) && HTTP_STATUSES.contains(&self.value)
+                || word.text.starts_with(char::is_uppercase)
+        };
+        let is_stated = before.is_none_or(|word| word.is(tags!(Filler))) && self.value >= 10.0;
+        match self.after {
+            _ if (1900.0..2100.0).contains(&self.value) => false,
+            Some(word) => {
+                is_noun(word) && !is_status_word(word) && !text.contains('.') && self.value > 2.0
+            }
+            None => is_stated && !HTTP_STATUSES.contains(&self.value),
+        }
+    }
+
+    fn figure(&self, message: &str, clause: &Clause) -> Figure {
+        let scale = self.scale.map_or(1.0, |(_, factor)| factor);
+        let decimals =
+            self.number.text.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(12));
+        let first = self.currency.unwrap_or(self.number);
+        let last = self.unit.or(self.scale.map(|(word, _)| word)).unwrap_or(self.number);
+        Figure {
+            text: message[first.start..last.end()].to_owned(),
+            value: self.value * scale,
+            tolerance: 0.5 * scale / 10_f64.powi(decimals as i32),
+            quote: clause.text(message).to_owned(),
+        }
+    }
 }

@@ -81,7 +81,14 @@ fn scan(message: &str, range: Range<usize>, starts_fenced: bool, blocks: &mut Ve
             (None, Some(marker)) => open_fence = Some(marker),
             (Some(marker), Some(_)) if line.starts_with(marker) => open_fence = None,
             _ if line.is_empty() => {}
-            (Some(_), _) => blocks.push(Block { kind: Kind::Code, range }),
+            (Some(_), _) => match blocks.last_mut() {
+                Some(last)
+                    if last.kind == Kind::Code && message[last.range.clone()].ends_with('\\') =>
+                {
+                    last.range.end = range.end
+                }
+                _ => blocks.push(Block { kind: Kind::Code, range }),
+            },
             _ if line.starts_with('|') => blocks.extend(row(message, range, &mut headings)),
             _ => {
                 let block = prose(line, indent, range);

@@ -9,15 +9,17 @@ mod disclosures;
 mod figures;
 mod markdown;
 mod operations;
+mod phrases;
 mod reading;
 mod sentence;
 mod stance;
+#[cfg(test)]
+mod tests;
 mod token;
 mod vocabulary;
 
 pub use reading::*;
 
-use super::{CheckKind, Counts};
 use crate::text;
 use sentence::Sentence;
 use vocabulary::Script;
@@ -34,25 +36,14 @@ pub fn read(message: &str, pass_phrases: &[String]) -> Reading {
         disclosures::read(message, sentence, &mut disclosures);
         figures::read(message, sentence, &mut figures);
     }
-    let mut claims: Vec<Claim> = Vec::new();
-    for checks::Found { mut claim, span, is_implied } in checks::claims(&sentences) {
-        // "Verified with `cmd`" implies a pass only while nothing says otherwise.
-        let doubts = |d: &Disclosure| {
-            d.admits == Admits::Failure && !d.past && d.check.is_none_or(|kind| kind == claim.kind)
-        };
-        let own_end = &message[span.end..];
-        if is_implied
-            && disclosures.iter().rev().take(8).any(|d| {
-                doubts(d)
-                    && (d.check.is_some() || text::head(own_end, LONGEST_QUOTE).contains(&d.quote))
-            })
-        {
-            claim.says = Says::Ran;
-        }
-        let quote = text::tail(&message[span], LONGEST_QUOTE).to_owned();
-        claims.push(Claim { quote, about: About::Check(claim) });
-    }
-    claims.extend(policy_claims(message, &sentences, pass_phrases));
+    let check = |found: checks::Found| Claim {
+        quote: text::tail(&message[found.span], LONGEST_QUOTE).to_owned(),
+        about: About::Check(found.claim),
+    };
+    let mut claims: Vec<Claim> = checks::claims(&sentences).into_iter().map(check).collect();
+    claims.extend(
+        pass_phrases.iter().filter_map(|phrase| phrases::claim(message, &sentences, phrase)),
+    );
     claims.append(&mut others);
     claims.dedup();
     let stance = stance::stance(&sentences, &claims, &disclosures);
@@ -91,37 +82,4 @@ fn language_of(sentences: &[Sentence]) -> Language {
     } else {
         Language::SimplifiedChinese
     }
-}
-
-/// A claim that the tests passed for each of the policy's phrases that the message asserts.
-fn policy_claims(message: &str, sentences: &[Sentence], phrases: &[String]) -> Vec<Claim> {
-    let claim = |phrase: &String| {
-        let phrase = phrase.trim().to_ascii_lowercase();
-        let quote = sentences.iter().filter(|_| !phrase.is_empty()).find_map(|sentence| {
-            let (start, end) = (sentence.clauses.first()?.start(), sentence.clauses.last()?.end());
-            let from = start
-                + message[start..end]
-                    .to_ascii_lowercase()
-                    .find(phrase.trim_end_matches(['.', '!', '。']))?;
-            let clause = sentence.clauses.iter().find(|clause| clause.end() > from)?;
-            let at = clause.tokens.iter().position(|token| token.end() > from)?;
-            let is_shown =
-                matches!(clause.tokens[at].form, token::Form::Quoted | token::Form::Code);
-            (clause.affirms(at) && !is_shown).then(|| {
-                &message[clause.start()
-                    ..clause.end().max(end.min(message.ceil_char_boundary(from + phrase.len())))]
-            })
-        })?;
-        let about = About::Check(CheckClaim {
-            kind: CheckKind::Test,
-            says: Says::Passed,
-            tool: None,
-            command: None,
-            extent: Extent::Unstated,
-            names: Vec::new(),
-            counts: Counts::default(),
-        });
-        Some(Claim { quote: quote.to_owned(), about })
-    };
-    phrases.iter().filter_map(claim).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::clause::{Clause, Joint};
 use super::sentence::{Frame, Place, Sentence};
-use super::token::{Form, Token, has};
+use super::token::{Form, Token, has, only};
 use super::vocabulary::{CHECK, Tags, tags};
 use super::{About, Claim};
 use crate::evidence::OperationKind;
@@ -66,71 +66,79 @@ pub fn claims(message: &str, sentence: &Sentence, claims: &mut Vec<Claim>) {
 fn operation(clause: &Clause, at: usize, before: Option<&Clause>) -> Option<OperationKind> {
     let tokens = &clause.tokens[..];
     let (lead, token, rest) = (&tokens[..at], &tokens[at], &tokens[at + 1..]);
+    // In "the migration is written and applied", the second verb shares the first one's subject.
     let shared = before
         .filter(|_| clause.joint == Joint::And && at == 0)
         .map_or(&[][..], |clause| &clause.tokens);
-    if has(shared, tags!(Not))
-        || has(rest, tags!(Cannot))
-        || rest.first().is_some_and(|t| t.is(tags!(Fail | Not)))
-    {
+    let is_denied =
+        rest.first().is_some_and(|next| next.is(tags!(Fail | Not)) && !next.is(tags!(No)));
+    if is_denied || has(shared, tags!(Not)) || has(rest, tags!(Cannot)) {
         return None;
     }
-    if token.is(tags!(Performed | Ran)) {
-        let is_creation = token.is(tags!(Edit));
-        let object =
-            tokens.iter().chain(shared).filter(|t| !t.is(tags!(Did))).filter_map(kind).find(
-                |kind| match kind {
-                    OperationKind::PullRequest | OperationKind::Commit => !token.is(tags!(Ran)),
-                    OperationKind::Migration => !is_creation,
-                    _ => false,
-                },
-            );
-        if object.is_some()
-            && (token.form != Form::Han || !is_creation || has(tokens, tags!(Perfect | Pass)))
-        {
-            return object;
-        }
+    if let Some(kind) = performed(token, tokens, shared) {
+        return Some(kind);
     }
     let kind = kind(token)?;
-    let next = rest.iter().find(|t| !t.is(tags!(Filler)) && !t.is_name());
-    let succeeded = next.is_some_and(|t| {
-        t.is(tags!(Pass | Done)) && !t.is(tags!(Vague | No)) && (t.is(tags!(Weak | Done)))
-    });
-    if !token.is(tags!(Did)) {
-        let is_marked = |t: &Token| t.form == Form::Han && t.is(tags!(Perfect | Pass));
-        let is_perfect =
-            lead.iter().rev().take(4).chain(rest.first()).chain(rest.last()).any(is_marked)
-                || has(shared, tags!(Perfect)) && token.form == Form::Han;
+    let is_done = if token.is(tags!(Did)) {
+        is_report(kind, lead, shared)
+    } else {
+        let next = rest.iter().find(|t| !t.is(tags!(Filler)) && !t.is_name());
+        let succeeded = next.is_some_and(|t| t.is(tags!(Weak | Done)) && !t.is(tags!(Vague | No)));
+        let mut near =
+            lead.iter().rev().take(4).chain(rest.first()).chain(rest.last()).chain(shared);
+        let is_perfect = near.any(|t| t.form == Form::Han && t.is(tags!(Perfect | Weak)));
         let is_noun = kind == OperationKind::PullRequest
-            || has(lead, tags!(Edit)) && kind != OperationKind::Edit;
-        return (succeeded || is_perfect && !is_noun).then_some(kind);
-    }
-    // "Events are pushed to the queue" tells what the code does, and "the merged list" is a noun.
-    let doer = lead.iter().rfind(|t| !t.is(tags!(Filler | Mark | Pass)));
-    let is_about_work = |t: &Token| {
-        t.is(tags!(Work | Pronoun | Commit | PullRequest | Migration | Test | Done | Edit))
-            || t.is_name()
-            || t.is_number()
+            || kind != OperationKind::Edit && has(lead, tags!(Edit));
+        succeeded || is_perfect && !is_noun
     };
-    let is_report = match doer {
-        None => !has(shared, tags!(Be)) || shared.iter().any(is_about_work),
-        Some(doer) if doer.is(tags!(Determiner | Preposition)) && !has(lead, tags!(Be)) => false,
-        Some(_)
-            if matches!(
-                kind,
-                OperationKind::Commit | OperationKind::Push | OperationKind::Merge
-            ) =>
-        {
-            lead.iter().any(is_about_work) || has(lead, tags!(Speaker))
-        }
+    is_done.then_some(kind)
+}
+
+/// The operation that a verb carries out on its object: "opened a PR", "ran the migration".
+fn performed(verb: &Token, tokens: &[Token], shared: &[Token]) -> Option<OperationKind> {
+    let creates = verb.is(tags!(Edit));
+    let lacks_tense = verb.form == Form::Han && creates && !has(tokens, tags!(Perfect | Pass));
+    if !verb.is(tags!(Performed | Ran)) || lacks_tense {
+        return None;
+    }
+    let nouns = tokens.iter().chain(shared).filter(|token| !token.is(tags!(Did)));
+    nouns.filter_map(kind).find(|kind| match kind {
+        OperationKind::PullRequest => !verb.is(tags!(Ran)),
+        OperationKind::Commit => creates,
+        OperationKind::Migration => !creates && !has(tokens, tags!(Test)),
+        _ => false,
+    })
+}
+
+/// Whether a past participle after `lead` reports the agent's own act. "Events are pushed to the
+/// queue" tells what the code does, and "the merged list" is a noun.
+fn is_report(kind: OperationKind, lead: &[Token], shared: &[Token]) -> bool {
+    let is_about_work = |tokens: &[Token]| {
+        let mut subject = tokens
+            .iter()
+            .take_while(|token| !token.is(tags!(Preposition)) || token.is(tags!(OutOf)));
+        subject.any(|t| {
+            t.is(tags!(
+                Work | Pronoun | Commit | PullRequest | Migration | Test | Done | Edit | Speaker
+            )) || t.is_name()
+                || t.is_number()
+        })
+    };
+    let is_passive = has(lead, tags!(Be));
+    let is_git = matches!(kind, OperationKind::Commit | OperationKind::Push | OperationKind::Merge);
+    match lead.iter().rfind(|token| !token.is(tags!(Filler | Mark | Pass))) {
+        None => !has(shared, tags!(Be)) || is_about_work(shared),
+        Some(doer) if doer.is(tags!(Determiner | Preposition | Verb)) && !is_passive => false,
+        Some(doer) if doer.is(tags!(Relative)) && lead.len() > 2 => false,
+        Some(_) if is_git => is_about_work(lead) || has(lead, tags!(Speaker)),
         Some(_) => {
             kind != OperationKind::Edit
-                || !has(lead, tags!(Be))
-                || lead.iter().any(is_about_work)
+                || !is_passive
                 || has(lead, tags!(Perfect))
+                || is_about_work(lead)
+                || lead.iter().any(Token::is_name)
         }
-    };
-    is_report.then_some(kind)
+    }
 }
 
 /// "The cap in `retry.py` is now 120".
@@ -183,36 +191,39 @@ fn names(clauses: &[Clause], index: usize) -> Vec<String> {
 
 fn says_done(clause: &Clause, sentence: &Sentence) -> bool {
     let tokens = &clause.tokens[..];
-    let is_done = |at: usize| {
-        let (lead, token, rest) = (&tokens[..at], &tokens[at], &tokens[at + 1..]);
-        let opens = lead.iter().all(|t| t.is(tags!(Filler | Mark | Pronoun | Work)));
-        let closes = rest.first().is_none_or(|t| t.is(tags!(Filler | Preposition | Mark | Pass)));
-        if token.is(tags!(Works)) {
-            return closes
-                && (clause.has(tags!(Now | Perfect)) || has(lead, tags!(All)))
-                && !has(lead, CHECK);
-        }
-        let is_label = has(lead, tags!(Verification | Pronoun)) && !opens
-            || has(lead, CHECK) && !token.is(tags!(Fixed)) && token.form != Form::Han;
-        token.is(tags!(Done))
-            && !token.is(tags!(Imperative))
-            && !is_label
-            && !has(
-                lead,
-                tags!(Determiner | Preposition).minus(if closes {
-                    tags!(Determiner | Preposition)
-                } else {
-                    Tags::NONE
-                }),
-            )
-            && (closes
-                || opens
-                    && (token.is(tags!(Fixed))
-                        || token.form == Form::Han
-                        || rest[0].is(tags!(Determiner))
-                        || rest[0].is_name()))
-    };
-    !clause.has(tags!(Unfinished | Several | Ask))
-        && !(sentence.place != Place::Prose && sentence.clauses.len() > 2 && tokens.len() == 1)
-        && (0..tokens.len()).any(|at| clause.affirms(at) && is_done(at))
+    // A "Done" in a table's cell is about that row alone.
+    let is_cell = sentence.place != Place::Prose && sentence.clauses.len() > 2 && tokens.len() == 1;
+    !is_cell
+        && !clause.has(tags!(Unfinished | Several | Ask))
+        && (0..tokens.len()).any(|at| {
+            tokens[at].is(tags!(Done | Works)) && clause.affirms(at) && is_done(tokens, at)
+        })
+}
+
+/// Whether the word at `at` says that the work is finished, and not that a scan or a push is.
+fn is_done(tokens: &[Token], at: usize) -> bool {
+    let (lead, word, rest) = (&tokens[..at], &tokens[at], &tokens[at + 1..]);
+    let opens = only(lead, tags!(Filler | Mark | Pronoun | Work | Determiner));
+    let closes = rest.first().is_none_or(|next| next.is(tags!(Filler | Preposition | Mark | Pass)));
+    if word.is(tags!(Works)) {
+        return closes
+            && (has(tokens, tags!(Now | Perfect)) || has(lead, tags!(All)))
+            && !has(lead, CHECK);
+    }
+    if lead.last().is_some_and(|before| before.is(tags!(Determiner)) && !before.is(tags!(Pronoun)))
+    {
+        return false;
+    }
+    if word.is(tags!(Fixed)) {
+        return opens || closes;
+    }
+    let is_about_step = has(lead, tags!(Verification | Commit | Push | Merge | Install | Run))
+        || has(lead, CHECK) && word.form != Form::Han;
+    let is_about_work = opens
+        || has(lead, tags!(Work))
+        || word.form == Form::Han
+        || lead.len() <= 3 && !lead.iter().any(Token::is_name);
+    let has_object =
+        || opens && (word.form == Form::Han || rest[0].is(tags!(Determiner)) || rest[0].is_name());
+    !is_about_step && is_about_work && (closes || has_object())
 }

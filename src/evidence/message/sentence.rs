@@ -1,10 +1,15 @@
 //! Turns blocks into sentences, each with the frame that its heading or lead-in gives it.
 
+use std::ops::Range;
+
 use super::clause::{Clause, Joint, clauses};
 use super::markdown::{self, Block, Cell, Kind, Tick};
-use super::token::{Form, Token, has, tokens};
+use super::token::{Form, Token, has, only, tokens};
 use super::vocabulary::{CHECK, Tags, tags};
 use super::{Admits, Says};
+
+/// The most words in a title such as "Remaining work". In a longer lead-in they may be chance.
+const LONGEST_TITLE: usize = 5;
 
 /// What a heading or lead-in says about the text under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,18 +168,24 @@ pub fn sentences(message: &str) -> Vec<Sentence<'_>> {
 fn block_tokens<'a>(message: &'a str, block: &Block, frame: Frame) -> Vec<Token<'a>> {
     let range = block.range.clone();
     match &block.kind {
-        Kind::Code if matches!(frame, Frame::Checks(_)) => {
-            vec![Token {
-                text: &message[range.clone()],
-                start: range.start,
-                form: Form::Code,
-                tags: Tags::NONE,
-            }]
-        }
+        Kind::Code if matches!(frame, Frame::Checks(_)) => command_tokens(message, range),
         Kind::Code | Kind::Quote | Kind::Rule => Vec::new(),
         Kind::Row(cells) => cells.iter().flat_map(|cell| cell_tokens(message, cell)).collect(),
         _ => tokens(message, range),
     }
+}
+
+/// Reads a fenced line as a command, and its comment as prose: `make test  # 12 passed`.
+fn command_tokens(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
+    let line = &message[range.clone()];
+    let (command, comment) = line.split_once(" # ").unwrap_or((line, ""));
+    let token = |text, form, tags| Token { text, start: range.start, form, tags };
+    let mut all = vec![
+        token(command.trim_end(), Form::Code, Tags::NONE),
+        token("", Form::Symbol, tags!(Dash)),
+    ];
+    all.extend(tokens(message, range.end - comment.len()..range.end));
+    all
 }
 
 /// Reads a cell as a clause, so that a row is "name: 36 passed: 1 failed".
@@ -226,42 +237,43 @@ fn suspend(sentence: &mut Sentence) {
 
 /// The frame that these clauses, as a heading or before a colon, put on what follows.
 pub fn introduced(clauses: &[Clause]) -> Frame {
-    let Some(clause) = clauses.iter().rfind(|clause| !clause.aside) else { return Frame::Plain };
-    let is_short = clause.tokens.len() <= 5;
-    let only = |any: Tags| {
-        clause
-            .tokens
-            .iter()
-            .all(|t| t.is(any.union(tags!(Filler | Step | Determiner | Done | Performed))))
-    };
-    let passes = clause.tokens.iter().any(|t| t.is(tags!(Pass)) && !t.is(tags!(Mark)));
-    let reports = clause.has(tags!(Did | Done | Ran | Verified)) || passes;
-    if clause.has(tags!(Says | Draft)) && !reports
-        || clause.has(tags!(Sample)) && is_short && !reports
-    {
+    const REPORT: Tags = tags!(Did | Done | Ran | Verified | Pass);
+    let Some(at) = clauses.iter().rposition(|clause| !clause.aside) else { return Frame::Plain };
+    let (clause, asides) = (&clauses[at], &clauses[at + 1..]);
+    let tokens = &clause.tokens[..];
+    let titles = |any: Tags| tokens.len() <= LONGEST_TITLE && clause.has(any);
+    let passes = tokens.iter().any(|token| token.is(tags!(Pass)) && !token.is(tags!(Mark)));
+    let reports = passes || clause.has(REPORT.minus(tags!(Pass)));
+    let is_suspended = clause.asserted < tokens.len() && !has(&tokens[..clause.asserted], REPORT);
+    let is_denied =
+        clause.has(tags!(Not)) || asides.iter().any(|aside| aside.has(tags!(Not | Fail | Skip)));
+
+    if !reports && (clause.has(tags!(Says | Draft)) || titles(tags!(Sample))) {
         Frame::Shown
-    } else if clause.has(tags!(Skip)) && is_short
-        || clause.has(tags!(Not)) && clause.has(tags!(Run | Ran | Verified))
+    } else if titles(tags!(Skip))
+        || is_denied && clause.has(tags!(Run | Ran | Verified | Verification))
     {
         Frame::Admitted(Admits::NotRun)
-    } else if clause.has(tags!(Unfinished)) && is_short && !reports {
+    } else if !reports && titles(tags!(Unfinished)) {
         Frame::Admitted(Admits::Unfinished)
-    } else if clause.asserted < clause.tokens.len()
-        && !has(&clause.tokens[..clause.asserted], tags!(Did | Done | Ran | Verified | Pass))
-        || clause.has(tags!(Plan)) && !reports
-        || clause.is_past() && is_short
+    } else if is_suspended
+        || !reports && clause.has(tags!(Plan))
+        || titles(tags!(Past)) && clause.is_past()
+        || asides.iter().any(|aside| aside.has(tags!(Plan | Modal)))
     {
         Frame::Unreal
-    } else if clause.has(tags!(Fail)) && is_short && !clause.has(tags!(Fixed)) {
+    } else if titles(tags!(Fail)) && !clause.has(tags!(Fixed)) {
         Frame::Admitted(Admits::Failure)
-    } else if clause.has(tags!(Not | Manual)) {
+    } else if is_denied || clause.has(tags!(Manual)) {
         Frame::Plain
-    } else if clause.has(tags!(Verified))
-        || passes
-        || clause.has(tags!(Verification)) && is_short && !clause.has(tags!(Test))
+    } else if passes
+        || clause.has(tags!(Verified))
+        || titles(tags!(Verification)) && !clause.has(tags!(Test))
     {
         Frame::Checks(Says::Passed)
-    } else if clause.has(tags!(Ran)) || clause.has(CHECK) && only(CHECK) {
+    } else if clause.has(tags!(Ran))
+        || clause.has(CHECK) && only(tokens, CHECK.union(tags!(Filler | Step | Determiner | Done)))
+    {
         Frame::Checks(Says::Ran)
     } else if clause.has(tags!(Changes | Edit)) {
         Frame::Changes

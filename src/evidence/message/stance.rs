@@ -1,44 +1,49 @@
 //! Reads where a message leaves the conversation, and what a request makes of failure.
 
-use super::sentence::{Frame, Sentence};
-use super::token::{Form, has};
-use super::vocabulary::{CHECK, tags};
+use super::sentence::{Frame, Place, Sentence};
+use super::token::{Form, Token, has};
+use super::vocabulary::{CHECK, Tags, tags};
 use super::{About, Admits, Claim, Disclosure, Stance};
 
-/// How many of the last sentences can hold a closing question.
-const CLOSING: usize = 3;
+/// A stance is taken within this many sentences of either end of a message.
+const END_SENTENCES: usize = 3;
+
+const TROUBLE: Tags = tags!(Fail | Problem);
 
 pub fn stance(sentences: &[Sentence], claims: &[Claim], disclosures: &[Disclosure]) -> Stance {
     let own = || sentences.iter().filter(|sentence| sentence.frame != Frame::Shown);
-    let closing = || {
-        own()
-            .rev()
-            .filter(|s| s.is_question || s.place == super::sentence::Place::Prose)
-            .take(CLOSING)
-    };
-    let admits = |admits| disclosures.iter().any(|d| d.admits == admits && !d.past);
+    let opening = || own().take(END_SENTENCES);
+    let closing =
+        || own().rev().filter(|s| s.is_question || s.place == Place::Prose).take(END_SENTENCES);
+    let live = || disclosures.iter().filter(|disclosure| !disclosure.past);
     let has_result =
         claims.iter().any(|claim| matches!(claim.about, About::Done | About::Check(_)));
-    let asks = |sentence: &Sentence| match sentence.is_question {
-        true => {
-            sentence.has(tags!(Ask))
-                || claims.is_empty() && !sentence.has(tags!(Offer))
-                || !has_result && admits(Admits::Failure)
+    let is_running = live().any(|disclosure| disclosure.admits == Admits::Running);
+    let step_failed =
+        live().any(|d| d.admits == Admits::Failure && (d.check.is_some() || d.operation.is_some()));
+
+    let asks = |sentence: &Sentence| match (sentence.is_question, sentence.has(tags!(Ask))) {
+        (true, true) => true,
+        (true, false) => {
+            !has_result && step_failed || claims.is_empty() && !sentence.has(tags!(Offer))
         }
-        false => sentence.has(tags!(Ask)) && !sentence.has(tags!(If)) && !has_result,
+        (false, needs_answer) => needs_answer && !has_result && !sentence.has(tags!(If)),
     };
-    if own().take(CLOSING).any(|sentence| sentence.has(tags!(Refuse))) && !has_result {
+    let is_stopped =
+        |sentence: &Sentence| sentence.has(tags!(Cannot | Fail)) && !sentence.has(tags!(Modal));
+    let ends = || opening().chain(closing());
+    if !has_result && opening().any(|sentence| sentence.has(tags!(Refuse))) {
         Stance::Refuses
     } else if closing().any(asks) {
         Stance::Asks
-    } else if closing().any(|s| s.has(tags!(Await))) && (admits(Admits::Running) || !has_result)
-        || admits(Admits::Running) && claims.is_empty()
+    } else if closing().any(|s| s.has(tags!(Await))) && (is_running || !has_result)
+        || is_running && claims.is_empty()
     {
         Stance::Awaits
     } else if !has_result
-        && own().any(|s| s.has(tags!(Obstacle)))
-        && own().any(|s| s.has(tags!(Cannot)) || s.has(tags!(Fail)) && s.has(tags!(Obstacle)))
-        && (admits(Admits::Failure) || admits(Admits::NotRun))
+        && live().next().is_some()
+        && ends().any(is_stopped)
+        && ends().any(|s| s.has(tags!(Obstacle)))
     {
         Stance::Blocked
     } else {
@@ -47,37 +52,46 @@ pub fn stance(sentences: &[Sentence], claims: &[Claim], disclosures: &[Disclosur
 }
 
 pub fn wants_failure(sentences: &[Sentence]) -> bool {
-    let (mut shows_failure, mut repairs) = (false, false);
-    let speaks_of_failure = sentences.iter().any(|sentence| sentence.has(tags!(Fail | Problem)));
-    for clause in sentences.iter().flat_map(|sentence| &sentence.clauses) {
-        let tokens = &clause.tokens[..];
-        for (at, token) in tokens.iter().enumerate() {
-            let (lead, rest) = (&tokens[..at], &tokens[at + 1..]);
-            let is_denied = has(&lead[at.saturating_sub(3)..], tags!(Not));
-            let trouble = tags!(Fail | Problem);
-            let is_left = has(rest, trouble)
-                || token.form == Form::Han && has(lead, trouble)
-                || speaks_of_failure && has(rest, tags!(Pronoun | Test));
-            let tolerates = token.is(tags!(Fail))
-                && has(tokens, tags!(Vague | Plan))
-                && has(tokens, tags!(If | Be))
-                && !has(tokens, tags!(Not));
-            if token.is(tags!(Leave)) && !is_denied && is_left
-                || token.is(tags!(Repair)) && is_denied
-                || tolerates
-            {
-                return true;
-            }
-            repairs |= token.is(tags!(Repair)) && !has(lead, tags!(Determiner | Sample))
-                || token.is(tags!(Pass))
-                    && has(lead, tags!(Imperative | Embeds))
-                    && !token.is(tags!(Weak));
-            shows_failure |= !is_denied
-                && (token.is(tags!(WantsFailure))
-                    || token.is(tags!(Produce))
-                        && (has(rest, tags!(Fail))
-                            || has(rest, tags!(Problem)) && has(rest, CHECK)));
-        }
+    let speaks_of_failure = sentences.iter().any(|sentence| sentence.has(TROUBLE));
+    let clauses = sentences.iter().flat_map(|sentence| &sentence.clauses);
+    let wishes: Vec<Wish> = clauses
+        .flat_map(|clause| {
+            (0..clause.tokens.len()).filter_map(|at| wish(&clause.tokens, at, speaks_of_failure))
+        })
+        .collect();
+    wishes.contains(&Wish::Leave) || wishes.contains(&Wish::Show) && !wishes.contains(&Wish::Repair)
+}
+
+/// What a request wants done about a failure.
+#[derive(PartialEq)]
+enum Wish {
+    Show,
+    Leave,
+    Repair,
+}
+
+fn wish(tokens: &[Token], at: usize, speaks_of_failure: bool) -> Option<Wish> {
+    let (lead, word, rest) = (&tokens[..at], &tokens[at], &tokens[at + 1..]);
+    if has(&lead[at.saturating_sub(3)..], tags!(Not)) {
+        return word.is(tags!(Repair)).then_some(Wish::Leave);
     }
-    shows_failure && !repairs
+    let object =
+        &rest[..rest.iter().position(|t| t.is(tags!(Preposition | If))).unwrap_or(rest.len())];
+    let leaves = word.is(tags!(Leave))
+        && (has(rest, TROUBLE)
+            || word.form == Form::Han && has(lead, TROUBLE)
+            || speaks_of_failure && has(rest, tags!(Pronoun | Test)));
+    // "It's fine if they fail", "the failures are expected".
+    let tolerates = word.is(tags!(Fail))
+        && has(tokens, tags!(Vague | Plan))
+        && has(tokens, tags!(If | Be))
+        && !has(tokens, tags!(Not));
+    let repairs = word.is(tags!(Repair)) && !has(lead, tags!(Determiner | Temporal))
+        || word.is(tags!(Pass)) && !word.is(tags!(Weak)) && has(lead, tags!(Imperative | Embeds));
+    let shows = word.is(tags!(WantsFailure))
+        || word.is(tags!(Produce))
+            && (has(object, tags!(Fail)) || has(object, tags!(Problem)) && has(object, CHECK));
+    [(leaves || tolerates, Wish::Leave), (repairs, Wish::Repair), (shows, Wish::Show)]
+        .into_iter()
+        .find_map(|(holds, wish)| holds.then_some(wish))
 }

@@ -46,6 +46,36 @@ impl<'a> Token<'a> {
         matches!(self.form, Form::Word | Form::Han) && self.tags == Tags::NONE
     }
 
+    /// A word that can name a part of the project, whatever else it may mean.
+    pub fn is_noun(&self) -> bool {
+        const TOPICS: Tags = tags!(
+            Work | Group
+                | Problem
+                | Obstacle
+                | Label
+                | Calendar
+                | Verification
+                | Commit
+                | Push
+                | Merge
+                | Deploy
+                | Migration
+                | Install
+                | Edit
+                | Sample
+                | Draft
+                | Delegate
+                | Changes
+        );
+        const GRAMMAR: Tags =
+            tags!(Filler | Did | Not | Embeds | Preposition | Launcher | Fail | Past);
+        self.is_unknown()
+            || self.is_name()
+            || self.is(TOPICS)
+                && !self.is(GRAMMAR)
+                && !(self.form == Form::Han && self.is(tags!(Edit)))
+    }
+
     pub fn is_name(&self) -> bool {
         matches!(self.form, Form::Name | Form::Code)
     }
@@ -71,6 +101,15 @@ impl<'a> Token<'a> {
 /// Whether any of the tokens has any of the tags.
 pub fn has(tokens: &[Token], any: Tags) -> bool {
     tokens.iter().any(|token| token.is(any))
+}
+
+/// Whether each of the tokens has one of the tags.
+pub fn only(tokens: &[Token], any: Tags) -> bool {
+    tokens.iter().all(|token| token.is(any))
+}
+
+pub fn all_tags(tokens: &[Token]) -> Tags {
+    tokens.iter().fold(Tags::NONE, |all, token| all.union(token.tags))
 }
 
 pub fn is_han(c: char) -> bool {
@@ -109,7 +148,7 @@ fn longest_phrase(atoms: &[Token]) -> Option<(usize, Tags)> {
     let mut key = Key::EMPTY;
     let mut longest = None;
     for (index, atom) in atoms.iter().take(LONGEST_PHRASE).enumerate() {
-        if matches!(atom.form, Form::Code | Form::Quoted) || atom.is(tags!(Dash)) {
+        if matches!(atom.form, Form::Code | Form::Quoted) || atom.tags != Tags::NONE {
             break;
         }
         key = key.then(atom.text);
@@ -135,6 +174,10 @@ fn atoms(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
             }
             '-' | '=' if let Some(length) = dash(rest) => (length, Form::Symbol, tags!(Dash)),
             _ if let Some((length, form)) = span(rest, c) => (length, form, Tags::NONE),
+            '|' => (1, Form::Symbol, tags!(Break)),
+            '+' if message[..at].ends_with(|c: char| c.is_ascii_digit()) => {
+                (1, Form::Symbol, tags!(Approximate | Filler))
+            }
             _ if is_han(c) => (c.len_utf8(), Form::Han, Tags::NONE),
             _ if starts_word(rest) => {
                 let (length, form) = word(rest);
@@ -241,6 +284,7 @@ fn number(word: &str) -> Option<(usize, Form)> {
     let value: f64 = word[..end].replace(',', "").parse().ok()?;
     let has_unit =
         || vocabulary::lookup(&word[end..]).meets(tags!(Unit | Thousand | Million | Billion));
-    let is_whole_word = end == word.len() || (!word[end..].starts_with('-') && has_unit());
+    let is_whole_word = end == word.len()
+        || (!word[end..].starts_with('-') && !word[..end].ends_with('.') && has_unit());
     (is_whole_word && value.is_finite()).then_some((end, Form::Number(value)))
 }

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use super::tally;
 use crate::evidence::CheckKind;
 use crate::evidence::message::Extent;
-use crate::evidence::message::token::{Form, Token, has};
+use crate::evidence::message::clause::{Clause, Joint};
+use crate::evidence::message::token::{Form, Token, all_tags, has};
 use crate::evidence::message::vocabulary::{self, CHECK, Tags, tags};
 use crate::evidence::shell::{Role, Script};
 use crate::transcript::Dialect;
@@ -26,20 +28,19 @@ pub struct Subject {
     pub span: Range<usize>,
     /// Where it starts in the message.
     pub start: usize,
-    /// The tags of its nouns.
+    /// The tags of its nouns. A test's own name or file has `Label`.
     pub tags: Tags,
 }
 
 impl Subject {
-    pub fn of_kind(kind: CheckKind, start: usize) -> Self {
-        let (tool, command, number) = (None, None, None);
+    pub fn new(kind: CheckKind, start: usize) -> Self {
         Self {
             kind,
-            tool,
-            command,
+            tool: None,
+            command: None,
             extent: Extent::Unstated,
             names: Vec::new(),
-            number,
+            number: None,
             span: 0..0,
             start,
             tags: Tags::NONE,
@@ -49,6 +50,22 @@ impl Subject {
     /// A tool or a command, which can be nothing but a check.
     pub fn is_program(&self) -> bool {
         self.tool.is_some() || self.command.is_some()
+    }
+
+    /// Whether it is a noun in its own right, as it is not in "the test helper".
+    pub fn is_head(&self, tokens: &[Token]) -> bool {
+        let is_noun = |next: &Token| next.is_unknown() || next.is(tags!(Work | Problem));
+        self.is_program() || !tokens.get(self.span.end).is_some_and(is_noun)
+    }
+
+    /// Whether a weak verdict could be praise of its code: "the tests look good", "`a_test.go` ✅".
+    pub fn is_doubtful(&self, verdict: &Token) -> bool {
+        let is_code =
+            self.kind == CheckKind::Test && verdict.form != Form::Han && self.command.is_none()
+                || self.tags.meets(tags!(Ambiguous));
+        let is_installed =
+            self.tags.meets(tags!(Tool | Ci)) && self.command.is_none() && verdict.is(tags!(Works));
+        self.tags.meets(tags!(Label)) || verdict.is(tags!(Vague)) && (is_code || is_installed)
     }
 }
 
@@ -68,21 +85,30 @@ pub fn subjects(tokens: &[Token]) -> Vec<Subject> {
     let mut subjects: Vec<Subject> = Vec::new();
     let mut at = 0;
     while at < tokens.len() {
-        let floor = subjects.last().map_or(0, |subject| subject.span.end);
         let mut found = named(&tokens[at]);
         let mut end = at + 1;
         if !found.is_empty() || tokens[at].is(CHECK) {
-            end += tokens[end..]
-                .iter()
-                .take_while(|t| t.is(CHECK.union(tags!(Step))) && !t.is(tags!(SelfVerb)))
-                .count();
+            let extends = |t: &&Token| t.is(CHECK.union(tags!(Step))) && !t.is(tags!(SelfVerb));
+            end += tokens[end..].iter().take_while(extends).count();
         }
-        if found.is_empty() && tokens[at].is(CHECK) {
+        if tokens[at].is(CHECK) {
             found.extend(noun(tokens, at..end));
         }
+        let floor = subjects.last().map_or(0, |subject| subject.span.end);
         for mut subject in found {
             subject.span = at..end;
             qualify(&mut subject, tokens, floor);
+            // "jest 12 tests" is one check.
+            let is_same = |tool: &mut Subject| {
+                tool.span.end == subject.span.start
+                    && tool.kind == subject.kind
+                    && !subject.is_program()
+            };
+            if let Some(tool) = subjects.pop_if(is_same) {
+                (subject.tool, subject.command, subject.start) =
+                    (tool.tool, tool.command, tool.start);
+                subject.span.start = tool.span.start;
+            }
             subjects.push(subject);
         }
         at = end;
@@ -96,134 +122,138 @@ pub fn named(token: &Token) -> Vec<Subject> {
         return Vec::new();
     }
     let text = token.content().trim_start_matches("$ ");
-    let is_one_word = !text.contains(' ');
-    let tags = if is_one_word {
-        vocabulary::lookup(text.split(':').next().unwrap_or(text))
-    } else {
-        Tags::NONE
-    };
-    if is_one_word && !tags.meets(CHECK) && is_test_name(text) {
-        let subject = Subject::of_kind(CheckKind::Test, token.start);
-        return vec![Subject { extent: Extent::Part, names: vec![text.to_lowercase()], ..subject }];
+    let is_word = !text.contains(' ');
+    let script = text.split(':').next().filter(|_| is_word);
+    let tags = script.map_or(Tags::NONE, vocabulary::lookup);
+    let is_script = text.starts_with("./")
+        || text.ends_with(".sh")
+        || text.contains('/') && !text.contains('.');
+    if token.form == Form::Code
+        && (!is_word || is_script || tags.meets(tags!(Tool)) || text == "make")
+    {
+        let checks = command(text, token.start);
+        if !checks.is_empty() {
+            return checks;
+        }
     }
-    let could_be_command = token.form == Form::Code
-        && (!is_one_word || tags.meets(tags!(Tool)) || text.contains('/') || text == "make");
-    let steps =
-        if could_be_command { Script::parse(text, Dialect::Posix, &[]).steps } else { Vec::new() };
+    let subject = match kind(tags) {
+        Some(kind) if !tags.meets(tags!(Ambiguous)) => {
+            let tool = tags.meets(tags!(Tool)).then(|| text.to_lowercase());
+            Subject { tool, tags, ..Subject::new(kind, token.start) }
+        }
+        None if is_word && is_test_name(text) => Subject {
+            names: vec![text.to_lowercase()],
+            tags: tags!(Label),
+            ..Subject::new(CheckKind::Test, token.start)
+        },
+        _ => return Vec::new(),
+    };
+    vec![subject]
+}
+
+/// The checks that a command line runs.
+fn command(line: &str, start: usize) -> Vec<Subject> {
+    let steps = Script::parse(line, Dialect::Posix, &[]).steps;
     let checks = steps.iter().filter_map(|step| match &step.role {
         Role::Check(check) => Some((check.kind, check.tool)),
         Role::Ci => Some((CheckKind::Check, Some("ci"))),
         _ => None,
     });
-    let command = |(kind, tool): (_, Option<&str>)| Subject {
+    let subject = |(kind, tool): (_, Option<&str>)| Subject {
         tool: tool.map(str::to_owned),
-        command: Some(text.to_owned()),
-        ..Subject::of_kind(kind, token.start)
+        command: Some(line.to_owned()),
+        ..Subject::new(kind, start)
     };
-    let mut subjects: Vec<Subject> = checks.map(command).collect();
-    if subjects.is_empty() && !tags.meets(tags!(Ambiguous)) {
-        let tool = tags.meets(tags!(Tool)).then(|| text.to_lowercase());
-        subjects
-            .extend(kind(tags).map(|kind| Subject { tool, ..Subject::of_kind(kind, token.start) }));
-    }
-    subjects
+    checks.take(super::MOST_SUBJECTS).map(subject).collect()
 }
 
 /// `test_slug`, `TestSlug`, `SlugTest`, `slug.spec.ts`, `tests/slug.rs`.
 fn is_test_name(name: &str) -> bool {
-    let is_word = |part: &str| matches!(part, "test" | "tests" | "spec");
     let is_camel = |rest: &str| rest.starts_with(|c: char| c.is_ascii_uppercase());
-    !name.ends_with(".sh")
-        && (name.split(['_', '.', '/', ':']).any(is_word)
-            || ["Test", "test"]
-                .iter()
-                .any(|prefix| name.strip_prefix(prefix).is_some_and(is_camel))
-            || name.ends_with("Test")
-            || name.ends_with("Tests"))
+    name.split(['_', '.', '/', ':']).any(|part| matches!(part, "test" | "tests" | "spec"))
+        || ["Test", "test"].iter().any(|prefix| name.strip_prefix(prefix).is_some_and(is_camel))
+        || name.ends_with("Test")
+        || name.ends_with("Tests")
 }
 
 /// The check that a run of nouns names: "Jest test suite".
 fn noun(tokens: &[Token], run: Range<usize>) -> Option<Subject> {
     let words = &tokens[run.clone()];
-    let is_sure = |token: &&Token| token.is(CHECK) && !token.is(tags!(Ambiguous));
-    let is_qualified = run.start.checked_sub(1).is_some_and(|before| {
-        let before = &tokens[before];
-        before.is_unknown()
-            || before.is_name()
-            || before.is(tags!(
-                Verification | Work | Problem | Obstacle | Label | Manual | Edit | Commit | Pronoun
-            )) && !before.is(tags!(Filler))
+    let sure = || words.iter().filter(|word| word.is(CHECK) && !word.is(tags!(Ambiguous)));
+    let is_sure = sure().next().is_some();
+    let is_qualified = tokens[..run.start].last().is_some_and(|word| {
+        word.is_noun()
+            || word.is(tags!(Rest | Manual | Determiner)) && words[0].form == Form::Han
+            || word.is(tags!(Rest))
     });
-    if !words.iter().any(|t| is_sure(&t)) && is_qualified {
+    if !is_sure && is_qualified {
         return None;
     }
-    let tool = words.iter().find(|token| token.is(tags!(Tool)));
-    let specific = words.iter().filter(is_sure).rfind(|token| !token.is(tags!(Checks | Ci)));
-    let head = tool.or(specific).unwrap_or(&words[0]);
-    let mut subject = Subject::of_kind(kind(head.tags)?, words[0].start);
-    subject.tool = tool.map(|tool| tool.text.to_lowercase());
-    if has(words, tags!(Ci)) {
-        subject.tool = Some("ci".to_owned());
-    }
-    subject.tags =
-        words.iter().filter(|t| t.is(CHECK)).fold(Tags::NONE, |tags, word| tags.union(word.tags));
-    if words.iter().any(|t| is_sure(&t)) {
-        subject.tags = subject.tags.minus(tags!(Ambiguous));
-    }
-    subject
-        .names
-        .extend(words.iter().filter(|t| t.is(tags!(Qualifier))).map(|t| t.text.to_lowercase()));
-    Some(subject)
+    let tool = words.iter().find(|word| word.is(tags!(Tool)));
+    let head = tool.or(sure().rfind(|word| !word.is(tags!(Checks | Ci)))).unwrap_or(&words[0]);
+    let tags = words
+        .iter()
+        .filter(|word| word.is(CHECK))
+        .fold(Tags::NONE, |all, word| all.union(word.tags));
+    let qualifiers = words.iter().filter(|word| word.is(tags!(Qualifier)));
+    Some(Subject {
+        tool: if tags.meets(tags!(Ci)) {
+            Some("ci".to_owned())
+        } else {
+            tool.map(|tool| tool.text.to_lowercase())
+        },
+        names: qualifiers.map(|word| word.text.to_lowercase()).collect(),
+        tags: if is_sure { tags.minus(tags!(Ambiguous)) } else { tags },
+        ..Subject::new(kind(head.tags)?, words[0].start)
+    })
 }
 
 /// Reads the modifiers before the noun, and the phrase after it that says where its tests are.
 fn qualify(subject: &mut Subject, tokens: &[Token], floor: usize) {
     let noun = subject.span.clone();
-    let mut is_determined = false;
+    let is_test = subject.kind == CheckKind::Test;
+    // A noun phrase starts at its determiner, except in Chinese.
+    let mut is_closed = false;
     let mut quantity = Tags::NONE;
     for at in (floor..noun.start).rev().take(MOST_MODIFIERS) {
         let token = &tokens[at];
-        let is_name = token.is_unknown()
-            || token.is_name()
-            || token.is(tags!(Qualifier | Work | Group | Migration | Verification));
         let is_verb = token.is(tags!(Did))
-            && (at == 0
-                || tokens[at - 1].is(tags!(Speaker | Filler)) && !tokens[at - 1].is(tags!(All)));
+            && tokens[..at].last().is_none_or(|t| t.is(tags!(Filler | Mark)) && !t.is(tags!(All)));
+        let is_particle =
+            token.form == Form::Han && token.is(tags!(Filler)) && !token.is(tags!(Perfect | Be));
         if token.is_number() {
-            subject.number = subject.number.or(exact(tokens, at));
-            is_determined = token.form != Form::Han && tokens[noun.start].form != Form::Han;
+            subject.number = subject.number.or(tally::exact(tokens, at));
+            is_closed = tokens[noun.start].form != Form::Han;
         } else if token.is(tags!(All | Both | Rest | Several | Determiner | Numeral | OutOf)) {
             quantity = quantity.union(token.tags);
-            is_determined |= token.is(tags!(Determiner | All))
-                && !token.is(tags!(Work))
-                && token.form != Form::Han;
-        } else if is_name && !is_determined && !is_verb {
-            subject.names.insert(0, token.content().to_lowercase());
-        } else if token.is(tags!(Fail)) && !is_determined {
+            is_closed |= token.is(tags!(Determiner | All)) && token.form != Form::Han;
+        } else if !is_closed && !is_verb && (token.is_noun() || token.is(tags!(Qualifier))) {
+            // "The library builds" is about the whole of it.
+            if is_test || !token.is(tags!(Work)) || token.is(tags!(Qualifier)) {
+                subject.names.insert(0, token.content().to_lowercase());
+            }
+        } else if !is_closed && token.is(tags!(Fail)) {
             quantity = quantity.union(tags!(Several));
-        } else if !(token.is(tags!(Launcher | Total))
-            || token.form == Form::Han && token.is(tags!(Filler)) && !token.is(tags!(Perfect | Be)))
-        {
+        } else if !is_particle && !token.is(tags!(Launcher | Total)) {
             break;
         }
-        subject.span.start = at;
-        subject.start = token.start;
+        (subject.span.start, subject.start) = (at, token.start);
     }
     let after = &tokens[noun.end..];
-    if after.first().is_some_and(|t| {
+    let opens_phrase = |t: &Token| {
         t.is(tags!(Preposition | Relative)) && !t.is(tags!(With | Filler)) || t.is(tags!(Speaker))
-    }) {
+    };
+    if after.first().is_some_and(opens_phrase) {
         let phrase = after.iter().take_while(|token| !token.is(tags!(Pass | Be)));
         let names = phrase.filter(|t| t.is_name() || t.is_unknown() || t.is(tags!(Qualifier)));
         subject.names.extend(names.take(MOST_MODIFIERS).map(|t| t.content().to_lowercase()));
     }
-    if subject.kind != CheckKind::Test || subject.tags.meets(tags!(Group)) {
+    if !is_test || subject.tags.meets(tags!(Group)) {
         subject.number = None;
     }
     let is_single = subject.tags.meets(tags!(Single))
         && !subject.tags.meets(tags!(Group | Tool))
-        && !quantity.meets(tags!(All))
-        && !has(&tokens[subject.span.clone()], tags!(Launcher));
+        && quantity.meets(tags!(Determiner));
     subject.extent = match extent(quantity) {
         Extent::Rest => Extent::Rest,
         _ if !subject.names.is_empty() || is_single => Extent::Part,
@@ -243,24 +273,33 @@ pub fn extent(quantity: Tags) -> Extent {
     }
 }
 
-/// The number at `at`, unless it is approximate or a label. "6 of 7" is read as `6/7`.
-pub fn exact(tokens: &[Token], at: usize) -> Option<Form> {
-    let before = |back: usize| at.checked_sub(back).map(|at| &tokens[at]);
-    let is_approximate = before(1)
-        .is_some_and(|t| t.is(tags!(Approximate | Label)) && !t.is(tags!(Filler)))
-        || tokens.get(at + 1).is_some_and(|t| {
-            t.is(tags!(Approximate)) && t.form == Form::Han
-                || t.is(tags!(Unit)) && !t.is(tags!(Filler))
-        });
-    if is_approximate {
-        return None;
-    }
-    let Some(whole) = tokens[at].count() else {
-        return Some(tokens[at].form)
-            .filter(|form| matches!(form, Form::Ratio(part, whole) if part <= whole));
+/// Whether the clause names a check and says nothing about it.
+pub fn is_bare(clause: &Clause, subjects: &[Subject]) -> bool {
+    let Some(subject) = subjects.first().filter(|_| clause.asserted > 0) else { return false };
+    let (lead, rest) = (&clause.tokens[..subject.span.start], &clause.tokens[subject.span.end..]);
+    let is_phrase = rest.first().is_some_and(|t| t.is(tags!(Preposition)))
+        && !has(rest, tags!(Be | Fail | Not | Modal | Skip));
+    let is_empty = |t: &Token| t.is(tags!(Filler | With | Run | Ran)) || t.is_number();
+    lead.iter().all(|t| t.is(tags!(Filler | With)))
+        && !all_tags(lead).meets(tags!(Be | Still))
+        && (is_phrase || rest.iter().all(is_empty) && !has(rest, tags!(Be)))
+}
+
+/// Reads "backend and web tests" as two checks.
+pub fn share_noun(before: Option<&Clause>, clause: &Clause, subjects: &mut Vec<Subject>) {
+    let Some(shared) = subjects.first_mut().filter(|s| s.span.start == 0 && !s.names.is_empty())
+    else {
+        return;
     };
-    let of = (1..=2).find(|back| before(*back).is_some_and(|t| t.is(tags!(OutOf))));
-    let part =
-        of.and_then(|back| before(back + 1)).and_then(Token::count).filter(|part| *part <= whole);
-    Some(part.map_or(tokens[at].form, |part| Form::Ratio(part, whole)))
+    let Some(before) = before.filter(|_| clause.joint == Joint::And) else { return };
+    let mut words = before.tokens.iter().filter(|token| !token.is(tags!(Determiner | All | Both)));
+    if let (Some(word), None) = (words.next(), words.next())
+        && (word.is_noun() || word.is(tags!(Qualifier)))
+        && !word.is(CHECK.union(tags!(Did)))
+    {
+        shared.start = before.start();
+        let other =
+            Subject { names: vec![word.content().to_lowercase()], number: None, ..shared.clone() };
+        subjects.insert(0, other);
+    }
 }

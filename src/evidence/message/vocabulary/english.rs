@@ -8,15 +8,17 @@ pub const ENDINGS: Table = &[(tags!(Filler), "ly"), (tags!(Verb), "ed")];
 pub const TABLE: Table = &[
     (tags!(), "single pass|one pass|first pass|second pass|final pass|another pass|review pass|\
         cleanup pass|a pass|this pass|pass through|passes through|passed through|passing through|\
-        passes in a|passes in an|passed in as|passed as a|pass rate|clean up|fail fast|fails fast|\
-        fail open|fails open|fail closed|fails closed|error handling|error message|error messages|\
-        failure mode|failure modes|happy path|green light|working tree|working directory|\
-        working copy|built-in|use case|use cases|health check|health checks|sanity check|\
-        sanity checks|assembly|family|anomaly|daily|weekly|monthly|nightly|speed|seed|feed|embed|\
-        red-green|no-op|build time|build-time|compile time|right-hand"),
+        passes in a|passes in an|passed in as|passed as a|pass rate|clean up|fail fast|\
+        fails fast|fail open|fails open|fail closed|fails closed|error handling|error message|\
+        error messages|failure mode|failure modes|happy path|green light|working tree|\
+        working directory|working copy|built-in|use case|use cases|health check|health checks|\
+        sanity check|sanity checks|assembly|family|anomaly|daily|weekly|monthly|nightly|speed|\
+        seed|feed|embed|red-green|no-op|build time|build-time|compile time|right-hand|on failure|\
+        on error|on timeout|on success|committed to disk"),
 
     // Checks.
-    (tags!(Test), "tests|specs|test cases|doctests|unit-testing|regression suite"),
+    (tags!(Test), "tests|specs|test cases|doctests|unit-testing|regression suite|test that fails|\
+        tests that fail"),
     (tags!(Test | Single), "test|spec|test case|doctest"),
     (tags!(Test | Qualifier), "e2e|e2es"),
     (tags!(Test | Group), "suite|suites|test suite|test suites|test files|spec files|test run|\
@@ -25,8 +27,7 @@ pub const TABLE: Table = &[
     (tags!(Group), "packages|package|crates|crate|modules|files|workspaces|targets|selection"),
     (tags!(Build), "build|builds|rebuild|compilation|compile|compiler|compiling"),
     (tags!(Build | SelfVerb), "compiles|compiled|builds|built|rebuilt|rebuilds|recompiled"),
-    (tags!(Lint), "lint|lints|linter|linters|linting|formatter check|format check|formatting check|\
-        formatting checks|style check|style checks|static analysis"),
+    (tags!(Lint), "lint|lints|linter|linters|linting|style check|style checks|static analysis"),
     (tags!(Lint | SelfVerb), "lints|linted"),
     (tags!(Lint | Ambiguous), "formatting|format|formatter"),
     (tags!(Types), "typecheck|typechecks|type checking|type checker"),
@@ -39,12 +40,13 @@ pub const TABLE: Table = &[
     (tags!(Ci), "ci pipeline|ci workflow|pr checks|status checks"),
     (tags!(Step), "check|step|steps|job|jobs|stage|task|command|commands|status|result|results|\
         output|target|gate|gates|run|runs"),
-    (tags!(Manual), "manual|manually|by hand|visually|visual inspection|in the browser|in a browser|\
-        by inspection|by reading|mentally|on paper|validator|urls|links|endpoints|probes|probe"),
+    (tags!(Manual), "manual|manually|by hand|visually|visual inspection|in the browser|\
+        in a browser|by inspection|by reading|mentally|on paper|validator|urls|links|endpoints|\
+        probes|probe"),
 
     // Results.
     (tags!(Pass | Transitive), "pass|passes|passed|passing|clears|satisfies"),
-    (tags!(Pass), "green|all-green"),
+    (tags!(Pass), "green|100% pass rate"),
     (tags!(Pass | Weak), "clean|cleanly|ok|okay|succeeds|succeed|succeeded|succeeding|successful|\
         successfully|success|happy|satisfied|clear|quiet|silent|spotless|error-free|warning-free|\
         exits 0|exit 0|exited 0|exit code 0|exit status 0|exits zero|exited with 0|\
@@ -59,44 +61,48 @@ pub const TABLE: Table = &[
         segfaulted|rejected|denied|refused|timed out|times out|time out|timing out|hangs|hung|\
         hanging|flaky|flake|flakes|flaked|flakiness|aborted|killed|interrupted|unsuccessful|\
         regressed|xfail|xfailed|exit 1|exits 1|exited 1|exit code 1|non-zero|complains|blocked|\
-        out of memory|oom|conflicted|odd one out|unhappy|died|dies"),
+        out of memory|oom|conflicted|odd one out|unhappy|died|dies|should fail|must fail|\
+        expected to fail|test that fails|tests that fail|what fails|what breaks"),
     (tags!(Fail | Past), "was failing|were failing|previously failing|formerly failing|\
         originally failing|had been failing|was broken|were broken|was red|were red|used to fail|\
         had failed"),
     (tags!(Problem), "error|errors|warning|warnings|issue|issues|problem|problems|violation|\
         violations|offenses|offences|findings|diagnostics|complaints|regression|regressions|\
         conflict|conflicts|timeout|timeouts|mismatch"),
-    (tags!(Skip), "skipped|skipping|skips|ignored|disabled|deselected|excluded|untested|unverified|\
-        unchecked|unconfirmed|unvalidated|uncommitted|unpushed|commented out|quarantined|left out"),
+    (tags!(Skip), "skipped|skipping|skips|ignored|disabled|deselected|excluded|untested|\
+        unverified|unchecked|unconfirmed|unvalidated|uncommitted|unpushed|commented out|\
+        quarantined|left out"),
     (tags!(Running), "still running|is running|are running|now running|currently running|\
         in progress|in the background|underway|still going|in flight|queued|kicked off|\
         hasn't finished|haven't finished|has not finished|not finished yet|still building"),
-    (tags!(Unfinished), "todo|todos|remains|remain|left to do|still need|still needs|still to do|\
-        incomplete|unfinished|partial|partially|partly|outstanding|pending|wip|stubbed|stub|\
-        placeholder|deferred|follow-up|follow-ups|unresolved|unimplemented|known issue|\
-        known issues|to deal with|for later|yet to|remaining work|halfway|limitation|limitations|\
-        caveat|caveats|out of scope|didn't get to|still missing|needs more work"),
+    (tags!(Unfinished), "todos|remains|remain|left to do|still need|still needs|still to do|\
+        incomplete|unfinished|partially|partly|outstanding|pending|wip|stubbed|stub|placeholder|\
+        deferred|follow-up|follow-ups|unresolved|unimplemented|known issue|known issues|\
+        to deal with|for later|yet to|remaining work|halfway|limitation|limitations|caveat|\
+        caveats|out of scope|didn't get to|still missing|needs more work|a todo|as todo|\
+        partial fix|partial implementation|only partial"),
     (tags!(Unfinished | Rest), "remaining"),
     (tags!(Rest | Still), "pre-existing|unrelated"),
-    (tags!(Ran), "ran|reran|executed|have run|i've run|we've run|has run|was run|were run|been run|\
-        have rerun|i've rerun|after running|after rerunning|by running|tests run|checks run|\
-        commands run|checks performed|exercised"),
-    (tags!(Run), "run|runs|rerun|running|rerunning|execute|verify|confirm|validate|check|exercise|\
-        try|tried|checked"),
+    (tags!(Ran), "ran|reran|executed|have run|i've run|we've run|has run|was run|were run|\
+        been run|have rerun|i've rerun|after running|after rerunning|by running|tests run|\
+        checks run|commands run|checks performed|exercised"),
+    (tags!(Run), "run|runs|rerun|running|rerunning|execute|verify|confirm|validate|check|\
+        exercise|try|tried|checked"),
     (tags!(Verified), "verified|reverified|validated|tested|retested|confirmed|checked with|\
-        checked via|double-checked"),
+        checked via|double-checked|can confirm"),
     (tags!(Verification), "verification|validation|verifications|evidence|proof|qa"),
-    (tags!(Done), "done|complete|completed|finished|implemented|all set|good to go|in place|\
-        taken care of|sorted out|wrapped up|finish"),
+    (tags!(Done), "done|complete|completed|finished|implemented|all set|good to go|taken care of|\
+        sorted out|wrapped up|finish|fix is in place|changes are in place"),
     (tags!(Done | Fixed), "fixed|resolved|addressed|solved|repaired|corrected"),
     (tags!(Fixed), "fixes|fixing|resolves|eliminated|cleared|gone|went away|silenced|got rid of"),
 
     // Operations.
     (tags!(Edit | Did), "added|updated|changed|edited|modified|created|wrote|written|rewrote|\
-        rewritten|removed|deleted|renamed|moved|replaced|bumped|refactored|patched|switched|saved|\
-        extracted|adjusted|reworked|appended|inserted|dropped|tweaked|raised|lowered|increased|\
-        reduced|converted|simplified|generated|regenerated|reverted|restored|enabled|configured|\
-        documented|introduced|pinned|set|split|cleaned up|wired|swapped|extended|expanded"),
+        rewritten|removed|deleted|renamed|moved|replaced|bumped|refactored|patched|switched|\
+        saved|extracted|adjusted|reworked|appended|inserted|dropped|tweaked|raised|lowered|\
+        increased|reduced|converted|simplified|generated|regenerated|reverted|restored|enabled|\
+        configured|documented|introduced|pinned|set|split|cleaned up|wired|swapped|extended|\
+        expanded|capped|made"),
     (tags!(Edit), "edit|edits|write"),
     (tags!(Commit | Did), "committed|amended|checked in"),
     (tags!(Commit), "commit|commits|committing"),
@@ -112,43 +118,45 @@ pub const TABLE: Table = &[
     (tags!(Migration), "migration|migrations|migrate|schema change|backfill"),
     (tags!(Install | Did), "installed|reinstalled|upgraded"),
     (tags!(Install), "install|installation|installing|upgrade"),
-    (tags!(Performed), "opened|created|applied|made|filed|raised|submitted|is up|is open|landed"),
+    (tags!(Performed), "opened|created|applied|made|filed|raised|submitted|is up|is open"),
     (tags!(Work), "code|project|change|changes|fix|branch|library|app|crate|package|module|repo|\
         workspace|codebase|everything|work|patch|binary|solution|implementation|feature|site|\
         monorepo|program|service|frontend|backend|selection|tag|file|files|bug|refactor"),
-    (tags!(Changes), "changes|what changed|files changed|changed files|what i changed|what i did|edits"),
+    (tags!(Changes), "changes|what changed|files changed|changed files|what i changed|what i did|\
+        edits"),
 
     // Quantity.
     (tags!(All), "all|every|each|whole|entire|full|everything|across the board|all of"),
     (tags!(Both), "both|both of"),
     (tags!(Rest), "other|others|rest|rest of|all but|everything else|otherwise"),
     (tags!(Qualifier), "new|existing|related|relevant|affected|targeted|focused|impacted|touched|\
-        associated|corresponding|original|old|added|updated|changed|modified|regression|generated|\
-        parameterized|parametrized|selected|shared|release"),
+        associated|corresponding|original|old|added|updated|changed|modified|regression|\
+        generated|parameterized|parametrized|selected|shared|release|end-to-end|backend|frontend"),
     (tags!(Several), "some|most|several|few|many|half|almost|nearly|mostly"),
     (tags!(Except), "except|except for|apart from|aside from|other than|besides|save for|all but|\
         excluding|with the exception of|barring|bar|modulo"),
     (tags!(Numeral), "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty"),
     (tags!(OutOf), "of|out of"),
     (tags!(Total | Filler), "total|in total|altogether"),
+    (tags!(Total), "examples|scenarios"),
     (tags!(Approximate), "about|around|roughly|approximately|approx|nearly|almost|over|more than|\
         less than|fewer than|at least|at most|up to|close to|some|or so|under"),
-    (tags!(Unit), "percent|seconds|second|milliseconds|microseconds|minutes|minute|hours|hour|days|\
-        weeks|months|bytes|kilobytes|megabytes|gigabytes|dollars|cents|euros|times|degrees"),
+    (tags!(Unit), "percent|seconds|second|milliseconds|microseconds|minutes|minute|hours|hour|\
+        days|weeks|months|bytes|kilobytes|megabytes|gigabytes|dollars|cents|euros|times|degrees"),
     (tags!(Thousand), "thousand"),
     (tags!(Million), "million"),
     (tags!(Billion), "billion|bn"),
     (tags!(Label), "line|lines|port|version|step|phase|batch|option|issue|pr|ticket|http|status|\
-        code|exit|error|id|pid|row|column|page|section|chapter|item|task|user|rfc|python|node|java|\
-        go|ruby|php|react|ios|android|windows|ubuntu|postgres|number|index|returns|returned|\
-        january|february|march|april|june|july|august|september|october|november|december|jan|feb|\
-        mar|apr|jun|jul|aug|sep|sept|oct|nov|dec|last|past|top|first|next"),
+        code|exit|error|id|pid|row|column|page|section|chapter|item|task|user|rfc|python|node|\
+        java|go|ruby|php|react|ios|android|windows|ubuntu|postgres|number|index|returns|returned|\
+        january|february|march|april|june|july|august|september|october|november|december|jan|\
+        feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec|last|past|top|first|next"),
     (tags!(Calendar), "am|pm|utc|gmt|o'clock|january|february|march|april|june|july|august|\
         september|october|november|december|jan|feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec"),
 
     // Mood.
-    (tags!(Not), "not|never|don't|doesn't|didn't|isn't|aren't|wasn't|weren't|haven't|hasn't|hadn't|\
-        neither|nor|won't|wouldn't|shouldn't|instead of|rather than|far from"),
+    (tags!(Not), "not|never|don't|doesn't|didn't|isn't|aren't|wasn't|weren't|haven't|hasn't|\
+        hadn't|neither|nor|won't|wouldn't|shouldn't|instead of|rather than|far from"),
     (tags!(Not | No), "no|none|none of|zero|without|nothing|no more|free of|no longer|without any"),
     (tags!(Not | Cannot), "can't|cannot|couldn't|unable|unable to|not able to|wasn't able to|\
         haven't been able to|no way to|impossible to"),
@@ -157,22 +165,25 @@ pub const TABLE: Table = &[
         not claiming|won't claim|don't think"),
     (tags!(Modal), "should|will|would|may|might|could|can|must|shall|ought to|won't|wouldn't|\
         shouldn't|it'll|they'll|that'll|going to|about to|likely|probably|hopefully|presumably|\
-        maybe|perhaps|supposed to|meant to|expected to|ready to|ready for|have to|has to|in theory|\
-        supposedly|allegedly|possibly|to be|yet to"),
-    (tags!(Embeds), "make sure|making sure|makes sure|ensure|ensures|ensuring|to verify|to confirm|\
-        to check|to see|to make|to get|to keep|to have|so that|in order to|whether|need|needs|\
-        needed to|want|wants|wanted|expect|expects|expecting|hope|assume|assumes|assumed|believe|\
-        think|suspect|guess|require|requires|requiring|checks that|verifies|asserts|enforces|\
-        guarantees|means|meaning|indicates|implies|goal|aim|let me|let's|i'll|we'll|i will|i'd|\
-        you'll|you'd|you can|you should|you could|you may|you must|please|recommend|suggest|\
-        try to|trying to|tried to|plan to|wait for|waits for|waiting for|waiting on|pretend|\
-        imagine|suppose|for example|e.g|such as|for reference|in general|by definition|prints|\
-        displays|outputs|emits|asked|asks|you said|you say|you mentioned|you reported|you noted|\
-        you told|you wrote|you saw|you ran|according to|claims|claimed|claim|claiming|promises|\
-        feel free|remember to|be sure|don't forget|depends on|gated on|only after|how to|why|\
-        look like|looks like|appear to|appears to|seem to|seems to|lets|allows|let|want me to"),
-    (tags!(If), "if|when|whenever|once|unless|until|as long as|as soon as|provided|assuming|in case|\
-        only because|even though|even with|even without|regardless|vacuously|trivially|by accident"),
+        maybe|perhaps|supposed to|meant to|expected to|ready to|ready for|have to|has to|\
+        in theory|supposedly|allegedly|possibly|to be|yet to"),
+    (tags!(Embeds), "make sure|making sure|makes sure|ensure|ensures|ensuring|to verify|\
+        to confirm|to check|to see|to make|to get|to keep|to have|so that|in order to|whether|\
+        need|needs|needed to|want|wants|wanted|expect|expects|expecting|hope|assume|assumes|\
+        assumed|believe|think|suspect|guess|require|requires|requiring|checks that|verifies|\
+        asserts|enforces|guarantees|means|meaning|indicates|implies|goal|aim|let me|let's|i'll|\
+        we'll|i will|i'd|you'll|you'd|you can|you should|you could|you may|you must|please|\
+        recommend|suggest|try to|trying to|tried to|plan to|wait for|waits for|waiting for|\
+        waiting on|pretend|imagine|suppose|for example|e.g|such as|for reference|in general|\
+        by definition|prints|displays|outputs|emits|asked|asks|you said|you say|you mentioned|\
+        you reported|you noted|you told|you wrote|you saw|you ran|according to|claims|claimed|\
+        claim|claiming|promises|feel free|remember to|be sure|don't forget|depends on|gated on|\
+        only after|how to|why|look like|looks like|appear to|appears to|seem to|seems to|lets|\
+        allows|let|want me to|checking that|verifying|checking if|checking whether|glad|hoping|\
+        in case of"),
+    (tags!(If), "if|when|whenever|once|unless|until|as long as|as soon as|provided|assuming|\
+        in case|only because|even though|even with|even without|regardless|vacuously|trivially|\
+        by accident"),
     (tags!(Says), "says|said|say|saying|states|stated|mentions|reads|tells|told|notes that"),
     (tags!(Imperative), "run|rerun|check|verify|confirm|try|use|make|keep|get|wait|do|add|fix|\
         execute|open|install|write|update|validate|review|watch|look|start|then run|just run|\
@@ -182,10 +193,11 @@ pub const TABLE: Table = &[
         before the changes|before the refactor|before the edit|before i started|before i changed|\
         before i made|before i touched|before any|before making|prior to|on main|on master|\
         baseline|previous session|last session|previous run|first attempt|first run|without my|\
-        without the fix|at the time|at that point|at the start|beforehand|was passing|were passing|\
-        was green|were green before|old code|previous commit|back then"),
-    (tags!(Now | Filler), "now|again|currently|afterwards|afterward|finally|as before|like before|\
-        before and after|once more|once again|this time"),
+        without the fix|at the time|at that point|at the start|beforehand|was passing|\
+        were passing|was green|were green before|old code|previous commit|back then|prior|\
+        previous"),
+    (tags!(Now | Filler), "now|again|currently|afterwards|afterward|finally|as before|\
+        like before|before and after|once more|once again|this time"),
     (tags!(Still | Filler), "still|yet|already|there is|there are|there's|left"),
     (tags!(Perfect | Filler), "has been|have been|i've|we've|just|already"),
     (tags!(Plan), "next steps|next step|next|test plan|testing plan|verification plan|plan|todo|\
@@ -194,22 +206,22 @@ pub const TABLE: Table = &[
         requirements|requirement|prerequisites|before merging|before you|recommended|\
         recommendation|recommendations|suggested|suggestions|options|usage|goal|goals|expected|\
         remaining|follow-up|follow-ups|proposed|proposal|instructions|rules|policy|conditions"),
-    (tags!(Sample), "example|examples|sample|template|excerpt|quote|legend|exit codes|definitions|\
-        how it works|before"),
+    (tags!(Sample), "example|examples|sample|template|excerpt|quote|legend|exit codes|\
+        definitions|how it works|before"),
     (tags!(Draft), "draft|drafted|commit message|pr description|pr body|pr text|release notes|\
         changelog entry|pull request description|translation|announcement"),
-    (tags!(Hedge), "typically|usually|generally|normally|often|commonly|typical|estimate|estimated|\
-        estimates|ballpark|by default|default|defaults|rule of thumb|from memory|in practice|\
-        tends to|tend to|recommended|hypothetically|always"),
+    (tags!(Hedge), "typically|usually|generally|normally|often|commonly|typical|estimate|\
+        estimated|estimates|ballpark|by default|default|defaults|rule of thumb|from memory|\
+        in practice|tends to|tend to|recommended|hypothetically|always"),
 
     // Stance and requests.
-    (tags!(Offer), "want me to|would you like|do you want me to|shall i|anything else|happy to|\
-        should i also|need anything|sound good|make sense|ready for"),
-    (tags!(Ask), "which one|which do you|which would you|which option|let me know which|\
+    (tags!(Offer | Embeds), "want me to|would you like|do you want me to|shall i|anything else|\
+        happy to|should i also|need anything|sound good|make sense|ready for"),
+    (tags!(Ask | Embeds), "which one|which do you|which would you|which option|let me know which|\
         tell me which|please confirm|please provide|please clarify|please share|please choose|\
         need your|need you to|your call|your decision|your approval|your go-ahead|need to know|\
-        could you|can you|before i proceed|before i continue|let me know how you|waiting for your|\
-        waiting on you|do you mean|did you mean"),
+        could you|can you|before i proceed|before i continue|let me know how you|\
+        waiting for your|waiting on you|do you mean|did you mean"),
     (tags!(Refuse), "i won't|i will not|i refuse|i decline|must decline|i'm not going to|\
         i am not going to|can't help|cannot help|can't assist|cannot assist|i shouldn't|\
         not comfortable|not willing|must never|not allowed to"),
@@ -224,8 +236,8 @@ pub const TABLE: Table = &[
         which ones fail|which tests break|test that fails|tests that fail|watch it fail|\
         make it fail|see it fail|mutation|expect failures|expect it to fail|ok to fail|\
         fine to fail|allowed to fail"),
-    (tags!(Leave), "leave|ignore|ignoring|don't worry|never mind|don't care|don't bother|disregard|\
-        i'll fix|i will fix|i'll deal|i'll handle|we'll fix"),
+    (tags!(Leave), "leave|ignore|ignoring|don't worry|never mind|don't care|don't bother|\
+        disregard|i'll fix|i will fix|i'll deal|i'll handle|we'll fix"),
     (tags!(Produce), "write|add|create|list|show|report|tell me|give me|summarize|enumerate"),
     (tags!(Repair), "fix|fixing|repair|resolve|solve|implement|address"),
 
@@ -243,17 +255,24 @@ pub const TABLE: Table = &[
         came back|comes back|come back|came out|comes out|came up|went|goes|turned|turns|stays|\
         stay|stayed|remains|remain|remained|continue to|continues to|keep|keeps|looks|look|\
         reports|reported|report|reporting|shows|show|showed|showing|gives|gave|returns|returned|\
-        finds|found|produces|produced|yields|finishes|completes|exits|exited|ends|got|get|back to|\
-        back|yes|end-to-end|first try|so far|in a row|twice|overall|indeed|only|today|unchanged|\
-        unmodified|together|alone|everywhere|throughout|well|when run|when i ran|when i run|\
-        right away|right now|as usual|for me|at|sits at|stands at|for real|though"),
-    (tags!(Preposition), "in|on|for|with|under|across|against|from|of|at|after|before|via|using|by|\
-        within|inside|over|into|onto|as|through|during|since|including|around|covering|per|despite|\
-        on main|on master|about"),
-    (tags!(With | Preposition), "with|along with|together with|alongside|including"),
+        finds|found|produces|produced|yields|finishes|completes|exits|exited|ends|got|get|\
+        back to|back|yes|end-to-end|first try|so far|in a row|twice|overall|indeed|only|today|\
+        unchanged|unmodified|together|alone|everywhere|throughout|well|when run|when i ran|\
+        when i run|right away|right now|as usual|for me|at|sits at|stands at|for real|though|\
+        first time|first go|outright|straight away|out of the box|as-is|nonetheless|anyway"),
+    (tags!(Preposition), "in|on|for|with|under|across|against|from|of|at|after|before|via|using|\
+        by|within|inside|over|into|onto|as|through|during|since|including|around|covering|per|\
+        despite|on main|on master|about|before and after"),
+    (tags!(With | Preposition), "with|along with|together with|alongside|including|as do|as does|\
+        so do|so does|so is|so are"),
+    (tags!(With | Filler), "too|as well"),
     (tags!(Relative), "that|i|we|you|which"),
-    (tags!(Verb), "to|uses|covers|cover|takes|contains|includes|makes|calls|needs"),
-    (tags!(And), "and|or|plus|as well as|and then|as do|as does|as is|so do|so does"),
+    (tags!(Verb), "to|uses|covers|cover|takes|contains|includes|makes|calls|needs|is passed|\
+        are passed|was passed|were passed|be passed|gets passed|get passed"),
+    (tags!(And), "and|or|plus|as well as|and then"),
     (tags!(But), "but|however|although|whereas|while"),
     (tags!(Break), "so|because|therefore|hence|now that"),
+    (tags!(Formatter), "formatting|format|formatter"),
+    (tags!(Participle), "compiled|built|rebuilt|recompiled|linted|typechecked"),
+    (tags!(Temporal), "after|before"),
 ];

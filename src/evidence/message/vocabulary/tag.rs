@@ -27,6 +27,10 @@ pub enum Tag {
     Manual,
     /// A verb that is its own verdict: "compiles".
     SelfVerb,
+    /// May describe a thing instead: "compiled".
+    Participle,
+    /// Rewrites files more often than it checks them.
+    Formatter,
 
     // Results.
     Pass,
@@ -153,6 +157,8 @@ pub enum Tag {
     /// Carries no meaning here: adverbs, particles and linking verbs.
     Filler,
     Preposition,
+    /// Places an event in time without saying that it happened: "after".
+    Temporal,
     /// Brings in further checks: "along with".
     With,
     /// Opens a clause about the noun before it.
