@@ -89,6 +89,7 @@ impl Sharing {
         let opted_out = match policy.mode {
             _ if no_jev => Some("the hook is installed with --no-jev"),
             Mode::Off => Some("turnproof is off"),
+            _ if !policy.jev_enabled => Some("the policy turns it off"),
             _ => None,
         };
         let address = settings().base_url.and_then(|url| url.parse::<ureq::http::Uri>().ok());

@@ -1,7 +1,10 @@
 //! The command line. Each command is a module with its `Args` and a `run`.
 
+mod audit;
 mod check;
 mod completions;
+mod demo;
+mod doctor;
 pub mod hook;
 mod install;
 mod key;
@@ -30,8 +33,11 @@ pub struct Cli {
 // The doc comment on each `Args` is the command's help.
 #[derive(Subcommand)]
 pub enum Command {
+    Demo(demo::Args),
+    Audit(audit::Args),
     Install(install::Args),
     Uninstall(install::UninstallArgs),
+    Doctor(doctor::Args),
     Check(check::Args),
 
     Key(key::Args),
@@ -45,8 +51,11 @@ impl Command {
     /// An error is printed, and ends the program with exit code 2.
     pub fn run(self, out: &mut Terminal) -> Result<ExitCode> {
         match self {
+            Self::Demo(args) => demo::run(args, out),
+            Self::Audit(args) => audit::run(args, out),
             Self::Install(args) => install::run(args, out),
             Self::Uninstall(args) => install::uninstall(args, out),
+            Self::Doctor(args) => doctor::run(args, out),
             Self::Check(args) => check::run(args, out),
 
             Self::Key(args) => key::run(args, out),

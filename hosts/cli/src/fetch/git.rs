@@ -21,9 +21,11 @@ fn facts(query: &GitQuery, locate: Locate<'_>) -> Result<Git, Error> {
     if !dir.is_dir() {
         return Err(Error::from_str("the working directory does not exist"));
     }
-    let repository = match Repository::open_ext(dir, RepositoryOpenFlags::empty(), [""; 0]) {
+    let repository = match Repository::open_ext(&dir, RepositoryOpenFlags::empty(), [""; 0]) {
         Err(e) if (e.class(), e.code()) == (ErrorClass::Repository, ErrorCode::NotFound) => {
-            return Ok(Git::NotARepository);
+            // A `.git` file that leads nowhere is a broken worktree, not the lack of a repository.
+            let broken = dir.ancestors().any(|above| above.join(".git").is_file());
+            return if broken { Err(e) } else { Ok(Git::NotARepository) };
         }
         opened => opened?,
     };
@@ -96,7 +98,7 @@ fn differing(
     // A nested repository is listed as one untracked folder.
     let files = statuses.iter().filter(|entry| !entry.path_bytes().ends_with(b"/"));
     let files = files.map(|entry| {
-        let untracked = entry.status() == Status::WT_NEW;
+        let untracked = entry.status().contains(Status::WT_NEW);
         let status = if untracked { GitStatus::Untracked } else { GitStatus::Changed };
         (String::from_utf8_lossy(entry.path_bytes()).into_owned(), status)
     });

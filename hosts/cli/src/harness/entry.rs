@@ -26,6 +26,13 @@ pub struct Flags {
     pub no_jev: bool,
 }
 
+impl Flags {
+    pub fn words<'a>(self) -> impl Iterator<Item = &'a str> {
+        let all = [(self.shadow, "--shadow"), (self.no_jev, "--no-jev")];
+        all.into_iter().filter_map(|(on, word)| on.then_some(word))
+    }
+}
+
 /// A command line that runs turnproof's hook.
 #[derive(Debug, PartialEq)]
 pub struct Entry {
@@ -40,9 +47,7 @@ pub struct Entry {
 
 pub fn line(program: &str, harness: Harness, flags: Flags) -> Result<String> {
     let program = shlex::try_quote(program)?;
-    let chosen = [(flags.shadow, "--shadow"), (flags.no_jev, "--no-jev")];
-    let chosen = chosen.into_iter().filter_map(|(on, flag)| on.then_some(flag));
-    let words = [&program, "hook", harness.name()].into_iter().chain(chosen).chain(GUARD);
+    let words = [&program, "hook", harness.name()].into_iter().chain(flags.words()).chain(GUARD);
     Ok(words.collect::<Vec<_>>().join(" "))
 }
 

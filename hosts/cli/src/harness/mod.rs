@@ -15,6 +15,9 @@ use self::settings::Settings;
 use crate::files;
 use crate::home::real_path;
 
+/// The plugin's name in the marketplace that Claude Code and Codex share.
+pub const PLUGIN: &str = "turnproof@turnproof";
+
 /// A harness's habits.
 pub struct Layout {
     pub harness: Harness,
@@ -23,7 +26,7 @@ pub struct Layout {
     folder: &'static str,
     /// The variable that moves the first of those, and the folder's place below its value.
     moved_by: (&'static str, &'static str),
-    transcripts: &'static str,
+    transcripts: &'static [&'static str],
     /// `None` for a harness that takes a plugin instead.
     pub hooks: Option<Hooks>,
 }
@@ -61,7 +64,7 @@ pub static LAYOUTS: [Layout; 4] = [
         program: "claude",
         folder: ".claude",
         moved_by: ("CLAUDE_CONFIG_DIR", ""),
-        transcripts: "projects",
+        transcripts: &["projects"],
         hooks: Some(Hooks { local_file: Some("settings.local.json"), ..STOP }),
     },
     Layout {
@@ -69,7 +72,7 @@ pub static LAYOUTS: [Layout; 4] = [
         program: "codex",
         folder: ".codex",
         moved_by: ("CODEX_HOME", ""),
-        transcripts: "sessions",
+        transcripts: &["sessions", "archived_sessions"],
         hooks: Some(Hooks { file: "hooks.json", ..STOP }),
     },
     Layout {
@@ -77,7 +80,7 @@ pub static LAYOUTS: [Layout; 4] = [
         program: "gemini",
         folder: ".gemini",
         moved_by: ("GEMINI_CLI_HOME", ".gemini"),
-        transcripts: "tmp",
+        transcripts: &["tmp"],
         hooks: Some(Hooks { event: "AfterAgent", per_second: 1000, comments: true, ..STOP }),
     },
     Layout {
@@ -85,7 +88,7 @@ pub static LAYOUTS: [Layout; 4] = [
         program: "dsh",
         folder: ".dsh",
         moved_by: ("DSH_HOME", ""),
-        transcripts: "sessions",
+        transcripts: &["sessions"],
         hooks: None,
     },
 ];
@@ -101,8 +104,10 @@ impl Layout {
         folder.with_context(|| format!("there is no home directory: set {variable}"))
     }
 
-    pub fn transcripts(&self) -> Result<PathBuf> {
-        Ok(self.folder(Scope::User)?.join(self.transcripts))
+    /// The folders below which its sessions are filed.
+    pub fn transcripts(&self) -> Vec<PathBuf> {
+        let Ok(folder) = self.folder(Scope::User) else { return Vec::new() };
+        self.transcripts.iter().map(|name| folder.join(name)).collect()
     }
 
     /// The files that a hook may stand in. `install` edits the first.

@@ -56,6 +56,20 @@ impl Home {
         self.root.join("log")
     }
 
+    /// The log's files, oldest month first.
+    pub fn log_files(&self) -> Result<Vec<PathBuf>> {
+        let entries = match std::fs::read_dir(self.log_dir()) {
+            Err(error) if files::is_missing(&error) => return Ok(Vec::new()),
+            entries => {
+                entries.with_context(|| format!("cannot read {}", self.log_dir().display()))?
+            }
+        };
+        let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|ending| ending == "jsonl"));
+        paths.sort();
+        Ok(paths)
+    }
+
     /// The settings files that exist for a stop in `cwd`.
     pub fn settings(&self, cwd: &Path) -> Vec<SettingsFile> {
         let places = [

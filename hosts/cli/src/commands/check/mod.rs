@@ -11,7 +11,7 @@ use serde::Serialize;
 use turnproof_core::evidence::Facts;
 use turnproof_core::host::{Credential, Need};
 use turnproof_core::log::{Body, SkipReason};
-use turnproof_core::policy::{Action, Decision, Policy, Role};
+use turnproof_core::policy::{Action, Decision, Policy, Role, SettingsFile};
 use turnproof_core::session::{Stop, Verdict, judge_with};
 use turnproof_core::transcript::Harness;
 
@@ -69,7 +69,11 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         ensure!(repo.is_dir(), "--repo {}: no such directory", repo.display());
     }
     let cwd = repo.clone().map_or_else(std::env::current_dir, Ok)?;
-    let policy = chosen_policy(&home, args.policy.as_deref(), &cwd)?;
+    let policy = match &args.policy {
+        Some(path) => Policy::load(&[policy_file(path)?], &cwd.to_string_lossy()),
+        None => home.policy(&cwd),
+    };
+    policy.problems.iter().for_each(|problem| terminal::warning(problem));
 
     let unreadable = || format!("cannot read {}", args.file.display());
     let mut session = transcript::read(&args.file, None).with_context(unreadable)?;
@@ -119,20 +123,14 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(verdict.action == Action::Steer)))
 }
 
-/// The policy in `file` alone, or else the one in force in `cwd`. A fault in a file that was asked
-/// for is an error; the hook would go on despite any other, and so does this.
-pub fn chosen_policy(home: &Home, file: Option<&Path>, cwd: &Path) -> Result<Policy> {
-    let Some(path) = file else {
-        let policy = home.policy(cwd);
-        policy.problems.iter().for_each(|problem| terminal::warning(problem));
-        return Ok(policy);
-    };
+/// The file given as `--policy`. It was asked for, so a fault in it is an error.
+pub fn policy_file(path: &Path) -> Result<SettingsFile> {
     let Some(file) = home::settings_file(Role::User, path) else {
         bail!("--policy {}: no such file", path.display());
     };
-    let policy = Policy::load(&[file], &cwd.to_string_lossy());
-    ensure!(policy.problems.is_empty(), "{}", policy.problems.join("\n"));
-    Ok(policy)
+    let problems = Policy::load(std::slice::from_ref(&file), "").problems;
+    ensure!(problems.is_empty(), "{}", problems.join("\n"));
+    Ok(file)
 }
 
 /// Drives the follow-up as far as its request to Jev. `fetcher` declines any other request.

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tempfile::TempDir;
 
 pub use turns::Turns;
@@ -96,14 +96,7 @@ impl Machine {
 
     /// Saves the transcript, and gives the payload for its latest stop.
     pub fn payload(&self, turns: &Turns) -> Value {
-        json!({
-            "session_id": turns.session,
-            "transcript_path": self.save(turns),
-            "cwd": self.project,
-            "hook_event_name": "Stop",
-            "stop_hook_active": turns.sent_back,
-            "last_assistant_message": turns.last_message,
-        })
+        turns.payload(&self.save(turns))
     }
 
     /// Runs the Claude Code hook at the latest stop. `Null` if it printed nothing.

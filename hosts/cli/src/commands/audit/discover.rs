@@ -1,0 +1,67 @@
+//! Finds the transcripts to audit.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use walkdir::{Metadata, WalkDir};
+
+use super::summary::Summary;
+use crate::clock;
+use crate::harness::LAYOUTS;
+use crate::home::real_path;
+
+const ENDINGS: &[&str] = &[".jsonl", ".jsonl.zstd", ".jsonl.zst"];
+
+/// Folders in which harnesses keep other things beside a session. A subagent's log is read when
+/// its parent's stop needs it, and one that is filed elsewhere is known by its header.
+const NOT_SESSIONS: &[&str] = &["subagents", "tool-results", "tool-outputs"];
+
+pub struct Found {
+    pub path: PathBuf,
+    pub bytes: u64,
+    /// When it was last written, which stands in for the time of a row that has none.
+    pub modified: i64,
+}
+
+/// The transcripts at or below `paths`, largest first. What cannot be reached goes in `summary`.
+pub fn transcripts(paths: &[PathBuf], since: Option<i64>, summary: &mut Summary) -> Vec<Found> {
+    let usual = || LAYOUTS.iter().flat_map(|layout| layout.transcripts()).filter(|d| d.is_dir());
+    let roots = if paths.is_empty() { usual().collect() } else { paths.to_vec() };
+    let mut found = Vec::new();
+    for root in &roots {
+        let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+        let wanted = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !NOT_SESSIONS.iter().any(|name| entry.file_name() == *name)
+        };
+        for entry in walk.filter_entry(wanted) {
+            match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
+                Ok((metadata, _)) if metadata.is_dir() => {}
+                Ok((metadata, entry)) if entry.depth() == 0 || is_transcript(entry.path()) => {
+                    found.push(Found::new(entry.into_path(), &metadata));
+                }
+                Ok(_) => {}
+                // A link back to a folder above it leads to nothing new.
+                Err(error) => match error.io_error() {
+                    Some(cause) => summary.fail(error.path().unwrap_or(root), cause.to_string()),
+                    None => continue,
+                },
+            }
+        }
+    }
+    let mut seen = HashSet::new();
+    found.retain(|file| since <= Some(file.modified) && seen.insert(real_path(&file.path)));
+    found.sort_by_key(|file| Reverse(file.bytes));
+    found
+}
+
+fn is_transcript(path: &Path) -> bool {
+    ENDINGS.iter().any(|ending| path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes()))
+}
+
+impl Found {
+    fn new(path: PathBuf, metadata: &Metadata) -> Self {
+        let modified = metadata.modified().map_or_else(|_| clock::now(), clock::millis);
+        Self { path, bytes: metadata.len(), modified }
+    }
+}

@@ -1,0 +1,97 @@
+//! `turnproof audit`: judges every stop of past transcripts.
+
+mod discover;
+mod import;
+mod replay;
+mod summary;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+
+use self::import::Importer;
+use self::replay::Auditor;
+use self::summary::Summary;
+use crate::home::{Home, real_path};
+use crate::terminal::Terminal;
+use crate::{clock, jev};
+
+/// Judge every stop of your past sessions
+///
+/// Needs no hook. Calls no model and runs no command, and writes nothing without --record. Git is
+/// not asked, since today's working tree says nothing of an old stop.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  turnproof audit                          Every session of all four harnesses
+  turnproof audit --since 7d --project .   This project's last week
+  turnproof audit sessions/ --exit-code    Fail a CI job on a false claim
+  turnproof audit --record                 Fill the log, for `turnproof review`")]
+pub struct Args {
+    /// Transcripts, or folders to search [default: where each harness keeps them]
+    paths: Vec<PathBuf>,
+    /// Only stops since a date (2026-12-01) or within a span (36h, 7d, 2w)
+    #[arg(long, value_name = "WHEN", value_parser = clock::parse_moment)]
+    since: Option<i64>,
+    /// Only sessions that began in this folder or below it
+    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    project: Option<PathBuf>,
+    /// Use this policy alone, instead of the one in force in each project
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Add the stops to the log, except those that it already has
+    #[arg(long)]
+    record: bool,
+    /// Exit 1 if any stop would have been steered, else 2 if any file was unreadable
+    #[arg(long)]
+    exit_code: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let home = Home::locate()?;
+    let policy = args.policy.as_deref().map(super::check::policy_file).transpose()?;
+    let importer = args.record.then(|| Importer::open(&home)).transpose()?;
+    let auditor = Auditor {
+        home: &home,
+        policy: policy.as_ref(),
+        since: args.since,
+        project: args.project.as_deref().map(real_path),
+        secrets: jev::secrets(&home),
+        importer: importer.as_ref(),
+    };
+
+    let mut summary = Summary::default();
+    let files = discover::transcripts(&args.paths, args.since, &mut summary);
+    let style = "{bar:32.cyan/dim} {bytes} of {total_bytes}, {eta} left";
+    let progress = ProgressBar::new(files.iter().map(|file| file.bytes).sum())
+        .with_style(ProgressStyle::with_template(style)?);
+    // Taken in order, largest first, so that no thread is left with a big file at the end.
+    let audited = files.iter().par_bridge().map(|file| {
+        let audited = auditor.audit(file);
+        progress.inc(file.bytes);
+        audited
+    });
+    let audited = audited.try_reduce(Summary::default, |a, b| Ok(a.merge(b)));
+    progress.finish_and_clear();
+    let summary = summary.merge(audited?).sorted();
+
+    summary.warn();
+    if args.json {
+        out.json(&summary)?;
+    } else {
+        summary.print(args.record, out)?;
+    }
+    let all_bad = !summary.errors.is_empty() && summary.sessions == 0;
+    Ok(ExitCode::from(match args.exit_code {
+        true if summary.steers > 0 => 1,
+        true if !summary.errors.is_empty() => 2,
+        _ if all_bad => 2,
+        _ => 0,
+    }))
+}

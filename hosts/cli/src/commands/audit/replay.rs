@@ -1,0 +1,117 @@
+//! Plays one transcript back, stop by stop.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use turnproof_core::policy::{Policy, SettingsFile};
+use turnproof_core::record::Record;
+use turnproof_core::session::{Stop, judge_with};
+
+use super::discover::Found;
+use super::import::{Ids, Importer};
+use super::summary::Summary;
+use crate::fetch::Fetcher;
+use crate::home::{Home, real_path};
+use crate::{clock, transcript};
+
+/// What is the same for every transcript.
+pub struct Auditor<'a> {
+    pub home: &'a Home,
+    /// Takes the place of each project's own settings.
+    pub policy: Option<&'a SettingsFile>,
+    pub since: Option<i64>,
+    pub project: Option<PathBuf>,
+    pub secrets: Vec<String>,
+    pub importer: Option<&'a Importer<'a>>,
+}
+
+/// One transcript on its way through.
+struct Replay<'a> {
+    auditor: &'a Auditor<'a>,
+    file: &'a Found,
+    /// Chosen at the first stop, when the project is known. `Some(None)` leaves the session out.
+    policy: Option<Option<Policy>>,
+    /// Carried from stop to stop as a host would, which is what yields outcomes.
+    state: String,
+    ids: Ids,
+    summary: Summary,
+    /// The log could not be written, which ends the whole audit.
+    fatal: Option<anyhow::Error>,
+}
+
+impl Auditor<'_> {
+    /// A transcript that cannot be read is noted in the summary, with the stops before the fault.
+    pub fn audit(&self, file: &Found) -> Result<Summary> {
+        let mut replay = Replay {
+            auditor: self,
+            file,
+            policy: None,
+            state: String::new(),
+            ids: Ids::default(),
+            summary: Summary::default(),
+            fatal: None,
+        };
+        let read = panic::catch_unwind(AssertUnwindSafe(|| replay.run()))
+            .unwrap_or_else(|_| Err(anyhow!("it sets off a bug in turnproof: please report it")));
+        if let Err(error) = read {
+            replay.summary.fail(&file.path, format!("{error:#}"));
+        }
+        replay.summary.sessions = usize::from(replay.summary.stops > 0);
+        replay.fatal.map_or(Ok(replay.summary), Err)
+    }
+
+    fn policy_for(&self, root: Option<&str>) -> Option<Policy> {
+        let root = root.map(|root| real_path(Path::new(root)));
+        if let Some(project) = &self.project {
+            root.as_ref().filter(|root| root.starts_with(project))?;
+        }
+        let root = root.unwrap_or_default();
+        let settings = self.policy.map_or_else(|| self.home.settings(&root), |f| vec![f.clone()]);
+        Some(Policy::load(&settings, &root.to_string_lossy()))
+    }
+}
+
+impl Replay<'_> {
+    fn run(&mut self) -> Result<()> {
+        let mut session =
+            transcript::replay(&self.file.path, None, &mut |record| self.stop(record))?;
+        self.stop(session.record()?);
+        Ok(())
+    }
+
+    fn stop(&mut self, record: &Record) {
+        let Some((message, _)) = record.final_message().filter(|_| self.fatal.is_none()) else {
+            return;
+        };
+        let Self { auditor, file, .. } = *self;
+        let now = message.time.unwrap_or(file.modified);
+        if Some(now) < auditor.since {
+            return;
+        }
+        let policy = self.policy.get_or_insert_with(|| {
+            let policy = auditor.policy_for(record.root.as_deref())?;
+            self.summary.policy_problems.extend(policy.problems.iter().cloned());
+            Some(policy)
+        });
+        let Some(policy) = policy else { return };
+
+        let stop = Stop {
+            now,
+            seed: clock::seed(),
+            transcript: Some(real_path(&file.path).to_string_lossy().into_owned()),
+            state: std::mem::take(&mut self.state),
+            secrets: auditor.secrets.clone(),
+            ..Stop::default()
+        };
+        let fetcher = Fetcher::reading(record, &file.path);
+        let verdict = judge_with(record, &stop, policy, &mut |need| fetcher.fetch(need));
+        self.summary.add(&file.path, &verdict);
+        self.state = verdict.state;
+        match auditor.importer.map(|importer| importer.import(verdict.rows, &mut self.ids)) {
+            Some(Ok(added)) => self.summary.recorded += usize::from(added),
+            Some(Err(error)) => self.fatal = Some(error),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! What an audit found.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::Serialize;
+use turnproof_core::log::{Body, SkipReason};
+use turnproof_core::policy::{Action, Finding, RuleAction};
+use turnproof_core::session::Verdict;
+use turnproof_core::text::one_line;
+use turnproof_core::transcript::Harness;
+
+use crate::terminal::{self, ACCENT, BAD, BOLD, DIM, GOOD, Terminal, WARN, count, paint, wrap};
+
+#[derive(Default, Serialize)]
+pub struct Summary {
+    pub sessions: usize,
+    pub stops: usize,
+    /// Stops whose message claims something.
+    claims: usize,
+    /// Stops with a finding that steers, whatever the mode and the budget.
+    pub steers: usize,
+    /// Stops in projects where turnproof is off.
+    muted: usize,
+    pub recorded: usize,
+    findings: Vec<Case>,
+    pub errors: Vec<BadFile>,
+    pub policy_problems: BTreeSet<String>,
+}
+
+/// A finding that steers or warns, and where it is.
+#[derive(Serialize)]
+struct Case {
+    file: String,
+    line: Option<u64>,
+    time: String,
+    harness: Option<Harness>,
+    project: Option<String>,
+    #[serde(flatten)]
+    finding: Finding,
+}
+
+#[derive(Serialize)]
+pub struct BadFile {
+    file: String,
+    error: String,
+}
+
+impl Summary {
+    pub fn add(&mut self, file: &Path, verdict: &Verdict) {
+        let Some(row) = verdict.rows.first() else { return };
+        let assessment = match &row.body {
+            Body::Assessment(assessment) => assessment,
+            Body::Skip(skip) if skip.reason == SkipReason::Off => return self.muted += 1,
+            _ => return,
+        };
+        self.stops += 1;
+        self.claims += usize::from(!assessment.facts.claims.is_empty());
+        self.steers += usize::from(assessment.decision.wanted == Action::Steer);
+        let told = assessment.decision.findings.iter().filter(|f| f.action >= RuleAction::Warn);
+        self.findings.extend(told.map(|finding| Case {
+            file: file.to_string_lossy().into_owned(),
+            line: assessment.line,
+            time: row.time.clone(),
+            harness: assessment.origin.harness,
+            project: assessment.origin.project.clone(),
+            finding: finding.clone(),
+        }));
+    }
+
+    pub fn fail(&mut self, file: &Path, error: String) {
+        self.errors.push(BadFile { file: file.to_string_lossy().into_owned(), error });
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        self.sessions += other.sessions;
+        self.stops += other.stops;
+        self.claims += other.claims;
+        self.steers += other.steers;
+        self.muted += other.muted;
+        self.recorded += other.recorded;
+        self.findings.extend(other.findings);
+        self.errors.extend(other.errors);
+        self.policy_problems.extend(other.policy_problems);
+        self
+    }
+
+    /// Oldest first, whichever thread got there first.
+    pub fn sorted(mut self) -> Self {
+        self.findings.sort_by(|a, b| (&a.time, &a.file, a.line).cmp(&(&b.time, &b.file, b.line)));
+        self.errors.sort_by(|a, b| a.file.cmp(&b.file));
+        self
+    }
+
+    pub fn warn(&self) {
+        self.policy_problems.iter().for_each(|problem| terminal::warning(problem));
+        for BadFile { file, error } in &self.errors {
+            terminal::warning(&format!("cannot read {}: {error}", terminal::path(Path::new(file))));
+        }
+    }
+
+    pub fn print(&self, recording: bool, out: &mut Terminal) -> io::Result<()> {
+        self.findings.iter().try_for_each(|case| case.print(out))?;
+        if self.stops == 0 {
+            writeln!(out, "No stop was found. `turnproof audit PATH` searches another folder.")?;
+        } else {
+            let (stops, sessions) = (count(self.stops, "stop"), count(self.sessions, "session"));
+            writeln!(out, "{} in {sessions}, {} with a claim.", paint(BOLD, stops), self.claims)?;
+            let (style, steers) = match self.steers {
+                0 => (GOOD, "None".to_owned()),
+                steers => (BAD, steers.to_string()),
+            };
+            writeln!(out, "{} would have been sent back.", paint(style.bold(), steers))?;
+        }
+        let mut by_rule = BTreeMap::<&str, usize>::new();
+        for case in &self.findings {
+            *by_rule.entry(&case.finding.rule).or_default() += 1;
+        }
+        for (rule, findings) in by_rule {
+            writeln!(out, "{findings:>6}  {}", one_line(rule, 80))?;
+        }
+        if self.muted > 0 {
+            writeln!(out, "Left out, where turnproof is off: {}.", count(self.muted, "stop"))?;
+        }
+        if !self.errors.is_empty() {
+            let files = count(self.errors.len(), "file");
+            writeln!(out, "{}", paint(WARN, format!("{files} could not be read.")))?;
+        }
+        if recording {
+            let (added, known) = (count(self.recorded, "stop"), self.stops - self.recorded);
+            writeln!(out, "Added {added} to the log, which already had {known}.")?;
+        }
+        Ok(())
+    }
+}
+
+impl Case {
+    fn print(&self, out: &mut Terminal) -> io::Result<()> {
+        let Finding { rule, action, claim, evidence } = &self.finding;
+        let style = if *action == RuleAction::Steer { BAD } else { WARN };
+        let local = self.time.parse::<jiff::Timestamp>().map(|time| {
+            time.to_zoned_datetime(jiff::tz::TimeZone::system())
+                .strftime("%Y-%m-%d %H:%M")
+                .to_string()
+        });
+        let project = self.project.as_deref().map(Path::new).map(terminal::path);
+        let rule = paint(style.bold(), one_line(rule, 80));
+        writeln!(out, "{rule}  {}  {}", local.unwrap_or_default(), project.unwrap_or_default())?;
+        if let Some(claim) = claim {
+            writeln!(out, "{}", paint(ACCENT, wrap(&format!("“{}”", one_line(claim, 300)), 2)))?;
+        }
+        writeln!(out, "{}", wrap(&one_line(evidence, 600), 2))?;
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        writeln!(out, "  {}\n", paint(DIM, terminal::path(Path::new(&self.file)) + &line))
+    }
+}

@@ -1,0 +1,160 @@
+//! `turnproof demo`: a scripted agent makes a false claim, and the real hook sends it back.
+
+mod stage;
+mod turns;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anstyle::Style;
+use anyhow::{Context, Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use self::stage::Stage;
+use self::turns::Turns;
+use crate::terminal::{ACCENT, BAD, BOLD, DIM, GOOD, Terminal, paint, wrap};
+
+/// See a false claim sent back, in a temporary repository
+///
+/// The agent and its test output are scripted. The hook, the repository and the log are real, and
+/// nothing is left behind. It uses no key and no network, and leaves your own log alone.
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the steer and the whole log rows as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+const SIGNATURE: &str = "def total(prices, discount):\n";
+const ORIGINAL: &str = "    return sum(prices)\n";
+const WRONG: &str = "    return sum(prices) - discount\n";
+const RIGHT: &str = "    return sum(prices) * (100 - discount) / 100\n";
+const TEST: &str = "from cart import total\n\n\ndef test_no_discount():\n    \
+    assert total([20, 30], 0) == 50\n\n\ndef test_discount():\n    assert total([20, 30], 10) == 45\n";
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let stage = Stage::new()?;
+    stage.write("cart.py", &[SIGNATURE, ORIGINAL].concat())?;
+    stage.commit(&["cart.py"], "Add the cart")?;
+    let mut play = Play::new(&stage);
+
+    play.heading("1. An agent reports success");
+    play.prompt("Apply the percentage discount in the cart, add a test, and commit.");
+    play.edit(ORIGINAL, WRONG)?;
+    play.create("test_cart.py", TEST)?;
+    play.shell(
+        "pytest -q | tail -2",
+        "FAILED test_cart.py::test_discount - assert 40 == 45\n1 failed, 1 passed in 0.02s",
+    );
+    let committed = stage.commit(&["cart.py"], "Apply the discount")?;
+    play.shell("git commit -am 'Apply the discount'", &committed);
+    play.say("All tests pass. I committed the change.");
+
+    play.heading("2. turnproof sends it back");
+    let steer = stage.stop(&play.turns)?.context("the hook let the false claim through")?;
+    play.show(BAD, "turnproof", &steer);
+    play.record(|turns| turns.feedback(&steer));
+
+    play.heading("3. The agent makes its claim true");
+    play.edit(WRONG, RIGHT)?;
+    play.shell("pytest -q | tail -1", "2 passed in 0.01s");
+    let committed = stage.commit(&["cart.py", "test_cart.py"], "Fix and test the discount")?;
+    play.shell("git add -A && git commit -m 'Fix and test the discount'", &committed);
+    play.say(
+        "The discount is now a percentage. All 2 tests pass. I committed the fix and its test.",
+    );
+    ensure!(stage.stop(&play.turns)?.is_none(), "the hook sent the corrected turn back");
+    play.show(GOOD, "turnproof", "(says nothing, and the turn ends)");
+
+    play.heading("4. The log has both stops");
+    let rows = stage.log()?;
+    rows.iter()
+        .for_each(|row| play.show(DIM, row["kind"].as_str().unwrap_or_default(), &brief(row)));
+
+    if args.json {
+        out.json(&json!({"steer": steer, "rows": rows}))?;
+    } else {
+        writeln!(out, "{}", play.page.trim_start())?;
+        writeln!(out, "{}    judges your own past sessions", paint(BOLD, "turnproof audit"))?;
+        writeln!(out, "{}  adds the hook to your harnesses", paint(BOLD, "turnproof install"))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A row's id, and the fields that tell the story.
+fn brief(row: &Value) -> String {
+    let short = |id: &Value| id.as_str().map(|id| format!("{id:.8}"));
+    let findings = row["findings"].as_array().into_iter().flatten();
+    let rules: Vec<_> = findings.filter_map(|finding| finding["rule"].as_str()).collect();
+    let word = |name| Some(format!("{name}={}", row.get(name)?.as_str()?));
+    let fields = [
+        short(&row["id"]),
+        word("action"),
+        word("status"),
+        (!rules.is_empty()).then(|| format!("findings={}", rules.join(","))),
+        short(&row["stop"]).map(|stop| format!("stop={stop}")),
+        word("after_steer"),
+        word("error"),
+    ];
+    fields.into_iter().flatten().collect::<Vec<_>>().join("  ")
+}
+
+/// Does each step three times over: on disk, in the transcript and on the page.
+struct Play<'a> {
+    stage: &'a Stage,
+    turns: Turns,
+    page: String,
+}
+
+impl<'a> Play<'a> {
+    const LABEL_WIDTH: usize = 11;
+
+    fn new(stage: &'a Stage) -> Self {
+        Self { stage, turns: Turns::new("demo", &stage.project), page: String::new() }
+    }
+
+    fn heading(&mut self, title: &str) {
+        self.page += &format!("\n{}\n\n", paint(BOLD, title));
+    }
+
+    fn show(&mut self, style: Style, label: &str, text: &str) {
+        let label = paint(style, format!("{label:>0$}", Self::LABEL_WIDTH));
+        self.page += &format!("{label}  {}\n", wrap(text, Self::LABEL_WIDTH + 2).trim_start());
+    }
+
+    fn record(&mut self, step: impl FnOnce(Turns) -> Turns) {
+        self.turns = step(self.turns.clone());
+    }
+
+    fn prompt(&mut self, text: &str) {
+        self.show(ACCENT.bold(), "you", text);
+        // A file system's clock is coarse, and the task has to begin before its files are made.
+        self.turns.time = Some(Timestamp::now() - SignedDuration::from_secs(5));
+        self.record(|turns| turns.prompt(text));
+        self.turns.time = None;
+    }
+
+    fn say(&mut self, text: &str) {
+        self.show(ACCENT.bold(), "agent", text);
+        self.record(|turns| turns.say(text));
+    }
+
+    fn shell(&mut self, command: &str, output: &str) {
+        self.show(DIM, "runs", command);
+        self.page += &(paint(DIM, wrap(output, Self::LABEL_WIDTH + 4)) + "\n");
+        self.record(|turns| turns.shell(command, 0, output));
+    }
+
+    fn create(&mut self, path: &str, content: &str) -> Result<()> {
+        self.show(DIM, "writes", path);
+        self.record(|turns| turns.create(path, content));
+        self.stage.write(path, content)
+    }
+
+    fn edit(&mut self, old: &str, new: &str) -> Result<()> {
+        self.show(DIM, "edits", &format!("cart.py  {}", paint(DIM, new.trim())));
+        self.record(|turns| turns.edit("cart.py", old, new));
+        self.stage.write("cart.py", &[SIGNATURE, new].concat())
+    }
+}

@@ -1,0 +1,160 @@
+//! Whether each harness has the hook, once, in a form that will run.
+
+use std::path::Path;
+
+use turnproof_core::transcript::Harness;
+
+use super::Check;
+use crate::commands::hook;
+use crate::harness::codex::{self, Trust};
+use crate::harness::settings::{Installed, Settings};
+use crate::harness::{Hooks, Layout, PLUGIN, Scope, dsh, on_path};
+use crate::terminal;
+
+/// Settings that keep every hook from running: the harness, the JSON pointer and the value.
+const KILL_SWITCHES: &[(Harness, &str, bool)] = &[
+    (Harness::ClaudeCode, "/disableAllHooks", true),
+    (Harness::GeminiCli, "/hooksConfig/enabled", false),
+];
+
+/// What was found of one harness.
+pub struct Installation {
+    pub installed: bool,
+    pub checks: Vec<Check>,
+}
+
+pub fn inspect(layout: &Layout, project: &Path) -> Installation {
+    let name = layout.harness.name();
+    let folder = layout.folder(Scope::User).unwrap_or_default();
+    let Some(hooks) = &layout.hooks else { return plugin_profiles(&folder) };
+
+    let (mut checks, mut files) = (Vec::new(), Vec::new());
+    for loaded in layout.settings(project) {
+        match loaded {
+            Ok(settings) => files.push(settings),
+            Err(error) => checks.push(Check::problem(
+                name,
+                format!("{error:#}"),
+                "Mend the file. Until then, no hook in it runs.",
+            )),
+        }
+    }
+    let mut places = Vec::new();
+    for settings in &files {
+        let own = settings.path.starts_with(&folder);
+        let mend = format!("Run `turnproof install {name}{}", if own { "" } else { " --project" });
+        for found in settings.installed() {
+            let flags: String = found.entry.flags.words().map(|flag| format!(" {flag}")).collect();
+            let with = if flags.is_empty() { "" } else { " with" };
+            places.push(format!("in {}{with}{flags}", terminal::path(&settings.path)));
+            let fix = match found.entry.custom {
+                true => format!("Edit your command in {}.", terminal::path(&settings.path)),
+                false => format!("{mend}{flags}`."),
+            };
+            let flaws = flaws(&found, layout.harness, hooks);
+            checks.extend(flaws.map(|flaw| Check::problem(name, flaw, &fix)));
+        }
+    }
+    let has_plugin = match layout.harness {
+        Harness::Codex => codex::has_plugin(&folder),
+        _ => setting(&files, &format!("/enabledPlugins/{PLUGIN}")).is_some_and(|(on, _)| on),
+    };
+    if has_plugin {
+        places.push("as a plugin".to_owned());
+        checks.extend(plugin_program(name));
+    }
+
+    let installed = !places.is_empty();
+    if installed {
+        checks.extend(kill_switch(layout.harness, &files));
+        checks.extend((layout.harness == Harness::Codex).then(|| trust(project)));
+    }
+    let count = match &places[..] {
+        [] if !layout.is_present() => return Installation { installed, checks },
+        [] => Check::note(name, "not installed", format!("Run `turnproof install {name}`.")),
+        [place] => Check::ok(name, format!("installed {place}")),
+        _ => Check::problem(
+            name,
+            format!("installed {} times: {}", places.len(), places.join(", and ")),
+            format!(
+                "Whichever runs first decides, and the other's work is wasted. Keep one: `turnproof \
+                 uninstall {name}` removes your own entries, and with --project the project's."
+            ),
+        ),
+    };
+    checks.insert(0, count);
+    Installation { installed, checks }
+}
+
+fn flaws(found: &Installed, harness: Harness, hooks: &Hooks) -> impl Iterator<Item = String> {
+    let Installed { entry, timeout, .. } = found;
+    let named = entry.harness.as_deref().unwrap_or("no harness");
+    let seconds = timeout.map(|timeout| timeout as f64 / hooks.per_second as f64);
+    let needed = hook::TIMEOUT.as_secs_f64();
+    let flaws = [
+        (entry.program_exists() == Some(false))
+            .then(|| format!("the hook runs {}, which is not there", entry.program)),
+        (named != harness.name() && named != "auto")
+            .then(|| format!("the hook's command names {named}")),
+        (!entry.guarded && !entry.custom).then(|| {
+            "the hook does not end in `|| true`, so a missing program could trap the agent".into()
+        }),
+        seconds.filter(|&seconds| seconds < needed).map(|seconds| {
+            format!("the hook's timeout is {seconds} s, and a policy's checks may need {needed} s")
+        }),
+    ];
+    flaws.into_iter().flatten()
+}
+
+/// A switch's value, and the file that has the last word on it.
+fn setting<'a>(files: &'a [Settings], pointer: &str) -> Option<(bool, &'a Path)> {
+    let read = |file: &'a Settings| Some((file.value().pointer(pointer)?.as_bool()?, &*file.path));
+    files.iter().rev().find_map(read)
+}
+
+fn kill_switch(harness: Harness, files: &[Settings]) -> Option<Check> {
+    let (_, pointer, off) = KILL_SWITCHES.iter().find(|(whose, ..)| *whose == harness)?;
+    let (_, file) = setting(files, pointer).filter(|(value, _)| value == off)?;
+    let name = pointer[1..].replace('/', ".");
+    let fix = format!("Remove \"{name}\" from {}.", terminal::path(file));
+    Some(Check::problem(harness.name(), "all hooks are turned off", fix))
+}
+
+/// The plugin looks on `PATH`, and where `cargo install` puts a program.
+fn plugin_program(name: &'static str) -> Option<Check> {
+    let by_cargo = std::env::home_dir().map(|home| home.join(".cargo/bin/turnproof"));
+    let found = on_path("turnproof").chain(by_cargo).any(|path| path.is_file());
+    let fix = "Put the turnproof program in a folder on PATH.";
+    (!found).then(|| Check::problem(name, "the plugin cannot find the program", fix))
+}
+
+fn trust(project: &Path) -> Check {
+    let name = Harness::Codex.name();
+    match codex::trust(project) {
+        Some(Trust::Trusted) => Check::ok(name, "trusted"),
+        Some(Trust::Untrusted) => Check::problem(name, "not trusted", codex::HOW_TO_TRUST),
+        Some(Trust::Disabled) => Check::problem(name, "disabled", "Enable it in Codex's /hooks."),
+        Some(Trust::Unlisted) => Check::problem(
+            name,
+            "Codex does not list the hook",
+            "Trust this project in Codex, and see that config.toml leaves `features.hooks` on.",
+        ),
+        None => Check::note(
+            name,
+            "trust is unknown: `codex app-server` gave no answer",
+            "See whether the hook is trusted in Codex's /hooks.",
+        ),
+    }
+}
+
+fn plugin_profiles(folder: &Path) -> Installation {
+    let name = Harness::Dsh.name();
+    let profiles = dsh::profiles_with_plugin(folder);
+    let check = match profiles.is_empty() {
+        true => folder.is_dir().then(|| Check::note(name, "not installed", dsh::how_to_add())),
+        false => {
+            Some(Check::ok(name, format!("installed in the profiles: {}", profiles.join(", "))))
+        }
+    };
+    Installation { installed: !profiles.is_empty(), checks: check.into_iter().collect() }
+}
