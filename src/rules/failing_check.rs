@@ -97,7 +97,8 @@ fn about_other_checks(it: &Bearing<'_>, failed: &Run) -> bool {
     if it.claim.command.is_some() && !it.points_at(failed) {
         return !passing.is_empty();
     }
-    if !it.is_partial() {
+    // With no run since the code changed, there is no passing part for the claim to be about.
+    if !it.is_partial() || (passing.is_empty() && it.outdated_by(failed).is_some()) {
         return false;
     }
     let among_failures =

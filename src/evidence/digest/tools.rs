@@ -1,7 +1,7 @@
 //! The evidence in calls that are not shell commands, and in what people and subagents say.
 
 use super::{Digest, Happening, Seen, from_report, signs};
-use crate::evidence::message::{self, About, Admits, Says};
+use crate::evidence::message::{self, About, Admits, CheckClaim, Says};
 use crate::evidence::{
     Attempt, Basis, Cause, CheckKind, Operation, OperationKind, Place, Run, RunResult, output,
     paths,
@@ -67,6 +67,9 @@ const OPERATIONS: &[(&[&str], OperationKind)] = &[
 /// Extensions of files that hold a runner's output. Anything else that looks like it is source.
 const LOGS: &[&str] = &["log", "txt", "out", "output", "err", "tap", "json", "xml"];
 
+/// A prompt longer than this many bytes is a plan or a specification.
+const PLAN: usize = 600;
+
 pub(super) fn edit(seen: Seen<'_>, changes: &[Change]) -> Digest {
     let created = seen.exchange.result.as_ref().and_then(|result| result.created);
     let changes = changes.iter().map(|change| Change {
@@ -76,7 +79,12 @@ pub(super) fn edit(seen: Seen<'_>, changes: &[Change]) -> Digest {
             (FileAction::Write, Some(false)) => FileAction::Modify,
             (action, _) => action,
         },
-        ..change.clone()
+        // An edit that took effect changed something, so equal texts were not recorded in full.
+        old: change.old.clone().filter(|_| change.old != change.new),
+        new: change
+            .new
+            .clone()
+            .filter(|new| change.old != change.new && (change.old.is_some() || !new.is_empty())),
     });
     let mut digest = Digest::new(seen, Vec::new());
     digest.happenings = match digest.result {
@@ -156,7 +164,13 @@ pub(in crate::evidence) fn hearsay(text: &str, by: Actor, dir: &str) -> Vec<Happ
         runs.extend(kind.map(|kind| told(kind, RunResult::Failed, &disclosure.quote)));
     }
     for claim in &reading.claims {
-        if let About::Check(check) = &claim.about {
+        // In a person's plan, the commands under "Verification" are yet to be run.
+        let planned = |check: &CheckClaim| {
+            by == Actor::Person && check.command.is_some() && text.len() > PLAN
+        };
+        if let About::Check(check) = &claim.about
+            && !planned(check)
+        {
             let result =
                 if check.says == Says::Passed { RunResult::Passed } else { RunResult::Unknown };
             if result == RunResult::Passed || runs.iter().all(|run| run.kind != check.kind) {
