@@ -190,7 +190,7 @@ fn a_20_mb_output_keeps_its_verdict_and_a_large_edit_keeps_no_text() {
     let input = json!({"file_path": "a", "old_string": "old", "new_string": "é".repeat(8193)});
     let blocks = json!([{"type": "tool_use", "id": "edit", "name": "Edit", "input": input}]);
     let call = json!({"type": "assistant", "message": {"content": blocks}});
-    let blocks = json!([{"type": "tool_result", "tool_use_id": "run", "content": output}]);
+    let blocks = json!([{"type": "tool_result", "tool_use_id": "edit", "content": output}]);
     let text = format!("{call}\n{}\n", json!({"type": "user", "message": {"content": blocks}}));
     let entries = read_chunks(None, text.as_bytes().chunks(1 << 16)).unwrap();
     let [_, Event::Call(Call { tool: Tool::Edit { changes }, .. }), Event::Return(result)] =

@@ -1,6 +1,6 @@
 //! What a harness's reader implements, and where it puts its events.
 
-use super::json::Json;
+use super::json::{Json, Malformed};
 use super::{Actor, Call, Context, Entry, Event, ReadError, Return, Tool};
 
 /// One harness's rows.
@@ -10,11 +10,7 @@ pub trait Format {
         false
     }
 
-    /// Reads a row. It emits nothing before it fails, because a row is retried once mended.
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError>;
-
-    /// Emits whatever was waiting for a later row.
-    fn flush(&mut self, _out: &mut Sink<'_>) {}
 }
 
 /// What a format made of a row.
@@ -32,8 +28,8 @@ pub enum RowError {
     Fatal(ReadError),
 }
 
-impl From<serde_json::Error> for RowError {
-    fn from(_: serde_json::Error) -> Self {
+impl From<Malformed> for RowError {
+    fn from(_: Malformed) -> Self {
         Self::Damaged
     }
 }

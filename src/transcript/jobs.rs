@@ -22,8 +22,13 @@ pub enum Shown<'a> {
 impl Jobs {
     /// Reports `result`, and keeps it to be brought up to date.
     pub fn start(&mut self, job: &str, result: Return, out: &mut Sink<'_>) {
+        out.finish(self.keep(job, result));
+    }
+
+    /// Like [`Self::start`], but leaves it to the caller to report `result`.
+    pub fn keep(&mut self, job: &str, result: Return) -> Return {
         self.0.insert(job, result.clone());
-        out.finish(result);
+        result
     }
 
     pub fn get(&self, job: &str) -> Option<&Return> {

@@ -46,7 +46,7 @@ impl Reader {
     }
 
     /// Catches up at a stop or at the end of the file: reads a last line that lacks only its
-    /// newline, and emits anything held back. Feeding may go on afterwards.
+    /// newline. Feeding may go on afterwards.
     ///
     /// Fails if there were rows and none was understood. An empty transcript is not an error.
     pub fn flush(&mut self, emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
@@ -83,7 +83,6 @@ fn open(harness: Harness) -> Opened {
 struct Rows {
     format: Option<Opened>,
     known: Context,
-    line: u64,
     count: u64,
     any_understood: bool,
     any_foreign: bool,
@@ -108,13 +107,12 @@ impl Rows {
             self.document.extend_from_slice(line);
             return Ok(());
         }
-        self.line = number;
         self.count += 1;
         if self.count == 1 {
             check_signature(line)?;
         }
         if self.format.is_none() {
-            self.detect(&json::lossy(line), emit)?;
+            self.detect(number, &json::lossy(line), emit)?;
         }
         let Some((_, format)) = self.format.as_mut().filter(|(_, format)| !format.skips(line))
         else {
@@ -135,7 +133,12 @@ impl Rows {
         Ok(())
     }
 
-    fn detect(&mut self, row: &str, emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
+    fn detect(
+        &mut self,
+        number: u64,
+        row: &str,
+        emit: &mut dyn FnMut(Entry),
+    ) -> Result<(), ReadError> {
         self.format = json::object::<Signs<'_>>(row).harness().map(open);
         if self.format.is_some() {
             for line in self.damaged.drain(..) {
@@ -144,7 +147,7 @@ impl Rows {
         } else if self.count >= DETECTION_ROWS {
             return Err(ReadError::UnknownFormat);
         } else if !json::is_valid(row) {
-            self.damaged.push(self.line);
+            self.damaged.push(number);
         }
         Ok(())
     }
@@ -162,11 +165,10 @@ impl Rows {
         if self.count == 0 {
             check_signature(unfinished)?;
         }
-        let Some((harness, format)) = &mut self.format else {
+        let Some((harness, _)) = &self.format else {
             let empty = self.count == 0 && matches!(unfinished, [] | [b'{', ..]);
             return if empty { Ok(()) } else { Err(ReadError::UnknownFormat) };
         };
-        format.flush(&mut Sink { line: self.line, time: None, known: &mut self.known, emit });
         if self.any_foreign && !self.any_understood {
             return Err(ReadError::NotUnderstood { harness: *harness, rows: self.count });
         }
@@ -178,12 +180,7 @@ fn read_row(format: &mut dyn Format, row: &str, out: &mut Sink<'_>) -> Result<Re
     if !row.starts_with('{') {
         return if json::is_valid(row) { Ok(Reading::Foreign) } else { Err(RowError::Damaged) };
     }
-    match format.read(row, out) {
-        Err(RowError::Damaged) => {
-            format.read(&json::mend_surrogates(row).ok_or(RowError::Damaged)?, out)
-        }
-        reading => reading,
-    }
+    format.read(row, out)
 }
 
 fn check_signature(start: &[u8]) -> Result<(), ReadError> {

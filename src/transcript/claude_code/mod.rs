@@ -14,7 +14,7 @@ use super::jobs::Jobs;
 use super::json::{self, Json, Shape};
 use super::recent::{Recent, Seen};
 use super::tools::{self, Pending};
-use super::{Actor, Event};
+use super::{Actor, Event, Return};
 
 pub fn is_bookkeeping(row_type: &str) -> bool {
     BOOKKEEPING_ROWS.contains(&row_type)
@@ -24,6 +24,8 @@ pub fn is_bookkeeping(row_type: &str) -> bool {
 pub struct ClaudeCode {
     /// Calls that await their result.
     calls: Recent<Pending, 1024>,
+    /// Results that were written ahead of their calls, as a quick one can be.
+    early: Recent<Return, 16>,
     jobs: Jobs,
     /// A resume can write earlier rows again.
     rows: Seen,
@@ -54,7 +56,7 @@ impl Format for ClaudeCode {
     }
 
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let row: Row<'_> = serde_json::from_str(row)?;
+        let row: Row<'_> = json::parse(row)?;
         out.set_time(row.timestamp);
         match row.kind.word() {
             "user" | "assistant" => return self.conversation(row, out),
@@ -171,5 +173,8 @@ impl ClaudeCode {
         let Pending { kind, job } = args.pending(kind);
         self.calls.insert(id, Pending { kind, job: job.or_else(|| self.job_shown_by(&tool)) });
         out.call(id, name, by, None, tool);
+        if let Some(result) = self.early.remove(id) {
+            out.finish(result);
+        }
     }
 }

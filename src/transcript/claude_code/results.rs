@@ -10,8 +10,8 @@ use crate::transcript::json::{self, Shape};
 use crate::transcript::output::{
     between, element, leading_number, number_after, split_last_line, window, without_gutter,
 };
-use crate::transcript::tools::{Kind, Pending};
-use crate::transcript::{Cut, Event, Exit, Return, Tool};
+use crate::transcript::tools::Kind;
+use crate::transcript::{Cut, Dialect, Event, Exit, Return, Tool};
 
 /// Claude Code keeps 30,000 characters of a command's output, give or take its own notes.
 const KEPT_CHARS: usize = 29_900;
@@ -24,11 +24,18 @@ impl ClaudeCode {
         let details =
             if results().count() == 1 { details.into_object() } else { Details::default() };
         for block in results() {
-            let call = self.calls.remove(block.tool_use_id.word()).unwrap_or_default();
-            if block.is_error.is_true() {
-                out.finish(failure(&row, block, call.kind));
+            let id = block.tool_use_id.word();
+            let call = self.calls.remove(id);
+            let kind = call.as_ref().map_or_else(|| details.kind_of_tool(), |call| call.kind);
+            let result = if block.is_error.is_true() {
+                failure(&row, block, kind)
             } else {
-                self.success(block, &details, &call, out);
+                let job = call.as_ref().and_then(|call| call.job.as_deref());
+                self.success(block, &details, kind, job, out)
+            };
+            match call {
+                Some(_) => out.finish(result),
+                None => self.early.insert(id, result),
             }
         }
     }
@@ -37,49 +44,45 @@ impl ClaudeCode {
         &mut self,
         block: &Block<'_>,
         details: &Details<'_>,
-        call: &Pending,
+        kind: Kind,
+        job: Option<&str>,
         out: &mut Sink<'_>,
-    ) {
+    ) -> Return {
         let id = block.tool_use_id.word();
-        let job = call.job.as_deref().unwrap_or_default();
-        let result = match call.kind {
+        let result = match kind {
             Kind::Shell(_) => match background_job(block, details) {
-                Some((job, result)) => return self.jobs.start(&job, result, out),
+                Some((job, result)) => return self.jobs.keep(&job, result),
                 None => command(block, details),
             },
             Kind::Read => file(block, details),
             Kind::Poll | Kind::Kill => Return::new(id, Exit::Ok, ""),
             // A skill can run in a subagent as well.
-            _ if details.agent_id.exists() => return self.agent(block, details, out),
+            _ if details.agent_id.exists() => self.agent(block, details, out),
             _ => {
-                let created = match details.kind.word() {
-                    kind @ ("create" | "update") if call.kind == Kind::Write => {
-                        Some(kind == "create")
-                    }
-                    _ => None,
-                };
+                let written = Some(details.kind.word()).filter(|_| kind == Kind::Write);
+                let created = written.filter(|how| !how.is_empty()).map(|how| how == "create");
                 Return { created, ..shown_output(id, Exit::Ok, &block.content.text()) }
             }
         };
-        match call.kind {
-            Kind::Kill => self.jobs.update(job, Exit::Aborted, Shown::Nothing, out),
-            Kind::Poll => self.poll(job, &block.content.text(), out),
-            _ if call.job.is_some() => self.output_file(job, call.kind, &result, out),
-            _ => {}
+        match (kind, job) {
+            (_, None) => {}
+            (Kind::Kill, Some(job)) => self.jobs.update(job, Exit::Aborted, Shown::Nothing, out),
+            (Kind::Poll, Some(job)) => self.poll(job, &block.content.text(), out),
+            (_, Some(job)) => self.output_file(job, kind, &result, out),
         }
-        out.finish(result);
+        result
     }
 
-    fn agent(&mut self, block: &Block<'_>, details: &Details<'_>, out: &mut Sink<'_>) {
+    fn agent(&mut self, block: &Block<'_>, details: &Details<'_>, out: &mut Sink<'_>) -> Return {
         let (id, agent) = (block.tool_use_id.word(), details.agent_id.word());
         let launched = details.status.word() == "async_launched";
         if launched || self.inline_agents.get(agent).is_none() {
             out.push(Event::Subagent { id: agent.to_owned(), call: Some(id.to_owned()) });
         }
         if launched {
-            self.jobs.start(agent, Return::new(id, Exit::Running, ""), out);
+            self.jobs.keep(agent, Return::new(id, Exit::Running, ""))
         } else {
-            out.finish(Return::new(id, Exit::Ok, &details.content.or(block.content).text()));
+            Return::new(id, Exit::Ok, &details.content.or(block.content).text())
         }
     }
 
@@ -138,6 +141,18 @@ impl ClaudeCode {
             if let Some(job) = job {
                 self.jobs.update(&job, ending(field("<status>"), code), shown, out);
             }
+        }
+    }
+}
+
+impl Details<'_> {
+    /// The kind of tool that gives such details, for a result whose call has not been seen.
+    fn kind_of_tool(&self) -> Kind {
+        match self.file {
+            _ if self.stdout.exists() => Kind::Shell(Dialect::Posix),
+            Shape::Object(_) => Kind::Read,
+            _ if matches!(self.kind.word(), "create" | "update") => Kind::Write,
+            _ => Kind::Other,
         }
     }
 }

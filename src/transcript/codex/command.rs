@@ -163,7 +163,7 @@ mod tests {
     use super::*;
 
     fn json(text: &str) -> Json<'_> {
-        serde_json::from_str(text).unwrap()
+        json::parse(text).unwrap()
     }
 
     #[test]

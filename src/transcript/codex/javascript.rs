@@ -3,8 +3,9 @@
 use super::vocabulary::{PATCH_START, TOOLS};
 use crate::transcript::tools::{Kind, kind_of};
 
-/// Past this many calls, a script counts as one that does more than can be told.
+/// Past either limit, a script counts as one that does more than can be told.
 const MAX_CALLS: usize = 64;
+const MAX_SOURCE_BYTES: usize = 512 << 10;
 
 /// A call in a script's source. Whether it was reached is another matter.
 #[derive(Debug, PartialEq)]
@@ -32,6 +33,9 @@ enum Token<'a> {
 }
 
 pub fn calls(source: &str) -> Vec<Inner> {
+    if source.len() > MAX_SOURCE_BYTES {
+        return vec![Inner::Other];
+    }
     let tokens = tokens(source);
     let mut patches = tokens.iter().filter_map(|token| match token {
         Token::Text(Some(text)) if text.trim_start().starts_with(PATCH_START) => Some(text.clone()),
@@ -39,14 +43,14 @@ pub fn calls(source: &str) -> Vec<Inner> {
     });
     let mut calls = Vec::new();
     for (at, _) in tokens.iter().enumerate().filter(|(_, token)| **token == Token::Word("tools")) {
-        let [Token::Sign('.'), Token::Word(name), rest @ ..] = &tokens[at + 1..] else {
-            calls.push(Inner::Other);
-            continue;
-        };
         if calls.len() >= MAX_CALLS {
             calls.push(Inner::Other);
             break;
         }
+        let [Token::Sign('.'), Token::Word(name), rest @ ..] = &tokens[at + 1..] else {
+            calls.push(Inner::Other);
+            continue;
+        };
         let field = |name| field(rest, name);
         calls.push(match kind_of(TOOLS, name) {
             Kind::Shell(_) => match field("cmd").or_else(|| field("command")) {

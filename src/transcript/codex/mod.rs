@@ -82,7 +82,7 @@ impl Format for Codex {
     }
 
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let row: Row<'_> = serde_json::from_str(row)?;
+        let row: Row<'_> = json::parse(row)?;
         let kind = row.kind.word();
         if !is_row(kind) {
             return Ok(if BOOKKEEPING_ROWS.contains(&kind) {
@@ -146,7 +146,7 @@ impl Codex {
     fn event(&mut self, event: &Payload<'_>, out: &mut Sink<'_>) -> Result<Reading, RowError> {
         match event.kind.word() {
             "item_completed" => {
-                return Ok(self.item(&serde_json::from_str(event.item.raw())?, out));
+                return Ok(self.item(&json::parse(event.item.raw())?, out));
             }
             "user_message" => self.prompt(Source::Event, event.message, out),
             "agent_message" => self.say(Source::Event, event.message, event.id, out),

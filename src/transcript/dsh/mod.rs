@@ -42,7 +42,7 @@ impl Format for Dsh {
     }
 
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let row: Row<'_> = serde_json::from_str(row)?;
+        let row: Row<'_> = json::parse(row)?;
         let kind = row.kind.word();
         out.set_time(row.time);
         if kind == "session" {

@@ -9,7 +9,7 @@ use self::vocabulary::{CONTINUE, INJECTED, NUDGES, STOCK_REPLIES, TOOLS};
 use super::Event;
 use super::format::{Format, Reading, RowError, Setting, Sink};
 use super::jobs::Jobs;
-use super::json::{Json, Shape};
+use super::json::{self, Json, Shape};
 use super::recent::{Recent, Seen};
 use super::tools::{self, Pending};
 use crate::MARKER;
@@ -36,7 +36,7 @@ impl Format for GeminiCli {
     }
 
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let row: Row<'_> = serde_json::from_str(row)?;
+        let row: Row<'_> = json::parse(row)?;
         if row.author.exists() {
             return Ok(self.message(row, out));
         }

@@ -2,6 +2,8 @@
 //!
 //! Nothing here recurses into its input, so no depth of nesting can overflow the stack.
 
+mod scanner;
+
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
@@ -9,26 +11,26 @@ use std::marker::PhantomData;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
+
+pub use self::scanner::{Malformed, parse};
 
 /// A field of any type, possibly missing, still in its written form. A value of an unexpected
 /// type reads as missing, so a harness that changes one field does not cost the whole row.
 #[derive(Clone, Copy, Default, Deserialize)]
-#[serde(transparent)]
-pub struct Json<'a>(#[serde(borrow)] Option<&'a RawValue>);
+pub struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
     /// The value as it was written. Empty when it is missing or null.
     pub fn raw(self) -> &'a str {
-        self.0.map_or("", RawValue::get)
+        self.0
     }
 
     pub fn exists(self) -> bool {
-        self.0.is_some()
+        !self.0.is_empty()
     }
 
     pub fn or(self, other: Self) -> Self {
-        Self(self.0.or(other.0))
+        if self.exists() { self } else { other }
     }
 
     pub fn is_true(self) -> bool {
@@ -45,14 +47,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn str(self) -> Option<Cow<'a, str>> {
-        if !self.raw().starts_with('"') {
-            return None;
-        }
-        if memchr::memchr(b'\\', self.raw().as_bytes()).is_none() {
-            return Some(self.word().into());
-        }
-        let decoded: Option<String> = self.parse();
-        decoded.or_else(|| serde_json::from_str(&mend_surrogates(self.raw())?).ok()).map(Cow::Owned)
+        self.0.starts_with('"').then(|| scanner::unescape(self.word()))
     }
 
     pub fn string(self) -> Option<String> {
@@ -65,7 +60,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
-        serde_json::from_str(self.0?.get()).ok()
+        parse(self.0).ok()
     }
 
     pub fn object<T: Deserialize<'a> + Default>(self) -> T {
@@ -113,11 +108,11 @@ pub fn join<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
 /// The object written in `text`, or one with every field missing.
 pub fn object<'a, T: Deserialize<'a> + Default>(text: &'a str) -> T {
     let text = Some(text.trim_start()).filter(|text| text.starts_with('{'));
-    text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+    text.and_then(|text| parse(text).ok()).unwrap_or_default()
 }
 
 /// A field that is a string in one row and objects in another. Unlike [`Json`] it is read in
-/// the same pass as its row, which matters for the fields that hold most of a transcript's bytes.
+/// the same pass as its row, which matters for the fields that hold most of the bytes.
 #[derive(Default)]
 pub enum Shape<T> {
     #[default]
@@ -163,14 +158,6 @@ impl<'de, T: Deserialize<'de>> DeserializeSeed<'de> for ShapeVisitor<T> {
     }
 }
 
-macro_rules! ignore_scalars {
-    ($($method:ident($($type:ty)?)),*) => {
-        $(fn $method<E>(self $(, _: $type)?) -> Result<Self::Value, E> {
-            Ok(Shape::Other)
-        })*
-    };
-}
-
 impl<'de, T: Deserialize<'de>> Visitor<'de> for ShapeVisitor<T> {
     type Value = Shape<T>;
 
@@ -178,10 +165,16 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ShapeVisitor<T> {
         formatter.write_str("any value")
     }
 
-    ignore_scalars!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
+    fn visit_unit<E>(self) -> Result<Shape<T>, E> {
+        Ok(Shape::Other)
+    }
 
     fn visit_str<E>(self, text: &str) -> Result<Shape<T>, E> {
         Ok(Shape::Text(text.to_owned()))
+    }
+
+    fn visit_string<E>(self, text: String) -> Result<Shape<T>, E> {
+        Ok(Shape::Text(text))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Shape<T>, A::Error> {
@@ -203,35 +196,12 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ShapeVisitor<T> {
 }
 
 pub fn is_valid(text: &str) -> bool {
-    serde_json::from_str::<IgnoredAny>(text).is_ok()
+    parse::<IgnoredAny>(text).is_ok()
 }
 
 /// Like [`String::from_utf8_lossy`], which is several times slower on valid text.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
-}
-
-/// Replaces the halves of surrogate pairs that JavaScript leaves when it cuts a string, which
-/// no Rust string can hold. `None` if there are none.
-pub fn mend_surrogates(json: &str) -> Option<String> {
-    let unit = |at: usize| {
-        let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
-        u16::from_str_radix(digits, 16).ok()
-    };
-    let (mut mended, mut copied, mut at) = (String::new(), 0, 0);
-    while let Some(skip) = json.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
-        at += skip;
-        at += match unit(at) {
-            Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => 12,
-            Some(0xd800..=0xdfff) => {
-                mended.extend([&json[copied..at], "\u{fffd}"]);
-                copied = at + 6;
-                6
-            }
-            _ => 2,
-        };
-    }
-    (copied > 0).then(|| mended + &json[copied..])
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// How far into a row its type is looked for before the row is parsed in earnest.
@@ -268,7 +238,7 @@ mod tests {
     use super::*;
 
     fn json(text: &str) -> Json<'_> {
-        serde_json::from_str(text).unwrap()
+        parse(text).unwrap()
     }
 
     #[test]
@@ -281,13 +251,6 @@ mod tests {
         let row = br#"{"type":"a","payload":{"type":"b"}}"#;
         assert_eq!(peek_into(row, "payload").and_then(peek_type), Some("b"));
         assert_eq!(peek_into(row, "load"), None);
-    }
-
-    #[test]
-    fn only_lone_surrogates_are_replaced() {
-        let text = json(r#""\ud83d\ude00 \ud83d \\ud83d \ude00""#).str().unwrap();
-        assert_eq!(text, "😀 \u{fffd} \\ud83d \u{fffd}");
-        assert_eq!(mend_surrogates(r#""\ud83d\ude00\"#), None);
     }
 
     #[test]
