@@ -1,7 +1,7 @@
 //! Paths as a command line spells them. Nothing here looks at a disk.
 
 /// Longer than any real path. It keeps a line of many `cd`s from growing without bound.
-const MAX_PATH: usize = 1024;
+pub const MAX_PATH: usize = 1024;
 
 /// `path` as seen from where the line started, for a step that runs in `dir`.
 pub fn join(dir: Option<&str>, path: &str) -> String {

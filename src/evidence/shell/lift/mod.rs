@@ -17,7 +17,7 @@ const MAX_PIECES: usize = 4096;
 /// Substitutions inside substitutions.
 const MAX_DEPTH: usize = 6;
 /// The parser recurses once for each of these, at worst.
-const MAX_OPENERS: usize = 48;
+const MAX_OPENERS: usize = 40;
 /// Each of these makes the parser's tree one level deeper.
 const MAX_SEPARATORS: usize = 600;
 const OPENERS: [&str; 12] = [

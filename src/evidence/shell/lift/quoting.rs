@@ -9,8 +9,8 @@ const MAX_ARITHMETIC: usize = 256;
 impl Lifter<'_> {
     pub(super) fn escaped(&mut self, out: &mut String) -> Option<()> {
         // An unquoted `C:\tools` or `.\gradlew` was meant for a shell that keeps the backslash.
-        let word = out.rsplit(super::ends_word).next().unwrap_or_default();
-        let in_path = !word.is_empty() && self.rest[1..].starts_with(char::is_alphanumeric);
+        let in_word = out.ends_with(|c| !super::ends_word(c));
+        let in_path = in_word && self.rest[1..].starts_with(char::is_alphanumeric);
         if !in_path {
             self.take(1);
         }

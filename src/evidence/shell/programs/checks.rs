@@ -3,7 +3,7 @@
 use super::tools::{self, Operands, Tool};
 use super::{Arg, Args, Command, Launch, Meaning, Role, Words, Write};
 use crate::evidence::CheckKind;
-use crate::evidence::shell::{Check, Scope};
+use crate::evidence::shell::{Check, Scope, path};
 
 /// Flags that take a value in every tool that has them.
 pub const COMMON_VALUED: Words = Words(
@@ -58,12 +58,21 @@ fn read(tool: &Tool, args: &Args) -> Meaning {
     let rehearses = args.has(tool.rehearses)
         || args.has(Words("-h --help"))
         || args.operands().next().is_some_and(|word| tool.rehearses.has(word));
-    let only_formats = tool.verifies.is_some_and(|flags| !args.has(flags));
+    let only_formats = match tool.verifies {
+        Some(flags) => !args.has(flags),
+        // Biome's formatter checks unless it is told to write.
+        None => tool.name.ends_with(" format") && args.has(FIXES),
+    };
     let fixes =
         args.has(FIXES) || args.has(tool.fixes) || (only_formats && tool.fixes.0.is_empty());
     let role = if rehearses || only_formats { Role::Inert } else { Role::Check(check(tool, args)) };
-    // `--manifest-path` names a file in the folder.
-    let dir = args.value(tool.dirs).map(|dir| dir.trim_end_matches("Cargo.toml").to_owned());
+    // `--manifest-path` and `--project` may name a file in the folder.
+    let dir = args.values(tool.dirs).last().map(|dir| match path::file_name(dir) {
+        file if file.ends_with(".toml") || file.ends_with(".json") => {
+            dir[..dir.len() - file.len()].to_owned()
+        }
+        _ => dir.to_owned(),
+    });
     Meaning {
         dir,
         task: tool.name.split(' ').nth(1).map(|subcommand| Launch::Task(subcommand.to_owned())),

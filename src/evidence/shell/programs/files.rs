@@ -69,6 +69,9 @@ pub fn transfer(args: &Args, moves: bool) -> Vec<Write> {
     let mut sources: Vec<&str> = args.operands().collect();
     let folder = args.values(Words("-t")).next();
     let Some(target) = folder.or_else(|| sources.pop()) else { return Vec::new() };
+    if target.len() > path::MAX_PATH {
+        return vec![Write::Unnamed];
+    }
     let is_remote = target.find(':').is_some_and(|colon| colon > 1);
     let is_folder =
         folder.is_some() || sources.len() > 1 || target.ends_with(['/', '.']) || target == "/tmp";

@@ -11,7 +11,7 @@ mod operations;
 mod plain;
 mod sql;
 mod tasks;
-mod tools;
+pub(super) mod tools;
 mod wrappers;
 
 use super::signs::Launch;
@@ -108,10 +108,10 @@ pub fn meaning(inner: &Unwrapped, input: &Input) -> Meaning {
     let Some((spelled, args)) = inner.words.split_first() else { return Role::Opaque.into() };
     let name = table_name(spelled);
     let command = Command { program: &name, args, input };
-    let describes = args.iter().take(4).any(|arg| DESCRIBES.has(arg)) && !plain::echoes(&name)
-        || matches!(args, [only] if matches!(only.as_str(), "-V" | "version"));
-    let mut meaning = if describes && !operations::takes_version(command) {
+    let mut meaning = if only_describes(command) {
         Role::Inert.into()
+    } else if inner.is_module && name == "build" {
+        names::of_task(&name)
     } else if is_project_file(spelled) || inner.is_module {
         // `./install` and `python -m test` are not the system's programs of those names.
         tool(command).unwrap_or_else(|| names::of_file(spelled, args, None))
@@ -122,6 +122,19 @@ pub fn meaning(inner: &Unwrapped, input: &Input) -> Meaning {
         check.scope.targets.extend(inner.packages.iter().map(|&package| package.to_owned()));
     }
     meaning
+}
+
+fn only_describes(Command { program, args, .. }: Command) -> bool {
+    let asks = |(at, arg): (usize, &String)| {
+        // `git commit -m --help`, `helm upgrade --version 2`
+        let is_value = args[..at]
+            .last()
+            .is_some_and(|flag| flag.len() == 2 && flag.starts_with('-') && flag != "--");
+        let has_value = arg == "--version" && at > 0 && at + 1 < args.len();
+        DESCRIBES.has(arg) && !is_value && !has_value
+    };
+    let asks_version = matches!(args, [only] if only == "-V" || only == "version");
+    (asks_version || args.iter().enumerate().take(6).any(asks)) && !plain::echoes(program)
 }
 
 fn system(command: Command) -> Option<Meaning> {

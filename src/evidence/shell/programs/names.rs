@@ -132,7 +132,17 @@ pub fn of_file(spelled: &str, args: &[String], interpreter: Option<Ecosystem>) -
     } else if name.contains('$') {
         return Role::Opaque.into();
     }
-    let mut meaning = of_task(stem);
+    // In `tests/run.sh` and `mise-tasks/lint/go` the folder is part of the name.
+    let mut folders = spelled.rsplit(['/', '\\']).skip(1);
+    let mut meaning = match (folders.next(), folders.next()) {
+        (Some(group), Some(tasks)) if tasks.ends_with("tasks") => {
+            return of_task(&format!("{group}:{stem}"));
+        }
+        (Some(folder), _) if matches!(stem, "run" | "run-all" | "run_all" | "all") => {
+            of_task(folder)
+        }
+        _ => of_task(stem),
+    };
     let is_test_file = ecosystem.is_some()
         && (extension == "t"
             || stem.starts_with("test_")

@@ -1,6 +1,6 @@
 //! Programs whose subcommand says what they do: forges, clouds, package managers, migration tools.
 
-use super::{Args, Command, Meaning, Role, Words, Write};
+use super::{Args, Command, Meaning, Role, Words, Write, names};
 use crate::evidence::OperationKind;
 use Does::*;
 
@@ -40,7 +40,7 @@ const SUBCOMMANDS: &[(&str, Does, &str)] = &[
         "npm pnpm yarn bun",
         Nothing,
         "ls, list, why, explain, audit, config, cache, store, pm, pkg, version, whoami, login, init, \
-         link, pack, root, bin, prefix, dedupe, prune, rebuild, help, workspaces list",
+         link, pack, root, bin, prefix, dedupe, prune, rebuild, help, org, owner, access, dist-tag, workspaces list",
     ),
     ("pip pipx conda gem", Install, "install, uninstall, update, upgrade, remove"),
     ("uv", Install, "add, remove, sync, pip install, pip sync, pip uninstall, tool install"),
@@ -147,7 +147,9 @@ const SUBCOMMANDS: &[(&str, Does, &str)] = &[
         Deploy,
         "deploy, publish, up, pages deploy",
     ),
-    ("ansible-playbook goreleaser semantic-release gh-pages", Deploy, ""),
+    ("goreleaser", Deploy, "release"),
+    ("ansible-playbook semantic-release gh-pages", Deploy, ""),
+    ("firebase", Anything, "emulators:exec"),
     ("aws gcloud az gsutil", LookUp, ""),
     (
         "kubectl oc helm terraform pulumi docker docker-compose fly vercel netlify firebase wrangler supabase heroku",
@@ -169,15 +171,6 @@ pub fn knows(name: &str) -> bool {
     SUBCOMMANDS.iter().any(|&(programs, ..)| Words(programs).has(name))
 }
 
-/// Whether a `--version` among its arguments picks a version of something else.
-pub fn takes_version(command: Command) -> bool {
-    command
-        .args
-        .iter()
-        .position(|arg| arg == "--version")
-        .is_some_and(|at| at > 0 && at + 1 < command.args.len())
-}
-
 pub fn meaning(command: Command) -> Option<Meaning> {
     let mut lines = SUBCOMMANDS.iter().filter(|line| Words(line.0).has(command.program)).peekable();
     lines.peek()?;
@@ -193,7 +186,11 @@ pub fn meaning(command: Command) -> Option<Meaning> {
         ("vercel", None) => Deploy,
         ("docker" | "docker-compose", _) if args.has(Words("-d --detach")) => Nothing,
         ("gh", _) if command.args.iter().any(|arg| is_about_ci(arg)) && !fits("pr create") => AskCi,
-        _ => lines.find(|(.., subcommands)| subcommands.split(',').any(fits))?.1,
+        _ => match *lines.find(|(.., subcommands)| subcommands.split(',').any(fits))? {
+            // `helm test`, `vercel build`
+            (_, Nothing, "") if args.operands().next().is_some_and(names::is_check) => Anything,
+            (_, does, _) => does,
+        },
     };
     let role = match does {
         Install | Deploy | Migrate | OpenPullRequest if args.has(REHEARSES) => Role::Inert,

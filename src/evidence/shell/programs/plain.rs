@@ -20,7 +20,7 @@ const FILTER_VALUED: Words = Words(
 
 const LOOKUPS: Words = Words(
     "curl wget http https xh grpcurl du df wc stat bc expr dig nslookup host ping nc whois free \
-     uptime nproc cloc tokei scc bq ffprobe identify exiftool hyperfine ab wrk hey \
+     uptime nproc cloc tokei scc bq ffprobe identify exiftool ab wrk hey \
      invoke-webrequest invoke-restmethod iwr irm measure-object",
 );
 
@@ -34,7 +34,7 @@ const INERT: Words = Words(
      pbcopy pbpaste xclip sync gzip gunzip bzip2 xz zstd zip zipinfo ldd nm objdump readelf otool \
      size sw_vers sysctl defaults plutil codesign xattr mdfind locate log journalctl dmesg \
      systemctl service launchctl security xcode-select simctl sips pdftotext xmllint ssh-add \
-     ssh-keygen gpg scp getent locale lscpu nvidia-smi pg_isready pg_dump mysqldump createdb fd \
+     ssh-keygen gpg scp getent locale lscpu nvidia-smi pg_isready pg_dump mysqldump createdb fd ffmpeg \
      get-childitem gci get-item get-location get-command get-process get-date test-path \
      resolve-path join-path split-path select-object select select-string sls where-object \
      foreach-object sort-object format-table format-list out-string out-null out-host start-sleep \

@@ -1,7 +1,7 @@
 //! Takes off the programs that only start another one.
 
 use super::args::{self, Arg};
-use super::{Input, Launch, Role, Words, is_known, is_tool, names, table_name};
+use super::{Input, Launch, Role, Words, is_known, is_tool, names, table_name, tools};
 
 const MAX_WRAPPERS: usize = 8;
 
@@ -99,6 +99,7 @@ const WRAPPERS: &[Wrapper] = &[
     wrapper("coverage", RUN, "--source --include --omit --rcfile --data-file"),
     wrapper("bundle rbenv pyenv asdf opam carton composer", &[Words("exec")], ""),
     wrapper("rtk", &[Words("proxy err test summary")], ""),
+    Wrapper { wraps: Wraps::KnownTools, ..wrapper("rtk", &[Words("lint")], "") },
     wrapper("rtk", &[], ""),
     wrapper("go", &[Words("tool")], ""),
     PACKAGE_MANAGER,
@@ -231,7 +232,13 @@ impl Wraps {
     fn allows(self, word: &str) -> bool {
         match self {
             Self::Anything => true,
-            Self::KnownTools => !word.contains('/') && is_tool(&table_name(word)),
+            // `yarn coverage` and `pnpm migrate` are scripts, though there are tools of those names.
+            Self::KnownTools if word.contains('/') => false,
+            Self::KnownTools => {
+                let name = table_name(word);
+                tools::of_program(&name).next().is_some()
+                    || (is_tool(&name) && names::of_task(word).role == Role::Opaque)
+            }
             Self::AllButScripts => is_tool(word) || word.contains('.') || !names::is_check(word),
         }
     }

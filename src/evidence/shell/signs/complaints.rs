@@ -3,7 +3,7 @@
 use super::{Errors, Record};
 use crate::evidence::shell::flow::{Given, Ways};
 use crate::evidence::shell::programs::Words;
-use crate::evidence::shell::{Role, Sink};
+use crate::evidence::shell::{Role, Sink, Step};
 
 /// Programs that never fail without printing their own name and a colon.
 const COMPLAINERS: Words = Words(
@@ -11,16 +11,21 @@ const COMPLAINERS: Words = Words(
      touch chmod cat tee head tail wc sort uniq cut tr sed ls ulimit umask trap local declare",
 );
 /// The git commands of which the same holds, with the words that they complain in.
-const GIT_COMPLAINERS: Words = Words("add status log branch rm mv restore switch checkout fetch");
-const GIT_COMPLAINTS: [&str; 4] = ["fatal:", "error:", "usage:", "are ignored by"];
+const GIT_COMPLAINERS: Words =
+    Words("add status log branch rm mv restore switch checkout fetch stash");
+const GIT_COMPLAINTS: [&str; 6] =
+    ["fatal:", "error:", "usage:", "The following paths", "CONFLICT", "No stash entries"];
 
 /// What is printed when a thing is not there to be started, with `{}` for its name.
 const NO_PROGRAM: &[&str] = &[
     ": {}: command not found",
     "command not found: {}",
-    ": {}: not found",
+    "1: {}: not found",
+    "sh: {}: not found",
     "sh: {}: No such file or directory",
-    ": {}: Permission denied",
+    "sh: {}: Permission denied",
+    "1: {}: Permission denied",
+    "line 1: {}: No such file or directory",
     "no such file or directory: {}",
     "permission denied: {}",
     "env: ‘{}’: No such file",
@@ -52,13 +57,23 @@ const NO_TASK: &[&str] = &[
     "know how to build task '{}'",
     "no such command: `{}`",
 ];
+/// How a runner says that a task failed.
+const FAILED_TASK: &[&str] = &[
+    "script \"{}\" exited with",
+    "Lifecycle script `{}` failed",
+    "Recipe `{}` failed",
+    ": {}] Error ",
+    "*** [{}] Error ",
+];
 const NO_CONTAINER: &[&str] = &[
     "Cannot connect to the Docker daemon",
     "connect to the Docker daemon socket",
     "Error response from daemon: No such container",
 ];
 /// What follows the name of a file that the shell could not open.
-const NO_FILE: [&str; 6] = [
+const NO_FILE: [&str; 8] = [
+    "can't cd",
+    "not a directory",
     "no such file",
     "permission denied",
     "is a directory",
@@ -116,7 +131,9 @@ impl Record<'_> {
             };
             let silent = match habits.temper {
                 Temper::Complains => self.complaints_of(&step.words[0]).next().is_none(),
-                Temper::Git => !GIT_COMPLAINTS.iter().any(|text| self.output.contains(text)),
+                Temper::Git => !GIT_COMPLAINTS
+                    .iter()
+                    .any(|start| self.lines_with(start).any(|line| line.starts_with(start))),
                 _ => false,
             };
             if audible && silent && !habits.opens.iter().any(|file| self.cannot_open(file)) {
@@ -146,6 +163,29 @@ impl Record<'_> {
                 ways.succeeds = false;
             }
         }
+        if let Some(index) = self.failed_task() {
+            given.steps[index] = Ways { fails: true, ..Ways::default() };
+        }
+    }
+
+    /// The one step whose task its runner reports as failed. If one task had called another, the
+    /// runner would report both, so all must have the same runner.
+    fn failed_task(&self) -> Option<usize> {
+        let steps = &self.script.steps;
+        let tasks =
+            self.script.habits.iter().enumerate().filter_map(|(index, habits)| {
+                match habits.launches.first()? {
+                    Launch::Task(task) if !habits.untracked => Some((index, task)),
+                    _ => None,
+                }
+            });
+        let mut failed = tasks.filter(|(_, task)| self.says(FAILED_TASK, task));
+        let (index, _) = failed.next().filter(|_| failed.next().is_none())?;
+        let could_call_it = |step: &&Step| matches!(step.role, Role::Check(_) | Role::Opaque);
+        let is_alone =
+            steps.iter().filter(could_call_it).all(|step| step.words[0] == steps[index].words[0]);
+        // A task can go on after one that it called has failed, so the line must have failed too.
+        (is_alone && self.code != Some(0)).then_some(index)
     }
 
     /// Whether a complaint names the step's program and an operand that no step like it has.
@@ -196,20 +236,18 @@ impl Record<'_> {
             Launch::Task(name) => (name.as_str(), NO_TASK),
             Launch::Container => return NO_CONTAINER.iter().any(|text| self.output.contains(text)),
         };
-        self.lines_with(name).any(|line| patterns.iter().any(|pattern| fits(line, pattern, name)))
+        self.says(patterns, name)
     }
-}
 
-/// Whether `line` holds `pattern` with `name` for its `{}`. A name at its end must end the line.
-fn fits(line: &str, pattern: &str, name: &str) -> bool {
-    let (before, after) = pattern.split_once("{}").unwrap_or((pattern, ""));
-    line.len() < 400
-        && line.match_indices(name).any(|(at, _)| {
-            let rest = &line[at + name.len()..];
-            line[..at].ends_with(before)
-                && rest.starts_with(after)
-                && after.is_empty() == rest.is_empty()
-        })
+    /// Whether the output holds one of `patterns` with `name` for its `{}`. A name at the end of a
+    /// pattern must end the line.
+    fn says(&self, patterns: &[&str], name: &str) -> bool {
+        let says = |pattern: &&str| {
+            let text = pattern.replace("{}", name);
+            self.lines_with(&text).any(|line| !pattern.ends_with("{}") || line.ends_with(&text))
+        };
+        self.output.contains(name) && patterns.iter().any(says)
+    }
 }
 
 fn is_from_shell(line: &str) -> bool {

@@ -14,6 +14,8 @@ pub use echoes::Echo;
 
 /// Of a longer output only the end is read.
 const MAX_OUTPUT: usize = 128 * 1024;
+/// Each step searches the output, so a line of many steps gets less of it.
+const MAX_SEARCHED: usize = 1024 * 1024;
 /// The status of a writer whose reader left early, which is no verdict.
 const BROKEN_PIPE: i32 = 141;
 
@@ -52,8 +54,11 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn new(script: &'a Script, code: Option<i32>, output: &'a str, cut: Cut) -> Self {
-        let whole = cut == Cut::Nothing && output.len() <= MAX_OUTPUT;
-        let output = text::tail(output, MAX_OUTPUT);
+        let searches: usize =
+            script.habits.iter().map(|it| it.launches.len() + it.opens.len() + 1).sum();
+        let limit = MAX_OUTPUT.min(MAX_SEARCHED / searches.max(1));
+        let whole = cut == Cut::Nothing && output.len() <= limit;
+        let output = text::tail(output, limit);
         let output =
             if output.contains('\x1b') { text::printable(output).into() } else { output.into() };
         Self { script, code, output, whole }

@@ -8,6 +8,7 @@ use super::{MAX_TEXT, Piece, Place, Switch, Walker};
 use crate::evidence::shell::Sink;
 
 const MAX_VARIABLES: usize = 128;
+const MAX_WORDS: usize = 1024;
 
 /// A word after expansion.
 #[derive(Clone, Default)]
@@ -62,6 +63,7 @@ impl Walker<'_> {
             } else {
                 words.push(word);
             }
+            (words.len() <= MAX_WORDS).then_some(())?;
         }
         Some(words)
     }

@@ -19,7 +19,7 @@ use expand::Value;
 const MAX_TEXT: usize = 1024 * 1024;
 const MAX_NODES: usize = 1024;
 const MAX_STEPS: usize = 256;
-const MAX_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 24;
 
 /// The steps of `line`, or `None` if it is malformed or beyond the bounds.
 pub fn script(line: &str, dialect: Dialect, test_commands: &[String]) -> Option<Script> {

@@ -116,15 +116,13 @@ impl<'a> Call<'a> {
         scope.only_failed = self.handed.has(handed::ONLY_FAILED);
         for arg in &self.own.0 {
             // Xcode joins a flag to its value with a colon.
-            match *arg {
-                Arg::Flag(flag, None) => match flag.split_once(':') {
-                    Some((flag, value)) if runner.filters.has(flag) => scope.add_filters([value]),
-                    Some((flag, value)) if runner.excludes.has(flag) => {
-                        scope.excludes.push(value.to_owned())
-                    }
-                    _ => {}
-                },
-                _ => continue,
+            let Arg::Flag(flag, None) = *arg else { continue };
+            match flag.split_once(':') {
+                Some((flag, value)) if runner.filters.has(flag) => scope.add_filters([value]),
+                Some((flag, value)) if runner.excludes.has(flag) => {
+                    scope.excludes.push(value.to_owned())
+                }
+                _ => {}
             }
         }
         for operand in checks::sure_operands(&self.handed) {
@@ -141,7 +139,7 @@ impl Runner {
     fn task(&self, spelled: &str) -> Meaning {
         // `:app:test` is the task `test` of the project `app`.
         let (project, name) = match spelled.rsplit_once(':') {
-            Some((project, name)) if self.programs.has("gradle") => {
+            Some((project, name)) if self.programs.has("gradle") || self.programs.has("nx") => {
                 (project.trim_start_matches(':'), name)
             }
             _ => ("", spelled),

@@ -117,6 +117,7 @@ pub const RUNNERS: &[Runner] = &[
         rehearses: Words("-n --dry-run -l --list --summary --show --dump"),
         ..ANY
     },
+    Runner { programs: Words("cargo"), ecosystem: Some(Rust), verbs: Words("xtask make"), ..ANY },
     Runner {
         programs: Words("task"),
         operands: Operands::MoreTasks,

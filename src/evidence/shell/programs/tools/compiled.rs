@@ -80,7 +80,7 @@ pub const TOOLS: &[Tool] = &[
     go("go vet", Lint, COMPILES),
     tool("golangci-lint run", Lint, Go)
         .implies(COMPILES)
-        .valued("-c -E -D --build-tags --new-from-rev"),
+        .valued("-c -E -D --enable --disable --enable-only --default --build-tags --new-from-rev"),
     formatter("golangci-lint fmt", Go, "-d --diff"),
     tool("staticcheck", Lint, Go).implies(COMPILES),
     tool("revive", Lint, Go).valued("-config"),

@@ -63,8 +63,7 @@ pub const TOOLS: &[Tool] = &[
     tool("tsc", Typecheck, Node)
         .implies(&[Build])
         .operands(Operands::Other)
-        .valued("-p --project")
-        .rehearses("--init --showConfig --listFilesOnly --clean --dry -v"),
+        .dirs("-p --project").rehearses("--init --showConfig --listFilesOnly --clean --dry -v"),
     tool("svelte-check", Typecheck, Node).operands(Operands::Other),
     tool("astro check", Typecheck, Node),
     tool("nuxi typecheck", Typecheck, Node),
@@ -75,7 +74,7 @@ pub const TOOLS: &[Tool] = &[
         .excludes("--ignore-pattern")
         .rehearses("--print-config --init --env-info -v"),
     BIOME,
-    Tool { verifies: None, ..BIOME.named("biome format").aliases("") },
+    tool("biome format", Lint, Node),
     tool("oxlint", Lint, Node).valued("-c -D -A -W"),
     tool("stylelint", Lint, Node),
     tool("standard", Lint, Node),
