@@ -23,6 +23,8 @@ const LABELS: &[(Field, &[&str])] = &[
     (Field::Figure, &["phpunit deprecations", "phpunit warnings", "deprecations"]),
 ];
 
+const SEPARATORS: &str = " \t,;|/·，✓✔✅✗✘❌";
+
 const LONGEST_LABEL: usize = "unexpected successes".len();
 
 /// Words that may stand between a number and its outcome, as in `3 tests passed`.
@@ -39,7 +41,7 @@ pub fn read<'a>(text: &'a str, captures: &mut Captures<'a>) -> Option<&'a str> {
 }
 
 fn after_separator(text: &str) -> &str {
-    let text = text.trim_start_matches([' ', '\t', ',', ';', '|', '/', '·', '，']);
+    let text = text.trim_start_matches(|c| SEPARATORS.contains(c));
     text.strip_prefix("and ").unwrap_or(text)
 }
 

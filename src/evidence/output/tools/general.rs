@@ -5,12 +5,14 @@ use super::*;
 pub const GENERAL: Tool = Tool {
     name: None,
     ..Tool::new("", Test, None, &[
-        end("{tally}{.|!|}"),
+        after("{Failed|Failures}: {failed}").weak(),
+end("{tally}{.|!|}"),
         end("{tally} {in |(}{*}"),
         end("{=+} {tally} {*}"),
         end("{Tests|Test results|Results|Result|RESULTS|Summary|SUMMARY|Total|TOTAL|Done}: {tally}{*}"),
         end("{=+} {Test results|Results|RESULTS|Summary}: {tally}{*}"),
-        end("{✓|✔|✅|✗|✘|❌} {tally}{*}"),
+        end("{✓|✔|✅|✗|✘|❌} {tally}{.|!|}"),
+end("{✓|✔|✅|✗|✘|❌} {tally} {in |(}{*}"),
         end("{✓ |✔ |✅ |}All {passed} tests passed{.|!|}"),
         end("{✓ |✔ |✅ |}{passed}/{total} {tests |checks |}passed{.|!|}"),
     ]).amended(general)
@@ -25,7 +27,8 @@ fn general(draft: &mut Draft<'_>) {
     let line = draft.line().to_lowercase();
     let is_subtotal = failed.is_none() && total.is_some() && total != passed;
     let has_both = passed.or(total).is_some() && failed.is_some();
-    draft.is_sure = TEST_WORDS.iter().any(|word| line.contains(word))
+    let is_on_two_lines = draft.latest == Some(Role::After) && passed.is_some();
+    draft.is_sure = (is_on_two_lines || TEST_WORDS.iter().any(|word| line.contains(word)))
         && !is_subtotal
         && (passed > Some(0) || has_both && (total > Some(0) || draft.has_failed()));
     draft.is_partial = failed.is_none() && total.is_none();

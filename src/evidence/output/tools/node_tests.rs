@@ -10,7 +10,6 @@ pub const JEST: Tool = Tool::new("jest", Test, NODE, &[
     failure("FAIL {path} ({*})").weak(),
     failure("● Test suite failed to run"),
     suspect("● {*} › {name}"),
-    failure("Jest: {*} coverage threshold for {*} not met: {*}"),
     piece("Test Suites: {figure} failed, {*}{figure} total").failed(),
     piece("Test Suites: {*}{figure} passed, {*}{figure} total"),
     piece("Test Suites: {*} total"),

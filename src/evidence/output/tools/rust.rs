@@ -27,6 +27,10 @@ fn cargo_test(draft: &mut Draft<'_>) {
     if draft.subject.is_some() && draft.latest == Some(Role::Part) {
         draft.summary = Summary::Closed;
         draft.is_partial = !draft.has_start;
+    } else if draft.has_start && draft.latest == Some(Role::Part) && draft.counts.passed == Some(0)
+    {
+        // One target chosen with `--lib` or `--test`, seen from its build to its result.
+        draft.summary = Summary::Closed;
     }
 }
 

@@ -8,7 +8,7 @@ pub const TURBO: Tool = Tool::new("turbo", Check, NODE, &[
     end("Tasks: {passed} successful, {total} total"),
     after("Cached: {figure} cached, {#} total").weak(),
     after("Failed: {name}").failed().weak(),
-    after("ERROR run failed: command exited ({#})").failed(),
+    after("ERROR run failed: command exited ({#})").failed().weak(),
 ]).amended(turbo);
 
 fn turbo(draft: &mut Draft<'_>) {
