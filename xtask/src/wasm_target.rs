@@ -21,7 +21,7 @@ pub fn rustc(workspace: &Workspace) -> Result<PathBuf> {
     let library = cmd!(sh, "{usual} --print target-libdir --target {TARGET}").read()?;
     let has_target = || Path::new(&library).is_dir();
     // Once conda-forge's compiler is there, rustup has failed before: do not wait for it again.
-    if !has_target() && !workspace.tools.join("rust").exists() {
+    if !has_target() && !workspace.tools.join("rust/bin/rustc").exists() {
         ask_rustup()?;
     }
     if has_target() {

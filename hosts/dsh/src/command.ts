@@ -1,6 +1,7 @@
 /** Runs a policy's code check. */
 
 import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import type { Readable } from "node:stream";
 import type { Io } from "./component.js";
 import { describe } from "./errors.js";
@@ -18,13 +19,31 @@ function keepTail(stream: Readable, limit: number): () => string {
   return () => tail.toString();
 }
 
+/** The process and, where `/proc` shows them, its descendants. Some may have left its group. */
+function tree(pid: number): number[] {
+  try {
+    const threads = readdirSync(`/proc/${pid}/task`);
+    const lists = threads.map((thread) =>
+      readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8"),
+    );
+    return [pid, ...(lists.join(" ").match(/\d+/g) ?? []).map(Number).flatMap(tree)];
+  } catch {
+    return [pid];
+  }
+}
+
 function killTree({ pid }: ChildProcess): void {
   if (pid === undefined) return;
-  try {
-    if (WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
-    else process.kill(-pid, "SIGKILL");
-  } catch {
-    // The whole group has already ended.
+  if (WINDOWS) {
+    spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
+    return;
+  }
+  for (const target of tree(pid).flatMap((member) => [-member, member])) {
+    try {
+      process.kill(target, "SIGKILL");
+    } catch {
+      // It has already ended, or leads no group.
+    }
   }
 }
 

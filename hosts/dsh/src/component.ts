@@ -16,10 +16,29 @@ function compiled(file: string): WebAssembly.Module {
 }
 
 /** An instance with a memory of its own. Only the first one costs a compilation. */
-export function newInstance(): Root {
-  // Unless it is stopped, collecting a resource of a trapped instance throws, and that ends dsh.
-  const instance: Root = instantiate(compiled, {}, undefined, {
-    onTrap: () => instance._util.stop(),
-  });
-  return instance;
+export class Instance {
+  readonly #root = instantiate(compiled, {});
+  #trapped = false;
+
+  /** Once true, every call fails. */
+  get trapped(): boolean {
+    return this.#trapped;
+  }
+
+  /** Every call into the instance, or into one of its resources, goes through here. */
+  call<T>(enter: (supervisor: Root["supervisor"]) => T): T {
+    try {
+      return enter(this.#root.supervisor);
+    } catch (error) {
+      if (this.#root._util.isComponentError(error)) throw error;
+      // Unless it is stopped, the garbage collector enters it again to drop its resources, and a
+      // trap there would end dsh.
+      this.#trapped = true;
+      this.#root._util.stop();
+      throw new Trap("the component trapped", { cause: error });
+    }
+  }
 }
+
+/** A panic, or a lack of stack or memory. */
+export class Trap extends Error {}

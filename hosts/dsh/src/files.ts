@@ -1,7 +1,17 @@
-/** Bounded reads. A path from a transcript may name a pipe or a device, which must not block. */
+/** Reading files whose paths come from elsewhere. */
 
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  openSync,
+  readSync,
+  realpathSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 
+/** The path may name a pipe or a device, which must not block. */
 export function readPart(path: string, part: "head" | "tail", limit: number): Buffer {
   const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {
@@ -13,4 +23,10 @@ export function readPart(path: string, part: "head" | "tail", limit: number): Bu
   } finally {
     closeSync(file);
   }
+}
+
+/** `path` with its links resolved, as far as it exists. */
+export function realPath(path: string): string {
+  if (existsSync(path)) return realpathSync(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
 }

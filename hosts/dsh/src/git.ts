@@ -1,11 +1,12 @@
 /** Git facts from the `git` program. They must equal those that the CLI gets from libgit2. */
 
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { promisify } from "node:util";
 import type { Io } from "./component.js";
 import { describe } from "./errors.js";
+import { realPath } from "./files.js";
 
 const MAX_FILES = 200;
 const TIMEOUT_MS = 10_000;
@@ -48,17 +49,11 @@ async function programSettings(root: string, signal: AbortSignal): Promise<strin
   return ["core.fsmonitor", ...names.filter((name) => name.startsWith("filter."))];
 }
 
-/** `path` with the links among its folders resolved. The file, and those folders, may be gone. */
-function resolveFolders(path: string): string {
-  const folder = dirname(path);
-  if (folder === path) return path;
-  return join(existsSync(folder) ? realpathSync(folder) : resolveFolders(folder), basename(path));
-}
-
 /** Pairs each path that lies in the repository with git's name for it. */
 function gitNames(root: string, paths: string[]): [path: string, name: string][] {
   return [...new Set(paths)].flatMap((path) => {
-    const parts = relative(root, resolveFolders(path)).split(sep);
+    // The file itself may be a link, which git tracks as such.
+    const parts = relative(root, join(realPath(dirname(path)), basename(path))).split(sep);
     const name = parts.join("/");
     return name === "" || parts[0] === ".." || isAbsolute(name) ? [] : [[path, name]];
   });
@@ -71,7 +66,9 @@ function parseStatus(entries: string[]): Map<string, Io.GitStatus> {
     const before = FIELDS_BEFORE_PATH[fields[0] ?? ""];
     // A trailing slash marks a repository inside this one.
     if (before === undefined || entry.endsWith("/")) continue;
-    statuses.set(fields.slice(before).join(" "), fields[0] === "?" ? "untracked" : "changed");
+    const name = fields.slice(before).join(" ");
+    // A file that was removed from the index alone is listed again as untracked.
+    if (!statuses.has(name)) statuses.set(name, fields[0] === "?" ? "untracked" : "changed");
   }
   return statuses;
 }

@@ -9,12 +9,13 @@ import * as fs from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { Core } from "./component.js";
-import { describe, hasCode, isMissing } from "./errors.js";
+import { describe, isMissing } from "./errors.js";
 import { readPart } from "./files.js";
 
 const PRIVATE = { mode: 0o600 };
 const SETTINGS_BYTES = 2 << 20;
 const RECENT_LOG_BYTES = 4 << 20;
+const IDLE_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** An environment variable, trimmed. Blank counts as unset. */
 export function variable(name: string): string | undefined {
@@ -46,14 +47,16 @@ function replace(file: string, text: string): void {
   fs.renameSync(draft, file);
 }
 
-export function jevKey(): string | undefined {
-  return variable("TYPESAFE_API_KEY") ?? (textOrNothing(inHome("key")).trim() || undefined);
+/** The environment's Jev key and the key file's, as far as they exist. The first is the one in use. */
+export function jevKeys(): string[] {
+  const keys = [variable("TYPESAFE_API_KEY") ?? "", textOrNothing(inHome("key")).trim()];
+  return keys.filter(Boolean);
 }
 
 function projectPolicy(cwd: string): string | undefined {
-  for (let dir = fs.existsSync(cwd) ? fs.realpathSync(cwd) : resolve(cwd); ; dir = dirname(dir)) {
+  for (let dir = cwd; ; dir = dirname(dir)) {
     const file = join(dir, ".turnproof.toml");
-    if (fs.existsSync(file)) return fs.realpathSync(file);
+    if (fs.existsSync(file)) return file;
     if (dir === dirname(dir)) return undefined;
   }
 }
@@ -67,6 +70,7 @@ function settingsFile(role: Core.Role, path: string | undefined): Core.SettingsF
   }
 }
 
+/** `cwd` is a real path. */
 export function settings(cwd: string): Core.SettingsFile[] {
   return [
     ...settingsFile("user", inHome("policy.toml")),
@@ -101,6 +105,16 @@ export function recentLog(): Buffer {
   return recent;
 }
 
+/** Removes the folders of sessions that have long been idle. Losing one is harmless, and so is failing to. */
+export async function sweep(): Promise<void> {
+  const sweepOne = async (folder: string): Promise<void> => {
+    const { mtimeMs } = await fs.promises.lstat(folder);
+    if (Date.now() - mtimeMs > IDLE_MS) await fs.promises.rm(folder, { recursive: true });
+  };
+  const names = await fs.promises.readdir(inHome("sessions")).catch(() => []);
+  await Promise.allSettled(names.map((name) => sweepOne(inHome("sessions", name))));
+}
+
 /** What is kept for one session between its stops. */
 export class SessionFolder {
   readonly #name: string;
@@ -113,15 +127,17 @@ export class SessionFolder {
     return inHome("sessions", this.#name, name);
   }
 
-  /** False if the stop is already another's, as when the plugin is installed twice. */
+  /**
+   * False if the stop is already another's, as when the plugin is installed twice. A home that
+   * cannot be written to must not cost the verdict.
+   */
   claim(key: string): boolean {
-    const file = prepared(this.#file(`${key}.claim`));
+    const file = this.#file(`${key}.claim`);
     try {
-      fs.writeFileSync(file, "", { ...PRIVATE, flag: "wx" });
+      fs.writeFileSync(prepared(file), "", { ...PRIVATE, flag: "wx" });
       return true;
-    } catch (error) {
-      if (hasCode(error, "EEXIST")) return false;
-      throw error;
+    } catch {
+      return !fs.existsSync(file);
     }
   }
 

@@ -2,13 +2,13 @@
 
 import type { Io } from "./component.js";
 import { describe } from "./errors.js";
-import { jevKey, variable } from "./home.js";
+import { jevKeys, variable } from "./home.js";
 
 const BODY_BYTES = 1 << 20;
 
 function secret(credential: Io.Credential): string | undefined {
   if (credential.tag === "variable") return variable(credential.val);
-  return credential.tag === "jev" ? jevKey() : undefined;
+  return credential.tag === "jev" ? jevKeys()[0] : undefined;
 }
 
 async function firstBytes({ body }: Response): Promise<Buffer> {

@@ -3,6 +3,7 @@
 import { Background } from "./background.js";
 import type { Context, Session } from "./dsh.js";
 import { describe } from "./errors.js";
+import { sweep } from "./home.js";
 import { Watch } from "./watch.js";
 
 export const name = "turnproof";
@@ -21,6 +22,7 @@ export function apply(ctx: Context): void {
     return found;
   };
 
+  background.start(sweep);
   ctx.effect(() => () => background.flush());
   ctx.on("session/event", (session, event) => watches.get(session)?.transcript.saw(event));
   ctx.on("tools/result", (call, result) => {

@@ -3,14 +3,20 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type { Background } from "./background.js";
-import { type Core, type Io, newInstance } from "./component.js";
+import { type Core, Instance, type Io, Trap } from "./component.js";
 import type { Agent, Context, Message, Session } from "./dsh.js";
 import { describe } from "./errors.js";
+import { realPath } from "./files.js";
 import * as home from "./home.js";
 import { answer } from "./needs.js";
 import { Transcript } from "./transcript.js";
 
 const MAX_KEPT_NOTICES = 10;
+
+interface Loaded {
+  readonly instance: Instance;
+  readonly session: Core.Session;
+}
 
 function steerMessage({ header }: Session, text: string): Message {
   // The wrong form fails the run, or leaves a log that a later dsh cannot migrate.
@@ -27,7 +33,7 @@ export class Watch {
   readonly #background: Background;
   readonly #folder: home.SessionFolder;
   /** An instance for each session, so that a trap harms no other and memory goes with the session. */
-  #core: Core.Session | undefined;
+  #loaded: Loaded | undefined;
   #notices: string[] = [];
 
   constructor(ctx: Context, session: Session, background: Background) {
@@ -40,50 +46,70 @@ export class Watch {
   async stopping(agent: Agent, signal: AbortSignal): Promise<void> {
     try {
       const stop = this.#stop();
-      const verdict = await this.#judge(stop, signal);
+      const loaded = await this.#caughtUp();
+      const verdict = await this.#judge(loaded, stop, signal);
       // A steer after an abort would start a new turn. Nothing is awaited from here to the steer.
       if (!verdict || signal.aborted || !this.#folder.claim(verdict.key)) return;
       if (verdict.steer) agent.steer(steerMessage(this.#session, verdict.steer));
       if (verdict.notice) this.#tell(verdict.notice);
+      home.log(verdict.rows);
       this.#folder.store(verdict.state);
       this.#folder.dropMail(stop.mail.length);
-      home.log(verdict.rows);
       const { followUp } = verdict;
-      if (followUp) this.#background.start((shutdown) => this.#follow(followUp, shutdown));
+      if (followUp)
+        this.#background.start((shutdown) => this.#follow(loaded.instance, followUp, shutdown));
     } catch (error) {
-      // An instance that has trapped cannot be entered again, and any other may have missed rows.
-      this.#core = undefined;
-      this.transcript.rewind();
       this.#failed(error);
     }
   }
 
   /** The health summary, after the notices given since it was last asked for. */
   health(): string {
-    const summary = newInstance().supervisor.health(this.#stop(), home.recentLog());
+    const [stop, log] = [this.#stop(), home.recentLog()];
+    const summary = new Instance().call((core) => core.health(stop, log));
     return [...this.#notices.splice(0), summary].join("\n\n");
   }
 
+  /** Feeds the component what it has not seen. After any failure a new instance starts from the top. */
+  async #caughtUp(): Promise<Loaded> {
+    let loaded = this.#loaded;
+    this.#loaded = undefined;
+    if (!loaded || loaded.instance.trapped) {
+      const instance = new Instance();
+      loaded = { instance, session: instance.call((core) => new core.Session("dsh")) };
+      this.transcript.rewind();
+    }
+    const { instance, session } = loaded;
+    for (const line of await this.transcript.take(this.#ctx, this.#session.id)) {
+      instance.call(() => session.feed(line));
+    }
+    this.#loaded = loaded;
+    return loaded;
+  }
+
   /** Undefined if the turn was aborted meanwhile. */
-  async #judge(stop: Core.Stop, signal: AbortSignal): Promise<Core.Verdict | undefined> {
-    this.#core ??= new (newInstance().supervisor.Session)("dsh");
-    const session = this.#core;
-    for (const line of await this.transcript.take(this.#ctx, this.#session.id)) session.feed(line);
-    let progress = session.stop(stop);
+  async #judge(
+    { instance, session }: Loaded,
+    stop: Core.Stop,
+    signal: AbortSignal,
+  ): Promise<Core.Verdict | undefined> {
+    let progress = instance.call(() => session.stop(stop));
     while (progress.tag === "needs") {
       const answers: Io.Answer[] = [];
       for (const need of progress.val) answers.push(await answer(this.#ctx, need, signal));
       if (signal.aborted) return undefined;
-      progress = session.resume(answers);
+      progress = instance.call(() => session.resume(answers));
     }
     return progress.val;
   }
 
-  async #follow(followUp: Core.FollowUp, shutdown: AbortSignal): Promise<void> {
+  async #follow(instance: Instance, followUp: Core.FollowUp, shutdown: AbortSignal): Promise<void> {
     try {
       await setImmediate();
       for (let last: Io.Answer | undefined; ; ) {
-        const { rows, mail, need } = followUp.advance(BigInt(Date.now()), last);
+        const { rows, mail, need } = instance.call(() =>
+          followUp.advance(BigInt(Date.now()), last),
+        );
         home.log(rows);
         this.#folder.post(mail);
         if (!need) return;
@@ -97,8 +123,8 @@ export class Watch {
   #stop(): Core.Stop {
     const ctx = this.#ctx;
     const { id, header } = this.#session;
-    const cwd = ctx.get("workingDirectory")?.get(this.#session) ?? header.cwd ?? process.cwd();
-    const key = home.jevKey();
+    const cwd = realPath(ctx.get("workingDirectory")?.get(this.#session) ?? header.cwd ?? ".");
+    const keys = home.jevKeys();
     const jev = {
       baseUrl: home.variable("TYPESAFE_BASE_URL"),
       model: home.variable("TYPESAFE_DEFAULT_MODEL"),
@@ -114,8 +140,8 @@ export class Watch {
       background: 0,
       state: this.#folder.state(),
       mail: this.#folder.mail(),
-      jev: key ? jev : undefined,
-      secrets: key ? [key] : [],
+      jev: keys.length > 0 ? jev : undefined,
+      secrets: keys,
       settings: home.settings(cwd),
     };
   }
@@ -128,11 +154,12 @@ export class Watch {
   }
 
   #failed(error: unknown): void {
-    const kind = error instanceof WebAssembly.RuntimeError ? "trap" : "host";
+    const kind = error instanceof Trap ? "trap" : "plugin-failed";
     try {
-      home.log([newInstance().supervisor.failure("dsh", this.#stop(), kind, describe(error))]);
+      const stop = this.#stop();
+      home.log([new Instance().call((core) => core.failure("dsh", stop, kind, describe(error)))]);
     } catch {
-      this.#tell(`[turnproof] could not check this turn, nor log why: ${describe(error)}`);
+      this.#tell(`[turnproof] something broke, and the log cannot be written: ${describe(error)}`);
     }
   }
 }

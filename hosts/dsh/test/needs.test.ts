@@ -28,12 +28,13 @@ test("only the end of a check's output is kept", async (t) => {
 });
 
 test("a timeout ends the whole process tree", async (t) => {
-  const done = await check(scratch(t), "sleep 600 & echo $!; wait", { timeoutMs: 1000 });
+  const leaveTheGroup = process.platform === "linux" ? "setsid" : "";
+  const script = `(sleep 600 & echo $!); ${leaveTheGroup} sleep 600 & echo $!; wait`;
+  const done = await check(scratch(t), script, { timeoutMs: 2000 });
   assert.deepEqual(done.end, { tag: "timed-out" });
-  assert.match(done.stdout, /^\d+\n$/);
-  const state = () =>
-    spawnSync("ps", ["-o", "stat=", "-p", done.stdout.trim()], { encoding: "utf8" }).stdout;
-  await until(() => /^(Z|$)/.test(state()));
+  assert.match(done.stdout, /^\d+\n\d+\n$/);
+  const ps = ["-o", "stat=", "-p", done.stdout.trim().replace("\n", ",")];
+  await until(() => /^(\s*Z\S*\s*)*$/.test(spawnSync("ps", ps, { encoding: "utf8" }).stdout));
 });
 
 test("a process that a check leaves behind is not waited for", async (t) => {
