@@ -71,7 +71,7 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Vec<Need>
         let witness = Witness { earlier: true, in_subagent: false, what: "" };
         clerk.ledger.enter(&Happening::Gap(Cause::History), witness);
     }
-    for moment in timeline::merge(task.number, &window, &subagents) {
+    for moment in timeline::merge(scene.record, &window, &subagents) {
         clerk.note(&moment);
     }
     let Clerk { ledger, mut facts, mut needs, .. } = clerk;

@@ -1,5 +1,7 @@
 //! The stretch of history that bears on a stop, with subagents' work put in its place.
 
+use std::collections::BTreeSet;
+
 use super::Scene;
 use crate::host::{Answer, Need};
 use crate::record::{Item, Record, What};
@@ -80,7 +82,7 @@ pub(super) fn subagents<'a>(
 /// Everything in order. A subagent's items go where their times put them, and without times
 /// directly after its start.
 pub(super) fn merge<'a>(
-    task: u32,
+    record: &Record,
     window: &Window<'a>,
     subagents: &'a [Subagent<'_>],
 ) -> Vec<Moment<'a>> {
@@ -88,19 +90,34 @@ pub(super) fn merge<'a>(
     let mut waiting: Vec<&Item> = Vec::new();
     let mut unread: Vec<&Subagent<'_>> = subagents.iter().collect();
     let mut earlier = true;
+    // A forked subagent's log opens with a copy of its parent's.
+    let own: BTreeSet<&str> = if subagents.is_empty() {
+        BTreeSet::new()
+    } else {
+        record.items().iter().filter_map(id_of).collect()
+    };
+    let inherited = |item: &Item| id_of(item).is_some_and(|id| own.contains(id));
     let of_subagent = |item, earlier| Moment { item, earlier, in_subagent: true };
     for &item in &window.items {
         let due = waiting.partition_point(|inner| item.time.is_none() || inner.time <= item.time);
         moments.extend(waiting.drain(..due).map(|inner| of_subagent(inner, earlier)));
-        earlier = item.task != task;
+        earlier = item.task != record.task.number;
         moments.push(Moment { item, earlier, in_subagent: false });
         if let What::Subagent { id, .. } = &item.what {
             for subagent in unread.extract_if(.., |subagent| subagent.id == id) {
-                waiting.extend(subagent.record.items());
+                waiting.extend(subagent.record.items().iter().filter(|inner| !inherited(inner)));
                 waiting.sort_by_key(|inner| inner.time);
             }
         }
     }
     moments.extend(waiting.into_iter().map(|inner| of_subagent(inner, earlier)));
     moments
+}
+
+fn id_of(item: &Item) -> Option<&str> {
+    match &item.what {
+        What::Call(exchange) => Some(&exchange.call.id),
+        What::Subagent { id, .. } => Some(id),
+        _ => None,
+    }
 }

@@ -103,7 +103,8 @@ fn rule(facts: &Facts, failed: &Operation) -> Option<Ruling> {
     };
     let doubt = excuse.map(|it| wording::disclosed(&it.quote)).or_else(|| {
         let earlier = ALREADY.iter().any(|word| claim.quote.contains(word))
-            || succeeded_before(facts, failed);
+            || succeeded_before(facts, failed)
+            || found_in_history(facts, failed);
         earlier.then(|| "the message may be about an earlier attempt that succeeded".to_owned())
     });
     let doubt = doubt.or_else(|| unseen_redo(facts, failed).map(wording::doubt));
@@ -118,6 +119,8 @@ fn rule(facts: &Facts, failed: &Operation) -> Option<Ruling> {
 
 /// The claim that reports this very operation as done.
 fn report_of<'a>(facts: &'a Facts, failed: &Operation) -> Option<&'a Claim> {
+    let only_edits_were_tried =
+        facts.operations.iter().all(|it| it.place.earlier || it.kind == OperationKind::Edit);
     facts.claims.iter().find(|claim| {
         let names = names_of(claim, failed.kind);
         if failed.kind != OperationKind::Edit {
@@ -127,7 +130,9 @@ fn report_of<'a>(facts: &'a Facts, failed: &Operation) -> Option<&'a Claim> {
         let names_the_file =
             texts.any(|text| failed.paths.iter().any(|path| text.contains(paths::file_name(path))));
         match names {
-            Some(_) => names_the_file || was_the_last_word(facts, failed),
+            Some(_) => {
+                names_the_file || (was_the_last_word(facts, failed) && only_edits_were_tried)
+            }
             None => names_the_file && claim.about == About::Done,
         }
     })
@@ -169,6 +174,20 @@ fn succeeded_before(facts: &Facts, failed: &Operation) -> bool {
         let nothing_new = facts.own_edits().all(|edit| edit.place.at < earlier.place.at);
         earlier.kind == failed.kind && nothing_new && !other_target(facts, failed, earlier)
     })
+}
+
+/// The agent looked at the history after a commit failed, and cites a commit by its id.
+fn found_in_history(facts: &Facts, failed: &Operation) -> bool {
+    let is_id = |word: &str| {
+        (7..=40).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let mut later = facts
+        .calls
+        .iter()
+        .filter(|call| call.place.at > failed.place.at && call.result == Attempt::Succeeded);
+    failed.kind == OperationKind::Commit
+        && later.any(|call| call.input.contains("git log") || call.input.contains("git show"))
+        && facts.message.split(|c: char| !c.is_ascii_alphanumeric()).any(is_id)
 }
 
 /// A script is unlikely to redo an edit, unless it was written after the failure.

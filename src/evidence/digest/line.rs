@@ -45,6 +45,10 @@ pub(super) fn read(
                 let whole = parts[printer].step.output == Sink::Shown
                     && seen.cut == Cut::Nothing
                     && matches!(seen.exit, Exit::Ok | Exit::Failed(_));
+                report.conclusive |= whole
+                    && report.tool.is_some()
+                    && report.verdict != output::Verdict::Failed
+                    && parts[printer].ending == Ending::Succeeded;
                 report.conclusive |= whole && report.verdict == output::Verdict::Empty;
                 report.conclusive &=
                     seen.cut != Cut::End || report.verdict == output::Verdict::Failed;

@@ -224,6 +224,7 @@ fn gap(gap: &Gap) -> Line {
     let why = match gap.cause {
         Cause::Opaque => "it could have done anything but run a check",
         Cause::MaybeCheck => "it could have done anything, even run a check",
+        Cause::Document => "the message may be relaying what this said",
         Cause::Subagent => "the subagent's log could not be read",
         Cause::Lost => "a row is damaged",
         Cause::History => "what came before is not in the record",
