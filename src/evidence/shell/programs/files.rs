@@ -121,7 +121,9 @@ fn in_place(command: Command) -> Option<Vec<Write>> {
     let args = Args::new(command.args, &[scripts, Words("-I -M -v -F")]);
     let is_awk = command.program.ends_with("awk");
     let edits = args.has_letter('i') || args.has(Words("--in-place --inplace"));
-    (edits && !(command.program == "ruby" && !args.has(scripts))).then_some(())?;
+    // Without inline code, an `-i` is the script's own flag.
+    let is_script = command.program == "ruby" && !args.has(scripts);
+    (edits && !is_script).then_some(())?;
     // BSD sed takes the backup's suffix as a word of its own.
     let is_suffix = |word: &&str| word.is_empty() || BACKUP_SUFFIXES.contains(word);
     let operands = args.operands().filter(|word| !is_suffix(word) && *word != "eval");

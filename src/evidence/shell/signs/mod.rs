@@ -52,6 +52,9 @@ pub struct Record<'a> {
     whole: bool,
 }
 
+/// Narrows what is given by one kind of sign.
+type Heed<'a> = fn(&Record<'a>, &mut Given);
+
 impl<'a> Record<'a> {
     pub fn new(script: &'a Script, code: Option<i32>, output: &'a str, cut: Cut) -> Self {
         let searches: usize =
@@ -67,7 +70,7 @@ impl<'a> Record<'a> {
     /// What the record allows, first with all signs heeded, then with fewer: a program can print
     /// what looks like a sign, and that shows as a contradiction.
     pub fn readings(&self) -> impl Iterator<Item = Given> {
-        let signs: [&[fn(&Self, &mut Given)]; 4] = [
+        let signs: [&[Heed<'a>]; 4] = [
             &[Self::heed_silence, Self::heed_complaints, Self::heed_echoes],
             &[Self::heed_silence, Self::heed_complaints],
             &[Self::heed_silence],
