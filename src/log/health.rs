@@ -1,9 +1,279 @@
 //! How turnproof has been doing, going by the latest rows.
 
-use crate::policy::Policy;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::line::millis;
+use super::stats::percentile;
+use super::{Body, Failure, Line, Location, Log, Source};
+use crate::policy::{Mode, Policy};
 use crate::session::Stop;
+use crate::text::one_line;
+use crate::transcript::Harness;
+use crate::{VERSION, jev};
+
+const MINUTE: i64 = 60_000;
+const DAY: i64 = 24 * 60 * MINUTE;
+/// Older failures are history, and no longer anybody's problem.
+const RECENT_DAYS: i64 = 7;
+
+/// What the end of the log says.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Health {
+    /// When each harness last ran turnproof, in milliseconds since the Unix epoch.
+    pub last_run: BTreeMap<Harness, i64>,
+    /// Everything else.
+    pub checks: Vec<Check>,
+}
+
+/// One thing that was looked at.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Check {
+    pub topic: String,
+    pub level: Level,
+    pub message: String,
+    /// Every note and problem has one.
+    pub fix: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Level {
+    Ok,
+    Note,
+    Problem,
+}
+
+impl Check {
+    pub fn ok(topic: &str, message: impl Into<String>) -> Self {
+        Self { topic: topic.to_owned(), level: Level::Ok, message: message.into(), fix: None }
+    }
+
+    pub fn note(topic: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { level: Level::Note, fix: Some(fix.into()), ..Self::ok(topic, message) }
+    }
+
+    pub fn problem(topic: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { level: Level::Problem, ..Self::note(topic, message, fix) }
+    }
+}
+
+/// The rows, added up.
+#[derive(Default)]
+struct Tally {
+    log: Log,
+    last_run: BTreeMap<Harness, i64>,
+    /// When each harness last had a stop judged.
+    last_judged: BTreeMap<Option<Harness>, i64>,
+    last_answer: Option<i64>,
+    failures: BTreeMap<(Source, String, Option<Harness>), Failures>,
+}
+
+/// Recent failures of one kind.
+struct Failures {
+    count: usize,
+    time: i64,
+    latest: Failure,
+}
+
+/// Reads `recent_log`, the log's last megabytes, which may start in the middle of a line.
+pub fn examine(recent_log: &[u8], now: i64) -> Health {
+    let since = now.saturating_sub(RECENT_DAYS * DAY);
+    let mut tally = Tally::default();
+    for (number, line) in recent_log.split(|&byte| byte == b'\n').map(Line::read).enumerate() {
+        if number > 0 || !matches!(line, Line::Damaged) {
+            tally.add(line, since);
+        }
+    }
+    let mut checks: Vec<_> = tally.failures.values().map(|it| tally.failed(it, now)).collect();
+    checks.extend(answers(&tally.log, since));
+    checks.extend(lines(&tally.log));
+    checks.extend(unreviewed(&tally.log, since));
+    Health { last_run: tally.last_run, checks }
+}
+
+impl Tally {
+    fn add(&mut self, line: Line, since: i64) {
+        match &line {
+            Line::Assessment(brief) if !brief.imported => {
+                let time = millis(&brief.time).unwrap_or_default();
+                keep_latest(&mut self.last_judged, brief.harness, time);
+                self.ran(brief.harness, time);
+            }
+            Line::Row(row) => {
+                let time = millis(&row.time).unwrap_or_default();
+                match &row.body {
+                    Body::Skip(skip) => self.ran(skip.origin.harness, time),
+                    Body::Answers(_) => self.last_answer = self.last_answer.max(Some(time)),
+                    Body::Error(failure) => {
+                        self.ran(failure.origin.harness, time);
+                        if time >= since {
+                            self.fail(failure, time);
+                        }
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        self.log.add(line, Location::default());
+    }
+
+    fn ran(&mut self, harness: Option<Harness>, time: i64) {
+        if let Some(harness) = harness {
+            keep_latest(&mut self.last_run, harness, time);
+        }
+    }
+
+    fn fail(&mut self, failure: &Failure, time: i64) {
+        let harness = match failure.source {
+            Source::Host | Source::Transcript => failure.origin.harness,
+            Source::Jev | Source::Judge => None,
+            // The policy in force is looked at itself, and may have been mended since.
+            Source::Policy => return,
+        };
+        let kind = (failure.source, failure.error.clone(), harness);
+        let count = self.failures.get(&kind).map_or(0, |before| before.count) + 1;
+        self.failures.insert(kind, Failures { count, time, latest: failure.clone() });
+    }
+
+    /// A failure is a problem until the same part has worked again.
+    fn failed(&self, Failures { count: times, time, latest }: &Failures, now: i64) -> Check {
+        let harness = latest.origin.harness;
+        let judged = match harness {
+            Some(_) => self.last_judged.get(&harness),
+            None => self.last_judged.values().max(),
+        };
+        let (topic, worked) = match latest.source {
+            Source::Jev => ("jev", self.last_answer),
+            Source::Judge => ("judge", None),
+            _ => (harness.map_or("hook", Harness::name), judged.copied()),
+        };
+        let message = format!(
+            "{} {}, last {}: {}",
+            one_line(&latest.error, 40),
+            count(*times, "time"),
+            ago(now - time),
+            one_line(&latest.message, 200)
+        );
+        if worked > Some(*time) {
+            Check::note(topic, message + " (it has worked since)", fix(latest))
+        } else {
+            Check::problem(topic, message, fix(latest))
+        }
+    }
+}
+
+fn keep_latest<K: Ord>(times: &mut BTreeMap<K, i64>, key: K, time: i64) {
+    let latest = times.entry(key).or_insert(time);
+    *latest = time.max(*latest);
+}
+
+fn fix(failure: &Failure) -> &'static str {
+    const REPORT: &str = "Update turnproof. If it goes on, report it with the log's error row.";
+    match (failure.source, failure.error.as_str()) {
+        (Source::Jev | Source::Judge, name) => jev::fix(name).unwrap_or(REPORT),
+        (_, "not-understood") => "The harness has changed its transcript format. Update turnproof.",
+        (_, "too-large") => "Start a new session: this one is past turnproof's limits.",
+        (_, "unreadable") => "Check that the hook may read the harness's transcripts.",
+        (_, "bad-argument" | "bad-payload" | "wrong-event") => {
+            "Run `turnproof install` to write the hook's entry again."
+        }
+        (_, "not-logged" | "state-not-stored") => {
+            "Check the permissions of turnproof's home, and the free space."
+        }
+        _ => REPORT,
+    }
+}
+
+fn answers(log: &Log, since: i64) -> Vec<Check> {
+    let recent = log.stops().filter(|stop| stop.time >= since);
+    let answers: Vec<_> = recent.filter_map(|stop| stop.later.jev.as_deref()).collect();
+    let mut latencies: Vec<_> = answers.iter().map(|it| it.latency_ms).collect();
+    latencies.sort_unstable();
+    let Some((median, slow)) = percentile(&latencies, 0.5).zip(percentile(&latencies, 0.95)) else {
+        return Vec::new();
+    };
+    let cost = answers.iter().filter_map(|it| it.cost_usd).reduce(|sum, cost| sum + cost);
+    let cost = cost.map_or("cost unknown".to_owned(), |usd| format!("${usd:.4} in all"));
+    let answered = count(answers.len(), "answer");
+    let mut checks = vec![Check::ok(
+        "jev",
+        format!("{answered} in {RECENT_DAYS} days: median {median} ms, 95% in {slow} ms, {cost}"),
+    )];
+    let models: BTreeSet<_> = answers.iter().map(|it| one_line(&it.model, 60)).collect();
+    if models.len() > 1 {
+        checks.push(Check::note(
+            "jev",
+            format!("several models answered: {}", Vec::from_iter(models).join(", ")),
+            "Their answers cannot be pooled. Set TYPESAFE_DEFAULT_MODEL to one version, or unset it.",
+        ));
+    }
+    checks
+}
+
+fn lines(log: &Log) -> impl Iterator<Item = Check> {
+    let note =
+        |number, noun, fix| (number > 0).then(|| Check::note("log", count(number, noun), fix));
+    let torn =
+        "A write was cut off. Readers skip such lines; if more appear, check the free space.";
+    let newer = "A later release wrote them. Update turnproof to read them.";
+    let damaged = note(log.skipped.damaged, "damaged line", torn);
+    damaged.into_iter().chain(note(log.skipped.unknown, "unknown row", newer))
+}
+
+fn unreviewed(log: &Log, since: i64) -> Option<Check> {
+    let steers = log.stops().filter(|stop| stop.time >= since && stop.would_steer());
+    let waiting = steers.filter(|stop| stop.later.label.is_none()).count();
+    let message =
+        format!("{} of the last {RECENT_DAYS} days not labelled", count(waiting, "steer"));
+    (waiting > 0).then(|| Check::note("review", message, "Run `turnproof review`."))
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "just now", "3 hours ago".
+pub fn ago(elapsed_ms: i64) -> String {
+    let units = [(DAY, "day"), (60 * MINUTE, "hour"), (MINUTE, "minute")];
+    match units.into_iter().find(|(length, _)| elapsed_ms >= *length) {
+        Some((length, unit)) => count((elapsed_ms / length) as usize, unit) + " ago",
+        None => "just now".to_owned(),
+    }
+}
 
 /// A summary for people, from the last megabytes of the log.
-pub fn summary(_stop: &Stop, policy: &Policy, _recent_log: &[u8]) -> String {
-    policy.problems.join("\n")
+pub fn summary(stop: &Stop, policy: &Policy, recent_log: &[u8]) -> String {
+    let Health { last_run, checks } = examine(recent_log, stop.now);
+    let mode = match policy.mode {
+        Mode::Steer => "steering",
+        Mode::Shadow => "in shadow mode: it only logs",
+        Mode::Off => "off",
+    };
+    let sharing = match (&stop.jev, policy.jev_enabled) {
+        (Some(_), true) => "redacted facts are sent to Jev",
+        (Some(_), false) => "Jev is switched off, so nothing leaves this machine",
+        (None, _) => "there is no key, so nothing leaves this machine",
+    };
+    let ran = |(harness, time): (Harness, i64)| {
+        Check::ok(harness.name(), format!("last ran {}", ago(stop.now - time)))
+    };
+    let broken = |problem: &String| {
+        Check::problem("policy", one_line(problem, 600), "`turnproof policy lint` says more.")
+    };
+    let mut lines = vec![format!("turnproof {VERSION} is {mode}; {sharing}.")];
+    lines.extend(last_run.is_empty().then(|| "No stop has been logged yet.".to_owned()));
+    let all = last_run.into_iter().map(ran).chain(policy.problems.iter().map(broken)).chain(checks);
+    for Check { topic, level, message, fix } in all {
+        let mark = match level {
+            Level::Ok => '✓',
+            Level::Note => '!',
+            Level::Problem => '✗',
+        };
+        lines.push(format!("{mark} {topic}: {message}"));
+        lines.extend(fix.map(|fix| format!("  {fix}")));
+    }
+    stop.redactor().redact(&lines.join("\n"))
 }

@@ -7,6 +7,7 @@ mod files;
 mod harness;
 mod home;
 mod jev;
+mod logbook;
 mod terminal;
 mod transcript;
 

@@ -1,0 +1,147 @@
+//! Reads log files into stops, and finds a stop's rows again.
+
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use turnproof_core::log::{Assessment, Body, Line, Location, Log, LoggedStop, Row};
+use turnproof_core::text::one_line;
+use walkdir::WalkDir;
+
+use crate::files;
+use crate::home::Home;
+use crate::terminal::{self, count};
+
+/// Far more than any row. A longer line is damaged.
+const MAX_LINE: u64 = 16 << 20;
+
+// Which logs a command reads. A doc comment here would become that command's help.
+#[derive(Clone, Default, clap::Args)]
+pub struct Sources {
+    /// Read this log file or folder, not this machine's log (repeatable)
+    #[arg(long = "log", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+}
+
+/// Log files, and the stops that have been read from them.
+pub struct Logbook {
+    pub log: Log,
+    home: Home,
+    sources: Sources,
+    /// Each file, and how much of it has been read.
+    files: Vec<(PathBuf, u64)>,
+}
+
+impl Logbook {
+    /// Reads the logs, and says on standard error how many lines could not be read.
+    pub fn open(home: &Home, sources: &Sources) -> Result<Self> {
+        let (home, sources) = (home.clone(), sources.clone());
+        let mut book = Self { log: Log::default(), home, sources, files: Vec::new() };
+        book.catch_up()?;
+        let skipped = book.log.skipped;
+        for (number, noun) in [(skipped.damaged, "damaged line"), (skipped.unknown, "unknown row")]
+        {
+            if number > 0 {
+                terminal::warning(&format!("skipped {} in the log", count(number, noun)));
+            }
+        }
+        Ok(book)
+    }
+
+    /// Reads what has been appended since the last time.
+    pub fn catch_up(&mut self) -> Result<()> {
+        for path in self.paths()? {
+            let known = self.files.iter().position(|(known, _)| *known == path);
+            let file = known.unwrap_or_else(|| {
+                self.files.push((path.clone(), 0));
+                self.files.len() - 1
+            });
+            self.read(file).with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        Ok(())
+    }
+
+    fn paths(&self) -> Result<Vec<PathBuf>> {
+        if self.sources.paths.is_empty() {
+            return self.home.log_files();
+        }
+        let mut found = Vec::new();
+        for path in &self.sources.paths {
+            let before = found.len();
+            for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
+                let entry = entry.with_context(|| format!("cannot read {}", path.display()))?;
+                let is_log = entry.path().extension().is_some_and(|ending| ending == "jsonl");
+                if !entry.file_type().is_dir() && (is_log || entry.depth() == 0) {
+                    found.push(entry.into_path());
+                }
+            }
+            if found.len() == before {
+                bail!("{} holds no .jsonl file", path.display());
+            }
+        }
+        Ok(found)
+    }
+
+    fn read(&mut self, file: usize) -> Result<()> {
+        let (path, offset) = &mut self.files[file];
+        let is_first_read = *offset == 0;
+        let mut reader = reader_at(path, *offset, 1 << 18)?;
+        let mut bytes = Vec::new();
+        loop {
+            bytes.clear();
+            let mut length = (&mut reader).take(MAX_LINE).read_until(b'\n', &mut bytes)? as u64;
+            let is_open = bytes.last() != Some(&b'\n');
+            let line = if is_open && length == MAX_LINE {
+                length += reader.skip_until(b'\n')? as u64;
+                Line::Damaged
+            } else {
+                Line::read(&bytes)
+            };
+            let is_unfinished = is_open && length < MAX_LINE && matches!(line, Line::Damaged);
+            // A hook may be writing the last line just now, so it is read again next time.
+            if length == 0 || is_unfinished {
+                self.log.skipped.damaged += usize::from(is_unfinished && is_first_read);
+                return Ok(());
+            }
+            self.log.add(line, Location { file: file as u32, offset: *offset });
+            *offset += length;
+        }
+    }
+
+    /// The one stop whose id starts with `prefix`.
+    pub fn find(&self, prefix: &str) -> Result<&LoggedStop> {
+        let shown = one_line(prefix, 60);
+        match self.log.find(&prefix.to_ascii_lowercase())[..] {
+            [stop] if !prefix.is_empty() => Ok(stop),
+            [] | [_] => bail!("no stop's id starts with `{shown}`: `turnproof log` lists them"),
+            ref stops => bail!("{} ids start with `{shown}`: give more of it", stops.len()),
+        }
+    }
+
+    /// The whole assessment, facts and all.
+    pub fn assessment(&self, stop: &LoggedStop) -> Result<Assessment> {
+        match self.row(stop.location)? {
+            Row { id, body: Body::Assessment(assessment), .. } if *id == *stop.id => {
+                Ok(*assessment)
+            }
+            _ => bail!("the log was rewritten while it was being read"),
+        }
+    }
+
+    pub fn row(&self, Location { file, offset }: Location) -> Result<Row> {
+        let (path, _) = &self.files[file as usize];
+        let read = || -> Result<Row> {
+            let mut line = String::new();
+            reader_at(path, offset, 1 << 14)?.take(MAX_LINE).read_line(&mut line)?;
+            Ok(serde_json::from_str(line.trim_start_matches('\u{feff}'))?)
+        };
+        read()
+            .with_context(|| format!("cannot read the row at byte {offset} of {}", path.display()))
+    }
+}
+
+fn reader_at(path: &Path, offset: u64, capacity: usize) -> Result<impl BufRead + use<>> {
+    let mut file = files::open(path)?;
+    file.seek(SeekFrom::Start(offset))?;
+    Ok(BufReader::with_capacity(capacity, file))
+}
