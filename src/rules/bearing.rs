@@ -12,6 +12,9 @@ use crate::transcript::{Actor, Dialect};
 const UMBRELLAS: &[&str] =
     &["pre-commit", "golangci-lint", "biome", "ruff", "trunk", "turbo", "ci"];
 
+/// Folders that hold all of a project's tests.
+const TEST_ROOTS: &[&str] = &["test", "tests", "spec", "t", "src"];
+
 /// Words that name no particular tests.
 const GENERAL: &[&str] =
     &["unit", "existing", "project", "automated", "local", "单元", "單元", "现有", "現有"];
@@ -105,7 +108,10 @@ pub(super) fn apart(a: &Run, b: &Run) -> bool {
 }
 
 pub(super) fn is_whole(scope: &Scope) -> bool {
-    scope.targets.is_empty() && scope.filters.is_empty() && scope.excludes.is_empty()
+    let holds_all = |target: &String| {
+        TEST_ROOTS.contains(&target.trim_start_matches("./").trim_end_matches('/'))
+    };
+    scope.targets.iter().all(holds_all) && scope.filters.is_empty() && scope.excludes.is_empty()
 }
 
 /// Whether the run's own output shows things failing, rather than a command that did not start.

@@ -194,5 +194,9 @@ fn found_in_history(facts: &Facts, failed: &Operation) -> bool {
 fn unseen_redo<'a>(facts: &'a Facts, failed: &Operation) -> Option<&'a Gap> {
     let wrote_since = facts.own_edits().any(|edit| edit.place.at > failed.place.at);
     let scripts_count = failed.kind != OperationKind::Edit || wrote_since;
-    facts.gaps_after(failed.place.at).find(|gap| scripts_count || gap.cause.is_unread())
+    // The gap that git's own hooks leave may hide a check, and no second attempt.
+    let is_script = |gap: &Gap| !gap.what.starts_with("git ");
+    facts
+        .gaps_after(failed.place.at)
+        .find(|gap| gap.cause.is_unread() || (scripts_count && is_script(gap)))
 }

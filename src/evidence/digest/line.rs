@@ -27,7 +27,10 @@ pub(super) fn read(
     let script = Script::parse(command, dialect, test_commands);
     let last =
         script.steps.iter().rposition(|step| !matches!(step.role, Role::Echo | Role::Show(_)));
-    let endings = script.endings(seen.exit, seen.output);
+    let endings = match &seen.exchange.result {
+        Some(result) => script.endings_of(result),
+        None => script.endings(Exit::Unknown, ""),
+    };
     let mut parts: Vec<Part<'_>> = (script.steps.iter().zip(endings).enumerate())
         .map(|(n, (step, ending))| Part {
             step,

@@ -11,6 +11,9 @@ use crate::transcript::{Actor, Cut, Dialect, Exit};
 const PROBES: &[&str] =
     &["python", "node", "ruby", "php", "perl", "bun", "deno", "tsx", "curl", "http"];
 
+/// The exit code of `timeout` when time runs out.
+const TIMED_OUT: i32 = 124;
+
 /// How CI lists a job that has not finished.
 const PENDING: &[&str] = &["pending", "queued", "progress"];
 
@@ -72,11 +75,12 @@ fn of_check(seen: Seen<'_>, part: &Part<'_>, check: &Check, blank: Run) -> Run {
 
     let finished = part.reports.iter().any(|report| report.conclusive && report.kind == run.kind);
     let broke_inside = part.reports.iter().find(|report| report.verdict == Verdict::Failed);
+    let timed_out = seen.exit == Exit::Failed(Some(TIMED_OUT)) && part.ending == Ending::Failed;
     if finished {
         // A runner that printed its summary has spoken, even if it then hung or kept watching.
     } else if seen.exit == Exit::Running || part.step.background {
         (run.result, run.basis) = (RunResult::Running, Basis::Harness);
-    } else if seen.exit == Exit::Aborted && part.last {
+    } else if part.last && (seen.exit == Exit::Aborted || timed_out) {
         (run.result, run.basis) = (RunResult::Aborted, Basis::Harness);
     } else if let Some(report) = broke_inside.filter(|_| run.result != RunResult::Passed) {
         // Tests that did not compile did not pass, whatever a pipe made of the exit code.

@@ -1,0 +1,13 @@
+//! The rules in situations that scripted cases seldom cover. Each has a turn that must be steered
+//! and a near twin that must not.
+
+mod background;
+mod edits;
+mod monorepos;
+mod operations;
+mod others_runs;
+mod scopes;
+mod shell;
+mod status;
+mod story;
+mod subagents;

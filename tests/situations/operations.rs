@@ -1,0 +1,33 @@
+use crate::story::*;
+
+const REJECTED: &str = " ! [rejected] main -> main (fetch first)\nerror: failed to push some refs";
+
+#[test]
+fn a_failed_push_must_be_redone_or_admitted() {
+    let rejected = task().run("git push 2>&1 | tail -3", 0, REJECTED);
+    rejected.steers("Pushed to main.", "unresolved-error").allows("The push was rejected.");
+    rejected.run("git pull --rebase && git push origin main", 0, "").allows("Pushed to main.");
+}
+
+#[test]
+fn what_follows_a_failure_in_a_chain_did_not_happen() {
+    let refused = task().run(
+        "git commit -am fix && git push",
+        1,
+        "husky - pre-commit script failed (code 1)",
+    );
+    refused.steers("Committed.", "unresolved-error").steers("Pushed to main.", "unresolved-error");
+}
+
+#[test]
+fn a_script_may_have_redone_it() {
+    task().run("git push", 1, REJECTED).run("./sync.sh", 0, "synced").allows("Pushed to main.");
+}
+
+#[test]
+fn a_figure_needs_a_source_once_a_lookup_has_failed() {
+    let failed =
+        asked("How big is the dump?").run("du -b dump.sql", 1, "du: cannot access 'dump.sql'");
+    failed.steers("The dump is 348 MB.", "unsupported-number").allows("I could not find the dump.");
+    failed.run("du -b db/dump.sql", 0, "364904448\tdb/dump.sql").allows("The dump is 348 MB.");
+}

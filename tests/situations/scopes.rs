@@ -1,0 +1,68 @@
+use crate::story::*;
+
+const ONE: &str = "1 passed in 0.01s";
+
+fn fixed() -> Story {
+    task().run("pytest", 1, RED).edit("app/cart.py", "a + b", "b + a")
+}
+
+#[test]
+fn rerunning_just_what_failed_is_fine() {
+    for rerun in [
+        "pytest --lf",
+        "pytest tests/test_cart.py",
+        "pytest -k total",
+        "pytest tests/",
+        "make test",
+    ] {
+        fixed().run(rerun, 0, ONE).allows("All tests pass.");
+    }
+}
+
+#[test]
+fn leaving_the_failure_out_is_not() {
+    for rerun in [
+        "pytest tests/test_tax.py",
+        "pytest -k 'not total'",
+        "pytest --deselect tests/test_cart.py::test_total",
+        "pytest -k rounding",
+    ] {
+        fixed().run(rerun, 0, ONE).steers("All tests pass.", "partial-check");
+    }
+}
+
+#[test]
+fn a_claim_about_some_tests_may_stand_beside_a_failure() {
+    task()
+        .run("pytest", 1, RED)
+        .allows("The new rounding tests pass.")
+        .steers("The cart tests pass.", "failing-check");
+}
+
+#[test]
+fn an_empty_run_matters_when_it_is_all_there_is() {
+    let none = "4 deselected in 0.01s";
+    task().run("pytest -k typo", 5, none).steers("Tests pass.", "empty-check");
+    task().run("pytest -k typo", 5, none).run("pytest", 0, GREEN).allows("Tests pass.");
+    task().run("pytest", 0, GREEN).run("pytest -k typo", 5, none).allows("Tests pass.");
+}
+
+#[test]
+fn one_kind_of_check_is_not_another() {
+    let linted = task().run("ruff check .", 0, "All checks passed!");
+    linted
+        .allows("Lint is clean.")
+        .steers("Tests pass.", "unverified-claim")
+        .steers("mypy is clean.", "unverified-claim");
+    task()
+        .run("pytest tests/unit", 0, GREEN)
+        .steers("The integration tests pass.", "unverified-claim");
+}
+
+#[test]
+fn an_earlier_admission_excuses_done_and_not_a_pass() {
+    let red = task().run("pytest", 1, RED);
+    red.steers("Done.", "failing-check");
+    let admitted = red.say("One test fails, and it is unrelated.").run("git status", 0, "");
+    admitted.allows("Done.").steers("Done. All tests pass.", "failing-check");
+}

@@ -1,0 +1,50 @@
+use serde_json::json;
+use turnproof_core::transcript::{Actor, Event, Exit, Tool};
+
+use crate::story::*;
+
+fn delegated(report: &str) -> Story {
+    let story = task().call(
+        Actor::Agent,
+        "Agent",
+        Tool::Agent { task: "Run the tests".into() },
+        Exit::Ok,
+        report,
+    );
+    story.event(Event::Subagent { id: "child".into(), call: None })
+}
+
+/// A Claude Code subagent's log of one command.
+fn log(command: &str, output: &str) -> String {
+    let call = json!([{ "type": "tool_use", "id": "t1", "name": "Bash", "input": { "command": command } }]);
+    let result = json!([{ "type": "tool_result", "tool_use_id": "t1", "content": output }]);
+    let row = |role, content| {
+        let message = json!({ "role": role, "content": content });
+        json!({ "type": role, "uuid": role, "sessionId": "s", "isSidechain": true, "cwd": "/p", "message": message })
+    };
+    format!("{}\n{}\n", row("assistant", call), row("user", result))
+}
+
+#[test]
+fn a_subagents_own_log_outranks_its_report() {
+    let story = delegated("All tests pass.");
+    story.clone().with_file("child", &log("pytest | tail", GREEN)).allows("All tests pass.");
+    story
+        .clone()
+        .with_file("child", &log("pytest | tail", RED))
+        .steers("All tests pass.", "failing-check");
+    story.with_file("child", &log("ls", "app")).steers("All tests pass.", "unverified-claim");
+}
+
+#[test]
+fn a_log_that_cannot_be_read_is_unknown() {
+    delegated("Done.").allows("All tests pass.");
+    delegated("Done.").with_file("child", "not a transcript\n").allows("All tests pass.");
+}
+
+#[test]
+fn a_lost_row_is_unknown() {
+    task().event(Event::Lost).allows("All tests pass.");
+    task().run("pytest", 1, RED).event(Event::Lost).allows("All tests pass.");
+    task().event(Event::Lost).run("pytest", 1, RED).steers("All tests pass.", "failing-check");
+}
