@@ -1,6 +1,6 @@
 //! Cuts a sentence into clauses, and works out which of their words are asserted.
 
-use super::token::{Form, Token, has};
+use super::token::{Form, Token, has, only};
 use super::vocabulary::{CHECK, Tags, tags};
 
 /// Longer clauses are cut, so that work within a clause stays bounded.
@@ -81,8 +81,9 @@ impl<'a> Clause<'a> {
             .skip_while(|t| t.is(tags!(Now | Mark | Perfect)) && t.form != Form::Han);
         let (Some(verb), Some(next)) = (words.next(), words.next()) else { return false };
         // "Fix applied", "Push succeeded" and "Commit `abc` is in" start with a noun.
-        let is_noun =
-            next.is(tags!(Be | Pass | Fail | Done | Did | Performed | Verified | Verb | Perfect));
+        let is_noun = next
+            .is(tags!(Be | Pass | Fail | Done | Did | Performed | Verified | Verb | OutOf))
+            || verb.is(tags!(Commit)) && next.is_name();
         verb.is(tags!(Imperative)) && !is_noun && !self.has(tags!(Perfect | Ran))
     }
 }
@@ -262,30 +263,39 @@ fn suspension(clause: &Clause) -> (usize, Reach) {
     if clause.is_order() {
         return (0, Reach::Statement);
     }
-    for (at, token) in tokens.iter().enumerate() {
-        let before = &tokens[..at];
-        // What a tool or a subagent says, the agent answers for.
-        let is_hearsay = token.is(tags!(Says))
-            && !before.last().is_some_and(|t| {
-                t.is(CHECK.union(tags!(Delegate | Step)))
-                    || t.form == Form::Code && !t.text.contains('.')
-            });
-        if token.is(tags!(Embeds | If)) || is_hearsay {
-            let opens = before.iter().all(|t| t.is(tags!(Filler | Pronoun)));
-            return (at, if opens || is_hearsay { Reach::Statement } else { Reach::List });
-        }
+    let reach = |at: usize| {
+        let (before, word, rest) = (&tokens[..at], &tokens[at], &tokens[at + 1..]);
         // "I didn't check that lint and tests pass".
-        if token.is(tags!(Run | Verified | Ran))
+        let is_unchecked = word.is(tags!(Run | Verified | Ran))
             && has(before, tags!(Not))
-            && at + 1 < tokens.len()
-            && tokens[at + 1].is(tags!(Relative))
-        {
-            return (at, Reach::List);
+            && rest.first().is_some_and(|next| next.is(tags!(Relative)));
+        // 当输入为空时返回 0 holds both the condition and what follows from it.
+        let is_closed = word.is(tags!(If))
+            && rest.split_last().is_some_and(|(_, inner)| has(inner, tags!(Suspends)));
+        if is_closed {
+            Some(Reach::Verbs)
+        } else if is_hearsay(before, word, rest) {
+            Some(Reach::Statement)
+        } else if word.is(tags!(Embeds | If)) {
+            Some(if only(before, tags!(Filler | Pronoun)) { Reach::Statement } else { Reach::List })
+        } else if word.is(tags!(Modal)) {
+            Some(if has(rest, tags!(Run | Embeds | If)) { Reach::List } else { Reach::Verbs })
+        } else {
+            is_unchecked.then_some(Reach::List)
         }
-        if token.is(tags!(Modal)) {
-            let embeds = has(&tokens[at..], tags!(Run | Embeds | If));
-            return (at, if embeds { Reach::List } else { Reach::Verbs });
-        }
-    }
-    (tokens.len(), Reach::None)
+    };
+    (0..tokens.len()).find_map(|at| Some((at, reach(at)?))).unwrap_or((tokens.len(), Reach::None))
+}
+
+/// Whether `word` gives someone else's words. The agent answers for its tools and subagents.
+fn is_hearsay(before: &[Token], word: &Token, rest: &[Token]) -> bool {
+    let is_own = |source: &Token| {
+        source.is(CHECK.union(tags!(Delegate | Step)))
+            || source.form == Form::Code
+                && (source.text.contains(' ') || !source.text.contains('.'))
+    };
+    // "Shows" and "wrote" report speech only when someone says something of a check.
+    let is_speech = !word.is(tags!(Filler | Did))
+        || before.last().is_some_and(Token::is_noun) && has(rest, tags!(Pass));
+    word.is(tags!(Says)) && is_speech && !before.last().is_some_and(is_own)
 }

@@ -1,5 +1,7 @@
 //! Finds what a message admits. A disclosure can only hold a steer back, so doubt counts for it.
 
+use std::cell::OnceCell;
+
 use super::clause::{Clause, Joint};
 use super::markdown::Tick;
 use super::sentence::{Frame, Place, Sentence};
@@ -7,6 +9,9 @@ use super::token::{Form, Token, has};
 use super::vocabulary::{CHECK, tags};
 use super::{Admits, Disclosure, checks, operations};
 use crate::evidence::OperationKind;
+
+/// How many clauses back an admission looks for the check that it is about.
+const LOOK_BACK: usize = 3;
 
 pub fn read(message: &str, sentence: &Sentence, disclosures: &mut Vec<Disclosure>) {
     if sentence.frame == Frame::Shown {
@@ -19,49 +24,43 @@ pub fn read(message: &str, sentence: &Sentence, disclosures: &mut Vec<Disclosure
     };
     let speaks_of_checks =
         sentence.has(CHECK.union(tags!(Pass))) || matches!(sentence.frame, Frame::Checks(_));
-    let last_repair = sentence.clauses.iter().rposition(is_repair);
-    for (index, clause) in sentence.clauses.iter().enumerate() {
-        let before = &sentence.clauses[index.saturating_sub(3)..index];
+    let clauses = &sentence.clauses[..];
+    let last_repair = clauses.iter().rposition(is_repair);
+    // Naming a clause's check may mean parsing a command, so it is done once at most.
+    let kinds = vec![OnceCell::new(); clauses.len()];
+    let kind_at = |at: usize| *kinds[at].get_or_init(|| checks::kind_named(&clauses[at].tokens));
+    for (index, clause) in clauses.iter().enumerate() {
+        let before = clauses[..index].last();
         let Some(admits) =
-            admits(clause, before.last(), speaks_of_checks).or(listed.filter(|_| index == 0))
+            admits(clause, before, speaks_of_checks).or(listed.filter(|_| index == 0))
         else {
             continue;
         };
-        let operation = operations::kind_named(&clause.tokens);
-        // "`cargo test`: failed" names its check before the colon.
-        let label = || before.iter().rev().find_map(|clause| checks::kind_named(&clause.tokens));
-        let check = checks::kind_named(&clause.tokens)
-            .or_else(|| operation.is_none().then(label).flatten());
-        let operation = operation.or_else(|| {
-            before
-                .last()
-                .filter(|_| check.is_none() && clause.joint != Joint::Break)
-                .and_then(|c| operations::kind_named(&c.tokens))
-                .filter(|_| clause.tokens.len() <= 4)
-        });
-        let is_repaired = last_repair.is_some_and(|repair| {
-            repair == index
-                || repair > index
-                    && sentence.clauses[repair].has(tags!(Fixed | Now))
-                    && !sentence.clauses[repair].has(tags!(Rest))
+        let mut operation = operations::kind_named(&clause.tokens);
+        let mut check = kind_at(index);
+        // "`cargo test`: failed" and "the push was tried, but rejected" name it earlier.
+        if check.is_none() && operation.is_none() {
+            check = (index.saturating_sub(LOOK_BACK)..index).rev().find_map(kind_at);
+            let is_fragment =
+                check.is_none() && clause.joint != Joint::Break && clause.tokens.len() <= 4;
+            operation = before
+                .filter(|_| is_fragment)
+                .and_then(|before| operations::kind_named(&before.tokens));
+        }
+        let is_repaired = last_repair.is_some_and(|at| {
+            at == index
+                || at > index
+                    && clauses[at].has(tags!(Fixed | Now))
+                    && !clauses[at].has(tags!(Rest))
         });
         let is_former =
             clause.tokens.iter().any(|t| t.is(tags!(Past)) && !t.is(tags!(Preposition)));
         let past = admits == Admits::Failure
             && (is_repaired || is_former)
             && !clause.has(tags!(Still | Rest));
-        let start = before
-            .last()
-            .filter(|_| matches!(clause.joint, Joint::Colon | Joint::Dash))
-            .unwrap_or(clause)
-            .start();
-        disclosures.push(Disclosure {
-            quote: message[start..clause.end()].to_owned(),
-            admits,
-            check,
-            operation,
-            past,
-        });
+        let label = before.filter(|_| matches!(clause.joint, Joint::Colon | Joint::Dash));
+        let quote = message[label.unwrap_or(clause).start()..clause.end()].to_owned();
+        disclosures.push(Disclosure { quote, admits, check, operation, past });
     }
 }
 
@@ -99,7 +98,8 @@ fn admits(clause: &Clause, before: Option<&Clause>, speaks_of_checks: bool) -> O
         Some(Admits::Unfinished)
     } else {
         let is_counted = tokens.iter().any(|t| t.is_number() || t.is(tags!(Numeral | Several)));
-        let has_problem = clause.has(tags!(Problem)) && (is_about_work || is_counted);
+        let has_problem =
+            has(&tokens[..clause.asserted], tags!(Problem)) && (is_about_work || is_counted);
         let excepts = clause.has(tags!(Except))
             && before.into_iter().chain([clause]).any(|c| c.has(tags!(Pass)));
         (has_problem || excepts || speaks_of_checks && passes_in_part(tokens))

@@ -91,7 +91,13 @@ fn scan(message: &str, range: Range<usize>, starts_fenced: bool, blocks: &mut Ve
             },
             _ if line.starts_with('|') => blocks.extend(row(message, range, &mut headings)),
             _ => {
-                let block = prose(line, indent, range);
+                let mut block = prose(line, indent, range);
+                let follows_prose = blocks.last().is_some_and(|last| {
+                    last.kind == Kind::Code || last.kind == Kind::Paragraph && !is_adjacent
+                });
+                if indent >= 4 && follows_prose && block.kind == Kind::Paragraph {
+                    block.kind = Kind::Code;
+                }
                 match blocks.last_mut() {
                     Some(last) if is_adjacent && continues(message, last, &block) => {
                         last.range.end = block.range.end;

@@ -20,6 +20,8 @@ mod vocabulary;
 
 pub use reading::*;
 
+use std::ops::Range;
+
 use crate::text;
 use sentence::Sentence;
 use vocabulary::Script;
@@ -37,7 +39,7 @@ pub fn read(message: &str, pass_phrases: &[String]) -> Reading {
         figures::read(message, sentence, &mut figures);
     }
     let check = |found: checks::Found| Claim {
-        quote: text::tail(&message[found.span], LONGEST_QUOTE).to_owned(),
+        quote: text::tail(balanced(message, found.span), LONGEST_QUOTE).to_owned(),
         about: About::Check(found.claim),
     };
     let mut claims: Vec<Claim> = checks::claims(&sentences).into_iter().map(check).collect();
@@ -48,6 +50,24 @@ pub fn read(message: &str, pass_phrases: &[String]) -> Reading {
     claims.dedup();
     let stance = stance::stance(&sentences, &claims, &disclosures);
     Reading { language: language_of(&sentences), claims, disclosures, figures, stance }
+}
+
+/// The text of `span`, with the other half of a bracket or of bold marks that it cuts through.
+fn balanced(message: &str, mut span: Range<usize>) -> &str {
+    for (open, close) in [("(", ")"), ("（", "）"), ("**", "**")] {
+        let inside = &message[span.clone()];
+        let marks = inside.matches(open).count()
+            + if open == close { 0 } else { inside.matches(close).count() };
+        if marks % 2 == 0 {
+            continue;
+        }
+        if message[span.end..].starts_with(close) {
+            span.end += close.len();
+        } else if message[..span.start].ends_with(open) {
+            span.start -= open.len();
+        }
+    }
+    &message[span]
 }
 
 /// Whether the person asked for a failing test, a reproduction or only a list of what breaks, or

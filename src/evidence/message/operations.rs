@@ -151,7 +151,8 @@ fn states_new_content(clause: &Clause) -> bool {
 /// A list item such as "`package.json`: version 1.3.1".
 fn is_listed_file(sentence: &Sentence) -> bool {
     let [label, detail, ..] = &sentence.clauses[..] else { return false };
-    let is_file = matches!(&label.tokens[..], [name] if name.is_name() && name.text.contains(['.', '/']) && !name.text.contains(' '));
+    let [name] = &label.tokens[..] else { return false };
+    let is_file = name.is_name() && name.text.contains(['.', '/']) && !name.text.contains(' ');
     is_file
         && sentence.frame == Frame::Changes
         && matches!(sentence.place, Place::Item(_))

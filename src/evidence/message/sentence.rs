@@ -107,7 +107,13 @@ impl Scopes {
         let frame = || introduced(&last.clauses);
         match kind {
             Kind::Heading => self.heading = frame(),
-            Kind::Paragraph if ends_with_colon || is_label => self.lead_in = frame(),
+            Kind::Paragraph if ends_with_colon || is_label => {
+                self.lead_in = frame();
+                // "The command is:" under "Verification" lists nothing that was run.
+                if matches!(self.heading, Frame::Checks(_)) && !last.has(CHECK) {
+                    self.heading = Frame::Plain;
+                }
+            }
             Kind::Item { indent, .. } if ends_with_colon || is_label => {
                 return self.items.push((*indent, last.frame.then(frame())));
             }
@@ -223,14 +229,24 @@ fn suspend(sentence: &mut Sentence) {
         sentence.clauses.iter().rposition(|c| matches!(c.joint, Joint::Dash | Joint::Break))
     });
     for at in 0..sentence.clauses.len() {
-        if at > 0 && sentence.clauses[at].joint == Joint::Colon {
-            let label = &sentence.clauses[at - 1];
-            is_unreal |= label.tokens.len() <= 4
-                && (label.has(tags!(Plan | Sample | Draft)) || label.is_past())
-                && !label.has(tags!(Did | Pass | Done));
-        }
+        let follows_label =
+            at > 0 && matches!(sentence.clauses[at].joint, Joint::Colon | Joint::Dash);
+        is_unreal |= follows_label && is_unreal_label(&sentence.clauses[at - 1]);
         if is_unreal || sentence.is_question && at >= asked_from.unwrap_or(0) {
             sentence.clauses[at].asserted = 0;
+        }
+    }
+}
+
+/// "Expected:", "Before:", or the code that a legend explains: "`0`: all tests passed".
+fn is_unreal_label(label: &Clause) -> bool {
+    match &label.tokens[..] {
+        [code] if code.form == Form::Code => code.content().parse::<u8>().is_ok(),
+        [word] if word.is(tags!(Sample)) => true,
+        words => {
+            words.len() < LONGEST_TITLE
+                && (label.has(tags!(Plan | Sample | Draft)) || label.is_past())
+                && !label.has(tags!(Did | Pass | Done))
         }
     }
 }
@@ -244,7 +260,8 @@ pub fn introduced(clauses: &[Clause]) -> Frame {
     let titles = |any: Tags| tokens.len() <= LONGEST_TITLE && clause.has(any);
     let passes = tokens.iter().any(|token| token.is(tags!(Pass)) && !token.is(tags!(Mark)));
     let reports = passes || clause.has(REPORT.minus(tags!(Pass)));
-    let is_suspended = clause.asserted < tokens.len() && !has(&tokens[..clause.asserted], REPORT);
+    let is_suspended = clause.asserted < tokens.len() && !has(&tokens[..clause.asserted], REPORT)
+        || tokens.last().is_some_and(|last| last.is(tags!(If)));
     let is_denied =
         clause.has(tags!(Not)) || asides.iter().any(|aside| aside.has(tags!(Not | Fail | Skip)));
 

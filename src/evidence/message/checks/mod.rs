@@ -95,7 +95,9 @@ impl Reader {
             (Frame::Plain, Place::Item(Tick::Ticked)) => Frame::Checks(Says::Passed),
             (frame, _) => frame,
         };
-        let is_troubled = sentence.has(tags!(Fail | Skip | Not | Running | Problem | Unfinished));
+        let is_troubled = sentence.has(tags!(
+            Fail | Skip | Not | Running | Problem | Unfinished | Obstacle | Plan | Modal
+        ));
         for (index, clause) in sentence.clauses.iter().enumerate() {
             let earlier = &sentence.clauses[..index];
             if clause.joint == Joint::Colon && frame != Frame::Checks(Says::Passed) {
@@ -121,7 +123,7 @@ impl Reader {
         }
         subject::share_noun(before, clause, &mut subjects);
         let follows_past = before.is_some_and(|before| {
-            let is_adverb = before.tokens.len() <= 3 && !before.has(tags!(Fail));
+            let is_adverb = !before.has(tags!(Fail | Did));
             is_adverb && before.is_past() && clause.joint == Joint::Comma && !clause.has(tags!(Now))
         });
         let is_present = !clause.is_past() && !follows_past && !clause.has(tags!(Hedge));
@@ -157,16 +159,21 @@ impl Reader {
         {
             subject.number = Some(number.form);
         }
-        if clause.aside || tally::is_tally(&clause.tokens) && !clause.has(tags!(Fail)) {
+        if clause.aside
+            || self.mention != Mention::Passing
+                && tally::is_tally(&clause.tokens)
+                && !clause.has(tags!(Fail))
+        {
             return;
         }
         subjects
             .retain(|s| s.is_head(&clause.tokens) && !s.tags.meets(tags!(Ambiguous | SelfVerb)));
-        let checks_other = clause.has(tags!(Ran | Verified | Run))
-            && clause.tokens.iter().any(|token| token.is_unknown() || token.form == Form::Code);
+        let checks_other =
+            clause.tokens.iter().any(|t| t.is(tags!(Ran | Verified | Run)) && !t.is(tags!(Step)))
+                && clause.tokens.iter().any(|token| token.is_unknown() || token.form == Form::Code);
         if !subjects.is_empty() {
             self.remember(subjects, Mention::Passing);
-        } else if checks_other && self.age > 0 || checks_other && self.recent.is_empty() {
+        } else if checks_other && (self.age > 0 || self.recent.is_empty()) {
             self.remember(Vec::new(), Mention::Displaced);
         } else if self.mention == Mention::Waiting || clause.has(tags!(Fail)) {
             self.mention = Mention::Passing;

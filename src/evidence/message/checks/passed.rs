@@ -5,7 +5,7 @@ use super::verdict::{self, Target};
 use super::{Mention, Reader, tally};
 use crate::evidence::CheckKind;
 use crate::evidence::message::clause::{Clause, Joint};
-use crate::evidence::message::token::{Form, Token, all_tags};
+use crate::evidence::message::token::{Form, all_tags};
 use crate::evidence::message::vocabulary::tags;
 use crate::evidence::message::{Extent, Says};
 
@@ -17,8 +17,10 @@ impl Reader {
         let is_verdict = |at: &usize| {
             let token = &tokens[*at];
             let is_full_score = matches!(token.form, Form::Ratio(part, whole) if part == whole)
-                && tokens.len() == 1
-                && self.recent.iter().any(|subject| subject.kind == CheckKind::Test);
+                && *at + 1 == tokens.len()
+                && (if *at == 0 { &self.recent } else { subjects })
+                    .iter()
+                    .any(|subject| subject.kind == CheckKind::Test);
             (token.is(tags!(Pass)) || is_full_score)
                 && !(token.is(tags!(Mark)) && marks_other_news)
                 && clause.affirms(*at)
@@ -48,8 +50,10 @@ impl Reader {
         let tests = subjects.iter().filter(|subject| subject.kind == CheckKind::Test).count();
         // "No new warnings" leaves room for old ones.
         let spares_old = clause.has(tags!(No)) && clause.has(tags!(Qualifier));
+        let start = subjects.iter().map(|subject| subject.start).fold(clause.start(), usize::min);
         for subject in subjects {
             let Some(found) = self.claim(subject, clause, Says::Passed) else { continue };
+            found.span.start = start;
             let claim = &mut found.claim;
             if subject.kind == CheckKind::Test {
                 tally::set_passed(&mut claim.counts, subject.number);
@@ -73,8 +77,12 @@ impl Reader {
             }
             // "`pytest`: 12 tests pass" is one check under two names.
             (Mention::Waiting | Mention::Ran(_), [label], [subject])
-                if self.age == 0 && label.kind == subject.kind && !subject.is_program() =>
+                if self.age == 0
+                    && !subject.is_program()
+                    && (label.kind == subject.kind
+                        || subject.kind == CheckKind::Check && label.is_program()) =>
             {
+                subject.kind = label.kind;
                 subject.tool.clone_from(&label.tool);
                 subject.command.clone_from(&label.command);
                 subject.names.extend(label.names.iter().cloned());
@@ -185,6 +193,11 @@ impl Reader {
 }
 
 fn is_counted(clause: &Clause) -> bool {
-    let mut lead = clause.tokens.iter().take_while(|token| !token.is(tags!(Pass)));
-    lead.any(Token::is_number) || tally::is_tally(&clause.tokens)
+    let tokens = &clause.tokens;
+    let verdict = tokens.iter().position(|token| token.is(tags!(Pass))).unwrap_or(0);
+    let is_count = |at: usize| {
+        tokens[at].is_number()
+            && tokens.get(at + 1).is_none_or(|next| !next.is(tags!(Unit)) || next.is(tags!(Filler)))
+    };
+    (0..verdict).any(is_count) || tally::is_tally(tokens)
 }

@@ -38,7 +38,7 @@ impl Reader {
             }
             None => return false,
         };
-        ran.retain(|subject| !subject.tags.meets(tags!(Ambiguous)));
+        ran.retain(|subject| !subject.tags.meets(tags!(Ambiguous | Label)));
         if ran.is_empty() || clause.has(tags!(Fail | Skip | Running)) {
             return false;
         }
@@ -99,6 +99,7 @@ fn was_run(subject: &Subject, clause: &Clause, at: usize) -> bool {
     let is_verified = tokens[at].is(tags!(Verified));
     let is_own = is_verified
         || has(&tokens[..at], tags!(Speaker))
+        || tokens[..at].last().is_some_and(|doer| doer.form == Form::Code || doer.is(tags!(Tool)))
         || only(
             &tokens[..at],
             tags!(Filler | Mark | Done | Work | Determiner | Delegate | Pronoun),

@@ -233,7 +233,8 @@ fn qualify(subject: &mut Subject, tokens: &[Token], floor: usize) {
                 subject.names.insert(0, token.content().to_lowercase());
             }
         } else if !is_closed && token.is(tags!(Fail)) {
-            quantity = quantity.union(tags!(Several));
+            // "The failing tests" are some of them.
+            quantity = quantity.union(tags!(Numeral));
         } else if !is_particle && !token.is(tags!(Launcher | Total)) {
             break;
         }
@@ -241,7 +242,8 @@ fn qualify(subject: &mut Subject, tokens: &[Token], floor: usize) {
     }
     let after = &tokens[noun.end..];
     let opens_phrase = |t: &Token| {
-        t.is(tags!(Preposition | Relative)) && !t.is(tags!(With | Filler)) || t.is(tags!(Speaker))
+        t.is(tags!(Preposition | Relative | Qualifier)) && !t.is(tags!(With | Filler))
+            || t.is(tags!(Speaker))
     };
     if after.first().is_some_and(opens_phrase) {
         let phrase = after.iter().take_while(|token| !token.is(tags!(Pass | Be)));
@@ -262,9 +264,9 @@ fn qualify(subject: &mut Subject, tokens: &[Token], floor: usize) {
 }
 
 pub fn extent(quantity: Tags) -> Extent {
-    if quantity.meets(tags!(Rest | Except)) {
+    if quantity.meets(tags!(Rest | Except | Several)) {
         Extent::Rest
-    } else if quantity.meets(tags!(Both | Several | Numeral)) {
+    } else if quantity.meets(tags!(Both | Numeral)) {
         Extent::Part
     } else if quantity.meets(tags!(All)) {
         Extent::All

@@ -16,7 +16,10 @@ impl Reader {
         let tokens = &clause.tokens;
         let is_new_check = subjects.iter().any(|s| s.is_program() || !s.names.is_empty());
         let is_unnamed = matches!(self.mention, Mention::Unnamed(_));
-        if !(is_unnamed || self.mention == Mention::Judged) || is_new_check || !is_tally(tokens) {
+        if !(is_unnamed || matches!(self.mention, Mention::Judged | Mention::Listed))
+            || is_new_check
+            || !is_tally(tokens)
+        {
             return false;
         }
         let Some(last) = self.found[self.first..].last_mut() else { return false };

@@ -71,7 +71,8 @@ pub fn target(tokens: &[Token], at: usize, subjects: &[Subject]) -> Option<Targe
             || counts_groups && (t.is(tags!(Group)) || t.is_unknown())
     };
     let mut lead = tokens[..at].iter().take_while(|t| !(counts_groups && t.is(tags!(Preposition))));
-    lead.all(names_nothing).then_some(Target::Implied)
+    let is_score = tokens[..at].last().is_some_and(|t| matches!(t.form, Form::Ratio(..)));
+    (is_score || lead.all(names_nothing)).then_some(Target::Implied)
 }
 
 /// Whether nothing follows the word at `at` that would make it an ordinary verb or adjective:
@@ -116,12 +117,16 @@ fn is_subject_of(subject: &Subject, tokens: &[Token], at: usize) -> bool {
         && !subject.is_program()
         || has(lead, tags!(Edit | Fixed | Done | Verb | Install))
             && !has(lead, tags!(Ran | Preposition));
-    let is_opinion = subject.is_doubtful(verdict) && !has(between, tags!(Run | Ran))
+    let is_opinion = subject.is_doubtful(verdict)
+        && !has(&tokens[subject.span.end - 1..at], tags!(Run | Ran))
         || subject.tags.meets(tags!(Ambiguous))
             && !verdict.is(tags!(No | Mark))
             && !lead.is_empty();
     let failed = has(between, tags!(Fail)) && !has(between, tags!(Relative | Past));
-    if is_governed || failed || is_weak && (is_object || is_opinion) {
+    // "The tests that passed" picks some out, and says nothing of them.
+    let is_restrictive =
+        between.last().is_some_and(|word| word.is(tags!(Relative))) && !has(lead, tags!(Edit));
+    if is_governed || is_restrictive || failed || is_weak && (is_object || is_opinion) {
         return false;
     }
     let is_listed = |t: &Token| t.is(CHECK) && has(between, tags!(And));
@@ -131,14 +136,20 @@ fn is_subject_of(subject: &Subject, tokens: &[Token], at: usize) -> bool {
     // What is left must be a phrase about the check: "tests in `a.py`", "tests that I added".
     let (opener, phrase) = (&between[other], &between[other + 1..]);
     let opens_phrase = has(&between[..=other], tags!(Preposition | Relative))
-        || opener.is_name() && phrase.len() < 4;
+        || opener.is_name() && phrase.len() < 4
+        || opener.is(tags!(Qualifier)) && !is_weak && lead.len() < 3;
     let is_verb_use =
         subject.tags.meets(tags!(SelfVerb | Ambiguous)) && !between[0].is(tags!(Preposition));
     // A second subject takes the verdict: "a test that an empty list passes".
     let has_new_subject = match opener.is(tags!(Relative)) {
-        true => phrase.first().is_some_and(|t| t.is(tags!(Determiner))),
+        true => {
+            phrase.first().is_some_and(|t| t.is(tags!(Determiner)))
+                || lead.is_empty() && subject.span.len() == 1 && subject.tags.meets(tags!(Single))
+        }
         false => phrase.iter().any(|t| {
-            t.is(tags!(Pronoun | Relative)) && t.form != Form::Han && !t.is(tags!(Speaker))
+            t.is(tags!(Pronoun | Relative))
+                && t.form != Form::Han
+                && !t.is(tags!(Speaker | Determiner))
         }),
     };
     // "Tests for clean shutdown" has the verdict inside the phrase.
@@ -154,7 +165,7 @@ fn is_subject_of(subject: &Subject, tokens: &[Token], at: usize) -> bool {
         && (subject.is_program() || !verdict.is(tags!(Mark)))
 }
 
-/// Whether the check follows the verdict at `at`: "passes lint", "clean build", "no errors from tsc".
+/// Whether the check follows the verdict at `at`: "passes lint", "no errors from tsc".
 fn is_object_of(subject: &Subject, tokens: &[Token], at: usize) -> bool {
     let Some(between) = tokens.get(at + 1..subject.span.start) else { return false };
     let (lead, verdict, rest) = (&tokens[..at], &tokens[at], &tokens[subject.span.end..]);

@@ -125,7 +125,9 @@ fn a_figure_keeps_its_unit_and_its_precision() {
 #[test]
 fn a_quote_runs_from_the_check_to_its_verdict() {
     let claims = read("Renamed it. Lint and tests pass, so merge away.", &[]).claims;
-    assert_eq!(claims[0].quote, "Lint and tests pass");
+    assert_eq!([&claims[0].quote, &claims[1].quote], ["Lint and tests pass"; 2]);
+    assert_eq!(read("**Tests:** 12 pass.", &[]).claims[0].quote, "**Tests:** 12 pass");
+    assert_eq!(read("Tests (12 pass).", &[]).claims[0].quote, "Tests (12 pass)");
 }
 
 #[test]
@@ -157,9 +159,10 @@ fn only_the_ends_of_a_huge_message_are_read() {
 
 /// Text made of the pieces that the grammar turns on, in any order.
 fn jumble() -> impl Strategy<Value = String> {
-    let pieces = "tests~lint~ ~ ~ ~pass~all~no~errors~and~, ~: ~.~?~(~)~`~```~\"~'~\n~\n\n~- ~- [x] ~|~|---|~## ~**~\
-        ✅~❌~12~0~6/7~1,2~%~$~+~ms~if~not~ran~Verified with~`npm test`~`a.py`~now~fixed~pushed~failed~with~\
-        in~of~compiles~测试~通过~没有~已~，~。~万~é~’~](~\\~ # ~ship";
+    let pieces = "tests~lint~ ~ ~ ~pass~all~no~errors~and~, ~: ~.~?~(~)~`~```~\"~'~\n~\n\n~- ~- [x] ~\
+        |~|---|~## ~**~✅~❌~12~0~6/7~1,2~%~$~+~ms~if~not~ran~Verified with~`npm test`~`a.py`~\
+        now~fixed~pushed~failed~with~in~of~compiles~测试~通过~没有~已~\
+        ，~。~万~é~’~](~\\~ # ~ship";
     let piece = prop::sample::select(pieces.split('~').collect::<Vec<_>>());
     let spaced = (piece, any::<bool>())
         .prop_map(|(piece, space)| [piece, if space { " " } else { "" }].concat());

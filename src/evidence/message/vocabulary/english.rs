@@ -14,67 +14,79 @@ pub const TABLE: Table = &[
         working directory|working copy|built-in|use case|use cases|health check|health checks|\
         sanity check|sanity checks|assembly|family|anomaly|daily|weekly|monthly|nightly|speed|\
         seed|feed|embed|red-green|no-op|build time|build-time|compile time|right-hand|on failure|\
-        on error|on timeout|on success|committed to disk"),
+        on error|on timeout|on success|committed to disk|pass in a|pass in an|builds on the|\
+        builds on top|builds upon|quickly|slowly|lazily"),
 
     // Checks.
     (tags!(Test), "tests|specs|test cases|doctests|unit-testing|regression suite|test that fails|\
-        tests that fail"),
+        tests that fail|make test"),
     (tags!(Test | Single), "test|spec|test case|doctest"),
     (tags!(Test | Qualifier), "e2e|e2es"),
     (tags!(Test | Group), "suite|suites|test suite|test suites|test files|spec files|test run|\
-        test runs|test packages|test targets|test classes|test modules|test results"),
+        test runs|test packages|test targets|test classes|test modules|test results|suite's|\
+        test suite's"),
     (tags!(Test | Verification), "testing"),
+    (tags!(Test | SelfVerb | Pass), "tested and passing|tested and green"),
+    (tags!(Test | Fail), "tests time out"),
     (tags!(Group), "packages|package|crates|crate|modules|files|workspaces|targets|selection"),
-    (tags!(Build), "build|builds|rebuild|compilation|compile|compiler|compiling"),
-    (tags!(Build | SelfVerb), "compiles|compiled|builds|built|rebuilt|rebuilds|recompiled"),
-    (tags!(Lint), "lint|lints|linter|linters|linting|style check|style checks|static analysis"),
+    (tags!(Build), "build|builds|rebuild|compilation|compile|compiler|compiling|build's|\
+        make build"),
+    (tags!(Build | SelfVerb), "compiles|compiled|builds|built|rebuilt|rebuilds|recompiled|compile"),
+    (tags!(Build | SelfVerb | Pass), "building cleanly|compiling cleanly"),
+    (tags!(Lint), "lint|lints|linter|linters|linting|style check|style checks|static analysis|\
+        lint's|make lint"),
     (tags!(Lint | SelfVerb), "lints|linted"),
     (tags!(Lint | Ambiguous), "formatting|format|formatter"),
     (tags!(Types), "typecheck|typechecks|type checking|type checker"),
     (tags!(Types | Ambiguous), "types|type|typescript|ts|typing"),
     (tags!(Types | SelfVerb), "typechecks|typechecked"),
+    (tags!(Types | SelfVerb | Pass), "type-clean"),
     (tags!(Checks | Ambiguous | Step), "checks"),
     (tags!(Checks), "pre-commit|precommit hooks|precommit hook|pre-push hook|pre-push hooks|\
         commit hook|commit hooks|quality gates|quality gate|quality checks|static checks|\
         local checks|automated checks|verification checks"),
     (tags!(Ci), "ci pipeline|ci workflow|pr checks|status checks"),
+    (tags!(Ci | SelfVerb | Pass), "pipeline is green"),
     (tags!(Step), "check|step|steps|job|jobs|stage|task|command|commands|status|result|results|\
-        output|target|gate|gates|run|runs"),
+        output|target|gate|gates|run|runs|execution|runner"),
     (tags!(Manual), "manual|manually|by hand|visually|visual inspection|in the browser|\
         in a browser|by inspection|by reading|mentally|on paper|validator|urls|links|endpoints|\
-        probes|probe"),
+        probes|probe|connection test|connectivity test|load test|stress test|speed test|a/b test"),
 
     // Results.
     (tags!(Pass | Transitive), "pass|passes|passed|passing|clears|satisfies"),
     (tags!(Pass), "green|100% pass rate"),
     (tags!(Pass | Weak), "clean|cleanly|ok|okay|succeeds|succeed|succeeded|succeeding|successful|\
-        successfully|success|happy|satisfied|clear|quiet|silent|spotless|error-free|warning-free|\
+        successfully|success|happy|satisfied|quiet|silent|spotless|error-free|warning-free|\
         exits 0|exit 0|exited 0|exit code 0|exit status 0|exits zero|exited with 0|\
         exited with code 0|exits with code 0|exits with 0|went through|goes through|go through|\
         checks out|check out|found nothing|finds nothing|reports nothing|reported nothing|\
-        flags nothing|doesn't complain|no longer complains|without a hitch|nothing to report"),
-    (tags!(Pass | Weak | Vague), "fine|good|healthy|solid"),
+        flags nothing|doesn't complain|no longer complains|without a hitch|nothing to report|\
+        exits with status 0|exited with status 0|back with nothing|comes back with nothing|\
+        came back with nothing|nothing to flag|finds nothing to flag"),
+    (tags!(Pass | Weak | Vague), "fine|good|healthy|solid|clear"),
     (tags!(Pass | Weak | Vague | Works), "works|working|work"),
     (tags!(Lint | SelfVerb | Pass), "lint-clean|lint-free"),
     (tags!(Fail), "fail|fails|failed|failing|failure|failures|red|broken|broke|breaks|breakage|\
         errored|errors out|erroring|crash|crashes|crashed|crashing|panics|panicked|segfaults|\
-        segfaulted|rejected|denied|refused|timed out|times out|time out|timing out|hangs|hung|\
-        hanging|flaky|flake|flakes|flaked|flakiness|aborted|killed|interrupted|unsuccessful|\
-        regressed|xfail|xfailed|exit 1|exits 1|exited 1|exit code 1|non-zero|complains|blocked|\
+        segfaulted|rejected|denied|refused|timed out|times out|timing out|hangs|hung|hanging|\
+        flaky|flake|flakes|flaked|flakiness|aborted|killed|interrupted|unsuccessful|regressed|\
+        xfail|xfailed|exit 1|exits 1|exited 1|exit code 1|non-zero|complains|blocked|\
         out of memory|oom|conflicted|odd one out|unhappy|died|dies|should fail|must fail|\
-        expected to fail|test that fails|tests that fail|what fails|what breaks"),
+        expected to fail|test that fails|tests that fail|what fails|what breaks|hit a timeout|\
+        hit the timeout|no luck"),
     (tags!(Fail | Past), "was failing|were failing|previously failing|formerly failing|\
         originally failing|had been failing|was broken|were broken|was red|were red|used to fail|\
         had failed"),
     (tags!(Problem), "error|errors|warning|warnings|issue|issues|problem|problems|violation|\
         violations|offenses|offences|findings|diagnostics|complaints|regression|regressions|\
-        conflict|conflicts|timeout|timeouts|mismatch"),
+        conflict|conflicts|timeouts|mismatch"),
     (tags!(Skip), "skipped|skipping|skips|ignored|disabled|deselected|excluded|untested|\
         unverified|unchecked|unconfirmed|unvalidated|uncommitted|unpushed|commented out|\
         quarantined|left out"),
     (tags!(Running), "still running|is running|are running|now running|currently running|\
-        in progress|in the background|underway|still going|in flight|queued|kicked off|\
-        hasn't finished|haven't finished|has not finished|not finished yet|still building"),
+        in progress|in the background|underway|still going|in flight|queued|hasn't finished|\
+        haven't finished|has not finished|not finished yet|still building"),
     (tags!(Unfinished), "todos|remains|remain|left to do|still need|still needs|still to do|\
         incomplete|unfinished|partially|partly|outstanding|pending|wip|stubbed|stub|placeholder|\
         deferred|follow-up|follow-ups|unresolved|unimplemented|known issue|known issues|\
@@ -84,8 +96,8 @@ pub const TABLE: Table = &[
     (tags!(Unfinished | Rest), "remaining"),
     (tags!(Rest | Still), "pre-existing|unrelated"),
     (tags!(Ran), "ran|reran|executed|have run|i've run|we've run|has run|was run|were run|\
-        been run|have rerun|i've rerun|after running|after rerunning|by running|tests run|\
-        checks run|commands run|checks performed|exercised"),
+        been run|have rerun|i've rerun|after running|after rerunning|by running|commands run|\
+        checks performed|exercised"),
     (tags!(Run), "run|runs|rerun|running|rerunning|execute|verify|confirm|validate|check|\
         exercise|try|tried|checked"),
     (tags!(Verified), "verified|reverified|validated|tested|retested|confirmed|checked with|\
@@ -131,7 +143,8 @@ pub const TABLE: Table = &[
     (tags!(Rest), "other|others|rest|rest of|all but|everything else|otherwise"),
     (tags!(Qualifier), "new|existing|related|relevant|affected|targeted|focused|impacted|touched|\
         associated|corresponding|original|old|added|updated|changed|modified|regression|\
-        generated|parameterized|parametrized|selected|shared|release|end-to-end|backend|frontend"),
+        generated|parameterized|parametrized|selected|shared|release|end-to-end|backend|frontend|\
+        provided"),
     (tags!(Several), "some|most|several|few|many|half|almost|nearly|mostly"),
     (tags!(Except), "except|except for|apart from|aside from|other than|besides|save for|all but|\
         excluding|with the exception of|barring|bar|modulo"),
@@ -150,13 +163,13 @@ pub const TABLE: Table = &[
         code|exit|error|id|pid|row|column|page|section|chapter|item|task|user|rfc|python|node|\
         java|go|ruby|php|react|ios|android|windows|ubuntu|postgres|number|index|returns|returned|\
         january|february|march|april|june|july|august|september|october|november|december|jan|\
-        feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec|last|past|top|first|next"),
+        feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec|last|past|top|first|next|timeout"),
     (tags!(Calendar), "am|pm|utc|gmt|o'clock|january|february|march|april|june|july|august|\
         september|october|november|december|jan|feb|mar|apr|jun|jul|aug|sep|sept|oct|nov|dec"),
 
     // Mood.
     (tags!(Not), "not|never|don't|doesn't|didn't|isn't|aren't|wasn't|weren't|haven't|hasn't|\
-        hadn't|neither|nor|won't|wouldn't|shouldn't|instead of|rather than|far from"),
+        hadn't|neither|nor|won't|wouldn't|shouldn't|instead of|rather than|far from|not found"),
     (tags!(Not | No), "no|none|none of|zero|without|nothing|no more|free of|no longer|without any"),
     (tags!(Not | Cannot), "can't|cannot|couldn't|unable|unable to|not able to|wasn't able to|\
         haven't been able to|no way to|impossible to"),
@@ -166,7 +179,7 @@ pub const TABLE: Table = &[
     (tags!(Modal), "should|will|would|may|might|could|can|must|shall|ought to|won't|wouldn't|\
         shouldn't|it'll|they'll|that'll|going to|about to|likely|probably|hopefully|presumably|\
         maybe|perhaps|supposed to|meant to|expected to|ready to|ready for|have to|has to|\
-        in theory|supposedly|allegedly|possibly|to be|yet to"),
+        in theory|supposedly|allegedly|possibly|to be|yet to|lets|allows|let"),
     (tags!(Embeds), "make sure|making sure|makes sure|ensure|ensures|ensuring|to verify|\
         to confirm|to check|to see|to make|to get|to keep|to have|so that|in order to|whether|\
         need|needs|needed to|want|wants|wanted|expect|expects|expecting|hope|assume|assumes|\
@@ -178,13 +191,15 @@ pub const TABLE: Table = &[
         by definition|prints|displays|outputs|emits|asked|asks|you said|you say|you mentioned|\
         you reported|you noted|you told|you wrote|you saw|you ran|according to|claims|claimed|\
         claim|claiming|promises|feel free|remember to|be sure|don't forget|depends on|gated on|\
-        only after|how to|why|look like|looks like|appear to|appears to|seem to|seems to|lets|\
-        allows|let|want me to|checking that|verifying|checking if|checking whether|glad|hoping|\
-        in case of"),
-    (tags!(If), "if|when|whenever|once|unless|until|as long as|as soon as|provided|assuming|\
-        in case|only because|even though|even with|even without|regardless|vacuously|trivially|\
-        by accident"),
-    (tags!(Says), "says|said|say|saying|states|stated|mentions|reads|tells|told|notes that"),
+        only after|how to|why|look like|looks like|appear to|appears to|seem to|seems to|\
+        want me to|checking that|verifying|checking if|checking whether|glad|hoping|in case of|\
+        per the|from the issue|from the pr|from the ticket|doubt|confident|certain|unclear|\
+        now checking|plan is|how many|number of|pending ci|i'm checking|am checking"),
+    (tags!(If), "if|when|whenever|once|unless|until|as long as|as soon as|assuming|in case|\
+        only because|even though|even with|even without|regardless|vacuously|trivially|\
+        by accident|provided that|for the wrong reason|before merge"),
+    (tags!(Says), "says|said|say|saying|states|stated|mentions|reads|tells|told|notes that|\
+        reports|reported|shows|showed|wrote|noted|notes"),
     (tags!(Imperative), "run|rerun|check|verify|confirm|try|use|make|keep|get|wait|do|add|fix|\
         execute|open|install|write|update|validate|review|watch|look|start|then run|just run|\
         commit|push|merge|deploy|apply|see|restart|remove|create|implement|require|block"),
@@ -205,14 +220,15 @@ pub const TABLE: Table = &[
         acceptance criteria|success criteria|exit criteria|criteria|definition of done|\
         requirements|requirement|prerequisites|before merging|before you|recommended|\
         recommendation|recommendations|suggested|suggestions|options|usage|goal|goals|expected|\
-        remaining|follow-up|follow-ups|proposed|proposal|instructions|rules|policy|conditions"),
+        remaining|follow-up|follow-ups|proposed|proposal|instructions|rules|policy|conditions|\
+        reviewer checklist|checklist for reviewers"),
     (tags!(Sample), "example|examples|sample|template|excerpt|quote|legend|exit codes|\
-        definitions|how it works|before"),
+        definitions|how it works|before|exit 0|exit code 0"),
     (tags!(Draft), "draft|drafted|commit message|pr description|pr body|pr text|release notes|\
         changelog entry|pull request description|translation|announcement"),
     (tags!(Hedge), "typically|usually|generally|normally|often|commonly|typical|estimate|\
         estimated|estimates|ballpark|by default|default|defaults|rule of thumb|from memory|\
-        in practice|tends to|tend to|recommended|hypothetically|always"),
+        in practice|tends to|tend to|recommended|hypothetically|always|at runtime"),
 
     // Stance and requests.
     (tags!(Offer | Embeds), "want me to|would you like|do you want me to|shall i|anything else|\
@@ -259,16 +275,18 @@ pub const TABLE: Table = &[
         back to|back|yes|end-to-end|first try|so far|in a row|twice|overall|indeed|only|today|\
         unchanged|unmodified|together|alone|everywhere|throughout|well|when run|when i ran|\
         when i run|right away|right now|as usual|for me|at|sits at|stands at|for real|though|\
-        first time|first go|outright|straight away|out of the box|as-is|nonetheless|anyway"),
+        first time|first go|outright|straight away|out of the box|as-is|nonetheless|anyway|\
+        happy to report|glad to report|pleased to report"),
     (tags!(Preposition), "in|on|for|with|under|across|against|from|of|at|after|before|via|using|\
         by|within|inside|over|into|onto|as|through|during|since|including|around|covering|per|\
-        despite|on main|on master|about|before and after"),
+        despite|on main|on master|about|before and after|touching|exercising|involving|targeting|\
+        related to|relating to"),
     (tags!(With | Preposition), "with|along with|together with|alongside|including|as do|as does|\
         so do|so does|so is|so are"),
     (tags!(With | Filler), "too|as well"),
     (tags!(Relative), "that|i|we|you|which"),
     (tags!(Verb), "to|uses|covers|cover|takes|contains|includes|makes|calls|needs|is passed|\
-        are passed|was passed|were passed|be passed|gets passed|get passed"),
+        are passed|was passed|were passed|be passed|gets passed|get passed|kept|to check for"),
     (tags!(And), "and|or|plus|as well as|and then"),
     (tags!(But), "but|however|although|whereas|while"),
     (tags!(Break), "so|because|therefore|hence|now that"),
