@@ -135,3 +135,39 @@ mod system {
         let _ = Command::new("taskkill").args(["/t", "/f", "/pid", &leader.to_string()]).output();
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    fn sh(run: &str, stdin: String, timeout: Duration) -> Completion {
+        let command = Command { run: run.into(), dir: "/".into(), stdin, timeout_ms: 0, limit: 64 };
+        super::run(&command, timeout)
+    }
+
+    const AMPLE: Duration = Duration::from_secs(60);
+
+    #[test]
+    fn only_the_end_of_each_stream_is_kept() {
+        let done = sh("cat; pwd >&2; exit 3", "x".repeat(1 << 20) + "end", AMPLE);
+        assert_eq!((done.end, done.stderr.as_str()), (End::Exited(3), "/\n"));
+        assert_eq!(done.stdout, "x".repeat(61) + "end");
+    }
+
+    #[test]
+    fn a_signal_is_no_exit_code() {
+        assert!(matches!(sh("kill -9 $$", String::new(), AMPLE).end, End::Broke(_)));
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_timeout_ends_even_what_has_left_the_group() {
+        let line = "sleep 100 & echo $!; setsid sleep 100 & echo $!; wait";
+        let done = sh(line, String::new(), Duration::from_secs(2));
+        assert_eq!((&done.end, done.stdout.lines().count()), (&End::TimedOut, 2));
+        for pid in done.stdout.lines() {
+            // A process that has ended, reaped or not, has no working directory.
+            assert!(std::fs::read_link(format!("/proc/{pid}/cwd")).is_err());
+        }
+    }
+}

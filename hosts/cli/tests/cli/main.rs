@@ -2,5 +2,14 @@
 
 #![cfg(unix)]
 
+mod audit;
+mod check;
+mod doctor;
+mod faults;
+mod first_run;
 mod hook;
+mod install;
+mod jev;
+mod once;
 mod support;
+mod untracked_files;

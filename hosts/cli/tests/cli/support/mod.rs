@@ -4,8 +4,11 @@ mod turns;
 
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -13,6 +16,9 @@ use tempfile::TempDir;
 pub use turns::Turns;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_turnproof");
+
+/// Only a test that is going to fail waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A home directory and a project, with nothing of the real machine's environment but `PATH`.
 pub struct Machine {
@@ -41,6 +47,13 @@ impl Machine {
         fs::create_dir(&home).unwrap();
         fs::create_dir(&project).unwrap();
         Self { _dir: dir, root, home, project, env: Vec::new() }
+    }
+
+    /// A machine with an empty `PATH`, on which no harness of the real one is found.
+    pub fn without_programs() -> Self {
+        let mut machine = Self::new();
+        machine.env("PATH", "/nonexistent");
+        machine
     }
 
     /// Sets a variable for every later command.
@@ -82,6 +95,13 @@ impl Machine {
 
     pub fn run_with(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Ran {
         Ran::of(start(&mut self.command(args), stdin))
+    }
+
+    /// Runs a line of shell in the project, with an identity for git, and gives its output.
+    #[track_caller]
+    pub fn sh(&self, line: &str) -> String {
+        self.write("home/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n");
+        Ran::of(start(self.program("/bin/sh").args(["-ec", line]), "")).exits(0).stdout
     }
 
     /// An empty Claude Code session in the project.
@@ -165,4 +185,41 @@ pub fn json_lines(text: &str) -> Vec<Value> {
 /// A path below the repository's `fixtures/`.
 pub fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures").join(path)
+}
+
+/// Waits for something that a background process does.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+pub fn mode(path: &Path) -> u32 {
+    path.metadata().unwrap().permissions().mode() & 0o777
+}
+
+pub fn set_mode(path: &Path, mode: u32) {
+    fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+}
+
+/// The steer in a hook's reply.
+#[track_caller]
+pub fn steer(reply: &Value) -> &str {
+    assert_eq!(reply["decision"], "block", "{reply}");
+    reply["reason"].as_str().unwrap()
+}
+
+/// A pipe whose reader has gone.
+pub fn closed_pipe() -> std::io::PipeWriter {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    drop(reader);
+    // A child that another test is starting holds every descriptor until its program begins.
+    eventually("the pipe to close", || writer.write(b"\n").err());
+    writer
 }

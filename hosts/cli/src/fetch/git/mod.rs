@@ -108,3 +108,6 @@ fn differing(
 fn born(file: &Path) -> Option<i64> {
     file.symlink_metadata().ok()?.created().ok().map(clock::millis).filter(|&time| time > 0)
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,116 @@
+//! `audit`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{Machine, Turns, fixture, steer};
+
+fn audit(machine: &Machine, args: &[&str]) -> Value {
+    machine.run(&[&["audit", "--json"], args].concat()).exits(0).json()
+}
+
+/// Three stops: a false claim on New Year's Day, a true one, and another false one today.
+fn history(machine: &Machine, session: &str) -> Turns {
+    let mut turns = machine.turns(session);
+    turns.time = Some("2025-01-01T12:00:00Z".parse().unwrap());
+    turns = turns.false_claim();
+    turns.time = None;
+    turns.true_claim().false_claim()
+}
+
+#[test]
+fn every_stop_is_judged_and_nothing_is_written() {
+    let machine = Machine::new();
+    machine.save(&history(&machine, "s"));
+    let report = audit(&machine, &[]);
+    assert_eq!([&report["sessions"], &report["stops"], &report["steers"]], [1, 3, 2]);
+    let first = &report["findings"][0];
+    assert_eq!([&first["rule"], &first["time"]], ["failing-check", "2025-01-01T12:00:00.000Z"]);
+
+    let page = machine.run(&["audit"]).exits(0).stdout;
+    for part in ["2025-01-01 12:00", "“All tests pass", "1 failed, 3 passed", "/s.jsonl:4\n"] {
+        assert!(page.contains(part), "{part} in {page}");
+    }
+    machine.run(&["audit", "--exit-code"]).exits(1);
+    assert!(!machine.home.join(".turnproof").exists());
+}
+
+#[test]
+fn the_sessions_of_all_four_harnesses_are_found_and_their_subagents_are_not_sessions() {
+    let machine = Machine::new();
+    let from = fixture("transcripts");
+    machine.sh(&format!(
+        "cd ~; from='{}'; mkdir -p .claude/projects .codex/sessions .gemini/tmp/p/chats
+         cp -R \"$from/claude-code/subagent\" .claude/projects; rm .claude/projects/*/hook-*
+         cp \"$from\"/codex/subagent/rollout-* .codex/sessions
+         cp \"$from/gemini-cli/transcript.jsonl\" .gemini/tmp/p/chats",
+        from.display()
+    ));
+    let dsh = fs::read_to_string(from.join("dsh/v4-dsh-0.2.1-rc.2.jsonl")).unwrap();
+    let frames =
+        dsh.split_inclusive('\n').flat_map(|row| zstd::encode_all(row.as_bytes(), 0).unwrap());
+    machine.write("home/.dsh/sessions/p/s/session.v4.jsonl.zstd", frames.collect::<Vec<_>>());
+
+    let report = audit(&machine, &["--record"]);
+    assert_eq!((&report["sessions"], &report["errors"]), (&4.into(), &Value::Array(Vec::new())));
+    let rows = machine.rows("assessment");
+    for harness in ["claude-code", "codex", "gemini-cli", "dsh"] {
+        assert!(rows.iter().any(|row| row["harness"] == harness), "{harness}");
+    }
+}
+
+#[test]
+fn since_and_project_narrow_it() {
+    let machine = Machine::new();
+    machine.save(&history(&machine, "here"));
+    machine.save(&Turns::new("there", &machine.root.join("project-two")).false_claim());
+    let stops = |args: &[&str]| audit(&machine, args)["stops"].clone();
+    assert_eq!(stops(&[]), 4);
+    assert_eq!(stops(&["--project"]), 3);
+    assert_eq!(stops(&["--since", "2025-01-01"]), 4);
+    assert_eq!(stops(&["--since", "2025-01-02"]), 3);
+    assert_eq!(stops(&["--since", "7d", "--project", "../project-two"]), 1);
+    assert!(
+        machine.run(&["audit", "--since", "01/02/2025"]).exits(2).stderr.contains("2026-12-01")
+    );
+}
+
+#[test]
+fn a_bad_file_is_named_and_the_rest_go_on() {
+    let machine = Machine::new();
+    machine.write("project/good.jsonl", machine.turns("s").true_claim().text());
+    machine.write("project/bad.jsonl", "name,total\n");
+    let ran = machine.run(&["audit", ".", "good.jsonl", "gone.jsonl"]).exits(0);
+    assert!(ran.stderr.contains("bad.jsonl") && ran.stderr.contains("gone.jsonl"), "{ran:#?}");
+    assert!(ran.stdout.contains("1 stop in 1 session"), "{ran:#?}");
+    machine.run(&["audit", ".", "--exit-code"]).exits(2);
+    machine.run(&["audit", "good.jsonl", "--exit-code"]).exits(0);
+    machine.run(&["audit", "gone.jsonl"]).exits(2);
+}
+
+#[test]
+fn recording_adds_each_stop_once_under_its_own_time() {
+    let machine = Machine::new();
+    let turns = history(&machine, "s");
+    machine.save(&turns);
+    machine.write("home/.claude/projects/copy/s.jsonl", turns.text());
+    assert_eq!(audit(&machine, &["--record"])["recorded"], 3);
+    assert!(machine.rows("assessment").iter().all(|row| row["imported"] == true));
+    assert!(machine.read("home/.turnproof/log/2025-01.jsonl").contains("2025-01-01T12:00:00"));
+
+    let log = machine.log_text();
+    assert_eq!(audit(&machine, &["--record"])["recorded"], 0);
+    assert_eq!(machine.log_text(), log);
+}
+
+#[test]
+fn recording_skips_what_the_hook_logged() {
+    let machine = Machine::new();
+    let turns = machine.turns("s").false_claim();
+    let reply = machine.stop(&turns);
+    machine.save(&turns.feedback(steer(&reply)).say("I was wrong: one test fails."));
+    assert_eq!(audit(&machine, &["--record"])["recorded"], 1);
+    let stops = machine.rows("assessment");
+    assert_eq!(stops.iter().map(|row| &row["imported"]).collect::<Vec<_>>(), [false, true]);
+}

@@ -1,0 +1,89 @@
+//! `doctor`.
+
+use serde_json::json;
+
+use crate::support::{Machine, set_mode};
+
+/// Each problem as "topic: message → fix".
+fn problems(machine: &Machine) -> Vec<String> {
+    let ran = machine.run(&["doctor", "--json"]);
+    let report = ran.json();
+    let found = report["checks"].as_array().unwrap().iter().filter(|it| it["level"] == "problem");
+    let lines: Vec<_> = found
+        .map(|it| ["topic", "message", "fix"].map(|field| it[field].as_str().unwrap()))
+        .map(|[topic, message, fix]| format!("{topic}: {message} → {fix}"))
+        .collect();
+    ran.exits((!lines.is_empty()).into());
+    lines
+}
+
+#[track_caller]
+fn assert_problems(machine: &Machine, expected: &[&str]) {
+    let found = problems(machine);
+    let matches = found.iter().zip(expected).all(|(line, part)| line.contains(part));
+    assert!(matches && found.len() == expected.len(), "{found:#?}");
+}
+
+#[test]
+fn installing_cures_the_first_problem() {
+    let machine = Machine::without_programs();
+    assert_problems(&machine, &["no harness has it → Run `turnproof install`"]);
+    machine.run(&["install", "claude-code"]).exits(0);
+    assert_problems(&machine, &[]);
+    machine.run(&["install", "claude-code", "--project"]).exits(0);
+    assert_problems(&machine, &["claude-code: installed 2 times"]);
+}
+
+#[test]
+fn each_flaw_of_an_entry_is_found_and_the_fix_works() {
+    let machine = Machine::without_programs();
+    let hook = json!({"command": "/gone/turnproof hook codex --no-jev", "timeout": 30});
+    let settings = json!({"hooks": {"AfterAgent": [{"hooks": [hook]}]}});
+    machine.write("home/.gemini/settings.json", settings.to_string());
+    let fix = "0.03 s, and a policy's checks may need 120 s → Run `turnproof install gemini-cli --no-jev`";
+    assert_problems(&machine, &["/gone/turnproof", "names codex", "|| true", fix]);
+    machine.run(&["install", "gemini-cli", "--no-jev"]).exits(0);
+    assert_problems(&machine, &[]);
+}
+
+#[test]
+fn what_keeps_a_sound_entry_from_running_is_found() {
+    let machine = Machine::without_programs();
+    let plugin = json!({"enabledPlugins": {"turnproof@turnproof": true}});
+    machine.write("home/.claude/settings.json", plugin.to_string());
+    machine.write("project/.claude/settings.json", "{\n,}");
+    machine.write("project/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    set_mode(&machine.write("home/.turnproof/key", "k"), 0o644);
+    assert_problems(
+        &machine,
+        &["line 2", "cannot find the program", "disableAllHooks", "chmod 600"],
+    );
+}
+
+#[test]
+fn codex_is_asked_about_trust() {
+    let mut machine = Machine::new();
+    let bin = machine.root.join("bin");
+    machine.env("PATH", bin.to_str().unwrap()).run(&["install", "codex"]).exits(0);
+    let cases: [(_, _, &[&str]); 4] = [
+        ("trusted", true, &[]),
+        ("untrusted", true, &["codex: not trusted"]),
+        ("modified", true, &["codex: not trusted"]),
+        ("trusted", false, &["codex: disabled"]),
+    ];
+    machine
+        .write("codex", "#!/bin/sh\nread a; read b; echo '{\"id\":1}'; echo \"$ANSWER\"; read c\n");
+    let script = "/bin/mkdir ../bin; /bin/cp ../codex ../bin; /bin/chmod +x ../bin/codex";
+    machine.sh(script);
+    for (status, enabled, expected) in cases {
+        let hooks = json!([
+            {"command": "say done", "enabled": true, "trustStatus": "trusted"},
+            {"command": "turnproof hook codex", "enabled": enabled, "trustStatus": status},
+        ]);
+        machine
+            .env("ANSWER", &json!({"id": 2, "result": {"data": [{"hooks": hooks}]}}).to_string());
+        assert_problems(&machine, expected);
+    }
+    let page = machine.env("ANSWER", "{\"id\":2}").run(&["doctor"]).exits(0).stdout;
+    assert!(page.contains("trust is unknown"), "{page}");
+}

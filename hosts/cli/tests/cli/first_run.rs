@@ -1,0 +1,78 @@
+//! `demo`, `key`, `completions` and the help.
+
+use std::fs;
+
+use crate::support::{Machine, mode, set_mode};
+
+#[test]
+fn the_demo_steers_then_passes_and_leaves_nothing_behind() {
+    let mut machine = Machine::without_programs();
+    let project = machine.project.clone();
+    machine.env("TMPDIR", project.to_str().unwrap());
+    machine.write("home/.turnproof/policy.toml", "mode = \"off\"");
+    let report = machine.run(&["demo", "--json"]).exits(0).json();
+    let steer = report["steer"].as_str().unwrap();
+    assert!(steer.starts_with("[turnproof] failing-check, untracked-files"), "{steer}");
+    let stops = report["rows"].as_array().unwrap().iter().filter(|row| row["kind"] == "assessment");
+    assert_eq!(stops.map(|row| &row["action"]).collect::<Vec<_>>(), ["steer", "pass"]);
+    assert_eq!(fs::read_dir(project).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(machine.home.join(".turnproof")).unwrap().count(), 1);
+}
+
+#[test]
+fn no_color_wins_over_a_request_for_colour() {
+    let mut machine = Machine::new();
+    assert!(machine.env("CLICOLOR_FORCE", "1").run(&["demo"]).stdout.contains('\x1b'));
+    assert!(!machine.env("NO_COLOR", "1").run(&["demo"]).exits(0).stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_key_is_stored_privately_and_never_shown() {
+    let mut machine = Machine::new();
+    let file = machine.write("home/.turnproof/key", "old");
+    set_mode(&file, 0o644);
+    let source =
+        |machine: &Machine| machine.run(&["key", "status", "--json"]).json()["source"].take();
+
+    let set = machine.run_with(&["key", "set"], " s3cret-key\r\n").exits(0);
+    assert_eq!(
+        (machine.read("home/.turnproof/key").as_str(), mode(&file)),
+        ("s3cret-key\n", 0o600)
+    );
+    assert_eq!(source(&machine), "file");
+    let refused = [
+        machine.run(&["key", "set", "s3cret-two"]).exits(2),
+        machine.run_with(&["key", "set"], "s3cret two").exits(2),
+        machine.run_with(&["key", "set"], "\n").exits(2),
+    ];
+    assert_eq!(machine.read("home/.turnproof/key"), "s3cret-key\n");
+    for ran in refused.into_iter().chain([set, machine.run(&["key", "status"])]) {
+        assert!(!format!("{ran:?}").contains("s3cret"), "{ran:#?}");
+    }
+
+    machine.run(&["key", "remove"]).exits(0);
+    machine.run(&["key", "remove"]).exits(0);
+    assert!(source(&machine).is_null());
+    assert_eq!(source(machine.env("TYPESAFE_API_KEY", "k")), "environment");
+}
+
+#[test]
+fn bash_completes_a_command() {
+    let machine = Machine::new();
+    machine.write("project/script", machine.run(&["completions", "bash"]).exits(0).stdout);
+    let ask = "COMP_WORDS=(turnproof unin); COMP_CWORD=1; _turnproof turnproof unin turnproof";
+    assert_eq!(machine.sh(&format!("bash -c '. ./script; {ask}; echo $COMPREPLY'")), "uninstall\n");
+}
+
+#[test]
+fn every_command_is_in_the_manual() {
+    let machine = Machine::new();
+    let manual = fs::read_to_string(crate::support::fixture("../docs/commands.md")).unwrap();
+    let help = machine.run(&["--help"]).exits(0).stdout;
+    let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap().lines();
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    for name in names.filter(|name| !["", "help"].contains(name)) {
+        assert!(manual.contains(&format!("`{name}")), "docs/commands.md lacks `{name}`");
+        assert!(machine.run(&[name, "--help"]).exits(0).stdout.contains("Usage: turnproof"));
+    }
+}
