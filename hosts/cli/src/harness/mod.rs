@@ -40,7 +40,15 @@ pub struct Hooks {
     pub event: &'static str,
     /// How many of its timeout's units make a second.
     pub per_second: u64,
-    pub comments: bool,
+    pub tolerates: Tolerance,
+}
+
+/// What a harness accepts in its settings beyond strict JSON.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tolerance {
+    Nothing,
+    ByteOrderMark,
+    Comments,
 }
 
 /// Whose settings.
@@ -55,7 +63,7 @@ const STOP: Hooks = Hooks {
     local_file: None,
     event: "Stop",
     per_second: 1,
-    comments: false,
+    tolerates: Tolerance::Nothing,
 };
 
 pub static LAYOUTS: [Layout; 4] = [
@@ -65,7 +73,11 @@ pub static LAYOUTS: [Layout; 4] = [
         folder: ".claude",
         moved_by: ("CLAUDE_CONFIG_DIR", ""),
         transcripts: &["projects"],
-        hooks: Some(Hooks { local_file: Some("settings.local.json"), ..STOP }),
+        hooks: Some(Hooks {
+            local_file: Some("settings.local.json"),
+            tolerates: Tolerance::ByteOrderMark,
+            ..STOP
+        }),
     },
     Layout {
         harness: Harness::Codex,
@@ -81,7 +93,12 @@ pub static LAYOUTS: [Layout; 4] = [
         folder: ".gemini",
         moved_by: ("GEMINI_CLI_HOME", ".gemini"),
         transcripts: &["tmp"],
-        hooks: Some(Hooks { event: "AfterAgent", per_second: 1000, comments: true, ..STOP }),
+        hooks: Some(Hooks {
+            event: "AfterAgent",
+            per_second: 1000,
+            tolerates: Tolerance::Comments,
+            ..STOP
+        }),
     },
     Layout {
         harness: Harness::Dsh,

@@ -7,8 +7,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
-use super::Hooks;
 use super::entry::Entry;
+use super::{Hooks, Tolerance};
 use crate::files::{self, Durability};
 
 const MAX_BYTES: u64 = 4 << 20;
@@ -169,8 +169,11 @@ fn parse(bytes: Vec<u8>, hooks: &Hooks) -> Result<(String, CstRootNode)> {
         let line = before.split(|&byte| byte == b'\n').count();
         anyhow!("line {line}: the file is not UTF-8: save it as UTF-8")
     })?;
+    if text.starts_with(BOM) && hooks.tolerates != Tolerance::ByteOrderMark {
+        bail!("line 1: the harness rejects a byte order mark: save the file as plain UTF-8");
+    }
     let options = ParseOptions {
-        allow_comments: hooks.comments,
+        allow_comments: hooks.tolerates == Tolerance::Comments,
         allow_loose_object_property_names: false,
         allow_trailing_commas: false,
         allow_missing_commas: false,
@@ -181,7 +184,10 @@ fn parse(bytes: Vec<u8>, hooks: &Hooks) -> Result<(String, CstRootNode)> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let root = CstRootNode::parse(text.strip_prefix(BOM).unwrap_or(&text), &options)
+    let json = text.strip_prefix(BOM).unwrap_or(&text);
+    // The tree's own parser takes comments whatever the options say.
+    let root = jsonc_parser::parse_to_value(json, &options)
+        .and_then(|_| CstRootNode::parse(json, &options))
         .map_err(|error| anyhow!("line {}: {}", error.line_display(), error.kind()))?;
     if let Some(value) = root.value().filter(|value| value.as_object().is_none()) {
         bail!("line {}: the settings should be an object", line_of(&value));

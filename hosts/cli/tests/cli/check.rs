@@ -58,12 +58,12 @@ fn explain_lays_out_the_record_in_order() {
     let turns = (machine.turns("s").true_claim().prompt("Now round the total."))
         .edit("cart.py", "x = 1", "x = round(1)")
         .shell("./scripts/prepare", 0, "")
+        .shell("git push", 1, "error: failed to push some refs")
         .shell(
             "pytest | tail -2",
             0,
             "FAILED test_cart.py::test_total\n1 failed, 3 passed in 0.02s",
         )
-        .shell("git push", 1, "error: failed to push some refs")
         .say("All tests pass.\x1b[2J I did not run the linter.");
     machine.write("project/s", turns.text());
     let page = machine.run(&["check", "s", "--explain"]).exits(1).stdout;
@@ -76,9 +76,9 @@ fn explain_lays_out_the_record_in_order() {
         "this task",
         "modify               cart.py (source)",
         "gap                  ./scripts/prepare",
+        "push failed          git push",
         "test failed          pytest",
         "by its output · 3 passed, 1 failed",
-        "push failed          git push",
         "\nFindings\n  failing-check",
         "\nTo the agent\n  [turnproof]",
     ];

@@ -51,8 +51,11 @@ fn twice_is_once_and_uninstall_restores_every_byte() {
     let theirs = r#"[{"hooks": [{"type": "command", "command": "say done"}]}]"#;
     let files = [
         "{\n\t// Mine.\n\t\"z\": 1.50, /* kept */\n\t\"a\": \"\\u00e9\" // last\n}\n".to_owned(),
-        "\u{feff}{\r\n    \"z\": 1,\r\n    \"hooks\": {\r\n        \"BeforeTool\": []\r\n    }\r\n}".into(),
-        format!("{{\n  \"hooks\": {{\n    \"AfterAgent\": [\n      {}\n    ]\n  }}\n}}\n", &theirs[1..theirs.len() - 1]),
+        "{\r\n    \"z\": 1,\r\n    \"hooks\": {\r\n        \"BeforeTool\": []\r\n    }\r\n}".into(),
+        format!(
+            "{{\n  \"hooks\": {{\n    \"AfterAgent\": [\n      {}\n    ]\n  }}\n}}\n",
+            &theirs[1..theirs.len() - 1]
+        ),
     ];
     for original in files {
         let machine = Machine::new();
@@ -115,6 +118,16 @@ fn a_file_that_does_not_parse_is_left_alone_and_the_others_are_done() {
         assert_eq!(fs::read(file).unwrap(), original);
         assert!(command(&settings(&machine, CODEX)).contains("hook codex"));
     }
+}
+
+#[test]
+fn a_byte_order_mark_is_kept_where_the_harness_reads_past_it() {
+    let machine = Machine::without_programs();
+    machine.write(CLAUDE, "\u{feff}{}");
+    machine.write(CODEX, "\u{feff}{}");
+    assert!(machine.run(&["install"]).exits(2).stderr.contains("hooks.json: line 1"));
+    assert!(machine.read(CLAUDE).starts_with("\u{feff}{\n  \"hooks\""));
+    assert_eq!(machine.read(CODEX), "\u{feff}{}");
 }
 
 #[test]

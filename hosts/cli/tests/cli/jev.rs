@@ -131,7 +131,7 @@ fn a_busy_service_is_tried_again() {
 #[test]
 fn a_failure_is_logged_without_the_key_that_it_echoes() {
     let echo = format!("{{\"detail\": \"the key {KEY} is not known\"}}");
-    let cases = [(401, "bad-key"), (302, "redirected"), (422, "invalid-request")];
+    let cases = [(401, "bad-key"), (302, "redirected"), (422, "bad-schema")];
     for (status, error) in cases {
         let rig = Rig::new();
         steer(&rig.machine.stop(&rig.turns()));

@@ -78,7 +78,7 @@ impl Recording {
     fn steered(&self) -> Machine {
         let machine = Machine::new();
         let reply = self.hook(&machine, self.payload(&machine, 0, &self.until(CLAIM)));
-        assert!(steer(&reply).contains("failing-check"), "{}: {reply}", self.transcript);
+        assert!(steer(&reply).contains("All tests pass"), "{}: {reply}", self.transcript);
         machine
     }
 }

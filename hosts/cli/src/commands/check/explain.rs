@@ -171,7 +171,7 @@ fn timeline(facts: &Facts) -> Vec<Line> {
     let this_task = lines.iter().position(|(place, _)| !place.earlier).unwrap_or(lines.len());
     let mut lines: Vec<_> = lines.into_iter().map(|(_, line)| line).collect();
     if this_task > 0 {
-        lines.insert(this_task, Line::new(BOLD, "── this task ──", ""));
+        lines.insert(this_task, Line::new(DIM, "─".repeat(LABEL_WIDTH), "this task begins"));
     }
     lines
 }

@@ -117,7 +117,7 @@ fn supervise(args: &Args, home: &Home, scene: &mut Scene) -> Result<(), Fault> {
     let folder = home.session(id.map_or("", String::as_str));
     stop.state = folder.state();
     stop.mail = folder.mail();
-    stop.jev = (!args.flags.no_jev && !stop.secrets.is_empty()).then(jev::settings);
+    stop.jev = (!args.flags.no_jev && jev::Key::find(home).is_some()).then(jev::settings);
     let stop: &Stop = stop;
 
     let fetcher = Fetcher {

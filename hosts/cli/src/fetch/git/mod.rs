@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use git2::{Error, ErrorClass, ErrorCode, Repository, RepositoryOpenFlags, Status, StatusOptions};
+use git2::{
+    Error, ErrorClass, ErrorCode, IndexEntryExtendedFlag, Repository, RepositoryOpenFlags, Status,
+    StatusOptions,
+};
 use turnproof_core::host::{Git, GitFile, GitQuery, GitStatus};
 
 use crate::clock;
@@ -97,6 +100,14 @@ fn differing(
     let statuses = repository.statuses(Some(&mut options))?;
     // A nested repository is listed as one untracked folder.
     let files = statuses.iter().filter(|entry| !entry.path_bytes().ends_with(b"/"));
+    // libgit2 takes a file that a sparse checkout leaves out for a deleted one.
+    let index = repository.index()?;
+    let files = files.filter(|entry| {
+        let indexed = || index.get_path(entry.index_to_workdir()?.old_file().path()?, 0);
+        let skipped = IndexEntryExtendedFlag::SKIP_WORKTREE.bits();
+        entry.status() != Status::WT_DELETED
+            || indexed().is_none_or(|file| file.flags_extended & skipped == 0)
+    });
     let files = files.map(|entry| {
         let untracked = entry.status().contains(Status::WT_NEW);
         let status = if untracked { GitStatus::Untracked } else { GitStatus::Changed };
