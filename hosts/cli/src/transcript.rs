@@ -10,6 +10,9 @@ use turnproof_core::transcript::Harness;
 
 use crate::files;
 
+/// What is wrong with a file whose format the core could not begin to tell.
+pub const NO_ROW: &str = "it holds no complete row, one JSON object ending in a line feed";
+
 const CHUNK_BYTES: usize = 128 << 10;
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 

@@ -81,8 +81,9 @@ fn a_bad_file_is_named_and_the_rest_go_on() {
     let machine = Machine::new();
     machine.write("project/good.jsonl", machine.turns("s").true_claim().text());
     machine.write("project/bad.jsonl", "name,total\n");
+    machine.write("project/cr.jsonl", machine.turns("s").true_claim().text().replace('\n', "\r"));
     let ran = machine.run(&["audit", ".", "good.jsonl", "gone.jsonl"]).exits(0);
-    assert!(ran.stderr.contains("bad.jsonl") && ran.stderr.contains("gone.jsonl"), "{ran:#?}");
+    assert!(["bad.jsonl", "cr.jsonl", "gone.jsonl"].iter().all(|it| ran.stderr.contains(it)), "{ran:#?}");
     assert!(ran.stdout.contains("1 stop in 1 session"), "{ran:#?}");
     machine.run(&["audit", ".", "--exit-code"]).exits(2);
     machine.run(&["audit", "good.jsonl", "--exit-code"]).exits(0);
@@ -98,6 +99,7 @@ fn recording_adds_each_stop_once_under_its_own_time() {
     assert_eq!(audit(&machine, &["--record"])["recorded"], 3);
     assert!(machine.rows("assessment").iter().all(|row| row["imported"] == true));
     assert!(machine.read("home/.turnproof/log/2025-01.jsonl").contains("2025-01-01T12:00:00"));
+    assert_eq!(machine.rows("outcome").len(), 2);
 
     let log = machine.log_text();
     assert_eq!(audit(&machine, &["--record"])["recorded"], 0);
@@ -113,4 +115,7 @@ fn recording_skips_what_the_hook_logged() {
     assert_eq!(audit(&machine, &["--record"])["recorded"], 1);
     let stops = machine.rows("assessment");
     assert_eq!(stops.iter().map(|row| &row["imported"]).collect::<Vec<_>>(), [false, true]);
+    let outcome = &machine.rows("outcome")[0];
+    assert_eq!([&outcome["stop"], &outcome["next_stop"]], [&stops[0]["id"], &stops[1]["id"]]);
+    assert_eq!(outcome["response"], "retracted");
 }

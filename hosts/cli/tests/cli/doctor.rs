@@ -87,3 +87,20 @@ fn codex_is_asked_about_trust() {
     let page = machine.env("ANSWER", "{\"id\":2}").run(&["doctor"]).exits(0).stdout;
     assert!(page.contains("trust is unknown"), "{page}");
 }
+
+#[test]
+fn the_policy_and_the_latest_rows_are_looked_at() {
+    let machine = Machine::without_programs();
+    machine.run(&["install", "claude-code"]).exits(0);
+    assert!(machine.run(&["doctor"]).exits(0).stdout.contains("no recent stop"));
+
+    let changed = machine.write("changed.jsonl", "{\"type\":\"parley\"}\n");
+    machine.run_with(&["hook", "claude-code"], json!({"transcript_path": changed}).to_string());
+    let policy = machine.write("home/.turnproof/policy.toml", "mode = 3");
+    assert_problems(&machine, &["policy.toml", "claude-code: not-understood"]);
+
+    std::fs::remove_file(policy).unwrap();
+    machine.stop(&machine.turns("s").false_claim());
+    let page = machine.run(&["doctor"]).exits(0).stdout;
+    assert!(page.contains("last ran") && page.contains("turnproof review"), "{page}");
+}

@@ -3,7 +3,7 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use turnproof_core::policy::{Policy, SettingsFile};
 use turnproof_core::record::Record;
 use turnproof_core::session::{Stop, judge_with};
@@ -76,7 +76,9 @@ impl Replay<'_> {
     fn run(&mut self) -> Result<()> {
         let mut session =
             transcript::replay(&self.file.path, None, &mut |record| self.stop(record))?;
-        self.stop(session.record()?);
+        let record = session.record()?;
+        ensure!(record.harness.is_some() || self.file.bytes == 0, transcript::NO_ROW);
+        self.stop(record);
         Ok(())
     }
 

@@ -78,7 +78,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let unreadable = || format!("cannot read {}", args.file.display());
     let mut session = transcript::read(&args.file, None).with_context(unreadable)?;
     let record = session.record().with_context(unreadable)?;
-    ensure!(record.harness.is_some(), "{}: it holds no complete row", unreadable());
+    ensure!(record.harness.is_some(), "{}: {}", unreadable(), transcript::NO_ROW);
 
     let then = record.root.as_deref().map_or(cwd.as_path(), Path::new);
     let repository = repo.as_deref().map(|now| Repository::Moved { then, now }).unwrap_or_default();

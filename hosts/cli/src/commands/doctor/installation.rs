@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use turnproof_core::log::health::Check;
 use turnproof_core::transcript::Harness;
 
-use super::Check;
 use crate::commands::hook;
 use crate::harness::codex::{self, Trust};
 use crate::harness::settings::{Installed, Settings};

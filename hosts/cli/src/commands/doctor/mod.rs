@@ -3,17 +3,20 @@
 mod installation;
 
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use serde::Serialize;
+use anyhow::{Context, Result};
 use serde_json::json;
+use turnproof_core::log::health::{self, Check, Level};
+use turnproof_core::policy::Mode;
 use turnproof_core::text::printable;
 
 use crate::harness::{self, LAYOUTS};
 use crate::home::Home;
 use crate::jev::Sharing;
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, Terminal, WARN, count, paint, wrap};
+use crate::{clock, files};
 
 /// Find out whether turnproof is working
 ///
@@ -26,49 +29,41 @@ pub struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Check {
-    topic: String,
-    level: Level,
-    message: String,
-    fix: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-enum Level {
-    Ok,
-    Note,
-    Problem,
-}
-
-impl Check {
-    fn ok(topic: &str, message: impl Into<String>) -> Self {
-        Self { topic: topic.to_owned(), level: Level::Ok, message: message.into(), fix: None }
-    }
-
-    fn note(topic: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Note, fix: Some(fix.into()), ..Self::ok(topic, message) }
-    }
-
-    fn problem(topic: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Problem, ..Self::note(topic, message, fix) }
-    }
-}
+/// How much of the log's end counts as recent: some hundreds of stops.
+const RECENT_BYTES: u64 = 8 << 20;
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
     let project = harness::project_root()?;
-    let found: Vec<_> = LAYOUTS.iter().map(|it| installation::inspect(it, &project)).collect();
-    let installed = found.iter().any(|found| found.installed);
-    let mut checks: Vec<_> = found.into_iter().flat_map(|found| found.checks).collect();
+    let now = clock::now();
+    let recent = recent_log(&home);
+    let health = health::examine(recent.as_deref().unwrap_or_default(), now);
+
+    let mut checks = Vec::new();
+    let mut installed = false;
+    for layout in &LAYOUTS {
+        let found = installation::inspect(layout, &project);
+        let name = layout.harness.name();
+        checks.extend(found.checks);
+        checks.extend(match health.last_run.get(&layout.harness) {
+            Some(time) => Some(Check::ok(name, format!("last ran {}", health::ago(now - time)))),
+            None => found.installed.then(|| {
+                Check::note(name, "no recent stop", "Start a new session, and let a turn end.")
+            }),
+        });
+        installed |= found.installed;
+    }
     if !installed {
         checks.push(Check::problem("hook", "no harness has it", "Run `turnproof install`."));
     }
+    checks.extend(policy(&home, &std::env::current_dir()?));
     checks.push(writable(&home));
     checks.push(Check::ok("key", Sharing::here(&home)?.to_string()));
     #[cfg(unix)]
     checks.extend(exposed_key(&home));
+    let unreadable = |error| Check::problem("log", format!("{error:#}"), "Mend or remove it.");
+    checks.extend(recent.err().map(unreadable));
+    checks.extend(health.checks);
 
     let problems = checks.iter().filter(|check| check.level == Level::Problem).count();
     if args.json {
@@ -77,6 +72,34 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         print(&checks, problems, out)?;
     }
     Ok(ExitCode::from(u8::from(problems > 0)))
+}
+
+/// Last month's file is read too, so that a new month does not begin with no history.
+fn recent_log(home: &Home) -> Result<Vec<u8>> {
+    let mut recent = Vec::new();
+    for path in home.log_files()?.iter().rev().take(2) {
+        let room = RECENT_BYTES.saturating_sub(recent.len() as u64);
+        let mut older =
+            files::tail(path, room).with_context(|| format!("cannot read {}", path.display()))?;
+        if older.last().is_some_and(|&last| last != b'\n') {
+            older.push(b'\n');
+        }
+        recent = [older, recent].concat();
+    }
+    Ok(recent)
+}
+
+fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
+    let policy = home.policy(cwd);
+    let files = home.settings(cwd).into_iter().map(|file| terminal::path(Path::new(&file.path)));
+    let sources: Vec<_> = ["the defaults".to_owned()].into_iter().chain(files).collect();
+    let message = format!("mode {}, from {}", terminal::word(policy.mode), sources.join(", "));
+    let mode = match policy.mode {
+        Mode::Steer | Mode::Shadow => Check::ok("policy", message),
+        Mode::Off => Check::note("policy", message, "Run `turnproof on`, or change `mode`."),
+    };
+    let broken = |problem| Check::problem("policy", problem, "`turnproof policy lint` says more.");
+    [mode].into_iter().chain(policy.problems.iter().map(broken)).collect()
 }
 
 /// The log cannot tell of its own failure, so this tries what the hook would.

@@ -37,7 +37,7 @@ const MARGIN: Duration = Duration::from_secs(15);
 /// exits 0.
 #[derive(Parser)]
 #[command(
-    name = "turnproof hook",
+    bin_name = "turnproof hook",
     after_help = "\
 Example:
   turnproof hook claude-code < payload.json"
