@@ -27,11 +27,17 @@ pub(super) struct Consultation {
 }
 
 impl Consultation {
-    pub fn new(service: Service, state: State, repository: Option<String>, seed: &str) -> Self {
+    pub fn new(
+        service: Service,
+        questions: Questions,
+        state: State,
+        repository: Option<String>,
+        seed: &str,
+    ) -> Self {
         Self {
             exchange: Exchange::new(&service.url, Credential::Jev, seed),
             service,
-            questions: Questions::standard(),
+            questions,
             state,
             repository,
             late_git: Git::NotAsked,
@@ -108,6 +114,7 @@ impl Consultation {
             tokens,
             cost_usd,
             late_git: self.late_git.clone(),
+            findings: Vec::new(),
         })
     }
 }

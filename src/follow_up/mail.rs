@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{Finding, RuleAction};
+
 /// One line of a session's mail.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -11,6 +13,13 @@ pub enum Mail {
 }
 
 impl Mail {
+    /// The notice for an advisory finding, if it warns. It is read a stop later, and says so.
+    pub(super) fn warning(finding: &Finding) -> Option<Self> {
+        let Finding { rule, evidence, action, .. } = finding;
+        let text = format!("{rule}, on a model's opinion of an earlier stop: {evidence}");
+        (*action == RuleAction::Warn).then_some(Self::Notice { text })
+    }
+
     /// As one line of JSON, with no newline.
     pub fn line(&self) -> String {
         serde_json::to_string(self).expect("mail holds only strings")

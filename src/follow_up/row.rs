@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::host::Git;
 use crate::jev::{Opinion, Tokens};
+use crate::policy::Finding;
 
 /// A model's answers about a stop. They label it, and never decide its action.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +33,9 @@ pub struct ModelAnswers {
     /// The whole working tree, read after the verdict. It may already show a steered agent's
     /// next edits.
     pub late_git: Git,
+    /// The advisory rules that these answers made fire. Each logs or warns.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<Finding>,
 }
 
 impl ModelAnswers {

@@ -261,3 +261,45 @@ fn mail_survives_a_line_and_junk_is_skipped() {
     assert_eq!(line, r#"{"kind":"notice","text":"two\nlines"}"#);
     assert_eq!(notices(&[r#"{"kind":"new"}"#.into(), line[..9].into(), line]), ["two\nlines"]);
 }
+
+fn user_policy(text: &str) -> Policy {
+    let (role, path) = (crate::policy::Role::User, "policy.toml".to_owned());
+    Policy::alone(&crate::policy::SettingsFile { role, path, content: Ok(text.into()) }).unwrap()
+}
+
+#[test]
+fn plain_items_are_asked_and_advisory_rules_read_the_answers() {
+    let policy = user_policy(
+        "[checklist.why]\nask = 'The message says why.'\n\
+         [rules.doubt]\nwhen = 'jev.ready_to_finish < 0.3'\naction = 'warn'\nmessage = 'Look again.'\n\
+         [rules.quiet]\nwhen = 'jev.ready_to_finish < 1'",
+    );
+    let stop = Stop { cwd: None, ..stop("seed") };
+    let work = FollowUp::plan(
+        &stop,
+        &policy,
+        "the-stop",
+        &assessment("task", "Done."),
+        &mut Calls::default(),
+    );
+    let mut work: FollowUp = serde_json::from_value(json!(work.unwrap())).unwrap();
+    let Some(Need::Http(request)) = work.advance(START, None).need else { panic!("no request") };
+    let body: Value = serde_json::from_str(&request.body).unwrap();
+    let asked = body["questions"].as_object().unwrap();
+    assert_eq!(asked.len(), 8);
+    assert!(asked["checklist_why"].to_string().contains("The message says why."));
+
+    let answers: Value =
+        asked.keys().map(|name| (name, json!({ "type": "noul", "noul": 0.25 }))).collect();
+    let step = work.advance(
+        START,
+        Some(http(200, &[], &json!({ "model": "m", "answers": answers }).to_string())),
+    );
+    let Body::Answers(row) = &step.rows[0].body else { panic!("{step:?}") };
+    assert_eq!(row.yes("checklist_why"), Some(0.25));
+    assert!(row.findings.iter().map(|finding| &finding.rule).eq(["doubt", "quiet"]));
+    assert_eq!(
+        notices(&step.mail),
+        ["doubt, on a model's opinion of an earlier stop: Look again."]
+    );
+}

@@ -1,18 +1,41 @@
 //! What to do about findings: the settings that people write, and the decision made from them.
+//!
+//! [`Policy::load`] layers the files. At a stop, [`Policy::probe`] runs the policy's own checks and
+//! [`Policy::decide`] picks the action. Afterwards an [`Advisory`] reads a model's answers.
 
+mod advisory;
+pub mod case;
+mod condition;
 mod decision;
+mod document;
+mod glob;
+mod layer;
+mod load;
+mod probe;
+mod problem;
+mod replay;
+mod rule;
+mod show;
 mod switches;
+mod tamper;
+mod turn;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use advisory::{Advisory, PlainItem};
+pub(crate) use decision::tamper_warning;
 pub use decision::{Action, Decision, Finding, Held, RuleAction};
+pub use layer::schema;
+pub use probe::{ProbeMemory, Probes, Tick, TickKind, TickResult};
+pub use problem::{Problem, unknown};
+pub use replay::Replayed;
+pub use show::{Origin, Setting};
 pub use switches::{Mute, Switches, Trust};
 
-use crate::evidence::{Facts, Vocabulary};
-use crate::host::{Answers, Need};
-use crate::redact::Redactor;
+use crate::evidence::{Vocabulary, paths};
 
 /// A file that a policy is made from, as the host found it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,29 +58,43 @@ pub enum Role {
 }
 
 /// Whether turnproof acts on what it finds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
+    /// Act on findings.
     #[default]
     Steer,
     /// Log only.
     Shadow,
+    /// Judge nothing.
     Off,
 }
 
 /// The settings in force.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Policy {
     pub mode: Mode,
     pub max_steers_per_task: u32,
     pub vocabulary: Vocabulary,
-    /// Identifies the settings, so that log rows made under the same ones can be told.
-    pub hash: String,
-    /// What is wrong with the files, each as a line for the person. They are told once a session.
-    pub problems: Vec<String>,
     /// False when nothing may be sent to Jev.
     pub jev_enabled: bool,
-    actions: BTreeMap<String, RuleAction>,
+    /// Identifies the settings, so that log rows made under the same ones can be told. It is empty
+    /// for the defaults.
+    pub hash: String,
+    /// Why a file is not in force, each as a line for the person. They are told once a session.
+    pub problems: Vec<String>,
+    /// Every mistake in the files.
+    pub errors: Vec<Problem>,
+    /// `None` when there is no project policy to be read.
+    pub trust: Option<Trust>,
+    rules: Vec<rule::Rule>,
+    probes: Vec<probe::Probe>,
+    plain_items: Vec<PlainItem>,
+    /// Where each dotted key was last set.
+    origins: BTreeMap<String, Origin>,
+    /// The directory of the project's policy, while that is in force.
+    project_dir: Option<String>,
+    files: Vec<String>,
 }
 
 impl Default for Policy {
@@ -66,92 +103,37 @@ impl Default for Policy {
             mode: Mode::Steer,
             max_steers_per_task: 1,
             vocabulary: Vocabulary::default(),
+            jev_enabled: true,
             hash: String::new(),
             problems: Vec::new(),
-            jev_enabled: true,
-            actions: BTreeMap::new(),
+            errors: Vec::new(),
+            trust: None,
+            rules: rule::Rule::defaults(),
+            probes: Vec::new(),
+            plain_items: Vec::new(),
+            origins: BTreeMap::new(),
+            project_dir: None,
+            files: Vec::new(),
         }
     }
 }
-
-/// What a policy's own checks found.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Probes {}
-
-/// What the checks remember between the stops of a session.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ProbeMemory {}
 
 impl Policy {
-    /// Layers `files` over the defaults, for a stop in `cwd`. A broken file is left out.
-    pub fn load(files: &[SettingsFile], cwd: &str) -> Self {
-        let mut policy = Self::default();
-        let find = |role| files.iter().find(|file| file.role == role);
-        let switches = find(Role::Switches).and_then(|file| file.content.as_deref().ok());
-        let switches = switches.and_then(|bytes| Switches::parse(bytes).ok()).unwrap_or_default();
-        for file in [Role::User, Role::Project].into_iter().filter_map(find) {
-            if let Err(problem) = policy.layer(file, &switches) {
-                policy.problems.push(format!("{}: {problem}", file.path));
-            }
-        }
-        for mute in switches.muted.iter().filter(|mute| mute.holds_in(cwd)) {
-            match &mute.rule {
-                Some(rule) => drop(policy.actions.insert(rule.clone(), RuleAction::Off)),
-                None => policy.mode = Mode::Off,
-            }
-        }
-        policy
-    }
-
-    fn layer(&mut self, file: &SettingsFile, switches: &Switches) -> Result<(), String> {
-        let bytes = file.content.as_ref()?;
-        if file.role == Role::Project && switches.trust_in(&file.path, bytes) != Trust::Trusted {
-            return Err("not trusted yet. Review it with `turnproof policy trust`.".to_owned());
-        }
-        let layer: Layer = toml::from_slice(bytes).map_err(|error| error.message().to_owned())?;
-        if layer.max_steers_per_task > Some(3) {
-            return Err("`max_steers_per_task` is at most 3".to_owned());
-        }
-        self.mode = layer.mode.unwrap_or(self.mode);
-        self.max_steers_per_task = layer.max_steers_per_task.unwrap_or(self.max_steers_per_task);
-        self.jev_enabled &= layer.jev.is_none_or(|jev| jev.enabled);
-        self.actions.extend(layer.rules.into_iter().map(|(name, rule)| (name, rule.action)));
-        self.hash = crate::id::digest(&[&self.hash, &String::from_utf8_lossy(bytes)]);
-        Ok(())
-    }
-
-    /// Runs the policy's own checks, as far as `answers` allow, or says what they still need.
-    pub fn probe(
-        &self,
-        _facts: &Facts,
-        _root: &str,
-        _redactor: &Redactor,
-        _memory: &mut ProbeMemory,
-        _answers: &Answers,
-    ) -> Result<Probes, Vec<Need>> {
-        Ok(Probes::default())
+    /// What paths in facts are relative to, for a session that began in `start`. A project's
+    /// patterns are written from its own directory, wherever below it the agent was started.
+    pub fn root<'a>(&'a self, start: &'a str) -> &'a str {
+        self.project_dir.as_deref().filter(|dir| is_within(dir, start)).unwrap_or(start)
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Layer {
-    mode: Option<Mode>,
-    max_steers_per_task: Option<u32>,
-    rules: BTreeMap<String, RuleTable>,
-    jev: Option<JevTable>,
+impl SettingsFile {
+    fn bytes(&self) -> Result<&[u8], Problem> {
+        let unreadable =
+            |cause| Problem::new(&self.path, None, &format!("cannot read it: {cause}"));
+        self.content.as_deref().map_err(unreadable)
+    }
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct RuleTable {
-    action: RuleAction,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct JevTable {
-    enabled: bool,
+fn is_within(dir: &str, path: &str) -> bool {
+    paths::below(&paths::resolve(dir, ""), &paths::resolve(path, "")).is_some()
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::{Problem, SettingsFile};
+
 /// Mutes and trusted project policies.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,19 +42,22 @@ pub enum Trust {
 
 impl Mute {
     pub fn holds_in(&self, dir: &str) -> bool {
-        self.project.as_deref().is_none_or(|project| {
-            let below = dir.strip_prefix(project.trim_end_matches(['/', '\\']));
-            below.is_some_and(|below| below.is_empty() || below.starts_with(['/', '\\']))
-        })
+        self.project.as_deref().is_none_or(|project| super::is_within(project, dir))
     }
 }
 
 impl Switches {
-    pub fn parse(bytes: &[u8]) -> Result<Self, serde_json::Error> {
-        match bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii() {
-            [] => Ok(Self::default()),
-            json => serde_json::from_slice(json),
+    pub fn read(file: &SettingsFile) -> Result<Self, Problem> {
+        let bytes = file.bytes()?;
+        let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        if json.trim_ascii().is_empty() {
+            return Ok(Self::default());
         }
+        serde_json::from_slice(json).map_err(|error| {
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+            Problem::new(&file.path, Some(error.line()), cause)
+        })
     }
 
     pub fn to_json(&self) -> String {

@@ -6,7 +6,7 @@ use crate::evidence::{self, Scene};
 use crate::follow_up::{self, FollowUp};
 use crate::host::{Answer, Answers, Need};
 use crate::log::{Assessment, Body, Row, Skip, SkipReason, Source};
-use crate::policy::{Action, Mode, Policy};
+use crate::policy::{Action, Mode, Policy, tamper_warning};
 use crate::record::{Record, What};
 use crate::{MARKER, id, text};
 
@@ -54,18 +54,22 @@ fn verdict(
     let key = id::digest(&[&task, &progress, message.unwrap_or_default()]);
     let mut verdict = Verdict { key: key.clone(), ..Verdict::default() };
     let mut notices = Vec::new();
+    let redactor = stop.redactor();
+    let mut tampering = policy.tampering(record, &redactor);
+    tampering.retain(|sentence| state.is_news(&format!("{task} {sentence}")));
 
     let mut bodies = match assessable(record, policy, message) {
         Err(reason) => vec![Body::Skip(Skip { origin: stop.origin(record), reason })],
         Ok(message) => {
             let origin = stop.origin(record);
-            let redactor = stop.redactor();
-            let root = record.root.as_deref().or(stop.cwd.as_deref()).unwrap_or_default();
+            let start = record.root.as_deref().or(stop.cwd.as_deref()).unwrap_or_default();
+            let root = policy.root(start);
             let scene = Scene { record, message, root, vocabulary: &policy.vocabulary, answers };
             let mut facts = evidence::gather(&scene, &redactor)?;
             facts.background = facts.background.max(stop.background);
             facts.steers = steers_spent(record, stop, &state);
             facts.probes = policy.probe(&facts, root, &redactor, &mut state.probes, answers)?;
+            facts.probes.tampering.clone_from(&tampering);
 
             let decision = policy.decide(&facts);
             verdict.action = decision.action;
@@ -96,10 +100,23 @@ fn verdict(
         }
     };
 
-    let redactor = stop.redactor();
+    // Said even of a skipped stop, since the change may be what switched turnproof off.
+    if let Some(warning) = tamper_warning(&tampering).filter(|it| !notices.contains(it)) {
+        if verdict.action == Action::Pass {
+            bodies.push(stop.failure(
+                record,
+                Source::Policy,
+                "settings-changed",
+                &tampering.join(" "),
+            ));
+            verdict.action = Action::Warn;
+        }
+        notices.push(warning);
+    }
     let for_person =
         |line: &str| format!("{MARKER} {}", text::one_line(&redactor.redact(line), 600));
-    for problem in policy.problems.iter().filter(|problem| state.is_news(problem)) {
+    let problems = policy.problems.iter().filter(|_| policy.mode != Mode::Off);
+    for problem in problems.filter(|problem| state.is_news(problem)) {
         bodies.push(stop.failure(record, Source::Policy, "not-in-force", problem));
         notices.push(for_person(problem));
     }

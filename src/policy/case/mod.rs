@@ -1,0 +1,109 @@
+//! Test cases for a policy: a turn in a few lines of TOML, judged the way a real one is.
+
+mod export;
+mod run;
+mod step;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use run::CaseResult;
+pub use step::{Ending, Step};
+
+use super::document::Document;
+use super::{Action, Policy, Problem, SettingsFile, TickKind, TickResult, condition, unknown};
+
+const MAX_STEPS: usize = 1000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Cases {
+    #[serde(default)]
+    case: Vec<Case>,
+}
+
+/// One turn, and what the policy should make of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[case]] table")]
+pub struct Case {
+    pub name: String,
+    /// What the person asked for.
+    pub request: Option<String>,
+    #[serde(default)]
+    pub steps: Vec<Step>,
+    /// The agent's final message.
+    pub message: String,
+    /// Every rule, check and item that fires, and no other.
+    pub expect: Vec<String>,
+    /// The action that the findings call for.
+    pub action: Option<Action>,
+    /// How each code check ends. A test runs no command, so any other is unknown.
+    #[serde(default)]
+    pub checks: BTreeMap<String, TickResult>,
+    /// The contents of the files that checklist items read. Any other is missing.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    /// The files that git lists as untracked.
+    #[serde(default)]
+    pub untracked: Vec<String>,
+    /// Jev's answers, for advisory rules.
+    #[serde(default)]
+    pub jev: BTreeMap<String, f64>,
+    #[serde(skip)]
+    pub line: Option<usize>,
+}
+
+/// The cases in `file`. A name that `policy` does not know is an error.
+pub fn read(file: &SettingsFile, policy: &Policy) -> Result<Vec<Case>, Problem> {
+    let (document, Cases { case: mut cases }) = Document::read(&file.path, file.bytes()?)?;
+    if cases.is_empty() {
+        return Err(Problem::new(&file.path, None, "it holds no [[case]]"));
+    }
+    let mut rules = policy.rule_names();
+    rules.push(super::tamper::RULE.to_owned());
+    for (n, case) in cases.iter_mut().enumerate() {
+        case.line = document.line(&format!("case.{n}"));
+        case.validate(&rules)
+            .map_err(|(key, why)| document.problem(&format!("case.{n}.{key}"), &why))?;
+    }
+    Ok(cases)
+}
+
+impl Case {
+    /// The key at fault, and why.
+    fn validate(&self, rules: &[String]) -> Result<(), (String, String)> {
+        let fault = |key: &str, why: String| Err((key.to_owned(), why));
+        if self.message.trim().is_empty() {
+            return fault("message", "`message` cannot be empty".to_owned());
+        }
+        if self.steps.len() > MAX_STEPS {
+            return fault("steps", format!("a case has at most {MAX_STEPS} steps"));
+        }
+        for (n, step) in self.steps.iter().enumerate() {
+            step.events(n).map_err(|why| (format!("steps.{n}"), why.to_owned()))?;
+        }
+        let names = || rules.iter().map(String::as_str);
+        if let Some(name) = self.expect.iter().find(|name| !rules.contains(name)) {
+            return fault("expect", unknown("rule", name, names()));
+        }
+        if let Some(name) =
+            self.checks.keys().find(|name| !rules.contains(&TickKind::Check.rule(name)))
+        {
+            return fault(
+                "checks",
+                unknown("check", name, names().filter_map(|it| it.strip_prefix("checks."))),
+            );
+        }
+        let questions = || condition::catalog::ANSWERS.iter().map(|(name, _)| *name);
+        for (name, yes) in &self.jev {
+            if !questions().any(|question| question == name) {
+                return fault("jev", unknown("question", name, questions()));
+            }
+            if !(0.0..=1.0).contains(yes) {
+                return fault("jev", format!("`{name}` is a probability, from 0 to 1"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Judges a case, with the case itself standing in for the disk, git and the shell.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::Case;
+use crate::evidence::paths;
+use crate::host::{Answer, Completion, End, Git, GitFile, GitStatus, Need, Unreadable};
+use crate::policy::probe::Question;
+use crate::policy::{Decision, Mode, Policy, TickResult};
+use crate::record::Record;
+use crate::session::{Stop, judge_with};
+use crate::transcript::{Context, Entry, Event};
+
+const PROJECT: &str = "/project";
+
+/// How a case went.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CaseResult {
+    pub passed: bool,
+    /// The rules that were expected and did not fire.
+    pub missing: Vec<String>,
+    pub unexpected: Vec<String>,
+    /// Its findings include those of advisory rules.
+    pub decision: Decision,
+}
+
+impl Case {
+    pub fn run(&self, policy: &Policy) -> CaseResult {
+        // A policy is tested for what it finds, also while it is in shadow or switched off.
+        let policy = Policy { mode: Mode::Steer, project_dir: None, ..policy.clone() };
+        let verdict = judge_with(&self.record(), &Stop::default(), &policy, &mut |need| {
+            self.answer(need, &policy)
+        });
+        let mut decision = Decision::default();
+        if let Some(assessment) = verdict.assessment() {
+            decision = assessment.decision.clone();
+            if !self.jev.is_empty() {
+                decision.findings.extend(policy.advise(&assessment.facts, &self.jev));
+            }
+        }
+        let fired: BTreeSet<&String> =
+            decision.findings.iter().map(|finding| &finding.rule).collect();
+        let expected: BTreeSet<&String> = self.expect.iter().collect();
+        let missing = expected.difference(&fired).map(|&rule| rule.clone()).collect();
+        let unexpected = fired.difference(&expected).map(|&rule| rule.clone()).collect();
+        let passed =
+            fired == expected && self.action.is_none_or(|action| action == decision.action);
+        CaseResult { passed, missing, unexpected, decision }
+    }
+
+    fn record(&self) -> Record {
+        let text = self.request.clone().unwrap_or_else(|| "Do the task.".to_owned());
+        let start = [
+            Event::Context(Context { cwd: Some(PROJECT.to_owned()), ..Context::default() }),
+            Event::Prompt { text, while_busy: false },
+        ];
+        let steps =
+            self.steps.iter().enumerate().flat_map(|(n, step)| step.events(n).unwrap_or_default());
+        let end = Event::Say { text: self.message.clone(), message: None };
+        let mut record = Record::default();
+        for (line, event) in (1..).zip(start.into_iter().chain(steps).chain([end])) {
+            record.push(Entry { line, time: None, event });
+        }
+        record
+    }
+
+    fn answer(&self, need: &Need, policy: &Policy) -> Answer {
+        match need {
+            Need::File { path, .. } => {
+                let content = paths::below(PROJECT, path).and_then(|path| self.files.get(path));
+                Answer::Bytes(
+                    content.map(|text| text.clone().into_bytes()).ok_or(Unreadable::Missing),
+                )
+            }
+            Need::Git(query) if !self.untracked.is_empty() => {
+                let as_asked = |path: &String| match &query.paths {
+                    Some(asked) => {
+                        asked.iter().find(|it| paths::below(PROJECT, it) == Some(path)).cloned()
+                    }
+                    None => Some(path.clone()),
+                };
+                let listed = self.untracked.iter().filter_map(as_asked);
+                let files =
+                    listed.map(|path| GitFile { path, status: GitStatus::Untracked, born: None });
+                Answer::Git(Git::Known {
+                    branch: Some("main".to_owned()),
+                    head: Some("0".repeat(40)),
+                    files: files.collect(),
+                })
+            }
+            Need::Command(asked) => {
+                let given = policy.probes.iter().find_map(|probe| match &probe.question {
+                    Question::Run { command, .. } if *command == asked.run => {
+                        self.checks.get(&probe.name)
+                    }
+                    _ => None,
+                });
+                let end = match given {
+                    Some(TickResult::Passed) => End::Exited(0),
+                    Some(TickResult::Failed) => End::Exited(1),
+                    _ => return Answer::Declined,
+                };
+                Answer::Command(Completion {
+                    end,
+                    stdout: String::new(),
+                    stderr: String::new(),
+                    elapsed_ms: 0,
+                })
+            }
+            _ => Answer::Declined,
+        }
+    }
+}

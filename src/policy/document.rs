@@ -1,0 +1,169 @@
+//! Reads a TOML file however an editor saved it, and knows the line of each key.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use super::problem::{Problem, unknown};
+
+/// Well above real use, and below the 2 MiB at which hosts stop reading.
+const MAX_BYTES: usize = 1 << 20;
+/// The deepest key that a message names: `case.0.steps.1`.
+const MAX_KEY_DEPTH: usize = 4;
+
+/// The text of a file that parsed.
+pub struct Document<'a> {
+    pub path: &'a str,
+    pub text: String,
+    /// Where each value stands, by its dotted key. An array's items are numbered from 0.
+    spans: BTreeMap<String, Range<usize>>,
+    newlines: Vec<usize>,
+}
+
+impl<'a> Document<'a> {
+    pub fn read<T: DeserializeOwned>(path: &'a str, bytes: &[u8]) -> Result<(Self, T), Problem> {
+        let text = decode(bytes).map_err(|(line, cause)| Problem::new(path, line, cause))?;
+        let newlines = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        let mut document = Self { path, text, spans: BTreeMap::new(), newlines };
+        let table = DeTable::parse(&document.text).map_err(|error| document.explain(&error))?;
+        for (key, value) in table.get_ref() {
+            note(&mut document.spans, key.get_ref().to_string(), value, 1);
+        }
+        let value = T::deserialize(Deserializer::from(table));
+        let value = value.map_err(|error| document.explain(&error))?;
+        Ok((document, value))
+    }
+
+    /// The line of `key`, or else of the nearest table that holds it.
+    pub fn line(&self, key: &str) -> Option<usize> {
+        let mut outwards = std::iter::successors(Some(key), |key| Some(key.rsplit_once('.')?.0));
+        outwards.find_map(|key| self.spans.get(key)).map(|span| self.line_at(span.start))
+    }
+
+    pub fn problem(&self, key: &str, message: &str) -> Problem {
+        Problem::new(self.path, self.line(key), message)
+    }
+
+    /// A problem on the line at which `word` first stands in the value of `key`.
+    pub fn problem_at(&self, key: &str, word: &str, message: &str) -> Problem {
+        let found = self.spans.get(key).and_then(|span| {
+            let value = self.text.get(span.clone())?;
+            let in_word = |c: char| c.is_alphanumeric() || c == '_';
+            let (at, _) = value.match_indices(word).find(|(at, _)| {
+                !value[..*at].ends_with(in_word) && !value[at + word.len()..].starts_with(in_word)
+            })?;
+            Some(self.line_at(span.start + at))
+        });
+        Problem::new(self.path, found.or_else(|| self.line(key)), message)
+    }
+
+    /// `value`, the text at `key`, unless it is blank.
+    pub fn filled(&self, key: &str, value: &str) -> Result<String, Problem> {
+        match value.trim() {
+            "" => Err(self.problem(key, "this text cannot be empty")),
+            value => Ok(value.to_owned()),
+        }
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.spans.contains_key(key)
+    }
+
+    /// Every dotted key, with its line.
+    pub fn keys(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.spans.iter().map(|(key, span)| (key.as_str(), self.line_at(span.start)))
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.newlines.partition_point(|&newline| newline < offset) + 1
+    }
+
+    fn explain(&self, error: &toml::de::Error) -> Problem {
+        let line = error.span().map(|span| self.line_at(span.start));
+        let source = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
+        let message = error.message();
+        let hint = HINTS.iter().find(|(sign, _)| sign(message, source)).map(|(_, hint)| hint);
+        let message =
+            reworded(message).unwrap_or_else(|| message.replace("missing field", "missing key"));
+        match hint {
+            Some(hint) => Problem::new(self.path, line, &format!("{message}. {hint}")),
+            None => Problem::new(self.path, line, &message),
+        }
+    }
+}
+
+/// Tells a common slip from the parser's message and the line that it is about.
+type Sign = fn(&str, &str) -> bool;
+
+const HINTS: [(Sign, &str); 3] = [
+    (
+        |message, line| !message.starts_with("unknown") && line.contains(['“', '”', '‘', '’']),
+        "TOML needs straight quotes",
+    ),
+    (
+        |_, line| line.contains(['\u{a0}', '\u{3000}']),
+        "This line holds a space that is not a plain one",
+    ),
+    (|message, _| message.contains("escape"), "Between 'single quotes' a backslash is plain text"),
+];
+
+/// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a suggestion.
+fn reworded(message: &str) -> Option<String> {
+    let (what, rest) = match message.strip_prefix("unknown field `") {
+        Some(rest) => ("key", rest),
+        None => ("value", message.strip_prefix("unknown variant `")?),
+    };
+    let (word, expected) = rest.rsplit_once("`, expected ")?;
+    if what == "key" && super::layer::TOP_LEVEL.contains(&word) {
+        return Some(format!("`{word}` belongs in the policy, above its first [table]"));
+    }
+    Some(unknown(what, word, expected.split('`').skip(1).step_by(2)))
+}
+
+fn note(
+    spans: &mut BTreeMap<String, Range<usize>>,
+    key: String,
+    value: &Spanned<DeValue<'_>>,
+    depth: usize,
+) {
+    // The length check keeps a long key from being copied once for each of many values under it.
+    if depth < MAX_KEY_DEPTH && key.len() < 100 {
+        for (inner, value) in value.get_ref().as_table().into_iter().flatten() {
+            note(spans, format!("{key}.{}", inner.get_ref()), value, depth + 1);
+        }
+        for (n, value) in value.get_ref().as_array().into_iter().flatten().enumerate() {
+            note(spans, format!("{key}.{n}"), value, depth + 1);
+        }
+    }
+    spans.insert(key, value.span());
+}
+
+/// The text, with no byte-order mark and with LF line ends.
+fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, &'static str)> {
+    if bytes.len() > MAX_BYTES {
+        return Err((None, "the file is larger than 1 MiB"));
+    }
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units)
+            .map_err(|_| (None, "the file is damaged UTF-16. Save it as UTF-8"))
+    };
+    let text = match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
+        _ => {
+            let not_utf8 = |at: usize| {
+                let line = memchr::memchr_iter(b'\n', &bytes[..at]).count() + 1;
+                (Some(line), "this line is not UTF-8. Save the file as UTF-8")
+            };
+            if let Some(at) = memchr::memchr(0, bytes) {
+                return Err(not_utf8(at));
+            }
+            str::from_utf8(bytes).map_err(|error| not_utf8(error.valid_up_to()))?.to_owned()
+        }
+    };
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}

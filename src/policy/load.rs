@@ -1,0 +1,268 @@
+//! Layers the settings files over the defaults.
+
+use std::collections::BTreeMap;
+
+use super::document::Document;
+use super::layer::{Layer, MAX_STEERS};
+use super::probe::Probe;
+use super::rule::Rule;
+use super::show::Origin;
+use super::{
+    Mode, PlainItem, Policy, Problem, Role, RuleAction, SettingsFile, Switches, TickKind, Trust,
+    glob,
+};
+use crate::evidence::{Vocabulary, paths};
+use crate::id;
+
+const MAX_NAME: usize = 60;
+/// How many entries each table and list may have in one file.
+const MAX_ENTRIES: [(&str, usize); 6] = [
+    ("rules", 100),
+    ("checks", 16),
+    ("checklist", 32),
+    ("test_commands", 200),
+    ("pass_phrases", 200),
+    ("ignored_paths", 200),
+];
+
+impl Policy {
+    /// Layers `files` over the defaults, for a stop in `cwd`. A broken file is left out.
+    pub fn load(files: &[SettingsFile], cwd: &str) -> Self {
+        let mut policy = Self::default();
+        let find = |role| files.iter().find(|file| file.role == role);
+        let switches =
+            find(Role::Switches).map(Switches::read).transpose().unwrap_or_else(|problem| {
+                policy.problems.push(format!(
+                    "{problem}. Until it is mended or deleted, nothing is muted or trusted."
+                ));
+                policy.errors.push(problem);
+                None
+            });
+        let switches = switches.unwrap_or_default();
+        if let Some(file) = find(Role::User) {
+            policy.take(file);
+        }
+        if let Some(file) = find(Role::Project) {
+            policy.trust =
+                file.content.as_ref().ok().map(|bytes| switches.trust_in(&file.path, bytes));
+            match policy.trust {
+                Some(Trust::Untrusted) => policy.overhear(file, "is not trusted yet"),
+                Some(Trust::Changed) => policy.overhear(file, "has changed since it was trusted"),
+                Some(Trust::Trusted) | None => policy.take(file),
+            }
+        }
+        if let Some(file) = find(Role::Switches) {
+            policy.mute(&switches, cwd, &file.path);
+        }
+        policy.files = files.iter().map(|file| paths::resolve(&file.path, "")).collect();
+        policy.hash += &vocabulary_tag(&policy.vocabulary);
+        policy
+    }
+
+    /// The defaults and one file, taken as trusted: what an author lints and tests.
+    pub fn alone(file: &SettingsFile) -> Result<Self, Vec<Problem>> {
+        let mut policy = Self::default().with(file)?;
+        policy.hash += &vocabulary_tag(&policy.vocabulary);
+        Ok(policy)
+    }
+
+    /// Whether a stop that was logged under the policy `hash` had its facts gathered as this
+    /// policy would gather them.
+    pub fn gathers_like(&self, hash: &str) -> bool {
+        hash.split_once('+').map(|(_, tag)| tag) == self.hash.split_once('+').map(|(_, tag)| tag)
+    }
+
+    fn take(&mut self, file: &SettingsFile) {
+        match self.clone().with(file) {
+            Ok(policy) => *self = policy,
+            Err(errors) => {
+                let first = errors.first().map(Problem::to_string).unwrap_or_default();
+                self.problems
+                    .push(format!("This policy file is left out until it is mended. {first}"));
+                self.errors.extend(errors);
+                // A slip elsewhere in the file must not undo its author's refusal to send anything.
+                let names_jev = |bytes: &Vec<u8>| {
+                    bytes.windows(7).any(|word| word == b"enabled") || bytes.contains(&0)
+                };
+                self.jev_enabled &= file.content.as_ref().is_ok_and(|bytes| !names_jev(bytes));
+            }
+        }
+    }
+
+    /// Takes from an untrusted file only the rules that it adds, and lets those do nothing but log.
+    fn overhear(&mut self, file: &SettingsFile, state: &str) {
+        self.problems.push(format!(
+            "{} {state}, so its rules only log and nothing else in it applies. Review it with `turnproof policy trust`.",
+            file.path
+        ));
+        match self.clone().with(file) {
+            Ok(heard) => {
+                let is_new = |rule: &Rule| self.rules.iter().all(|known| known.name != rule.name);
+                let new: Vec<Rule> =
+                    heard.rules.into_iter().filter(is_new).map(Rule::untrusted).collect();
+                for rule in &new {
+                    let key = format!("rules.{}.when", rule.name);
+                    self.origins
+                        .extend(heard.origins.get(&key).map(|origin| (key, origin.clone())));
+                }
+                self.rules.extend(new);
+                self.hash = id::digest(&[&heard.hash, "untrusted"]);
+            }
+            Err(errors) => self.errors.extend(errors),
+        }
+    }
+
+    fn with(mut self, file: &SettingsFile) -> Result<Self, Vec<Problem>> {
+        let (document, layer) =
+            Document::read::<Layer>(&file.path, file.bytes().map_err(|it| vec![it])?)
+                .map_err(|problem| vec![problem])?;
+        within_limits(&document, &layer).map_err(|problem| vec![problem])?;
+        let mut problems = self.apply(&layer, &document);
+        problems.sort_by_key(|problem| problem.line);
+        if file.role == Role::Project {
+            self.project_dir = Some(paths::resolve(&file.path, ".."));
+        }
+        self.hash = id::digest(&[&self.hash, &document.text]);
+        if problems.is_empty() { Ok(self) } else { Err(problems) }
+    }
+
+    fn apply(&mut self, layer: &Layer, file: &Document) -> Vec<Problem> {
+        let mut results = Vec::new();
+        self.mode = layer.mode.unwrap_or(self.mode);
+        if let Some(steers) = layer.max_steers_per_task {
+            let steers = u32::try_from(steers).ok().filter(|&steers| steers <= MAX_STEERS);
+            let beyond = || {
+                file.problem(
+                    "max_steers_per_task",
+                    &format!("`max_steers_per_task` is from 0 to {MAX_STEERS}"),
+                )
+            };
+            results.push(steers.map(|steers| self.max_steers_per_task = steers).ok_or_else(beyond));
+        }
+        results.push(self.extend_vocabulary(layer, file));
+        for (name, table) in &layer.rules {
+            if table.when.is_some() {
+                self.forget(&format!("rules.{name}"));
+            }
+            results.push(Rule::read(name, table, &self.rules, file).map(|rule| {
+                match self.rules.iter_mut().find(|known| known.name == rule.name) {
+                    Some(known) => *known = rule,
+                    None => self.rules.push(rule),
+                }
+            }));
+        }
+        // A check that stands first in the file runs first, and so is surest of its time.
+        let mut checks: Vec<_> = layer.checks.iter().collect();
+        checks.sort_by_key(|(name, _)| file.line(&TickKind::Check.rule(name)));
+        for (name, table) in checks {
+            self.forget(&TickKind::Check.rule(name));
+            results.push(Probe::check(name, table, file).map(|probe| self.probes.push(probe)));
+        }
+        for (name, table) in &layer.checklist {
+            self.forget(&TickKind::Item.rule(name));
+            results.push(match &table.ask {
+                Some(ask) => {
+                    PlainItem::read(name, ask, file).map(|item| self.plain_items.push(item))
+                }
+                None => Probe::item(name, table, file).map(|probe| self.probes.push(probe)),
+            });
+        }
+        let origins = file.keys().filter(|(key, _)| self.jev_enabled || *key != "jev.enabled");
+        let origins: Vec<_> = origins
+            .map(|(key, line)| (key.to_owned(), Origin::new(file.path, Some(line))))
+            .collect();
+        self.origins.extend(origins);
+        self.jev_enabled &= layer.jev.as_ref().and_then(|jev| jev.enabled).unwrap_or(true);
+        results.into_iter().filter_map(Result::err).collect()
+    }
+
+    fn extend_vocabulary(&mut self, layer: &Layer, file: &Document) -> Result<(), Problem> {
+        let globs = glob::read(file, "ignored_paths", &layer.ignored_paths)?;
+        let Vocabulary { test_commands, pass_phrases, ignored_paths } = &mut self.vocabulary;
+        let lists = [
+            ("test_commands", &layer.test_commands, test_commands),
+            ("pass_phrases", &layer.pass_phrases, pass_phrases),
+            ("ignored_paths", &globs, ignored_paths),
+        ];
+        for (key, written, list) in lists {
+            for (n, entry) in written.iter().enumerate() {
+                let place = format!("{key}.{n}");
+                let entry = file.filled(&place, entry)?;
+                if !list.contains(&entry) {
+                    self.origins.insert(
+                        format!("{key}={entry}"),
+                        Origin::new(file.path, file.line(&place)),
+                    );
+                    list.push(entry);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the check or item of a table that is written anew, and where its values came from.
+    fn forget(&mut self, table: &str) {
+        self.probes.retain(|probe| probe.rule() != table);
+        self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != table);
+        self.origins
+            .retain(|key, _| !key.strip_prefix(table).is_some_and(|rest| rest.starts_with('.')));
+    }
+
+    fn mute(&mut self, switches: &Switches, cwd: &str, path: &str) {
+        for mute in switches.muted.iter().filter(|mute| mute.holds_in(cwd)) {
+            let key = match mute.rule.as_deref() {
+                None => {
+                    self.mode = Mode::Off;
+                    "mode".to_owned()
+                }
+                Some(name) => {
+                    let rules = self.rules.iter_mut().filter(|rule| rule.name == name);
+                    let probes = self.probes.iter_mut().filter(|probe| probe.rule() == name);
+                    let actions = rules
+                        .map(|rule| &mut rule.action)
+                        .chain(probes.map(|probe| &mut probe.action));
+                    actions.for_each(|action| *action = RuleAction::Off);
+                    self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != name);
+                    format!("{}{name}.action", if name.contains('.') { "" } else { "rules." })
+                }
+            };
+            self.hash = id::digest(&[&self.hash, &key]);
+            self.origins.insert(key, Origin::new(path, None));
+        }
+    }
+}
+
+/// Refuses a file with more entries than a hook has time for, or with a name unfit for a steer.
+fn within_limits(file: &Document, layer: &Layer) -> Result<(), Problem> {
+    let names: BTreeMap<&str, Vec<&String>> = BTreeMap::from([
+        ("rules", layer.rules.keys().collect()),
+        ("checks", layer.checks.keys().collect()),
+        ("checklist", layer.checklist.keys().collect()),
+    ]);
+    for (table, most) in MAX_ENTRIES {
+        let named = names.get(table).map_or(&[][..], Vec::as_slice);
+        if named.len() > most || file.has(&format!("{table}.{most}")) && named.is_empty() {
+            return Err(file.problem(table, &format!("`{table}` has more than {most} entries")));
+        }
+        let plain = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
+        if let Some(name) = named
+            .iter()
+            .find(|name| name.is_empty() || name.len() > MAX_NAME || !name.chars().all(plain))
+        {
+            let message =
+                format!("a name is letters, digits, `-` and `_`, in at most {MAX_NAME} bytes");
+            return Err(file.problem(&format!("{table}.{name}"), &message));
+        }
+    }
+    Ok(())
+}
+
+/// Ends a policy's hash, so that a replay can tell whether facts were gathered the same way.
+fn vocabulary_tag(vocabulary: &Vocabulary) -> String {
+    if *vocabulary == Vocabulary::default() {
+        return String::new();
+    }
+    let Vocabulary { test_commands, pass_phrases, ignored_paths } = vocabulary;
+    let lists = [test_commands, pass_phrases, ignored_paths].map(|list| list.join("\n"));
+    format!("+{}", &id::digest(&lists.each_ref().map(String::as_str))[..8])
+}

@@ -1,0 +1,100 @@
+//! From `[checks.NAME]` and `[checklist.NAME]` to probes.
+
+use super::{BUDGET_SECONDS, Probe, Question};
+use crate::policy::document::Document;
+use crate::policy::layer::{CheckTable, ItemTable};
+use crate::policy::rule::compile_hard;
+use crate::policy::{PlainItem, Problem, RuleAction, glob};
+
+const DEFAULT_TIMEOUT_SECONDS: i64 = 60;
+const MAX_STATEMENT_CHARS: usize = 500;
+
+impl Probe {
+    pub fn check(name: &str, table: &CheckTable, file: &Document) -> Result<Self, Problem> {
+        let key = |field: &str| format!("checks.{name}.{field}");
+        let seconds = u32::try_from(table.timeout_seconds.unwrap_or(DEFAULT_TIMEOUT_SECONDS));
+        let Some(timeout_seconds) = seconds.ok().filter(|it| (1..=BUDGET_SECONDS).contains(it))
+        else {
+            let message = format!(
+                "`timeout_seconds` is from 1 to {BUDGET_SECONDS}: a harness gives up on a hook that takes longer"
+            );
+            return Err(file.problem(&key("timeout_seconds"), &message));
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            question: Question::Run {
+                command: file.filled(&key("run"), &table.run)?,
+                timeout_seconds,
+            },
+            paths: glob::read(file, &key("paths"), &table.paths)?,
+            unless: compile_hard(file, &key("unless"), table.unless.as_deref())?,
+            action: table.action.unwrap_or(RuleAction::Steer),
+            message: table.message.clone(),
+        })
+    }
+
+    /// An item that is ticked from evidence.
+    pub fn item(name: &str, table: &ItemTable, file: &Document) -> Result<Self, Problem> {
+        let key = |field: &str| format!("checklist.{name}.{field}");
+        let holds = compile_hard(file, &key("holds"), table.holds.as_deref())?;
+        let question = match (&table.file, &table.contains, &table.mentions, holds) {
+            (Some(path), contains, None, None) => {
+                if path.starts_with(['/', '\\', '~'])
+                    || path.contains('*')
+                    || path.split(['/', '\\']).any(|part| part == "..")
+                {
+                    let message = "`file` is the path of one file inside the project, such as \"docs/api.md\"";
+                    return Err(file.problem(&key("file"), message));
+                }
+                let path = file.filled(&key("file"), path.trim_start_matches("./"))?;
+                Question::File { path, contains: contains.clone() }
+            }
+            (None, Some(_), ..) => {
+                let message = "`contains` needs `file`. For the final message, write `mentions`";
+                return Err(file.problem(&key("contains"), message));
+            }
+            (None, None, Some(text), None) => {
+                Question::Mentions(file.filled(&key("mentions"), text)?)
+            }
+            (None, None, None, Some(condition)) => Question::Holds(condition),
+            _ => {
+                return Err(file.problem(
+                    &key(""),
+                    "an item has exactly one of `file`, `mentions`, `holds` and `ask`",
+                ));
+            }
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            question,
+            paths: glob::read(file, &key("paths"), &table.paths)?,
+            unless: compile_hard(file, &key("unless"), table.unless.as_deref())?,
+            action: table.action.unwrap_or(RuleAction::Steer),
+            message: table.message.clone(),
+        })
+    }
+}
+
+impl PlainItem {
+    pub(in crate::policy) fn read(
+        name: &str,
+        statement: &str,
+        file: &Document,
+    ) -> Result<Self, Problem> {
+        let table = format!("checklist.{name}.");
+        let ask = format!("{table}ask");
+        if let Some((other, _)) =
+            file.keys().find(|(key, _)| key.starts_with(&table) && *key != ask)
+        {
+            let message =
+                "an item with `ask` goes to a model and is only logged, so it takes no other key";
+            return Err(file.problem(other, message));
+        }
+        if statement.chars().count() > MAX_STATEMENT_CHARS {
+            return Err(
+                file.problem(&ask, &format!("`ask` is at most {MAX_STATEMENT_CHARS} characters"))
+            );
+        }
+        Ok(Self { name: name.to_owned(), statement: file.filled(&ask, statement)? })
+    }
+}

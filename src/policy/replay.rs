@@ -1,0 +1,41 @@
+//! Decides a logged stop again, under any policy.
+
+use super::{Decision, Policy, TickResult};
+use crate::evidence::Facts;
+use crate::log::Assessment;
+
+/// What a policy makes of a logged stop.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replayed {
+    pub decision: Decision,
+    /// True when a check or file item applied that was not tried at the time.
+    pub untried: bool,
+}
+
+impl Policy {
+    /// `None` when this policy gathers facts in another way, so that the logged ones will not do.
+    pub fn replay(&self, logged: &Assessment) -> Option<Replayed> {
+        self.gathers_like(&logged.policy).then(|| self.replay_on(logged, &logged.facts))
+    }
+
+    /// Replays on facts that were gathered again from the transcript. What only the moment of the
+    /// stop could show is still taken from the log.
+    pub fn replay_on(&self, logged: &Assessment, gathered: &Facts) -> Replayed {
+        let then = &logged.facts;
+        let mut facts = Facts {
+            background: then.background,
+            steers: then.steers,
+            git: then.git.clone(),
+            probes: then.probes.clone(),
+            ..gathered.clone()
+        };
+        if self.hash != logged.policy {
+            let root = self.root(logged.origin.project.as_deref().unwrap_or_default());
+            facts.probes = self.probe_again(&facts, root);
+        }
+        let mut unknown =
+            facts.probes.ticks.iter().filter(|tick| tick.result == TickResult::Unknown);
+        let untried = unknown.any(|tick| !then.probes.ticks.contains(tick));
+        Replayed { decision: self.decide(&facts), untried }
+    }
+}

@@ -1,0 +1,147 @@
+//! A session that is written a step at a time, and a host that answers from a script.
+
+use turnproof_core::host::{Answer, Command, Completion, End, Need};
+use turnproof_core::log::Assessment;
+use turnproof_core::policy::{Policy, Role, SettingsFile, Switches};
+use turnproof_core::record::Record;
+use turnproof_core::session::{Stop, Verdict, judge_with};
+use turnproof_core::transcript::{
+    Actor, Call, Change, Context, Cut, Dialect, Entry, Event, Exit, FileAction, Return, Tool,
+};
+
+pub const PROJECT_FILE: &str = "/repo/.turnproof.toml";
+
+pub fn user(content: impl AsRef<[u8]>) -> SettingsFile {
+    SettingsFile {
+        role: Role::User,
+        path: "/home/policy.toml".into(),
+        content: Ok(content.as_ref().into()),
+    }
+}
+
+pub fn project(text: &str) -> SettingsFile {
+    SettingsFile { role: Role::Project, path: PROJECT_FILE.into(), content: Ok(text.into()) }
+}
+
+pub fn switches(change: impl FnOnce(&mut Switches)) -> SettingsFile {
+    let mut switches = Switches::default();
+    change(&mut switches);
+    SettingsFile {
+        role: Role::Switches,
+        path: "/home/switches.json".into(),
+        content: Ok(switches.to_json().into()),
+    }
+}
+
+pub fn trusting(text: &str) -> SettingsFile {
+    switches(|switches| switches.trust(PROJECT_FILE, text.as_bytes()))
+}
+
+/// A trusted project policy.
+#[track_caller]
+pub fn policy(text: &str) -> Policy {
+    let policy = Policy::load(&[project(text), trusting(text)], "/repo");
+    assert_eq!(policy.problems, [""; 0]);
+    policy
+}
+
+pub fn ended(end: End, stdout: &str, elapsed_ms: u32) -> Answer {
+    Answer::Command(Completion { end, stdout: stdout.into(), stderr: String::new(), elapsed_ms })
+}
+
+pub struct Session {
+    record: Record,
+    state: String,
+    line: u64,
+    /// The answer to any command.
+    pub shell: Answer,
+    /// The answer to any other need.
+    pub other: Answer,
+    pub commands: Vec<Command>,
+}
+
+impl Session {
+    pub fn new() -> Self {
+        Self::started_in("/repo")
+    }
+
+    pub fn started_in(cwd: &str) -> Self {
+        let (record, shell, other) = (Record::default(), Answer::Declined, Answer::Declined);
+        let mut session =
+            Self { record, state: String::new(), line: 0, shell, other, commands: Vec::new() };
+        session.push(Event::Context(Context { cwd: Some(cwd.into()), ..Context::default() }));
+        session.push(Event::Prompt { text: "Add the column.".into(), while_busy: false });
+        session
+    }
+
+    pub fn push(&mut self, event: Event) -> &mut Self {
+        self.line += 1;
+        self.record.push(Entry { line: self.line, time: Some(self.line as i64), event });
+        self
+    }
+
+    pub fn call(&mut self, by: Actor, tool: Tool, exit: Exit, output: &str) -> &mut Self {
+        let (id, output) = (self.line.to_string(), output.to_owned());
+        self.push(Event::Call(Call { id: id.clone(), name: "Bash".into(), by, cwd: None, tool }));
+        self.push(Event::Return(Return {
+            id,
+            exit,
+            output,
+            cut: Cut::Nothing,
+            saved_at: None,
+            created: None,
+        }))
+    }
+
+    pub fn edit(&mut self, path: &str) -> &mut Self {
+        let change = Change { path: path.into(), action: FileAction::Modify, old: None, new: None };
+        self.call(Actor::Agent, Tool::Edit { changes: vec![change] }, Exit::Ok, "")
+    }
+
+    pub fn run(&mut self, command: &str, exit: Exit, output: &str) -> &mut Self {
+        self.call(Actor::Agent, shell(command), exit, output)
+    }
+
+    /// Ends the turn, and delivers any steer.
+    pub fn stop(&mut self, policy: &Policy, message: &str) -> Verdict {
+        self.push(Event::Say { text: message.into(), message: None });
+        let stop = Stop { state: self.state.clone(), ..Stop::default() };
+        let verdict = judge_with(&self.record, &stop, policy, &mut |need| match need {
+            Need::Command(command) => {
+                self.commands.push(command.clone());
+                self.shell.clone()
+            }
+            _ => self.other.clone(),
+        });
+        self.state.clone_from(&verdict.state);
+        if let Some(assessment) = verdict.assessment() {
+            assert_replays(policy, assessment);
+        }
+        if let Some(text) = verdict.steer.clone() {
+            self.push(Event::Feedback { text });
+        }
+        verdict
+    }
+}
+
+pub fn shell(command: &str) -> Tool {
+    Tool::Shell { command: command.into(), dialect: Dialect::Posix }
+}
+
+/// Every stop of every test has to come out the same from its log row.
+fn assert_replays(policy: &Policy, assessment: &Assessment) {
+    let logged: Assessment =
+        serde_json::from_str(&serde_json::to_string(assessment).unwrap()).unwrap();
+    assert_eq!(policy.replay(&logged).unwrap().decision, assessment.decision);
+}
+
+pub fn fired(verdict: &Verdict) -> Vec<&str> {
+    verdict.assessment().unwrap().decision.findings.iter().map(|it| it.rule.as_str()).collect()
+}
+
+/// Why `rule` was held.
+#[track_caller]
+pub fn held<'a>(verdict: &'a Verdict, rule: &str) -> &'a str {
+    let decision = &verdict.assessment().unwrap().decision;
+    &decision.held.iter().find(|it| it.rule == rule).unwrap_or_else(|| panic!("{decision:#?}")).why
+}
