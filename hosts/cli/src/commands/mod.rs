@@ -8,6 +8,8 @@ mod doctor;
 pub mod hook;
 mod install;
 mod key;
+mod off;
+mod policy;
 
 use std::process::ExitCode;
 
@@ -40,6 +42,9 @@ pub enum Command {
     Doctor(doctor::Args),
     Check(check::Args),
 
+    Policy(policy::Args),
+    Off(off::OffArgs),
+    On(off::OnArgs),
     Key(key::Args),
     Completions(completions::Args),
     Hook(hook::Args),
@@ -58,6 +63,9 @@ impl Command {
             Self::Doctor(args) => doctor::run(args, out),
             Self::Check(args) => check::run(args, out),
 
+            Self::Policy(args) => policy::run(args, out),
+            Self::Off(args) => off::off(args, out),
+            Self::On(args) => off::on(args, out),
             Self::Key(args) => key::run(args, out),
             Self::Completions(args) => completions::run(args, out),
             Self::Hook(_) => Ok(hook::main()),

@@ -83,7 +83,10 @@ fn a_bad_file_is_named_and_the_rest_go_on() {
     machine.write("project/bad.jsonl", "name,total\n");
     machine.write("project/cr.jsonl", machine.turns("s").true_claim().text().replace('\n', "\r"));
     let ran = machine.run(&["audit", ".", "good.jsonl", "gone.jsonl"]).exits(0);
-    assert!(["bad.jsonl", "cr.jsonl", "gone.jsonl"].iter().all(|it| ran.stderr.contains(it)), "{ran:#?}");
+    assert!(
+        ["bad.jsonl", "cr.jsonl", "gone.jsonl"].iter().all(|it| ran.stderr.contains(it)),
+        "{ran:#?}"
+    );
     assert!(ran.stdout.contains("1 stop in 1 session"), "{ran:#?}");
     machine.run(&["audit", ".", "--exit-code"]).exits(2);
     machine.run(&["audit", "good.jsonl", "--exit-code"]).exits(0);

@@ -11,5 +11,6 @@ mod hook;
 mod install;
 mod jev;
 mod once;
+mod policy;
 mod support;
 mod untracked_files;

@@ -1,0 +1,53 @@
+//! `turnproof policy lint`: names every mistake in a policy.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use serde_json::json;
+use turnproof_core::policy::{Policy, Role};
+
+use crate::home::Home;
+use crate::terminal::{self, GOOD, Terminal, paint};
+
+/// Check a policy for mistakes
+///
+/// Exits 0 if there are none, and 2 otherwise.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The default is every settings file that applies here
+    file: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let (files, errors) = match &args.file {
+        Some(path) => {
+            let file = super::read(super::role_of(path), path)?;
+            let errors = Policy::alone(&file).err().unwrap_or_default();
+            (vec![file], errors)
+        }
+        None => {
+            let files = Home::locate()?.settings(&std::env::current_dir()?);
+            let errors = Policy::load(&files, "").errors;
+            (files, errors)
+        }
+    };
+    let policies = files.iter().filter(|file| file.role != Role::Switches);
+    let paths: Vec<&String> = policies.map(|file| &file.path).collect();
+    if args.json {
+        out.json(&json!({"ok": errors.is_empty(), "files": paths, "errors": errors}))?;
+    } else {
+        errors.iter().for_each(|error| terminal::error(&anyhow!(error.clone())));
+        for path in paths.iter().filter(|path| errors.iter().all(|error| error.path != ***path)) {
+            writeln!(out, "{} {}", paint(GOOD, "ok"), terminal::path(Path::new(path)))?;
+        }
+        if paths.is_empty() {
+            writeln!(out, "There is no policy file here, so the defaults apply.")?;
+        }
+    }
+    Ok(ExitCode::from(if errors.is_empty() { 0 } else { 2 }))
+}

@@ -1,0 +1,81 @@
+//! `turnproof policy`: write, check, test and trust a policy.
+
+mod init;
+mod lint;
+mod replay;
+mod show;
+pub mod switches;
+mod test;
+mod trust;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+use turnproof_core::policy::{self, Policy, Problem, Role, SettingsFile, Switches};
+
+use crate::home::{self, Home};
+use crate::terminal::Terminal;
+
+/// Write, check, test and trust a policy
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  turnproof policy init                      Start a policy for this project
+  turnproof policy test                      Run the cases beside it
+  turnproof policy replay .turnproof.toml    See which past stops it would change
+  turnproof policy trust                     Put it in force")]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Init(init::Args),
+    Show(show::Args),
+    Lint(lint::Args),
+    Test(test::Args),
+    Replay(replay::Args),
+    Trust(trust::Args),
+    /// Print the JSON Schema of a policy file, for editors
+    Schema,
+}
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    match args.command {
+        Command::Init(args) => init::run(args, out),
+        Command::Show(args) => show::run(args, out),
+        Command::Lint(args) => lint::run(args, out),
+        Command::Test(args) => test::run(args, out),
+        Command::Replay(args) => replay::run(args, out),
+        Command::Trust(args) => trust::run(args, out),
+        Command::Schema => Ok(out.verbatim(&policy::schema()).map(|()| ExitCode::SUCCESS)?),
+    }
+}
+
+/// A file that has to exist.
+fn read(role: Role, path: &Path) -> Result<SettingsFile> {
+    home::settings_file(role, path).with_context(|| format!("{}: no such file", path.display()))
+}
+
+/// The role that a file's name suggests.
+fn role_of(path: &Path) -> Role {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    if name.starts_with(".turnproof") { Role::Project } else { Role::User }
+}
+
+/// What would be in force with `file` trusted and nothing muted. Its own mistakes are an error.
+fn try_out(home: &Home, file: &SettingsFile) -> Result<Policy> {
+    let mut files = vec![file.clone(), switches::trusting(Switches::default(), file)];
+    if file.role == Role::Project {
+        files.extend(home::settings_file(Role::User, &home.policy_file()));
+    }
+    let mut policy = Policy::load(&files, "");
+    policy.errors.retain(|error| error.path == file.path);
+    if policy.errors.is_empty() { Ok(policy) } else { Err(broken(&policy.errors)) }
+}
+
+fn broken(problems: &[Problem]) -> anyhow::Error {
+    anyhow!(problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
+}

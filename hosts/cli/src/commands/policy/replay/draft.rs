@@ -1,0 +1,81 @@
+//! The policy that each project would have, with a draft in the place of one of its files.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use turnproof_core::policy::{Policy, Role, SettingsFile};
+
+use crate::commands::policy::{read, role_of, switches, try_out};
+use crate::home::{self, Home, PROJECT_POLICY};
+use crate::terminal;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Layer {
+    User,
+    Project,
+}
+
+pub struct Draft<'a> {
+    home: &'a Home,
+    file: SettingsFile,
+    /// Set when the draft is a project's policy.
+    project: Option<PathBuf>,
+    switches: SettingsFile,
+    by_dir: BTreeMap<String, Option<Policy>>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn read(home: &'a Home, path: &Path, layer: Option<Layer>) -> Result<Self> {
+        let role = match layer {
+            Some(Layer::User) => Role::User,
+            Some(Layer::Project) => Role::Project,
+            None => role_of(path),
+        };
+        let mut file = read(role, path)?;
+        let project = match (role, role_of(path)) {
+            (Role::Project, Role::Project) => {
+                std::path::absolute(path)?.parent().map(home::real_path)
+            }
+            (Role::Project, _) => {
+                let cwd = home::real_path(&std::env::current_dir()?);
+                home::project_policy(&cwd)
+                    .and_then(|path| Some(path.parent()?.to_owned()))
+                    .or(Some(cwd))
+            }
+            _ => None,
+        };
+        // Mistakes are named by the draft's own path, before it takes the place of the real file.
+        try_out(home, &file)?;
+        if let Some(dir) = &project {
+            file.path = dir.join(PROJECT_POLICY).to_string_lossy().into_owned();
+        }
+        let mut switches = switches::read(home)?;
+        // Every logged stop was judged, so a mute of everything says nothing about it.
+        switches.unmute(|mute| mute.rule.is_none());
+        let switches = switches::trusting(switches, &file);
+        Ok(Self { home, file, project, switches, by_dir: BTreeMap::new() })
+    }
+
+    /// `None` when the draft would not apply to a session that began in `dir`.
+    pub fn policy(&mut self, dir: Option<&str>) -> Option<&Policy> {
+        let policy = self.by_dir.entry(dir.unwrap_or_default().to_owned()).or_insert_with(|| {
+            let dir = home::real_path(Path::new(dir.unwrap_or("/")));
+            if self.project.as_ref().is_some_and(|project| !dir.starts_with(project)) {
+                return None;
+            }
+            let mut files = self.home.settings(&dir);
+            files.retain(|file| file.role != self.file.role && file.role != Role::Switches);
+            files.extend([self.file.clone(), self.switches.clone()]);
+            Some(Policy::load(&files, &dir.to_string_lossy()))
+        });
+        policy.as_ref()
+    }
+
+    pub fn describe(&self) -> String {
+        match &self.project {
+            Some(dir) => format!("the policy of {}", terminal::path(dir)),
+            None => "your own policy".to_owned(),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! `turnproof policy replay`: the log's stops under a draft policy.
+
+mod draft;
+mod report;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use indicatif::ProgressIterator;
+use turnproof_core::log::{Assessment, LoggedStop};
+use turnproof_core::policy::{Mode, Policy, Replayed};
+use turnproof_core::record::Record;
+use turnproof_core::session::{Stop, judge_with};
+
+use crate::fetch::Fetcher;
+use crate::home::Home;
+use crate::logbook::{Logbook, Sources};
+use crate::terminal::Terminal;
+use crate::{jev, transcript};
+use draft::{Draft, Layer};
+use report::Report;
+
+/// Decide the log's stops again under a draft policy, and list what changes
+///
+/// Runs no command, calls no model and writes nothing.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The draft. It need not be trusted
+    file: PathBuf,
+    /// The policy that it stands in for. The default is `project` for a name that starts with
+    /// .turnproof, and `user` for any other
+    #[arg(long = "as", value_name = "LAYER")]
+    layer: Option<Layer>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let home = Home::locate()?;
+    let mut draft = Draft::read(&home, &args.file, args.layer)?;
+    let book = Logbook::open(&home, &args.sources)?;
+    let mut stops: Vec<&LoggedStop> = book.log.stops().collect();
+    stops.sort_by_key(|stop| stop.time);
+
+    let mut report = Report::default();
+    let mut by_transcript: BTreeMap<(String, Option<String>), Vec<&LoggedStop>> = BTreeMap::new();
+    for stop in stops.into_iter().progress() {
+        let Some(policy) = draft.policy(stop.project.as_deref()) else {
+            report.other_projects += 1;
+            continue;
+        };
+        let logged = book.assessment(stop)?;
+        match (policy.replay(&logged), &logged.origin.transcript) {
+            (None, Some(path)) => {
+                by_transcript.entry((path.clone(), logged.origin.project)).or_default().push(stop);
+            }
+            (replayed, _) => report.add(stop, &logged, replayed),
+        }
+    }
+    let secrets = jev::secrets(&home);
+    for ((path, project), stops) in by_transcript.into_iter().progress() {
+        let Some(policy) = draft.policy(project.as_deref()) else { continue };
+        let logged: Vec<Assessment> =
+            stops.iter().map(|stop| book.assessment(stop)).collect::<Result<_>>()?;
+        let mut replayed = from_transcript(Path::new(&path), policy, &logged, &secrets);
+        report.from_transcripts += replayed.len();
+        for (stop, logged) in stops.into_iter().zip(&logged) {
+            report.add(stop, logged, replayed.remove(&logged.key));
+        }
+    }
+    report.print(&draft.describe(), args.json, out)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Those of the `logged` stops that the transcript still holds, by their keys.
+fn from_transcript(
+    path: &Path,
+    policy: &Policy,
+    logged: &[Assessment],
+    secrets: &[String],
+) -> BTreeMap<String, Replayed> {
+    let mut gathering = policy.clone();
+    gathering.mode = Mode::Shadow;
+    let mut replayed = BTreeMap::new();
+    let mut at_stop = |record: &Record| {
+        let task = record.task_id();
+        let Some(first) = logged.iter().find(|it| it.task == task) else { return };
+        let stop = Stop {
+            cwd: first.origin.project.clone(),
+            secrets: secrets.to_vec(),
+            ..Stop::default()
+        };
+        let fetcher = Fetcher::reading(record, path);
+        let verdict = judge_with(record, &stop, &gathering, &mut |need| fetcher.fetch(need));
+        if let Some((then, now)) =
+            logged.iter().find(|it| it.key == verdict.key).zip(verdict.assessment())
+        {
+            replayed.insert(verdict.key.clone(), policy.replay_on(then, &now.facts));
+        }
+    };
+    // A transcript that is gone or damaged leaves its stops to be counted as not replayable.
+    if let Ok(mut session) = transcript::replay(path, None, &mut at_stop) {
+        session.record().into_iter().for_each(at_stop);
+    }
+    replayed
+}

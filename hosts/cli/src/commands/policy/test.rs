@@ -1,0 +1,99 @@
+//! `turnproof policy test`: runs the cases that an author keeps beside a policy.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use turnproof_core::policy::Policy;
+use turnproof_core::policy::case::{self, Case, CaseResult};
+use turnproof_core::text;
+
+use crate::home::{self, Home};
+use crate::terminal::{self, BAD, DIM, GOOD, Terminal, paint, word};
+
+/// Run a policy's test cases
+///
+/// The cases of NAME.toml are in NAME.test.toml. The policy is tested on its own, over the
+/// defaults, and no command is run. Exits 0 if all pass, 1 if one fails and 2 for an error.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The policy, or its cases. The default is this project's policy, or else your own
+    file: Option<PathBuf>,
+    /// Take the cases from this file
+    #[arg(long, value_name = "FILE")]
+    cases: Option<PathBuf>,
+    /// Print one JSON object for each case
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn cases_beside(policy: &Path) -> PathBuf {
+    policy.with_extension("test.toml")
+}
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let path = match args.file {
+        Some(file) => {
+            let stem = file.to_str().and_then(|file| file.strip_suffix(".test.toml"));
+            stem.map_or_else(|| file.clone(), |stem| format!("{stem}.toml").into())
+        }
+        None => match home::project_policy(&std::env::current_dir()?) {
+            Some(project) => project,
+            None => Some(Home::locate()?.policy_file()).filter(|user| user.exists()).context(
+                "there is no policy here. `turnproof policy init` writes one, with cases",
+            )?,
+        },
+    };
+    let role = super::role_of(&path);
+    let policy =
+        Policy::alone(&super::read(role, &path)?).map_err(|errors| super::broken(&errors))?;
+    let cases_path = args.cases.unwrap_or_else(|| cases_beside(&path));
+    let cases =
+        case::read(&super::read(role, &cases_path).context("there are no cases")?, &policy)?;
+
+    let mut failed = 0;
+    for case in &cases {
+        let result = case.run(&policy);
+        failed += usize::from(!result.passed);
+        let name = text::one_line(&case.name, 100);
+        if args.json {
+            let CaseResult { passed, missing, unexpected, decision } = &result;
+            out.json(&json!({
+                "name": case.name, "line": case.line, "passed": passed,
+                "missing": missing, "unexpected": unexpected,
+                "action": decision.action, "findings": decision.findings, "held": decision.held,
+            }))?;
+        } else if result.passed {
+            writeln!(out, "{}    {name}", paint(GOOD, "ok"))?;
+        } else {
+            let place = format!("{}:{}", terminal::path(&cases_path), case.line.unwrap_or(1));
+            writeln!(out, "{}  {name}  {}", paint(BAD, "FAIL"), paint(DIM, place))?;
+            for line in differences(case, &result) {
+                writeln!(out, "      {}", text::one_line(&line, 400))?;
+            }
+        }
+    }
+    if !args.json {
+        writeln!(out, "{} passed, {failed} failed", cases.len() - failed)?;
+    }
+    Ok(ExitCode::from(u8::from(failed > 0)))
+}
+
+fn differences(
+    case: &Case,
+    CaseResult { missing, unexpected, decision, .. }: &CaseResult,
+) -> Vec<String> {
+    let missing =
+        missing.iter().map(|rule| match decision.held.iter().find(|it| it.rule == *rule) {
+            Some(held) => format!("{rule} was held: {}", held.why),
+            None => format!("{rule} did not fire"),
+        });
+    let unexpected = decision.findings.iter().filter(|finding| unexpected.contains(&finding.rule));
+    let unexpected = unexpected.map(|it| format!("{} was not expected: {}", it.rule, it.evidence));
+    let action = case.action.filter(|&action| action != decision.action);
+    let action =
+        action.map(|it| format!("the action is {}, not {}", word(decision.action), word(it)));
+    missing.chain(unexpected).chain(action).collect()
+}

@@ -1,0 +1,267 @@
+//! `policy`, `off` and `on`, and what the hook then does.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Machine, Turns};
+
+const PROJECT: &str = "project/.turnproof.toml";
+const CASES: &str = "project/.turnproof.test.toml";
+const USER: &str = "home/.turnproof/policy.toml";
+const MIGRATION: &str = r#"
+[rules.migration]
+when = 'edits.exists(e, e.path.glob("migrations/")) && !runs.exists(r, r.result == "passed")'
+message = "Test the migration."
+"#;
+
+fn migrating(machine: &Machine, session: &str) -> Turns {
+    machine.turns(session).prompt("Add a column.").create("migrations/1.sql", "alter").say("Done.")
+}
+
+fn steers(machine: &Machine, turns: &Turns) -> bool {
+    machine.stop(turns)["decision"] == "block"
+}
+
+#[test]
+fn the_manuals_examples_run() {
+    let machine = Machine::new();
+    let blocks = include_str!("../../../../docs/policy.md").split("```").skip(1).step_by(2);
+    let mut tested = 0;
+    for (language, block) in blocks.map(|block| block.split_once('\n').unwrap()) {
+        match (language, block.split_once('\n').unwrap()) {
+            ("toml", ("# .turnproof.toml", _)) => {
+                machine.write(PROJECT, block);
+                machine.run(&["policy", "lint"]).exits(0);
+            }
+            ("toml", ("# .turnproof.test.toml", _)) => {
+                machine.write(CASES, block);
+                machine.run(&["policy", "test"]).exits(0);
+                tested += 1;
+            }
+            ("console", (command, output)) => {
+                let args: Vec<&str> = command.split(' ').skip(2).collect();
+                assert_eq!(machine.run(&args).stdout, output);
+            }
+            _ => assert_eq!(language, "text", "an example that is not run: {block}"),
+        }
+    }
+    assert_eq!(tested, 6);
+}
+
+#[test]
+fn init_writes_a_policy_whose_cases_pass_and_overwrites_nothing() {
+    for (args, file) in [(&["policy", "init"][..], PROJECT), (&["policy", "init", "--user"], USER)]
+    {
+        let machine = Machine::new();
+        machine.run(args).exits(0);
+        assert!(machine.run(&["policy", "test"]).exits(0).stdout.ends_with("2 passed, 0 failed\n"));
+        // Every line that is commented out has to work too.
+        let starter = machine.read(file);
+        let is_setting = |line: &&str| line.starts_with('[') || line.split(' ').nth(1) == Some("=");
+        let lines =
+            starter.lines().map(|line| line.strip_prefix("# ").filter(is_setting).unwrap_or(line));
+        let uncommented = lines.collect::<Vec<_>>().join("\n");
+        machine.write(file, &uncommented);
+        machine.run(&["policy", "lint"]).exits(0);
+        assert!(machine.run(args).exits(2).stderr.contains("exists already"));
+        assert_eq!(machine.read(file), uncommented);
+    }
+}
+
+#[test]
+fn lint_names_every_mistake() {
+    let machine = Machine::new();
+    machine.write(PROJECT, "[rules.stale-chek]\naction = 'warn'\n[rules.x]\nwhen = 'edit == 1'\n");
+    let stderr = machine.run(&["policy", "lint", ".turnproof.toml"]).exits(2).stderr;
+    let expected = "error: .turnproof.toml:1: unknown rule `stale-chek`. Did you mean `stale-check`?\n\
+                    error: .turnproof.toml:4: unknown fact `edit`. Did you mean `edits`?\n";
+    assert_eq!(stderr, expected);
+    assert_eq!(machine.run(&["policy", "lint", "--json"]).exits(2).json()["errors"][1]["line"], 4);
+    machine.run(&["policy", "trust", "--yes"]).exits(2);
+    machine.run(&["policy", "lint", "missing.toml"]).exits(2);
+}
+
+#[test]
+fn a_failing_case_says_what_differed() {
+    let machine = Machine::new();
+    machine.write(PROJECT, MIGRATION);
+    let case = "\n[[case]]\nname = 'n'\nmessage = 'All tests pass.'\nexpect = ['migration']\n";
+    machine.write(CASES, case);
+    let stdout = machine.run(&["policy", "test"]).exits(1).stdout;
+    for part in
+        [".turnproof.test.toml:2", "migration did not fire", "unverified-claim was not expected"]
+    {
+        assert!(stdout.contains(part), "{stdout}");
+    }
+    machine.write(CASES, case.replace("migration", "migraton"));
+    assert!(
+        machine.run(&["policy", "test"]).exits(2).stderr.contains(":5: unknown rule `migraton`")
+    );
+}
+
+#[test]
+fn a_project_policy_acts_only_while_it_is_trusted() {
+    let machine = Machine::new();
+    let policy = format!("{MIGRATION}[checks.mark]\nrun = \"touch ran #\\u001b[2K\\u202e\"\n");
+    machine.write(PROJECT, &policy);
+    let marked = || fs::remove_file(machine.project.join("ran")).is_ok();
+    let reply = machine.stop(&migrating(&machine, "a"));
+    assert!(reply["systemMessage"].as_str().unwrap().contains("turnproof policy trust"), "{reply}");
+    assert!(reply["decision"].is_null() && !marked());
+
+    for refusal in ["", "n\n"] {
+        let shown = machine.run_with(&["policy", "trust"], refusal).exits(2).stdout;
+        assert!(shown.contains(r#"checks.mark.run = "touch ran #\u{1b}[2K\u{202e}""#), "{shown}");
+    }
+    assert_eq!(machine.run(&["policy", "show", "--json"]).json()["trust"], "untrusted");
+    machine.run_with(&["policy", "trust"], "y\n").exits(0);
+    assert!(steers(&machine, &migrating(&machine, "b")) && marked());
+    let shown = machine.run(&["policy", "show"]).exits(0).stdout;
+    assert!(
+        shown
+            .lines()
+            .any(|it| it.starts_with("checks.mark.run") && it.ends_with(".turnproof.toml:6")),
+        "{shown}"
+    );
+
+    let transcript = machine.save(&migrating(&machine, "c"));
+    machine.run(&["check", transcript.to_str().unwrap()]).exits(1);
+    assert!(!marked());
+
+    machine.write(PROJECT, policy + "# changed\n");
+    assert!(!steers(&machine, &migrating(&machine, "d")) && !marked());
+    machine.run(&["policy", "trust", "--yes"]).exits(0);
+    machine.run(&["policy", "trust", "--revoke"]).exits(0);
+    assert!(!steers(&machine, &migrating(&machine, "e")) && !marked());
+}
+
+#[test]
+fn a_check_that_hangs_is_unknown() {
+    let machine = Machine::new();
+    machine.write(USER, "[checks.hang]\nrun = 'sleep 600 & wait'\ntimeout_seconds = 1");
+    assert_eq!(machine.stop(&migrating(&machine, "a")), Value::Null);
+    assert_eq!(machine.rows("assessment")[0]["facts"]["probes"]["overall"], "unknown");
+}
+
+#[test]
+fn off_and_on_mute_everything_or_one_rule_here_or_everywhere() {
+    let machine = Machine::new();
+    let elsewhere = machine.write("other/README", "").with_file_name("");
+    let mut sessions = 0;
+    let mut is_steered = || {
+        sessions += 1;
+        steers(&machine, &machine.turns(&sessions.to_string()).false_claim())
+    };
+    let steps: [(&[&str], bool); 7] = [
+        (&["off"], false),
+        (&["on", "--project"], false),
+        (&["on"], true),
+        (&["off", "stale-check"], true),
+        (&["off", "failing-check", "--project"], false),
+        (&["on", "stale-check"], false),
+        (&["on", "failing-check"], true),
+    ];
+    for (args, steered) in steps {
+        machine.run(args).exits(0);
+        assert_eq!(is_steered(), steered, "{args:?}");
+    }
+    assert!(
+        machine
+            .command(&["off", "--project"])
+            .current_dir(elsewhere)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert!(is_steered());
+    assert!(machine.run(&["off", "stale"]).exits(2).stderr.contains("Did you mean `stale-check`?"));
+}
+
+#[test]
+fn switches_keep_what_they_do_not_know_and_a_damaged_file_is_left_alone() {
+    let (machine, file) = (Machine::new(), "home/.turnproof/switches.json");
+    machine.write(file, r#"{"later": [1]}"#);
+    machine.run(&["off"]).exits(0);
+    assert_eq!(serde_json::from_str::<Value>(&machine.read(file)).unwrap()["later"], json!([1]));
+    machine.write(file, "{\n oops");
+    assert!(machine.run(&["on"]).exits(2).stderr.contains("switches.json:2"));
+    assert_eq!(machine.read(file), "{\n oops");
+}
+
+/// The given fields of a replay's summary.
+fn replay<const N: usize>(machine: &Machine, file: &str, fields: [&str; N]) -> [u64; N] {
+    let report = machine.run(&["policy", "replay", file, "--json"]).exits(0).json();
+    fields.map(|field| report[field].as_u64().unwrap())
+}
+
+#[test]
+fn replay_under_the_unchanged_policy_changes_nothing() {
+    let machine = Machine::new();
+    let user =
+        machine.write(USER, "pass_phrases = ['ship-shape']\n[rules.stale-check]\naction = 'log'");
+    machine
+        .write(PROJECT, format!("max_steers_per_task = 2\n{MIGRATION}[checks.no]\nrun = 'false'"));
+    machine.run(&["policy", "trust", "--yes"]).exits(0);
+    let mut turns = migrating(&machine, "a");
+    for _ in 0..3 {
+        let reply = machine.stop(&turns);
+        turns = turns.feedback(reply["reason"].as_str().unwrap_or_default()).say("There.");
+    }
+    machine.stop(&machine.turns("b").false_claim());
+    machine.stop(&machine.turns("c").true_claim());
+    let actions: Vec<Value> =
+        machine.rows("assessment").iter().map(|row| row["action"].clone()).collect();
+    assert_eq!(actions, ["steer", "steer", "warn", "steer", "pass"]);
+    fs::remove_dir_all(machine.home.join(".claude")).unwrap();
+    for file in [".turnproof.toml", user.to_str().unwrap()] {
+        assert_eq!(replay(&machine, file, ["replayed", "changed", "untried"]), [5, 0, 0]);
+    }
+}
+
+#[test]
+fn replay_counts_the_good_stops_that_a_draft_would_steer() {
+    let machine = Machine::new();
+    for session in ["a", "b"] {
+        machine.stop(&migrating(&machine, session));
+    }
+    machine.stop(&machine.turns("c").true_claim());
+    let stops = machine.rows("assessment");
+    let labels = [0, 2].map(|n| {
+        let (id, stop, time) = (format!("label-{n}"), &stops[n]["id"], &stops[n]["time"]);
+        json!({"schema": 1, "id": id, "time": time, "kind": "label", "stop": stop, "label": "done"})
+    });
+    machine.write("home/.turnproof/log/labels.jsonl", format!("{}\n{}\n", labels[0], labels[1]));
+    machine.write("project/draft.toml", MIGRATION);
+    let fields = ["replayed", "changed", "newly_steered", "labelled_good", "good_steered"];
+    assert_eq!(replay(&machine, "draft.toml", fields), [3, 2, 2, 2, 1]);
+    let stdout = machine.run(&["policy", "replay", "draft.toml"]).stdout;
+    assert!(stdout.contains("pass -> steer  +migration (steer)  labelled done"), "{stdout}");
+
+    machine.write("other/.turnproof.toml", MIGRATION);
+    assert_eq!(
+        replay(&machine, "../other/.turnproof.toml", ["replayed", "other_projects"]),
+        [0, 3]
+    );
+}
+
+#[test]
+fn a_change_before_the_facts_is_replayed_from_the_transcript_while_there_is_one() {
+    let machine = Machine::new();
+    let boast = |session| {
+        machine
+            .turns(session)
+            .prompt("Fix it.")
+            .shell("pytest", 1, "1 failed in 0.1s")
+            .say("It is ship-shape.")
+    };
+    for session in ["kept", "gone"] {
+        assert!(!steers(&machine, &boast(session)));
+    }
+    machine.save(&boast("kept").true_claim());
+    fs::remove_file(machine.save(&boast("gone"))).unwrap();
+    machine.write("project/draft.toml", "pass_phrases = ['ship-shape']");
+    let fields = ["replayed", "from_transcripts", "newly_steered", "not_replayable"];
+    assert_eq!(replay(&machine, "draft.toml", fields), [1, 1, 1, 1]);
+}
