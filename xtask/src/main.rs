@@ -7,6 +7,7 @@ mod wasm_target;
 use anyhow::{Context, Result, bail};
 use std::env;
 use std::ffi::OsString;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use xshell::{Shell, cmd};
@@ -113,7 +114,7 @@ fn add_to_dsh(workspace: &Workspace, profile: &str) -> Result<()> {
             "`dsh` is not on PATH. Install DeepSeek Harness first: pip install deepseek-harness-runtime-bin"
         );
     }
-    let bundle = dist::bundle(workspace)?;
+    let bundle = keep_for_dsh(sh, &dist::bundle(workspace)?)?;
     // dsh installs plugins with pnpm. The person's own comes first, since it made the profile's store.
     let mut path: Vec<PathBuf> =
         env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
@@ -123,4 +124,16 @@ fn add_to_dsh(workspace: &Workspace, profile: &str) -> Result<()> {
         .run()?;
     println!("turnproof is in the dsh profile `{profile}`. Restart dsh to load it.");
     Ok(())
+}
+
+/// A profile goes on naming the file that a plugin came from, so that file must outlive
+/// `cargo clean`, and must not change under a profile that has recorded its checksum.
+fn keep_for_dsh(sh: &Shell, bundle: &Path) -> Result<PathBuf> {
+    let home = env::var_os("DSH_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    let home = home.or_else(|| Some(env::home_dir()?.join(".dsh"))).context("set DSH_HOME")?;
+    let bytes = sh.read_binary_file(bundle)?;
+    let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&bytes);
+    let kept = std::path::absolute(home)?.join(format!("turnproof/{digest:016x}.tgz"));
+    sh.write_file(&kept, bytes)?;
+    Ok(kept)
 }
