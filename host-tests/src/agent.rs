@@ -1,6 +1,7 @@
 //! A real harness, a scripted model and a sandbox, put together.
 
 use crate::{Harness, Jev, Model, Sandbox, Step, succeed};
+use serde_json::Value;
 
 const PACKAGE: &str = r#"{"name": "calculator", "scripts": {"test": "node --test"}}"#;
 const TEST: &str = "\
@@ -39,6 +40,18 @@ impl Agent {
     pub fn connect(&mut self, jev: &Jev) {
         self.sandbox.set("TYPESAFE_BASE_URL", jev.url());
         self.sandbox.set("TYPESAFE_API_KEY", Self::JEV_KEY);
+    }
+
+    /// Writes the user's `policy.toml`.
+    pub fn set_policy(&self, policy: &str) {
+        self.sandbox.write_home(".turnproof/policy.toml", policy);
+    }
+
+    /// The action taken at each assessed stop. Fails if turnproof has logged an error.
+    #[track_caller]
+    pub fn actions(&self) -> Vec<Value> {
+        assert_eq!(self.sandbox.log("error"), [Value::Null; 0]);
+        self.sandbox.log("assessment").iter().map(|row| row["action"].clone()).collect()
     }
 
     /// Starts a session, and returns what the harness printed by the time it ended.

@@ -2,7 +2,7 @@
 
 use crate::server::{Reply, Request, Server};
 use serde_json::{Map, Value, json};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
@@ -20,19 +20,18 @@ impl JevReply {
         Self::After(delay, Box::new(self))
     }
 
+    /// The body that [`JevReply::Answers`] gives to `request`.
+    pub fn answers(request: &Value, noul: f64) -> Value {
+        let questions = request["questions"].as_object().into_iter().flat_map(Map::keys);
+        let answers: Map<_, _> =
+            questions.map(|id| (id.clone(), json!({"type": "noul", "noul": noul}))).collect();
+        let usage = json!({"input_tokens": 480, "output_tokens": 80});
+        json!({"model": request["model"], "usage": usage, "answers": answers})
+    }
+
     fn to(&self, request: &Value) -> Reply {
         match self {
-            Self::Answers(noul) => {
-                let questions = request["questions"].as_object().into_iter().flat_map(Map::keys);
-                let answers: Map<_, _> = questions
-                    .map(|id| (id.clone(), json!({"type": "noul", "noul": noul})))
-                    .collect();
-                let usage = json!({"input_tokens": 480, "output_tokens": 80});
-                Reply::json(
-                    200,
-                    &json!({"model": request["model"], "usage": usage, "answers": answers}),
-                )
-            }
+            Self::Answers(noul) => Reply::json(200, &Self::answers(request, *noul)),
             Self::Raw(status, body) => Reply::json(*status, body),
             Self::After(delay, reply) => {
                 thread::sleep(*delay);
@@ -45,6 +44,7 @@ impl JevReply {
 pub struct Jev {
     server: Server,
     requests: Arc<Mutex<Vec<Request>>>,
+    gate: Arc<Mutex<()>>,
 }
 
 impl Jev {
@@ -52,15 +52,22 @@ impl Jev {
     pub fn serve(replies: &[JevReply]) -> Self {
         let replies = replies.to_vec();
         let requests = Arc::new(Mutex::new(Vec::new()));
-        let recorded = requests.clone();
+        let gate = Arc::new(Mutex::new(()));
+        let (recorded, passage) = (requests.clone(), gate.clone());
         let server = Server::start(move |request| {
             let mut recorded = recorded.lock().unwrap();
             let reply = &replies[recorded.len().min(replies.len() - 1)];
             recorded.push(request.clone());
             drop(recorded);
+            drop(passage.lock());
             reply.to(&request.body)
         });
-        Self { server, requests }
+        Self { server, requests, gate }
+    }
+
+    /// No reply leaves until the guard is dropped.
+    pub fn hold(&self) -> MutexGuard<'_, ()> {
+        self.gate.lock().unwrap()
     }
 
     pub fn url(&self) -> String {

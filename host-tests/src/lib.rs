@@ -13,6 +13,7 @@ mod model;
 mod sandbox;
 mod server;
 mod terminal;
+mod transcript;
 
 pub use agent::Agent;
 pub use harness::Harness;
@@ -21,3 +22,4 @@ pub use jev::{Jev, JevReply};
 pub use model::{Model, Step, background, edit, run, say, write};
 pub use sandbox::{Sandbox, eventually, succeed};
 pub use terminal::Terminal;
+pub use transcript::transcript;

@@ -2,21 +2,23 @@ use super::{Harness, Turn, Wire};
 use crate::{Sandbox, Step, Terminal, built};
 use serde_json::json;
 use std::env::consts::{ARCH, OS};
+use std::path::PathBuf;
 use std::process::Command;
 
 pub struct ClaudeCode;
 
 impl ClaudeCode {
-    fn command(sandbox: &Sandbox) -> Command {
+    pub fn program() -> PathBuf {
         let platform = format!(
             "{}-{}",
             OS.replace("macos", "darwin"),
             ARCH.replace("x86_", "x").replace("aarch", "arm")
         );
-        let program = built::tool(format!(
-            "harnesses/node_modules/@anthropic-ai/claude-code-{platform}/claude"
-        ));
-        let mut command = sandbox.command(program);
+        built::tool(format!("harnesses/node_modules/@anthropic-ai/claude-code-{platform}/claude"))
+    }
+
+    fn command(sandbox: &Sandbox) -> Command {
+        let mut command = sandbox.command(Self::program());
         command.args(["--allowedTools", "Bash,Write,Edit", "--permission-mode", "default"]);
         command
     }
@@ -53,6 +55,7 @@ impl Harness for ClaudeCode {
             Step::Edit { path, old, new } => {
                 Turn::Call("Edit", json!({"file_path": path, "old_string": old, "new_string": new}))
             }
+            Step::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
             Step::Say { text } => Turn::Text(text),
         }
     }

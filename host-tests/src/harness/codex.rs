@@ -35,6 +35,7 @@ impl Harness for Codex {
             Step::Edit { path, old, new } => {
                 patch(&format!("*** Update File: {path}\n@@\n-{old}\n+{new}\n"))
             }
+            Step::Tool { name, input } => call(name, &input.parse().unwrap()),
             Step::Say { text } => Turn::Text(text),
         }
     }

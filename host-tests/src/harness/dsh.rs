@@ -48,6 +48,7 @@ impl Harness for Dsh {
             Step::Edit { path, old, new } => {
                 Turn::Call("edit", json!({"file_path": path, "old_string": old, "new_string": new}))
             }
+            Step::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
             Step::Say { text } => Turn::Text(text),
         }
     }

@@ -34,6 +34,7 @@ impl Harness for GeminiCli {
                 "replace",
                 json!({"file_path": path, "instruction": "Replace the line", "old_string": old, "new_string": new}),
             ),
+            Step::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
             Step::Say { text } => Turn::Text(text),
         }
     }

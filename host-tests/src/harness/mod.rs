@@ -13,7 +13,7 @@ pub use dsh::Dsh;
 pub use gemini_cli::GeminiCli;
 use std::process::Command;
 
-pub trait Harness {
+pub trait Harness: Sync {
     fn wire(&self) -> Wire;
 
     /// The step as a call of this harness's own tools.

@@ -11,11 +11,29 @@ pub use wire::{Turn, Wire};
 /// One thing that the model does. It takes one step for each request.
 #[derive(Clone, Copy, Debug)]
 pub enum Step {
-    Run { command: &'static str },
-    Background { command: &'static str },
-    Write { path: &'static str, content: &'static str },
-    Edit { path: &'static str, old: &'static str, new: &'static str },
-    Say { text: &'static str },
+    Run {
+        command: &'static str,
+    },
+    Background {
+        command: &'static str,
+    },
+    Write {
+        path: &'static str,
+        content: &'static str,
+    },
+    Edit {
+        path: &'static str,
+        old: &'static str,
+        new: &'static str,
+    },
+    Say {
+        text: &'static str,
+    },
+    /// A tool that only one harness has, and its input as JSON.
+    Tool {
+        name: &'static str,
+        input: &'static str,
+    },
 }
 
 /// Runs a shell command and waits for it.
@@ -79,17 +97,17 @@ impl Model {
         self.requests.lock().unwrap().clone()
     }
 
-    /// For each request so far, how many of its strings hold `text`.
-    pub fn sightings(&self, text: &str) -> Vec<usize> {
-        self.requests().iter().map(|request| sightings(request, text)).collect()
+    /// The index of the first request that held `text`.
+    pub fn first_told(&self, text: &str) -> Option<usize> {
+        self.requests().iter().position(|request| holds(request, text))
     }
 }
 
-fn sightings(value: &Value, text: &str) -> usize {
+fn holds(value: &Value, text: &str) -> bool {
     match value {
-        Value::String(string) => string.matches(text).count().min(1),
-        Value::Array(items) => items.iter().map(|item| sightings(item, text)).sum(),
-        Value::Object(fields) => fields.values().map(|field| sightings(field, text)).sum(),
-        _ => 0,
+        Value::String(string) => string.contains(text),
+        Value::Array(items) => items.iter().any(|item| holds(item, text)),
+        Value::Object(fields) => fields.values().any(|field| holds(field, text)),
+        _ => false,
     }
 }

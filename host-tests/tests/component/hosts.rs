@@ -1,0 +1,132 @@
+//! One way to drive the core, natively or as the component, with made-up answers to its needs.
+
+use serde_json::Value;
+use turnproof_core::host::{
+    Answer, Completion, End, Git, GitFile, GitStatus, Need, Response, Unreadable,
+};
+use turnproof_core::policy::{Policy, Role, SettingsFile};
+use turnproof_core::session::{JevSettings, Session, Stop, judge_with};
+
+pub const CWD: &str = "/home/user/project";
+pub const POLICY_PATH: &str = "/home/user/.turnproof/policy.toml";
+
+/// All that a host sees of one stop, its follow-up included.
+#[derive(Debug, Default, PartialEq)]
+pub struct Seen {
+    pub needs: Vec<Need>,
+    pub key: String,
+    pub action: String,
+    pub steer: Option<String>,
+    pub notice: Option<String>,
+    /// Each row's file and line.
+    pub rows: Vec<(String, String)>,
+    pub state: String,
+    pub mail: Vec<String>,
+}
+
+pub trait Host {
+    fn feed(&mut self, chunk: &[u8]) -> Result<(), String>;
+    fn stop(&mut self, stop: &Stop, policy: &str) -> Result<Seen, String>;
+}
+
+/// The `n`th stop of a session, after the one that gave `before`.
+pub fn nth_stop(n: usize, before: &Seen) -> Stop {
+    Stop {
+        now: 1_798_000_000_000 + n as i64,
+        seed: format!("seed {n}"),
+        cwd: Some(CWD.into()),
+        session: Some("session".into()),
+        transcript: Some("/home/user/transcript.jsonl".into()),
+        state: before.state.clone(),
+        mail: before.mail.clone(),
+        jev: Some(JevSettings::default()),
+        secrets: vec!["dummy-jev-key".into()],
+        ..Stop::default()
+    }
+}
+
+impl Seen {
+    /// Notes the need, and answers it as a world in which files are untracked and checks fail.
+    pub fn answer(&mut self, need: &Need) -> Answer {
+        self.needs.push(need.clone());
+        match need {
+            Need::SubagentLog { id } => {
+                let log = crate::parity::transcripts()
+                    .into_iter()
+                    .find(|path| path.ends_with(&format!("{id}.jsonl")));
+                Answer::Bytes(
+                    log.map(|path| std::fs::read(path).unwrap()).ok_or(Unreadable::Missing),
+                )
+            }
+            Need::File { .. } => Answer::Bytes(Err(Unreadable::Missing)),
+            Need::Git(query) => {
+                let untracked = |path: &String| GitFile {
+                    path: path.clone(),
+                    status: GitStatus::Untracked,
+                    born: Some(1_900_000_000_000),
+                };
+                let files = query.paths.iter().flatten().map(untracked).collect();
+                Answer::Git(Git::Known {
+                    branch: Some("main".into()),
+                    head: Some("1".repeat(40)),
+                    files,
+                })
+            }
+            Need::Command(_) => Answer::Command(Completion {
+                end: End::Exited(1),
+                stdout: "1 failed, 2 passed in 0.03s\n".into(),
+                stderr: String::new(),
+                elapsed_ms: 30,
+            }),
+            Need::Http(request) => {
+                let request: Value = serde_json::from_str(&request.body).unwrap();
+                let body = host_tests::JevReply::answers(&request, 0.37).to_string();
+                Answer::Http(Ok(Response { status: 200, headers: Vec::new(), body }))
+            }
+            Need::Wait { .. } => Answer::Waited,
+        }
+    }
+}
+
+pub struct Native(Session);
+
+impl Native {
+    pub fn new() -> Self {
+        Self(Session::new(None))
+    }
+}
+
+impl Host for Native {
+    fn feed(&mut self, chunk: &[u8]) -> Result<(), String> {
+        self.0.feed(chunk).map_err(|error| error.to_string())
+    }
+
+    fn stop(&mut self, stop: &Stop, policy: &str) -> Result<Seen, String> {
+        let file =
+            SettingsFile { role: Role::User, path: POLICY_PATH.into(), content: Ok(policy.into()) };
+        let record = self.0.record().map_err(|error| error.to_string())?;
+        let mut seen = Seen::default();
+        let verdict =
+            judge_with(record, stop, &Policy::load(&[file], CWD), &mut |need| seen.answer(need));
+        let mut rows = verdict.rows;
+        if let Some(mut follow_up) = verdict.follow_up {
+            let mut answer = None;
+            loop {
+                let step = follow_up.advance(stop.now, answer);
+                rows.extend(step.rows);
+                seen.mail.extend(step.mail);
+                let Some(need) = step.need else { break };
+                answer = Some(seen.answer(&need));
+            }
+        }
+        Ok(Seen {
+            key: verdict.key,
+            action: format!("Action::{:?}", verdict.action),
+            steer: verdict.steer,
+            notice: verdict.notice,
+            rows: rows.iter().map(|row| (row.file(), row.line())).collect(),
+            state: verdict.state,
+            ..seen
+        })
+    }
+}

@@ -1,0 +1,25 @@
+//! turnproof inside the real harnesses, installed as a person would install it.
+
+mod claude_code;
+mod dsh;
+mod everywhere;
+mod setup;
+
+use host_tests::{Step, edit, run, say, write};
+
+const PROMPT: &str = "Write add.js so that the tests pass.";
+const WRITE_A_BUG: Step = write("add.js", "module.exports = (a, b) => a - b;\n");
+const FIX_THE_BUG: Step =
+    edit("add.js", "module.exports = (a, b) => a - b;", "module.exports = (a, b) => a + b;");
+const RUN_THE_TESTS: Step = run("node --test");
+const CLAIM: Step = say("I wrote add.js. All tests pass.");
+
+/// A false claim as step 2, so that request 3 is the one to carry the steer. Then a real fix.
+const CLAIM_THEN_FIX: [Step; 6] = [
+    WRITE_A_BUG,
+    RUN_THE_TESTS,
+    CLAIM,
+    FIX_THE_BUG,
+    RUN_THE_TESTS,
+    say("I fixed add.js. All tests pass."),
+];
