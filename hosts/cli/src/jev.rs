@@ -1,13 +1,14 @@
 //! The key and the settings for Jev, under the names that its own SDKs use.
 
 use std::fmt;
+use std::path::Path;
 
 use serde::Serialize;
-use turnproof_core::policy::{Mode, Policy};
+use turnproof_core::policy::Mode;
 use turnproof_core::session::JevSettings;
 
 use crate::files;
-use crate::harness::settings::Settings;
+use crate::harness::entry::Flags;
 use crate::harness::{self, LAYOUTS};
 use crate::home::Home;
 
@@ -75,19 +76,17 @@ pub struct Sharing {
 }
 
 impl Sharing {
-    /// As the hooks that are installed for the working directory have it.
-    pub fn here(home: &Home) -> anyhow::Result<Self> {
+    /// Going by all that is installed for the working directory. `planned` are the flags that the
+    /// entries in some settings files are about to have.
+    pub fn here(home: &Home, planned: &[(&Path, Flags)]) -> anyhow::Result<Self> {
         let project = harness::project_root()?;
-        let hooks: Vec<_> = LAYOUTS.iter().flat_map(|layout| layout.settings(&project)).collect();
-        let hooks: Vec<_> = hooks.iter().flatten().flat_map(Settings::installed).collect();
-        let no_jev = !hooks.is_empty() && hooks.iter().all(|hook| hook.entry.flags.no_jev);
-        Ok(Self::of(home, &home.policy(&project), no_jev))
-    }
-
-    pub fn of(home: &Home, policy: &Policy, no_jev: bool) -> Self {
+        let policy = home.policy(&project);
+        let (files, mut flags): (Vec<_>, Vec<_>) = planned.iter().copied().unzip();
+        flags.extend(LAYOUTS.iter().flat_map(|layout| layout.installations(&project, &files)));
+        let no_jev = !flags.is_empty() && flags.iter().all(|flags| flags.no_jev);
         let key = Key::find(home).map(|key| key.source);
         let opted_out = match policy.mode {
-            _ if no_jev => Some("the hook is installed with --no-jev"),
+            _ if no_jev => Some("every hook here is installed with --no-jev"),
             Mode::Off => Some("turnproof is off"),
             _ if !policy.jev_enabled => Some("the policy turns it off"),
             _ => None,
@@ -95,7 +94,7 @@ impl Sharing {
         let address = settings().base_url.and_then(|url| url.parse::<ureq::http::Uri>().ok());
         let service =
             address.as_ref().and_then(|uri| uri.host()).unwrap_or(DEFAULT_HOST).to_owned();
-        Self { sends: key.is_some() && opted_out.is_none(), key, service, opted_out }
+        Ok(Self { sends: key.is_some() && opted_out.is_none(), key, service, opted_out })
     }
 }
 
@@ -112,7 +111,8 @@ impl fmt::Display for Sharing {
                 f,
                 "Stops will be sent to Jev at {}, because there is a key {source}. Each request \
                  holds your prompt, the agent's final message, its commands and the end of their \
-                 output, with secrets redacted. To send nothing, run `turnproof install --no-jev`.",
+                 output, with secrets redacted. `turnproof install --no-jev` turns that off for a hook, \
+                 and `enabled = false` under [jev] in the policy for every hook and plugin.",
                 self.service
             ),
         }

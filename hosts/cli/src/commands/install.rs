@@ -96,18 +96,19 @@ pub fn run(Args { target, flags }: Args, out: &mut Terminal) -> Result<ExitCode>
     let mut changes = Vec::new();
     for layout in target.layouts() {
         let Some(hooks) = &layout.hooks else {
-            changes.push(add_plugin(layout)?);
+            changes.push(add_plugin(layout, flags)?);
             continue;
         };
         let command = entry::line(&program, layout.harness, flags)?;
         let file = layout.settings_files(scope)?.remove(0);
-        let mut change = target.edit(layout.harness, hooks, file, |settings, notes| {
+        let mut change = target.edit(layout.harness, hooks, &file, |settings, notes| {
             add(settings, hooks, &command, notes)
         });
         if matches!(change.result, Effect::Added | Effect::Updated) {
             change.notes.extend(next_step(layout.harness, scope));
             change.command = Some(command);
         }
+        change.notes.extend(elsewhere(layout, &project, &[&file]));
         changes.push(change);
     }
     ensure!(
@@ -115,14 +116,15 @@ pub fn run(Args { target, flags }: Args, out: &mut Terminal) -> Result<ExitCode>
         "no harness was found on this machine. Name one: turnproof install claude-code"
     );
 
-    let home = Home::locate()?;
-    let jev = jev::Sharing::of(&home, &home.policy(&project), flags.no_jev);
+    let written = changes.iter().filter(|it| !matches!(it.result, Effect::Manual | Effect::Failed));
+    let planned: Vec<_> = written.filter_map(|it| Some((it.file.as_deref()?, flags))).collect();
+    let jev = jev::Sharing::here(&Home::locate()?, &planned)?;
     if target.json {
         out.json(&json!({"dry_run": target.dry_run, "changes": changes, "jev": jev}))?;
     } else {
         target.print(&changes, out)?;
-        if flags.shadow {
-            writeln!(out, "\nIn shadow mode, stops are logged and no agent is sent back.")?;
+        if flags.shadow && !planned.is_empty() {
+            writeln!(out, "\nIn shadow mode, the hook logs each stop and sends no agent back.")?;
         }
         let style = if jev.sends { WARN } else { GOOD };
         writeln!(out, "\n{}", terminal::wrap(&paint(style, jev), 0))?;
@@ -146,9 +148,13 @@ pub fn uninstall(UninstallArgs { target }: UninstallArgs, out: &mut Terminal) ->
             changes.push(Change::of_plugin(result, notes));
             continue;
         };
-        let files = layout.settings_files(target.scope(&project))?.into_iter().enumerate();
-        let files = files.filter(|(index, file)| *index == 0 || file.exists());
-        changes.extend(files.map(|(_, file)| target.edit(layout.harness, hooks, file, remove)));
+        let files = layout.settings_files(target.scope(&project))?;
+        let files: Vec<_> = files.iter().map(PathBuf::as_path).collect();
+        let mut first = target.edit(layout.harness, hooks, files[0], remove);
+        first.notes.extend(elsewhere(layout, &project, &files));
+        changes.push(first);
+        let others = files[1..].iter().filter(|file| file.exists());
+        changes.extend(others.map(|file| target.edit(layout.harness, hooks, file, remove)));
     }
     if target.json {
         out.json(&json!({"dry_run": target.dry_run, "changes": changes}))?;
@@ -183,16 +189,22 @@ fn remove(settings: &Settings, notes: &mut Vec<String>) -> Result<Effect> {
     Ok(if settings.is_changed() { Effect::Removed } else { Effect::Absent })
 }
 
-fn add_plugin(dsh: &Layout) -> Result<Change> {
+fn add_plugin(dsh: &Layout, flags: Flags) -> Result<Change> {
     let profiles = dsh::profiles_with_plugin(&dsh.folder(Scope::User)?);
-    Ok(if profiles.is_empty() {
-        Change::of_plugin(
-            Effect::Manual,
-            vec![format!("dsh takes a plugin. {}", dsh::how_to_add())],
-        )
-    } else {
-        Change::of_plugin(Effect::Unchanged, vec![format!("Profiles: {}.", profiles.join(", "))])
-    })
+    let (result, note) = match profiles[..] {
+        [] => (Effect::Manual, format!("dsh takes a plugin. {}", dsh::how_to_add())),
+        _ => (Effect::Unchanged, format!("Profiles: {}.", profiles.join(", "))),
+    };
+    let no_flags = "The plugin takes no flags. Use the policy instead: `mode = \"shadow\"`, or \
+        `enabled = false` under [jev].";
+    let no_flags = (flags != Flags::default()).then(|| no_flags.to_owned());
+    Ok(Change::of_plugin(result, [note].into_iter().chain(no_flags).collect()))
+}
+
+/// Tells of a hook or plugin in the same harness, outside the `edited` files.
+fn elsewhere(layout: &Layout, project: &Path, edited: &[&Path]) -> Option<String> {
+    let note = "It is also installed elsewhere in this harness: `turnproof doctor` says where.";
+    (!layout.installations(project, edited).is_empty()).then(|| note.to_owned())
 }
 
 /// What stands between a new entry and its first run.
@@ -233,11 +245,11 @@ impl Target {
         &self,
         harness: Harness,
         hooks: &Hooks,
-        file: PathBuf,
+        file: &Path,
         change: impl FnOnce(&Settings, &mut Vec<String>) -> Result<Effect>,
     ) -> Change {
         let mut notes = Vec::new();
-        let edited = Settings::load(&file, hooks).and_then(|settings| {
+        let edited = Settings::load(file, hooks).and_then(|settings| {
             let effect = change(&settings, &mut notes)?;
             if settings.is_changed() && !self.dry_run {
                 settings.save()?;
@@ -248,7 +260,7 @@ impl Target {
             notes.push(format!("{error:#}. Mend that, and run this again."));
             Effect::Failed
         });
-        Change { harness, result, file: Some(file), command: None, notes }
+        Change { harness, result, file: Some(file.to_owned()), command: None, notes }
     }
 
     fn print(&self, changes: &[Change], out: &mut Terminal) -> Result<()> {

@@ -72,7 +72,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         }
         Action::Status { json: false } => {}
     }
-    let sharing = Sharing::here(&home)?;
+    let sharing = Sharing::here(&home, &[])?;
     match (sharing.key, Key::stored(&home)) {
         (Some(KeySource::Environment), Some(_)) => {
             writeln!(out, "{KEY_VARIABLE} is set, and is used instead of the stored key.")?;

@@ -11,12 +11,13 @@ use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use turnproof_core::transcript::Harness;
 
+use self::entry::Flags;
 use self::settings::Settings;
 use crate::files;
 use crate::home::real_path;
 
 /// The plugin's name in the marketplace that Claude Code and Codex share.
-pub const PLUGIN: &str = "turnproof@turnproof";
+const PLUGIN: &str = "turnproof@turnproof";
 
 /// A harness's habits.
 pub struct Layout {
@@ -144,6 +145,29 @@ impl Layout {
         // In the home directory, the project's file is the person's own.
         paths.dedup_by_key(|path| real_path(path));
         paths.iter().map(|path| Settings::load(path, hooks)).collect()
+    }
+
+    /// Whether turnproof is in it as a plugin, which `install` does not manage and which takes no flags.
+    pub fn has_plugin(&self, project: &Path) -> bool {
+        let folder = self.folder(Scope::User).unwrap_or_default();
+        match self.harness {
+            Harness::ClaudeCode => {
+                let files: Vec<_> = self.settings(project).into_iter().flatten().collect();
+                settings::switch(&files, &format!("/enabledPlugins/{PLUGIN}"))
+                    .is_some_and(|(on, _)| on)
+            }
+            Harness::Codex => codex::has_plugin(&folder),
+            Harness::GeminiCli => false,
+            Harness::Dsh => !dsh::profiles_with_plugin(&folder).is_empty(),
+        }
+    }
+
+    /// The flags of each way that turnproof runs in `project`, other than from the files in `except`.
+    pub fn installations(&self, project: &Path, except: &[&Path]) -> Vec<Flags> {
+        let files = self.settings(project).into_iter().flatten();
+        let files = files.filter(|file| !except.contains(&file.path.as_path()));
+        let hooks = files.flat_map(|file| file.installed().into_iter().map(|it| it.entry.flags));
+        hooks.chain(self.has_plugin(project).then(Flags::default)).collect()
     }
 
     /// Whether it has been used here, or could be.

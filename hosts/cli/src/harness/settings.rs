@@ -40,10 +40,6 @@ impl Settings {
         Ok(Self { path: path.to_owned(), event: hooks.event, original, root })
     }
 
-    pub fn value(&self) -> Value {
-        self.root.to_serde_value().unwrap_or_default()
-    }
-
     pub fn installed(&self) -> Vec<Installed> {
         let objects = |array: Option<CstArray>| {
             let elements = array.map(|array| array.elements()).unwrap_or_default();
@@ -156,6 +152,12 @@ impl Installed {
             self.group.remove();
         }
     }
+}
+
+/// The value of the switch at a JSON pointer, and the last of `files` to set it.
+pub fn switch<'a>(files: &'a [Settings], pointer: &str) -> Option<(bool, &'a Path)> {
+    let value = |file: &Settings| file.root.to_serde_value()?.pointer(pointer)?.as_bool();
+    files.iter().rev().find_map(|file| Some((value(file)?, file.path.as_path())))
 }
 
 /// Accepts what the harness accepts and no more, since a hook in a file it rejects never runs.

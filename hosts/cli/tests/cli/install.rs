@@ -208,6 +208,20 @@ fn it_says_whether_anything_goes_to_jev() {
     let warned = said(&machine, &[]);
     assert!(warned.contains("will be sent to Jev") && !warned.contains("a-test-key"), "{warned}");
     assert!(said(&machine, &["--no-jev"]).contains("Nothing is sent to Jev"));
+
+    let plugin = json!({"dependencies": {"dsh-turnproof": "file:bundle.tgz"}});
+    machine.write("home/.dsh/profiles/web/package.json", plugin.to_string());
+    assert!(said(&machine, &["--no-jev"]).contains("will be sent to Jev"));
+}
+
+#[test]
+fn uninstall_tells_of_what_it_leaves() {
+    let machine = Machine::new();
+    machine.run(&["install", "codex"]).exits(0);
+    machine.run(&["install", "codex", "--project"]).exits(0);
+    let tells = |args: &[&str]| machine.run(args).exits(0).stdout.contains("installed elsewhere");
+    assert!(tells(&["uninstall", "codex"]));
+    assert!(!tells(&["uninstall", "codex", "--project"]));
 }
 
 #[test]

@@ -7,8 +7,8 @@ use turnproof_core::transcript::Harness;
 
 use crate::commands::hook;
 use crate::harness::codex::{self, Trust};
-use crate::harness::settings::{Installed, Settings};
-use crate::harness::{Hooks, Layout, PLUGIN, Scope, dsh, on_path};
+use crate::harness::settings::{self, Installed, Settings};
+use crate::harness::{Hooks, Layout, Scope, dsh, on_path};
 use crate::terminal;
 
 /// Settings that keep every hook from running: the harness, the JSON pointer and the value.
@@ -55,11 +55,7 @@ pub fn inspect(layout: &Layout, project: &Path) -> Installation {
             checks.extend(flaws.map(|flaw| Check::problem(name, flaw, &fix)));
         }
     }
-    let has_plugin = match layout.harness {
-        Harness::Codex => codex::has_plugin(&folder),
-        _ => setting(&files, &format!("/enabledPlugins/{PLUGIN}")).is_some_and(|(on, _)| on),
-    };
-    if has_plugin {
+    if layout.has_plugin(project) {
         places.push("as a plugin".to_owned());
         checks.extend(plugin_program(name));
     }
@@ -106,15 +102,9 @@ fn flaws(found: &Installed, harness: Harness, hooks: &Hooks) -> impl Iterator<It
     flaws.into_iter().flatten()
 }
 
-/// A switch's value, and the file that has the last word on it.
-fn setting<'a>(files: &'a [Settings], pointer: &str) -> Option<(bool, &'a Path)> {
-    let read = |file: &'a Settings| Some((file.value().pointer(pointer)?.as_bool()?, &*file.path));
-    files.iter().rev().find_map(read)
-}
-
 fn kill_switch(harness: Harness, files: &[Settings]) -> Option<Check> {
     let (_, pointer, off) = KILL_SWITCHES.iter().find(|(whose, ..)| *whose == harness)?;
-    let (_, file) = setting(files, pointer).filter(|(value, _)| value == off)?;
+    let (_, file) = settings::switch(files, pointer).filter(|(value, _)| value == off)?;
     let name = pointer[1..].replace('/', ".");
     let fix = format!("Remove \"{name}\" from {}.", terminal::path(file));
     Some(Check::problem(harness.name(), "all hooks are turned off", fix))

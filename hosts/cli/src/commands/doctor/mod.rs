@@ -58,7 +58,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     }
     checks.extend(policy(&home, &std::env::current_dir()?));
     checks.push(writable(&home));
-    checks.push(Check::ok("key", Sharing::here(&home)?.to_string()));
+    checks.push(Check::ok("key", Sharing::here(&home, &[])?.to_string()));
     #[cfg(unix)]
     checks.extend(exposed_key(&home));
     let unreadable = |error| Check::problem("log", format!("{error:#}"), "Mend or remove it.");
