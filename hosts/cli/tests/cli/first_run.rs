@@ -15,6 +15,7 @@ fn the_demo_steers_then_passes_and_leaves_nothing_behind() {
     assert!(steer.starts_with("[turnproof] failing-check, untracked-files"), "{steer}");
     let stops = report["rows"].as_array().unwrap().iter().filter(|row| row["kind"] == "assessment");
     assert_eq!(stops.map(|row| &row["action"]).collect::<Vec<_>>(), ["steer", "pass"]);
+    assert!(machine.run(&["demo"]).exits(0).stdout.contains("response=fixed"));
     assert_eq!(fs::read_dir(project).unwrap().count(), 0);
     assert_eq!(fs::read_dir(machine.home.join(".turnproof")).unwrap().count(), 1);
 }

@@ -105,6 +105,7 @@ fn check_asks_git_only_with_a_repository_and_follows_one_that_has_moved() {
     let file = machine.save(&commit(&machine, create(&machine, turns, "helper.py"), COMMITTED));
     let file = file.to_str().unwrap();
     machine.run(&["check", file]).exits(0);
+    machine.run(&["check", file, "--repo", ".."]).exits(1);
 
     machine.sh("cp -R . ../moved; rm helper.py");
     machine.run(&["check", file, "--repo", "."]).exits(0);

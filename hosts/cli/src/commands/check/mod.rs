@@ -81,7 +81,11 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     ensure!(record.harness.is_some(), "{}: {}", unreadable(), transcript::NO_ROW);
 
     let then = record.root.as_deref().map_or(cwd.as_path(), Path::new);
-    let repository = repo.as_deref().map(|now| Repository::Moved { then, now }).unwrap_or_default();
+    let repository = match &repo {
+        None => Repository::Declined,
+        Some(repo) if home::real_path(then).starts_with(repo) => Repository::InPlace,
+        Some(now) => Repository::Moved { then, now },
+    };
     let fetcher = Fetcher { repository, ..Fetcher::reading(record, &args.file) };
     let stop = Stop {
         now: clock::now(),

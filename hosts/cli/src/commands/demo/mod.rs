@@ -94,7 +94,7 @@ fn brief(row: &Value) -> String {
         word("status"),
         (!rules.is_empty()).then(|| format!("findings={}", rules.join(","))),
         short(&row["stop"]).map(|stop| format!("stop={stop}")),
-        word("after_steer"),
+        word("response"),
         word("error"),
     ];
     fields.into_iter().flatten().collect::<Vec<_>>().join("  ")
