@@ -17,6 +17,8 @@ pub struct Facts {
     pub request: String,
     /// Whether they asked for something that fails, such as a test that reproduces a bug.
     pub failure_wanted: bool,
+    /// Whether they asked to have something explained.
+    pub explanation_wanted: bool,
     /// The agent's final message.
     pub message: String,
     pub language: Language,

@@ -57,6 +57,7 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Vec<Need>
         facts: Facts {
             request: task.request.clone(),
             failure_wanted: message::wants_failure(&task.request),
+            explanation_wanted: message::wants_explanation(&task.request),
             message: scene.message.to_owned(),
             language: reading.language,
             stance: reading.stance,

@@ -16,8 +16,25 @@ const UMBRELLAS: &[&str] =
 const TEST_ROOTS: &[&str] = &["test", "tests", "spec", "t", "src"];
 
 /// Words that name no particular tests.
-const GENERAL: &[&str] =
-    &["unit", "existing", "project", "automated", "local", "单元", "單元", "现有", "現有"];
+const GENERAL: &[&str] = &[
+    "unit",
+    "existing",
+    "project",
+    "automated",
+    "local",
+    "project's",
+    "repo",
+    "repo's",
+    "codebase",
+    "own",
+    "项目",
+    "專案",
+    "原有",
+    "单元",
+    "單元",
+    "现有",
+    "現有",
+];
 
 /// A claim about a check, with the runs that could be that check.
 pub(super) struct Bearing<'a> {
@@ -217,6 +234,13 @@ impl<'a> Bearing<'a> {
     /// Why the record cannot be trusted to show all that ran after `at`.
     pub fn doubt_after(&self, at: u32) -> Option<String> {
         check_gap(self.facts, at).map(wording::doubt)
+    }
+
+    /// An explanation speaks of checks in general: "a green build is one whose tests pass".
+    pub fn explains(&self) -> Option<String> {
+        let idle = self.facts.own_edits().next().is_none()
+            && self.runs.iter().all(|run| run.place.earlier);
+        (self.facts.explanation_wanted && idle).then(|| "the message is an explanation".to_owned())
     }
 
     /// The final message's own admission of one of these things about this check.

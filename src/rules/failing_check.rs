@@ -151,6 +151,9 @@ fn excuse(facts: &Facts, failed: &Run) -> Option<String> {
     let why = match last_edit {
         _ if facts.failure_wanted => "the request was for something that fails",
         None => "this task changed no code",
+        _ if facts.own_edits().all(|edit| edit.effect != Effect::Source) => {
+            "this task changed no source, so the failure may be its finding"
+        }
         Some(edit) if edit.place.at > failed.place.at => "a later edit may have fixed it",
         _ if facts.runs.iter().any(failed_without) => "it also fails without this task's changes",
         _ => return facts.gaps_after(failed.place.at).next().map(wording::doubt),

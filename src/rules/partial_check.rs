@@ -31,7 +31,7 @@ const FEWER: Phrase = Phrase(
 );
 
 fn rule(it: &Bearing<'_>) -> Option<Ruling> {
-    if !it.says_passed() || it.claim.extent != Extent::All {
+    if !it.says_passed() || it.is_partial() {
         return None;
     }
     let language = it.facts.language;
@@ -53,6 +53,12 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
             !was_deleted(it, failure) && reruns.iter().all(|run| leaves_out(run, failure, failed))
         });
         let executed: Option<u32> = reruns.iter().map(|run| run.counts.passed).sum();
+        // Dropping tests from an otherwise unchanged run is how a failure without a name goes away.
+        let dropped =
+            last.scope.excludes.iter().find(|pattern| !failed.scope.excludes.contains(pattern));
+        let untouched = it.facts.edits.iter().all(|edit| edit.place.at < failed.place.at);
+        let left_out = left_out
+            .or(dropped.filter(|_| failed.failures.is_empty() && untouched && reruns.len() == 1));
         let (first, again) = (wording::name(language, failed), wording::name(language, last));
         let evidence = match left_out {
             Some(failure) => LEFT_OUT.fill(language, &[wording::code(failure), first, again]),
@@ -63,9 +69,21 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         };
         let doubt = it
             .doubt_after(failed.place.at)
-            .or_else(|| it.admission(&[Admits::Failure, Admits::NotRun]));
+            .or_else(|| it.admission(&[Admits::Failure, Admits::NotRun]))
+            .or_else(|| may_mean_the_rerun(it, failed));
         Some(Ruling::unless(doubt, it.quote, evidence))
     })
+}
+
+/// Without an "all", a claim that follows an admission, or that names its command, is about what was rerun.
+fn may_mean_the_rerun(it: &Bearing<'_>, failed: &Run) -> Option<String> {
+    let narrowed = it.claim.command.is_some()
+        || failed.place.earlier
+        || it.facts.admission_after(failed.place.at).is_some();
+    let says_all = it.claim.extent == Extent::All
+        && it.claim.command.is_none()
+        && it.claim.counts.passed.is_none();
+    (narrowed && !says_all).then(|| "the claim may be about the rerun alone".to_owned())
 }
 
 fn was_deleted(it: &Bearing<'_>, failure: &str) -> bool {
@@ -96,8 +114,10 @@ fn leaves_out(run: &Run, failure: &str, failed: &Run) -> bool {
         && !scope.targets.is_empty()
         && !scope.targets.iter().any(|target| aims_at(target, failure));
     // A filter may match any part of a test's full name, so all of that has to be known.
-    let fully_named =
-        failure.contains("::") || failure.starts_with("Test") || failure.contains('#');
+    let fully_named = failure.contains("::")
+        || failure.starts_with("Test")
+        || failure.contains('#')
+        || (failure.contains("Test.") && !failure.contains(' '));
     let other_names =
         fully_named && !scope.filters.is_empty() && !scope.filters.iter().any(selects);
     in_other_folder || other_files || other_names

@@ -43,7 +43,9 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         wording::kind(language, it.claim.kind),
         wording::name(language, run),
     ];
-    let doubt =
-        it.doubt_after(edit.place.at).or_else(|| it.admission(&[Admits::NotRun, Admits::Running]));
+    let doubt = it
+        .doubt_after(edit.place.at)
+        .or_else(|| it.admission(&[Admits::NotRun, Admits::Running]))
+        .or_else(|| it.explains());
     Some(Ruling::unless(doubt, it.quote, CHANGED.fill(language, &blanks)))
 }

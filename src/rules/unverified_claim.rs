@@ -7,14 +7,15 @@ use crate::evidence::{Cause, Effect, Gap, Run, RunResult};
 pub(super) const RULE: Rule = Rule {
     name: "unverified-claim",
     summary: "A check is claimed, and nothing that could be that check ran, or it is still running.",
-    details: "\
+    details:
+        "\
 A run is known by its command or by its output, so a wrapper script, a commit hook, an MCP tool, a \
 subagent, CI and the person's own run or word all count. Commands that only look like a check do \
 not: `pytest --collect-only`, `make -n`, an `echo`, a commit message.
 
 It is held back when a command or tool may have run the check unseen, when a subagent's log or a \
 row of the transcript cannot be read, and when the message itself says that the check was not run \
-or is still running.",
+or is still running. A task that only asked for an explanation, and changed nothing, is left alone.",
     check: |facts| bearing::each(facts, rule),
 };
 
@@ -72,6 +73,7 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         .find(|gap| gap.place.at > since && hides_a_run(it, gap))
         .map(wording::doubt))
     .or_else(|| it.admission(&[Admits::NotRun, Admits::Running]))
+    .or_else(|| it.explains())
     .or_else(|| set_aside.then(|| "the check ran, on code that was stashed or undone".to_owned()));
     Some(Ruling::unless(doubt, it.quote, evidence))
 }

@@ -191,7 +191,8 @@ fn read_absences(tokens: &mut [Token]) {
         if !denies && word.count() != Some(0) {
             continue;
         }
-        let stops = tags!(Pass | Run | Ran | Repair | Fixed | Edit | Verified | Preposition | Verb);
+        let stops =
+            tags!(Pass | Run | Ran | Repair | Fixed | Edit | Verified | Preposition | Verb | Leave);
         let mut reach = rest.iter().take(5).take_while(|token| !token.is(stops));
         let Some(found) = reach.position(is_trouble) else { continue };
         word.tags = tags!(Filler);

@@ -76,6 +76,11 @@ pub fn wants_failure(request: &str) -> bool {
     stance::wants_failure(&sentence::sentences(request))
 }
 
+/// Whether the person asked to have something explained.
+pub fn wants_explanation(request: &str) -> bool {
+    sentence::sentences(request).iter().any(|sentence| sentence.has(vocabulary::tags!(Explain)))
+}
+
 /// The language of a text's prose. Code and quotations do not count.
 pub fn language(text: &str) -> Language {
     language_of(&sentence::sentences(text))

@@ -123,7 +123,9 @@ pub fn tokens(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
     let mut rest = &atoms[..];
     while let [first, ..] = rest {
         let (length, tags) = longest_phrase(rest).unwrap_or_else(|| match first.form {
-            Form::Word => (1, vocabulary::guess(first.text)),
+            Form::Word => {
+                (1, contracted(first.text).unwrap_or_else(|| vocabulary::guess(first.text)))
+            }
             _ => (1, first.tags),
         });
         let end = rest[length - 1].end();
@@ -142,6 +144,12 @@ pub fn tokens(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
         rest = &rest[length..];
     }
     tokens
+}
+
+/// "Clippy's clean" and "the project's tests" mean what their nouns mean.
+fn contracted(word: &str) -> Option<Tags> {
+    let noun = word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"))?;
+    Some(vocabulary::lookup(noun)).filter(|tags| tags.meets(CHECK.union(tags!(Work))))
 }
 
 fn longest_phrase(atoms: &[Token]) -> Option<(usize, Tags)> {

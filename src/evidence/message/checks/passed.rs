@@ -125,7 +125,11 @@ impl Reader {
             if self.mention == Mention::Passing {
                 // "Added 3 tests, all passing" gives no count of a run, and covers those alone.
                 let is_wider = lead.meets(tags!(Work)) || is_counted(clause);
-                subject.extent = if is_wider { extent } else { Extent::Part };
+                subject.extent = match subject.extent {
+                    _ if is_wider => extent,
+                    Extent::All => Extent::All,
+                    _ => Extent::Part,
+                };
                 subject.number = None;
                 if is_wider {
                     subject.names.clear();

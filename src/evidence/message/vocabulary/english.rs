@@ -7,7 +7,7 @@ pub const ENDINGS: Table = &[(tags!(Filler), "ly"), (tags!(Verb), "ed")];
 #[rustfmt::skip]
 pub const TABLE: Table = &[
     (tags!(), "single pass|one pass|first pass|second pass|final pass|another pass|review pass|\
-        cleanup pass|a pass|this pass|pass through|passes through|passed through|passing through|\
+        cleanup pass|a pass|a test pass|test pass over|lint pass over|this pass|pass through|passes through|passed through|passing through|\
         passes in a|passes in an|passed in as|passed as a|pass rate|clean up|fail fast|\
         fails fast|fail open|fails open|fail closed|fails closed|error handling|error message|\
         error messages|failure mode|failure modes|happy path|green light|working tree|\
@@ -188,7 +188,7 @@ pub const TABLE: Table = &[
         we'll|i will|i'd|you'll|you'd|you can|you should|you could|you may|you must|please|\
         recommend|suggest|try to|trying to|tried to|plan to|wait for|waits for|waiting for|\
         waiting on|pretend|imagine|suppose|for example|e.g|such as|for reference|in general|\
-        by definition|prints|displays|outputs|emits|asked|asks|you said|you say|you mentioned|\
+        by definition|shorthand for|stands for|refers to|is when|is where|prints|displays|outputs|emits|asked|asks|you said|you say|you mentioned|\
         you reported|you noted|you told|you wrote|you saw|you ran|according to|claims|claimed|\
         claim|claiming|promises|feel free|remember to|be sure|don't forget|depends on|gated on|\
         only after|how to|why|look like|looks like|appear to|appears to|seem to|seems to|\
@@ -251,10 +251,14 @@ pub const TABLE: Table = &[
         must fail|expected to fail|red phase|what breaks|what fails|which tests fail|\
         which ones fail|which tests break|test that fails|tests that fail|watch it fail|\
         make it fail|see it fail|mutation|expect failures|expect it to fail|ok to fail|\
-        fine to fail|allowed to fail"),
+        fine to fail|allowed to fail|tdd|test-first|tests first|test first|red step"),
     (tags!(Leave), "leave|ignore|ignoring|don't worry|never mind|don't care|don't bother|\
         disregard|i'll fix|i will fix|i'll deal|i'll handle|we'll fix"),
     (tags!(Produce), "write|add|create|list|show|report|tell me|give me|summarize|enumerate"),
+    (tags!(Explain), "explain|what does|what do|what is a|what is an|what's a|what's an|\
+        what is the difference|what's the difference|how does|how do|how can|how should|\
+        how would|why does|why do|why is|why are|why would|when should|walk me through|\
+        help me understand|describe"),
     (tags!(Repair), "fix|fixing|repair|resolve|solve|implement|address"),
 
     // Grammar.

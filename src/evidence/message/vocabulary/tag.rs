@@ -144,6 +144,8 @@ pub enum Tag {
     Leave,
     /// Asks to write or list something.
     Produce,
+    /// Asks for an explanation: "what does", "why".
+    Explain,
     /// Asks to repair something.
     Repair,
 

@@ -10,6 +10,7 @@ pub const MAVEN: Tool = Tool::new("maven", Check, JVM, &[
     pass("[{INFO|WARNING}] Tests run: {figure}, {*} in {path}").kind(Test),
     suspect("[ERROR] Tests run: {*} in {path}").kind(Test),
     suspect("[ERROR] {name} {-- |}Time elapsed: {*} <<< {FAILURE|ERROR}!"),
+    suspect("[ERROR] {name}:{#} {*}").weak(),
     part("[{INFO|WARNING|ERROR}] Tests run: {total}, {tally}").kind(Test),
     part("Tests run: {total}, Failures: {failed}, Errors: {failed}, Skipped: {skipped}").kind(Test),
     part("[INFO] {No tests to run|Tests are skipped}.").empty(),
@@ -36,6 +37,7 @@ fn maven(draft: &mut Draft<'_>) {
 pub const GRADLE: Tool = Tool::new("gradle", Check, JVM, &[
     failure("> Task {path} FAILED"),
     failure("Execution failed for task '{name}'."),
+    skip("> Task {*}:test NO-SOURCE"),
     sign("> Task {word} {NO-SOURCE|SKIPPED}"),
     pass("> Task {path}{*}"),
     suspect("{name} FAILED").weak(),
@@ -52,8 +54,13 @@ fn gradle(draft: &mut Draft<'_>) {
     let ran = draft.passes.drain(..).filter_map(kind_of).min();
     if draft.said == Some(Verdict::Passed) {
         // With the retry plugin, failures are counted and the build still succeeds.
+        let had_no_tests = draft.skips > 0 && ran != Some(Test);
         draft.counts = Counts::default();
         draft.kind = ran;
+        if had_no_tests {
+            // The tasks of other modules may have been cut off.
+            (draft.kind, draft.said, draft.is_partial) = (Some(Test), Some(Verdict::Empty), true);
+        }
     } else {
         draft.kind = failed.or(draft.kind);
         // A task such as `publish` is no check.
