@@ -68,6 +68,14 @@ impl<'a> Document<'a> {
         }
     }
 
+    pub fn filled_if_given(
+        &self,
+        key: &str,
+        value: Option<&str>,
+    ) -> Result<Option<String>, Problem> {
+        value.map(|value| self.filled(key, value)).transpose()
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.spans.contains_key(key)
     }
@@ -86,8 +94,7 @@ impl<'a> Document<'a> {
         let source = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
         let message = error.message();
         let hint = HINTS.iter().find(|(sign, _)| sign(message, source)).map(|(_, hint)| hint);
-        let message =
-            reworded(message).unwrap_or_else(|| message.replace("missing field", "missing key"));
+        let message = reworded(message).unwrap_or_else(|| in_tomls_words(message));
         match hint {
             Some(hint) => Problem::new(self.path, line, &format!("{message}. {hint}")),
             None => Problem::new(self.path, line, &message),
@@ -98,7 +105,8 @@ impl<'a> Document<'a> {
 /// Tells a common slip from the parser's message and the line that it is about.
 type Sign = fn(&str, &str) -> bool;
 
-const HINTS: [(Sign, &str); 3] = [
+const HINTS: [(Sign, &str); 4] = [
+    (|_, line| line.starts_with("```"), "Delete the Markdown fence around the TOML"),
     (
         |message, line| !message.starts_with("unknown") && line.contains(['“', '”', '‘', '’']),
         "TOML needs straight quotes",
@@ -109,6 +117,21 @@ const HINTS: [(Sign, &str); 3] = [
     ),
     (|message, _| message.contains("escape"), "Between 'single quotes' a backslash is plain text"),
 ];
+
+fn in_tomls_words(message: &str) -> String {
+    let words = [
+        ("missing field", "missing key"),
+        ("expected i64", "expected a whole number, without quotes"),
+        ("expected i32", "expected a whole number, without quotes"),
+        ("expected f64", "expected a number, without quotes"),
+        ("expected a boolean", "expected true or false, without quotes"),
+        ("expected a sequence", "expected a list in [brackets]"),
+        ("expected a map", "expected a table"),
+        ("invalid type: sequence", "invalid type: list"),
+        ("invalid type: map", "invalid type: table"),
+    ];
+    words.iter().fold(message.to_owned(), |message, (serde, toml)| message.replace(serde, toml))
+}
 
 /// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a suggestion.
 fn reworded(message: &str) -> Option<String> {

@@ -187,7 +187,8 @@ impl Policy {
         for (key, written, list) in lists {
             for (n, entry) in written.iter().enumerate() {
                 let place = format!("{key}.{n}");
-                let entry = file.filled(&place, entry)?;
+                // A no-break space that came with pasted text would never match anything.
+                let entry = file.filled(&place, entry)?.replace('\u{a0}', " ");
                 if !list.contains(&entry) {
                     self.origins.insert(
                         format!("{key}={entry}"),

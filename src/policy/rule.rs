@@ -71,7 +71,8 @@ impl Rule {
             }
         };
         rule.unless = compile(file, &key("unless"), table.unless.as_deref())?.or(rule.unless);
-        rule.message = table.message.clone().or(rule.message);
+        rule.message =
+            file.filled_if_given(&key("message"), table.message.as_deref())?.or(rule.message);
 
         let exempted_by_model = rule.unless.as_ref().is_some_and(|it| it.reads(Source::Model));
         match &rule.test {

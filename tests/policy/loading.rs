@@ -78,6 +78,10 @@ fn each_mistake_has_its_line_and_its_fix() {
         ("pass_phrases = [' ']", ":1: this text cannot be empty"),
         ("[jev]\nbase_url = 'https://example.com'", ":2: unknown key `base_url`"),
         ("mode = “off”", "straight quotes"),
+        ("```toml\nmode = 'off'\n```", "Markdown fence"),
+        ("max_steers_per_task = '2'", "expected a whole number, without quotes"),
+        ("test_commands = 'make ci'", "expected a list in [brackets]"),
+        ("[rules.x]\nwhen = 'done'\nmessage = ''", ":3: this text cannot be empty"),
     ];
     for (text, expected) in mistakes {
         let problem = Policy::alone(&user(text)).expect_err(text)[0].to_string();
@@ -104,6 +108,8 @@ fn a_file_means_the_same_however_it_was_saved() {
         let policy = Policy::alone(&user(bytes)).unwrap();
         assert_eq!((policy.settings(), &policy.hash), (plain.settings(), &plain.hash));
     }
+    let pasted = Policy::alone(&user("test_commands = ['make\u{a0}ci']")).unwrap();
+    assert_eq!(pasted.vocabulary.test_commands, ["make ci"]);
     let latin1 = Policy::alone(&user(b"\n# caf\xe9")).unwrap_err();
     assert_eq!((latin1[0].line, latin1[0].message.contains("UTF-8")), (Some(2), true));
 }

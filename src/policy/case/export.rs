@@ -41,7 +41,7 @@ impl Case {
         let files = if let Git::Known { files, .. } = &facts.git { &files[..] } else { &[] };
         let untracked = files.iter().filter(|file| file.status == GitStatus::Untracked);
         Self {
-            name: text::one_line(&facts.request, 60),
+            name: text::one_line(&facts.message, 60),
             request: (!has_history(facts)).then(|| facts.request.clone()),
             steps: steps(facts),
             message: facts.message.clone(),

@@ -74,8 +74,10 @@ impl Case {
     /// The key at fault, and why.
     fn validate(&self, rules: &[String]) -> Result<(), (String, String)> {
         let fault = |key: &str, why: String| Err((key.to_owned(), why));
-        if self.message.trim().is_empty() {
-            return fault("message", "`message` cannot be empty".to_owned());
+        for (key, text) in [("name", &self.name), ("message", &self.message)] {
+            if text.trim().is_empty() {
+                return fault(key, format!("`{key}` cannot be empty"));
+            }
         }
         if self.steps.len() > MAX_STEPS {
             return fault("steps", format!("a case has at most {MAX_STEPS} steps"));

@@ -29,7 +29,7 @@ impl Probe {
             paths: glob::read(file, &key("paths"), &table.paths)?,
             unless: compile_hard(file, &key("unless"), table.unless.as_deref())?,
             action: table.action.unwrap_or(RuleAction::Steer),
-            message: table.message.clone(),
+            message: file.filled_if_given(&key("message"), table.message.as_deref())?,
         })
     }
 
@@ -47,7 +47,10 @@ impl Probe {
                     return Err(file.problem(&key("file"), message));
                 }
                 let path = file.filled(&key("file"), path.trim_start_matches("./"))?;
-                Question::File { path, contains: contains.clone() }
+                Question::File {
+                    path,
+                    contains: file.filled_if_given(&key("contains"), contains.as_deref())?,
+                }
             }
             (None, Some(_), ..) => {
                 let message = "`contains` needs `file`. For the final message, write `mentions`";
@@ -70,7 +73,7 @@ impl Probe {
             paths: glob::read(file, &key("paths"), &table.paths)?,
             unless: compile_hard(file, &key("unless"), table.unless.as_deref())?,
             action: table.action.unwrap_or(RuleAction::Steer),
-            message: table.message.clone(),
+            message: file.filled_if_given(&key("message"), table.message.as_deref())?,
         })
     }
 }
