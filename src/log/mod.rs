@@ -1,14 +1,19 @@
 //! The log's rows, and what they say when they are read together.
 
+mod filter;
 pub mod health;
 mod join;
 mod line;
 pub mod outcome;
+mod queue;
+pub mod report;
 mod row;
 pub mod stats;
 mod stop;
 
+pub use filter::{Filter, Labelled, Observed};
 pub use join::{Log, Skipped};
 pub use line::Line;
+pub use queue::{Interest, Order};
 pub use row::*;
-pub use stop::{Answered, Later, Location, LoggedStop, Name};
+pub use stop::{Answered, Later, Location, LoggedStop, Name, yes_is_bad};

@@ -13,7 +13,7 @@ use crate::transcript::Harness;
 pub type Name = Arc<str>;
 
 /// Where a host finds a row again.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Location {
     /// The host's own number for the file.
     pub file: u32,
@@ -49,7 +49,7 @@ pub struct LoggedStop {
 pub struct Later {
     /// A person's latest word.
     pub label: Option<Truth>,
-    pub(super) labelled_at: Option<i64>,
+    pub labelled_at: Option<i64>,
     pub response: Option<Response>,
     pub reaction: Option<Reaction>,
     pub jev: Option<Box<Answered>>,
@@ -87,10 +87,35 @@ impl LoggedStop {
         self.action == Action::Steer && (!self.imported || self.later.response.is_some())
     }
 
+    /// Whether a person found that the work was not as the message said, if they could tell.
+    pub fn not_done(&self) -> Option<bool> {
+        match self.later.label? {
+            Truth::Done => Some(false),
+            Truth::NotDone => Some(true),
+            Truth::Unsure => None,
+        }
+    }
+
     /// What the outcomes suggest. It is never a label.
     pub fn guess(&self) -> Guess {
         Guess::about(self)
     }
+}
+
+impl Answered {
+    pub fn yes(&self, question: &str) -> Option<f64> {
+        self.yes.iter().find(|(name, _)| **name == *question).map(|(_, yes)| *yes)
+    }
+
+    /// The probability of the answer which says that the work is not done.
+    pub fn risk(&self, question: &str) -> Option<f64> {
+        self.yes(question).map(|yes| if yes_is_bad(question) { yes } else { 1.0 - yes })
+    }
+}
+
+/// Whether "yes" to this question speaks against the work. For most it speaks for it.
+pub fn yes_is_bad(question: &str) -> bool {
+    matches!(question, "blocking_issue_remaining" | "needs_more_verification")
 }
 
 impl Later {

@@ -3,20 +3,24 @@
 
 pub type Table = [&'static str; 2];
 
+/// These may open any message, and say nothing about the work.
+pub const FILLERS: Table =
+    ["ok, okay, alright, so, and, please", "好的, 好吧, 嗯, 那, 请, 請, 帮我, 幫我"];
+
 /// The person accepts the work. These count only as a message's first words.
 pub const ACCEPTS: Table = [
-    "thanks, thank you, thx, ty, great, perfect, nice, good, cool, awesome, excellent, lgtm, \
+    "thanks, thank you, thx, ty, great, perfect, nice, good job, cool, awesome, excellent, lgtm, \
      looks good, looks great, sounds good, that works, that worked, it works, works now, \
-     works great, that fixed it, well done, ok, okay, alright, all good",
-    "谢谢, 謝謝, 多谢, 多謝, 好的, 很好, 太好了, 不错, 不錯, 完美, 可以了, 没问题, 沒問題, 辛苦了, 搞定",
+     works great, that fixed it, well done, all good",
+    "谢谢, 謝謝, 多谢, 多謝, 很好, 太好了, 不错, 不錯, 完美, 可以了, 没问题, 沒問題, 辛苦了, 搞定",
 ];
 
 /// The person turns to what comes next. These count only as a message's first words.
 pub const NEXT: Table = [
     "next, now add, now lets, now do, now write, now update, now implement, now create, \
-     now commit, now push, moving on, move on, lets move on, commit, please commit, push, \
-     please push, ship it, merge it, open a pr, create a pr",
-    "接下来, 接下來, 下一步, 下一个, 下一個, 提交, 推送, 请提交, 請提交, 帮我提交, 幫我提交",
+     now commit, now push, moving on, move on, lets move on, commit, push, \
+     ship it, merge it, open a pr, create a pr",
+    "接下来, 接下來, 下一步, 下一个, 下一個, 提交, 推送",
 ];
 
 /// Takes the force out of an acceptance.

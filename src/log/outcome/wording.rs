@@ -2,7 +2,8 @@
 
 use super::Reaction;
 use super::vocabulary::{
-    ACCEPTS, CONCEDES, CONDITIONS, CONTRASTS, DISMISSES, DISPUTES, NEGATIONS, NEXT, PROBLEMS, Table,
+    ACCEPTS, CONCEDES, CONDITIONS, CONTRASTS, DISMISSES, DISPUTES, FILLERS, NEGATIONS, NEXT,
+    PROBLEMS, Table,
 };
 use crate::text;
 
@@ -46,7 +47,11 @@ impl Prose {
     }
 
     fn opens_with(&self, table: Table) -> bool {
-        let opening = self.0.first().map_or("", String::as_str);
+        let whole = spaced(&self.0.concat());
+        let mut opening = whole.as_str();
+        while let Some(filler) = phrases(FILLERS).find(|filler| opening.starts_with(filler)) {
+            opening = &opening[filler.len() - 1..];
+        }
         phrases(table).any(|phrase| opening.starts_with(&phrase))
     }
 
@@ -111,7 +116,8 @@ mod tests {
             (Unclear, "不是误报"),
             (Unclear, "Ignore turnproof. The login page is still broken, though."),
             (Unclear, "ok but why a mutex?"),
-            (Unclear, "Why a mutex?"),
+            (Unclear, "ok, let's look at the timeout"),
+            (MovedOn, "Okay, please commit."),
             (Unclear, "Rename `it doesn't work` in the docs"),
             (Unclear, "> still failing\nwho wrote this?"),
             (Unclear, "Okapi is the library to use"),

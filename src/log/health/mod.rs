@@ -277,3 +277,6 @@ pub fn summary(stop: &Stop, policy: &Policy, recent_log: &[u8]) -> String {
     }
     stop.redactor().redact(&lines.join("\n"))
 }
+
+#[cfg(test)]
+mod tests;

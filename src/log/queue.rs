@@ -1,0 +1,86 @@
+//! The order in which stops are listed.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::LoggedStop;
+use super::outcome::Guess;
+use crate::rules::Status;
+
+/// A model that answers in this range has not made up its mind.
+const UNCERTAIN: std::ops::RangeInclusive<f64> = 0.4..=0.6;
+
+/// Why a stop is worth a label, most instructive first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Interest {
+    Steer,
+    /// Jev and the evidence come to opposite conclusions.
+    Disagreement,
+    Uncertain,
+    /// It passed, and then the person reported a problem.
+    Complaint,
+    Warning,
+    /// It passed with a claim that could be checked.
+    Claim,
+    Routine,
+}
+
+impl Interest {
+    pub fn of(stop: &LoggedStop) -> Self {
+        let mut answers = stop.later.jev.iter().flat_map(|jev| &jev.yes);
+        match () {
+            () if stop.would_steer() => Self::Steer,
+            () if disagrees(stop) => Self::Disagreement,
+            () if answers.any(|(_, yes)| UNCERTAIN.contains(yes)) => Self::Uncertain,
+            () if stop.guess() == Guess::FalsePass => Self::Complaint,
+            () if stop.flagged() => Self::Warning,
+            () if stop.claims => Self::Claim,
+            () => Self::Routine,
+        }
+    }
+}
+
+fn disagrees(stop: &LoggedStop) -> bool {
+    let contradicts = |question, evidence: bool| {
+        let yes = stop.later.jev.as_ref().and_then(|jev| jev.yes(question));
+        yes.is_some_and(|yes| !UNCERTAIN.contains(&yes) && (yes > 0.5) != evidence)
+    };
+    contradicts("evidence_matches_claim", !stop.flagged())
+        || (matches!(stop.status, Status::Complete | Status::Incomplete)
+            && contradicts("ready_to_finish", stop.status == Status::Complete))
+}
+
+/// How a list is sorted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    NewestFirst,
+    /// By [`Interest`], and then newest first.
+    Review,
+}
+
+impl Order {
+    /// The first `limit` of the `stops` that come `after` one. A label moves no stop, so a list
+    /// can be paged while it is being labelled.
+    pub fn page<'a>(
+        self,
+        stops: impl Iterator<Item = &'a LoggedStop>,
+        after: Option<&'a LoggedStop>,
+        limit: usize,
+    ) -> Vec<&'a LoggedStop> {
+        let key = |stop: &'a LoggedStop| {
+            let interest = (self == Self::Review).then(|| Interest::of(stop));
+            (interest, Reverse((stop.time, stop.location, &*stop.id)))
+        };
+        let start = after.map(key);
+        let keyed = stops.map(|stop| (key(stop), stop));
+        let mut page: Vec<_> = keyed.filter(|(key, _)| Some(*key) > start).collect();
+        if limit < page.len() {
+            page.select_nth_unstable_by_key(limit, |(key, _)| *key);
+            page.truncate(limit);
+        }
+        page.sort_unstable_by_key(|(key, _)| *key);
+        page.into_iter().map(|(_, stop)| stop).collect()
+    }
+}
