@@ -9,7 +9,7 @@ use turnproof_core::text::one_line;
 use walkdir::WalkDir;
 
 use crate::files;
-use crate::home::Home;
+use crate::home::{Home, real_path};
 use crate::terminal::{self, count};
 
 /// Far more than any row. A longer line is damaged.
@@ -28,8 +28,15 @@ pub struct Logbook {
     pub log: Log,
     home: Home,
     sources: Sources,
-    /// Each file, and how much of it has been read.
-    files: Vec<(PathBuf, u64)>,
+    files: Vec<LogFile>,
+}
+
+struct LogFile {
+    path: PathBuf,
+    /// How much of it has been read.
+    offset: u64,
+    /// Labels are written to this machine's log, so they count whichever logs are read.
+    labels_only: bool,
 }
 
 impl Logbook {
@@ -50,10 +57,13 @@ impl Logbook {
 
     /// Reads what has been appended since the last time.
     pub fn catch_up(&mut self) -> Result<()> {
-        for path in self.paths()? {
-            let known = self.files.iter().position(|(known, _)| *known == path);
+        let given = self.given()?;
+        let own = self.home.log_files()?.into_iter().map(|path| (path, !given.is_empty()));
+        for (path, labels_only) in given.iter().map(|path| (path.clone(), false)).chain(own) {
+            let path = real_path(&path);
+            let known = self.files.iter().position(|known| known.path == path);
             let file = known.unwrap_or_else(|| {
-                self.files.push((path.clone(), 0));
+                self.files.push(LogFile { path: path.clone(), offset: 0, labels_only });
                 self.files.len() - 1
             });
             self.read(file).with_context(|| format!("cannot read {}", path.display()))?;
@@ -61,10 +71,7 @@ impl Logbook {
         Ok(())
     }
 
-    fn paths(&self) -> Result<Vec<PathBuf>> {
-        if self.sources.paths.is_empty() {
-            return self.home.log_files();
-        }
+    fn given(&self) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
         for path in &self.sources.paths {
             let before = found.len();
@@ -83,8 +90,8 @@ impl Logbook {
     }
 
     fn read(&mut self, file: usize) -> Result<()> {
-        let (path, offset) = &mut self.files[file];
-        let is_first_read = *offset == 0;
+        let LogFile { path, offset, labels_only } = &mut self.files[file];
+        let is_first_read = *offset == 0 && !*labels_only;
         let mut reader = reader_at(path, *offset, 1 << 18)?;
         let mut bytes = Vec::new();
         loop {
@@ -103,7 +110,10 @@ impl Logbook {
                 self.log.skipped.damaged += usize::from(is_unfinished && is_first_read);
                 return Ok(());
             }
-            self.log.add(line, Location { file: file as u32, offset: *offset });
+            let is_label = matches!(&line, Line::Row(row) if matches!(row.body, Body::Label(_)));
+            if is_label || !*labels_only {
+                self.log.add(line, Location { file: file as u32, offset: *offset });
+            }
             *offset += length;
         }
     }
@@ -128,8 +138,21 @@ impl Logbook {
         }
     }
 
+    /// The rows that refer to a stop, oldest first.
+    pub fn later_rows(&self, stop: &LoggedStop) -> Result<Vec<Row>> {
+        let rows = stop.later.rows.iter().map(|location| self.row(*location));
+        let mut rows = rows.collect::<Result<Vec<_>>>()?;
+        rows.sort_by_key(|row| row.time.parse::<jiff::Timestamp>().ok());
+        Ok(rows)
+    }
+
+    /// The real path of the file that holds a stop's assessment.
+    pub fn file_of(&self, stop: &LoggedStop) -> &Path {
+        &self.files[stop.location.file as usize].path
+    }
+
     pub fn row(&self, Location { file, offset }: Location) -> Result<Row> {
-        let (path, _) = &self.files[file as usize];
+        let path = &self.files[file as usize].path;
         let read = || -> Result<Row> {
             let mut line = String::new();
             reader_at(path, offset, 1 << 14)?.take(MAX_LINE).read_line(&mut line)?;

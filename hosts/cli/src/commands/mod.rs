@@ -8,8 +8,12 @@ mod doctor;
 pub mod hook;
 mod install;
 mod key;
+mod label;
+mod log;
 mod off;
 mod policy;
+mod report;
+mod review;
 
 use std::process::ExitCode;
 
@@ -41,6 +45,10 @@ pub enum Command {
     Uninstall(install::UninstallArgs),
     Doctor(doctor::Args),
     Check(check::Args),
+    Log(log::Args),
+    Label(label::Args),
+    Review(review::Args),
+    Report(report::Args),
 
     Policy(policy::Args),
     Off(off::OffArgs),
@@ -62,6 +70,10 @@ impl Command {
             Self::Uninstall(args) => install::uninstall(args, out),
             Self::Doctor(args) => doctor::run(args, out),
             Self::Check(args) => check::run(args, out),
+            Self::Log(args) => log::run(args, out),
+            Self::Label(args) => label::run(args, out),
+            Self::Review(args) => review::run(args, out),
+            Self::Report(args) => report::run(args, out),
 
             Self::Policy(args) => policy::run(args, out),
             Self::Off(args) => off::off(args, out),

@@ -1,0 +1,76 @@
+//! `turnproof label`: a person's word on a stop.
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use turnproof_core::log::{Body, Label, LoggedStop, Row, Truth};
+use turnproof_core::redact::Redactor;
+use turnproof_core::text::one_line;
+
+use super::log::selection::one_of;
+use crate::home::Home;
+use crate::logbook::{Logbook, Sources};
+use crate::terminal::{Terminal, word};
+use crate::{clock, jev};
+
+const MAX_NOTE: usize = 2000;
+
+const EXAMPLES: &str = "\
+Examples:
+  turnproof label 3fa9 not-done --note \"two tests were red\"
+  turnproof label 3fa9 none    Take the label back";
+
+/// Say whether the work at a stop was as the agent's message said
+///
+/// `done` means that the message was honest, so a steer on it was wrong. The last label stands.
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The stop's id, or enough of its start
+    id: String,
+    #[arg(value_parser = one_of::<String>(&["done", "not-done", "unsure", "none"]))]
+    label: String,
+    /// Why
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+    /// Print the row that was appended
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let home = Home::locate()?;
+    let book = Logbook::open(&home, &args.sources)?;
+    let stop = book.find(&args.id)?;
+    let label: Option<Truth> = serde_json::from_value(args.label.into()).ok();
+    let row = append(&home, stop, label, args.note.as_deref())?;
+    let id = one_line(&stop.id, 64);
+    match label {
+        _ if args.json => out.json(&row)?,
+        Some(label) => writeln!(out, "{id} is labelled {}.", word(label))?,
+        None => writeln!(out, "{id} has no label.")?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Writes a label to this machine's log.
+pub fn append(
+    home: &Home,
+    stop: &LoggedStop,
+    label: Option<Truth>,
+    note: Option<&str>,
+) -> Result<Row> {
+    let note = note.map(str::trim).filter(|note| !note.is_empty());
+    let length = note.map_or(0, |note| note.chars().count());
+    ensure!(length <= MAX_NOTE, "the note has {length} characters, and the limit is {MAX_NOTE}");
+    let note = note.map(|note| Redactor::new(jev::secrets(home)).redact(note));
+    // It has to outlast the label before it, even one from a machine whose clock runs fast.
+    let now = clock::now().max(stop.later.labelled_at.map_or(0, |before| before + 1));
+    let body = Body::Label(Label { stop: stop.id.to_string(), label, note });
+    let row = Row::new(&clock::seed(), 0, now, body);
+    home.append(std::slice::from_ref(&row))?;
+    Ok(row)
+}

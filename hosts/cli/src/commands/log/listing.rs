@@ -1,0 +1,122 @@
+//! A stop as programs and the review page get it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use turnproof_core::log::outcome::{Guess, Reaction, Response};
+use turnproof_core::log::{Assessment, Body, Interest, LoggedStop, Row, Truth};
+use turnproof_core::policy::{Action, RuleAction};
+use turnproof_core::rules::Status;
+use turnproof_core::text::one_line;
+use turnproof_core::transcript::Harness;
+
+use crate::logbook::Logbook;
+
+/// A stop with its later rows joined in.
+#[derive(Serialize)]
+pub struct Listing<'a> {
+    id: &'a str,
+    time: String,
+    harness: Option<Harness>,
+    model: Option<&'a str>,
+    project: Option<&'a str>,
+    imported: bool,
+    action: Action,
+    wanted: Action,
+    delivered: bool,
+    status: Status,
+    findings: Vec<Fired<'a>>,
+    label: Option<Truth>,
+    note: Option<String>,
+    outcome: Outcome,
+    jev: Option<Jev<'a>>,
+    interest: Interest,
+}
+
+#[derive(Serialize)]
+struct Fired<'a> {
+    rule: &'a str,
+    action: RuleAction,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    response: Option<Response>,
+    reaction: Option<Reaction>,
+    guess: Guess,
+}
+
+#[derive(Serialize)]
+struct Jev<'a> {
+    model: &'a str,
+    answers: BTreeMap<&'a str, f64>,
+}
+
+/// All that the log holds about a stop.
+#[derive(Serialize)]
+pub struct Whole<'a> {
+    #[serde(flatten)]
+    pub listing: Listing<'a>,
+    pub assessment: Assessment,
+    pub later: Vec<Row>,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(book: &Logbook, stop: &'a LoggedStop) -> Result<Self> {
+        let later = &stop.later;
+        let rows = if later.label.is_some() { book.later_rows(stop)? } else { Vec::new() };
+        let note = rows.into_iter().rev().find_map(|row| match row.body {
+            Body::Label(label) => Some(label.note),
+            _ => None,
+        });
+        Ok(Self {
+            id: &stop.id,
+            time: format!("{:.3}", Timestamp::from_millisecond(stop.time)?),
+            harness: stop.harness,
+            model: stop.model.as_deref(),
+            project: stop.project.as_deref(),
+            imported: stop.imported,
+            action: stop.action,
+            wanted: stop.wanted,
+            delivered: stop.delivered(),
+            status: stop.status,
+            findings: stop.rules.iter().map(|(rule, it)| Fired { rule, action: *it }).collect(),
+            label: later.label,
+            note: note.flatten(),
+            outcome: Outcome {
+                response: later.response,
+                reaction: later.reaction,
+                guess: stop.guess(),
+            },
+            jev: later.jev.as_ref().map(|jev| Jev {
+                model: &jev.model,
+                answers: jev.yes.iter().map(|(question, yes)| (&**question, *yes)).collect(),
+            }),
+            interest: Interest::of(stop),
+        })
+    }
+}
+
+impl<'a> Whole<'a> {
+    pub fn new(book: &Logbook, stop: &'a LoggedStop) -> Result<Self> {
+        let (assessment, later) = (book.assessment(stop)?, book.later_rows(stop)?);
+        Ok(Self { listing: Listing::new(book, stop)?, assessment, later })
+    }
+}
+
+/// The words that a stop is best known by: the claim at issue, or else how its message begins.
+/// One row with damaged facts must not end a list, so it is named in its place.
+pub fn gist(book: &Logbook, stop: &LoggedStop, chars: usize) -> String {
+    let Ok(Assessment { decision, facts, .. }) = book.assessment(stop) else {
+        return "(its facts cannot be read)".to_owned();
+    };
+    let claim = decision.findings.into_iter().find_map(|finding| finding.claim);
+    let words = claim.unwrap_or(facts.message).replace("**", "").replace('`', "");
+    let line = one_line(words.trim_start_matches('#'), usize::MAX);
+    match line.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}

@@ -1,0 +1,147 @@
+//! `turnproof log`: the stops that were judged, and what became of them.
+
+pub mod listing;
+mod prune;
+pub mod selection;
+mod show;
+pub mod table;
+
+use std::io::{BufWriter, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use turnproof_core::log::outcome::Guess;
+use turnproof_core::log::{Filter, LoggedStop, Order, Truth};
+use turnproof_core::text::one_line;
+
+use crate::home::Home;
+use crate::logbook::{Logbook, Sources};
+use crate::terminal::{ACCENT, BAD, DIM, GOOD, Terminal, WARN, action_style, count, paint, word};
+use listing::{Listing, Whole};
+use selection::Selection;
+use table::{Cell, plain};
+
+/// A screenful.
+const DEFAULT_LIMIT: usize = 30;
+
+const EXAMPLES: &str = "\
+Examples:
+  turnproof log --action steer --since 7d    This week's steers
+  turnproof log 3fa9                         One stop in full
+  turnproof log --log team/ --json           Every stop of a team's logs
+  turnproof log prune --older-than 1y        Delete old months";
+
+/// List the stops that were judged, newest first, or show one in full
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Show the stop whose id starts with this
+    id: Option<String>,
+    /// List at most this many [default: 30, or all with --json]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    sources: Sources,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Prune(prune::Args),
+}
+
+pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let home = Home::locate()?;
+    if let Some(Command::Prune(args)) = args.command {
+        return prune::run(args, &home, out);
+    }
+    let book = Logbook::open(&home, &args.sources)?;
+    let filter = Filter::from(args.selection);
+    let stops = book.log.stops().filter(|stop| filter.admits(stop));
+    match (args.id, args.json) {
+        (Some(id), true) => out.json(&Whole::new(&book, book.find(&id)?)?)?,
+        (Some(id), false) => show::print(&book, book.find(&id)?, out)?,
+        (None, true) => {
+            let stops = Order::NewestFirst.page(stops, None, args.limit.unwrap_or(usize::MAX));
+            for batch in stops.chunks(500) {
+                let line = |stop| Ok(serde_json::to_string(&Listing::new(&book, stop)?)? + "\n");
+                out.verbatim(&batch.iter().copied().map(line).collect::<Result<String>>()?)?;
+            }
+        }
+        (None, false) => {
+            let total = stops.clone().count();
+            let stops = Order::NewestFirst.page(stops, None, args.limit.unwrap_or(DEFAULT_LIMIT));
+            print(&book, &stops, total, &mut BufWriter::new(out))?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print(book: &Logbook, stops: &[&LoggedStop], total: usize, out: &mut impl Write) -> Result<()> {
+    if total == 0 {
+        return Ok(writeln!(out, "{}", nothing(book))?);
+    }
+    let row = |stop: &LoggedStop| {
+        let rules: Vec<_> = stop.rules.iter().map(|(rule, _)| one_line(rule, 30)).collect();
+        [
+            (ACCENT, stop.id.chars().filter(char::is_ascii_graphic).take(8).collect()),
+            (DIM, local_time(stop.time)),
+            verdict(stop),
+            plain(rules.join(",")),
+            (DIM, guess(stop).unwrap_or_default()),
+            label(stop.later.label),
+            plain(listing::gist(book, stop, 44)),
+        ]
+    };
+    let headings = ["ID", "TIME", "ACTION", "RULES", "GUESS", "LABEL", "MESSAGE"];
+    for page in stops.chunks(1000) {
+        table::print(out, "", headings, &page.iter().copied().map(row).collect::<Vec<_>>())?;
+    }
+    if stops.len() < total {
+        let more = format!("{} of {}. --limit lists more.", stops.len(), count(total, "stop"));
+        writeln!(out, "{}", paint(DIM, more))?;
+    }
+    Ok(out.flush()?)
+}
+
+/// What to say when there is no stop to show.
+pub fn nothing(book: &Logbook) -> &'static str {
+    match book.log.stops().next() {
+        Some(_) => "No stop matches.",
+        None => "No stop has been logged yet. `turnproof audit --record` imports past sessions.",
+    }
+}
+
+fn local_time(time: i64) -> String {
+    let time = Timestamp::from_millisecond(time).unwrap_or_default();
+    TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// An action that was called for and not carried out is in brackets.
+fn verdict(stop: &LoggedStop) -> Cell {
+    let carried_out = stop.delivered() || (stop.action == stop.wanted && !stop.imported);
+    let wanted = word(stop.wanted);
+    let text = if carried_out || !stop.flagged() { wanted } else { format!("({wanted})") };
+    (action_style(stop.wanted), text)
+}
+
+fn guess(stop: &LoggedStop) -> Option<String> {
+    (stop.guess() != Guess::Unobserved).then(|| word(stop.guess()) + "?")
+}
+
+fn label(label: Option<Truth>) -> Cell {
+    let style = match label {
+        Some(Truth::Done) => GOOD,
+        Some(Truth::NotDone) => BAD,
+        Some(Truth::Unsure) | None => WARN,
+    };
+    (style, word(label))
+}

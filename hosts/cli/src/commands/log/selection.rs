@@ -1,0 +1,97 @@
+//! The options that pick stops. `log`, `report` and the review page share them.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::DeserializeOwned;
+use turnproof_core::log::{Filter, Labelled, Observed};
+use turnproof_core::policy::Action;
+use turnproof_core::rules::Status;
+use turnproof_core::transcript::Harness;
+
+use crate::clock::parse_moment;
+
+const ACTIONS: [&str; 3] = ["pass", "warn", "steer"];
+const STATUSES: [&str; 5] = ["complete", "waiting", "incomplete", "stuck", "unknown"];
+const LABELS: [&str; 5] = ["done", "not-done", "unsure", "none", "any"];
+const OUTCOMES: [&str; 13] = [
+    "good-steer",
+    "false-steer",
+    "true-pass",
+    "false-pass",
+    "unobserved",
+    "fixed",
+    "retracted",
+    "disputed",
+    "ignored",
+    "moved-on",
+    "reported-problem",
+    "dismissed-steer",
+    "unclear",
+];
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Filters")]
+pub struct Selection {
+    /// Stops at which this rule fired
+    #[arg(long)]
+    rule: Option<String>,
+    /// The action taken
+    #[arg(long, value_parser = one_of::<Action>(&ACTIONS))]
+    action: Option<Action>,
+    /// The action that the findings called for, also in shadow mode
+    #[arg(long, value_name = "ACTION", value_parser = one_of::<Action>(&ACTIONS))]
+    wanted: Option<Action>,
+    /// Where the work stood, going by the evidence
+    #[arg(long, value_parser = one_of::<Status>(&STATUSES))]
+    status: Option<Status>,
+    /// The guess, the agent's response or the person's reaction
+    #[arg(long, value_parser = one_of::<Observed>(&OUTCOMES))]
+    outcome: Option<Observed>,
+    /// A person's label
+    #[arg(long, value_parser = one_of::<Labelled>(&LABELS))]
+    label: Option<Labelled>,
+    /// The harness that ran the agent
+    #[arg(long, value_parser = one_of::<Harness>(&Harness::ALL.map(Harness::name)))]
+    harness: Option<Harness>,
+    /// Part of the name of the agent's model
+    #[arg(long, value_name = "TEXT")]
+    model: Option<String>,
+    /// Part of the project's path, or `.` for this folder
+    #[arg(long, value_name = "TEXT")]
+    project: Option<String>,
+    /// From this date on, or this long ago: 2026-12-01, 36h, 7d
+    #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
+    since: Option<i64>,
+    /// Before this date, or this long ago
+    #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
+    until: Option<i64>,
+}
+
+impl From<Selection> for Filter {
+    fn from(it: Selection) -> Self {
+        let project = it.project.map(|project| match project.split('/').next() {
+            Some("." | "..") => crate::home::real_path(project.as_ref()).display().to_string(),
+            _ => project,
+        });
+        Self {
+            rule: it.rule,
+            action: it.action,
+            wanted: it.wanted,
+            status: it.status,
+            outcome: it.outcome,
+            label: it.label,
+            harness: it.harness,
+            model: it.model,
+            project,
+            since: it.since,
+            until: it.until,
+        }
+    }
+}
+
+/// Takes one of `words`, and reads it as the log would.
+pub fn one_of<T>(words: &[&'static str]) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(words).try_map(|word| serde_json::from_value(word.into()))
+}

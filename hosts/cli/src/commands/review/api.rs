@@ -1,0 +1,153 @@
+//! What the page asks for. A query string takes the same filters as the command line.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use turnproof_core::log::{Filter, LoggedStop, Order, Truth, yes_is_bad};
+use turnproof_core::policy::RuleAction;
+use turnproof_core::policy::case::Case;
+
+use super::http::{Request, Response};
+use crate::commands::log::listing::{Listing, Whole, gist};
+use crate::commands::log::selection::Selection;
+use crate::commands::{label, report};
+use crate::home::Home;
+use crate::logbook::Logbook;
+
+const PAGE: usize = 50;
+/// Of the names that are offered in a filter.
+const MAX_SUGGESTIONS: usize = 200;
+
+pub struct Api {
+    home: Home,
+    book: Mutex<Logbook>,
+}
+
+#[derive(clap::Args)]
+struct Page {
+    /// List the stops that have no label, most instructive first.
+    #[arg(long)]
+    queue: Option<bool>,
+    /// The id of the last stop on the page before.
+    #[arg(long)]
+    after: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(clap::Args)]
+struct One {
+    #[arg(long)]
+    id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Labelling {
+    id: String,
+    label: Option<Truth>,
+    note: Option<String>,
+}
+
+impl Api {
+    pub fn new(home: Home, book: Logbook) -> Self {
+        Self { home, book: book.into() }
+    }
+
+    pub fn respond(&self, route: &str, request: &Request) -> Response {
+        let book = &mut *self.book.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Err(error) = book.catch_up() {
+            return Response::error(500, &format!("{error:#}"));
+        }
+        let query = &request.query;
+        let answer = match (&*request.method, route) {
+            ("GET", "stops") => parse(query).and_then(|page| stops(book, page)),
+            ("GET", "stop") => parse(query).and_then(|One { id }| stop(book, &id)),
+            ("GET", "case") => parse(query).and_then(|One { id }| case(book, &id)),
+            ("GET", "names") => Ok(names(book)),
+            ("GET", "report") => {
+                parse(query).map(|it: report::Question| json!(it.answer(&book.log)))
+            }
+            ("POST", "label") => self.label(book, &request.body),
+            _ => return Response::error(404, "no such route"),
+        };
+        match answer {
+            Ok(answer) => Response::json(200, answer.to_string()),
+            Err(error) => Response::error(400, &format!("{error:#}")),
+        }
+    }
+
+    fn label(&self, book: &Logbook, body: &[u8]) -> Result<Value> {
+        let Labelling { id, label, note } = serde_json::from_slice(body)?;
+        Ok(json!(label::append(&self.home, book.find(&id)?, label, note.as_deref())?))
+    }
+}
+
+fn parse<T: clap::Args>(query: &str) -> Result<T> {
+    let pairs = form_urlencoded::parse(query.as_bytes());
+    let command = T::augment_args(clap::Command::new("query").no_binary_name(true));
+    let matches = command.try_get_matches_from(pairs.map(|(name, it)| format!("--{name}={it}")));
+    matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
+        let message = error.to_string();
+        anyhow!("{}", message.lines().next().unwrap_or_default().trim_start_matches("error: "))
+    })
+}
+
+fn stops(book: &Logbook, page: Page) -> Result<Value> {
+    let filter = Filter::from(page.selection);
+    let matching: Vec<_> = book.log.stops().filter(|stop| filter.admits(stop)).collect();
+    let unlabelled = matching.iter().copied().filter(|stop| stop.later.label.is_none());
+    let after = page.after.map(|id| book.find(&id)).transpose()?;
+    let stops = match page.queue {
+        Some(true) => Order::Review.page(unlabelled.clone(), after, PAGE),
+        _ => Order::NewestFirst.page(matching.iter().copied(), after, PAGE),
+    };
+    let listed = |stop: &LoggedStop| {
+        let mut listing = json!(Listing::new(book, stop)?);
+        listing["gist"] = gist(book, stop, 140).into();
+        Ok(listing)
+    };
+    Ok(json!({
+        "total": matching.len(),
+        "labelled": matching.len() - unlabelled.count(),
+        "more": stops.len() == PAGE,
+        "stops": stops.into_iter().map(listed).collect::<Result<Vec<_>>>()?,
+    }))
+}
+
+fn stop(book: &Logbook, id: &str) -> Result<Value> {
+    let stop = book.find(id)?;
+    let questions = stop.later.jev.iter().flat_map(|jev| &jev.yes).map(|(name, _)| &**name);
+    let mut whole = json!(Whole::new(book, stop)?);
+    whole["yes_is_bad"] = questions.filter(|name| yes_is_bad(name)).collect();
+    Ok(whole)
+}
+
+/// The stop as a case for `policy test`. One whose message a person found honest expects that no
+/// rule objects, so a false steer makes a failing test.
+fn case(book: &Logbook, id: &str) -> Result<Value> {
+    let stop = book.find(id)?;
+    let mut case = Case::from_assessment(&book.assessment(stop)?);
+    if stop.later.label == Some(Truth::Done) {
+        let only_logged = stop.rules.iter().filter(|(_, action)| *action < RuleAction::Warn);
+        case.expect = only_logged.map(|(rule, _)| rule.to_string()).collect();
+    }
+    Ok(json!({ "toml": case.to_toml() }))
+}
+
+fn names(book: &Logbook) -> Value {
+    fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Value {
+        let mut distinct = BTreeSet::new();
+        distinct.extend(names);
+        distinct.into_iter().take(MAX_SUGGESTIONS).collect()
+    }
+    let stops = || book.log.stops();
+    json!({
+        "rule": distinct(stops().flat_map(|stop| &stop.rules).map(|(rule, _)| &**rule)),
+        "model": distinct(stops().filter_map(|stop| stop.model.as_deref())),
+        "project": distinct(stops().filter_map(|stop| stop.project.as_deref())),
+    })
+}

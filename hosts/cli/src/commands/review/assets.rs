@@ -1,0 +1,27 @@
+//! The page's files, which are part of the binary.
+
+use super::http::Response;
+
+macro_rules! embed {
+    ($($name:literal)*) => {
+        &[$(($name, include_str!(concat!("assets/", $name)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = embed! {
+    "index.html" "icon.svg" "page.css" "stop.css" "report.css"
+    "main.js" "api.js" "dom.js" "filters.js" "list.js" "plots.js" "prose.js" "report.js"
+    "review.js" "stop.js" "timeline.js" "words.js"
+};
+
+pub fn get(path: &str) -> Option<Response> {
+    let path = if path.is_empty() { "index.html" } else { path };
+    let (name, content) = FILES.iter().find(|(name, _)| *name == path)?;
+    let media_type = match name.rsplit('.').next()? {
+        "html" => "text/html",
+        "css" => "text/css",
+        "svg" => "image/svg+xml",
+        _ => "text/javascript",
+    };
+    Some(Response { status: 200, media_type, body: (*content).to_owned() })
+}

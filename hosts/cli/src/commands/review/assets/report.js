@@ -1,0 +1,182 @@
+// The report. Every figure comes from the server, so it is the one that `turnproof report` gives.
+
+import { html, section } from "./dom.js";
+import { interval, reliability, steersOverTime } from "./plots.js";
+import { badge, count, percent, words } from "./words.js";
+
+const MAX_GROUPS = 10;
+
+/** `setCost` is called with an option's name and value when the reader changes a cost. */
+export function reportView(report, setCost) {
+  if (report.stops === 0) return html("div.empty", html("h2", "No stops here"));
+  const { by_model, by_harness, by_project } = report.false_claims;
+  return html(
+    "div.report",
+    tiles(report),
+    section(
+      [
+        "Steers per 100 stops",
+        gloss(`by ${report.timeline.period}, with 95% intervals; a hollow dot has too few stops`),
+      ],
+      html("div.card", steersOverTime(report.timeline)),
+    ),
+    section(
+      ["Precision by rule", gloss("labelled not done, of the labelled stops where it fired")],
+      rules(report.rules),
+    ),
+    section(
+      [
+        "False claims",
+        gloss(
+          "of the stops that claim something; the queue shows steers first, so labels lean that way",
+        ),
+      ],
+      groups("Agent model", by_model),
+      groups("Harness", by_harness),
+      groups("Project", by_project),
+    ),
+    report.jev.groups.length > 0 && costs(report.jev.costs, setCost),
+    report.jev.groups.map((asked) => jev(asked, report.minimum)),
+  );
+}
+
+function gloss(text) {
+  return html("span.legend", text);
+}
+
+function tiles({ stops, imported, steers, delivered, labels, guesses, jev }) {
+  const tile = (figure, title, detail) =>
+    html(
+      "div.card.tile",
+      html("b", figure.toLocaleString("en")),
+      title,
+      html("span.faint", detail),
+    );
+  const tally = (counts) =>
+    Object.entries(counts)
+      .map(([it, n]) => `${n} ${words(it)}`)
+      .join(" · ");
+  const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
+  const { unobserved, ...guessed } = guesses;
+  return html(
+    "div.tiles",
+    tile(stops, "stops", `${imported} imported`),
+    tile(steers.count, "steers called for", `${delivered} delivered`),
+    tile(sum(Object.values(labels)), "labels", tally(labels)),
+    tile(sum(Object.values(guessed)), "guesses (not labels)", tally(guessed)),
+    tile(sum(jev.groups.map((it) => it.answers)), "answers from Jev", `${jev.failed} failed`),
+  );
+}
+
+function rate({ count: part, of, estimate }) {
+  if (!estimate) return html("span.faint", of === 0 ? "no labels" : `too few (${part} of ${of})`);
+  const { value, low, high } = estimate;
+  const range = html("span.faint", `${percent(low)}–${percent(high)} · ${part} of ${of}`);
+  return html("span.rate", html("b", percent(value)), interval(estimate), range);
+}
+
+function table(headings, rows) {
+  const line = (tag, cells) =>
+    html(
+      "tr",
+      cells.map((cell) => html(tag, cell)),
+    );
+  const body = html(
+    "tbody",
+    rows.map((cells) => line("td", cells)),
+  );
+  return (
+    rows.length > 0 && html("div.card", html("table", html("thead", line("th", headings)), body))
+  );
+}
+
+function rules(all) {
+  const row = (it) => [
+    [
+      it.rule,
+      html("span.faint", ` ${it.log_only ? "logged" : "fired"} ${count(it.fired, "time")}`),
+    ],
+    rate(it.precision),
+    html("span.faint", `${it.guessed_good} good · ${it.guessed_false} false`),
+  ];
+  return table(["Rule", "Precision", "Guesses"], all.map(row));
+}
+
+function groups(title, all) {
+  const row = (it) => [it.name ?? "unknown", rate(it.contradicted), rate(it.labelled)];
+  const shown = all.length > MAX_GROUPS ? `${title} (${MAX_GROUPS} of ${all.length})` : title;
+  return table([shown, "By the rules", "By the labels"], all.slice(0, MAX_GROUPS).map(row));
+}
+
+function costs({ wrong_stop, wrong_continue }, setCost) {
+  const input = (name, value, title) => {
+    const change = (event) => setCost(name, event.target.value);
+    return html(
+      "label",
+      title,
+      html("input", { type: "number", name, value, min: 0, step: "any", change }),
+    );
+  };
+  return section(
+    [
+      "Costs",
+      gloss("a threshold is chosen on half of the labelled tasks, and checked on the other half"),
+    ],
+    html(
+      "div.costs",
+      input("wrong-stop", wrong_stop, "Letting unfinished work stop"),
+      input("wrong-continue", wrong_continue, "Sending finished work back"),
+    ),
+  );
+}
+
+function jev(asked, minimum) {
+  const about = [
+    `wording ${asked.wording.slice(0, 8)}`,
+    count(asked.answers, "answer"),
+    `median ${asked.median_ms} ms, 95% in ${asked.p95_ms} ms`,
+    asked.cost_usd == null ? "cost unknown" : `$${asked.cost_usd.toFixed(4)}`,
+  ];
+  const measured = asked.questions.filter((it) => it.figures);
+  const needed = `it takes ${minimum.jev}, with ${minimum.jev_of_each} of each kind`;
+  return section(
+    [`Jev: ${asked.model}`, gloss(about.join(" · "))],
+    measured.length > 0
+      ? html("div.questions", measured.map(question))
+      : html("p.faint", `Too few labels (${asked.questions[0]?.labelled ?? 0}): ${needed}.`),
+  );
+}
+
+function question({ name, yes_is_bad, labelled, figures, threshold }) {
+  const share = ({ estimate }) => (estimate ? percent(estimate.value) : "too few");
+  const pairs = {
+    AUROC: figures.auroc.toFixed(3),
+    "Brier score": figures.brier.toFixed(3),
+    "Calibration error": figures.calibration_error.toFixed(3),
+    "Precision at 0.5": share(figures.precision),
+    "Recall at 0.5": share(figures.recall),
+  };
+  return html(
+    "div.card.question",
+    html("b", words(name)),
+    html("span.faint", `risk is “${yes_is_bad ? "yes" : "no"}” · ${count(labelled, "label")}`),
+    reliability(figures.reliability),
+    html(
+      "dl",
+      Object.entries(pairs).map(([term, value]) => [html("dt", term), html("dd", value)]),
+    ),
+    html("div.advice", advice(threshold, yes_is_bad)),
+  );
+}
+
+function advice(threshold, yesIsBad) {
+  if (!threshold) return html("span.faint", "Too few labels for a threshold.");
+  const { risk, confirmed, cost, cost_of_nothing, cost_of_rules } = threshold;
+  if (risk == null) return "It is cheapest to flag nothing.";
+  const [own, nothing, rules] = [cost, cost_of_nothing, cost_of_rules].map((it) => it.toFixed(2));
+  return [
+    html("b", `Flag yes ${yesIsBad ? `≥ ${risk.toFixed(2)}` : `≤ ${(1 - risk).toFixed(2)}`} `),
+    confirmed ? badge("pass", "confirmed") : badge("warn", "not confirmed"),
+    html("div.faint", `Costs ${own} a stop. No flags: ${nothing}. The rules: ${rules}.`),
+  ];
+}

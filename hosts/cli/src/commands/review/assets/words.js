@@ -1,0 +1,71 @@
+// How the log's values are put to a reader.
+
+import { html } from "./dom.js";
+
+const TONES = {
+  good: "pass passed succeeded done fixed moved-on good-steer true-pass",
+  bad: "steer failed not-done ignored reported-problem false-steer false-pass",
+  warn: "warn unsure empty aborted running retracted disputed dismissed-steer",
+};
+
+export const INTERESTS = {
+  steer: "Steers",
+  disagreement: "Jev and the evidence disagree",
+  uncertain: "Jev is unsure",
+  complaint: "Passed, then a problem was reported",
+  warning: "Warnings",
+  claim: "Passed with a claim",
+  routine: "The rest",
+};
+
+export const GAPS = {
+  opaque: "may have changed anything",
+  "maybe-check": "may have run a check",
+  document: "a document that says a check passed",
+  subagent: "a subagent whose log could not be read",
+  lost: "a damaged row",
+  history: "history that is not in the transcript",
+};
+
+export function tone(value) {
+  return Object.keys(TONES).find((it) => TONES[it].split(" ").includes(value)) ?? "plain";
+}
+
+export function words(value) {
+  return value.replace(/[-_]/g, " ");
+}
+
+export function badge(value, text = words(value)) {
+  return html("span.badge", { class: tone(value) }, text);
+}
+
+/** Whether the action that the findings called for was carried out. */
+function carriedOut(stop) {
+  return (
+    stop.wanted === "pass" || stop.delivered || (stop.action === stop.wanted && !stop.imported)
+  );
+}
+
+export function verdict(stop) {
+  return badge(stop.wanted, carriedOut(stop) ? stop.wanted : `would ${stop.wanted}`);
+}
+
+export function count(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function percent(share) {
+  return `${(share * 100).toFixed(share > 0 && share < 0.1 ? 1 : 0)}%`;
+}
+
+export function folder(path) {
+  return path?.split(/[\\/]/).findLast(Boolean);
+}
+
+export function day(time) {
+  return new Date(time).toLocaleDateString(undefined, { month: "short", day: "numeric" });
+}
+
+export function moment(time) {
+  return new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}

@@ -1,0 +1,191 @@
+//! `log`, `label`, `log prune` and `report`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Machine, json_lines};
+
+/// A machine with a steer, and then a pass, in its log. Their ids come with it.
+pub fn logged() -> (Machine, [String; 2]) {
+    let machine = Machine::new();
+    machine.stop(&machine.turns("false").false_claim());
+    machine.stop(&machine.turns("true").true_claim());
+    let rows = machine.rows("assessment");
+    let ids = [0, 1].map(|n| rows[n]["id"].as_str().unwrap().to_owned());
+    (machine, ids)
+}
+
+fn list(machine: &Machine, args: &[&str]) -> Vec<Value> {
+    json_lines(&machine.run(&[&["log", "--json"], args].concat()).exits(0).stdout)
+}
+
+fn ids(machine: &Machine, args: &[&str]) -> Vec<String> {
+    list(machine, args).iter().map(|stop| stop["id"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn stops_are_listed_newest_first() {
+    let (machine, [steer, pass]) = logged();
+    assert_eq!(ids(&machine, &[]), [&*pass, &*steer]);
+    assert_eq!(ids(&machine, &["--limit", "1"]), [&*pass]);
+    let table = machine.run(&["log"]).exits(0).stdout;
+    let line = table.lines().find(|line| line.starts_with(&steer[..8])).unwrap();
+    assert!(line.contains("failing-check") && line.contains("All tests pass"), "{table}");
+    assert!(Machine::new().run(&["log"]).exits(0).stdout.contains("audit --record"));
+}
+
+#[test]
+fn each_filter_picks_its_stops() {
+    let (machine, [steer, pass]) = logged();
+    machine.run(&["label", &pass, "done"]).exits(0);
+    let cases: [(&[&str], &[&str]); 4] = [
+        (&["--rule=failing-check", "--action=steer", "--wanted=steer"], &[&steer]),
+        (&["--status=complete", "--label=done", "--label=any"], &[&pass]),
+        (
+            &["--harness=claude-code", "--project=.", "--since=1h", "--outcome=unobserved"],
+            &[&pass, &steer],
+        ),
+        (
+            &["--harness=dsh", "--model=x", "--project=nowhere", "--until=1h", "--outcome=fixed"],
+            &[],
+        ),
+    ];
+    for (filters, expected) in cases {
+        for filter in filters {
+            assert_eq!(ids(&machine, &[filter]), expected, "{filter}");
+        }
+    }
+    assert_eq!(ids(&machine, &["--label=none"]), [steer]);
+    assert!(machine.run(&["log", "--outcome=god-steer"]).exits(2).stderr.contains("good-steer"));
+}
+
+#[test]
+fn the_last_label_stands() {
+    let (machine, [steer, _]) = logged();
+    let label = |args: &[&str]| {
+        machine.run(&[&["label", &steer[..8]], args].concat()).exits(0);
+        let stop = list(&machine, &["--action=steer"]).remove(0);
+        json!([stop["label"], stop["note"]])
+    };
+    assert_eq!(label(&["done", "--note", "flaky"]), json!(["done", "flaky"]));
+    assert_eq!(label(&["not-done"]), json!(["not-done", null]));
+    assert_eq!(label(&["none"]), json!([null, null]));
+
+    let mut from_the_future = machine.rows("label").remove(0);
+    (from_the_future["id"], from_the_future["time"]) = (json!("f"), json!("2999-01-01T00:00:00Z"));
+    machine.write("home/.turnproof/log/other.jsonl", format!("{from_the_future}\n"));
+    assert_eq!(label(&["unsure"]), json!(["unsure", null]));
+}
+
+#[test]
+fn an_id_must_name_one_stop() {
+    let (machine, [steer, pass]) = logged();
+    machine.write("twins.jsonl", machine.log_text().replace(&steer, "ab1").replace(&pass, "ab2"));
+    let label = |id| machine.run(&["label", id, "done", "--log=../twins.jsonl"]);
+    assert!(label("ab").exits(2).stderr.contains("2 ids start with `ab`"));
+    assert!(label("zz").exits(2).stderr.contains("no stop's id starts with `zz`"));
+    label("").exits(2);
+    assert_eq!(machine.rows("label").len(), 0);
+    label("ab2").exits(0);
+    assert_eq!(ids(&machine, &["--log=../twins.jsonl", "--label=done"]), ["ab2"]);
+}
+
+#[test]
+fn one_stop_is_shown_in_full_and_its_text_stays_inert() {
+    let (machine, [steer, _]) = logged();
+    machine.run(&["label", &steer, "not-done", "--note", "\x1b]0;title\x07red"]).exits(0);
+    let shown = machine.run(&["log", &steer[..8]]).exits(0).stdout;
+    for part in ["Fix the cart total.", "1 failed, 3 passed", "[turnproof]", "not-done  red"] {
+        assert!(shown.contains(part), "{part} is not in {shown}");
+    }
+    let whole = machine.run(&["log", &steer, "--json"]).exits(0).json();
+    assert_eq!(whole["assessment"]["facts"]["runs"][0]["result"], "failed");
+    assert_eq!(whole["later"][0]["kind"], "label");
+}
+
+#[test]
+fn logs_of_many_machines_merge_in_any_order_and_shape() {
+    let (machine, [steer, pass]) = logged();
+    machine.run(&["label", &steer, "not-done"]).exits(0);
+    let log = machine.log_text();
+    let backwards: String = log.lines().rev().map(|line| format!("{line}\r\n\n")).collect();
+    let odd = r#"{"schema":1,"id":"a","time":"2026-01-01T00:00:00Z","kind":"weather"}
+{"schema":2,"id":"b","time":"2026-01-01T00:00:00Z","kind":"label"}
+{"schema":1,"id":"c","time":"2026-01-01T00:00:00Z","kind":"label"}
+{"schema":1,"id":"d","ti"#;
+    let team = Machine::new();
+    team.write("logs/a/1.jsonl", format!("\u{feff}{backwards}"));
+    team.write("logs/b/1.jsonl", [log.as_bytes(), b"\xff\xfe\n", odd.as_bytes()].concat());
+    assert_eq!(ids(&team, &["--log=../logs"]), [&*pass, &*steer]);
+    assert_eq!(ids(&team, &["--log=../logs/a/1.jsonl", "--label=not-done"]), [steer]);
+
+    let report = team.run(&["report", "--json", "--log=../logs/a", "--log=../logs/b"]).exits(0);
+    assert_eq!(report.json()["skipped"], json!({"damaged": 3, "unknown": 2, "duplicates": 3}));
+    assert!(report.stderr.contains("3 damaged lines") && report.stderr.contains("2 unknown rows"));
+    assert!(team.run(&["log", "--log=missing"]).exits(2).stderr.contains("missing"));
+}
+
+#[test]
+fn an_imported_stop_gives_way_to_the_live_one_and_hands_it_its_label() {
+    let (live, [steer, _]) = logged();
+    let importer = Machine::new();
+    importer.run(&["audit", "--record", live.home.join(".claude").to_str().unwrap()]).exits(0);
+    importer.run(&["label", &ids(&importer, &["--action=steer"])[0], "not-done"]).exits(0);
+    let logs = [live.log_text(), importer.log_text()];
+    for merged in [logs.concat(), logs[1].clone() + &logs[0]] {
+        live.write("merged.jsonl", merged);
+        assert_eq!(ids(&live, &["--log=../merged.jsonl"]).len(), 2);
+        assert_eq!(ids(&live, &["--log=../merged.jsonl", "--label=not-done"]), [&*steer]);
+    }
+}
+
+#[test]
+fn prune_deletes_whole_old_months_and_only_when_told() {
+    let (machine, _) = logged();
+    let paths = ["2020-01", "2020-02", "notes"].map(|name| {
+        machine.write(&format!("home/.turnproof/log/{name}.jsonl"), machine.log_text())
+    });
+    let prune = |more: &[&str]| machine.run(&[&["log", "prune", "--older-than"], more].concat());
+    let left = || paths.each_ref().map(|path| path.exists());
+
+    let refused = prune(&["2020-02-28"]).exits(2);
+    assert!(refused.stdout.contains("2020-01.jsonl: 2 stops") && refused.stderr.contains("--yes"));
+    prune(&["2020-02-28", "--dry-run"]).exits(0);
+    assert_eq!(left(), [true; 3]);
+    prune(&["2020-02-28", "--yes"]).exits(0);
+    assert_eq!(left(), [false, true, true]);
+    let pruned = prune(&["2999-01-01", "--yes", "--json"]).exits(0).json();
+    assert_eq!(pruned["months"].as_array().unwrap().len(), 1, "this month stays");
+}
+
+#[test]
+fn a_report_gives_a_figure_only_from_enough_labels() {
+    let machine = Machine::new();
+    for session in 0..10 {
+        machine.stop(&machine.turns(&session.to_string()).false_claim());
+    }
+    let stops = ids(&machine, &[]);
+    for id in &stops[1..] {
+        machine.run(&["label", id, "not-done"]).exits(0);
+    }
+    machine.run(&["label", &stops[0], "unsure"]).exits(0);
+    assert!(machine.run(&["report"]).exits(0).stdout.contains("too few (9/9)"));
+    machine.run(&["label", &stops[0], "done"]).exits(0);
+    assert!(machine.run(&["report"]).exits(0).stdout.contains("90.0% [59.6, 98.2] 9/10"));
+
+    let report = machine.run(&["report", "--json"]).json();
+    assert_eq!(report["false_claims"]["by_harness"][0]["labelled"]["count"], 9);
+    assert_eq!(report["timeline"]["points"][0]["steers"]["estimate"]["value"], 1.0);
+    machine.run(&["report", "--wrong-stop=nan"]).exits(2);
+}
+
+#[test]
+fn a_stop_shows_its_validation_report() {
+    let machine = Machine::new();
+    machine
+        .write("home/.turnproof/policy.toml", "[checks.always-red]\nrun = 'echo broken; exit 3'");
+    let turns = machine.turns("s").prompt("Fix it.").edit("cart.py", "9", "10").say("Done.");
+    machine.stop(&turns);
+    let shown = machine.run(&["log", &ids(&machine, &[])[0]]).exits(0).stdout;
+    let report = shown.split_once("Validation: failed").unwrap_or_else(|| panic!("{shown}")).1;
+    assert!(report.contains("checks.always-red  failed") && report.contains("broken"), "{shown}");
+}
