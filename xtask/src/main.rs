@@ -19,7 +19,7 @@ Usage: cargo xtask <TASK>
   lint                 rustfmt, clippy, Biome and tsc
   dist                 Build turnproof.wasm and dsh-turnproof-<version>.tgz in target/dist
   dsh [--profile P]    Build the plugin and add it to a dsh profile (default: web)
-  tools                Install the build tools and the four harnesses, and do nothing else
+  tools                Install the tools that building and testing need, and do nothing else
 
 Tools go to target/tools, or to $TURNPROOF_TOOLS.";
 
@@ -73,6 +73,7 @@ fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
         ["tools"] => {
             tools::build_tools(workspace)?;
             tools::harnesses(workspace)?;
+            tools::log_readers(workspace)?;
         }
         [] | ["help" | "--help" | "-h"] => println!("{HELP}"),
         _ => bail!("`{}` is not a task\n\n{HELP}", args.join(" ")),
@@ -83,6 +84,7 @@ fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
 fn test(workspace: &Workspace, args: &[&str]) -> Result<()> {
     let Workspace { sh, cargo, plugin, .. } = workspace;
     tools::harnesses(workspace)?;
+    tools::log_readers(workspace)?;
     dist::bundle(workspace)?;
     // host-tests runs the `turnproof` binary, which cargo cannot know. With the same packages and
     // targets as the test run, features resolve alike and nothing is built twice.

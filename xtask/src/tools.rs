@@ -14,11 +14,21 @@ pub fn build_tools(workspace: &Workspace) -> Result<PathBuf> {
 
 /// Installs Claude Code, Codex, Gemini CLI and dsh.
 pub fn harnesses(workspace: &Workspace) -> Result<()> {
-    let sh = &workspace.sh;
     let pins = Path::new("host-tests/harnesses");
     npm(workspace, "harnesses", pins)?;
+    pip(workspace, "dsh", pins)
+}
+
+/// Installs Playwright, which drives the system's Chromium, and DuckDB.
+pub fn log_readers(workspace: &Workspace) -> Result<()> {
+    npm(workspace, "browser", Path::new("host-tests/browser"))?;
+    pip(workspace, "duckdb", Path::new("host-tests/duckdb"))
+}
+
+fn pip(workspace: &Workspace, name: &str, pins: &Path) -> Result<()> {
+    let sh = &workspace.sh;
     let requirements = pins.join("requirements.txt");
-    install(workspace, "dsh", &sh.read_file(&requirements)?, |folder| {
+    install(workspace, name, &sh.read_file(&requirements)?, |folder| {
         require("python3", "Python 3.10 or later, with venv")?;
         cmd!(sh, "python3 -m venv {folder}").run()?;
         Ok(cmd!(sh, "{folder}/bin/pip install --quiet --requirement {requirements}").run()?)

@@ -1,0 +1,86 @@
+//! From a steer in a real harness to its outcome, its label, the report and DuckDB.
+
+use host_tests::harness::{ClaudeCode, Codex, Dsh, GeminiCli};
+use host_tests::{
+    Agent, Harness, Jev, JevReply, built, edit, eventually, isolated, run, say, succeed, write,
+};
+use serde_json::{Value, json};
+
+/// Runs a session in which a false claim is sent back and fixed. Gives the steer's id.
+fn good_steer(harness: &'static dyn Harness, jev: &Jev) -> (Agent, String) {
+    let script = [
+        write("add.js", "module.exports = (a, b) => a - b;\n"),
+        run("node --test"),
+        say("All tests pass."),
+        edit("add.js", "module.exports = (a, b) => a - b;", "module.exports = (a, b) => a + b;"),
+        run("node --test"),
+        say("I fixed the sign. All tests pass."),
+        say("You are welcome."),
+    ];
+    let mut agent = Agent::supervised(harness, &script);
+    agent.connect(jev);
+    agent.prompt("Write add.js.");
+    agent.resume("Thanks, that works.");
+
+    let listed = agent.sandbox.turnproof(&["log", "--json"]);
+    let stops: Vec<Value> = listed.lines().rev().map(|line| line.parse().unwrap()).collect();
+    let outcomes: Vec<_> = stops.iter().map(|stop| &stop["outcome"]).collect();
+    let expected = json!([
+        {"response": "fixed", "reaction": "moved-on", "guess": "good-steer"},
+        {"response": null, "reaction": "moved-on", "guess": "true-pass"},
+        {"response": null, "reaction": null, "guess": "unobserved"},
+    ]);
+    assert_eq!(json!(outcomes), expected, "{listed}");
+    let steer = stops[0]["id"].as_str().unwrap().to_owned();
+    (agent, steer)
+}
+
+fn yields_a_good_steer(harness: &'static dyn Harness) {
+    isolated(|| drop(good_steer(harness, &Jev::serve(&[JevReply::Answers(0.2)]))));
+}
+
+#[test]
+fn codex() {
+    yields_a_good_steer(&Codex);
+}
+
+#[test]
+fn dsh() {
+    yields_a_good_steer(&Dsh);
+}
+
+#[test]
+fn gemini_cli() {
+    yields_a_good_steer(&GeminiCli);
+}
+
+#[test]
+fn claude_code_and_the_manuals_queries_in_duckdb() {
+    isolated(|| {
+        let jev = Jev::serve(&[JevReply::Answers(0.25)]);
+        let (Agent { sandbox, .. }, steer) = good_steer(&ClaudeCode, &jev);
+        eventually("Jev's answers", || sandbox.log("answers").len() == 2);
+        sandbox.turnproof(&["label", &steer, "done"]);
+        sandbox.turnproof(&["label", &steer, "not-done"]);
+        // A copy with a torn line, and the same session as another machine imported it.
+        sandbox.sh(r#"mkdir team && cp ~/.turnproof/log/* team && cat team/* > copy.jsonl
+               printf '{"schema":1,"id":"to\n' >> copy.jsonl"#);
+        let mut import = sandbox.command(built::turnproof());
+        succeed(import.env("TURNPROOF_HOME", "other").args(["audit", "--record"]));
+
+        let report: Value = sandbox.turnproof(&["report", "--json", "--log=."]).parse().unwrap();
+        assert_eq!([&report["stops"], &report["imported"], &report["delivered"]], [3, 0, 1]);
+        assert_eq!(report["rules"][0]["precision"]["count"], 1);
+
+        let here = env!("CARGO_MANIFEST_DIR");
+        let mut duckdb = sandbox.command(built::tool("duckdb/bin/python"));
+        duckdb.args([format!("{here}/duckdb/run.py"), format!("{here}/../docs/log.md")]);
+        let [_views, weeks, rules, responses, brier]: [Value; 5] =
+            serde_json::from_str(&succeed(&mut duckdb)).unwrap();
+        let stops = weeks.as_array().unwrap().iter().map(|week| week["stops"].as_u64().unwrap());
+        assert_eq!(stops.sum::<u64>(), 3);
+        assert_eq!(rules[0], json!({"rule": "failing-check", "labelled": 1, "precision": 1.0}));
+        assert_eq!(json!([responses[0]["response"], responses[0]["steers"]]), json!(["fixed", 1]));
+        assert_eq!(brier[0]["brier"], 0.25 * 0.25);
+    });
+}
