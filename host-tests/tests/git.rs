@@ -90,7 +90,7 @@ repositories! {
     clean: "COMMIT" => "main";
     dirty: "COMMIT; echo more >> a; rm b; touch new; git add new" => "main, changed a, changed b, changed new";
     renamed: "COMMIT; git mv a new" => "main, changed a, changed new";
-    removed_from_the_index: "COMMIT; git rm --cached a" => "main, changed a";
+    removed_from_the_index: "COMMIT; git rm --cached a" => "main, untracked a";
     intent_to_add: "COMMIT; echo new > new; git add -N new" => "main, changed new";
     in_conflict: "COMMIT; git switch -c x; echo x > a; git commit -am X; git switch main; echo y > a; git commit -am Y; git merge x || true"
         => "main, changed a";

@@ -67,8 +67,8 @@ function parseStatus(entries: string[]): Map<string, Io.GitStatus> {
     // A trailing slash marks a repository inside this one.
     if (before === undefined || entry.endsWith("/")) continue;
     const name = fields.slice(before).join(" ");
-    // A file that was removed from the index alone is listed again as untracked.
-    if (!statuses.has(name)) statuses.set(name, fields[0] === "?" ? "untracked" : "changed");
+    // A file that was removed from the index alone is listed again as untracked, which stands.
+    statuses.set(name, fields[0] === "?" ? "untracked" : "changed");
   }
   return statuses;
 }
