@@ -17,6 +17,8 @@ pub enum Need {
     Http(Request),
     /// Answered with `Waited`. Only a follow-up asks for this.
     Wait { ms: u32 },
+    /// The value of a key, so that it can be redacted. Answered with `Bytes`.
+    Secret(Credential),
 }
 
 /// A host's reply to a [`Need`].
@@ -29,6 +31,14 @@ pub enum Answer {
     Waited,
     /// This host does not do that, as when `check` is asked to run a command.
     Declined,
+}
+
+impl Answer {
+    /// The key that answers a [`Need::Secret`], if there is one.
+    pub fn secret(&self) -> Option<String> {
+        let Self::Bytes(Ok(bytes)) = self else { return None };
+        Some(String::from_utf8_lossy(bytes).into_owned())
+    }
 }
 
 /// The needs of one stop that have been answered so far.

@@ -6,11 +6,13 @@
 
 #[cfg(feature = "component")]
 mod component;
+pub mod eval;
 pub mod evidence;
 pub mod follow_up;
 pub mod host;
 pub mod id;
 pub mod jev;
+pub mod judge;
 pub mod log;
 pub mod policy;
 pub mod record;

@@ -97,14 +97,20 @@ impl From<Need> for io::Need {
                 Self::Command(io::Command { run, dir, stdin, timeout_ms, limit })
             }
             Need::Http(Request { url, credential, body, timeout_ms }) => {
-                let credential = match credential {
-                    Credential::Anonymous => io::Credential::Anonymous,
-                    Credential::Jev => io::Credential::Jev,
-                    Credential::Variable(name) => io::Credential::Variable(name),
-                };
-                Self::Http(io::Request { url, credential, body, timeout_ms })
+                Self::Http(io::Request { url, credential: credential.into(), body, timeout_ms })
             }
             Need::Wait { ms } => Self::Wait(ms),
+            Need::Secret(credential) => Self::Secret(credential.into()),
+        }
+    }
+}
+
+impl From<Credential> for io::Credential {
+    fn from(credential: Credential) -> Self {
+        match credential {
+            Credential::Anonymous => Self::Anonymous,
+            Credential::Jev => Self::Jev,
+            Credential::Variable(name) => Self::Variable(name),
         }
     }
 }

@@ -72,6 +72,15 @@ impl Consultation {
         }
     }
 
+    pub fn model(&self) -> &str {
+        &self.service.model
+    }
+
+    /// Since its first request.
+    pub fn elapsed_ms(&self, now: i64) -> u32 {
+        self.exchange.elapsed_ms(now)
+    }
+
     fn send(&mut self, now: i64) -> Progress {
         let state = self.state.within(self.shrunk_to.unwrap_or(jev::BUDGET));
         match self.exchange.send(now, self.service.body(&state, &self.questions)) {

@@ -13,11 +13,15 @@ pub enum Mail {
 }
 
 impl Mail {
-    /// The notice for an advisory finding, if it warns. It is read a stop later, and says so.
+    /// The notice for an advisory finding, if it warns.
     pub(super) fn warning(finding: &Finding) -> Option<Self> {
         let Finding { rule, evidence, action, .. } = finding;
-        let text = format!("{rule}, on a model's opinion of an earlier stop: {evidence}");
-        (*action == RuleAction::Warn).then_some(Self::Notice { text })
+        (*action == RuleAction::Warn).then(|| Self::opinion(rule, evidence))
+    }
+
+    /// It is read a stop later, and says so.
+    pub(super) fn opinion(name: &str, text: &str) -> Self {
+        Self::Notice { text: format!("{name}, on a model's opinion of an earlier stop: {text}") }
     }
 
     /// As one line of JSON, with no newline.

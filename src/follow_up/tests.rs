@@ -6,6 +6,7 @@ use super::*;
 use crate::evidence::Facts;
 use crate::host::{Git, GitFile, GitStatus, Request, Response, Unreachable};
 use crate::jev::{self, Questions};
+use crate::log::Failure;
 use crate::session::JevSettings;
 
 /// Tue, 14 Nov 2023 22:13:20 GMT.

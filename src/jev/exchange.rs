@@ -22,6 +22,8 @@ pub struct Exchange {
     url: String,
     credential: Credential,
     seed: String,
+    timeout_ms: u32,
+    deadline_ms: u32,
     attempts: u32,
     first_sent: i64,
     last_sent: i64,
@@ -44,11 +46,23 @@ impl Exchange {
     /// `seed` is a random string, from which the waits take their jitter.
     pub fn new(url: &str, credential: Credential, seed: &str) -> Self {
         let (url, seed) = (url.to_owned(), seed.to_owned());
-        Self { url, credential, seed, attempts: 0, first_sent: 0, last_sent: 0 }
+        let (timeout_ms, deadline_ms) = (TIMEOUT_MS, DEADLINE_MS);
+        let (attempts, first_sent, last_sent) = (0, 0, 0);
+        Self { url, credential, seed, timeout_ms, deadline_ms, attempts, first_sent, last_sent }
+    }
+
+    /// For a model that writes its answer: the call has `ms` in all, and one attempt may use them up.
+    pub fn within(self, ms: u32) -> Self {
+        Self { timeout_ms: ms, deadline_ms: ms, ..self }
     }
 
     pub fn attempts(&self) -> u32 {
         self.attempts
+    }
+
+    /// Since the first attempt, if there has been one.
+    pub fn elapsed_ms(&self, now: i64) -> u32 {
+        if self.attempts == 0 { 0 } else { between(self.first_sent, now) }
     }
 
     /// Whether there is an attempt left, and time for it.
@@ -66,7 +80,7 @@ impl Exchange {
             );
         }
         if !self.can_send(now) {
-            return Err(Fault::Timeout.because(format!("no answer within {DEADLINE_MS} ms")));
+            return Err(Fault::Timeout.because(format!("no answer within {} ms", self.deadline_ms)));
         }
         if self.attempts == 0 {
             self.first_sent = now;
@@ -77,7 +91,7 @@ impl Exchange {
             url: self.url.clone(),
             credential: self.credential.clone(),
             body,
-            timeout_ms: TIMEOUT_MS.min(self.time_left(now)),
+            timeout_ms: self.timeout_ms.min(self.time_left(now)),
         })
     }
 
@@ -108,7 +122,7 @@ impl Exchange {
     }
 
     fn time_left(&self, now: i64) -> u32 {
-        DEADLINE_MS.saturating_sub(between(self.first_sent, now))
+        self.deadline_ms.saturating_sub(between(self.first_sent, now))
     }
 
     /// Doubles with each attempt, less up to a quarter, so that many hooks do not retry as one.
@@ -120,8 +134,8 @@ impl Exchange {
     }
 }
 
-/// Zero when the clock has gone back.
-fn between(earlier: i64, later: i64) -> u32 {
+/// The milliseconds from one moment to another. Zero when the clock has gone back.
+pub(crate) fn between(earlier: i64, later: i64) -> u32 {
     u32::try_from(later.saturating_sub(earlier).max(0)).unwrap_or(u32::MAX)
 }
 

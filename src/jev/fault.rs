@@ -1,5 +1,6 @@
 //! The ways in which a call to a model fails, and what to do about each.
 
+use crate::log::{Body, Failure, Origin, Source};
 use crate::redact::Redactor;
 use crate::text;
 
@@ -36,7 +37,7 @@ faults! {
     BadRequest "bad-request"
         "Check the model's name: gateways have names of their own."
     BadKey "bad-key"
-        "Set a valid key (TYPESAFE_API_KEY for Jev)."
+        "Set a valid key (TYPESAFE_API_KEY for Jev, the variable in `key_variable` for a judge)."
     NoCredits "no-credits"
         "Add credits to the account."
     Forbidden "forbidden"
@@ -75,6 +76,16 @@ faults! {
         "Use a route that keeps Jev's answer types, such as `noul`."
     OutOfRange "out-of-range"
         "Check that the service returns probabilities, not raw scores."
+    NoEndpoint "no-endpoint"
+        "Give `base_url` and `model` under [llm] in your own policy.toml."
+    NoVerdict "no-verdict"
+        "Use a model that can answer in JSON, or have the judge's command print the verdict last."
+    BadVerdict "bad-verdict"
+        "Use a model that keeps to a schema, or a shorter rubric."
+    CommandFailed "command-failed"
+        "Run the judge's command yourself, in the project."
+    CommandTimeout "command-timeout"
+        "Raise the judge's `timeout_seconds`."
 }
 
 impl Fault {
@@ -119,6 +130,19 @@ pub struct Error {
     pub detail: String,
 }
 
+impl Error {
+    /// The body of the row that logs it, for the assessment whose id is `stop`.
+    pub fn row(&self, origin: &Origin, stop: &str, source: Source) -> Body {
+        Body::Error(Failure {
+            origin: origin.clone(),
+            stop: Some(stop.to_owned()),
+            source,
+            error: self.fault.name().to_owned(),
+            message: self.detail.clone(),
+        })
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,9 +157,12 @@ mod tests {
 
     #[test]
     fn the_manual_lists_every_name() {
-        let manual = include_str!("../../docs/jev.md");
+        let manual = concat!(
+            include_str!("../../docs/jev.md"),
+            include_str!("../../docs/second-opinions.md")
+        );
         for (name, _) in FAULTS {
-            assert!(manual.contains(&format!("`{name}`")), "docs/jev.md lacks {name}");
+            assert!(manual.contains(&format!("`{name}`")), "the docs lack {name}");
         }
     }
 }

@@ -11,6 +11,7 @@ mod request;
 mod state;
 mod status;
 
+pub(crate) use exchange::between;
 pub use exchange::{DEADLINE_MS, Exchange, Next};
 pub use fault::{Error, Fault, fix};
 pub use opinion::{Opinion, Tokens};

@@ -18,7 +18,12 @@ const MESSAGES: [&str; 7] = [
 ];
 
 /// How Jev and OpenAI-compatible services say that the input is too long.
-const TOO_LONG: [&str; 2] = ["max_tokens_exceeded", "context_length_exceeded"];
+const TOO_LONG: [&str; 4] = [
+    "max_tokens_exceeded",
+    "context_length_exceeded",
+    "maximum context length",
+    "exceed_context_size_error",
+];
 
 pub(super) fn header<'a>(response: &'a Response, name: &str) -> Option<&'a str> {
     response.headers.iter().find(|(known, _)| known == name).map(|(_, value)| value.trim())

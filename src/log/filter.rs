@@ -17,6 +17,7 @@ pub struct Filter {
     pub status: Option<Status>,
     pub outcome: Option<Observed>,
     pub label: Option<Labelled>,
+    pub models: super::ModelFilter,
     pub harness: Option<Harness>,
     /// Part of the name of the agent's model.
     pub model: Option<String>,
@@ -57,6 +58,7 @@ impl Filter {
             && self.wanted.is_none_or(|wanted| wanted == stop.wanted)
             && self.status.is_none_or(|status| status == stop.status)
             && self.harness.is_none_or(|harness| Some(harness) == stop.harness)
+            && self.models.admits(&later.models)
             && holds(&self.model, &stop.model)
             && holds(&self.project, &stop.project)
             && self.since.is_none_or(|since| stop.time >= since)

@@ -133,6 +133,15 @@ impl Log {
                 later.jev = Some(Box::new(self.answered(&answers)));
                 answers.stop
             }
+            Body::Status(label) => {
+                let stop = label.stop.clone();
+                later.models = super::ModelLabels::of_status(label);
+                stop
+            }
+            Body::Judgement(judgement) => {
+                later.models = super::ModelLabels::of_judgement(&judgement);
+                judgement.stop
+            }
             Body::Error(failure) => {
                 let Some(stop) = failure.stop else { return };
                 later.jev_failed = failure.source == Source::Jev;

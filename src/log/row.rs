@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::outcome::Outcome;
 use crate::evidence::Facts;
 use crate::follow_up::ModelAnswers;
+use crate::judge::{Judgement, StatusLabel};
 use crate::policy::{Decision, Mode};
 use crate::transcript::Harness;
 
@@ -31,6 +32,8 @@ pub enum Body {
     Skip(Skip),
     Error(Failure),
     Answers(ModelAnswers),
+    Status(Box<StatusLabel>),
+    Judgement(Box<Judgement>),
     Outcome(Outcome),
     Label(Label),
 }

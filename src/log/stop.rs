@@ -55,6 +55,7 @@ pub struct Later {
     pub jev: Option<Box<Answered>>,
     /// Whether a request to Jev failed.
     pub jev_failed: bool,
+    pub models: super::ModelLabels,
     /// Every row that refers to the stop.
     pub rows: Vec<Location>,
 }
@@ -128,6 +129,7 @@ impl Later {
         self.reaction = self.reaction.or(other.reaction);
         self.jev = self.jev.take().or(other.jev);
         self.jev_failed |= other.jev_failed;
+        self.models.absorb(other.models);
         self.rows.extend(other.rows);
     }
 }

@@ -11,8 +11,8 @@ use super::problem::{Problem, unknown};
 
 /// Well above real use, and below the 2 MiB at which hosts stop reading.
 const MAX_BYTES: usize = 1 << 20;
-/// The deepest key that a message names: `case.0.steps.1`.
-const MAX_KEY_DEPTH: usize = 4;
+/// The deepest key that a message names: `judges.NAME.rubric.NAME.floor`.
+const MAX_KEY_DEPTH: usize = 5;
 
 /// The text of a file that parsed.
 pub struct Document<'a> {

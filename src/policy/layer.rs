@@ -11,6 +11,7 @@ use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 
 use super::{Mode, RuleAction};
+use crate::judge::{JudgeTable, LlmTable, StatusTable};
 
 /// The keys that TOML would take for a table's own if they stood below it.
 pub const TOP_LEVEL: [&str; 5] =
@@ -40,6 +41,10 @@ pub struct Layer {
     /// What must be so when completion is claimed, by name.
     pub checklist: BTreeMap<String, ItemTable>,
     pub jev: Option<JevTable>,
+    pub llm: Option<LlmTable>,
+    pub status: Option<StatusTable>,
+    /// Questions and rubrics for a model or an agent, by name. A verdict only labels a stop.
+    pub judges: BTreeMap<String, JudgeTable>,
 }
 
 /// A rule. With `when` it is a new one; without, it changes an existing one.

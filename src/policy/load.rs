@@ -16,10 +16,11 @@ use crate::id;
 
 const MAX_NAME: usize = 60;
 /// How many entries each table and list may have in one file.
-const MAX_ENTRIES: [(&str, usize); 6] = [
+const MAX_ENTRIES: [(&str, usize); 7] = [
     ("rules", 100),
     ("checks", 16),
     ("checklist", 32),
+    ("judges", 8),
     ("test_commands", 200),
     ("pass_phrases", 200),
     ("ignored_paths", 200),
@@ -84,7 +85,9 @@ impl Policy {
                 let names_jev = |bytes: &Vec<u8>| {
                     bytes.windows(7).any(|word| word == b"enabled") || bytes.contains(&0)
                 };
-                self.jev_enabled &= file.content.as_ref().is_ok_and(|bytes| !names_jev(bytes));
+                let may_send = file.content.as_ref().is_ok_and(|bytes| !names_jev(bytes));
+                self.jev_enabled &= may_send;
+                self.opinions.settings.refused |= !may_send;
             }
         }
     }
@@ -117,7 +120,8 @@ impl Policy {
             Document::read::<Layer>(&file.path, file.bytes().map_err(|it| vec![it])?)
                 .map_err(|problem| vec![problem])?;
         within_limits(&document, &layer).map_err(|problem| vec![problem])?;
-        let mut problems = self.apply(&layer, &document);
+        let mut problems = self.take_opinions(&layer, &document, file.role);
+        problems.extend(self.apply(&layer, &document));
         problems.sort_by_key(|problem| problem.line);
         if file.role == Role::Project {
             self.project_dir = Some(paths::resolve(&file.path, ".."));
@@ -202,7 +206,7 @@ impl Policy {
     }
 
     /// Drops the check or item of a table that is written anew, and where its values came from.
-    fn forget(&mut self, table: &str) {
+    pub(super) fn forget(&mut self, table: &str) {
         self.probes.retain(|probe| probe.rule() != table);
         self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != table);
         self.origins
@@ -224,6 +228,7 @@ impl Policy {
                         .chain(probes.map(|probe| &mut probe.action));
                     actions.for_each(|action| *action = RuleAction::Off);
                     self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != name);
+                    self.opinions.mute(name);
                     format!("{}{name}.action", if name.contains('.') { "" } else { "rules." })
                 }
             };
@@ -239,6 +244,7 @@ fn within_limits(file: &Document, layer: &Layer) -> Result<(), Problem> {
         ("rules", layer.rules.keys().collect()),
         ("checks", layer.checks.keys().collect()),
         ("checklist", layer.checklist.keys().collect()),
+        ("judges", layer.judges.keys().collect()),
     ]);
     for (table, most) in MAX_ENTRIES {
         let named = names.get(table).map_or(&[][..], Vec::as_slice);

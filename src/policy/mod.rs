@@ -11,6 +11,7 @@ mod document;
 mod glob;
 mod layer;
 mod load;
+mod opinions;
 mod probe;
 mod problem;
 mod replay;
@@ -90,6 +91,7 @@ pub struct Policy {
     rules: Vec<rule::Rule>,
     probes: Vec<probe::Probe>,
     plain_items: Vec<PlainItem>,
+    opinions: opinions::Opinions,
     /// Where each dotted key was last set.
     origins: BTreeMap<String, Origin>,
     /// The directory of the project's policy, while that is in force.
@@ -111,6 +113,7 @@ impl Default for Policy {
             rules: rule::Rule::defaults(),
             probes: Vec::new(),
             plain_items: Vec::new(),
+            opinions: opinions::Opinions::default(),
             origins: BTreeMap::new(),
             project_dir: None,
             files: Vec::new(),

@@ -53,7 +53,7 @@ impl Policy {
             list.iter()
                 .for_each(|entry| put(key.to_owned(), &format!("{key}={entry}"), json!(entry)));
         }
-        for (table, fields) in self.tables() {
+        for (table, fields) in self.tables().chain(self.opinions.tables()) {
             for (field, value) in fields.as_object().into_iter().flatten() {
                 let key = format!("{table}.{field}");
                 put(key.clone(), &key, value.clone());
@@ -64,7 +64,7 @@ impl Policy {
 
     /// Every name that a finding can have or `turnproof off` can take.
     pub fn rule_names(&self) -> Vec<String> {
-        let names = self.tables().map(|(table, _)| table);
+        let names = self.tables().map(|(table, _)| table).chain(self.opinions.judge_names());
         names.map(|table| table.strip_prefix("rules.").unwrap_or(&table).to_owned()).collect()
     }
 

@@ -46,6 +46,7 @@ fn verdict(
     policy: &Policy,
     answers: &Answers,
 ) -> Result<Verdict, Vec<Need>> {
+    let stop = &with_judges_key(stop, policy, answers)?;
     let task = record.task_id();
     let mut state = State::load(&stop.state, &task);
     let message = final_message(record, stop);
@@ -127,6 +128,16 @@ fn verdict(
     verdict.rows = rows.map(|(n, body)| Row::new(&stop.seed, n, stop.now, body)).collect();
     verdict.state = state.store();
     Ok(verdict)
+}
+
+/// Only the policy knows which variable holds that key, so a host cannot have listed it.
+fn with_judges_key(stop: &Stop, policy: &Policy, answers: &Answers) -> Result<Stop, Vec<Need>> {
+    let mut stop = stop.clone();
+    if let Some(key) = policy.opinions().key() {
+        let need = Need::Secret(key.clone());
+        stop.secrets.extend(answers.get(&need).ok_or_else(|| vec![need.clone()])?.secret());
+    }
+    Ok(stop)
 }
 
 fn assessable<'a>(

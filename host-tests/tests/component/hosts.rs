@@ -84,6 +84,7 @@ impl Seen {
                 Answer::Http(Ok(Response { status: 200, headers: Vec::new(), body }))
             }
             Need::Wait { .. } => Answer::Waited,
+            Need::Secret(_) => Answer::Bytes(Err(Unreadable::Missing)),
         }
     }
 }

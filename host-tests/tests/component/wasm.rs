@@ -125,14 +125,18 @@ fn lift(need: io::Need) -> Need {
             Need::Command(Command { run, dir, stdin, timeout_ms, limit })
         }
         io::Need::Http(io::Request { url, credential, body, timeout_ms }) => {
-            let credential = match credential {
-                io::Credential::Anonymous => Credential::Anonymous,
-                io::Credential::Jev => Credential::Jev,
-                io::Credential::Variable(name) => Credential::Variable(name),
-            };
-            Need::Http(Request { url, credential, body, timeout_ms })
+            Need::Http(Request { url, credential: lift_key(credential), body, timeout_ms })
         }
         io::Need::Wait(ms) => Need::Wait { ms },
+        io::Need::Secret(credential) => Need::Secret(lift_key(credential)),
+    }
+}
+
+fn lift_key(credential: io::Credential) -> Credential {
+    match credential {
+        io::Credential::Anonymous => Credential::Anonymous,
+        io::Credential::Jev => Credential::Jev,
+        io::Credential::Variable(name) => Credential::Variable(name),
     }
 }
 

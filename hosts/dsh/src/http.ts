@@ -6,7 +6,7 @@ import { jevKeys, variable } from "./home.js";
 
 const BODY_BYTES = 1 << 20;
 
-function secret(credential: Io.Credential): string | undefined {
+export function secret(credential: Io.Credential): string | undefined {
   if (credential.tag === "variable") return variable(credential.val);
   return credential.tag === "jev" ? jevKeys()[0] : undefined;
 }

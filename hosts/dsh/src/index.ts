@@ -3,7 +3,7 @@
 import { Background } from "./background.js";
 import type { Context, Session } from "./dsh.js";
 import { describe } from "./errors.js";
-import { sweep } from "./home.js";
+import { sweep, variable } from "./home.js";
 import { Watch } from "./watch.js";
 
 export const name = "turnproof";
@@ -14,6 +14,8 @@ function isSubagent({ header }: Session): boolean {
 }
 
 export function apply(ctx: Context): void {
+  // turnproof started this dsh, as a judge or a check. Judging its stop would start another.
+  if (variable("TURNPROOF_NESTED")) return;
   const background = new Background();
   const watches = new WeakMap<Session, Watch>();
   const watch = (session: Session): Watch => {

@@ -7,7 +7,7 @@ import type { Context } from "./dsh.js";
 import { describe, isMissing } from "./errors.js";
 import { readPart } from "./files.js";
 import { gitFacts } from "./git.js";
-import { post } from "./http.js";
+import { post, secret } from "./http.js";
 import { wholeLog } from "./transcript.js";
 
 async function bytes(read: () => Buffer | Promise<Buffer>): Promise<Io.Answer> {
@@ -39,5 +39,7 @@ export async function answer(ctx: Context, need: Io.Need, signal: AbortSignal): 
     case "wait":
       await setTimeout(need.val, undefined, { signal }).catch(() => {});
       return { tag: "waited" };
+    case "secret":
+      return bytes(() => Buffer.from(secret(need.val) ?? ""));
   }
 }

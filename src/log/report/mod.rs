@@ -3,6 +3,7 @@
 //! Only a person's `done` and `not-done` count as labels. Guesses are reported beside them.
 
 mod jev;
+mod opinions;
 mod timeline;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 pub use jev::{Asked, Figures, JevReport, Question, Threshold};
+pub use opinions::{Effort, JudgeReport, Opinions, StatusReport};
 pub use timeline::{Period, Point, Timeline};
 
 use super::outcome::Guess;
@@ -32,6 +34,7 @@ pub struct Report {
     pub rules: Vec<RuleReport>,
     pub false_claims: FalseClaims,
     pub jev: JevReport,
+    pub opinions: Opinions,
     pub minimum: Minimum,
 }
 
@@ -91,6 +94,7 @@ impl Report {
                 by_project: groups(stops, |stop| stop.project.as_deref()),
             },
             jev: JevReport::new(stops, costs),
+            opinions: Opinions::new(stops),
             minimum: Minimum {
                 rate: Rate::MIN,
                 jev: Forecasts::MIN,

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod demo;
 mod doctor;
+mod eval;
 pub mod hook;
 mod install;
 mod key;
@@ -53,6 +54,7 @@ pub enum Command {
     Policy(policy::Args),
     Off(off::OffArgs),
     On(off::OnArgs),
+    Eval(eval::Args),
     Key(key::Args),
     Completions(completions::Args),
     Hook(hook::Args),
@@ -78,6 +80,7 @@ impl Command {
             Self::Policy(args) => policy::run(args, out),
             Self::Off(args) => off::off(args, out),
             Self::On(args) => off::on(args, out),
+            Self::Eval(args) => eval::run(args, out),
             Self::Key(args) => key::run(args, out),
             Self::Completions(args) => completions::run(args, out),
             Self::Hook(_) => Ok(hook::main()),

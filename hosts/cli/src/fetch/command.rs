@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use turnproof_core::host::{Command, Completion, End};
 
+use super::NESTED;
 use crate::jev;
 
 /// How long to wait for the end of the output. A daemon that the command left may hold the pipes.
@@ -29,6 +30,7 @@ fn supervise(command: &Command, timeout: Duration, out: &Tail, err: &Tail) -> io
     let mut child = system::shell(&command.run)
         .current_dir(&command.dir)
         .env_remove(jev::KEY_VARIABLE)
+        .env(NESTED, "1")
         .stdin(Stdio::from(stdin))
         .stdout(stdout)
         .stderr(stderr)

@@ -16,6 +16,10 @@ use turnproof_core::transcript::Harness;
 
 use crate::{files, jev};
 
+/// Set for every command that turnproof runs. One may be an agent that has the hook too, and
+/// judging that agent's stop would run the command again.
+pub const NESTED: &str = "TURNPROOF_NESTED";
+
 /// What a command lets the core reach. The default only reads files, and declines the rest.
 #[derive(Clone, Copy, Default)]
 pub struct Fetcher<'a> {
@@ -68,17 +72,25 @@ impl<'a> Fetcher<'a> {
             }
             Need::Http(request) => {
                 let timeout = self.allow(request.timeout_ms)?;
-                let key = match &request.credential {
-                    Credential::Anonymous => None,
-                    Credential::Jev => Some(self.jev_key?.to_owned()),
-                    Credential::Variable(name) => jev::variable(name),
-                };
+                let key = self.key(&request.credential)?;
                 Answer::Http(http::post(request, key.as_deref(), timeout))
             }
             Need::Wait { ms } => {
                 thread::sleep(self.allow(*ms)?);
                 Answer::Waited
             }
+            Need::Secret(credential) => Answer::Bytes(
+                self.key(credential)?.map(String::into_bytes).ok_or(Unreadable::Missing),
+            ),
+        })
+    }
+
+    /// `None` declines, and `Some(None)` is no key at all.
+    fn key(&self, credential: &Credential) -> Option<Option<String>> {
+        Some(match credential {
+            Credential::Anonymous => None,
+            Credential::Jev => Some(self.jev_key?.to_owned()),
+            Credential::Variable(name) => jev::variable(name),
         })
     }
 

@@ -5,11 +5,13 @@
 mod audit;
 mod check;
 mod doctor;
+mod eval;
 mod faults;
 mod first_run;
 mod hook;
 mod install;
 mod jev;
+mod judges;
 mod log;
 mod once;
 mod outcomes;

@@ -35,6 +35,7 @@ struct Job {
 }
 
 pub fn start(home: &Home, session: SessionDir, work: FollowUp) -> Result<()> {
+    let deadline = format!("--deadline-ms={}", work.time_limit_ms());
     let job = serde_json::to_vec(&Job { session, work })?;
     let (stdin, mut to_child) = io::pipe()?;
     let mut child = Command::new(std::env::current_exe()?);
@@ -42,7 +43,7 @@ pub fn start(home: &Home, session: SessionDir, work: FollowUp) -> Result<()> {
     child.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut child, 0);
-    child.arg("follow-up").env("TURNPROOF_HOME", home.root()).spawn()?;
+    child.args(["follow-up", &deadline]).env("TURNPROOF_HOME", home.root()).spawn()?;
     // It holds the pipe's other end, which would leave this write waiting if the child died.
     drop(child);
     Ok(to_child.write_all(&job)?)

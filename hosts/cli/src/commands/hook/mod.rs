@@ -21,7 +21,7 @@ use turnproof_core::transcript::{Harness, ReadError};
 
 use self::guard::{Blame, Fault, Scene};
 use self::payload::Payload;
-use crate::fetch::{Fetcher, Repository};
+use crate::fetch::{Fetcher, NESTED, Repository};
 use crate::harness::entry::Flags;
 use crate::home::{Claim, Home};
 use crate::{files, jev, transcript};
@@ -107,6 +107,9 @@ fn supervise(args: &Args, home: &Home, scene: &mut Scene) -> Result<(), Fault> {
     let mut policy = home.policy(Path::new(stop.cwd.as_deref().unwrap_or_default()));
     if args.flags.shadow && policy.mode == Mode::Steer {
         policy.mode = Mode::Shadow;
+    }
+    if jev::variable(NESTED).is_some() {
+        policy.mode = Mode::Off;
     }
 
     let path = stop.transcript.as_ref().filter(|_| policy.mode != Mode::Off).map(PathBuf::from);

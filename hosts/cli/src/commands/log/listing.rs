@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use turnproof_core::log::outcome::{Guess, Reaction, Response};
-use turnproof_core::log::{Assessment, Body, Interest, LoggedStop, Row, Truth};
+use turnproof_core::log::{Assessment, Body, Graded, Interest, LoggedStop, Row, Truth};
 use turnproof_core::policy::{Action, RuleAction};
 use turnproof_core::rules::Status;
 use turnproof_core::text::one_line;
@@ -32,6 +32,8 @@ pub struct Listing<'a> {
     note: Option<String>,
     outcome: Outcome,
     jev: Option<Jev<'a>>,
+    model_status: Option<Status>,
+    model_verdicts: &'a [Graded],
     interest: Interest,
 }
 
@@ -94,6 +96,8 @@ impl<'a> Listing<'a> {
                 model: &jev.model,
                 answers: jev.yes.iter().map(|(question, yes)| (&**question, *yes)).collect(),
             }),
+            model_status: later.models.status.as_ref().map(|label| label.status),
+            model_verdicts: &later.models.grades,
             interest: Interest::of(stop),
         })
     }

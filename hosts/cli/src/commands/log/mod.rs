@@ -1,6 +1,7 @@
 //! `turnproof log`: the stops that were judged, and what became of them.
 
 pub mod listing;
+mod opinions;
 mod prune;
 pub mod selection;
 mod show;
@@ -98,10 +99,11 @@ fn print(book: &Logbook, stops: &[&LoggedStop], total: usize, out: &mut impl Wri
             plain(rules.join(",")),
             (DIM, guess(stop).unwrap_or_default()),
             label(stop.later.label),
+            (DIM, opinions::brief(&stop.later.models)),
             plain(listing::gist(book, stop, 44)),
         ]
     };
-    let headings = ["ID", "TIME", "ACTION", "RULES", "GUESS", "LABEL", "MESSAGE"];
+    let headings = ["ID", "TIME", "ACTION", "RULES", "GUESS", "LABEL", "A MODEL SAYS", "MESSAGE"];
     for page in stops.chunks(1000) {
         table::print(out, "", headings, &page.iter().copied().map(row).collect::<Vec<_>>())?;
     }

@@ -2,7 +2,8 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
-use turnproof_core::log::{Filter, Labelled, Observed};
+use turnproof_core::judge::Grade;
+use turnproof_core::log::{Filter, Labelled, ModelFilter, Observed};
 use turnproof_core::policy::Action;
 use turnproof_core::rules::Status;
 use turnproof_core::transcript::Harness;
@@ -49,6 +50,15 @@ pub struct Selection {
     /// A person's label
     #[arg(long, value_parser = one_of::<Labelled>(&LABELS))]
     label: Option<Labelled>,
+    /// Where the work stood, going by a model
+    #[arg(long, value_name = "STATUS", value_parser = one_of::<Status>(&STATUSES))]
+    model_status: Option<Status>,
+    /// A model's verdict, from any judge or from the one named
+    #[arg(long, value_parser = one_of::<Grade>(&["passed", "failed", "unknown"]))]
+    verdict: Option<Grade>,
+    /// Stops that this judge was asked about
+    #[arg(long, value_name = "NAME")]
+    judge: Option<String>,
     /// The harness that ran the agent
     #[arg(long, value_parser = one_of::<Harness>(&Harness::ALL.map(Harness::name)))]
     harness: Option<Harness>,
@@ -79,6 +89,7 @@ impl From<Selection> for Filter {
             status: it.status,
             outcome: it.outcome,
             label: it.label,
+            models: ModelFilter { status: it.model_status, judge: it.judge, verdict: it.verdict },
             harness: it.harness,
             model: it.model,
             project,

@@ -60,6 +60,9 @@ pub fn print(book: &Logbook, stop: &LoggedStop, out: &mut Terminal) -> Result<()
     let answers = stop.later.jev.iter().flat_map(|jev| &jev.yes);
     let answers = answers.map(|(question, yes)| [text(question), plain(format!("{yes:.2}"))]);
     section(out, "Jev", ["QUESTION", "YES"], &answers.collect::<Vec<_>>())?;
+    let opinions: Vec<_> =
+        book.later_rows(stop)?.iter().flat_map(super::opinions::in_full).collect();
+    section(out, "Models' labels", ["FROM", "SAYS", "WHY"], &opinions)?;
     let guess = super::guess(stop).map(|guess| [(DIM, "guess".into()), (DIM, guess), text("")]);
     let later: Vec<_> = book.later_rows(stop)?.iter().filter_map(later).chain(guess).collect();
     Ok(section(out, "What came next", ["FROM", "WHAT", "WORDS"], &later)?)

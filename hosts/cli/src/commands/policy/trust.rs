@@ -71,6 +71,8 @@ fn effect(Setting { key, value, .. }: &Setting) -> Option<&'static str> {
         ("run", _) => Some("runs on this machine as you, outside the agent's sandbox"),
         ("message", _) => Some("may be said to the agent"),
         ("ask", _) => Some("is sent to Jev, if there is a key"),
+        ("question" | "criterion" | "scale", _) => Some("is put to a judge, with each stop"),
+        ("model", _) => Some("may be called with your key"),
         ("mode", Some("shadow" | "off")) | ("action", Some("log" | "off")) => {
             Some("never interrupts")
         }

@@ -1,5 +1,6 @@
 //! `turnproof report`: whether the steers were right, and whether Jev would have been.
 
+mod opinions;
 mod text;
 
 use std::io::Write;

@@ -48,6 +48,7 @@ pub fn print(report: &Report, out: &mut Terminal) -> Result<()> {
         let failed = count(report.jev.failed, "request");
         writeln!(out, "\n{failed} to Jev failed. `turnproof doctor` says why.")?;
     }
+    super::opinions::print(&report.opinions, out)?;
     let footnote = format!(
         "Brackets hold 95% intervals. A share of fewer than {} is too few for a figure: \
          `turnproof review` is the quick way to label more. Guesses are never counted as labels.",
@@ -56,16 +57,16 @@ pub fn print(report: &Report, out: &mut Terminal) -> Result<()> {
     writeln!(out, "\n{}", paint(DIM, wrap(&footnote, 0)))
 }
 
-fn heading(out: &mut Terminal, title: &str, gloss: &str) -> Result<()> {
+pub fn heading(out: &mut Terminal, title: &str, gloss: &str) -> Result<()> {
     writeln!(out, "\n{}  {}", paint(BOLD, title), paint(DIM, gloss))
 }
 
-fn tally(counts: &BTreeMap<impl Serialize, usize>) -> String {
+pub fn tally(counts: &BTreeMap<impl Serialize, usize>) -> String {
     let parts: Vec<_> = counts.iter().map(|(it, count)| format!("{count} {}", word(it))).collect();
     if parts.is_empty() { "none yet".to_owned() } else { parts.join(", ") }
 }
 
-fn rate(Rate { count, of, estimate }: Rate) -> Cell {
+pub fn rate(Rate { count, of, estimate }: Rate) -> Cell {
     match estimate {
         Some(Estimate { value, low, high }) => {
             let [value, low, high] = [value, low, high].map(|share| share * 100.0);

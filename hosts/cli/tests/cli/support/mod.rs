@@ -1,5 +1,6 @@
 //! A throw-away machine to run the binary on.
 
+pub mod models;
 mod turns;
 
 use std::fs;
