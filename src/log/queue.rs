@@ -75,12 +75,16 @@ impl Order {
         };
         let start = after.map(key);
         let keyed = stops.map(|stop| (key(stop), stop));
-        let mut page: Vec<_> = keyed.filter(|(key, _)| Some(*key) > start).collect();
-        if limit < page.len() {
-            page.select_nth_unstable_by_key(limit, |(key, _)| *key);
-            page.truncate(limit);
+        let mut page = Vec::new();
+        for entry in keyed.filter(|(key, _)| Some(*key) > start) {
+            page.push(entry);
+            if page.len() / 2 > limit {
+                page.select_nth_unstable_by_key(limit, |(key, _)| *key);
+                page.truncate(limit);
+            }
         }
         page.sort_unstable_by_key(|(key, _)| *key);
+        page.truncate(limit);
         page.into_iter().map(|(_, stop)| stop).collect()
     }
 }

@@ -1,7 +1,6 @@
 //! What the page asks for. A query string takes the same filters as the command line.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
@@ -23,7 +22,7 @@ const MAX_SUGGESTIONS: usize = 200;
 
 pub struct Api {
     home: Home,
-    book: Mutex<Logbook>,
+    book: Logbook,
 }
 
 #[derive(clap::Args)]
@@ -54,25 +53,24 @@ struct Labelling {
 
 impl Api {
     pub fn new(home: Home, book: Logbook) -> Self {
-        Self { home, book: book.into() }
+        Self { home, book }
     }
 
-    pub fn respond(&self, route: &str, request: &Request) -> Response {
-        let book = &mut *self.book.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Err(error) = book.catch_up() {
+    pub fn respond(&mut self, request: &Request) -> Response {
+        if let Err(error) = self.book.catch_up() {
             return Response::error(500, &format!("{error:#}"));
         }
-        let query = &request.query;
-        let answer = match (&*request.method, route) {
-            ("GET", "stops") => parse(query).and_then(|page| stops(book, page)),
-            ("GET", "stop") => parse(query).and_then(|One { id }| stop(book, &id)),
-            ("GET", "case") => parse(query).and_then(|One { id }| case(book, &id)),
-            ("GET", "names") => Ok(names(book)),
-            ("GET", "report") => {
+        let (book, query) = (&self.book, &request.query);
+        let answer = match (&*request.method, &*request.path) {
+            ("GET", "api/stops") => parse(query).and_then(|page| stops(book, page)),
+            ("GET", "api/stop") => parse(query).and_then(|One { id }| stop(book, &id)),
+            ("GET", "api/case") => parse(query).and_then(|One { id }| case(book, &id)),
+            ("GET", "api/names") => Ok(names(book)),
+            ("GET", "api/report") => {
                 parse(query).map(|it: report::Question| json!(it.answer(&book.log)))
             }
-            ("POST", "label") => self.label(book, &request.body),
-            _ => return Response::error(404, "no such route"),
+            ("POST", "api/label") => self.label(&request.body),
+            _ => return Response::error(404, "no such page"),
         };
         match answer {
             Ok(answer) => Response::json(200, answer.to_string()),
@@ -80,9 +78,9 @@ impl Api {
         }
     }
 
-    fn label(&self, book: &Logbook, body: &[u8]) -> Result<Value> {
+    fn label(&self, body: &[u8]) -> Result<Value> {
         let Labelling { id, label, note } = serde_json::from_slice(body)?;
-        Ok(json!(label::append(&self.home, book.find(&id)?, label, note.as_deref())?))
+        Ok(json!(label::append(&self.home, self.book.find(&id)?, label, note.as_deref())?))
     }
 }
 

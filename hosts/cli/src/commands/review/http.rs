@@ -22,6 +22,7 @@ X-Content-Type-Options: nosniff\r\n\
 Cache-Control: no-store\r\n\
 Connection: close\r\n";
 
+#[derive(Clone)]
 pub struct Request {
     pub method: String,
     pub path: String,

@@ -8,6 +8,7 @@ mod http;
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::process::{Command, ExitCode, Stdio};
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use anyhow::{Context, Result};
@@ -49,32 +50,43 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     writeln!(out, "{}", paint(DIM, "Labels are saved as you give them. Ctrl-C ends the review."))?;
     out.flush()?;
 
-    let api = Api::new(home, book);
+    let (ask, asked) = mpsc::channel::<(Request, Sender<Response>)>();
     let respond = |request: Request| match guard.admit(&request) {
         Err(refusal) => refusal,
-        Ok(path) => match path.strip_prefix("api/") {
-            Some(route) => api.respond(route, &request),
-            None => assets::get(path).unwrap_or_else(|| Response::error(404, "no such page")),
-        },
+        Ok(path) => assets::get(path).unwrap_or_else(|| {
+            let (reply, response) = mpsc::channel();
+            let _ = ask.send((Request { path: path.to_owned(), ..request.clone() }, reply));
+            response
+                .recv()
+                .unwrap_or_else(|_| Response::error(500, "the log is no longer being read"))
+        }),
     };
     thread::scope(|scope| {
         for _ in 0..WORKERS {
             scope.spawn(|| listener.incoming().flatten().for_each(|it| http::serve(it, respond)));
         }
-        if args.open
-            && let Err(error) = open(&guard.url())
-        {
-            terminal::warning(&format!("cannot open a browser: {error}"));
+        if args.open {
+            scope.spawn(|| open(&guard.url()));
+        }
+        // One thread does all the work on the log. The allocator keeps memory for each thread
+        // that has used it, which on a large log would add up.
+        let mut api = Api::new(home, book);
+        for (request, reply) in asked {
+            let _ = reply.send(api.respond(&request));
         }
     });
     Ok(ExitCode::SUCCESS)
 }
 
-fn open(url: &str) -> std::io::Result<()> {
+fn open(url: &str) {
     let opener = match std::env::consts::OS {
         "macos" => "open",
         "windows" => "explorer",
         _ => "xdg-open",
     };
-    Command::new(opener).arg(url).stdin(Stdio::null()).stdout(Stdio::null()).status().map(drop)
+    if let Err(error) =
+        Command::new(opener).arg(url).stdin(Stdio::null()).stdout(Stdio::null()).status()
+    {
+        terminal::warning(&format!("cannot open a browser with {opener}: {error}"));
+    }
 }
