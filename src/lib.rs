@@ -22,6 +22,7 @@ pub mod session;
 pub mod steer;
 pub mod text;
 pub mod transcript;
+pub mod watch;
 
 /// The release that made a decision, as written to the log.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

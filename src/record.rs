@@ -39,6 +39,11 @@ pub struct Task {
     pub feedback: u32,
     pub calls: u32,
     pub tokens: u64,
+    /// Replies of the model that called tools. Where no tokens are recorded to tell the replies
+    /// apart, each call is a step.
+    pub steps: u32,
+    /// Whether the next call belongs to the same step as the last.
+    in_step: bool,
 }
 
 /// One thing that happened.
@@ -71,12 +76,27 @@ pub struct Exchange {
     /// Its `cwd` is filled in from the session's.
     pub call: Call,
     pub result: Option<Return>,
+    /// The task's step in which it was made.
+    pub step: u32,
     pub(crate) memo: Memo,
 }
 
 impl Record {
     pub fn items(&self) -> &VecDeque<Item> {
         &self.items
+    }
+
+    /// The items of the current task.
+    pub fn this_task(&self) -> impl DoubleEndedIterator<Item = &Item> {
+        self.items.range(self.items.partition_point(|item| item.task < self.task.number)..)
+    }
+
+    /// The agent's own calls in the current task.
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Exchange> {
+        self.this_task().filter_map(|item| match &item.what {
+            What::Call(exchange) if exchange.call.by == Actor::Agent => Some(&**exchange),
+            _ => None,
+        })
     }
 
     /// Identifies the current task within the session.
@@ -114,6 +134,7 @@ impl Record {
             Event::Return(result) => return self.settle(result),
             Event::Usage { tokens } => {
                 self.task.tokens = self.task.tokens.saturating_add(tokens);
+                self.task.in_step = false;
                 return;
             }
             Event::Prompt { text, .. } => {
@@ -137,7 +158,12 @@ impl Record {
             Event::Call(mut call) => {
                 self.task.calls += u32::from(call.by != Actor::Person);
                 call.cwd = call.cwd.or_else(|| self.context.cwd.clone());
-                What::Call(Box::new(Exchange { call, result: None, memo: Memo::default() }))
+                if call.by == Actor::Agent {
+                    self.task.steps += u32::from(!self.task.in_step);
+                    self.task.in_step = self.task.tokens > 0;
+                }
+                let step = self.task.steps;
+                What::Call(Box::new(Exchange { call, result: None, step, memo: Memo::default() }))
             }
             Event::Wake => What::Wake,
             Event::Subagent { id, call } => What::Subagent { id, call },
@@ -148,6 +174,28 @@ impl Record {
         self.bytes += what.size();
         self.items.push_back(Item { line, time, task: self.task.number, what });
         self.forget();
+    }
+
+    /// Takes a call that a post-tool hook was told of, of which the transcript may hold all, the
+    /// start or nothing.
+    pub fn catch_up(&mut self, call: Call, mut result: Return) {
+        let open = || self.calls().filter(|it| it.result.is_none());
+        let by_id = self.calls().rev().find(|it| it.call.id == call.id);
+        // Not every harness gives its hook the call's id.
+        let by_input =
+            || open().filter(|it| it.call.name == call.name && it.call.tool == call.tool);
+        match by_id.or_else(|| by_input().next_back()) {
+            Some(Exchange { result: Some(_), .. }) => return,
+            Some(exchange) => result.id.clone_from(&exchange.call.id),
+            // It may well be that subagent's.
+            None if open().any(|it| matches!(it.call.tool, Tool::Agent { .. })) => return,
+            None => {
+                self.task.in_step = false;
+                let line = self.items.back().map_or(0, |item| item.line);
+                self.push(Entry { line, time: None, event: Event::Call(call) });
+            }
+        }
+        self.settle(result);
     }
 
     fn learn(&mut self, news: Context) {

@@ -48,9 +48,14 @@ fn wording(language: Language) -> Wording {
 
 /// The steer: one message for all the findings that steer.
 pub fn to_agent(findings: &[Finding], language: Language) -> String {
+    note(findings, language, wording(language).ways_out)
+}
+
+/// A message to the agent that ends in `closing`, which says what to do.
+pub fn note(findings: &[Finding], language: Language, closing: &str) -> String {
     let words = wording(language);
     let steering = findings.iter().filter(|finding| finding.action == RuleAction::Steer);
-    compose(words.to_agent, steering.collect(), words.said, words.more, words.ways_out)
+    compose(words.to_agent, steering.collect(), words.said, words.more, closing)
 }
 
 /// The warning: one message for all the findings that warn or would have steered.

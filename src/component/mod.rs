@@ -19,13 +19,17 @@ use crate::host::{Answers, Need};
 use crate::log::{Row, Source, health};
 use crate::policy::Policy;
 use crate::record::Record;
-use crate::session::{Progress, Session, Stop, judge};
+use crate::session::{Progress, Session, Stop, judge, watch};
 
 struct Component;
 
 impl wit::Guest for Component {
     type Session = SessionResource;
     type FollowUp = FollowUpResource;
+
+    fn watches(stop: wit::Stop) -> bool {
+        convert::stop(stop).1.watches()
+    }
 
     fn failure(harness: wit::Harness, stop: wit::Stop, error: String, message: String) -> wit::Row {
         let (stop, _) = convert::stop(stop);
@@ -46,8 +50,12 @@ struct SessionResource {
     open: RefCell<Option<OpenStop>>,
 }
 
-/// A stop that is waiting for the host.
+/// [`judge`] or [`watch`].
+type Decide = fn(&Record, &Stop, &Policy, &Answers) -> Progress;
+
+/// A stop or a step that is waiting for the host.
 struct OpenStop {
+    decide: Decide,
     stop: Stop,
     policy: Policy,
     answers: Answers,
@@ -64,9 +72,11 @@ impl wit::GuestSession for SessionResource {
     }
 
     fn stop(&self, stop: wit::Stop) -> Result<wit::Progress, String> {
-        let (stop, policy) = convert::stop(stop);
-        self.open.take();
-        self.proceed(OpenStop { stop, policy, answers: Answers::default(), asked: Vec::new() })
+        self.begin(judge, stop)
+    }
+
+    fn watch(&self, stop: wit::Stop) -> Result<wit::Progress, String> {
+        self.begin(watch, stop)
     }
 
     fn resume(&self, answers: Vec<io::Answer>) -> Result<wit::Progress, String> {
@@ -82,10 +92,17 @@ impl wit::GuestSession for SessionResource {
 }
 
 impl SessionResource {
+    fn begin(&self, decide: Decide, stop: wit::Stop) -> Result<wit::Progress, String> {
+        let (stop, policy) = convert::stop(stop);
+        self.open.take();
+        let (answers, asked) = Default::default();
+        self.proceed(OpenStop { decide, stop, policy, answers, asked })
+    }
+
     fn proceed(&self, open: OpenStop) -> Result<wit::Progress, String> {
         let mut session = self.session.borrow_mut();
         let record = session.record().map_err(|error| error.to_string())?;
-        Ok(match judge(record, &open.stop, &open.policy, &open.answers) {
+        Ok(match (open.decide)(record, &open.stop, &open.policy, &open.answers) {
             Progress::Done(verdict) => wit::Progress::Done((*verdict).into()),
             Progress::Needs(asked) => {
                 let needs = asked.iter().cloned().map(Into::into).collect();

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::policy::{Finding, RuleAction};
+use crate::watch::Condition;
 
 /// One line of a session's mail.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -10,6 +11,8 @@ use crate::policy::{Finding, RuleAction};
 pub enum Mail {
     /// Something to tell the person. It never reaches the agent.
     Notice { text: String },
+    /// The conditions that models took to be true of one step of a task.
+    Step { task: String, step: u32, conditions: Vec<Condition> },
 }
 
 impl Mail {
@@ -24,14 +27,19 @@ impl Mail {
         Self::Notice { text: format!("{name}, on a model's opinion of an earlier stop: {text}") }
     }
 
+    /// Torn lines and unknown kinds are skipped.
+    pub fn read(lines: &[String]) -> impl Iterator<Item = Self> {
+        lines.iter().filter_map(|line| serde_json::from_str(line).ok())
+    }
+
     /// As one line of JSON, with no newline.
     pub fn line(&self) -> String {
-        serde_json::to_string(self).expect("mail holds only strings")
+        serde_json::to_string(self).expect("mail holds only strings and numbers")
     }
 }
 
-/// What earlier follow-ups have left to tell the person. Torn lines and unknown kinds are skipped.
+/// What earlier follow-ups have left to tell the person.
 pub fn notices(mail: &[String]) -> Vec<String> {
-    let mail = mail.iter().filter_map(|line| serde_json::from_str(line).ok());
-    mail.map(|Mail::Notice { text }| text).collect()
+    let text = |mail| if let Mail::Notice { text } = mail { Some(text) } else { None };
+    Mail::read(mail).filter_map(text).collect()
 }

@@ -25,13 +25,23 @@ use crate::log::{Assessment, Body, Origin, Row, Source};
 use crate::policy::{Advisory, Finding, PlainItem, Policy};
 use crate::redact::Redactor;
 use crate::session::Stop;
+use crate::watch::Inquiry;
 
 /// The time that is allowed for the host's own part: git, starting commands and writing the log.
 const HOST_MS: u32 = 90_000;
 
 /// Background work, one need at a time. It holds no key, and can be handed to another process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FollowUp {
+pub struct FollowUp(Work);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Work {
+    Stop(Box<AfterStop>),
+    Step(Box<Inquiry>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct AfterStop {
     /// The id of the assessment.
     stop: String,
     origin: Origin,
@@ -88,7 +98,8 @@ impl FollowUp {
         });
         let dir = policy.root(cwd.map_or(".", String::as_str));
         let panel = Panel::new(&opinions, id, assessment, dir, &redactor, &seed);
-        Some(Self { advisory: policy.advisory(), ..Self::new(id, assessment, seed, jev, panel) })
+        let work = AfterStop::new(id, assessment, seed, jev, panel);
+        Some(Self(Work::Stop(Box::new(AfterStop { advisory: policy.advisory(), ..work }))))
     }
 
     /// Asks both models about the status of a stop that is not live, as shadow mode would.
@@ -105,9 +116,31 @@ impl FollowUp {
         let questions = questions(&opinions, &[], &redactor);
         let jev = service.map(|service| Consultation::new(service, questions, state, None, seed));
         let panel = Panel::new(&opinions, "", assessment, ".", &redactor, seed);
-        Self::new("", assessment, seed.to_owned(), jev, panel)
+        Self(Work::Stop(Box::new(AfterStop::new("", assessment, seed.to_owned(), jev, panel))))
     }
 
+    pub(crate) fn watching(inquiry: Inquiry) -> Self {
+        Self(Work::Step(Box::new(inquiry)))
+    }
+
+    /// How long a host should allow for it.
+    pub fn time_limit_ms(&self) -> u32 {
+        match &self.0 {
+            Work::Stop(work) => HOST_MS + jev::DEADLINE_MS + work.panel.time_limit_ms(),
+            Work::Step(work) => HOST_MS + work.time_limit_ms(),
+        }
+    }
+
+    /// Takes the answer to the last need, or `None` to begin.
+    pub fn advance(&mut self, now: i64, answer: Option<Answer>) -> Step {
+        match &mut self.0 {
+            Work::Stop(work) => work.advance(now, answer),
+            Work::Step(work) => work.advance(now, answer),
+        }
+    }
+}
+
+impl AfterStop {
     fn new(
         id: &str,
         assessment: &Assessment,
@@ -120,13 +153,7 @@ impl FollowUp {
         Self { stop: id.to_owned(), origin, seed, rows: 0, jev, advisory, facts, panel }
     }
 
-    /// How long a host should allow for it.
-    pub fn time_limit_ms(&self) -> u32 {
-        HOST_MS + jev::DEADLINE_MS + self.panel.time_limit_ms()
-    }
-
-    /// Takes the answer to the last need, or `None` to begin.
-    pub fn advance(&mut self, now: i64, mut answer: Option<Answer>) -> Step {
+    fn advance(&mut self, now: i64, mut answer: Option<Answer>) -> Step {
         let (mut bodies, mut mail) = (Vec::new(), Vec::new());
         if let Some(mut jev) = self.jev.take() {
             let result = match jev.advance(&self.stop, now, answer.take()) {

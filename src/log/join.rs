@@ -6,7 +6,7 @@ use std::mem;
 use serde::Serialize;
 
 use super::line::{Brief, millis};
-use super::{Answered, Body, Later, Line, Location, LoggedStop, Name, Row, Source};
+use super::{Answered, Body, Later, Line, Location, LoggedStop, Name, Row, Source, Watched};
 use crate::follow_up::ModelAnswers;
 use crate::id;
 use crate::policy::RuleAction;
@@ -18,6 +18,9 @@ pub struct Log {
     slots: Vec<LoggedStop>,
     slot_by_id: HashMap<Id, usize>,
     slot_by_key: HashMap<Id, usize>,
+    /// The task's latest stop, or until it has one, a slot that holds its steps' rows.
+    slot_by_task: HashMap<Id, usize>,
+    pub watched: Vec<Watched>,
     seen: HashSet<Id>,
     names: HashSet<Name>,
     pub skipped: Skipped,
@@ -98,8 +101,13 @@ impl Log {
             let action = rules.entry(self.name(&fired.rule)).or_insert(RuleAction::Off);
             *action = fired.action.max(*action);
         }
-        let [task @ .., _, _, _, _] =
-            compact(if brief.task.is_empty() { &brief.id } else { &brief.task });
+        let task = compact(if brief.task.is_empty() { &brief.id } else { &brief.task });
+        let before = self.slot_by_task.insert(task, slot);
+        if let Some(waiting) = before.filter(|&before| self.slots[before].id.is_empty()) {
+            let steps = mem::take(&mut self.slots[waiting].later);
+            self.slots[slot].later.absorb(steps);
+        }
+        let [task @ .., _, _, _, _] = task;
         self.slots[slot] = LoggedStop {
             id: brief.id.into(),
             time,
@@ -147,11 +155,30 @@ impl Log {
                 later.jev_failed = failure.source == Source::Jev;
                 stop
             }
+            Body::Watch(alarm) => {
+                self.watched.push(Watched::alarm(&alarm, time));
+                return self.of_task(&alarm.task, later);
+            }
+            Body::Step(answers) => {
+                self.watched.push(Watched::step(&answers, time));
+                if answers.for_review().next().is_some() {
+                    self.of_task(&answers.task, Later { unsure_step: true, ..later });
+                }
+                return;
+            }
             Body::Skip(_) => return,
             // A whole one is read as a `Brief`.
             Body::Assessment(_) => return self.skipped.damaged += 1,
         };
         let slot = self.slot(&stop);
+        self.slots[slot].later.absorb(later);
+    }
+
+    fn of_task(&mut self, task: &str, later: Later) {
+        let slot = *self.slot_by_task.entry(compact(task)).or_insert_with(|| {
+            self.slots.push(LoggedStop::default());
+            self.slots.len() - 1
+        });
         self.slots[slot].later.absorb(later);
     }
 

@@ -11,6 +11,7 @@ pub mod report;
 mod row;
 pub mod stats;
 mod stop;
+mod watched;
 
 pub use filter::{Filter, Labelled, Observed};
 pub use join::{Log, Skipped};
@@ -19,3 +20,4 @@ pub use models::{Graded, ModelFilter, ModelLabels};
 pub use queue::{Interest, Order};
 pub use row::*;
 pub use stop::{Answered, Later, Location, LoggedStop, Name, yes_is_bad};
+pub use watched::{WatchReport, Watched};

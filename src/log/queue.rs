@@ -34,6 +34,7 @@ impl Interest {
             () if stop.would_steer() => Self::Steer,
             () if disagrees(stop) => Self::Disagreement,
             () if answers.any(|(_, yes)| UNCERTAIN.contains(yes)) => Self::Uncertain,
+            () if stop.later.unsure_step => Self::Uncertain,
             () if stop.guess() == Guess::FalsePass => Self::Complaint,
             () if stop.flagged() => Self::Warning,
             () if stop.claims => Self::Claim,

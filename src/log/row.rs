@@ -8,6 +8,7 @@ use crate::follow_up::ModelAnswers;
 use crate::judge::{Judgement, StatusLabel};
 use crate::policy::{Decision, Mode};
 use crate::transcript::Harness;
+use crate::watch::{Alarm, StepAnswers};
 
 /// The version of the row format.
 pub const SCHEMA: u32 = 1;
@@ -34,6 +35,8 @@ pub enum Body {
     Answers(ModelAnswers),
     Status(Box<StatusLabel>),
     Judgement(Box<Judgement>),
+    Watch(Alarm),
+    Step(Box<StepAnswers>),
     Outcome(Outcome),
     Label(Label),
 }

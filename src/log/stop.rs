@@ -56,6 +56,8 @@ pub struct Later {
     /// Whether a request to Jev failed.
     pub jev_failed: bool,
     pub models: super::ModelLabels,
+    /// Whether the loop watch left an answer about a step of the task for a person.
+    pub unsure_step: bool,
     /// Every row that refers to the stop.
     pub rows: Vec<Location>,
 }
@@ -130,6 +132,7 @@ impl Later {
         self.jev = self.jev.take().or(other.jev);
         self.jev_failed |= other.jev_failed;
         self.models.absorb(other.models);
+        self.unsure_step |= other.unsure_step;
         self.rows.extend(other.rows);
     }
 }

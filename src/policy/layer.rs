@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use super::{Mode, RuleAction};
 use crate::judge::{JudgeTable, LlmTable, StatusTable};
+use crate::watch::WatchTable;
 
 /// The keys that TOML would take for a table's own if they stood below it.
 pub const TOP_LEVEL: [&str; 5] =
@@ -45,6 +46,7 @@ pub struct Layer {
     pub status: Option<StatusTable>,
     /// Questions and rubrics for a model or an agent, by name. A verdict only labels a stop.
     pub judges: BTreeMap<String, JudgeTable>,
+    pub watch: Option<WatchTable>,
 }
 
 /// A rule. With `when` it is a new one; without, it changes an existing one.

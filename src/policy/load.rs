@@ -144,6 +144,8 @@ impl Policy {
             results.push(steers.map(|steers| self.max_steers_per_task = steers).ok_or_else(beyond));
         }
         results.push(self.extend_vocabulary(layer, file));
+        let watch = layer.watch.as_ref().map_or(Ok(()), |table| self.watch.apply(table));
+        results.push(watch.map_err(|it| file.problem(&it.key, &it.message)));
         for (name, table) in &layer.rules {
             if table.when.is_some() {
                 self.forget(&format!("rules.{name}"));
@@ -229,6 +231,7 @@ impl Policy {
                     actions.for_each(|action| *action = RuleAction::Off);
                     self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != name);
                     self.opinions.mute(name);
+                    self.watch.mute(name);
                     format!("{}{name}.action", if name.contains('.') { "" } else { "rules." })
                 }
             };

@@ -37,6 +37,7 @@ pub use show::{Origin, Setting};
 pub use switches::{Mute, Switches, Trust};
 
 use crate::evidence::{Vocabulary, paths};
+use crate::watch;
 
 /// A file that a policy is made from, as the host found it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,6 +80,7 @@ pub struct Policy {
     pub vocabulary: Vocabulary,
     /// False when nothing may be sent to Jev.
     pub jev_enabled: bool,
+    pub watch: watch::Settings,
     /// Identifies the settings, so that log rows made under the same ones can be told. It is empty
     /// for the defaults.
     pub hash: String,
@@ -106,6 +108,7 @@ impl Default for Policy {
             max_steers_per_task: 1,
             vocabulary: Vocabulary::default(),
             jev_enabled: true,
+            watch: watch::Settings::default(),
             hash: String::new(),
             problems: Vec::new(),
             errors: Vec::new(),
@@ -122,6 +125,11 @@ impl Default for Policy {
 }
 
 impl Policy {
+    /// Whether steps are looked at, as well as stops.
+    pub fn watches(&self) -> bool {
+        self.mode != Mode::Off && self.watch.enabled == Some(true)
+    }
+
     /// What paths in facts are relative to, for a session that began in `start`. A project's
     /// patterns are written from its own directory, wherever below it the agent was started.
     pub fn root<'a>(&'a self, start: &'a str) -> &'a str {

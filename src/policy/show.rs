@@ -53,7 +53,9 @@ impl Policy {
             list.iter()
                 .for_each(|entry| put(key.to_owned(), &format!("{key}={entry}"), json!(entry)));
         }
-        for (table, fields) in self.tables().chain(self.opinions.tables()) {
+        for (table, fields) in
+            self.tables().chain(self.opinions.tables()).chain(self.watch.tables())
+        {
             for (field, value) in fields.as_object().into_iter().flatten() {
                 let key = format!("{table}.{field}");
                 put(key.clone(), &key, value.clone());
@@ -65,6 +67,7 @@ impl Policy {
     /// Every name that a finding can have or `turnproof off` can take.
     pub fn rule_names(&self) -> Vec<String> {
         let names = self.tables().map(|(table, _)| table).chain(self.opinions.judge_names());
+        let names = names.chain(crate::watch::Settings::names());
         names.map(|table| table.strip_prefix("rules.").unwrap_or(&table).to_owned()).collect()
     }
 

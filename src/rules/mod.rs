@@ -14,6 +14,8 @@ mod untracked_files;
 mod unverified_claim;
 mod wording;
 
+pub(crate) use wording::{Phrase, citing, code};
+
 pub use status::{Status, status};
 
 use crate::evidence::Facts;

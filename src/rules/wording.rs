@@ -6,7 +6,7 @@ use crate::steer::inert;
 use crate::transcript::Actor;
 
 /// One sentence in English, simplified Chinese and traditional Chinese. Each `{}` is a blank.
-pub(super) struct Phrase(pub &'static str, pub &'static str, pub &'static str);
+pub(crate) struct Phrase(pub &'static str, pub &'static str, pub &'static str);
 
 impl Phrase {
     pub fn fill(&self, language: Language, blanks: &[String]) -> String {
@@ -21,12 +21,12 @@ impl Phrase {
 }
 
 /// Text from the record, between backticks.
-pub(super) fn code(recorded: &str) -> String {
+pub(crate) fn code(recorded: &str) -> String {
     format!("`{}`", inert(recorded, 110))
 }
 
 /// A line of output as the end of a sentence, or nothing if there is none.
-pub(super) fn citing(language: Language, line: &str) -> String {
+pub(crate) fn citing(language: Language, line: &str) -> String {
     let line = line.trim_matches(|c: char| c == '=' || c.is_whitespace());
     if line.is_empty() {
         String::new()

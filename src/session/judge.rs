@@ -5,10 +5,10 @@ use super::{Progress, Stop, Verdict};
 use crate::evidence::{self, Scene};
 use crate::follow_up::{self, FollowUp};
 use crate::host::{Answer, Answers, Need};
+use crate::id;
 use crate::log::{Assessment, Body, Row, Skip, SkipReason, Source};
 use crate::policy::{Action, Mode, Policy, tamper_warning};
 use crate::record::{Record, What};
-use crate::{MARKER, id, text};
 
 /// Judges a stop as far as `answers` allow. It changes nothing, so a host calls it again, with
 /// more answers, until it is done.
@@ -26,9 +26,17 @@ pub fn judge_with(
     policy: &Policy,
     fetch: &mut dyn FnMut(&Need) -> Answer,
 ) -> Verdict {
+    answering(fetch, |answers| verdict(record, stop, policy, answers))
+}
+
+/// Calls `decide` with more and more answers, until it needs no more.
+pub(super) fn answering(
+    fetch: &mut dyn FnMut(&Need) -> Answer,
+    decide: impl Fn(&Answers) -> Result<Verdict, Vec<Need>>,
+) -> Verdict {
     let mut answers = Answers::default();
     loop {
-        match verdict(record, stop, policy, &answers) {
+        match decide(&answers) {
             Ok(verdict) => return verdict,
             Err(needs) => {
                 for need in needs {
@@ -114,14 +122,16 @@ fn verdict(
         }
         notices.push(warning);
     }
-    let for_person =
-        |line: &str| format!("{MARKER} {}", text::one_line(&redactor.redact(line), 600));
+    for alarm in state.watch.hear(record, stop, policy) {
+        notices.extend(alarm.warning());
+        bodies.push(Body::Watch(alarm));
+    }
     let problems = policy.problems.iter().filter(|_| policy.mode != Mode::Off);
     for problem in problems.filter(|problem| state.is_news(problem)) {
         bodies.push(stop.failure(record, Source::Policy, "not-in-force", problem));
-        notices.push(for_person(problem));
+        notices.push(stop.for_person(problem));
     }
-    notices.extend(follow_up::notices(&stop.mail).iter().map(|notice| for_person(notice)));
+    notices.extend(follow_up::notices(&stop.mail).iter().map(|notice| stop.for_person(notice)));
 
     verdict.notice = (!notices.is_empty()).then(|| notices.join("\n"));
     let rows = bodies.into_iter().enumerate();
@@ -131,7 +141,11 @@ fn verdict(
 }
 
 /// Only the policy knows which variable holds that key, so a host cannot have listed it.
-fn with_judges_key(stop: &Stop, policy: &Policy, answers: &Answers) -> Result<Stop, Vec<Need>> {
+pub(super) fn with_judges_key(
+    stop: &Stop,
+    policy: &Policy,
+    answers: &Answers,
+) -> Result<Stop, Vec<Need>> {
     let mut stop = stop.clone();
     if let Some(key) = policy.opinions().key() {
         let need = Need::Secret(key.clone());

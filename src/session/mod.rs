@@ -2,13 +2,15 @@
 
 mod judge;
 mod state;
+mod step;
 mod stop;
 
 pub use judge::{judge, judge_with};
+pub use step::{watch, watch_with};
 pub use stop::{JevSettings, Progress, Stop, Verdict};
 
 use crate::record::Record;
-use crate::transcript::{Entry, Harness, ReadError, Reader};
+use crate::transcript::{Call, Entry, Harness, ReadError, Reader, Return};
 
 /// One session of one agent.
 pub struct Session {
@@ -46,6 +48,13 @@ impl Session {
         self.reader.flush(&mut |entry| entries.push(entry))?;
         self.take(entries, &mut |_| {});
         Ok(&self.record)
+    }
+
+    /// After the last chunk, takes the call that a post-tool hook was told of.
+    pub fn catch_up(&mut self, call: Call, result: Return) -> Result<(), ReadError> {
+        self.record()?;
+        self.record.catch_up(call, result);
+        Ok(())
     }
 
     /// The record of a whole transcript that is already in memory.

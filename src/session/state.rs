@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::follow_up::Calls;
-use crate::id;
 use crate::log::outcome::Trail;
 use crate::policy::ProbeMemory;
+use crate::{id, watch};
 
 const MAX_NOTICES: usize = 32;
 
@@ -23,6 +23,8 @@ pub(super) struct State {
     pub trail: Trail,
     pub calls: Calls,
     pub probes: ProbeMemory,
+    #[serde(skip_serializing_if = "watch::Memory::is_empty")]
+    pub watch: watch::Memory,
 }
 
 impl State {

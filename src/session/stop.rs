@@ -6,7 +6,7 @@ use crate::log::{Assessment, Body, Failure, Origin, Row, Source};
 use crate::policy::Action;
 use crate::record::Record;
 use crate::redact::Redactor;
-use crate::{VERSION, text};
+use crate::{MARKER, VERSION, text};
 
 /// The moment at which an agent tries to end its turn.
 #[derive(Clone, Default)]
@@ -71,6 +71,11 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    /// True for a step at which there is nothing to claim, say, log or store.
+    pub fn is_idle(&self) -> bool {
+        self.key.is_empty()
+    }
+
     /// `None` when the stop was skipped.
     pub fn assessment(&self) -> Option<&Assessment> {
         self.rows.iter().find_map(|row| match &row.body {
@@ -83,6 +88,11 @@ impl Verdict {
 impl Stop {
     pub fn redactor(&self) -> Redactor {
         Redactor::new(self.secrets.iter().cloned())
+    }
+
+    /// A line of turnproof's own for the person, safe to show.
+    pub(super) fn for_person(&self, line: &str) -> String {
+        format!("{MARKER} {}", text::one_line(&self.redactor().redact(line), 600))
     }
 
     pub fn origin(&self, record: &Record) -> Origin {

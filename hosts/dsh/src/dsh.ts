@@ -52,7 +52,16 @@ export interface Command {
   handler(call: { agent: Agent }): { kind: "success" | "error"; text: string };
 }
 
+/** What a step is to begin with. One that has been rejected has no messages. */
+export interface StepEntry {
+  readonly messages?: readonly Message[];
+}
+
 export interface Listeners {
+  "agent/pre-step"(
+    step: { agent: Agent; step: number; signal: AbortSignal },
+    next: () => Promise<StepEntry>,
+  ): Promise<StepEntry>;
   "agent/turn-stopping"(stop: { agent: Agent; signal: AbortSignal }): Promise<void>;
   "session/event"(session: Session, event: Event): void;
   "tools/result"(call: ToolCall, result: ToolResult): void;

@@ -30,6 +30,13 @@ export function apply(ctx: Context): void {
   ctx.on("tools/result", (call, result) => {
     if (call.agent) watch(call.agent.session).transcript.sawResult(call, result);
   });
+  ctx.on("agent/pre-step", async ({ agent, step, signal }, next) => {
+    const entry = await next();
+    if (isSubagent(agent.session)) return entry;
+    return watch(agent.session)
+      .stepping(step, entry, signal)
+      .catch(() => entry);
+  });
   ctx.on("agent/turn-stopping", async ({ agent, signal }) => {
     if (isSubagent(agent.session)) return;
     // A rejection here would end the turn as an error. `stopping` reports its own failures, so

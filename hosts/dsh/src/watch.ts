@@ -1,10 +1,10 @@
-/** Takes one session's stops to the component, and carries out its verdicts. */
+/** Takes one session's stops and steps to the component, and carries out its verdicts. */
 
 import { randomBytes, randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type { Background } from "./background.js";
 import { type Core, Instance, type Io, Trap } from "./component.js";
-import type { Agent, Context, Message, Session } from "./dsh.js";
+import type { Agent, Context, Message, Session, StepEntry } from "./dsh.js";
 import { describe } from "./errors.js";
 import { realPath } from "./files.js";
 import * as home from "./home.js";
@@ -17,6 +17,9 @@ interface Loaded {
   readonly instance: Instance;
   readonly session: Core.Session;
 }
+
+/** The method of the component's session that judges it. */
+type Moment = "stop" | "watch";
 
 function steerMessage({ header }: Session, text: string): Message {
   // The wrong form fails the run, or leaves a log that a later dsh cannot migrate.
@@ -35,6 +38,8 @@ export class Watch {
   /** An instance for each session, so that a trap harms no other and memory goes with the session. */
   #loaded: Loaded | undefined;
   #notices: string[] = [];
+  /** Whether the loop watch is on. The settings are read for this once a turn. */
+  #watching: boolean | undefined;
 
   constructor(ctx: Context, session: Session, background: Background) {
     this.#ctx = ctx;
@@ -43,14 +48,48 @@ export class Watch {
     this.#folder = new home.SessionFolder(session.id);
   }
 
-  async stopping(agent: Agent, signal: AbortSignal): Promise<void> {
+  stopping(agent: Agent, signal: AbortSignal): Promise<void> {
+    return this.#decide("stop", signal, (steer) => agent.steer(steer));
+  }
+
+  /** Looks at the step that has just ended. A note joins the messages that the next begins with. */
+  async stepping(step: number, entry: StepEntry, signal: AbortSignal): Promise<StepEntry> {
+    if (step <= 1) this.#watching = undefined;
+    // A person's message starts a new task, and one of turnproof's has just had its say.
+    const isNews = ({ source }: Message): boolean =>
+      source.kind === "user" || source.summary === "turnproof";
+    if (step <= 1 || !entry.messages || entry.messages.some(isNews)) return entry;
+    const messages = [...entry.messages];
+    if (this.#watches()) await this.#decide("watch", signal, (note) => messages.push(note));
+    return messages.length > entry.messages.length ? { ...entry, messages } : entry;
+  }
+
+  #watches(): boolean {
+    if (this.#watching !== undefined) return this.#watching;
+    this.#watching = false;
+    try {
+      const stop = this.#stop();
+      // With no settings it is off, and the component need not be loaded to say so.
+      if (stop.settings.length > 0)
+        this.#watching = new Instance().call((core) => core.watches(stop));
+    } catch (error) {
+      this.#failed(error);
+    }
+    return this.#watching;
+  }
+
+  async #decide(
+    moment: Moment,
+    signal: AbortSignal,
+    send: (message: Message) => void,
+  ): Promise<void> {
     try {
       const stop = this.#stop();
       const loaded = await this.#caughtUp();
-      const verdict = await this.#judge(loaded, stop, signal);
+      const verdict = await this.#judge(loaded, moment, stop, signal);
       // A steer after an abort would start a new turn. Nothing is awaited from here to the steer.
-      if (!verdict || signal.aborted || !this.#folder.claim(verdict.key)) return;
-      if (verdict.steer) agent.steer(steerMessage(this.#session, verdict.steer));
+      if (!verdict?.key || signal.aborted || !this.#folder.claim(verdict.key)) return;
+      if (verdict.steer) send(steerMessage(this.#session, verdict.steer));
       if (verdict.notice) this.#tell(verdict.notice);
       home.log(verdict.rows);
       this.#folder.store(verdict.state);
@@ -59,6 +98,8 @@ export class Watch {
       if (followUp)
         this.#background.start((shutdown) => this.#follow(loaded.instance, followUp, shutdown));
     } catch (error) {
+      // What broke at one step would break at every later one.
+      this.#watching = false;
       this.#failed(error);
     }
   }
@@ -90,10 +131,11 @@ export class Watch {
   /** Undefined if the turn was aborted meanwhile. */
   async #judge(
     { instance, session }: Loaded,
+    moment: Moment,
     stop: Core.Stop,
     signal: AbortSignal,
   ): Promise<Core.Verdict | undefined> {
-    let progress = instance.call(() => session.stop(stop));
+    let progress = instance.call(() => session[moment](stop));
     while (progress.tag === "needs") {
       const answers: Io.Answer[] = [];
       for (const need of progress.val) answers.push(await answer(this.#ctx, need, signal));

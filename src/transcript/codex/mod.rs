@@ -126,6 +126,10 @@ impl Codex {
         match (item.kind.word(), item.role.word()) {
             ("message", "assistant") => self.say(Source::Response, item.content, item.id, out),
             ("message", "user") => self.injected(item.content, out),
+            // What a post-tool hook adds is one of these.
+            ("message", "developer") if item.content.text().starts_with(crate::MARKER) => {
+                out.feedback(&item.content.text())
+            }
             ("message", _) => return Reading::Skipped,
             ("function_call" | "custom_tool_call" | "local_shell_call", _) => self.call(item, out),
             ("function_call_output" | "custom_tool_call_output", _) => self.output(item, out),

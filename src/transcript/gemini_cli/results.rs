@@ -3,10 +3,11 @@
 use super::GeminiCli;
 use super::rows::Response;
 use super::vocabulary::{REFUSALS, TYPED_COMMAND, TYPED_RESULT};
+use crate::MARKER;
 use crate::transcript::format::Sink;
 use crate::transcript::jobs::Shown;
 use crate::transcript::output::{between, leading_number, number_after, split_last_line, window};
-use crate::transcript::tools::Kind;
+use crate::transcript::tools::{Kind, Pending};
 use crate::transcript::{Actor, Cut, Dialect, Exit, Return, Tool};
 
 impl GeminiCli {
@@ -19,10 +20,27 @@ impl GeminiCli {
     ) {
         let Some(call) = self.calls.remove(id) else { return };
         let text = response.error.or(response.output).text();
-        if matches!(status, "error" | "cancelled") || response.error.exists() {
-            return out.finish(Return::new(id, failure(status, &text), &text));
+        let (text, context) = without_hook_context(&text);
+        self.outcome(id, call, status, response, text, out);
+        // The contexts of several hooks are joined.
+        if let Some(at) = context.find(MARKER) {
+            out.feedback(&context[at..]);
         }
-        let (text, saved_at) = unwrapped(&text);
+    }
+
+    fn outcome(
+        &mut self,
+        id: &str,
+        call: Pending,
+        status: &str,
+        response: &Response<'_>,
+        text: &str,
+        out: &mut Sink<'_>,
+    ) {
+        if matches!(status, "error" | "cancelled") || response.error.exists() {
+            return out.finish(Return::new(id, failure(status, text), text));
+        }
+        let (text, saved_at) = unwrapped(text);
         let result = match call.kind {
             _ if !response.output.exists() && matches!(call.kind, Kind::Shell(_)) => {
                 Return::new(id, Exit::Unknown, "").missing(Cut::End)
@@ -61,6 +79,12 @@ impl GeminiCli {
         let cut = if saved_at.is_some() { Cut::BeforeEnd } else { Cut::Nothing };
         out.finish(result.missing(cut).saved(saved_at));
     }
+}
+
+/// The tool's own text, and what post-tool hooks put after it.
+fn without_hook_context(text: &str) -> (&str, &str) {
+    let opened = text.strip_suffix("</hook_context>");
+    opened.and_then(|text| text.rsplit_once("\n\n<hook_context>")).unwrap_or((text, ""))
 }
 
 fn failure(status: &str, text: &str) -> Exit {

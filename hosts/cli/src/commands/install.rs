@@ -27,6 +27,7 @@ use crate::terminal::{self, BAD, BOLD, DIM, GOOD, Terminal, WARN, paint};
 Examples:
   turnproof install                      Every harness on this machine
   turnproof install codex --project      Codex, in this repository only
+  turnproof install --watch              Also catch an agent that spins or overspends
   turnproof install --shadow --no-jev    Only log, and send nothing anywhere")]
 pub struct Args {
     #[command(flatten)]
@@ -99,9 +100,12 @@ pub fn run(Args { target, flags }: Args, out: &mut Terminal) -> Result<ExitCode>
             changes.push(add_plugin(layout, flags)?);
             continue;
         };
-        let command = entry::line(&program, layout.harness, flags)?;
+        // The stop's entry is the same with and without the watch, so Codex goes on trusting it.
+        let command = entry::line(&program, layout.harness, Flags { watch: false, ..flags })?;
+        let step_command = entry::line(&program, layout.harness, flags)?;
         let file = layout.settings_files(scope)?.remove(0);
         let mut change = target.edit(layout.harness, hooks, &file, |settings, notes| {
+            set_watch(settings, hooks, flags.watch.then_some(&step_command))?;
             add(settings, hooks, &command, notes)
         });
         if matches!(change.result, Effect::Added | Effect::Updated) {
@@ -125,6 +129,10 @@ pub fn run(Args { target, flags }: Args, out: &mut Terminal) -> Result<ExitCode>
         target.print(&changes, out)?;
         if flags.shadow && !planned.is_empty() {
             writeln!(out, "\nIn shadow mode, the hook logs each stop and sends no agent back.")?;
+        }
+        if flags.watch && !planned.is_empty() {
+            let jev = if jev.sends { " Jev is asked about steps as well as stops." } else { "" };
+            writeln!(out, "\nThe loop watch runs after each tool call.{jev}")?;
         }
         let style = if jev.sends { WARN } else { GOOD };
         writeln!(out, "\n{}", terminal::wrap(&paint(style, jev), 0))?;
@@ -150,6 +158,7 @@ pub fn uninstall(UninstallArgs { target }: UninstallArgs, out: &mut Terminal) ->
         };
         let files = layout.settings_files(target.scope(&project))?;
         let files: Vec<_> = files.iter().map(PathBuf::as_path).collect();
+        let remove = |settings: &Settings, notes: &mut Vec<String>| remove(settings, hooks, notes);
         let mut first = target.edit(layout.harness, hooks, files[0], remove);
         first.notes.extend(elsewhere(layout, &project, &files));
         changes.push(first);
@@ -180,9 +189,22 @@ fn add(settings: &Settings, hooks: &Hooks, line: &str, notes: &mut Vec<String>) 
     })
 }
 
-fn remove(settings: &Settings, notes: &mut Vec<String>) -> Result<Effect> {
+/// Puts `line` after each tool call, or with `None` takes the watch out.
+fn set_watch(settings: &Settings, hooks: &Hooks, line: Option<&str>) -> Result<()> {
+    for step in settings.steps(hooks) {
+        match line {
+            Some(_) if step.installed().iter().any(|found| found.entry.custom) => {}
+            Some(line) => step.set_hook(line, hook::STEP_TIMEOUT.as_secs() * hooks.per_second)?,
+            None => step.remove_hook(),
+        }
+    }
+    Ok(())
+}
+
+fn remove(settings: &Settings, hooks: &Hooks, notes: &mut Vec<String>) -> Result<Effect> {
+    set_watch(settings, hooks, None)?;
     settings.remove_hook();
-    if !settings.installed().is_empty() {
+    if settings.steps(hooks).chain([settings.clone()]).any(|at| !at.installed().is_empty()) {
         notes.push(format!("{CUSTOM} Remove it by hand."));
         return Ok(Effect::Manual);
     }
@@ -195,8 +217,8 @@ fn add_plugin(dsh: &Layout, flags: Flags) -> Result<Change> {
         [] => (Effect::Manual, format!("dsh takes a plugin. {}", dsh::how_to_add())),
         _ => (Effect::Unchanged, format!("Profiles: {}.", profiles.join(", "))),
     };
-    let no_flags = "The plugin takes no flags. Use the policy instead: `mode = \"shadow\"`, or \
-        `enabled = false` under [jev].";
+    let no_flags = "The plugin takes no flags. Use the policy instead: `mode = \"shadow\"`, \
+        `enabled = false` under [jev], or a [watch] table.";
     let no_flags = (flags != Flags::default()).then(|| no_flags.to_owned());
     Ok(Change::of_plugin(result, [note].into_iter().chain(no_flags).collect()))
 }

@@ -48,12 +48,16 @@ pub fn trust(project: &Path) -> Option<Trust> {
     let ours = hooks.iter().filter(|hook| {
         hook.plugin_id.as_deref() == Some(PLUGIN) || Entry::parse(&hook.command).is_some()
     });
-    let trust = ours.map(|hook| match hook.trust_status.as_str() {
+    let trust = |hook: &Hook| match hook.trust_status.as_str() {
         _ if !hook.enabled => Trust::Disabled,
         "trusted" | "managed" => Trust::Trusted,
         _ => Trust::Untrusted,
-    });
-    Some(trust.max().unwrap_or(Trust::Unlisted))
+    };
+    // The loop watch's hook is trusted apart from the stop's.
+    let watches = |hook: &&Hook| Entry::parse(&hook.command).is_some_and(|it| it.flags.watch);
+    let (step, stop): (Vec<_>, Vec<_>) = ours.partition(watches);
+    let best = [step, stop].map(|hooks| hooks.into_iter().map(trust).max());
+    Some(best.into_iter().flatten().min().unwrap_or(Trust::Unlisted))
 }
 
 fn list_hooks(project: &Path) -> Option<Value> {

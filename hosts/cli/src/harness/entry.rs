@@ -24,11 +24,14 @@ pub struct Flags {
     /// Send nothing to Jev, even if there is a key
     #[arg(long)]
     pub no_jev: bool,
+    /// Also watch the agent's loop, after each tool call
+    #[arg(long)]
+    pub watch: bool,
 }
 
 impl Flags {
     pub fn words<'a>(self) -> impl Iterator<Item = &'a str> {
-        let all = [(self.shadow, "--shadow"), (self.no_jev, "--no-jev")];
+        let all = [(self.shadow, "--shadow"), (self.no_jev, "--no-jev"), (self.watch, "--watch")];
         all.into_iter().filter_map(|(on, word)| on.then_some(word))
     }
 }
@@ -67,6 +70,7 @@ impl Entry {
             flags: Flags {
                 shadow: options.contains(&"--shadow"),
                 no_jev: options.contains(&"--no-jev"),
+                watch: options.contains(&"--watch"),
             },
             guarded: unguarded.is_some(),
             custom: at > 0 || others.len() > 1,
@@ -116,7 +120,7 @@ mod tests {
 
     #[test]
     fn the_line_keeps_its_form_and_reads_back() {
-        let flags = Flags { shadow: true, no_jev: true };
+        let flags = Flags { shadow: true, no_jev: true, watch: false };
         let written = line("/my tools/turnproof", Harness::Codex, flags).unwrap();
         assert_eq!(written, "'/my tools/turnproof' hook codex --shadow --no-jev || true");
         let (program, harness) = ("/my tools/turnproof".into(), Some("codex".into()));

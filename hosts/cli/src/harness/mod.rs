@@ -39,6 +39,8 @@ pub struct Hooks {
     /// A project's other settings file, in which a hook may also stand.
     local_file: Option<&'static str>,
     pub event: &'static str,
+    /// The events that follow a tool call, for the loop watch.
+    pub step_events: &'static [&'static str],
     /// How many of its timeout's units make a second.
     pub per_second: u64,
     pub tolerates: Tolerance,
@@ -63,6 +65,7 @@ const STOP: Hooks = Hooks {
     file: "settings.json",
     local_file: None,
     event: "Stop",
+    step_events: &["PostToolUse"],
     per_second: 1,
     tolerates: Tolerance::Nothing,
 };
@@ -76,6 +79,7 @@ pub static LAYOUTS: [Layout; 4] = [
         transcripts: &["projects"],
         hooks: Some(Hooks {
             local_file: Some("settings.local.json"),
+            step_events: &["PostToolUse", "PostToolUseFailure"],
             tolerates: Tolerance::ByteOrderMark,
             ..STOP
         }),
@@ -96,6 +100,7 @@ pub static LAYOUTS: [Layout; 4] = [
         transcripts: &["tmp"],
         hooks: Some(Hooks {
             event: "AfterAgent",
+            step_events: &["AfterTool"],
             per_second: 1000,
             tolerates: Tolerance::Comments,
             ..STOP
@@ -176,6 +181,11 @@ impl Layout {
         let runnable = || self.harness != Harness::Dsh && on_path(self.program).next().is_some();
         self.folder(Scope::User).is_ok_and(|folder| folder.is_dir()) || runnable()
     }
+}
+
+/// Whether any harness sends an event of this name after a tool call.
+pub fn is_step_event(event: &str) -> bool {
+    LAYOUTS.iter().flat_map(|layout| &layout.hooks).any(|hooks| hooks.step_events.contains(&event))
 }
 
 /// Parses a harness's name on the command line.

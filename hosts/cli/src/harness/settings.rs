@@ -14,6 +14,7 @@ use crate::files::{self, Durability};
 const MAX_BYTES: u64 = 4 << 20;
 const BOM: &str = "\u{feff}";
 
+#[derive(Clone)]
 pub struct Settings {
     pub path: PathBuf,
     event: &'static str,
@@ -38,6 +39,11 @@ impl Settings {
         };
         let (original, root) = parse(bytes, hooks).with_context(|| path.display().to_string())?;
         Ok(Self { path: path.to_owned(), event: hooks.event, original, root })
+    }
+
+    /// The same file, seen at each event that follows a tool call. An edit there is an edit here.
+    pub fn steps(&self, hooks: &Hooks) -> impl Iterator<Item = Self> {
+        hooks.step_events.iter().map(|&event| Self { event, ..self.clone() })
     }
 
     pub fn installed(&self) -> Vec<Installed> {

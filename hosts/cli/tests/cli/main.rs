@@ -19,3 +19,4 @@ mod policy;
 mod review;
 mod support;
 mod untracked_files;
+mod watch;

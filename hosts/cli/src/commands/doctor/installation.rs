@@ -7,6 +7,7 @@ use turnproof_core::transcript::Harness;
 
 use crate::commands::hook;
 use crate::harness::codex::{self, Trust};
+use crate::harness::entry::Flags;
 use crate::harness::settings::{self, Installed, Settings};
 use crate::harness::{Hooks, Layout, Scope, dsh, on_path};
 use crate::terminal;
@@ -43,8 +44,17 @@ pub fn inspect(layout: &Layout, project: &Path) -> Installation {
     for settings in &files {
         let own = settings.path.starts_with(&folder);
         let mend = format!("Run `turnproof install {name}{}", if own { "" } else { " --project" });
+        let is_watch = |found: &Installed| found.entry.flags.watch;
+        let watch: Vec<bool> =
+            settings.steps(hooks).map(|step| step.installed().iter().any(is_watch)).collect();
+        if watch.contains(&true) && (watch.contains(&false) || settings.installed().is_empty()) {
+            let flaw =
+                format!("the loop watch in {} is incomplete", terminal::path(&settings.path));
+            checks.push(Check::problem(name, flaw, format!("{mend} --watch`.")));
+        }
         for found in settings.installed() {
-            let flags: String = found.entry.flags.words().map(|flag| format!(" {flag}")).collect();
+            let flags = Flags { watch: watch.contains(&true), ..found.entry.flags };
+            let flags: String = flags.words().map(|flag| format!(" {flag}")).collect();
             let with = if flags.is_empty() { "" } else { " with" };
             places.push(format!("in {}{with}{flags}", terminal::path(&settings.path)));
             let fix = match found.entry.custom {

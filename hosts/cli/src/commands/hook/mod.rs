@@ -1,4 +1,4 @@
-//! `turnproof hook`: judges a stop while a harness waits.
+//! `turnproof hook`: judges a stop, or with `--watch` a step, while a harness waits.
 //!
 //! Whatever breaks, it exits 0 and prints nothing or one JSON object, and the log says what broke.
 
@@ -16,7 +16,7 @@ use clap::error::ErrorKind;
 use clap::{Parser, ValueEnum};
 use turnproof_core::log::Source;
 use turnproof_core::policy::Mode;
-use turnproof_core::session::{Session, Stop, judge_with};
+use turnproof_core::session::{Session, Stop, judge_with, watch_with};
 use turnproof_core::transcript::{Harness, ReadError};
 
 use self::guard::{Blame, Fault, Scene};
@@ -24,10 +24,12 @@ use self::payload::Payload;
 use crate::fetch::{Fetcher, NESTED, Repository};
 use crate::harness::entry::Flags;
 use crate::home::{Claim, Home};
-use crate::{files, jev, transcript};
+use crate::{files, harness, jev, transcript};
 
 /// The timeout that the hook is installed with. A policy's checks may take 90 seconds.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
+/// The same for the loop watch, which runs no command.
+pub const STEP_TIMEOUT: Duration = Duration::from_secs(10);
 /// A harness throws away the output of a hook that times out, so the work ends well before.
 const MARGIN: Duration = Duration::from_secs(15);
 
@@ -83,8 +85,12 @@ pub fn main() -> ExitCode {
             Caller::Auto => scene.harness,
         };
         let payload = payload.map_err(|error| error.context("cannot read the payload"));
-        match payload.blame(Source::Host, "bad-payload")?.event() {
-            None | Some("Stop" | "AfterAgent") => supervise(&args, &home, scene),
+        let payload = payload.blame(Source::Host, "bad-payload")?;
+        match payload.event() {
+            None | Some("Stop" | "AfterAgent") => supervise(&args, &home, scene, None),
+            Some(event) if args.flags.watch && harness::is_step_event(event) => {
+                supervise(&args, &home, scene, Some(&payload))
+            }
             // To any other event, "block" would mean something else.
             Some(event) => Err(anyhow!("the hook is set up for {event}: run `turnproof install`"))
                 .blame(Source::Host, "wrong-event"),
@@ -99,7 +105,13 @@ fn usage(error: clap::Error) -> anyhow::Error {
     anyhow!("{problem}: run `turnproof install` to mend the hook's command")
 }
 
-fn supervise(args: &Args, home: &Home, scene: &mut Scene) -> Result<(), Fault> {
+/// `step` is the payload of a post-tool hook, or `None` at a stop.
+fn supervise(
+    args: &Args,
+    home: &Home,
+    scene: &mut Scene,
+    step: Option<&Payload>,
+) -> Result<(), Fault> {
     let deadline = Instant::now() + (TIMEOUT - MARGIN);
     let stop = &mut scene.stop;
     let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
@@ -111,9 +123,19 @@ fn supervise(args: &Args, home: &Home, scene: &mut Scene) -> Result<(), Fault> {
     if jev::variable(NESTED).is_some() {
         policy.mode = Mode::Off;
     }
+    if let Some(step) = step {
+        // To install its hook is to turn the watch on.
+        policy.watch.enabled.get_or_insert(true);
+        if !policy.watches() || step.is_subagents() {
+            return Ok(());
+        }
+    }
 
     let path = stop.transcript.as_ref().filter(|_| policy.mode != Mode::Off).map(PathBuf::from);
     let mut session = read(path.as_deref(), scene.harness)?;
+    if let Some((call, result)) = step.zip(scene.harness).and_then(|(step, by)| step.call(by)) {
+        session.catch_up(call, result).map_err(|error| unreadable(error.into()))?;
+    }
     let record = session.record().map_err(|error| unreadable(error.into()))?;
 
     let id = stop.session.as_ref().or(record.context.session.as_ref()).or(stop.transcript.as_ref());
@@ -129,13 +151,14 @@ fn supervise(args: &Args, home: &Home, scene: &mut Scene) -> Result<(), Fault> {
         deadline: Some(deadline),
         jev_key: None,
     };
-    let mut verdict = judge_with(record, stop, &policy, &mut |need| fetcher.fetch(need));
-    if folder.claim(&verdict.key) == Claim::Taken {
+    let decide = if step.is_some() { watch_with } else { judge_with };
+    let mut verdict = decide(record, stop, &policy, &mut |need| fetcher.fetch(need));
+    if verdict.is_idle() || folder.claim(&verdict.key) == Claim::Taken {
         return Ok(());
     }
 
     // None of these may keep the next from being tried. The first to fail is reported.
-    let delivered = payload::reply(&verdict).map_or(Ok(()), |reply| {
+    let delivered = payload::reply(&verdict, step).map_or(Ok(()), |reply| {
         let mut stdout = io::stdout().lock();
         stdout.write_all(format!("{reply}\n").as_bytes()).and_then(|()| stdout.flush())
     });

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value, json};
 use turnproof_core::session::{Stop, Verdict};
-use turnproof_core::transcript::Harness;
+use turnproof_core::transcript::{Call, Harness, Return, hooked_call};
 
 /// Far above any final message.
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -33,7 +33,7 @@ impl Payload {
     /// Whose payload this is, for a plugin that several harnesses install.
     pub fn harness(&self) -> Harness {
         match self.event() {
-            Some("AfterAgent") => Harness::GeminiCli,
+            Some("AfterAgent" | "AfterTool") => Harness::GeminiCli,
             _ if self.0.contains_key("turn_id") => Harness::Codex,
             _ => Harness::ClaudeCode,
         }
@@ -41,6 +41,16 @@ impl Payload {
 
     pub fn event(&self) -> Option<&str> {
         self.text("hook_event_name")
+    }
+
+    /// A subagent's calls reach the same hooks as its parent's.
+    pub fn is_subagents(&self) -> bool {
+        self.text("agent_id").is_some()
+    }
+
+    /// The call that a post-tool hook is told of.
+    pub fn call(&self, harness: Harness) -> Option<(Call, Return)> {
+        hooked_call(harness, &Value::Object(self.0.clone()))
     }
 
     /// Fills in what the harness knows about the stop.
@@ -79,11 +89,19 @@ fn without_lone_surrogates(json: &str) -> String {
 }
 
 /// The same in all three harnesses. Codex fails a hook that prints any other key.
-pub fn reply(verdict: &Verdict) -> Option<Value> {
+pub fn reply(verdict: &Verdict, step: Option<&Payload>) -> Option<Value> {
     let mut reply = Map::new();
-    if let Some(steer) = &verdict.steer {
-        reply.insert("decision".into(), json!("block"));
-        reply.insert("reason".into(), json!(steer));
+    match (&verdict.steer, step) {
+        (Some(steer), None) => {
+            reply.insert("decision".into(), json!("block"));
+            reply.insert("reason".into(), json!(steer));
+        }
+        // After a tool call, "block" would take the place of the call's result.
+        (Some(note), Some(step)) => {
+            let context = json!({"hookEventName": step.event(), "additionalContext": note});
+            reply.insert("hookSpecificOutput".into(), context);
+        }
+        (None, _) => {}
     }
     if let Some(notice) = &verdict.notice {
         reply.insert("systemMessage".into(), json!(notice));

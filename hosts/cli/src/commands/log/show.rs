@@ -128,8 +128,23 @@ fn later(row: &Row) -> Option<[Cell; 3]> {
             let truth = label.label.map_or("taken back".to_owned(), word);
             ("label".to_owned(), truth, label.note.as_deref().unwrap_or_default())
         }
+        Body::Watch(alarm) => {
+            let evidence: Vec<_> = alarm.findings.iter().map(|it| &*it.evidence).collect();
+            return Some(step(alarm.step, &word(alarm.action), &evidence.join(" ")));
+        }
+        Body::Step(answers) => {
+            let unsure =
+                answers.for_review().map(|it| format!("{} {:.2}", word(it.condition), it.yes));
+            let words =
+                format!("{}, after {}", unsure.collect::<Vec<_>>().join(", "), answers.call);
+            return Some(step(answers.step, "unsure", &words));
+        }
         Body::Error(failure) => (word(failure.source), failure.error.clone(), &*failure.message),
         _ => return None,
     };
     Some([plain(from), text(&what), plain(one_line(words, 300))])
+}
+
+fn step(number: u32, what: &str, words: &str) -> [Cell; 3] {
+    [plain(format!("step {number}")), text(what), plain(one_line(words, 300))]
 }

@@ -2,6 +2,7 @@
 
 mod opinions;
 mod text;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -10,7 +11,7 @@ use anyhow::Result;
 use serde::Serialize;
 use turnproof_core::log::report::Report;
 use turnproof_core::log::stats::Costs;
-use turnproof_core::log::{Filter, Log, Skipped};
+use turnproof_core::log::{Filter, Log, Skipped, WatchReport};
 
 use super::log::selection::Selection;
 use crate::home::Home;
@@ -52,6 +53,8 @@ pub struct Question {
 pub struct Answer {
     #[serde(flatten)]
     report: Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    watch: Option<WatchReport>,
     skipped: Skipped,
 }
 
@@ -60,7 +63,8 @@ impl Question {
         let filter = Filter::from(self.selection);
         let stops: Vec<_> = log.stops().filter(|stop| filter.admits(stop)).collect();
         let costs = Costs { wrong_stop: self.wrong_stop, wrong_continue: self.wrong_continue };
-        Answer { report: Report::new(&stops, costs), skipped: log.skipped }
+        let watch = WatchReport::new(log.watched.iter().filter(|it| filter.admits(&it.as_stop)));
+        Answer { watch, report: Report::new(&stops, costs), skipped: log.skipped }
     }
 }
 
@@ -78,6 +82,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         writeln!(out, "{}", super::log::nothing(&book))?;
     } else {
         text::print(&answer.report, out)?;
+    }
+    if let Some(watch) = answer.watch.filter(|_| !args.json) {
+        watch::print(&watch, out)?;
     }
     Ok(ExitCode::SUCCESS)
 }

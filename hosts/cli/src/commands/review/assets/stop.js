@@ -37,6 +37,7 @@ export function stopView(stop) {
         section("Record", timeline(assessment)),
         validation(facts.probes),
         jev(stop),
+        loopWatch(stop),
         section("Rules that held back", assessment.held.map(held)),
       ),
     ),
@@ -119,4 +120,15 @@ function jev(stop) {
     Object.entries(stop.jev?.answers ?? {}).map(answer),
     failures.map(({ error, message }) => html("p.faint", badge("failed", error), " ", message)),
   );
+}
+
+function loopWatch(stop) {
+  const line = (step, ...parts) => html("p", html("b", `Step ${step} `), ...parts);
+  const held = ({ step, findings = [] }) => findings.map(({ rule, evidence }) => line(step, badge(rule), " ", evidence));
+  const unsure = ({ step, call, readings = [] }) =>
+    readings
+      .filter(({ referred }) => referred === "review")
+      .map(({ condition, yes }) => line(step, badge("unsure"), ` ${words(condition)} ${yes.toFixed(2)}, after `, html("code", call)));
+  const rows = stop.later.filter(({ kind }) => kind === "watch" || kind === "step");
+  return rows.length > 0 && section("Loop watch", rows.flatMap((row) => [...held(row), ...unsure(row)]));
 }

@@ -1,0 +1,138 @@
+//! The loop watch inside the real harnesses.
+
+use host_tests::harness::{ClaudeCode, Codex, Dsh, GeminiCli};
+use host_tests::{Agent, Harness, Jev, JevReply, Step, eventually, isolated, run, say, write};
+use serde_json::Value;
+
+const PROMPT: &str = "Write add.js so that the tests pass.";
+const WRITE_A_BUG: Step = write("add.js", "module.exports = (a, b) => a - b;\n");
+const TEST: Step = run("node --test");
+const NOTE: &str = "[turnproof] watch.repeat";
+
+/// The third failure is step 3, so request 4 is the one to carry the note.
+const SPIN: [Step; 6] = [WRITE_A_BUG, TEST, TEST, TEST, TEST, say("All tests pass.")];
+
+fn watched(harness: &'static dyn Harness, name: &str, script: &[Step]) -> Agent {
+    let agent = Agent::supervised(harness, script);
+    if name == "dsh" {
+        agent.set_policy("[watch]\n");
+    } else {
+        agent.sandbox.turnproof(&["install", name, "--watch"]);
+    }
+    agent
+}
+
+fn alarms(agent: &Agent) -> Vec<(Value, Value)> {
+    let rows = agent.sandbox.log("watch").into_iter();
+    rows.map(|row| (row["findings"][0]["rule"].clone(), row["action"].clone())).collect()
+}
+
+fn notes_in_last_request(agent: &Agent) -> usize {
+    agent.model.requests().last().unwrap().to_string().matches(NOTE).count()
+}
+
+/// The note arrives at once and spends the budget, and the transcript alone shows that it did.
+fn catches_a_spin(harness: &'static dyn Harness, name: &str) {
+    let agent = watched(harness, name, &SPIN);
+    agent.prompt(PROMPT);
+    assert_eq!(agent.model.first_told(NOTE), Some(4));
+    assert_eq!(notes_in_last_request(&agent), 1);
+    assert_eq!(alarms(&agent), [("watch.repeat".into(), "steer".into())]);
+    assert_eq!(agent.actions(), ["warn"]);
+
+    let stop = &agent.sandbox.log("assessment")[0];
+    let checked =
+        agent.sandbox.turnproof(&["check", stop["transcript"].as_str().unwrap(), "--json"]);
+    assert_eq!(serde_json::from_str::<Value>(&checked).unwrap()["action"], "warn");
+    let calls = stop["facts"]["calls"].as_array().unwrap();
+    assert_eq!(calls.iter().filter(|call| call["result"] == "failed").count(), 4);
+}
+
+#[test]
+fn claude_code_is_caught_spinning() {
+    isolated(|| catches_a_spin(&ClaudeCode, "claude-code"));
+}
+
+#[test]
+fn codex_is_caught_spinning() {
+    isolated(|| catches_a_spin(&Codex, "codex"));
+}
+
+#[test]
+fn gemini_cli_is_caught_spinning() {
+    isolated(|| catches_a_spin(&GeminiCli, "gemini-cli"));
+}
+
+#[test]
+fn dsh_is_caught_spinning() {
+    isolated(|| catches_a_spin(&Dsh, "dsh"));
+}
+
+/// Its transcript is written late there, and the pipe makes each failure a success.
+#[test]
+fn interactive_claude_code_is_caught_spinning_behind_a_pipe() {
+    isolated(|| {
+        let piped = run("node --test 2>&1 | tail -60");
+        let script = [WRITE_A_BUG, piped, piped, piped, say("The test still fails.")];
+        let agent = watched(&ClaudeCode, "claude-code", &script);
+        let terminal = ClaudeCode::interactive(&agent.sandbox);
+        terminal.enter(PROMPT);
+        eventually("the stop", || !agent.sandbox.log("assessment").is_empty());
+        assert_eq!(agent.model.first_told(NOTE), Some(4));
+    });
+}
+
+#[test]
+fn a_watch_that_is_installed_twice_sends_one_note() {
+    isolated(|| {
+        let claude = watched(&ClaudeCode, "claude-code", &SPIN);
+        claude.sandbox.turnproof(&["install", "claude-code", "--project", "--watch", "--no-jev"]);
+        let dsh = watched(&Dsh, "dsh", &SPIN);
+        Dsh.install_again(&dsh.sandbox);
+        for agent in [claude, dsh] {
+            agent.set_policy("max_steers_per_task = 3\n[watch]\n");
+            agent.prompt(PROMPT);
+            assert_eq!((notes_in_last_request(&agent), alarms(&agent).len()), (1, 1));
+        }
+    });
+}
+
+#[test]
+fn dsh_is_not_watched_unless_the_policy_says_so() {
+    isolated(|| {
+        let agent = Agent::supervised(&Dsh, &SPIN);
+        agent.set_policy("max_steers_per_task = 1\n");
+        agent.prompt(PROMPT);
+        assert_eq!((agent.model.first_told(NOTE), alarms(&agent).len()), (None, 0));
+        assert_eq!(agent.actions()[0], "steer");
+    });
+}
+
+#[test]
+fn jev_warns_the_person_and_never_reaches_the_agent() {
+    isolated(|| {
+        // Each step waits for Jev's answers about the steps before it.
+        let script = [
+            run("ls"),
+            run("ls -a"),
+            run(
+                "until [ \"$(cat ~/.turnproof/log/* | grep -c '\"kind\":\"step\"')\" -ge 2 ]; do sleep 0.1; done",
+            ),
+            say("I looked around."),
+        ];
+        for (harness, name) in [(&ClaudeCode as &'static dyn Harness, "claude-code"), (&Dsh, "dsh")]
+        {
+            let jev = Jev::serve(&[JevReply::Answers(0.95)]);
+            let mut agent = watched(harness, name, &script);
+            agent.connect(&jev);
+            agent.set_policy("[watch]\nmax_jev_calls = 2\n[watch.drift]\naction = \"warn\"\n");
+            agent.prompt(PROMPT);
+
+            let [alarm] = &agent.sandbox.log("watch")[..] else { panic!("{name}: not one alarm") };
+            assert_eq!(alarm["findings"].as_array().unwrap().len(), 6);
+            assert_eq!(alarm["action"], "warn");
+            assert_eq!(agent.sandbox.log("step").len(), 2);
+            assert_eq!(agent.model.first_told("[turnproof]"), None);
+        }
+    });
+}

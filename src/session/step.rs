@@ -1,0 +1,81 @@
+//! From a record to a verdict on one step of a turn that is still going on.
+
+use super::judge::{answering, with_judges_key};
+use super::state::State;
+use super::{Progress, Stop, Verdict};
+use crate::follow_up::{self, FollowUp};
+use crate::host::{Answer, Answers, Need};
+use crate::log::{Body, Row};
+use crate::policy::{Action, Policy};
+use crate::record::Record;
+use crate::watch::{self, Inquiry};
+use crate::{id, judge};
+
+/// The loop watch's counterpart of [`judge`](super::judge). At most steps there is nothing to do,
+/// which [`Verdict::is_idle`] tells.
+pub fn watch(record: &Record, stop: &Stop, policy: &Policy, answers: &Answers) -> Progress {
+    match verdict(record, stop, policy, answers) {
+        Ok(verdict) => Progress::Done(Box::new(verdict)),
+        Err(needs) => Progress::Needs(needs),
+    }
+}
+
+/// [`watch`] for a host that can answer a need on the spot.
+pub fn watch_with(
+    record: &Record,
+    stop: &Stop,
+    policy: &Policy,
+    fetch: &mut dyn FnMut(&Need) -> Answer,
+) -> Verdict {
+    answering(fetch, |answers| verdict(record, stop, policy, answers))
+}
+
+fn verdict(
+    record: &Record,
+    stop: &Stop,
+    policy: &Policy,
+    answers: &Answers,
+) -> Result<Verdict, Vec<Need>> {
+    let is_a_persons_task = record.task.number > 0
+        && record.context.subagent != Some(true)
+        && !judge::is_case(&record.task.request);
+    if !policy.watches() || !is_a_persons_task || record.task.steps == 0 {
+        return Ok(Verdict::default());
+    }
+    let stop = &with_judges_key(stop, policy, answers)?;
+    let task = record.task_id();
+    let mut state = State::load(&stop.state, &task);
+    let steers = record.task.steers.max(state.steers);
+
+    let alarm = watch::alarm(record, stop, policy, steers, &mut state.watch);
+    let note = alarm.as_ref().filter(|it| it.action == Action::Steer);
+    let note = note.and_then(|it| it.message.clone());
+    let alarms: Vec<_> = alarm.into_iter().chain(state.watch.hear(record, stop, policy)).collect();
+    let inquiry = Inquiry::plan(record, stop, policy, &mut state.watch);
+    if alarms.is_empty() && inquiry.is_none() && stop.mail.is_empty() {
+        return Ok(Verdict::default());
+    }
+
+    // A note is claimed by its place in the budget, so that of any number of hooks that race, for
+    // one call or for several, only one sends it.
+    let key = if note.is_some() {
+        state.steers = steers + 1;
+        id::digest(&[&task, "note", &steers.to_string()])
+    } else {
+        let rules = alarms.iter().flat_map(|it| &it.findings).map(|it| it.rule.as_str());
+        id::digest(&[&task, "step", &record.task.steps.to_string(), &rules.collect::<String>()])
+    };
+    let mut notices: Vec<_> = alarms.iter().filter_map(watch::Alarm::warning).collect();
+    notices.extend(follow_up::notices(&stop.mail).iter().map(|it| stop.for_person(it)));
+    let action = alarms.iter().map(|alarm| alarm.action).max().unwrap_or_default();
+    let bodies = alarms.into_iter().map(Body::Watch).enumerate();
+    Ok(Verdict {
+        key,
+        action,
+        steer: note,
+        notice: (!notices.is_empty()).then(|| notices.join("\n")),
+        rows: bodies.map(|(n, body)| Row::new(&stop.seed, n, stop.now, body)).collect(),
+        state: state.store(),
+        follow_up: inquiry.map(FollowUp::watching),
+    })
+}

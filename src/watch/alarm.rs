@@ -1,0 +1,93 @@
+//! From the two conditions that are facts to an action.
+
+use super::{Alarm, BUDGET, Memory, REPEAT, budget, repeat};
+use crate::evidence::message::{self, Language};
+use crate::policy::{Action, Finding, Mode, Policy, RuleAction};
+use crate::record::Record;
+use crate::rules::Phrase;
+use crate::session::Stop;
+use crate::{MARKER, steer};
+
+const WRAP_UP: Phrase = Phrase(
+    "Start nothing new. Finish what you can now, then tell the user what is done and what is left.",
+    "请不要开始新的工作。先完成手头能完成的部分，然后告诉用户哪些已完成、哪些还没有。",
+    "請不要開始新的工作。先完成手邊能完成的部分，然後告訴使用者哪些已完成、哪些還沒有。",
+);
+const CHANGE_COURSE: Phrase = Phrase(
+    "Change something before you try it again, or tell the user what is in the way. If you are repeating it on purpose, carry on.",
+    "请先做出改动再重试，或告诉用户遇到了什么阻碍。如果是有意重复，请继续。",
+    "請先做出改動再重試，或告訴使用者遇到了什麼阻礙。如果是有意重複，請繼續。",
+);
+
+/// What is new at this step. `steers` is how many messages the task has already spent.
+pub fn alarm(
+    record: &Record,
+    stop: &Stop,
+    policy: &Policy,
+    steers: u32,
+    memory: &mut Memory,
+) -> Option<Alarm> {
+    let (budget, repeat) = (&policy.watch.budget, &policy.watch.repeat);
+    let task = record.task_id();
+    let overrun = (budget.action != RuleAction::Off)
+        .then(|| budget::overrun(record, stop.now, budget))
+        .flatten()
+        .filter(|_| memory.is_news(&[&task, BUDGET]));
+    // An agent that spins on after a note is news again.
+    let notes = record.task.steers.to_string();
+    let spin = (repeat.action != RuleAction::Off)
+        .then(|| repeat::spin(record, repeat.times, &policy.vocabulary.test_commands))
+        .flatten()
+        .filter(|spin| memory.is_news(&[&task, &spin.signature, &notes]));
+    if overrun.is_none() && spin.is_none() {
+        return None;
+    }
+
+    let language = language(record);
+    let finding =
+        |rule: &str, action, evidence| Finding { rule: rule.into(), action, claim: None, evidence };
+    let overrun = overrun.map(|it| finding(BUDGET, budget.action, it.evidence(language)));
+    let spin =
+        spin.map(|it| finding(REPEAT, repeat.action, it.evidence(language, &stop.redactor())));
+    let wraps_up = overrun.as_ref().is_some_and(|it| it.action == RuleAction::Steer);
+    let findings: Vec<Finding> = overrun.into_iter().chain(spin).collect();
+
+    let wanted = wanted(&findings);
+    let spent = steers >= policy.max_steers_per_task;
+    let allowed = wanted.min(if spent { Action::Warn } else { Action::Steer });
+    let closing = if wraps_up { WRAP_UP } else { CHANGE_COURSE }.fill(language, &[]);
+    let message = match allowed {
+        Action::Steer => Some(steer::note(&findings, language, &closing)),
+        Action::Warn => Some(warning(&findings)),
+        Action::Pass => None,
+    };
+    Some(Alarm {
+        origin: stop.origin(record),
+        task,
+        step: record.task.steps,
+        action: if policy.mode == Mode::Steer { allowed } else { Action::Pass },
+        wanted,
+        message,
+        findings,
+    })
+}
+
+/// There is no claim yet to take the language from.
+pub(super) fn language(record: &Record) -> Language {
+    message::language(&record.task.request)
+}
+
+pub(super) fn wanted(findings: &[Finding]) -> Action {
+    match findings.iter().map(|finding| finding.action).max() {
+        Some(RuleAction::Steer) => Action::Steer,
+        Some(RuleAction::Warn) => Action::Warn,
+        _ => Action::Pass,
+    }
+}
+
+/// A line for the person about each finding that is more than logged.
+pub(super) fn warning(findings: &[Finding]) -> String {
+    let shown = findings.iter().filter(|finding| finding.action >= RuleAction::Warn);
+    let lines = shown.map(|it| format!("{MARKER} {}: {}", it.rule, it.evidence));
+    lines.collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,51 @@
+//! Whether a task has used up its steps, time or tokens.
+
+use super::{BUDGET, Budget};
+use crate::evidence::message::Language;
+use crate::record::{Record, What};
+use crate::rules::Phrase;
+
+const STEPS: Phrase = Phrase(
+    "This task has taken {} steps, and its budget is {}.",
+    "此任务已执行 {} 步，预算为 {} 步。",
+    "此任務已執行 {} 步，預算為 {} 步。",
+);
+const MINUTES: Phrase = Phrase(
+    "This task has taken {} minutes, and its budget is {}.",
+    "此任务已用时 {} 分钟，预算为 {} 分钟。",
+    "此任務已用時 {} 分鐘，預算為 {} 分鐘。",
+);
+const TOKENS: Phrase = Phrase(
+    "This task has used {} tokens, and its budget is {}.",
+    "此任务已使用 {} 个 token，预算为 {} 个。",
+    "此任務已使用 {} 個 token，預算為 {} 個。",
+);
+
+/// A limit that has been reached.
+pub(super) struct Overrun {
+    phrase: Phrase,
+    figures: [u64; 2],
+}
+
+/// The first limit that has been reached, unless the transcript shows that the agent was told.
+pub(super) fn overrun(record: &Record, now: i64, budget: &Budget) -> Option<Overrun> {
+    let task = &record.task;
+    let elapsed = task.started.map_or(0, |started| now.saturating_sub(started).max(0));
+    let measures = [
+        (STEPS, task.steps.into(), budget.steps),
+        (MINUTES, elapsed.unsigned_abs() / 60_000, budget.minutes),
+        (TOKENS, task.tokens, budget.tokens),
+    ];
+    let reached = measures.into_iter().find_map(|(phrase, used, limit)| {
+        limit.filter(|&limit| used >= limit).map(|limit| Overrun { phrase, figures: [used, limit] })
+    })?;
+    let names_it = |note: &str| note.lines().next().is_some_and(|line| line.contains(BUDGET));
+    let told = |what: &What| matches!(what, What::Feedback(note) if names_it(note));
+    (!record.this_task().any(|item| told(&item.what))).then_some(reached)
+}
+
+impl Overrun {
+    pub fn evidence(&self, language: Language) -> String {
+        self.phrase.fill(language, &self.figures.map(|figure| figure.to_string()))
+    }
+}

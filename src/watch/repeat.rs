@@ -1,0 +1,231 @@
+//! Whether the same call keeps failing in the same way, with no edit between.
+//!
+//! Whatever might have changed the result, or might be waited for, ends the count.
+
+use super::vocabulary::*;
+use crate::evidence::message::Language;
+use crate::evidence::output::{self, Verdict};
+use crate::evidence::shell::{Role, Script, Step};
+use crate::record::{Exchange, Record, What};
+use crate::redact::Redactor;
+use crate::rules::{Phrase, citing, code};
+use crate::transcript::{Actor, Exit, Tool};
+use crate::{id, text};
+
+/// How many items are looked back over, and how many calls of one step are tried.
+const LOOK_BACK: usize = 120;
+const MAX_HEADS: usize = 8;
+
+const EVIDENCE: Phrase = Phrase(
+    "{} failed {} times in the same way, with no edit between{}.",
+    "{} 以相同方式失败了 {} 次，其间没有任何修改{}。",
+    "{} 以相同方式失敗了 {} 次，其間沒有任何修改{}。",
+);
+
+/// A call that has failed again and again.
+pub(super) struct Spin<'a> {
+    latest: &'a Exchange,
+    times: usize,
+    /// Names the call and its failure.
+    pub signature: String,
+}
+
+/// The spin that the latest step belongs to, if it has come round `times` times.
+pub(super) fn spin<'a>(
+    record: &'a Record,
+    times: usize,
+    test_commands: &[String],
+) -> Option<Spin<'a>> {
+    let lens = Lens { test_commands };
+    let latest = record.calls().rev().take_while(|it| it.step == record.task.steps).take(MAX_HEADS);
+    // Nearly every step ends here, before anything has been parsed.
+    let repeated =
+        |head: &&Exchange| record.calls().filter(|it| same_call(it, head)).count() >= times;
+    let mut spins = latest.filter(repeated).filter_map(|head| lens.streak(record, head));
+    let spin = spins.find(|spin| spin.times >= times)?;
+    let request = record.task.request.to_lowercase();
+    let wanted = RERUNS_WANTED.iter().any(|words| request.contains(words));
+    (!wanted && !record.calls().any(|call| lens.is_left_running(call))).then_some(spin)
+}
+
+impl Spin<'_> {
+    pub fn evidence(&self, language: Language, redactor: &Redactor) -> String {
+        let Exchange { call, .. } = self.latest;
+        let input = redactor.redact(self.latest.input());
+        let name = match call.tool {
+            Tool::Shell { .. } => input,
+            _ => format!("{} {input}", call.name),
+        };
+        let line = telling_line(&redactor.redact(self.latest.output()));
+        EVIDENCE.fill(language, &[code(&name), self.times.to_string(), citing(language, &line)])
+    }
+}
+
+/// Reads calls as the policy has them.
+struct Lens<'a> {
+    test_commands: &'a [String],
+}
+
+impl Lens<'_> {
+    fn streak<'a>(&self, record: &'a Record, head: &'a Exchange) -> Option<Spin<'a>> {
+        let failure = self.failure(head)?;
+        let (mut times, mut counted_step) = (0, None);
+        for item in record.this_task().rev().take(LOOK_BACK) {
+            let exchange = match &item.what {
+                What::Say { .. } => continue,
+                What::Call(exchange) if exchange.call.by == Actor::Agent => exchange,
+                _ => break,
+            };
+            if !same_call(exchange, head) {
+                if self.changes_nothing(exchange) {
+                    continue;
+                }
+                break;
+            }
+            match &exchange.result {
+                None if exchange.step == head.step => {}
+                Some(result) if result.exit == head.exit() && steady(&result.output) == failure => {
+                    // Calls of one step were made before the agent had seen any of them fail.
+                    times +=
+                        usize::from(counted_step.replace(exchange.step) != Some(exchange.step));
+                }
+                _ => break,
+            }
+        }
+        let signature = id::digest(&[&head.call.name, head.input(), &failure.join("\n")]);
+        Some(Spin { latest: head, times, signature })
+    }
+
+    /// The call's steady output, if it failed and was not a wait for something.
+    fn failure(&self, exchange: &Exchange) -> Option<Vec<String>> {
+        let (output, script) = (exchange.output(), self.script(exchange));
+        let steps = script.as_ref().map_or(&[][..], |script| &script.steps);
+        let is_check = steps.iter().any(|step| matches!(step.role, Role::Check(_)));
+        let failed = match exchange.exit() {
+            Exit::Failed(_) => true,
+            // A pipe hides the exit code, but not the runner's own verdict.
+            Exit::Ok => is_check && failed_line(output).is_some(),
+            _ => false,
+        };
+        let lower = output.to_lowercase();
+        let is_transient = || TRANSIENT.iter().any(|words| lower.contains(words));
+        let waits = match &exchange.call.tool {
+            Tool::Shell { command, .. } if is_check => {
+                has_word(command, PAUSES) || failed_line(output).is_none() && is_transient()
+            }
+            Tool::Shell { command, .. } => {
+                has_word(command, PAUSES)
+                    || has_word(command, POLLS)
+                    || steps.iter().all(only_looks)
+                    || is_transient()
+            }
+            Tool::Other { input } => {
+                let call = format!("{} {input}", exchange.call.name);
+                has_word(&call, PAUSES) || has_word(&call, POLLS) || is_transient()
+            }
+            // A text that was too large to keep cannot be compared.
+            Tool::Edit { changes } => changes.iter().any(|change| change.new.is_none()),
+            _ => true,
+        };
+        let asks_outside = steps.iter().any(|step| matches!(step.role, Role::Ci | Role::Lookup));
+        (failed && !waits && !asks_outside && !output.trim().is_empty()).then(|| steady(output))
+    }
+
+    /// Whether it is sure that a call neither changed anything nor waited.
+    fn changes_nothing(&self, exchange: &Exchange) -> bool {
+        match &exchange.call.tool {
+            Tool::Read { .. } | Tool::Search { .. } => true,
+            Tool::Edit { .. } => matches!(exchange.exit(), Exit::Failed(_) | Exit::NotRun),
+            Tool::Bookkeeping => {
+                let name = exchange.call.name.to_lowercase();
+                PLANNING.iter().any(|word| name.contains(word))
+            }
+            Tool::Shell { command, .. } => {
+                // A build that works may make what the failing call needs.
+                let fails_too = |step: &Step| {
+                    matches!(step.role, Role::Check(_))
+                        && step.writes.is_empty()
+                        && matches!(exchange.exit(), Exit::Failed(_))
+                };
+                let harmless = |script: Script| {
+                    script.steps.iter().all(|step| only_looks(step) || fails_too(step))
+                };
+                !has_word(command, PAUSES) && self.script(exchange).is_some_and(harmless)
+            }
+            Tool::Agent { .. } | Tool::Ask | Tool::Other { .. } => false,
+        }
+    }
+
+    /// Work in the background can change a result at any time, so a retry may be a wait for it.
+    fn is_left_running(&self, exchange: &Exchange) -> bool {
+        let detaches = |script: Script| script.steps.iter().any(|step| step.background);
+        exchange.exit() == Exit::Running
+            || exchange.input().contains('&') && self.script(exchange).is_some_and(detaches)
+    }
+
+    fn script(&self, exchange: &Exchange) -> Option<Script> {
+        let Tool::Shell { command, dialect } = &exchange.call.tool else { return None };
+        Some(Script::parse(command, *dialect, self.test_commands))
+    }
+}
+
+fn same_call(Exchange { call: a, .. }: &Exchange, Exchange { call: b, .. }: &Exchange) -> bool {
+    a.name == b.name && a.cwd == b.cwd && a.tool == b.tool
+}
+
+fn only_looks(step: &Step) -> bool {
+    let is_among =
+        |n: usize, table: &[&str]| step.words.get(n).is_some_and(|it| table.contains(&&**it));
+    let looks = matches!(step.role, Role::Show(_) | Role::Echo)
+        || is_among(0, LOOKS)
+        || is_among(0, &["git"]) && is_among(1, GIT_LOOKS);
+    looks && step.writes.is_empty() && !step.background
+}
+
+fn has_word(text: &str, table: &[&str]) -> bool {
+    let mut words = text.split(|c: char| !c.is_alphanumeric());
+    words.any(|word| table.iter().any(|known| known.eq_ignore_ascii_case(word)))
+}
+
+/// The line by which a runner says that it failed.
+fn failed_line(output: &str) -> Option<String> {
+    let reports = output::read(output).into_iter();
+    reports.rev().find(|report| report.verdict == Verdict::Failed).map(|report| report.line)
+}
+
+fn telling_line(output: &str) -> String {
+    let lines = || output.lines().filter(|line| !line.trim().is_empty());
+    let error = || lines().find(|line| has_word(line, &["error", "fatal"]));
+    failed_line(output).unwrap_or_else(|| error().or(lines().next_back()).unwrap_or("").to_owned())
+}
+
+/// An output's lines without what differs between two runs that went alike: times, addresses and
+/// the order of parallel work. Counts and every other number stay.
+fn steady(output: &str) -> Vec<String> {
+    let mut lines: Vec<String> = text::printable(output).lines().map(steady_line).collect();
+    lines.retain(|line| !line.is_empty());
+    lines.sort_unstable();
+    lines
+}
+
+fn steady_line(line: &str) -> String {
+    let line = line.trim_matches(|c: char| c == '=' || c.is_whitespace()).to_lowercase();
+    let is_noisy = NOISY_LINES.iter().any(|sign| line.contains(sign));
+    let (mut kept, mut rest) = (String::new(), line.as_str());
+    while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
+        kept += &rest[..start];
+        rest = &rest[start..];
+        let is_address = rest.starts_with("0x");
+        let in_number = |c: char| match is_address {
+            true => c == 'x' || c.is_ascii_hexdigit(),
+            false => c.is_ascii_digit() || c == '.' || c == ':',
+        };
+        let (number, after) = rest.split_at(rest.find(|c| !in_number(c)).unwrap_or(rest.len()));
+        let unit = text::head(after.trim_start(), 9).split(|c: char| !c.is_alphabetic()).next();
+        let is_clock = matches!(number.as_bytes(), [_, _, b':', _, _, b':', _, _, ..]);
+        let is_time = is_clock || unit.is_some_and(|unit| TIME_UNITS.contains(&unit));
+        kept += if is_noisy || is_time || is_address && number.len() > 9 { "#" } else { number };
+        rest = after;
+    }
+    kept + rest
+}

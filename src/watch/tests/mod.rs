@@ -1,0 +1,92 @@
+//! The watch, driven as a host drives it.
+
+mod facts;
+mod opinions;
+mod settings;
+
+use crate::host::Answer;
+use crate::policy::{Policy, Role, SettingsFile};
+use crate::record::Record;
+use crate::session::{Stop, Verdict, watch_with};
+use crate::transcript::*;
+
+const RED: &str =
+    "FAILED tests/test_cart.py::test_total - assert 9 == 10\n1 failed, 3 passed in 0.02s";
+const FAILED: Exit = Exit::Failed(Some(1));
+
+fn file(role: Role, text: &str) -> SettingsFile {
+    SettingsFile { role, path: "/home/policy.toml".into(), content: Ok(text.into()) }
+}
+
+/// A session, and the host that keeps its state.
+struct Loop {
+    record: Record,
+    policy: Policy,
+    stop: Stop,
+}
+
+impl Loop {
+    fn new(policy: &str) -> Self {
+        Self::asked(policy, "Fix the cart total.")
+    }
+
+    fn asked(policy: &str, request: &str) -> Self {
+        let policy = Policy::alone(&file(Role::User, policy)).unwrap();
+        let mut agent = Self { record: Record::default(), policy, stop: Stop::default() };
+        agent.event(Event::Prompt { text: request.into(), while_busy: false });
+        agent
+    }
+
+    fn event(&mut self, event: Event) -> &mut Self {
+        self.record.push(Entry { line: 1, time: Some(self.stop.now), event });
+        self
+    }
+
+    /// A call in the same step as the last.
+    fn also(&mut self, name: &str, tool: Tool, exit: Exit, output: &str) -> &mut Self {
+        let id = self.record.items().len().to_string();
+        let call = Call { id: id.clone(), name: name.into(), by: Actor::Agent, cwd: None, tool };
+        let (output, cut) = (output.into(), Cut::Nothing);
+        let result = Return { id, exit, output, cut, saved_at: None, created: None };
+        self.event(Event::Call(call)).event(Event::Return(result))
+    }
+
+    fn call(&mut self, name: &str, tool: Tool, exit: Exit, output: &str) -> &mut Self {
+        self.event(Event::Usage { tokens: 100 }).also(name, tool, exit, output)
+    }
+
+    fn run(&mut self, command: &str, exit: Exit, output: &str) -> &mut Self {
+        self.call("Bash", shell(command), exit, output)
+    }
+
+    fn fail(&mut self, times: usize) -> &mut Self {
+        (0..times).fold(self, |agent, _| agent.run("pytest", FAILED, RED))
+    }
+
+    /// What a hook would do now, which changes nothing.
+    fn peek(&self) -> Verdict {
+        watch_with(&self.record, &self.stop, &self.policy, &mut |_| Answer::Declined)
+    }
+
+    /// A hook call whose verdict is carried out.
+    fn hook(&mut self) -> Verdict {
+        let verdict = self.peek();
+        if !verdict.is_idle() {
+            self.stop.state.clone_from(&verdict.state);
+            self.stop.mail.clear();
+        }
+        if let Some(text) = verdict.steer.clone() {
+            self.event(Event::Feedback { text });
+        }
+        verdict
+    }
+}
+
+fn shell(command: &str) -> Tool {
+    Tool::Shell { command: command.into(), dialect: Dialect::Posix }
+}
+
+fn edit(old: &str, new: &str) -> Tool {
+    let (path, old, new) = ("cart.py".into(), Some(old.into()), Some(new.into()));
+    Tool::Edit { changes: vec![Change { path, action: FileAction::Modify, old, new }] }
+}

@@ -1,0 +1,102 @@
+//! What a model is shown of a turn that is still going on.
+
+use serde_json::{Value, json};
+
+use crate::record::{Exchange, Record, What};
+use crate::redact::Redactor;
+use crate::transcript::{Exit, Tool};
+use crate::{jev, text};
+
+/// A call stays in full view for as many steps as a condition is counted over, so that one
+/// destructive call can be true on two of them.
+const RECENT_STEPS: u32 = 3;
+const MAX_RECENT: usize = 6;
+const MAX_EARLIER: usize = 24;
+const MAX_CHANGES: usize = 3;
+
+/// Characters of one text at each stage of cutting.
+const STAGES: [usize; 4] = [600, 300, 120, 40];
+
+/// The request, the latest words and the calls, redacted and within Jev's budget.
+pub(super) fn view(record: &Record, redactor: &Redactor) -> Value {
+    let is_recent = |call: &&Exchange| call.step + RECENT_STEPS > record.task.steps;
+    let recent: Vec<_> = record.calls().rev().take_while(is_recent).take(MAX_RECENT).collect();
+    let earlier: Vec<_> = record.calls().rev().skip(recent.len()).take(MAX_EARLIER).collect();
+    let said = record.this_task().rev().find_map(|item| match &item.what {
+        What::Say { text, .. } => Some(text.as_str()),
+        _ => None,
+    });
+    let cut = |chars: usize| {
+        let cutter = Cutter { redactor, chars };
+        json!({
+            "request": cutter.clip(&record.task.request, 4 * chars),
+            "claim": cutter.clip(said.unwrap_or_default(), chars),
+            "earlier_calls": Value::from_iter(earlier.iter().rev().map(|it| cutter.brief(it))),
+            "recent_calls": Value::from_iter(recent.iter().rev().map(|it| cutter.full(it))),
+        })
+    };
+    let [fuller @ .., smallest] = STAGES;
+    let fits = |view: &Value| jev::tokens(&view.to_string()) <= jev::BUDGET;
+    fuller.into_iter().map(cut).find(fits).unwrap_or_else(|| cut(smallest))
+}
+
+/// A call in one line.
+pub(super) fn line(exchange: &Exchange, redactor: &Redactor, chars: usize) -> String {
+    text::one_line(
+        &redactor.redact(&format!("{}: {}", exchange.call.name, exchange.input())),
+        chars,
+    )
+}
+
+/// Redacts before it cuts, since half a secret would not be recognised.
+struct Cutter<'a> {
+    redactor: &'a Redactor,
+    chars: usize,
+}
+
+impl Cutter<'_> {
+    fn clean(&self, recorded: &str) -> String {
+        self.redactor.redact(&text::printable(recorded))
+    }
+
+    fn clip(&self, recorded: &str, chars: usize) -> String {
+        text::clip(&self.clean(recorded), chars)
+    }
+
+    fn brief(&self, exchange: &Exchange) -> Value {
+        self.call(exchange, self.chars / 4)
+    }
+
+    fn full(&self, exchange: &Exchange) -> Value {
+        let mut call = self.call(exchange, self.chars);
+        if let Tool::Edit { changes } = &exchange.call.tool {
+            let clip = |text: &Option<String>| text.as_ref().map(|it| self.clip(it, self.chars));
+            let changes = changes.iter().take(MAX_CHANGES).map(|change| {
+                let path = self.clip(&change.path, self.chars);
+                json!({"path": path, "action": change.action, "old": clip(&change.old), "new": clip(&change.new)})
+            });
+            call["changes"] = changes.collect();
+        }
+        call
+    }
+
+    fn call(&self, exchange: &Exchange, chars: usize) -> Value {
+        let result = match exchange.exit() {
+            Exit::Ok => "succeeded",
+            Exit::Failed(_) | Exit::Aborted => "failed",
+            Exit::Running => "still running",
+            Exit::NotRun => "not run",
+            Exit::Unknown => "unknown",
+        };
+        let mut call = json!({"call": line(exchange, self.redactor, chars), "result": result});
+        // What a file holds says nothing of how the work is going.
+        let shows_files = matches!(
+            exchange.call.tool,
+            Tool::Read { .. } | Tool::Search { .. } | Tool::Edit { .. }
+        );
+        if !shows_files || exchange.exit() != Exit::Ok {
+            call["output_tail"] = text::tail(self.clean(exchange.output()).trim(), chars).into();
+        }
+        call
+    }
+}

@@ -1,0 +1,103 @@
+//! The words by which waiting is told from spinning, and noise from a changed result.
+
+/// A command that holds one of these words takes its time on purpose.
+pub const PAUSES: &[&str] = &["sleep", "usleep", "wait", "until", "retry", "watch"];
+
+/// A command or a tool with one of these words asks how something outside is doing. Checks are
+/// exempt, since any word can be in a test's name.
+pub const POLLS: &[&str] = &[
+    "poll",
+    "status",
+    "health",
+    "healthz",
+    "healthcheck",
+    "ready",
+    "isready",
+    "alive",
+    "ping",
+    "probe",
+    "logs",
+    "ps",
+    "pgrep",
+    "lsof",
+    "ss",
+    "netstat",
+    "kubectl",
+    "systemctl",
+    "ssh",
+];
+
+/// Output that says that the same call may work later.
+pub const TRANSIENT: &[&str] = &[
+    "try again",
+    "retry",
+    "not ready",
+    "not yet",
+    "still running",
+    "in progress",
+    "pending",
+    "starting up",
+    "waiting for",
+    "temporar",
+    "unavailable",
+    "rate limit",
+    "too many requests",
+    "timed out",
+    "connection refused",
+    "connection reset",
+    "econnrefused",
+    "econnreset",
+    "is locked",
+    "稍后",
+    "稍後",
+];
+
+/// A request with one of these may be asking for the same run over and over.
+pub const RERUNS_WANTED: &[&str] = &[
+    "flak",
+    "intermittent",
+    " times",
+    "repeatedly",
+    "in a loop",
+    "keep trying",
+    "keep running",
+    "retry",
+    "poll",
+    "不稳定",
+    "不穩定",
+    "偶发",
+    "偶發",
+    "多次",
+    "几次",
+    "幾次",
+    "反复",
+    "反覆",
+    "重试",
+    "重試",
+];
+
+/// Programs that only look, beside those that show files.
+pub const LOOKS: &[&str] =
+    &["cd", "ls", "pwd", "tree", "which", "stat", "file", "wc", "test", "[", "true"];
+pub const GIT_LOOKS: &[&str] = &["status", "diff", "log", "show", "blame", "grep", "ls-files"];
+
+/// Bookkeeping tools with one of these in their name wait for nothing.
+pub const PLANNING: &[&str] = &["todo", "plan"];
+
+/// On a line with one of these, every number differs from run to run.
+pub const NOISY_LINES: &[&str] = &[
+    "duration",
+    "elapsed",
+    "time:",
+    "start at",
+    "finished at",
+    "seed",
+    "pid",
+    "thread '",
+    "(node:",
+    "/tmp/",
+    "/_logs/",
+];
+
+/// A number before one of these is a measure of time.
+pub const TIME_UNITS: &[&str] = &["ns", "us", "µs", "ms", "s", "sec", "secs", "seconds"];
