@@ -112,7 +112,7 @@ fn the_stored_key_is_used_and_is_in_no_argument_list() {
     let arguments = |process: std::path::PathBuf| std::fs::read_to_string(process.join("cmdline"));
     let running: Vec<_> = processes.filter(in_project).flat_map(arguments).collect();
     assert!(
-        matches!(&running[..], [only] if only.ends_with("turnproof\0follow-up\0")),
+        matches!(&running[..], [only] if only.ends_with("\0follow-up\0--deadline-ms=120000\0")),
         "{running:?}"
     );
     call.answer(0.5);
