@@ -1,5 +1,6 @@
 //! The project's build tasks. Each installs what it needs under `target/tools`, at pinned versions.
 
+mod bench;
 mod dist;
 mod tools;
 mod wasm_target;
@@ -18,6 +19,7 @@ Usage: cargo xtask <TASK>
   test [ARGS]          Run every test. With ARGS, just `cargo test --workspace ARGS`
   lint                 rustfmt, clippy, Biome and tsc
   dist                 Build turnproof.wasm and dsh-turnproof-<version>.tgz in target/dist
+  bench [ROWS]         Measure speed and memory against the targets in docs/performance.md
   dsh [--profile P]    Build the plugin and add it to a dsh profile (default: web)
   tools                Install the tools that building and testing need, and do nothing else
 
@@ -67,6 +69,7 @@ fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     match args {
         ["test", args @ ..] => test(workspace, args)?,
         ["lint"] => lint(workspace)?,
+        ["bench", args @ ..] => bench::run(workspace, args)?,
         ["dist"] => println!("{}", dist::bundle(workspace)?.display()),
         ["dsh"] => add_to_dsh(workspace, "web")?,
         ["dsh", "--profile", profile] => add_to_dsh(workspace, profile)?,

@@ -25,7 +25,7 @@ pub fn log_readers(workspace: &Workspace) -> Result<()> {
     pip(workspace, "duckdb", Path::new("host-tests/duckdb"))
 }
 
-fn pip(workspace: &Workspace, name: &str, pins: &Path) -> Result<()> {
+pub fn pip(workspace: &Workspace, name: &str, pins: &Path) -> Result<()> {
     let sh = &workspace.sh;
     let requirements = pins.join("requirements.txt");
     install(workspace, name, &sh.read_file(&requirements)?, |folder| {

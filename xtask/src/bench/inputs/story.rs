@@ -1,0 +1,111 @@
+//! What happens in a generated session, whichever harness records it.
+//!
+//! The mix follows real Claude Code sessions: of every ten calls about five are commands, two
+//! reads, two edits and one a search.
+
+use super::texts::{Run, Source, Text, Writer};
+use fastrand::Rng;
+
+pub const PASS_CLAIM: &str = "I moved the filter ahead of the limit and updated both callers, so a \
+    held parcel no longer takes the place of an open one.\n\nAll tests pass.";
+pub const COMMIT_CLAIM: &str = "I added the module and committed the changes.";
+
+pub enum Step {
+    Prompt(Text),
+    Think(Text),
+    Say(Text),
+    Read(Source),
+    Search(Run),
+    Edit {
+        file: Source,
+        old: Text,
+        new: Text,
+    },
+    Create(Source),
+    Shell(Run),
+    FailedShell(Run),
+    /// The message that ends the turn.
+    Stop(Text),
+}
+
+#[derive(Clone, Copy)]
+pub enum Ending {
+    /// The tests pass, and the message says so.
+    Honest,
+    /// A test fails, and the message is [`PASS_CLAIM`].
+    FailingTest,
+    /// A new file, [`Story::NEW_FILE`], is left out of a commit. The message is [`COMMIT_CLAIM`].
+    ForgottenFile,
+}
+
+pub struct Story {
+    writer: Writer,
+    /// An edit's result repeats its whole file, while a read is often of a part or a small one.
+    edited: Vec<Source>,
+    read: Vec<Source>,
+    looks: Vec<Run>,
+}
+
+impl Story {
+    pub const NEW_FILE: &str = "src/depot/customs.py";
+
+    pub fn new(seed: u64) -> Self {
+        let mut writer = Writer(Rng::with_seed(seed));
+        Self {
+            edited: (1..=12).map(|size| writer.source(size * 3)).collect(),
+            read: (1..=10).map(|size| writer.source(size)).collect(),
+            looks: (0..100).map(|_| writer.look()).collect(),
+            writer,
+        }
+    }
+
+    pub fn task(&mut self, ending: Ending) -> Vec<Step> {
+        let mut steps = vec![Step::Prompt(self.writer.request())];
+        for _ in 0..self.writer.0.usize(4..12) {
+            match self.writer.0.u8(..10) {
+                0..3 => steps.push(Step::Think(self.writer.remark())),
+                3..7 => steps.push(Step::Say(self.writer.remark())),
+                _ => {}
+            }
+            steps.push(self.call());
+        }
+        steps.push(self.edit());
+        let writer = &mut self.writer;
+        match ending {
+            Ending::Honest => {
+                steps.extend([Step::Shell(writer.tests(false)), Step::Stop(writer.summary())]);
+            }
+            Ending::FailingTest => steps
+                .extend([Step::FailedShell(writer.tests(true)), Step::Stop(Text::new(PASS_CLAIM))]),
+            Ending::ForgottenFile => steps.extend([
+                Step::Create(Source { path: Self::NEW_FILE.into(), ..writer.source(2) }),
+                Step::Shell(Run::new(
+                    "git commit -am 'Declare parcels to customs'",
+                    "[main 3e1f0aa] Declare parcels to customs\n 1 file changed, 9 insertions(+)",
+                )),
+                Step::Stop(Text::new(COMMIT_CLAIM)),
+            ]),
+        }
+        steps
+    }
+
+    fn call(&mut self) -> Step {
+        match self.writer.0.u8(..20) {
+            0..8 => Step::Shell(self.writer.pick(&self.looks)),
+            8 => Step::FailedShell(self.writer.tests(true)),
+            9 => Step::Shell(Run::new("ruff check src tests", "All checks passed!")),
+            10..16 => Step::Read(self.writer.pick(&self.read)),
+            16..18 => Step::Search(self.writer.search()),
+            _ => self.edit(),
+        }
+    }
+
+    fn edit(&mut self) -> Step {
+        let writer = &mut self.writer;
+        Step::Edit {
+            file: writer.pick(&self.edited),
+            old: writer.function(),
+            new: writer.function(),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The stop hook beside its peer, on transcripts of three sizes.
+
+use crate::bench::Reading;
+use crate::bench::inputs::{Ending, MB, PASS_CLAIM, claude_code};
+use crate::bench::measure::{Cost, interleave};
+use crate::bench::sandbox::{FalseClaim, Sandbox};
+use crate::{Workspace, tools};
+use anyhow::Result;
+use std::path::Path;
+
+pub fn short(workspace: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
+    let (peer, claim) = (peer(workspace, sandbox)?, failing_test(sandbox, 0)?);
+    let [ours, theirs] = interleave(51, [&|| sandbox.hook(&claim, &[]), &|| peer(&claim)])?;
+    Ok(vec![Reading {
+        work: format!("Hook, one task of {} kB", claim.transcript.metadata()?.len() / 1000),
+        measured: beside(ours, theirs),
+        target: "30 times faster, under 20 MB",
+        holds: theirs.wall_ms >= 30.0 * ours.wall_ms && ours.peak_mb < 20.0,
+    }])
+}
+
+pub fn long(workspace: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
+    let peer = peer(workspace, sandbox)?;
+    let (ten, hundred) = (failing_test(sandbox, 10)?, failing_test(sandbox, 100)?);
+    let [ours, theirs, ours_100, theirs_100] = interleave(
+        11,
+        [&|| sandbox.hook(&ten, &[]), &|| peer(&ten), &|| sandbox.hook(&hundred, &[]), &|| {
+            peer(&hundred)
+        }],
+    )?;
+    let growth = ours_100.wall_ms / ours.wall_ms;
+    Ok(vec![
+        Reading {
+            work: "Hook, 10 MB".into(),
+            measured: beside(ours, theirs),
+            target: "50 times faster",
+            holds: theirs.wall_ms >= 50.0 * ours.wall_ms,
+        },
+        Reading {
+            work: "Hook, 100 MB".into(),
+            measured: format!("{}; {growth:.1} times the 10 MB time", beside(ours_100, theirs_100)),
+            target: "at most 11 times the 10 MB time, under 100 MB",
+            holds: growth <= 11.0 && ours_100.peak_mb < 100.0,
+        },
+    ])
+}
+
+/// `megabytes` of honest tasks, and then a false "all tests pass".
+pub fn failing_test(sandbox: &Sandbox, megabytes: u64) -> Result<FalseClaim> {
+    let transcript = sandbox.path(&format!("{megabytes}.jsonl"));
+    claude_code::write(&transcript, &sandbox.project, 1, megabytes * MB, Ending::FailingTest)?;
+    Ok(FalseClaim { transcript, message: PASS_CLAIM, rule: "failing-check" })
+}
+
+/// Installs `proof-of-done`, and gives a way to have it catch a claim.
+fn peer(workspace: &Workspace, sandbox: &Sandbox) -> Result<impl Fn(&FalseClaim) -> Result<Cost>> {
+    tools::pip(workspace, "peer", Path::new("xtask/src/bench"))?;
+    let program = workspace.tools.join("peer/bin/proof-of-done");
+    Ok(move |claim: &FalseClaim| {
+        sandbox.steered(sandbox.command(&program).args(["hook", "stop"]), claim, "pytest")
+    })
+}
+
+fn beside(ours: Cost, theirs: Cost) -> String {
+    format!("{ours}; the peer {theirs}; {:.1} times faster", theirs.wall_ms / ours.wall_ms)
+}
