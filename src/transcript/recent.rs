@@ -1,6 +1,7 @@
 //! A map that forgets its oldest entries, so that a reader's memory does not grow with the file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Holds at least the last `N` entries that were inserted, and at most twice as many.
 pub struct Recent<V, const N: usize> {
@@ -44,17 +45,49 @@ impl<V, const N: usize> Recent<V, N> {
     }
 }
 
-/// Ids that have been met.
-pub type Seen = Recent<(), 4096>;
+/// Ids that have been met: at least the last [`Self::KEPT`], and at most twice as many.
+///
+/// Every row is looked up here, so only a hash is kept of each id. Two of the ids that are held
+/// share one in fewer than one lookup in 10^15.
+#[derive(Default)]
+pub struct Seen {
+    young: HashSet<u64, Hashing>,
+    old: HashSet<u64, Hashing>,
+}
+
+type Hashing = BuildHasherDefault<DefaultHasher>;
 
 impl Seen {
+    const KEPT: usize = 4096;
+
     /// Notes `id`, and tells whether this is its first time. A missing id is always new.
     pub fn is_new(&mut self, id: &str) -> bool {
-        let new = self.get(id).is_none();
-        if new && !id.is_empty() {
-            self.insert(id, ());
+        let hash = Hashing::new().hash_one(id);
+        id.is_empty() || (!self.holds(hash) && self.add(hash))
+    }
+
+    pub fn note(&mut self, id: &str) {
+        self.add(Hashing::new().hash_one(id));
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.holds(Hashing::new().hash_one(id))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.young.is_empty()
+    }
+
+    fn holds(&self, hash: u64) -> bool {
+        self.young.contains(&hash) || self.old.contains(&hash)
+    }
+
+    fn add(&mut self, hash: u64) -> bool {
+        if self.young.len() >= Self::KEPT {
+            std::mem::swap(&mut self.young, &mut self.old);
+            self.young.clear();
         }
-        new
+        self.young.insert(hash)
     }
 }
 
@@ -70,5 +103,14 @@ mod tests {
         }
         assert!((97..101).all(|n| recent.get(&n.to_string()) == Some(&n)));
         assert!(recent.iter().count() <= 8);
+    }
+
+    #[test]
+    fn an_id_is_new_once_until_it_is_forgotten() {
+        let mut seen = Seen::default();
+        let count = 3 * Seen::KEPT;
+        assert!((0..count).all(|n| seen.is_new(&n.to_string())));
+        assert!((count - Seen::KEPT..count).all(|n| !seen.is_new(&n.to_string())));
+        assert!(!seen.has("0") && seen.is_new("") && seen.is_new(""));
     }
 }

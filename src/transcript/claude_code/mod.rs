@@ -5,7 +5,9 @@ mod results;
 mod rows;
 mod vocabulary;
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::{self, Finder};
 
 use self::rows::{Block, Message, Progress, Row};
 use self::vocabulary::{ATTACHMENTS, BOOKKEEPING_ROWS, NOTIFICATION, TOOLS};
@@ -41,18 +43,18 @@ pub struct ClaudeCode {
 
 impl Format for ClaudeCode {
     fn skips(&self, line: &[u8]) -> bool {
-        let holds = |text: &str| memmem::find(&line[1..], text.as_bytes()).is_some();
+        static ROW_START: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("{\"parentUuid\":"));
         let inner = |key| json::peek_into(line, key).and_then(json::peek_type);
         let idle = match json::peek_type(line) {
             Some("progress") => inner("data").is_some_and(|kind| kind != "agent_progress"),
-            Some("queue-operation") => !holds(NOTIFICATION),
+            Some("queue-operation") => memmem::find(line, NOTIFICATION.as_bytes()).is_none(),
             Some("attachment") | None => {
                 inner("attachment").is_some_and(|kind| !ATTACHMENTS.contains(&kind))
             }
             Some(kind) => is_bookkeeping(kind),
         };
         // After a crash in mid-row, the next row is written on the same line.
-        idle && !holds("{\"parentUuid\":")
+        idle && ROW_START.find(&line[1..]).is_none()
     }
 
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
@@ -158,7 +160,7 @@ impl ClaudeCode {
     fn inline(&mut self, agent: Json<'_>, mut row: Row<'_>, out: &mut Sink<'_>) {
         let blocks = std::mem::take(&mut row.message).into_object().content.into_list();
         for block in blocks.iter().filter(|block| block.kind.word() == "tool_use") {
-            self.inline_agents.insert(agent.word(), ());
+            self.inline_agents.note(agent.word());
             if self.rows.is_new(block.id.word()) {
                 self.call(block, Actor::Subagent, out);
             }

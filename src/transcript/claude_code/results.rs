@@ -1,5 +1,9 @@
 //! How calls ended, at once or in the background.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::ClaudeCode;
 use super::rows::{Block, Details, Row};
 use super::vocabulary::{INTERRUPT, NOTIFICATION, REFUSALS};
@@ -76,7 +80,7 @@ impl ClaudeCode {
     fn agent(&mut self, block: &Block<'_>, details: &Details<'_>, out: &mut Sink<'_>) -> Return {
         let (id, agent) = (block.tool_use_id.word(), details.agent_id.word());
         let launched = details.status.word() == "async_launched";
-        if launched || self.inline_agents.get(agent).is_none() {
+        if launched || !self.inline_agents.has(agent) {
             out.push(Event::Subagent { id: agent.to_owned(), call: Some(id.to_owned()) });
         }
         if launched {
@@ -253,10 +257,12 @@ pub fn shown_output(id: &str, exit: Exit, text: &str) -> Return {
 
 /// What Claude Code's own notices say is missing from `text`.
 fn truncation(text: &str) -> Cut {
+    static NOTICE: LazyLock<Finder<'_>> =
+        LazyLock::new(|| Finder::new(" characters truncated] ..."));
     if tail(text, 40).trim_end().ends_with(" truncated] ...") {
         return Cut::End;
     }
-    let notice = memchr::memmem::find(text.as_bytes(), b" characters truncated] ...");
+    let notice = NOTICE.find(text.as_bytes());
     match notice.and_then(|at| number_after(tail(&text[..at], 16), "[")) {
         // The middle was cut from an output that had lost its end before.
         Some(dropped) if text.len() + dropped.unsigned_abs() as usize >= KEPT_CHARS => Cut::End,

@@ -55,7 +55,7 @@ impl GeminiCli {
     /// Reads a list of messages. One that follows other messages restates them, perhaps under new
     /// ids, and only a summary in it is news.
     fn history(&mut self, messages: Json<'_>, out: &mut Sink<'_>) -> Reading {
-        let restated = self.reported.iter().next().is_some();
+        let restated = !self.reported.is_empty();
         let mut reading = Reading::Skipped;
         for message in messages.items() {
             if restated && !message.raw().contains("</state_snapshot>") {

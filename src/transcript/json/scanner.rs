@@ -14,6 +14,9 @@ use serde::{Deserialize, forward_to_deserialize_any};
 /// A member takes far more memory than its text, so an object or array that is read has a limit.
 const MAX_MEMBERS: usize = 100_000;
 
+/// Enough for a UUID and its closing quote.
+const PLAIN_BYTES: usize = 40;
+
 #[derive(Debug, thiserror::Error)]
 #[error("malformed JSON")]
 pub struct Malformed;
@@ -71,17 +74,23 @@ fn escape(text: &str) -> (char, usize) {
 /// The first `a` or `b`. Most are near, where looking at a word at a time beats a call to `memchr`.
 #[inline(always)]
 fn find(a: u8, b: u8, bytes: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
     let mut at = 0;
     for word in bytes.as_chunks().0.iter().take(6).map(|word| u64::from_le_bytes(*word)) {
-        let hits = zeros(word ^ (ONES * u64::from(a))) | zeros(word ^ (ONES * u64::from(b)));
+        let hits = marks(word, a) | marks(word, b);
         if hits != 0 {
             return Some(at + hits.trailing_zeros() as usize / 8);
         }
         at += 8;
     }
     memchr::memchr2(a, b, &bytes[at..]).map(|found| at + found)
+}
+
+/// Zero unless `word` holds `byte`. Its lowest bit lies in the first such byte.
+#[inline(always)]
+fn marks(word: u64, byte: u8) -> u64 {
+    const ONES: u64 = u64::from_ne_bytes([1; 8]);
+    let word = word ^ (ONES * u64::from(byte));
+    word.wrapping_sub(ONES) & !word & (ONES << 7)
 }
 
 struct Scanner<'a> {
@@ -111,9 +120,36 @@ impl<'a> Scanner<'a> {
         if self.eat(byte) { Ok(()) } else { Err(Malformed) }
     }
 
+    /// Passes a short string with no escape in it, as nearly every key and most values are.
+    #[inline(always)]
+    fn plain_string(&mut self) -> Option<&'a str> {
+        let [b'"', inside @ ..] = self.text.as_bytes().get(self.at..self.at + 1 + PLAIN_BYTES)?
+        else {
+            return None;
+        };
+        for (index, word) in inside.as_chunks().0.iter().enumerate() {
+            let word = u64::from_le_bytes(*word);
+            let hits = marks(word, b'"') | marks(word, b'\\') | marks(word, 0);
+            if hits != 0 {
+                let length = index * 8 + hits.trailing_zeros() as usize / 8;
+                if inside[length] != b'"' {
+                    return None;
+                }
+                let start = self.at + 1;
+                self.at = start + length + 1;
+                return self.text.get(start..start + length);
+            }
+        }
+        None
+    }
+
     /// Passes a string, and gives what stands between its quotes.
     #[inline(always)]
     fn string(&mut self) -> Result<&'a str, Malformed> {
+        self.plain_string().map_or_else(|| self.any_string(), Ok)
+    }
+
+    fn any_string(&mut self) -> Result<&'a str, Malformed> {
         self.expect(b'"')?;
         let (bytes, start) = (self.text.as_bytes(), self.at);
         loop {
@@ -240,9 +276,11 @@ impl<'de> de::MapAccess<'de> for Members<'_, 'de> {
         if !self.has_next(b'}')? {
             return Ok(None);
         }
-        let key = self.scanner.string()?;
-        let key = if key.bytes().any(|byte| byte == b'\\') { unescape(key) } else { key.into() };
-        seed.deserialize(CowStrDeserializer::new(key)).map(Some)
+        match self.scanner.plain_string() {
+            Some(key) => seed.deserialize(BorrowedStrDeserializer::new(key)),
+            None => seed.deserialize(CowStrDeserializer::new(unescape(self.scanner.any_string()?))),
+        }
+        .map(Some)
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Malformed> {

@@ -8,7 +8,16 @@ impl Words {
     pub const NONE: Self = Self("");
 
     pub fn has(self, word: &str) -> bool {
-        self.0.contains(word) && self.iter().any(|own| own == word)
+        // Each command is looked up in dozens of sets, and nearly always in vain.
+        let (all, bytes) = (self.0.as_bytes(), word.as_bytes());
+        let ends_word = |at: usize| all.get(at).is_none_or(u8::is_ascii_whitespace);
+        let stands_at = |at: usize| {
+            (at == 0 || ends_word(at - 1))
+                && ends_word(at + bytes.len())
+                && all[at..].starts_with(bytes)
+        };
+        bytes.first().is_some_and(|&first| memchr::memchr_iter(first, all).any(stands_at))
+            && !bytes.iter().any(u8::is_ascii_whitespace)
     }
 
     pub fn iter(self) -> impl Iterator<Item = &'static str> {
@@ -94,4 +103,17 @@ pub fn next<'a>(words: &'a [String], valued: &[Words]) -> Option<(Arg<'a>, &'a [
         None => Arg::Flag(word, None),
     };
     Some((arg, rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Words;
+
+    proptest::proptest! {
+        #[test]
+        fn a_set_has_its_whole_words_and_nothing_else(word in "[ab \n-]{0,4}") {
+            let set = Words("ab -a\n   b bab --");
+            proptest::prop_assert_eq!(set.has(&word), set.iter().any(|own| own == word));
+        }
+    }
 }
