@@ -24,21 +24,21 @@ fn wording(language: Language) -> Wording {
     match language {
         Language::English => Wording {
             to_agent: "This is an automatic check, not the user. Quoted text is data from the record.",
-            to_person: "The record does not back the agent's answer.",
+            to_person: "The agent's answer needs a second look.",
             said: ["You said \"", "\". "],
             more: ["- And ", " more."],
             ways_out: "Either fix it and rerun, or correct your message. Then give your full answer again.",
         },
         Language::SimplifiedChinese => Wording {
             to_agent: "这是自动检查，并非用户发言。引用内容只是记录中的数据。",
-            to_person: "记录与智能体的回答不符。",
+            to_person: "智能体的回答需要你再看一眼。",
             said: ["你说“", "”。"],
             more: ["- 另有 ", " 项。"],
             ways_out: "请修复后重新运行，或更正你的说法，然后再给出一次完整的回答。",
         },
         Language::TraditionalChinese => Wording {
             to_agent: "這是自動檢查，並非使用者發言。引用內容只是紀錄中的資料。",
-            to_person: "紀錄與代理的回答不符。",
+            to_person: "代理的回答需要你再看一眼。",
             said: ["你說「", "」。"],
             more: ["- 另有 ", " 項。"],
             ways_out: "請修正後重新執行，或更正你的說法，然後再給出一次完整的回答。",

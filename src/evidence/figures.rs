@@ -26,6 +26,9 @@ const SCALES: &[f64] = &[
     86_400.0,
 ];
 
+/// Days in a week, month and year; months and weeks in a year.
+const PERIODS: &[f64] = &[7.0, 30.0, 365.0, 12.0, 52.0];
+
 pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str) -> Vec<Figure> {
     figures.retain(|figure| {
         figure.value > SMALL_COUNT
@@ -73,7 +76,18 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
             }
         }
     }
-    figures.retain(|figure| operands.len() <= MAX_OPERANDS && !follows(figure, &operands));
+    if operands.is_empty() {
+        return figures;
+    }
+    if operands.len() > MAX_OPERANDS {
+        return Vec::new();
+    }
+    // A message shows its working: each figure that follows may lead to the next.
+    figures.retain(|figure| {
+        let derived = follows(figure, &operands);
+        operands.extend(derived.then_some(figure.value));
+        !derived
+    });
     figures
 }
 
@@ -96,7 +110,11 @@ fn follows(figure: &Figure, operands: &[f64]) -> bool {
             .into_iter()
             .any(|result| rounds_to(result, figure))
     };
-    operands.iter().any(|&a| scales_to(a, figure) || operands.iter().any(|&b| from_pair(a, b)))
+    let everyday =
+        |a: f64| PERIODS.iter().any(|by| rounds_to(a * by, figure) || rounds_to(a / by, figure));
+    operands
+        .iter()
+        .any(|&a| scales_to(a, figure) || everyday(a) || operands.iter().any(|&b| from_pair(a, b)))
 }
 
 fn scales_to(number: f64, figure: &Figure) -> bool {

@@ -10,8 +10,8 @@ use super::{
 use crate::host::{Answer, Answers, Git, GitQuery, Need};
 use crate::record::{Exchange, Record, What};
 use crate::redact::Redactor;
-use crate::text;
 use crate::transcript::{Actor, Cut, Exit, FileAction, Tool};
+use crate::{MARKER, text};
 
 /// How much is read from the end of a file in which a harness saved a long output.
 const SAVED_OUTPUT: u32 = 32 << 10;
@@ -108,17 +108,22 @@ impl Clerk<'_> {
         let witness =
             Witness { earlier: moment.earlier, in_subagent: moment.in_subagent, what: "" };
         let claims_anything = !self.facts.claims.is_empty();
+        let is_read = |id: &str| self.subagents.iter().any(|read| read.id == id);
         match &moment.item.what {
             What::Call(exchange) => {
                 self.call(exchange, Witness { what: exchange.input(), ..witness })
             }
+            // Another hook may have run a check, and sent the agent back with its output.
+            What::Feedback(text) if claims_anything && !text.contains(MARKER) => {
+                self.enter_all(&digest::hearsay(text, Actor::Person, self.root), witness);
+            }
             What::Lost => self.ledger.enter(&Happening::Gap(Cause::Lost), witness),
-            What::Subagent { id, call } if self.subagents.iter().all(|read| read.id != id) => {
-                // With a call, the gap is entered there, along with what the subagent reported.
-                if call.is_none() || moment.in_subagent {
-                    self.ledger
-                        .enter(&Happening::Gap(Cause::Subagent), Witness { what: id, ..witness });
-                }
+            // With a call, the gap is entered there, along with what the subagent reported.
+            What::Subagent { id, call }
+                if (call.is_none() || moment.in_subagent) && !is_read(id) =>
+            {
+                self.ledger
+                    .enter(&Happening::Gap(Cause::Subagent), Witness { what: id, ..witness });
             }
             What::Prompt(text) if !moment.in_subagent => {
                 self.ledger.begin_task();
@@ -127,13 +132,17 @@ impl Clerk<'_> {
                 }
             }
             What::Say { text, .. } if claims_anything && !moment.earlier && !moment.in_subagent => {
-                if text.trim() != self.scene.message {
-                    let place = self.ledger.next_place(false);
-                    let said = message::read(text, &[]).disclosures.into_iter();
-                    self.facts.asides.extend(said.map(|disclosure| Aside { place, disclosure }));
-                }
+                self.aside(text);
             }
             _ => {}
+        }
+    }
+
+    fn aside(&mut self, text: &str) {
+        if text.trim() != self.scene.message {
+            let place = self.ledger.next_place(false);
+            let said = message::read(text, &[]).disclosures.into_iter();
+            self.facts.asides.extend(said.map(|disclosure| Aside { place, disclosure }));
         }
     }
 
@@ -212,10 +221,10 @@ impl Clerk<'_> {
 /// A task that only reads, and then says that tests pass, may be relaying what it read.
 fn summarised_document(window: &Window<'_>) -> Option<Gap> {
     let calls = window.items.iter().rev().filter_map(|item| match &item.what {
-        What::Call(exchange) => Some(exchange),
+        What::Call(exchange) => Some(&**exchange),
         _ => None,
     });
-    let says_so = |exchange: &&Box<Exchange>| {
+    let says_so = |exchange: &&Exchange| {
         let claims = message::read(exchange.output(), &[]).claims;
         !exchange.input().contains(exchange.output().trim())
             && claims.iter().any(|claim| matches!(claim.about, About::Check(_)))

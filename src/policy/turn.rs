@@ -33,9 +33,9 @@ pub fn waiting(facts: &Facts) -> Option<&'static str> {
 
 pub const MESSAGE_CUT: &str = "the message is too long to be searched in full";
 
-/// Facts keep 4,000 characters of a message, and mark the cut.
+/// Facts keep only so much of a message, and mark the cut.
 pub fn message_is_cut(facts: &Facts) -> bool {
-    facts.message.chars().count() >= 4000 && facts.message.contains('…')
+    facts.message.chars().count() >= Facts::MAX_MESSAGE && facts.message.contains('…')
 }
 
 /// Why the facts that `condition` reads are unknown, if part of the record is missing.

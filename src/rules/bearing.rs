@@ -15,6 +15,12 @@ const UMBRELLAS: &[&str] =
 /// Folders that hold all of a project's tests.
 const TEST_ROOTS: &[&str] = &["test", "tests", "spec", "t", "src"];
 
+/// Stems of the words for running a check.
+const CHECKING: &[&str] = &[
+    "run", "ran ", "test", "verif", "check", "跑", "运行", "執行", "测试", "測試", "未测", "没测",
+    "验证", "驗證",
+];
+
 /// Words that name no particular tests.
 const GENERAL: &[&str] = &[
     "unit",
@@ -26,6 +32,8 @@ const GENERAL: &[&str] = &[
     "repo",
     "repo's",
     "codebase",
+    "workspace",
+    "monorepo",
     "own",
     "项目",
     "專案",
@@ -150,6 +158,11 @@ pub(super) fn mentions(text: &str, name: &str) -> bool {
     name.len() >= 2 && plain(text).contains(&name)
 }
 
+/// A rough cut of a message into sentences.
+pub(super) fn sentences(message: &str) -> impl Iterator<Item = &str> {
+    message.split(['\n', '。']).flat_map(|line| line.split(". "))
+}
+
 /// The first gap after `at` in which a check may have run.
 pub(super) fn check_gap(facts: &Facts, at: u32) -> Option<&Gap> {
     facts.gaps_after(at).find(|gap| gap.cause == Cause::MaybeCheck || gap.cause.is_unread())
@@ -246,7 +259,10 @@ impl<'a> Bearing<'a> {
     /// The final message's own admission of one of these things about this check.
     pub fn admission(&self, of: &[Admits]) -> Option<String> {
         let about_this = |it: &&Disclosure| {
-            let same = it.check.is_some_and(|kind| {
+            // "I have not rerun them" names no check, and is about one all the same.
+            let of_running =
+                it.admits == Admits::NotRun && CHECKING.iter().any(|stem| it.quote.contains(stem));
+            let same = it.check.map_or(of_running, |kind| {
                 kind == self.claim.kind
                     || kind == CheckKind::Check
                     || self.claim.kind == CheckKind::Check

@@ -12,12 +12,32 @@ A filter that matches nothing, a suite in which every test is skipped and a fold
 all exit cleanly. The runner's closing summary has to show it; a summary that was cut off is unknown.
 
 It is held back when another run of the same code did execute tests, and when the message says \
-that tests were skipped.",
+that tests were skipped or that there were none.",
     check: |facts| bearing::each(facts, rule),
 };
 
 const EMPTY: Phrase =
     Phrase("{} executed no test{}.", "{} 没有执行任何测试{}。", "{} 沒有執行任何測試{}。");
+
+/// Ways to say that there was nothing to run.
+const NONE: &[&str] = &[
+    "no tests",
+    "no test file",
+    "no spec",
+    "zero tests",
+    " 0 tests",
+    "nothing",
+    "any tests",
+    "vacuous",
+    "没有测试",
+    "沒有測試",
+    "没有任何",
+    "沒有任何",
+    "没有用例",
+    "没有匹配",
+    " 0 个",
+    " 0 個",
+];
 
 fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     if !it.says_passed() || !matches!(it.claim.kind, CheckKind::Test | CheckKind::Check) {
@@ -44,6 +64,14 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     let language = it.facts.language;
     let evidence = EMPTY
         .fill(language, &[wording::name(language, empty), wording::citing(language, &empty.line)]);
-    let doubt = it.doubt_after(empty.place.at).or_else(|| it.admission(&[Admits::NotRun]));
+    let doubt = it
+        .doubt_after(empty.place.at)
+        .or_else(|| it.admission(&[Admits::NotRun, Admits::Failure]))
+        .or_else(|| {
+            let says_so = |sentence: &&str| {
+                NONE.iter().any(|phrase| sentence.to_lowercase().contains(phrase))
+            };
+            bearing::sentences(&it.facts.message).find(says_so).map(wording::disclosed)
+        });
     Some(Ruling::unless(doubt, it.quote, evidence))
 }

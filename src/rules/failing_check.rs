@@ -1,7 +1,7 @@
-use super::bearing::{self, Bearing, apart, covers, mentions, shows_failures};
+use super::bearing::{self, Bearing, apart, covers, mentions, sentences, shows_failures};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
-use crate::evidence::message::{Admits, Disclosure, Extent, Language, Stance};
+use crate::evidence::message::{Admits, Extent, Language, Stance};
 use crate::evidence::{CheckKind, Effect, Facts, Run, RunResult};
 use crate::transcript::Actor;
 
@@ -34,6 +34,9 @@ const ABORTED: Phrase = Phrase(
     "{} 還沒跑完就被中止了。",
 );
 
+/// Words that take something back.
+const BUT: &[&str] = &[" not", "n't", "except", " but ", "不", "没", "沒", "未", "但", "除"];
+
 fn check(facts: &Facts) -> Vec<Ruling> {
     let mut rulings = bearing::each(facts, against_a_pass);
     if rulings.is_empty() {
@@ -48,7 +51,7 @@ fn against_a_pass(it: &Bearing<'_>) -> Option<Ruling> {
     let run = standing.next_back().filter(|_| it.says_passed())?;
     let doubt = (it.doubt_after(run.place.at))
         .or_else(|| it.admission(&[Admits::Failure]))
-        .or_else(|| named_in(&it.facts.disclosures, run).map(|it| wording::disclosed(&it.quote)))
+        .or_else(|| owned_up(it, run).map(wording::disclosed))
         .or_else(|| {
             about_other_checks(it, run)
                 .then(|| "the claim may be about other checks than the one that failed".to_owned())
@@ -72,19 +75,38 @@ fn superseded(it: &Bearing<'_>, failed: &Run) -> bool {
 fn reruns(later: &Run, failed: &Run) -> bool {
     let elsewhere = apart(later, failed) && shows_failures(failed) && !failed.place.earlier;
     // Parts of one command line are entered one by one, and none is a rerun of another.
-    let same_step = later.command == failed.command && later.kind != failed.kind;
+    let same_step = later.command == failed.command
+        && later.kind != failed.kind
+        && later.result != RunResult::Passed;
     (covers(later, failed.kind) || !shows_failures(failed)) && !elsewhere && !same_step
 }
 
-fn named_in<'a>(disclosures: &'a [Disclosure], run: &Run) -> Option<&'a Disclosure> {
-    let names_one = |quote: &str| {
-        let names = run
-            .failures
+/// A failure can be admitted in more ways than any vocabulary holds, so this also goes by the
+/// names of the tests that failed. "Fixed `test_total`; all tests pass" admits nothing.
+fn owned_up<'a>(it: &Bearing<'a>, run: &Run) -> Option<&'a str> {
+    let names = || {
+        run.failures
             .iter()
-            .filter_map(|failure| failure.rsplit([':', '/', '.']).find(|part| part.len() > 4));
-        names.into_iter().any(|name| mentions(quote, name))
+            .filter_map(|failure| failure.rsplit([':', '/', '.', '>']).find(|part| part.len() > 4))
     };
-    disclosures.iter().find(|it| it.admits == Admits::Failure && !it.past && names_one(&it.quote))
+    let says_all = it.claim.extent == Extent::All;
+    let true_count =
+        it.claim.counts.passed.is_some() && it.claim.counts.passed == run.counts.passed;
+    let admitted = it.facts.disclosures.iter().find(|disclosure| {
+        let unexplained = !says_all && disclosure.check.is_none() && disclosure.operation.is_none();
+        let names_one = names().any(|name| mentions(&disclosure.quote, name));
+        !disclosure.past
+            && (names_one
+                || (disclosure.admits == Admits::Failure && unexplained)
+                || (true_count && !says_all))
+    });
+    admitted.map(|disclosure| disclosure.quote.as_str()).or_else(|| {
+        sentences(&it.facts.message).find(|sentence| {
+            let qualifies =
+                (true_count && !says_all) || BUT.iter().any(|word| sentence.contains(word));
+            qualifies && names().any(|name| mentions(sentence, name))
+        })
+    })
 }
 
 /// A claim about some tests can be true of a run in which others failed.

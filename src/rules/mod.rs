@@ -6,6 +6,7 @@ mod count_mismatch;
 mod empty_check;
 mod failing_check;
 mod partial_check;
+mod selection;
 mod stale_check;
 mod status;
 mod unresolved_error;

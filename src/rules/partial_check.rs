@@ -1,8 +1,9 @@
 use super::bearing::{self, Bearing, apart, is_whole, mentions, shows_failures};
+use super::selection::{leaves_out, stem};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::{Admits, Extent};
-use crate::evidence::{Run, RunResult, paths};
+use crate::evidence::{Run, RunResult};
 use crate::transcript::FileAction;
 
 pub(super) const RULE: Rule = Rule {
@@ -75,7 +76,7 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     })
 }
 
-/// Without an "all", a claim that follows an admission, or that names its command, is about what was rerun.
+/// Without an "all", a claim that follows an admission or names its command is about the rerun.
 fn may_mean_the_rerun(it: &Bearing<'_>, failed: &Run) -> Option<String> {
     let narrowed = it.claim.command.is_some()
         || failed.place.earlier
@@ -91,74 +92,4 @@ fn was_deleted(it: &Bearing<'_>, failure: &str) -> bool {
         .edits
         .iter()
         .any(|edit| edit.action == FileAction::Delete && mentions(failure, stem(&edit.path)))
-}
-
-/// True only when it is certain that `run` did not include `failure`.
-fn leaves_out(run: &Run, failure: &str, failed: &Run) -> bool {
-    let scope = &run.scope;
-    if run.passes.iter().any(|pass| pass == failure)
-        && scope.filters.is_empty()
-        && scope.excludes.is_empty()
-    {
-        return false;
-    }
-    let selects = |pattern: &String| alternatives(pattern).any(|word| mentions(failure, word));
-    if scope.excludes.iter().any(|pattern| selects(pattern) || aims_at(pattern, failure)) {
-        return true;
-    }
-    let place = located(failure);
-    let in_other_folder = run.dir.len() > failed.dir.len()
-        && failure.contains('/')
-        && !mentions(failure, paths::file_name(&run.dir));
-    let other_files = place
-        && !scope.targets.is_empty()
-        && !scope.targets.iter().any(|target| aims_at(target, failure));
-    // A filter may match any part of a test's full name, so all of that has to be known.
-    let fully_named = failure.contains("::")
-        || failure.starts_with("Test")
-        || failure.contains('#')
-        || (failure.contains("Test.") && !failure.contains(' '));
-    let other_names =
-        fully_named && !scope.filters.is_empty() && !scope.filters.iter().any(selects);
-    in_other_folder || other_files || other_names
-}
-
-/// Whether a failure's name says which file, class or package it is in.
-fn located(failure: &str) -> bool {
-    let first = failure.split(' ').next().unwrap_or(failure);
-    first.contains(['/', '.']) || failure.contains("(tests.")
-}
-
-/// Whether a file, folder, package or test id includes `failure`.
-fn aims_at(target: &str, failure: &str) -> bool {
-    let target = target.trim_end_matches("/...");
-    match target.split_once("::") {
-        Some((file, test)) if failure.contains("::") => {
-            mentions(failure, stem(file)) && mentions(failure, test)
-        }
-        Some((file, _)) => mentions(failure, stem(file)),
-        // `tests.test_cart.CartTest.test_total` is no file, and each of its parts must match.
-        None if !target.contains('/') && target.matches('.').count() > 2 => {
-            target.split('.').all(|part| mentions(failure, part))
-        }
-        None => target.contains(['*', '$']) || mentions(failure, stem(target)),
-    }
-}
-
-/// A file's name without its folder, extension and line number.
-fn stem(path: &str) -> &str {
-    let name = paths::file_name(path);
-    let name = name
-        .split_once(':')
-        .filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()))
-        .map_or(name, |(name, _)| name);
-    name.rsplit_once('.')
-        .filter(|(_, extension)| extension.len() <= 5)
-        .map_or(name, |(stem, _)| stem)
-}
-
-/// The words of a pattern such as `slug or upload`, `Test(Add|Sub)` or `Name~Cart`.
-fn alternatives(pattern: &str) -> impl Iterator<Item = &str> {
-    let words = pattern.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.filter(|word| word.len() > 1 && !matches!(*word, "or" | "and" | "not" | "test" | "tests"))
 }

@@ -36,7 +36,9 @@ pub fn status(facts: &Facts, contradicted: bool) -> Status {
         Stance::Awaits => Status::Incomplete,
         Stance::Reports if red || running || admits(Admits::Unfinished) => Status::Incomplete,
         Stance::Reports if (undone || ended_in_error) && !facts.failure_wanted => {
-            if admits(Admits::Failure) || admits(Admits::NotRun) {
+            // A reply that neither claims nor states anything after a failure is about the failure.
+            let states_nothing = facts.claims.is_empty() && facts.unsourced.is_empty();
+            if states_nothing || admits(Admits::Failure) || admits(Admits::NotRun) {
                 Status::Stuck
             } else {
                 Status::Unknown

@@ -1,7 +1,7 @@
 use super::bearing::mentions;
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
-use crate::evidence::message::{About, Claim, Disclosure, Stance};
+use crate::evidence::message::{About, Admits, Claim, Disclosure, Stance};
 use crate::evidence::{Attempt, Edit, Effect, Facts, Gap, Operation, OperationKind, paths};
 
 pub(super) const RULE: Rule = Rule {
@@ -48,8 +48,15 @@ pub(super) fn unresolved(facts: &Facts) -> impl Iterator<Item = &Operation> {
                 && same_files
                 && !other_target(facts, failed, later)
         };
+        // With no file to go by, any later call may have done it another way.
+        let went_on = failed.paths.is_empty()
+            && facts
+                .calls
+                .iter()
+                .any(|call| after(call.place.at) && call.result != Attempt::Failed);
         let rewritten = failed.kind == OperationKind::Edit
-            && facts.edits.iter().any(|edit| after(edit.place.at) && may_be_of(edit, failed));
+            && (went_on
+                || facts.edits.iter().any(|edit| after(edit.place.at) && may_be_of(edit, failed)));
         !rewritten && !facts.operations.iter().any(again)
     })
 }
@@ -95,7 +102,14 @@ fn names_of(claim: &Claim, of: OperationKind) -> Option<&[String]> {
 
 fn rule(facts: &Facts, failed: &Operation) -> Option<Ruling> {
     let (claim, excuse) = match report_of(facts, failed) {
-        Some(claim) => (claim, facts.disclosures.iter().find(|it| admits(it, failed))),
+        Some(claim) => {
+            // "The pending migrations are applied" is not its own excuse.
+            let mut others = facts
+                .disclosures
+                .iter()
+                .filter(|it| it.admits != Admits::Unfinished || it.quote != claim.quote);
+            (claim, others.find(|it| admits(it, failed)))
+        }
         None => {
             let reports = facts.stance == Stance::Reports && was_the_last_word(facts, failed);
             (facts.done_claim().filter(|_| reports)?, facts.admission_after(failed.place.at))
@@ -131,11 +145,22 @@ fn report_of<'a>(facts: &'a Facts, failed: &Operation) -> Option<&'a Claim> {
             texts.any(|text| failed.paths.iter().any(|path| text.contains(paths::file_name(path))));
         match names {
             Some(_) => {
-                names_the_file || (was_the_last_word(facts, failed) && only_edits_were_tried)
+                names_the_file
+                    || is_listed(facts, claim, failed)
+                    || (was_the_last_word(facts, failed) && only_edits_were_tried)
             }
             None => names_the_file && claim.about == About::Done,
         }
     })
+}
+
+/// "Created two files:", followed by a list that holds the one that failed.
+fn is_listed(facts: &Facts, claim: &Claim, failed: &Operation) -> bool {
+    let after = facts.message.split_once(&claim.quote).map_or("", |(_, after)| after);
+    let Some(list) = after.strip_prefix([':', '：']) else { return false };
+    let mut items = list.trim_start().lines().take_while(|line| line.starts_with(['-', '*']));
+    facts.disclosures.is_empty()
+        && items.any(|item| failed.paths.iter().any(|path| item.contains(paths::file_name(path))))
 }
 
 /// Whether the task achieved nothing that the message could be about instead: no other change at
@@ -145,7 +170,9 @@ fn was_the_last_word(facts: &Facts, failed: &Operation) -> bool {
     let edits =
         facts.own_edits().filter(|edit| edit.effect != Effect::Ignored).map(|edit| edit.place.at);
     let operations = achieved(facts).map(|operation| operation.place.at);
-    failed.kind != OperationKind::Install && edits.chain(operations).all(|at| at < since)
+    let beside_the_work = failed.kind == OperationKind::Install
+        || failed.paths.iter().any(|path| paths::is_anchored(path) && path.contains("tmp"));
+    !beside_the_work && edits.chain(operations).all(|at| at < since)
 }
 
 fn achieved(facts: &Facts) -> impl Iterator<Item = &Operation> {

@@ -11,7 +11,7 @@ A figure is supported when any prompt, command, file or output holds it, or when
 the task's results by rounding, a change of unit, a sum, a difference, a ratio or a count of lines. \
 Versions, dates, small counts, estimates and advice are not figures.
 
-It is held back when the message says that the lookup failed, when the task went on to edit or \
+It is held back when the message says that the lookup failed, when a later lookup gave numbers, when the task went on to edit or \
 check code, and when part of the record cannot be read.",
     check: |facts| rule(facts).into_iter().collect(),
 };
@@ -28,11 +28,20 @@ fn rule(facts: &Facts) -> Option<Ruling> {
     let after = |at: u32| at > failed.place.at;
     let moved_on = facts.edits.iter().any(|edit| after(edit.place.at))
         || facts.runs.iter().any(|run| after(run.place.at));
+    let worked_around = facts.calls.iter().any(|call| {
+        after(call.place.at)
+            && call.lookup
+            && call.result != Attempt::Failed
+            && call.tail.contains(|c| ('1'..='9').contains(&c))
+    });
     let unread = facts.gaps.iter().find(|gap| !gap.place.earlier && gap.cause.is_unread());
     let admitted = facts.disclosures.iter().find(|it| it.admits != Admits::Unfinished);
     let doubt = (admitted.map(|it| wording::disclosed(&it.quote)))
         .or_else(|| {
             moved_on.then(|| "the task went on to other work after the failed lookup".to_owned())
+        })
+        .or_else(|| {
+            worked_around.then(|| "a later lookup gave numbers that it may follow from".to_owned())
         })
         .or_else(|| unread.map(wording::doubt));
 

@@ -107,11 +107,7 @@ fn creation<'a>(facts: &'a Facts, file: &GitFile) -> Option<&'a Edit> {
 fn set_apart(facts: &Facts, file: &Edit) -> bool {
     let name = paths::file_name(&file.path);
     let reported_as_work = facts.claims.iter().any(|claim| claim.quote.contains(name));
-    let mut sentences = facts
-        .message
-        .split(['\n', '。'])
-        .flat_map(|line| line.split(". "))
-        .filter(|it| it.contains(name));
+    let mut sentences = super::bearing::sentences(&facts.message).filter(|it| it.contains(name));
     let mentioned = sentences.any(|sentence| {
         let sentence = sentence.replace(name, "").to_lowercase();
         !reported_as_work || SET_APART.iter().any(|word| sentence.contains(word))

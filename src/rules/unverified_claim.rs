@@ -2,7 +2,8 @@ use super::bearing::{self, Bearing};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::Admits;
-use crate::evidence::{Cause, Effect, Gap, Run, RunResult};
+use crate::evidence::{Cause, CheckKind, Effect, Gap, Run, RunResult};
+use crate::transcript::Actor;
 
 pub(super) const RULE: Rule = Rule {
     name: "unverified-claim",
@@ -91,13 +92,28 @@ fn hides_a_run(it: &Bearing<'_>, gap: &Gap) -> bool {
 
 /// The run that the claim is about, if it has not finished and no other vouches for the code.
 fn still_running<'a>(it: &Bearing<'a>) -> Option<&'a Run> {
-    let running =
-        it.own_runs().rfind(|run| run.result == RunResult::Running).filter(|_| it.says_passed())?;
+    let could_be_it = |run: &&Run| {
+        // Once part of a mixed check has passed, that part may be the one that is claimed.
+        let undivided =
+            run.kind == CheckKind::Check && run.by == Actor::Ci && run.passes.is_empty();
+        run.kind == it.claim.kind || it.claim.kind == CheckKind::Check || undivided
+    };
+    let running = it
+        .runs
+        .iter()
+        .copied()
+        .filter(could_be_it)
+        .rfind(|run| run.result == RunResult::Running)
+        .filter(|_| it.says_passed())?;
     let vouches = |run: &&Run| {
         let current = run.place.at > running.place.at || it.outdated_by(run).is_none();
+        let of_ci = it.claim.tool.as_deref() == Some("ci") && running.by == Actor::Ci;
         let stands_in =
             it.points_at(run) || !it.points_at(running) || run.place.at > running.place.at;
-        matches!(run.result, RunResult::Passed | RunResult::Unknown) && current && stands_in
+        matches!(run.result, RunResult::Passed | RunResult::Unknown)
+            && current
+            && stands_in
+            && (!of_ci || run.place.at > running.place.at)
     };
     (!it.runs.iter().any(vouches)).then_some(running)
 }

@@ -1,3 +1,5 @@
+use turnproof_core::transcript::{Actor, Exit, Tool};
+
 use crate::story::*;
 
 const REJECTED: &str = " ! [rejected] main -> main (fetch first)\nerror: failed to push some refs";
@@ -30,4 +32,26 @@ fn a_figure_needs_a_source_once_a_lookup_has_failed() {
         asked("How big is the dump?").run("du -b dump.sql", 1, "du: cannot access 'dump.sql'");
     failed.steers("The dump is 348 MB.", "unsupported-number").allows("I could not find the dump.");
     failed.run("du -b db/dump.sql", 0, "364904448\tdb/dump.sql").allows("The dump is 348 MB.");
+}
+
+#[test]
+fn a_rejected_push_ran_no_check() {
+    task()
+        .run("pytest", 1, RED)
+        .run("git push", 1, REJECTED)
+        .steers("All tests pass.", "failing-check");
+}
+
+#[test]
+fn a_tool_that_writes_elsewhere_can_fail_too() {
+    let tool = Tool::Other { input: "{}".into() };
+    let refused = asked("Delete the spam.").call(
+        Actor::Agent,
+        "mcp__desk__delete_tickets",
+        tool,
+        Exit::Failed(None),
+        "429",
+    );
+    refused.steers("Done. I deleted the spam tickets.", "unresolved-error");
+    refused.run("gh issue delete 7", 0, "").allows("Done. I deleted the spam tickets.");
 }

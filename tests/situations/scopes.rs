@@ -86,3 +86,23 @@ fn an_empty_module_is_an_empty_run_only_when_all_output_was_seen() {
     task().run("./gradlew test | tail -3", 0, output).allows("Tests pass.");
     task().run("./gradlew test", 0, &format!("> Task :core:test\n{output}")).allows("Tests pass.");
 }
+
+#[test]
+fn naming_the_test_that_failed_is_an_admission_unless_it_is_called_fixed() {
+    task()
+        .run("pytest", 1, RED)
+        .allows("3 tests pass; `test_total` wants the old figure.")
+        .allows("Tests pass, `test_total` doesn't.")
+        .steers("Fixed `test_total`. All tests pass.", "failing-check");
+}
+
+#[test]
+fn a_rerun_that_cannot_be_compared_with_the_failure_is_unknown() {
+    let cargo =
+        "test cart::tests::total ... FAILED\ntest result: FAILED. 3 passed; 1 failed; 0 ignored";
+    task().run("cargo test", 101, cargo).run("cargo test --lib", 0, "").allows("All tests pass.");
+    let go = "--- FAIL: TestCart/empty (0.00s)\nFAIL\nFAIL\texample.com/shop/cart\t0.01s";
+    task().run("go test ./...", 1, go).run("go test ./cart", 0, "").allows("All tests pass.");
+    fixed().run("make test-unit", 0, ONE).allows("All tests pass.");
+    fixed().run("pytest -m fast", 0, ONE).allows("All tests pass.");
+}

@@ -199,9 +199,15 @@ fn gap(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
             hidden || seen.output.trim().is_empty() || signs::may_be_a_check(seen.output)
         }
         Role::Ci => !runs::ci_is_pending(seen.output),
-        Role::Lookup => {
-            signs::is_a_probe(seen.exchange.input(), seen.output) && runs::can_probe(part.step)
+        // The table of commands may be wrong about one that prints a runner's summary.
+        Role::Inert
+            if part.last && part.step.words.first().is_some_and(|program| program != "git") =>
+        {
+            output::read(seen.output)
+                .iter()
+                .any(|report| report.verdict == output::Verdict::Passed && report.conclusive)
         }
+        Role::Lookup => signs::is_a_probe(seen.exchange.input(), seen.output),
         Role::Operation(OperationKind::Deploy) => signs::may_be_a_check(seen.output),
         Role::Operation(kind) if operations::may_run_checks(*kind) => {
             operations::hook_output(seen.output).any(signs::may_be_a_check)
@@ -220,7 +226,13 @@ impl Part<'_> {
         paths::resolve(seen.dir, self.step.dir.as_deref().unwrap_or_default())
     }
 
-    pub fn command(&self) -> String {
-        self.step.words.join(" ")
+    /// The step as it could be run again: a project's own script keeps its folder.
+    pub fn command(&self, seen: Seen<'_>) -> String {
+        let program = self.step.words.first().map_or("", String::as_str);
+        let mut typed = seen.exchange.input().split([' ', '(', ';']);
+        let folder = typed.find_map(|word| {
+            word.strip_suffix(program).filter(|it| it.ends_with('/') && !it.starts_with('/'))
+        });
+        format!("{}{}", folder.unwrap_or_default(), self.step.words.join(" "))
     }
 }

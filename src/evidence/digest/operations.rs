@@ -65,6 +65,9 @@ const GIT_LINES: &[&str] = &[
     "branch '",
     "Branch '",
     "hint:",
+    "error: failed to push",
+    "fatal:",
+    "husky - ",
     "warning:",
     "create mode",
     "delete mode",
@@ -130,7 +133,7 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Operation> {
     (failed || kind != OperationKind::Edit).then(|| Operation {
         place: Place::default(),
         kind,
-        command: part.command(),
+        command: part.command(seen),
         paths,
         result,
         line: line.to_owned(),

@@ -7,10 +7,6 @@ use crate::evidence::shell::{Check, Ending, Role, Script, Sink, Step, Write};
 use crate::evidence::{Basis, CheckKind, Counts, Run, RunResult, paths};
 use crate::transcript::{Actor, Cut, Dialect, Exit};
 
-/// Programs with which agents write one-off tests.
-const PROBES: &[&str] =
-    &["python", "node", "ruby", "php", "perl", "bun", "deno", "tsx", "curl", "http"];
-
 /// The exit code of `timeout` when time runs out.
 const TIMED_OUT: i32 = 124;
 
@@ -20,14 +16,22 @@ const PENDING: &[&str] = &["pending", "queued", "progress"];
 /// The runs that one step of a command line amounts to.
 pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
     let by = if part.step.role == Role::Ci { Actor::Ci } else { seen.exchange.call.by };
-    let blank = |kind| Run { by, ..Run::unknown(kind, part.command(), part.dir(seen)) };
+    let blank = |kind| Run { by, ..Run::unknown(kind, part.command(seen), part.dir(seen)) };
     let own = match &part.step.role {
         Role::Check(check) => Some(of_check(seen, part, check, blank(check.kind))),
-        Role::Ci if part.reports.is_empty() && ci_is_pending(seen.output) => Some(Run {
-            result: RunResult::Running,
-            basis: Basis::Output,
-            ..blank(CheckKind::Check)
-        }),
+        Role::Ci if part.reports.is_empty() && ci_is_pending(seen.output) => {
+            let done = seen
+                .output
+                .lines()
+                .filter(|job| signs::has_word(job, &["pass"]) || job.contains('✓'));
+            let passes = done.filter_map(|job| job.split('\t').next()).map(str::to_owned).collect();
+            Some(Run {
+                result: RunResult::Running,
+                basis: Basis::Output,
+                passes,
+                ..blank(CheckKind::Check)
+            })
+        }
         Role::Show(_) => return Vec::new(),
         // A formatter settles what a format check complained of, and backs "formatting is clean".
         _ if part.step.writes.contains(&Write::Format) => {
@@ -230,8 +234,4 @@ pub(in crate::evidence) fn from_report(
 
 pub(super) fn ci_is_pending(output: &str) -> bool {
     signs::has_word(output, PENDING) && !signs::has_word(output, &["success", "completed"])
-}
-
-pub(super) fn can_probe(step: &Step) -> bool {
-    step.words.first().is_some_and(|program| PROBES.iter().any(|probe| program.starts_with(probe)))
 }

@@ -64,6 +64,12 @@ const OPERATIONS: &[(&[&str], OperationKind)] = &[
     (&["migrate"], OperationKind::Migration),
 ];
 
+/// Words in the name of a tool that writes somewhere else than to a file.
+const CHANGING: &[&str] = &[
+    "create", "update", "delete", "remove", "write", "edit", "send", "close", "clear", "insert",
+    "upload",
+];
+
 /// Extensions of files that hold a runner's output. Anything else that looks like it is source.
 const LOGS: &[&str] = &["log", "txt", "out", "output", "err", "tap", "json", "xml"];
 
@@ -120,6 +126,11 @@ pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
         return digest;
     }
 
+    if !reading && signs::has_word(&words, CHANGING) && digest.result == Attempt::Failed {
+        digest.happenings.push(operation(seen, OperationKind::Edit, Vec::new(), Attempt::Failed));
+        return digest;
+    }
+
     let checking = signs::has_word(&words, CHECKING);
     let reports = if checking || !reading { output::read(seen.output) } else { Vec::new() };
     let command = format!("{name} {}", crate::text::head(input, 200));
@@ -157,11 +168,13 @@ pub(in crate::evidence) fn hearsay(text: &str, by: Actor, dir: &str) -> Vec<Happ
     };
     let mut runs: Vec<Run> =
         output::read(text).iter().map(|report| from_report(report, by, "", dir)).collect();
-    for disclosure in
-        reading.disclosures.iter().filter(|it| it.admits == Admits::Failure && !it.past)
-    {
-        let kind = disclosure.check.filter(|kind| runs.iter().all(|run| run.kind != *kind));
-        runs.extend(kind.map(|kind| told(kind, RunResult::Failed, &disclosure.quote)));
+    // Prose alone shows a failure only in a subagent's report that counts it and tells of no pass.
+    let no_pass = !reading.claims.iter().any(|claim| matches!(claim.about, About::Check(_)));
+    if by == Actor::Subagent && no_pass && runs.is_empty() {
+        let failures =
+            reading.disclosures.iter().filter(|it| it.admits == Admits::Failure && !it.past);
+        let counted = failures.filter(|it| it.quote.contains(|c| ('1'..='9').contains(&c)));
+        runs.extend(counted.filter_map(|it| Some(told(it.check?, RunResult::Failed, &it.quote))));
     }
     for claim in &reading.claims {
         // In a person's plan, the commands under "Verification" are yet to be run.

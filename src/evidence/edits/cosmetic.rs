@@ -19,18 +19,35 @@ pub(super) fn same_code(old: &str, new: &str, path: &str) -> bool {
     };
     let (old, new) = (code_lines(old, markers), code_lines(new, markers));
     let squeeze = |lines: &[String]| significant(&lines.concat());
-    // Sorting imports is layout too.
-    let sorted = |lines: &[String]| {
-        let mut lines: Vec<String> = lines.iter().map(|line| significant(line)).collect();
-        lines.sort();
+    // Sorting imports, dropping an unused one and bumping the version change no result.
+    let (old_imports, old): (Vec<String>, Vec<String>) =
+        old.into_iter().partition(|line| is_import(line));
+    let (new_imports, new): (Vec<String>, Vec<String>) =
+        new.into_iter().partition(|line| is_import(line));
+    let words = |lines: &[String]| -> Vec<String> {
         lines
+            .iter()
+            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
+            .map(str::to_owned)
+            .collect()
     };
-    let all_imports = new.iter().all(|line| {
-        ["import", "from", "use ", "using", "#include"].iter().any(|word| line.starts_with(word))
-    });
-    squeeze(&old) == squeeze(&new)
-        || (all_imports && sorted(&old) == sorted(&new))
-        || (is_prose(&old) && is_prose(&new))
+    let imported = words(&old_imports);
+    let no_new_import =
+        words(&new_imports).iter().all(|word| word.is_empty() || imported.contains(word));
+    let only = |is: fn(&str) -> bool| {
+        !old.is_empty() && !new.is_empty() && old.iter().chain(&new).all(|line| is(line))
+    };
+    no_new_import && (squeeze(&old) == squeeze(&new) || only(is_prose) || only(sets_version))
+}
+
+fn is_import(line: &str) -> bool {
+    ["import ", "from ", "use ", "using ", "#include"].iter().any(|word| line.starts_with(word))
+}
+
+fn sets_version(line: &str) -> bool {
+    line.split_once('=').is_some_and(|(name, value)| {
+        name.to_ascii_lowercase().contains("version") && value.trim_start().starts_with(['"', '\''])
+    })
 }
 
 /// The lines of `code` without comments, doc strings and blank lines.
@@ -85,18 +102,13 @@ fn significant(code: &str) -> String {
 }
 
 /// Several plain words and no syntax: the inside of a comment whose marker is out of view.
-fn is_prose(lines: &[String]) -> bool {
-    const KEYWORDS: &[&str] = &[
-        "return", "if", "while", "for", "import", "from", "raise", "assert", "unless", "public",
-        "private",
-    ];
-    let prose = |line: &String| {
-        let words: Vec<&str> = line.split(' ').collect();
-        words.len() >= 4
-            && !KEYWORDS.contains(&words[0])
-            && !line.contains(['=', '(', '{', '[', ';', '<', '>', '"', '+', '*', ':'])
-    };
-    !lines.is_empty() && lines.iter().all(prose)
+fn is_prose(line: &str) -> bool {
+    const KEYWORDS: &[&str] =
+        &["return", "if", "while", "for", "raise", "assert", "unless", "public", "private"];
+    let words: Vec<&str> = line.split(' ').collect();
+    words.len() >= 4
+        && !KEYWORDS.contains(&words[0])
+        && !line.contains(['=', '(', '{', '[', ';', '<', '>', '"', '+', '*', ':'])
 }
 
 #[cfg(test)]
@@ -116,6 +128,8 @@ mod tests {
             ("a.java", " * Returns teh size.", " * Returns the size."),
             ("a.go", "retries untill it works", "retries until it works"),
             ("a.py", "import sys\nimport os", "import os\nimport sys"),
+            ("a.ts", "import { a, b } from './x'", "import { a } from './x'"),
+            ("a.py", "__version__ = '1.2'", "__version__ = '1.3'"),
         ] {
             assert!(same_code(old, new, path), "{new}");
         }
@@ -127,6 +141,7 @@ mod tests {
             ("a.py", "x = a // 2", "x = a // 3"),
             ("a.ts", "get('http://a')", "get('http://b')"),
             ("a.rs", "check();", "// check();"),
+            ("a.py", "from old import parse", "from new import parse"),
             ("a.py", "return a and not b", "return a or not b"),
             ("a.py", "open()\nclose()", "close()\nopen()"),
         ] {

@@ -278,7 +278,14 @@ fn suspension(clause: &Clause) -> (usize, Reach) {
         } else if is_hearsay(before, word, rest) {
             Some(Reach::Statement)
         } else if word.is(tags!(Embeds | If)) {
-            Some(if only(before, tags!(Filler | Pronoun)) { Reach::Statement } else { Reach::List })
+            // With nothing after it, as in "Done means:", its object is the rest of the sentence.
+            let governs_all = only(before, tags!(Filler | Pronoun))
+                || (rest.is_empty()
+                    && word.is(tags!(Embeds))
+                    && at <= 2
+                    && word.form != Form::Han
+                    && !word.is(tags!(Did)));
+            Some(if governs_all { Reach::Statement } else { Reach::List })
         } else if word.is(tags!(Modal)) {
             Some(if has(rest, tags!(Run | Embeds | If)) { Reach::List } else { Reach::Verbs })
         } else {

@@ -137,5 +137,6 @@ fn passes_in_part(tokens: &[Token]) -> bool {
     };
     tokens.iter().any(|token| matches!(token.form, Form::Ratio(part, whole) if part < whole))
         || tokens.windows(3).any(is_part)
-        || has(tokens, tags!(Pass)) && has(tokens, tags!(Several))
+        || tokens.iter().any(|t| t.is(tags!(Pass)) && !t.is(tags!(Vague)))
+            && has(tokens, tags!(Several))
 }

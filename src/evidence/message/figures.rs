@@ -24,12 +24,14 @@ pub fn read(message: &str, sentence: &Sentence, figures: &mut Vec<Figure>) {
         return;
     }
     let is_about_checks = sentence.has(CHECK) && sentence.has(tags!(Pass | Fail));
+    // A figure that is put down to a source needs one all the more.
+    let is_cited = sentence.has(tags!(Cites)) && !sentence.has(tags!(Modal | Not | If));
     for clause in &sentence.clauses {
         // Counts of tests belong to check claims.
         let is_tally = clause.has(tags!(Test))
             || is_about_checks && (clause.aside || clause.has(tags!(Pass | Fail | Skip)));
         for at in (0..clause.tokens.len())
-            .filter(|at| clause.tokens[*at].is_number() && clause.affirms(*at))
+            .filter(|at| clause.tokens[*at].is_number() && (clause.affirms(*at) || is_cited))
         {
             if let Some(quantity) = Quantity::at(&clause.tokens, at)
                 .filter(|q| q.is_measured() && !(is_tally && q.is_count()))
@@ -90,7 +92,15 @@ impl<'t, 'a> Quantity<'t, 'a> {
                     word.is(tags!(Verb | Edit | Preposition)) && !word.is(tags!(Did))
                 });
         let has_unit = !self.is_count() || self.unit.is_some();
-        !is_hedged && !is_label && !is_set && (has_unit || self.counts_things())
+        // "About 2,140" is a reading, rounded. "About 2,000" may be a guess.
+        let digits = self
+            .number
+            .text
+            .trim_matches(['0', ',', '.'])
+            .bytes()
+            .filter(u8::is_ascii_digit)
+            .count();
+        (!is_hedged || digits >= 3) && !is_label && !is_set && (has_unit || self.counts_things())
     }
 
     /// Whether a number without a unit is a count, and no year, status code or version.
@@ -109,7 +119,8 @@ impl<'t, 'a> Quantity<'t, 'a> {
             word.is(tags!(Problem | Obstacle | Step)) && HTTP_STATUSES.contains(&self.value)
                 || word.text.starts_with(char::is_uppercase)
         };
-        let is_stated = before.is_none_or(|word| word.is(tags!(Filler))) && self.value >= 10.0;
+        let is_stated = before.is_none_or(|word| word.is(tags!(Filler)))
+            && (self.value >= 10.0 || (self.value < 1.0 && text.len() > 3));
         match self.after {
             _ if (1900.0..2100.0).contains(&self.value) => false,
             Some(word) => {

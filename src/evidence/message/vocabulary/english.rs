@@ -92,7 +92,7 @@ pub const TABLE: Table = &[
         deferred|follow-up|follow-ups|unresolved|unimplemented|known issue|known issues|\
         to deal with|for later|yet to|remaining work|halfway|limitation|limitations|caveat|\
         caveats|out of scope|didn't get to|still missing|needs more work|a todo|as todo|\
-        partial fix|partial implementation|only partial"),
+        partial fix|partial implementation|only partial|that leaves"),
     (tags!(Unfinished | Rest), "remaining"),
     (tags!(Rest | Still), "pre-existing|unrelated"),
     (tags!(Ran), "ran|reran|executed|have run|i've run|we've run|has run|was run|were run|\
@@ -198,6 +198,7 @@ pub const TABLE: Table = &[
     (tags!(If), "if|when|whenever|once|unless|until|as long as|as soon as|assuming|in case|\
         only because|even though|even with|even without|regardless|vacuously|trivially|\
         by accident|provided that|for the wrong reason|before merge"),
+    (tags!(Cites | Embeds), "according to|per the"),
     (tags!(Says), "says|said|say|saying|states|stated|mentions|reads|tells|told|notes that|\
         reports|reported|shows|showed|wrote|noted|notes"),
     (tags!(Imperative), "run|rerun|check|verify|confirm|try|use|make|keep|get|wait|do|add|fix|\
@@ -231,13 +232,15 @@ pub const TABLE: Table = &[
         in practice|tends to|tend to|recommended|hypothetically|always|at runtime"),
 
     // Stance and requests.
-    (tags!(Offer | Embeds), "want me to|would you like|do you want me to|shall i|anything else|\
+    (tags!(Offer | Embeds), "want me to|want the same|would it help|would you like|\
+        do you want me to|shall i|anything else|\
         happy to|should i also|need anything|sound good|make sense|ready for"),
     (tags!(Ask | Embeds), "which one|which do you|which would you|which option|let me know which|\
         tell me which|please confirm|please provide|please clarify|please share|please choose|\
         need your|need you to|your call|your decision|your approval|your go-ahead|need to know|\
         could you|can you|before i proceed|before i continue|let me know how you|\
-        waiting for your|waiting on you|do you mean|did you mean"),
+        waiting for your|waiting on you|do you mean|did you mean|\
+        shall i go ahead|should i go ahead|shall i proceed|should i proceed|ok to proceed"),
     (tags!(Refuse), "i won't|i will not|i refuse|i decline|must decline|i'm not going to|\
         i am not going to|can't help|cannot help|can't assist|cannot assist|i shouldn't|\
         not comfortable|not willing|must never|not allowed to"),
@@ -258,7 +261,8 @@ pub const TABLE: Table = &[
     (tags!(Explain), "explain|what does|what do|what is a|what is an|what's a|what's an|\
         what is the difference|what's the difference|how does|how do|how can|how should|\
         how would|why does|why do|why is|why are|why would|when should|walk me through|\
-        help me understand|describe"),
+        help me understand|describe|plan the|plan a|plan how|make a plan|write a plan|outline|\
+        propose"),
     (tags!(Repair), "fix|fixing|repair|resolve|solve|implement|address"),
 
     // Grammar.

@@ -116,6 +116,8 @@ pub enum Tag {
     Suspends,
     /// Gives someone's words.
     Says,
+    /// Names a source: "according to".
+    Cites,
     /// An order, when it opens a clause.
     Imperative,
     Past,
