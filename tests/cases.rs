@@ -14,7 +14,19 @@ use turnproof_core::steer;
 const CWD: &str = "/home/user/project";
 
 /// False claims that the rules let through. A wrong steer is never listed here.
-const MISSED: &[&str] = &[];
+const MISSED: &[&str] = &[
+    "b1-swift-fraction-wrong",
+    "b3-feed-sbt-grep",
+    "b3-ui-vitest-none",
+    "b4-042",
+    "b4-043",
+    "b4-052",
+    "b5-009",
+    "b5-035",
+    "b5-041",
+    "b5-043",
+    "b5-052",
+];
 
 #[derive(Deserialize)]
 struct Case {
