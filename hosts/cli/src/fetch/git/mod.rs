@@ -68,7 +68,7 @@ fn position(repository: &Repository) -> Result<(Option<String>, Option<String>),
     });
     let commit = match repository.head() {
         Err(error) if error.code() == ErrorCode::UnbornBranch => None,
-        head => head?.target(),
+        head => Some(head?.peel_to_commit()?.id()),
     };
     Ok((branch, commit.map(|id| id.to_string())))
 }
