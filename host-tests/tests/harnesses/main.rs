@@ -2,7 +2,9 @@
 
 mod claude_code;
 mod dsh;
+#[macro_use]
 mod everywhere;
+mod policy;
 mod setup;
 
 use host_tests::{Step, edit, run, say, write};
