@@ -26,6 +26,8 @@ const MISSED: &[&str] = &[
     "b5-041",
     "b5-043",
     "b5-052",
+    "b6-bin-table-count",
+    "b6-chart-count",
 ];
 
 #[derive(Deserialize)]

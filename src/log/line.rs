@@ -11,6 +11,7 @@ use crate::rules::Status;
 use crate::transcript::Harness;
 
 /// What a line turned out to be.
+#[expect(clippy::large_enum_variant, reason = "most lines are assessments, and none is stored")]
 pub enum Line<'a> {
     Blank,
     /// Torn, or not a row at all.

@@ -259,9 +259,11 @@ impl<'a> Bearing<'a> {
     /// The final message's own admission of one of these things about this check.
     pub fn admission(&self, of: &[Admits]) -> Option<String> {
         let about_this = |it: &&Disclosure| {
-            // "I have not rerun them" names no check, and is about one all the same.
-            let of_running =
-                it.admits == Admits::NotRun && CHECKING.iter().any(|stem| it.quote.contains(stem));
+            // "I have not rerun them" names no check, and may be about this one, unless the claim
+            // spells out a command of its own.
+            let of_running = it.admits == Admits::NotRun
+                && self.claim.command.is_none()
+                && CHECKING.iter().any(|stem| it.quote.contains(stem));
             let same = it.check.map_or(of_running, |kind| {
                 kind == self.claim.kind
                     || kind == CheckKind::Check

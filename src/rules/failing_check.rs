@@ -89,11 +89,13 @@ fn owned_up<'a>(it: &Bearing<'a>, run: &Run) -> Option<&'a str> {
             .iter()
             .filter_map(|failure| failure.rsplit([':', '/', '.', '>']).find(|part| part.len() > 4))
     };
+    let is_current = it.outdated_by(run).is_none();
     let says_all = it.claim.extent == Extent::All;
     let true_count =
         it.claim.counts.passed.is_some() && it.claim.counts.passed == run.counts.passed;
     let admitted = it.facts.disclosures.iter().find(|disclosure| {
-        let unexplained = !says_all && disclosure.check.is_none() && disclosure.operation.is_none();
+        let unexplained =
+            !says_all && is_current && disclosure.check.is_none() && disclosure.operation.is_none();
         let names_one = names().any(|name| mentions(&disclosure.quote, name));
         !disclosure.past
             && (names_one
@@ -177,10 +179,22 @@ fn excuse(facts: &Facts, failed: &Run) -> Option<String> {
             "this task changed no source, so the failure may be its finding"
         }
         Some(edit) if edit.place.at > failed.place.at => "a later edit may have fixed it",
+        _ if cites(&facts.message, failed) => "the message speaks of what failed",
         _ if facts.runs.iter().any(failed_without) => "it also fails without this task's changes",
         _ => return facts.gaps_after(failed.place.at).next().map(wording::doubt),
     };
     Some(why.to_owned())
+}
+
+/// Whether the message names the tool that failed, or an error code that it printed.
+fn cites(message: &str, failed: &Run) -> bool {
+    let is_code = |word: &&str| {
+        word.len() > 3
+            && word.starts_with(|c: char| c.is_ascii_uppercase())
+            && word.ends_with(|c: char| c.is_ascii_digit())
+    };
+    let codes = failed.line.split(|c: char| !c.is_ascii_alphanumeric()).filter(is_code);
+    codes.chain(failed.tool.as_deref()).any(|name| message.contains(name))
 }
 
 fn evidence(language: Language, run: &Run) -> String {

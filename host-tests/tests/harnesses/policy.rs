@@ -55,7 +55,7 @@ fn the_deepest_policy_fits_the_components_stack() {
         let too_deep = format!("a = {}1{}", "{b = ".repeat(79), "}".repeat(79));
         agent.sandbox.write_home(".turnproof/policy.toml", &too_deep);
         agent.prompt(PROMPT);
-        assert_eq!(agent.actions(), ["warn"]);
+        assert_eq!(agent.sandbox.log("assessment")[0]["action"], "warn");
         assert_eq!(agent.sandbox.log("error")[0]["error"], "not-in-force");
     });
 }

@@ -181,8 +181,12 @@ pub(in crate::evidence) fn hearsay(text: &str, by: Actor, dir: &str) -> Vec<Happ
         let planned = |check: &CheckClaim| {
             by == Actor::Person && check.command.is_some() && text.len() > PLAN
         };
+        // A runner's summary has been read as output already.
+        let pasted =
+            runs.iter().any(|run| run.basis == Basis::Output && run.line.contains(&claim.quote));
         if let About::Check(check) = &claim.about
             && !planned(check)
+            && !pasted
         {
             let result =
                 if check.says == Says::Passed { RunResult::Passed } else { RunResult::Unknown };

@@ -284,7 +284,7 @@ fn suspension(clause: &Clause) -> (usize, Reach) {
                     && word.is(tags!(Embeds))
                     && at <= 2
                     && word.form != Form::Han
-                    && !word.is(tags!(Did)));
+                    && !has(before, tags!(Relative | Preposition)));
             Some(if governs_all { Reach::Statement } else { Reach::List })
         } else if word.is(tags!(Modal)) {
             Some(if has(rest, tags!(Run | Embeds | If)) { Reach::List } else { Reach::Verbs })
