@@ -7,6 +7,9 @@ use crate::transcript::{Exit, Tool};
 /// With more numbers than this to work from, almost any figure could have been derived.
 const MAX_OPERANDS: usize = 60;
 
+/// Each figure is tried against every pair of operands, so only the first of a long table are.
+const MAX_FIGURES: usize = 40;
+
 /// An agent can count this far by eye.
 const SMALL_COUNT: f64 = 12.0;
 
@@ -35,6 +38,7 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
             || !figure.text.starts_with(|c: char| c.is_ascii_digit())
             || figure.tolerance < 0.5
     });
+    figures.truncate(MAX_FIGURES);
     // Numbers that a calculation could start from, and totals that could be read off an output.
     let mut operands: Vec<f64> = Vec::new();
     for item in record.items().iter().rev() {
