@@ -28,7 +28,7 @@ Examples:
   turnproof install                      Every harness on this machine
   turnproof install codex --project      Codex, in this repository only
   turnproof install --watch              Also catch an agent that spins or overspends
-  turnproof install --shadow --no-jev    Only log, and send nothing anywhere")]
+  turnproof install --shadow --no-jev    Only log, and send nothing to Jev")]
 pub struct Args {
     #[command(flatten)]
     target: Target,
