@@ -35,6 +35,11 @@ pub fn component() -> PathBuf {
     existing(above_the_test(3).join("dist/turnproof.wasm"))
 }
 
+/// The inputs that the fuzzer has kept for one of its targets.
+pub fn corpus(target: &str) -> PathBuf {
+    existing(above_the_test(3).join("fuzz/corpus").join(target))
+}
+
 /// The packed dsh plugin.
 pub fn bundle() -> PathBuf {
     existing(above_the_test(3).join(concat!(

@@ -6,7 +6,9 @@
 
 mod agent;
 pub mod built;
+pub mod fuzz;
 pub mod harness;
+pub mod host;
 mod isolation;
 mod jev;
 mod model;
@@ -22,4 +24,4 @@ pub use jev::{Jev, JevReply};
 pub use model::{Model, Step, background, edit, run, say, write};
 pub use sandbox::{Sandbox, eventually, succeed};
 pub use terminal::Terminal;
-pub use transcript::transcript;
+pub use transcript::{transcript, transcripts};

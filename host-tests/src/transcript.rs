@@ -1,4 +1,4 @@
-//! A made-up transcript, for tests that need no harness.
+//! Transcripts for tests that need no harness.
 
 use serde_json::{Value, json};
 
@@ -18,4 +18,12 @@ pub fn transcript(cwd: &str, calls: &[(&str, Value, &str)], message: &str) -> St
         json!({"type": role, "uuid": n.to_string(), "sessionId": "s", "cwd": cwd, "message": message}).to_string() + "\n"
     };
     rows.enumerate().map(line).collect()
+}
+
+/// The paths of those in `fixtures/transcripts`.
+pub fn transcripts() -> Vec<String> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/transcripts");
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.unwrap().path().to_str().unwrap().to_owned());
+    paths.filter(|path| path.ends_with(".jsonl") && !path.contains("payloads")).collect()
 }

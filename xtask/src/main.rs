@@ -2,6 +2,7 @@
 
 mod bench;
 mod dist;
+mod fuzz;
 mod tools;
 mod wasm_target;
 
@@ -20,6 +21,7 @@ Usage: cargo xtask <TASK>
   lint                 rustfmt, clippy, Biome and tsc
   dist                 Build turnproof.wasm and dsh-turnproof-<version>.tgz in target/dist
   bench [ROWS]         Measure speed and memory against the targets in docs/performance.md
+  fuzz [SECS] [WHAT]   Fuzz each parser, or those named, for SECS (default: 60)
   dsh [--profile P]    Build the plugin and add it to a dsh profile (default: web)
   tools                Install the tools that building and testing need, and do nothing else
 
@@ -70,6 +72,7 @@ fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
         ["test", args @ ..] => test(workspace, args)?,
         ["lint"] => lint(workspace)?,
         ["bench", args @ ..] => bench::run(workspace, args)?,
+        ["fuzz", args @ ..] => fuzz::run(workspace, args)?,
         ["dist"] => println!("{}", dist::bundle(workspace)?.display()),
         ["dsh"] => add_to_dsh(workspace, "web")?,
         ["dsh", "--profile", profile] => add_to_dsh(workspace, profile)?,

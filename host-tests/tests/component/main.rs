@@ -1,6 +1,5 @@
 //! The component under wasmtime, held against the same core built natively.
 
-mod hosts;
 mod parity;
 mod robustness;
 mod wasm;

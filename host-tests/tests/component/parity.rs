@@ -1,7 +1,8 @@
 //! Every fixture gives the same needs, decisions and log rows natively and in the component.
 
-use crate::hosts::{Host, Native, Seen, nth_stop};
 use crate::wasm::Wasm;
+use host_tests::host::{Host, Native, Seen, nth_stop};
+use host_tests::transcripts;
 use std::fs;
 use turnproof_core::host::Need;
 
@@ -20,18 +21,11 @@ message = "Files changed and no test run passed."
 run = "pytest"
 "#;
 
-pub fn transcripts() -> Vec<String> {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/transcripts");
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
-    let paths = entries.map(|entry| entry.unwrap().path().to_str().unwrap().to_owned());
-    paths.filter(|path| path.ends_with(".jsonl") && !path.contains("payloads")).collect()
-}
-
 /// Stops after every line of every transcript, and returns what both builds made of each stop.
 fn agreed_stops(policy: &str) -> Vec<Seen> {
     let mut stops = vec![Seen::default()];
     for path in transcripts() {
-        let (mut native, mut wasm) = (Native::new(), Wasm::new());
+        let (mut native, mut wasm) = (Native::default(), Wasm::new());
         for (n, line) in fs::read(&path).unwrap().split_inclusive(|&byte| byte == b'\n').enumerate()
         {
             let place = format!("{path}:{}", n + 1);

@@ -1,11 +1,11 @@
 //! No input traps the component, whose stack is far smaller than a native one.
 
-use crate::hosts::{CWD, Host, Seen, nth_stop};
-use crate::parity::transcripts;
 use crate::wasm::Wasm;
+use host_tests::fuzz::{Target, rule, turn};
+use host_tests::host::{Host, Native, Seen, nth_stop};
+use host_tests::{built, transcripts};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use serde_json::json;
 
 #[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[
@@ -18,15 +18,6 @@ const FRAGMENTS: &[&str] = &[
 /// Short runs of the pieces that the parsers care about.
 fn soup() -> impl Strategy<Value = String> {
     prop::collection::vec(select(FRAGMENTS), 0..24).prop_map(|pieces| pieces.concat())
-}
-
-fn turn(command: &str, output: &str, message: &str) -> Vec<u8> {
-    host_tests::transcript(CWD, &[("Bash", json!({"command": command}), output)], message)
-        .into_bytes()
-}
-
-fn rule(when: &str) -> String {
-    format!("[rules.mine]\naction = \"steer\"\nmessage = \"Mine.\"\nwhen = {}\n", json!(when))
 }
 
 /// Judges a transcript that is well formed, whatever its texts are.
@@ -51,6 +42,21 @@ fn deep_nesting_does_not_overflow_the_stack() {
             judge(&turn("pytest", &deep, &format!("{deep} done")), &format!("mode = {deep}"));
         }
     }
+}
+
+#[test]
+#[ignore = "`cargo xtask fuzz` grows a corpus and then runs this"]
+fn the_fuzzers_corpus_is_judged_alike_by_both_builds() {
+    let target = Target::from_env();
+    let mut inputs = 0;
+    for entry in std::fs::read_dir(built::corpus(&target.name)).unwrap() {
+        let path = entry.unwrap().path();
+        let input = std::fs::read(&path).unwrap();
+        let (native, wasm) = (&mut Native::default(), &mut Wasm::new());
+        assert_eq!(target.judge(&input, wasm), target.judge(&input, native), "{}", path.display());
+        inputs += 1;
+    }
+    assert!(inputs > 0);
 }
 
 proptest! {

@@ -1,7 +1,7 @@
 //! The component as a host sees it through the WIT. A trap fails the test.
 
-use crate::hosts::{CWD, Host, POLICY_PATH, Seen};
 use exports::turnproof::supervisor::{io, supervisor as wit};
+use host_tests::host::{CWD, Host, POLICY_PATH, Seen};
 use std::sync::LazyLock;
 use turnproof_core::host::{
     Answer, Command, Credential, End, Git, GitQuery, GitStatus, Need, Request, Unreadable,

@@ -51,7 +51,7 @@ impl Seen {
         self.needs.push(need.clone());
         match need {
             Need::SubagentLog { id } => {
-                let log = crate::parity::transcripts()
+                let log = crate::transcripts()
                     .into_iter()
                     .find(|path| path.ends_with(&format!("{id}.jsonl")));
                 Answer::Bytes(
@@ -80,7 +80,7 @@ impl Seen {
             }),
             Need::Http(request) => {
                 let request: Value = serde_json::from_str(&request.body).unwrap();
-                let body = host_tests::JevReply::answers(&request, 0.37).to_string();
+                let body = crate::JevReply::answers(&request, 0.37).to_string();
                 Answer::Http(Ok(Response { status: 200, headers: Vec::new(), body }))
             }
             Need::Wait { .. } => Answer::Waited,
@@ -89,10 +89,11 @@ impl Seen {
     }
 }
 
+/// The core, built for this machine.
 pub struct Native(Session);
 
-impl Native {
-    pub fn new() -> Self {
+impl Default for Native {
+    fn default() -> Self {
         Self(Session::new(None))
     }
 }
