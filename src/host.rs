@@ -189,3 +189,17 @@ pub enum Unreachable {
     TimedOut,
     Failed(String),
 }
+
+/// Why something cannot be decided yet.
+#[derive(Debug)]
+pub enum Lack {
+    Answers(Vec<Need>),
+    /// Rows of the transcript that the host left out.
+    History,
+}
+
+impl From<Vec<Need>> for Lack {
+    fn from(needs: Vec<Need>) -> Self {
+        Self::Answers(needs)
+    }
+}

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 
 use crate::evidence::Memo;
-use crate::transcript::{Actor, Call, Context, Entry, Event, Exit, Harness, Return, Tool};
+use crate::transcript::{
+    Actor, Call, Context, Entry, Event, Exit, Harness, ReadError, Reader, Return, Tool,
+};
 use crate::{MARKER, id, text};
 
 /// The oldest items are dropped past either limit, so memory stays flat on any transcript.
@@ -17,11 +19,13 @@ pub struct Record {
     pub harness: Option<Harness>,
     /// The latest value of each field.
     pub context: Context,
-    /// The first working directory of the session. Paths in facts are relative to it.
+    /// The first working directory of the session.
     pub root: Option<String>,
     pub task: Task,
     /// True once an item has been dropped.
     pub forgetful: bool,
+    /// Once rows have been passed over, the latest task that they may bear on.
+    unread_to: Option<u64>,
     items: VecDeque<Item>,
     bytes: usize,
 }
@@ -29,8 +33,10 @@ pub struct Record {
 /// The work that a person's latest message started.
 #[derive(Clone, Debug, Default)]
 pub struct Task {
-    /// Counted from 1. It is 0 until a person has typed something.
-    pub number: u32,
+    /// The time of its start, or one more than the last task's number if that is greater. So it
+    /// rises, and yet can be known without counting the tasks before. It is 0 until a person has
+    /// typed something.
+    pub number: u64,
     pub request: String,
     pub started: Option<i64>,
     /// Messages from turnproof that reached the agent.
@@ -52,7 +58,7 @@ pub struct Item {
     pub line: u64,
     pub time: Option<i64>,
     /// The number of the task that it belongs to.
-    pub task: u32,
+    pub task: u64,
     pub what: What,
 }
 
@@ -82,6 +88,31 @@ pub struct Exchange {
 }
 
 impl Record {
+    /// The record of a whole transcript that is already in memory.
+    pub fn read(harness: Option<Harness>, transcript: &[u8]) -> Result<Self, ReadError> {
+        let (mut reader, mut record) = (Reader::new(harness), Self::default());
+        reader.feed(transcript, &mut |entry| record.push(entry))?;
+        reader.flush(&mut |entry| record.push(entry))?;
+        Ok(Self { harness: reader.harness(), ..record })
+    }
+
+    /// Whether this task and those after it are as they would be had no row been passed over.
+    pub fn is_read_from(&self, task: u64) -> bool {
+        self.unread_to.is_none_or(|unread| unread < task)
+    }
+
+    /// Whether the current task is so long that its start has been dropped.
+    pub fn forgot_this_task(&self) -> bool {
+        let first = self.items.front().filter(|item| item.task == self.task.number);
+        self.forgetful && first.is_some_and(|item| !matches!(item.what, What::Prompt(_)))
+    }
+
+    /// Notes that rows are left out here.
+    pub(crate) fn pass_over(&mut self) {
+        self.unread_to = Some(self.task.number);
+        self.push(Entry { line: 0, time: None, event: Event::Lost });
+    }
+
     pub fn items(&self) -> &VecDeque<Item> {
         &self.items
     }
@@ -139,7 +170,7 @@ impl Record {
             }
             Event::Prompt { text, .. } => {
                 let text = bounded(text);
-                let number = self.task.number + 1;
+                let number = self.task.number.saturating_add(1).max(as_number(time));
                 self.task =
                     Task { number, request: text.clone(), started: time, ..Task::default() };
                 What::Prompt(text)
@@ -171,6 +202,11 @@ impl Record {
             Event::Interrupted => What::Interrupted,
             Event::Lost => What::Lost,
         };
+        // A step back in time may be a repeat of a row that was passed over, as a resume writes.
+        let must_be_timed = time.is_some() || matches!(what, What::Prompt(_));
+        if self.unread_to.is_some() && must_be_timed && as_number(time) < self.task.number {
+            self.unread_to = Some(self.task.number);
+        }
         self.bytes += what.size();
         self.items.push_back(Item { line, time, task: self.task.number, what });
         self.forget();
@@ -290,6 +326,10 @@ impl Exchange {
         let texts = changes.iter().flat_map(|change| [&change.old, &change.new]);
         texts.flatten().map(String::len).sum()
     }
+}
+
+fn as_number(time: Option<i64>) -> u64 {
+    time.and_then(|time| time.try_into().ok()).unwrap_or(0)
 }
 
 /// Keeps both ends of very long prose.

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use turnproof_core::host::Answer;
 use turnproof_core::policy::{Action, Policy};
-use turnproof_core::session::{Session, Stop, Verdict, judge_with};
+use turnproof_core::record::Record;
+use turnproof_core::session::{Stop, Verdict, judge_with};
 use turnproof_core::steer;
 
 const CWD: &str = "/home/user/project";
@@ -122,7 +123,7 @@ fn transcript(case: &Case) -> String {
 }
 
 fn judge(case: &Case) -> Verdict {
-    let record = Session::read(None, transcript(case).as_bytes()).unwrap();
+    let record = Record::read(None, transcript(case).as_bytes()).unwrap();
     judge_with(&record, &Stop::default(), &Policy::default(), &mut |_| Answer::Declined)
 }
 

@@ -5,9 +5,9 @@ use super::ledger::{Ledger, Witness};
 use super::message::{self, About, Admits};
 use super::timeline::{self, Moment, Subagent, Window};
 use super::{
-    Aside, Attempt, CallSummary, Cause, Effect, Facts, Gap, Place, bounds, figures, paths,
+    Aside, Attempt, CallSummary, Cause, Effect, Facts, Gap, Place, bounds, figures, paths, reach,
 };
-use crate::host::{Answer, Answers, Git, GitQuery, Need};
+use crate::host::{Answer, Answers, Git, GitQuery, Lack, Need};
 use crate::record::{Exchange, Record, What};
 use crate::redact::Redactor;
 use crate::transcript::{Actor, Cut, Exit, FileAction, Tool};
@@ -26,6 +26,8 @@ pub struct Vocabulary {
     pub pass_phrases: Vec<String>,
     /// Globs, relative to the project, for files whose edits count for nothing.
     pub ignored_paths: Vec<String>,
+    /// A condition asks about earlier tasks, so they are read even where no built-in rule needs them.
+    pub earlier_tasks: bool,
 }
 
 /// All that facts are gathered from.
@@ -40,42 +42,72 @@ pub struct Scene<'a> {
 }
 
 /// The facts, or what the host has to fetch first.
-pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Vec<Need>> {
+pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     let task = &scene.record.task;
     let reading = message::read(scene.message, &scene.vocabulary.pass_phrases);
     let root = paths::resolve(scene.root, "");
-    let window = timeline::window(scene.record, !reading.claims.is_empty());
+    let said = Facts {
+        request: task.request.clone(),
+        failure_wanted: message::wants_failure(&task.request),
+        explanation_wanted: message::wants_explanation(&task.request),
+        message: scene.message.to_owned(),
+        language: reading.language,
+        stance: reading.stance,
+        claims: reading.claims,
+        disclosures: reading.disclosures,
+        tool_calls: task.calls,
+        started: task.started,
+        ..Facts::default()
+    };
+    let mut facts = look_back(scene, &root, &said)?;
+    if facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed) {
+        facts.unsourced = figures::unsourced(reading.figures, scene.record, scene.message);
+        if !facts.unsourced.is_empty() && !scene.record.is_read_from(0) {
+            return Err(Lack::History);
+        }
+    }
+    let mut needs = Vec::new();
+    facts.git = ask_git(scene, &root, &facts, &mut needs);
+    if needs.is_empty() { Ok(bounds::apply(facts, redactor)) } else { Err(needs.into()) }
+}
+
+/// Adds to what was `said` the shortest stretch of history that is enough to judge it.
+fn look_back(scene: &Scene<'_>, root: &str, said: &Facts) -> Result<Facts, Lack> {
+    let [shorter @ .., longest] = reach::TRIES;
+    if said.claims.is_empty() || !scene.vocabulary.earlier_tasks {
+        for earlier_calls in shorter {
+            let facts = take_down(scene, root, said, earlier_calls)?;
+            if reach::is_enough(&facts) {
+                return Ok(facts);
+            }
+        }
+    }
+    take_down(scene, root, said, longest)
+}
+
+fn take_down(
+    scene: &Scene<'_>,
+    root: &str,
+    said: &Facts,
+    earlier_calls: usize,
+) -> Result<Facts, Lack> {
+    let window = timeline::window(scene.record, earlier_calls);
+    if !scene.record.is_read_from(window.needs_from()) {
+        return Err(Lack::History);
+    }
     let mut needs = Vec::new();
     let subagents = timeline::subagents(scene, &window, &mut needs);
-
-    let mut clerk = Clerk {
-        scene,
-        root: &root,
-        subagents: &subagents,
-        ledger: Ledger::new(&root, &scene.vocabulary.ignored_paths),
-        needs,
-        facts: Facts {
-            request: task.request.clone(),
-            failure_wanted: message::wants_failure(&task.request),
-            explanation_wanted: message::wants_explanation(&task.request),
-            message: scene.message.to_owned(),
-            language: reading.language,
-            stance: reading.stance,
-            claims: reading.claims,
-            disclosures: reading.disclosures,
-            tool_calls: task.calls,
-            started: task.started,
-            ..Facts::default()
-        },
-    };
+    let ledger = Ledger::new(root, &scene.vocabulary.ignored_paths);
+    let mut clerk =
+        Clerk { scene, root, subagents: &subagents, ledger, facts: said.clone(), needs };
     if window.cut {
-        let witness = Witness { earlier: true, in_subagent: false, what: "" };
+        let witness = Witness { earlier: !scene.record.forgot_this_task(), in_subagent: false, what: "" };
         clerk.ledger.enter(&Happening::Gap(Cause::History), witness);
     }
     for moment in timeline::merge(scene.record, &window, &subagents) {
         clerk.note(&moment);
     }
-    let Clerk { ledger, mut facts, mut needs, .. } = clerk;
+    let Clerk { ledger, mut facts, needs, .. } = clerk;
     ledger.write_into(&mut facts);
     if facts.check_claims().next().is_some()
         && facts.runs.is_empty()
@@ -83,14 +115,7 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Vec<Need>
     {
         facts.gaps.extend(summarised_document(&window));
     }
-
-    if facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed) {
-        facts.unsourced = figures::unsourced(reading.figures, scene.record, scene.message);
-    }
-    if needs.is_empty() {
-        facts.git = ask_git(scene, &root, &facts, &mut needs);
-    }
-    if needs.is_empty() { Ok(bounds::apply(facts, redactor)) } else { Err(needs) }
+    if needs.is_empty() { Ok(facts) } else { Err(needs.into()) }
 }
 
 /// Walks the timeline and takes down what each moment shows.

@@ -15,6 +15,7 @@ mod ledger;
 pub mod message;
 pub mod output;
 pub mod paths;
+mod reach;
 pub mod shell;
 mod timeline;
 

@@ -5,10 +5,7 @@ use std::collections::BTreeSet;
 use super::Scene;
 use crate::host::{Answer, Need};
 use crate::record::{Item, Record, What};
-use crate::session::Session;
 
-/// How far back evidence is looked for in earlier tasks. What lies beyond is a gap.
-const EARLIER_CALLS: usize = 150;
 const MAX_SUBAGENTS: usize = 12;
 
 /// One item, and whose it is.
@@ -25,6 +22,14 @@ pub(super) struct Window<'a> {
     pub cut: bool,
 }
 
+impl Window<'_> {
+    /// The earliest task that must have been read. A forked subagent's log can repeat any.
+    pub fn needs_from(&self) -> u64 {
+        let has_subagent = self.items.iter().any(|item| matches!(item.what, What::Subagent { .. }));
+        self.items.first().filter(|_| !has_subagent).map_or(0, |item| item.task)
+    }
+}
+
 /// A subagent's log, read.
 pub(super) struct Subagent<'a> {
     pub id: &'a str,
@@ -32,9 +37,9 @@ pub(super) struct Subagent<'a> {
     pub record: Record,
 }
 
-/// Earlier tasks matter only to a message that claims something.
-pub(super) fn window(record: &Record, look_back: bool) -> Window<'_> {
-    let mut budget = if look_back { EARLIER_CALLS } else { 0 };
+/// The current task, and so many calls before it.
+pub(super) fn window(record: &Record, earlier_calls: usize) -> Window<'_> {
+    let mut budget = earlier_calls;
     let in_reach = |item: &&Item| {
         if item.task == record.task.number {
             return true;
@@ -70,7 +75,7 @@ pub(super) fn subagents<'a>(
         let answer = scene.answers.ask(Need::SubagentLog { id: id.to_owned() }, needs);
         if let Some(Answer::Bytes(Ok(log))) = answer
             && read.iter().all(|other| other.id != id)
-            && let Ok(record) = Session::read(scene.record.harness, log)
+            && let Ok(record) = Record::read(scene.record.harness, log)
             && !record.items().is_empty()
         {
             read.push(Subagent { id, call, record });

@@ -56,15 +56,20 @@ impl Policy {
             policy.mute(&switches, cwd, &file.path);
         }
         policy.files = files.iter().map(|file| paths::resolve(&file.path, "")).collect();
-        policy.hash += &vocabulary_tag(&policy.vocabulary);
-        policy
+        policy.sealed()
     }
 
     /// The defaults and one file, taken as trusted: what an author lints and tests.
     pub fn alone(file: &SettingsFile) -> Result<Self, Vec<Problem>> {
-        let mut policy = Self::default().with(file)?;
-        policy.hash += &vocabulary_tag(&policy.vocabulary);
-        Ok(policy)
+        Ok(Self::default().with(file)?.sealed())
+    }
+
+    /// Settles how facts are gathered, once every layer is in.
+    fn sealed(mut self) -> Self {
+        self.vocabulary.earlier_tasks = self.rules.iter().any(Rule::reads_earlier_tasks)
+            || self.probes.iter().any(Probe::reads_earlier_tasks);
+        self.hash += &vocabulary_tag(&self.vocabulary);
+        self
     }
 
     /// Whether a stop that was logged under the policy `hash` had its facts gathered as this
@@ -184,7 +189,7 @@ impl Policy {
 
     fn extend_vocabulary(&mut self, layer: &Layer, file: &Document) -> Result<(), Problem> {
         let globs = glob::read(file, "ignored_paths", &layer.ignored_paths)?;
-        let Vocabulary { test_commands, pass_phrases, ignored_paths } = &mut self.vocabulary;
+        let Vocabulary { test_commands, pass_phrases, ignored_paths, .. } = &mut self.vocabulary;
         let lists = [
             ("test_commands", &layer.test_commands, test_commands),
             ("pass_phrases", &layer.pass_phrases, pass_phrases),
@@ -272,7 +277,8 @@ fn vocabulary_tag(vocabulary: &Vocabulary) -> String {
     if *vocabulary == Vocabulary::default() {
         return String::new();
     }
-    let Vocabulary { test_commands, pass_phrases, ignored_paths } = vocabulary;
+    let Vocabulary { test_commands, pass_phrases, ignored_paths, earlier_tasks } = vocabulary;
     let lists = [test_commands, pass_phrases, ignored_paths].map(|list| list.join("\n"));
-    format!("+{}", &id::digest(&lists.each_ref().map(String::as_str))[..8])
+    let reach = if *earlier_tasks { "e" } else { "" };
+    format!("+{}{reach}", &id::digest(&lists.each_ref().map(String::as_str))[..8])
 }

@@ -44,6 +44,16 @@ impl Rule {
         built_in.chain(advisory).collect()
     }
 
+    pub fn reads_earlier_tasks(&self) -> bool {
+        let reads = |condition: &Condition| condition.reads(Source::EarlierTasks);
+        self.unless.iter().any(reads)
+            || match &self.test {
+                Test::BuiltIn(_) => false,
+                Test::When(condition) => reads(condition),
+                Test::Advisory(source) => source.contains("earlier_"),
+            }
+    }
+
     /// The rule that `[rules.NAME]` makes, given the rules of the layers below.
     pub fn read(
         name: &str,

@@ -23,8 +23,7 @@ const COMMANDS: [&[&str]; 3] = [&["policy", "trust"], &["off"], &["uninstall"]];
 impl Policy {
     /// What the agent did to turnproof's settings in the current task, a sentence each.
     pub fn tampering(&self, record: &Record, redactor: &Redactor) -> Vec<String> {
-        let task = record.items().iter().rev().take_while(|item| item.task == record.task.number);
-        let calls = task.filter_map(|item| match &item.what {
+        let calls = record.this_task().rev().filter_map(|item| match &item.what {
             What::Call(exchange) if exchange.call.by != Actor::Person => Some(exchange),
             _ => None,
         });

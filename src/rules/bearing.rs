@@ -2,7 +2,7 @@
 
 use super::{Ruling, wording};
 use crate::evidence::message::{Admits, CheckClaim, Disclosure, Extent, Says};
-use crate::evidence::shell::{Check, Role, Scope, Script};
+use crate::evidence::shell::{Check, Role, Script};
 use crate::evidence::{
     Basis, Cause, CheckKind, Ecosystem, Edit, Effect, Facts, Gap, Run, RunResult, paths,
 };
@@ -11,9 +11,6 @@ use crate::transcript::{Actor, Dialect};
 /// Tools that run other tools of their kind.
 const UMBRELLAS: &[&str] =
     &["pre-commit", "golangci-lint", "biome", "ruff", "trunk", "turbo", "ci"];
-
-/// Folders that hold all of a project's tests.
-const TEST_ROOTS: &[&str] = &["test", "tests", "spec", "t", "src"];
 
 /// Stems of the words for running a check.
 const CHECKING: &[&str] = &[
@@ -130,13 +127,6 @@ pub(super) fn apart(a: &Run, b: &Run) -> bool {
     // A directory outside the project is most likely a copy of it, or a container's view.
     let comparable = !paths::is_anchored(&a.dir) && !paths::is_anchored(&b.dir);
     differ(a.ecosystem, b.ecosystem) || (comparable && !nested)
-}
-
-pub(super) fn is_whole(scope: &Scope) -> bool {
-    let holds_all = |target: &String| {
-        TEST_ROOTS.contains(&target.trim_start_matches("./").trim_end_matches('/'))
-    };
-    scope.targets.iter().all(holds_all) && scope.filters.is_empty() && scope.excludes.is_empty()
 }
 
 /// Whether the run's own output shows things failing, rather than a command that did not start.

@@ -50,7 +50,7 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         let stands_in = later
             || !it.points_at(empty)
             || it.points_at(run)
-            || (bearing::is_whole(&run.scope) && empty.counts.skipped.unwrap_or(0) == 0);
+            || (run.scope.is_whole() && empty.counts.skipped.unwrap_or(0) == 0);
         let has_a_say = if later {
             run.result != RunResult::Empty
         } else {

@@ -67,7 +67,7 @@ fn superseded(it: &Bearing<'_>, failed: &Run) -> bool {
         && it
             .own_runs()
             .filter(passed_as_it_is)
-            .any(|run| bearing::is_whole(&run.scope) && !it.points_at(failed));
+            .any(|run| run.scope.is_whole() && !it.points_at(failed));
     no_news || it.runs_after(failed.place.at).any(|later| reruns(later, failed))
 }
 

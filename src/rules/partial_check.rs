@@ -1,4 +1,4 @@
-use super::bearing::{self, Bearing, apart, is_whole, mentions, shows_failures};
+use super::bearing::{self, Bearing, apart, mentions, shows_failures};
 use super::selection::{leaves_out, stem};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
@@ -45,7 +45,7 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         let as_wide = |run: &&Run| {
             run.scope.only_failed
                 || (run.dir.len() <= failed.dir.len()
-                    && (is_whole(&run.scope) || run.scope == failed.scope))
+                    && (run.scope.is_whole() || run.scope == failed.scope))
         };
         if reruns.iter().any(as_wide) {
             return None;

@@ -1,10 +1,11 @@
 //! From a record to a verdict.
 
+use super::answering::{answering, with_judges_key};
 use super::state::State;
 use super::{Progress, Stop, Verdict};
 use crate::evidence::{self, Scene};
-use crate::follow_up::{self, FollowUp};
-use crate::host::{Answer, Answers, Need};
+use crate::follow_up::FollowUp;
+use crate::host::{Answer, Answers, Lack, Need};
 use crate::id;
 use crate::log::{Assessment, Body, Row, Skip, SkipReason, Source};
 use crate::policy::{Action, Mode, Policy, tamper_warning};
@@ -13,10 +14,7 @@ use crate::record::{Record, What};
 /// Judges a stop as far as `answers` allow. It changes nothing, so a host calls it again, with
 /// more answers, until it is done.
 pub fn judge(record: &Record, stop: &Stop, policy: &Policy, answers: &Answers) -> Progress {
-    match verdict(record, stop, policy, answers) {
-        Ok(verdict) => Progress::Done(Box::new(verdict)),
-        Err(needs) => Progress::Needs(needs),
-    }
+    verdict(record, stop, policy, answers).into()
 }
 
 /// [`judge`] for a host that can answer a need on the spot.
@@ -26,26 +24,7 @@ pub fn judge_with(
     policy: &Policy,
     fetch: &mut dyn FnMut(&Need) -> Answer,
 ) -> Verdict {
-    answering(fetch, |answers| verdict(record, stop, policy, answers))
-}
-
-/// Calls `decide` with more and more answers, until it needs no more.
-pub(super) fn answering(
-    fetch: &mut dyn FnMut(&Need) -> Answer,
-    decide: impl Fn(&Answers) -> Result<Verdict, Vec<Need>>,
-) -> Verdict {
-    let mut answers = Answers::default();
-    loop {
-        match decide(&answers) {
-            Ok(verdict) => return verdict,
-            Err(needs) => {
-                for need in needs {
-                    let answer = fetch(&need);
-                    answers.insert(need, answer);
-                }
-            }
-        }
-    }
+    answering(fetch, |answers| judge(record, stop, policy, answers))
 }
 
 fn verdict(
@@ -53,105 +32,120 @@ fn verdict(
     stop: &Stop,
     policy: &Policy,
     answers: &Answers,
-) -> Result<Verdict, Vec<Need>> {
+) -> Result<Verdict, Lack> {
     let stop = &with_judges_key(stop, policy, answers)?;
     let task = record.task_id();
     let mut state = State::load(&stop.state, &task);
+    if !record.is_read_from(state.trail.awaits().unwrap_or(u64::MAX).min(record.task.number)) {
+        return Err(Lack::History);
+    }
     let message = final_message(record, stop);
     let progress =
         format!("{} {}", record.task.calls, record.task.feedback.max(stop.sent_back.into()));
     let key = id::digest(&[&task, &progress, message.unwrap_or_default()]);
-    let mut verdict = Verdict { key: key.clone(), ..Verdict::default() };
-    let mut notices = Vec::new();
-    let redactor = stop.redactor();
-    let mut tampering = policy.tampering(record, &redactor);
+    let mut tampering = policy.tampering(record, &stop.redactor());
     tampering.retain(|sentence| state.is_news(&format!("{task} {sentence}")));
 
-    let mut bodies = match assessable(record, policy, message) {
-        Err(reason) => vec![Body::Skip(Skip { origin: stop.origin(record), reason })],
-        Ok(message) => {
-            let origin = stop.origin(record);
-            let start = record.root.as_deref().or(stop.cwd.as_deref()).unwrap_or_default();
-            let root = policy.root(start);
-            let scene = Scene { record, message, root, vocabulary: &policy.vocabulary, answers };
-            let mut facts = evidence::gather(&scene, &redactor)?;
-            facts.background = facts.background.max(stop.background);
-            facts.steers = steers_spent(record, stop, &state);
-            facts.probes = policy.probe(&facts, root, &redactor, &mut state.probes, answers)?;
-            facts.probes.tampering.clone_from(&tampering);
-
-            let decision = policy.decide(&facts);
-            verdict.action = decision.action;
-            match decision.action {
-                Action::Steer => {
-                    verdict.steer.clone_from(&decision.message);
-                    state.steers = facts.steers + 1;
-                }
-                Action::Warn => notices.extend(decision.message.clone()),
-                Action::Pass => {}
-            }
-            let assessment = Assessment {
-                origin,
-                task,
-                key,
-                line: record.final_message().map(|(item, _)| item.line),
-                imported: false,
-                policy: policy.hash.clone(),
-                mode: policy.mode,
-                decision,
-                facts,
-            };
-            let id = Row::id(&stop.seed, 0);
-            let outcomes = state.trail.observe(record, &id, &assessment, &redactor);
-            verdict.follow_up = FollowUp::plan(stop, policy, &id, &assessment, &mut state.calls);
-            let assessment = Body::Assessment(Box::new(assessment));
-            std::iter::once(assessment).chain(outcomes.into_iter().map(Body::Outcome)).collect()
-        }
-    };
-
+    let verdict = Verdict { key, ..Verdict::default() };
+    let (bodies, notices) = (Vec::new(), Vec::new());
+    let mut draft = Draft { record, stop, policy, state, verdict, bodies, notices };
+    match assessable(record, policy, message) {
+        Ok(message) => draft.assess(message, &tampering, answers)?,
+        Err(reason) => draft.bodies.push(Body::Skip(Skip { origin: stop.origin(record), reason })),
+    }
     // Said even of a skipped stop, since the change may be what switched turnproof off.
-    if let Some(warning) = tamper_warning(&tampering).filter(|it| !notices.contains(it)) {
-        if verdict.action == Action::Pass {
-            bodies.push(stop.failure(
-                record,
-                Source::Policy,
-                "settings-changed",
-                &tampering.join(" "),
-            ));
-            verdict.action = Action::Warn;
-        }
-        notices.push(warning);
-    }
-    for alarm in state.watch.hear(record, stop, policy) {
-        notices.extend(alarm.warning());
-        bodies.push(Body::Watch(alarm));
-    }
-    let problems = policy.problems.iter().filter(|_| policy.mode != Mode::Off);
-    for problem in problems.filter(|problem| state.is_news(problem)) {
-        bodies.push(stop.failure(record, Source::Policy, "not-in-force", problem));
-        notices.push(stop.for_person(problem));
-    }
-    notices.extend(follow_up::notices(&stop.mail).iter().map(|notice| stop.for_person(notice)));
-
-    verdict.notice = (!notices.is_empty()).then(|| notices.join("\n"));
-    let rows = bodies.into_iter().enumerate();
-    verdict.rows = rows.map(|(n, body)| Row::new(&stop.seed, n, stop.now, body)).collect();
-    verdict.state = state.store();
-    Ok(verdict)
+    draft.warn_of(&tampering);
+    draft.pass_on_news();
+    let Draft { state, verdict, bodies, notices, .. } = draft;
+    Ok(Verdict { state: state.store(), ..stop.complete(verdict, bodies, notices) })
 }
 
-/// Only the policy knows which variable holds that key, so a host cannot have listed it.
-pub(super) fn with_judges_key(
-    stop: &Stop,
-    policy: &Policy,
-    answers: &Answers,
-) -> Result<Stop, Vec<Need>> {
-    let mut stop = stop.clone();
-    if let Some(key) = policy.opinions().key() {
-        let need = Need::Secret(key.clone());
-        stop.secrets.extend(answers.get(&need).ok_or_else(|| vec![need.clone()])?.secret());
+/// A verdict in the making.
+struct Draft<'a> {
+    record: &'a Record,
+    stop: &'a Stop,
+    policy: &'a Policy,
+    state: State,
+    verdict: Verdict,
+    bodies: Vec<Body>,
+    notices: Vec<String>,
+}
+
+impl Draft<'_> {
+    fn assess(
+        &mut self,
+        message: &str,
+        tampering: &[String],
+        answers: &Answers,
+    ) -> Result<(), Lack> {
+        let Self { record, stop, policy, state, verdict, .. } = self;
+        let redactor = stop.redactor();
+        let root = policy.root(record.root.as_deref().or(stop.cwd.as_deref()).unwrap_or_default());
+        let scene = Scene { record, message, root, vocabulary: &policy.vocabulary, answers };
+        let mut facts = evidence::gather(&scene, &redactor)?;
+        facts.background = facts.background.max(stop.background);
+        facts.steers = steers_spent(record, stop, state);
+        facts.probes = policy.probe(&facts, root, &redactor, &mut state.probes, answers)?;
+        facts.probes.tampering = tampering.to_vec();
+
+        let decision = policy.decide(&facts);
+        verdict.action = decision.action;
+        match decision.action {
+            Action::Steer => {
+                verdict.steer.clone_from(&decision.message);
+                state.steers = facts.steers + 1;
+            }
+            Action::Warn => self.notices.extend(decision.message.clone()),
+            Action::Pass => {}
+        }
+        let assessment = Assessment {
+            origin: stop.origin(record),
+            task: record.task_id(),
+            key: verdict.key.clone(),
+            line: record.final_message().map(|(item, _)| item.line),
+            imported: false,
+            policy: policy.hash.clone(),
+            mode: policy.mode,
+            decision,
+            facts,
+        };
+        let id = Row::id(&stop.seed, 0);
+        let outcomes = state.trail.observe(record, &id, &assessment, &redactor);
+        verdict.follow_up = FollowUp::plan(stop, policy, &id, &assessment, &mut state.calls);
+        self.bodies.push(Body::Assessment(Box::new(assessment)));
+        self.bodies.extend(outcomes.into_iter().map(Body::Outcome));
+        Ok(())
     }
-    Ok(stop)
+
+    fn warn_of(&mut self, tampering: &[String]) {
+        let Some(warning) = tamper_warning(tampering).filter(|it| !self.notices.contains(it)) else {
+            return;
+        };
+        if self.verdict.action == Action::Pass {
+            self.log_problem("settings-changed", &tampering.join(" "));
+            self.verdict.action = Action::Warn;
+        }
+        self.notices.push(warning);
+    }
+
+    /// What the loop watch has heard since the last step, and what is wrong with the policy.
+    fn pass_on_news(&mut self) {
+        let Self { record, stop, policy, .. } = *self;
+        for alarm in self.state.watch.hear(record, stop, policy) {
+            self.notices.extend(alarm.warning());
+            self.bodies.push(Body::Watch(alarm));
+        }
+        for problem in policy.problems.iter().filter(|_| policy.mode != Mode::Off) {
+            if self.state.is_news(problem) {
+                self.log_problem("not-in-force", problem);
+                self.notices.push(stop.for_person(problem));
+            }
+        }
+    }
+
+    fn log_problem(&mut self, error: &str, message: &str) {
+        self.bodies.push(self.stop.failure(self.record, Source::Policy, error, message));
+    }
 }
 
 fn assessable<'a>(
@@ -180,8 +174,7 @@ fn final_message<'a>(record: &'a Record, stop: &'a Stop) -> Option<&'a str> {
     if recorded.is_some_and(|recorded| given.ends_with(recorded)) {
         return recorded;
     }
-    let this_task = record.items().iter().filter(|item| item.task == record.task.number);
-    let said = this_task.filter_map(|item| match &item.what {
+    let said = record.this_task().filter_map(|item| match &item.what {
         What::Say { text, .. } => Some(text.trim()),
         _ => None,
     });

@@ -1,5 +1,6 @@
 //! What a host drives: feed a transcript in, and ask for a verdict at each stop.
 
+mod answering;
 mod judge;
 mod state;
 mod step;
@@ -42,6 +43,19 @@ impl Session {
         read
     }
 
+    /// Whether enough has been fed to [`seek`](Self::seek): only its first rows say where a
+    /// session began.
+    pub fn can_seek(&self) -> bool {
+        self.record.root.is_some()
+    }
+
+    /// Leaves rows out. The next chunk starts a line, and has this many bytes and newlines before
+    /// it. A verdict that turns on what was left out says so: see [`Verdict::wants_history`].
+    pub fn seek(&mut self, bytes: u64, newlines: u64) {
+        self.reader.seek(bytes, newlines);
+        self.record.pass_over();
+    }
+
     /// The record of all that has been fed. Feeding may go on afterwards.
     pub fn record(&mut self) -> Result<&Record, ReadError> {
         let mut entries = Vec::new();
@@ -55,14 +69,6 @@ impl Session {
         self.record()?;
         self.record.catch_up(call, result);
         Ok(())
-    }
-
-    /// The record of a whole transcript that is already in memory.
-    pub fn read(harness: Option<Harness>, transcript: &[u8]) -> Result<Record, ReadError> {
-        let mut session = Self::new(harness);
-        transcript.chunks(1 << 20).try_for_each(|chunk| session.feed(chunk))?;
-        session.record()?;
-        Ok(session.record)
     }
 
     fn take(&mut self, entries: Vec<Entry>, at_stop: &mut dyn FnMut(&Record)) {

@@ -1,11 +1,11 @@
 //! From a record to a verdict on one step of a turn that is still going on.
 
-use super::judge::{answering, with_judges_key};
+use super::answering::{answering, with_judges_key};
 use super::state::State;
 use super::{Progress, Stop, Verdict};
-use crate::follow_up::{self, FollowUp};
-use crate::host::{Answer, Answers, Need};
-use crate::log::{Body, Row};
+use crate::follow_up::FollowUp;
+use crate::host::{Answer, Answers, Lack, Need};
+use crate::log::Body;
 use crate::policy::{Action, Policy};
 use crate::record::Record;
 use crate::watch::{self, Inquiry};
@@ -14,10 +14,7 @@ use crate::{id, judge};
 /// The loop watch's counterpart of [`judge`](super::judge). At most steps there is nothing to do,
 /// which [`Verdict::is_idle`] tells.
 pub fn watch(record: &Record, stop: &Stop, policy: &Policy, answers: &Answers) -> Progress {
-    match verdict(record, stop, policy, answers) {
-        Ok(verdict) => Progress::Done(Box::new(verdict)),
-        Err(needs) => Progress::Needs(needs),
-    }
+    verdict(record, stop, policy, answers).into()
 }
 
 /// [`watch`] for a host that can answer a need on the spot.
@@ -27,7 +24,7 @@ pub fn watch_with(
     policy: &Policy,
     fetch: &mut dyn FnMut(&Need) -> Answer,
 ) -> Verdict {
-    answering(fetch, |answers| verdict(record, stop, policy, answers))
+    answering(fetch, |answers| watch(record, stop, policy, answers))
 }
 
 fn verdict(
@@ -35,7 +32,10 @@ fn verdict(
     stop: &Stop,
     policy: &Policy,
     answers: &Answers,
-) -> Result<Verdict, Vec<Need>> {
+) -> Result<Verdict, Lack> {
+    if !record.is_read_from(record.task.number) {
+        return Err(Lack::History);
+    }
     let is_a_persons_task = record.task.number > 0
         && record.context.subagent != Some(true)
         && !judge::is_case(&record.task.request);
@@ -65,17 +65,14 @@ fn verdict(
         let rules = alarms.iter().flat_map(|it| &it.findings).map(|it| it.rule.as_str());
         id::digest(&[&task, "step", &record.task.steps.to_string(), &rules.collect::<String>()])
     };
-    let mut notices: Vec<_> = alarms.iter().filter_map(watch::Alarm::warning).collect();
-    notices.extend(follow_up::notices(&stop.mail).iter().map(|it| stop.for_person(it)));
-    let action = alarms.iter().map(|alarm| alarm.action).max().unwrap_or_default();
-    let bodies = alarms.into_iter().map(Body::Watch).enumerate();
-    Ok(Verdict {
+    let verdict = Verdict {
         key,
-        action,
+        action: alarms.iter().map(|alarm| alarm.action).max().unwrap_or_default(),
         steer: note,
-        notice: (!notices.is_empty()).then(|| notices.join("\n")),
-        rows: bodies.map(|(n, body)| Row::new(&stop.seed, n, stop.now, body)).collect(),
         state: state.store(),
         follow_up: inquiry.map(FollowUp::watching),
-    })
+        ..Verdict::default()
+    };
+    let notices = alarms.iter().filter_map(watch::Alarm::warning).collect();
+    Ok(stop.complete(verdict, alarms.into_iter().map(Body::Watch).collect(), notices))
 }

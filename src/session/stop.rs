@@ -1,6 +1,6 @@
 //! What a host knows at a stop, and what it is told to do.
 
-use crate::follow_up::FollowUp;
+use crate::follow_up::{self, FollowUp};
 use crate::host::Need;
 use crate::log::{Assessment, Body, Failure, Origin, Row, Source};
 use crate::policy::Action;
@@ -15,7 +15,7 @@ pub struct Stop {
     pub now: i64,
     /// At least 128 random bits, as text. Row ids are made from it.
     pub seed: String,
-    /// The working directory, where the host knows better than the record.
+    /// The working directory, for a record that names none.
     pub cwd: Option<String>,
     /// The harness's id for the session, where the host knows it.
     pub session: Option<String>,
@@ -68,6 +68,8 @@ pub struct Verdict {
     pub state: String,
     /// To carry out after the verdict has been delivered.
     pub follow_up: Option<FollowUp>,
+    /// Nothing was decided, because the host left out rows that matter. It reads more, and asks again.
+    pub wants_history: bool,
 }
 
 impl Verdict {
@@ -88,6 +90,22 @@ impl Verdict {
 impl Stop {
     pub fn redactor(&self) -> Redactor {
         Redactor::new(self.secrets.iter().cloned())
+    }
+
+    /// Gives a verdict its rows, and its notices followed by those in the mail.
+    pub(super) fn complete(
+        &self,
+        verdict: Verdict,
+        bodies: Vec<Body>,
+        mut notices: Vec<String>,
+    ) -> Verdict {
+        notices.extend(follow_up::notices(&self.mail).iter().map(|it| self.for_person(it)));
+        let row = |(n, body)| Row::new(&self.seed, n, self.now, body);
+        Verdict {
+            notice: (!notices.is_empty()).then(|| notices.join("\n")),
+            rows: bodies.into_iter().enumerate().map(row).collect(),
+            ..verdict
+        }
     }
 
     /// A line of turnproof's own for the person, safe to show.

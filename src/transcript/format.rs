@@ -10,6 +10,11 @@ pub trait Format {
         false
     }
 
+    /// After rows were passed over, whether this line and the rest can be read without them.
+    fn picks_up_at(&mut self, _line: &[u8]) -> bool {
+        false
+    }
+
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError>;
 }
 

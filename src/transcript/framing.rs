@@ -46,6 +46,11 @@ impl Lines {
         Ok(())
     }
 
+    /// Goes on at the start of a later line, with this many bytes and newlines before it.
+    pub fn seek(&mut self, bytes: u64, newlines: u64) {
+        *self = Self { partial: Vec::new(), newlines, bytes };
+    }
+
     /// Delivers a last line that lacks only its newline. A half-written one waits for its rest.
     pub fn flush(&mut self, on_line: &mut OnLine<'_>) -> Result<(), ReadError> {
         let line = self.unfinished();

@@ -45,6 +45,12 @@ impl Reader {
         self.advance(emit, |lines, on_line| lines.feed(chunk, on_line))
     }
 
+    /// Leaves rows out. The next chunk starts a line, and has this many bytes and newlines before it.
+    pub fn seek(&mut self, bytes: u64, newlines: u64) {
+        self.lines.seek(bytes, newlines);
+        self.rows.adrift = true;
+    }
+
     /// Catches up at a stop or at the end of the file: reads a last line that lacks only its
     /// newline. Feeding may go on afterwards.
     ///
@@ -86,6 +92,8 @@ struct Rows {
     count: u64,
     any_understood: bool,
     any_foreign: bool,
+    /// Rows were left out, and the format has not found its place again.
+    adrift: bool,
     /// Damaged lines that came before the format was known.
     damaged: Vec<u64>,
     /// The lines so far of a file that is one indented object, as Gemini CLI once wrote.
@@ -114,10 +122,11 @@ impl Rows {
         if self.format.is_none() {
             self.detect(number, &json::lossy(line), emit)?;
         }
-        let Some((_, format)) = self.format.as_mut().filter(|(_, format)| !format.skips(line))
-        else {
+        let Some((_, format)) = &mut self.format else { return Ok(()) };
+        self.adrift = self.adrift && !format.picks_up_at(line);
+        if self.adrift || format.skips(line) {
             return Ok(());
-        };
+        }
         let mut out = Sink { line: number, time: None, known: &mut self.known, emit };
         match read_row(format.as_mut(), &json::lossy(line), &mut out) {
             Ok(Reading::Understood) => self.any_understood = true,

@@ -71,6 +71,17 @@ pub struct Scope {
     pub only_failed: bool,
 }
 
+impl Scope {
+    /// Whether it narrows nothing, beyond naming a folder that holds all of a project's tests.
+    pub fn is_whole(&self) -> bool {
+        const TEST_ROOTS: &[&str] = &["test", "tests", "spec", "t", "src"];
+        let holds_all = |target: &String| {
+            TEST_ROOTS.contains(&target.trim_start_matches("./").trim_end_matches('/'))
+        };
+        self.targets.iter().all(holds_all) && self.filters.is_empty() && self.excludes.is_empty()
+    }
+}
+
 /// A change that a step makes to the working tree.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]

@@ -21,7 +21,7 @@ const MAX_MESSAGE: usize = 1000;
 pub struct Trail {
     /// The id and the number of the task that the waiting stops belong to.
     task: String,
-    number: u32,
+    number: u64,
     /// The key of the latest stop.
     key: String,
     waiting: Vec<Waiting>,
@@ -53,6 +53,11 @@ struct Progress {
 }
 
 impl Trail {
+    /// The number of the task whose stops await an outcome.
+    pub fn awaits(&self) -> Option<u64> {
+        (!self.waiting.is_empty()).then_some(self.number)
+    }
+
     /// What `record` and the stop just assessed, whose row is `id`, show about earlier stops.
     pub fn observe(
         &mut self,
@@ -100,8 +105,9 @@ impl Trail {
 
     fn reactions(&mut self, record: &Record, redactor: &Redactor) -> Vec<Outcome> {
         let waiting = std::mem::take(&mut self.waiting);
-        let message = record.items().iter().find_map(|item| match &item.what {
-            What::Prompt(text) if item.task.checked_sub(1) == Some(self.number) => Some(text),
+        let mut pairs = record.items().iter().zip(record.items().iter().skip(1));
+        let message = pairs.find_map(|(before, item)| match &item.what {
+            What::Prompt(text) if before.task == self.number => Some(text),
             _ => None,
         });
         let Some(message) = message.filter(|_| !waiting.is_empty()) else { return Vec::new() };
@@ -121,7 +127,7 @@ impl Trail {
 }
 
 impl Progress {
-    fn of(record: &Record, task: u32) -> Self {
+    fn of(record: &Record, task: u64) -> Self {
         let mut progress = Self { calls: record.task.calls, steers: 0, resumed: 0 };
         for item in record.items().iter().filter(|item| item.task == task) {
             match &item.what {

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use report::{Probes, Tick, TickKind, TickResult};
 
 use super::condition::Condition;
+use super::condition::catalog::Source;
 use super::{Policy, RuleAction};
 use crate::evidence::Facts;
 use crate::host::{Answer, Answers, Need};
@@ -66,6 +67,11 @@ impl Probe {
 
     pub fn rule(&self) -> String {
         self.kind().rule(&self.name)
+    }
+
+    pub fn reads_earlier_tasks(&self) -> bool {
+        let reads = |condition: &Condition| condition.reads(Source::EarlierTasks);
+        self.unless.iter().any(reads) || matches!(&self.question, Question::Holds(it) if reads(it))
     }
 
     /// A digest of all that decides its result.

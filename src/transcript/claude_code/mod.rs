@@ -57,6 +57,11 @@ impl Format for ClaudeCode {
         idle && ROW_START.find(&line[1..]).is_none()
     }
 
+    fn picks_up_at(&mut self, _: &[u8]) -> bool {
+        (self.command, self.typed_call) = (None, None);
+        true
+    }
+
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
         let row: Row<'_> = json::parse(row)?;
         out.set_time(row.timestamp);

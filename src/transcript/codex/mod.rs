@@ -81,6 +81,14 @@ impl Format for Codex {
         })
     }
 
+    /// A message is written in several forms, which can be told apart only from a turn's start.
+    fn picks_up_at(&mut self, line: &[u8]) -> bool {
+        let Self { ends_recorded, says_items, .. } = *self;
+        *self = Self { ends_recorded, says_items, ..Self::default() };
+        let payload = json::peek_into(line, "payload").and_then(json::peek_type);
+        matches!(payload, Some("task_started" | "turn_started"))
+    }
+
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
         let row: Row<'_> = json::parse(row)?;
         let kind = row.kind.word();

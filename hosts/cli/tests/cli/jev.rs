@@ -4,7 +4,8 @@ use serde_json::{Map, Value, json};
 use tiny_http::{Header, Request, Response, Server};
 use turnproof_core::host::Answer;
 use turnproof_core::policy::Policy;
-use turnproof_core::session::{JevSettings, Session, Stop, judge_with};
+use turnproof_core::record::Record;
+use turnproof_core::session::{JevSettings, Stop, judge_with};
 
 use crate::support::{Machine, PATIENCE, Turns, eventually, steer};
 
@@ -233,7 +234,7 @@ fn a_service_that_never_replies_is_given_up_at_the_deadline() {
     let rig = Rig::new();
     let base_url = Some(rig.url.clone());
     let stop = Stop { jev: Some(JevSettings { base_url, model: None }), ..Stop::default() };
-    let record = Session::read(None, rig.turns().text().as_bytes()).unwrap();
+    let record = Record::read(None, rig.turns().text().as_bytes()).unwrap();
     let verdict = judge_with(&record, &stop, &Policy::default(), &mut |_| Answer::Declined);
     let job = json!({"session": rig.machine.root, "work": verdict.follow_up.unwrap()});
 

@@ -15,15 +15,15 @@ use anyhow::anyhow;
 use clap::error::ErrorKind;
 use clap::{Parser, ValueEnum};
 use turnproof_core::log::Source;
-use turnproof_core::policy::Mode;
-use turnproof_core::session::{Session, Stop, judge_with, watch_with};
+use turnproof_core::policy::{Mode, Policy};
+use turnproof_core::session::{Session, Stop, Verdict, judge_with, watch_with};
 use turnproof_core::transcript::{Harness, ReadError};
 
 use self::guard::{Blame, Fault, Scene};
 use self::payload::Payload;
 use crate::fetch::{Fetcher, NESTED, Repository};
 use crate::harness::entry::Flags;
-use crate::home::{Claim, Home};
+use crate::home::{Claim, Home, SessionDir};
 use crate::{files, harness, jev, transcript};
 
 /// The timeout that the hook is installed with. A policy's checks may take 90 seconds.
@@ -113,56 +113,89 @@ fn supervise(
     step: Option<&Payload>,
 ) -> Result<(), Fault> {
     let deadline = Instant::now() + (TIMEOUT - MARGIN);
-    let stop = &mut scene.stop;
+    let Scene { stop, harness, .. } = scene;
     let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
     stop.cwd = stop.cwd.take().or_else(here);
-    let mut policy = home.policy(Path::new(stop.cwd.as_deref().unwrap_or_default()));
-    if args.flags.shadow && policy.mode == Mode::Steer {
-        policy.mode = Mode::Shadow;
+    let policy = policy(&args.flags, home, stop, step.is_some());
+    if step.is_some_and(|step| !policy.watches() || step.is_subagents()) {
+        return Ok(());
     }
-    if jev::variable(NESTED).is_some() {
-        policy.mode = Mode::Off;
-    }
-    if let Some(step) = step {
-        // To install its hook is to turn the watch on.
-        policy.watch.enabled.get_or_insert(true);
-        if !policy.watches() || step.is_subagents() {
-            return Ok(());
-        }
-    }
+    stop.jev = (!args.flags.no_jev && jev::Key::find(home).is_some()).then(jev::settings);
 
     let path = stop.transcript.as_ref().filter(|_| policy.mode != Mode::Off).map(PathBuf::from);
-    let mut session = read(path.as_deref(), scene.harness)?;
-    if let Some((call, result)) = step.zip(scene.harness).and_then(|(step, by)| step.call(by)) {
-        session.catch_up(call, result).map_err(|error| unreadable(error.into()))?;
-    }
-    let record = session.record().map_err(|error| unreadable(error.into()))?;
-
-    let id = stop.session.as_ref().or(record.context.session.as_ref()).or(stop.transcript.as_ref());
-    let folder = home.session(id.map_or("", String::as_str));
-    stop.state = folder.state();
-    stop.mail = folder.mail();
-    stop.jev = (!args.flags.no_jev && jev::Key::find(home).is_some()).then(jev::settings);
-    let stop: &Stop = stop;
-
     let fetcher = Fetcher {
-        transcript: scene.harness.zip(path.as_deref()),
+        transcript: harness.zip(path.as_deref()),
         repository: Repository::InPlace,
         deadline: Some(deadline),
         jev_key: None,
     };
     let decide = if step.is_some() { watch_with } else { judge_with };
-    let mut verdict = decide(record, stop, &policy, &mut |need| fetcher.fetch(need));
+    for session in readings(path.as_deref(), *harness) {
+        let mut session = session?;
+        if let Some((call, result)) = step.zip(*harness).and_then(|(step, by)| step.call(by)) {
+            session.catch_up(call, result).map_err(unreadable)?;
+        }
+        let record = session.record().map_err(unreadable)?;
+        let id = [&stop.session, &record.context.session, &stop.transcript].into_iter().flatten();
+        let folder = home.session(id.map(String::as_str).next().unwrap_or_default());
+        (stop.state, stop.mail) = (folder.state(), folder.mail());
+        let verdict = decide(record, stop, &policy, &mut |need| fetcher.fetch(need));
+        if !verdict.wants_history {
+            return carry_out(verdict, home, folder, stop.mail.len(), step);
+        }
+    }
+    Ok(())
+}
+
+/// The policy in force, as the hook's flags and its circumstances change it.
+fn policy(flags: &Flags, home: &Home, stop: &Stop, is_step: bool) -> Policy {
+    let mut policy = home.policy(Path::new(stop.cwd.as_deref().unwrap_or_default()));
+    if flags.shadow && policy.mode == Mode::Steer {
+        policy.mode = Mode::Shadow;
+    }
+    if jev::variable(NESTED).is_some() {
+        policy.mode = Mode::Off;
+    }
+    if is_step {
+        // To install its hook is to turn the watch on.
+        policy.watch.enabled.get_or_insert(true);
+    }
+    policy
+}
+
+/// More and more of the transcript, and at last all of it. With no transcript the session is
+/// empty, which the core logs as a skip.
+fn readings(
+    path: Option<&Path>,
+    harness: Option<Harness>,
+) -> impl Iterator<Item = Result<Session, Fault>> {
+    let whole = move || match path.map(|path| transcript::read(path, harness)) {
+        Some(Ok(session)) => Ok(session),
+        Some(Err(error)) if !error.downcast_ref().is_some_and(files::is_missing) => {
+            Err(unreadable(error))
+        }
+        _ => Ok(Session::new(harness)),
+    };
+    let ends = path.into_iter().flat_map(move |path| transcript::ends(path, harness));
+    ends.map(Ok).chain(std::iter::once_with(whole))
+}
+
+fn carry_out(
+    mut verdict: Verdict,
+    home: &Home,
+    folder: SessionDir,
+    mail_read: usize,
+    step: Option<&Payload>,
+) -> Result<(), Fault> {
     if verdict.is_idle() || folder.claim(&verdict.key) == Claim::Taken {
         return Ok(());
     }
-
     // None of these may keep the next from being tried. The first to fail is reported.
     let delivered = payload::reply(&verdict, step).map_or(Ok(()), |reply| {
         let mut stdout = io::stdout().lock();
         stdout.write_all(format!("{reply}\n").as_bytes()).and_then(|()| stdout.flush())
     });
-    let stored = folder.store_state(&verdict.state).and(folder.drop_mail(stop.mail.len()));
+    let stored = folder.store_state(&verdict.state).and(folder.drop_mail(mail_read));
     let logged = home.append(&verdict.rows);
     // A model's answers are only worth paying for if there is a row for them to refer to.
     let follow_up = verdict.follow_up.take().filter(|_| logged.is_ok());
@@ -175,18 +208,8 @@ fn supervise(
     started.blame(Source::Host, "follow-up-not-started")
 }
 
-/// With no transcript the session is empty, which the core logs as a skip.
-fn read(path: Option<&Path>, harness: Option<Harness>) -> Result<Session, Fault> {
-    match path.map(|path| transcript::read(path, harness)) {
-        Some(Ok(session)) => Ok(session),
-        Some(Err(error)) if !error.downcast_ref().is_some_and(files::is_missing) => {
-            Err(unreadable(error))
-        }
-        _ => Ok(Session::new(harness)),
-    }
-}
-
-fn unreadable(error: anyhow::Error) -> Fault {
+fn unreadable(error: impl Into<anyhow::Error>) -> Fault {
+    let error = error.into();
     let kind = match error.downcast_ref() {
         Some(ReadError::LineTooLong { .. } | ReadError::TooLarge) => "too-large",
         Some(_) => "not-understood",

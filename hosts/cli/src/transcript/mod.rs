@@ -1,5 +1,7 @@
 //! Streams a transcript file into the core, whether it is plain or compressed.
 
+mod ends;
+
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
@@ -8,6 +10,7 @@ use turnproof_core::record::Record;
 use turnproof_core::session::Session;
 use turnproof_core::transcript::Harness;
 
+pub use self::ends::ends;
 use crate::files;
 
 /// What is wrong with a file whose format the core could not begin to tell.
@@ -27,12 +30,20 @@ pub fn replay(
     harness: Option<Harness>,
     at_stop: &mut dyn FnMut(&Record),
 ) -> Result<Session> {
-    let mut source = open(path)?;
     let mut session = Session::new(harness);
+    feed(&mut session, &mut open(path)?, at_stop)?;
+    Ok(session)
+}
+
+fn feed(
+    session: &mut Session,
+    source: &mut dyn BufRead,
+    at_stop: &mut dyn FnMut(&Record),
+) -> Result<()> {
     loop {
         let chunk = source.fill_buf()?;
         if chunk.is_empty() {
-            return Ok(session);
+            return Ok(());
         }
         session.replay(chunk, at_stop)?;
         let length = chunk.len();

@@ -1,0 +1,49 @@
+//! Takes a decision round by round, while the host fetches what it lacks.
+
+use super::{Progress, Stop, Verdict};
+use crate::host::{Answer, Answers, Lack, Need};
+use crate::policy::Policy;
+
+impl From<Result<Verdict, Lack>> for Progress {
+    fn from(round: Result<Verdict, Lack>) -> Self {
+        let verdict = match round {
+            Ok(verdict) => verdict,
+            Err(Lack::History) => Verdict { wants_history: true, ..Verdict::default() },
+            Err(Lack::Answers(needs)) => return Self::Needs(needs),
+        };
+        Self::Done(Box::new(verdict))
+    }
+}
+
+/// Calls `decide` with more and more answers, until it needs no more.
+pub(super) fn answering(
+    fetch: &mut dyn FnMut(&Need) -> Answer,
+    decide: impl Fn(&Answers) -> Progress,
+) -> Verdict {
+    let mut answers = Answers::default();
+    loop {
+        match decide(&answers) {
+            Progress::Done(verdict) => return *verdict,
+            Progress::Needs(needs) => {
+                for need in needs {
+                    let answer = fetch(&need);
+                    answers.insert(need, answer);
+                }
+            }
+        }
+    }
+}
+
+/// Only the policy knows which variable holds that key, so a host cannot have listed it.
+pub(super) fn with_judges_key(
+    stop: &Stop,
+    policy: &Policy,
+    answers: &Answers,
+) -> Result<Stop, Vec<Need>> {
+    let mut stop = stop.clone();
+    if let Some(key) = policy.opinions().key() {
+        let need = Need::Secret(key.clone());
+        stop.secrets.extend(answers.get(&need).ok_or_else(|| vec![need.clone()])?.secret());
+    }
+    Ok(stop)
+}
