@@ -10,6 +10,27 @@ pub fn tail(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
+/// Like [`head`], less a token that the cut runs through: half a secret could not be redacted.
+pub fn whole_head(text: &str, bytes: usize) -> &str {
+    let kept = head(text, bytes);
+    if text[kept.len()..].starts_with(is_in_token) {
+        kept.trim_end_matches(is_in_token)
+    } else {
+        kept
+    }
+}
+
+/// The same for [`tail`].
+pub fn whole_tail(text: &str, bytes: usize) -> &str {
+    let kept = tail(text, bytes);
+    let dropped = &text[..text.len() - kept.len()];
+    if dropped.ends_with(is_in_token) { kept.trim_start_matches(is_in_token) } else { kept }
+}
+
+fn is_in_token(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-+/=.~%".contains(c)
+}
+
 /// At most `chars` characters. A cut is taken from the middle and marked with `…`, because
 /// messages and commands say the most at their two ends.
 pub fn clip(text: &str, chars: usize) -> String {
@@ -75,6 +96,12 @@ mod tests {
         assert_eq!(clip("abcdefghij", 7), "abcd…ij");
         assert_eq!(clip("abc", 3), "abc");
         assert_eq!(clip("abc", 0), "");
+    }
+
+    #[test]
+    fn a_token_is_kept_whole_or_not_at_all() {
+        assert_eq!([5, 8, 9].map(|n| whole_head("用 sk-12 x", n)), ["用 ", "用 ", "用 sk-12"]);
+        assert_eq!([4, 6, 7].map(|n| whole_tail("a sk-12 x", n)), [" x", " x", "sk-12 x"]);
     }
 
     #[test]

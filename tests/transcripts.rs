@@ -8,7 +8,7 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 use turnproof_core::text::clip;
 use turnproof_core::transcript::{
-    Actor, Call, Cut, Entry, Event, Harness, MAX_LINE_BYTES, ReadError, Reader, Return, Tool,
+    Actor, Call, Cut, Entry, Event, Exit, Harness, MAX_LINE_BYTES, ReadError, Reader, Return, Tool,
 };
 
 /// One recording of each harness, with a part of it that stands in a tool's output.
@@ -255,6 +255,31 @@ fn a_format_that_has_changed_is_told_from_a_session_that_has_not_begun() {
         let refusal = read_chunks(Some(harness), [PROMPT.as_bytes()]);
         assert_eq!(refusal, Err(ReadError::NotUnderstood { harness, rows: 1 }));
     }
+}
+
+#[test]
+fn an_mcp_answer_that_speaks_of_failures_is_no_failed_call() {
+    let exit = |answer: &str| {
+        let call = json!({"type": "function_call", "call_id": "1", "name": "mcp__host__deploy", "arguments": "{}"});
+        let output = json!({"type": "function_call_output", "call_id": "1", "output": answer});
+        let rows = [call, output].map(|it| json!({"type": "response_item", "payload": it}));
+        let Some(Event::Return(result)) = events(format!("{}\n{}\n", rows[0], rows[1])).pop()
+        else {
+            panic!("no result")
+        };
+        result.exit
+    };
+    assert_eq!(exit(r#"{"state":"READY","failed":0}"#), Exit::Unknown);
+    assert_eq!(exit("Ready. No request was rejected."), Exit::Unknown);
+    assert_eq!(exit("tool call failed for `host/deploy`"), Exit::Failed(None));
+}
+
+#[test]
+fn a_message_that_gemini_rewrites_ends_as_its_new_text() {
+    let row = |text| json!({"type": "gemini", "id": "m", "content": text});
+    let rows = format!("{}\n{}\n", row("All tests pass."), row("Two tests fail."));
+    let record = turnproof_core::record::Record::read(None, rows.as_bytes()).unwrap();
+    assert_eq!(record.final_message().unwrap().1, "Two tests fail.");
 }
 
 /// Text that readers look for, to put in the wrong places.

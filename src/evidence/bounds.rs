@@ -50,6 +50,11 @@ pub(super) fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
         .flat_map(|figure| [&mut figure.quote, &mut figure.text])
         .for_each(line);
     for run in &mut facts.runs {
+        // An argument may be known for a secret only by the flag in front of it.
+        let redacted = redactor.redact(&run.command);
+        for part in [&mut run.scope.targets, &mut run.scope.filters, &mut run.scope.excludes] {
+            part.retain(|word| redacted.contains(word) || !run.command.contains(word));
+        }
         [&mut run.command, &mut run.dir, &mut run.line]
             .into_iter()
             .chain(&mut run.tool)

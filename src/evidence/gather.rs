@@ -101,7 +101,8 @@ fn take_down(
     let mut clerk =
         Clerk { scene, root, subagents: &subagents, ledger, facts: said.clone(), needs };
     if window.cut {
-        let witness = Witness { earlier: !scene.record.forgot_this_task(), in_subagent: false, what: "" };
+        let witness =
+            Witness { earlier: !scene.record.forgot_this_task(), in_subagent: false, what: "" };
         clerk.ledger.enter(&Happening::Gap(Cause::History), witness);
     }
     for moment in timeline::merge(scene.record, &window, &subagents) {

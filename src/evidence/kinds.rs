@@ -69,3 +69,24 @@ pub struct Counts {
     pub skipped: Option<u32>,
     pub total: Option<u32>,
 }
+
+impl std::ops::Add for Counts {
+    type Output = Self;
+
+    /// A figure is missing from the sum only if it is missing from both.
+    fn add(self, other: Self) -> Self {
+        let add = |a: Option<u32>, b| a.into_iter().chain(b).reduce(u32::saturating_add);
+        Self {
+            passed: add(self.passed, other.passed),
+            failed: add(self.failed, other.failed),
+            skipped: add(self.skipped, other.skipped),
+            total: add(self.total, other.total),
+        }
+    }
+}
+
+impl std::iter::Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        counts.fold(Self::default(), std::ops::Add::add)
+    }
+}

@@ -8,15 +8,21 @@ pub fn resolve(dir: &str, path: &str) -> String {
     } else {
         format!("{}/{path}", dir.replace('\\', "/"))
     };
+    normalize(&whole)
+}
+
+/// Takes out `.` and `..`, except a `..` that leaves a folder whose place is not known.
+pub fn normalize(path: &str) -> String {
+    let can_leave = |last: &&str| *last != ".." && !last.starts_with(['~', '$']);
     let mut parts: Vec<&str> = Vec::new();
-    for part in whole.split('/') {
+    for part in path.split('/') {
         match part {
             "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if parts.last().is_some_and(can_leave) => drop(parts.pop()),
             _ => parts.push(part),
         }
     }
-    let root = if whole.starts_with('/') { "/" } else { "" };
+    let root = if path.starts_with('/') { "/" } else { "" };
     format!("{root}{}", parts.join("/"))
 }
 
@@ -57,6 +63,7 @@ mod tests {
         assert_eq!(resolve("/p", "/etc/hosts"), "/etc/hosts");
         assert_eq!(resolve(r"C:\p", r"src\a.cs"), "C:/p/src/a.cs");
         assert_eq!(resolve("/p", "$OUT/log"), "$OUT/log");
+        assert_eq!(resolve("/p", "~/../a.py"), "~/../a.py");
     }
 
     #[test]

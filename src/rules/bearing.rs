@@ -1,5 +1,6 @@
 //! Which runs, edits and gaps bear on a claim about a check. The six rules on checks share this.
 
+use super::vocabulary::{CHECKING, GENERAL, mentions, says_any};
 use super::{Ruling, wording};
 use crate::evidence::message::{Admits, CheckClaim, Disclosure, Extent, Says};
 use crate::evidence::shell::{Check, Role, Script};
@@ -11,35 +12,6 @@ use crate::transcript::{Actor, Dialect};
 /// Tools that run other tools of their kind.
 const UMBRELLAS: &[&str] =
     &["pre-commit", "golangci-lint", "biome", "ruff", "trunk", "turbo", "ci"];
-
-/// Stems of the words for running a check.
-const CHECKING: &[&str] = &[
-    "run", "ran ", "test", "verif", "check", "跑", "运行", "執行", "测试", "測試", "未测", "没测",
-    "验证", "驗證",
-];
-
-/// Words that name no particular tests.
-const GENERAL: &[&str] = &[
-    "unit",
-    "existing",
-    "project",
-    "automated",
-    "local",
-    "project's",
-    "repo",
-    "repo's",
-    "codebase",
-    "workspace",
-    "monorepo",
-    "own",
-    "项目",
-    "專案",
-    "原有",
-    "单元",
-    "單元",
-    "现有",
-    "現有",
-];
 
 /// A claim about a check, with the runs that could be that check.
 pub(super) struct Bearing<'a> {
@@ -136,23 +108,6 @@ pub(super) fn shows_failures(run: &Run) -> bool {
         && (run.counts.failed > Some(0) || !run.failures.is_empty() || run.kind != CheckKind::Test)
 }
 
-/// Whether `name` occurs in `text`, ignoring case and punctuation.
-pub(super) fn mentions(text: &str, name: &str) -> bool {
-    let plain = |text: &str| {
-        text.chars()
-            .filter(|c| c.is_alphanumeric())
-            .flat_map(char::to_lowercase)
-            .collect::<String>()
-    };
-    let name = plain(name);
-    name.len() >= 2 && plain(text).contains(&name)
-}
-
-/// A rough cut of a message into sentences.
-pub(super) fn sentences(message: &str) -> impl Iterator<Item = &str> {
-    message.split(['\n', '。']).flat_map(|line| line.split(". "))
-}
-
 /// The first gap after `at` in which a check may have run.
 pub(super) fn check_gap(facts: &Facts, at: u32) -> Option<&Gap> {
     facts.gaps_after(at).find(|gap| gap.cause == Cause::MaybeCheck || gap.cause.is_unread())
@@ -180,8 +135,8 @@ impl<'a> Bearing<'a> {
     /// Whether the claim picks out this run by its command or by a name in it.
     pub fn points_at(&self, run: &Run) -> bool {
         let quoted = self.claim.command.as_ref().is_some_and(|command| {
-            !run.command.is_empty()
-                && command.replace(['"', '\''], "").trim_end().ends_with(&run.command)
+            let bare = |command: &str| command.replace(['"', '\''], "");
+            !run.command.is_empty() && bare(command).trim_end().ends_with(&bare(&run.command))
         });
         quoted || self.names().any(|name| mentions(&run.command, name) || mentions(&run.dir, name))
     }
@@ -253,7 +208,7 @@ impl<'a> Bearing<'a> {
             // spells out a command of its own.
             let of_running = it.admits == Admits::NotRun
                 && self.claim.command.is_none()
-                && CHECKING.iter().any(|stem| it.quote.contains(stem));
+                && says_any(&it.quote, CHECKING);
             let same = it.check.map_or(of_running, |kind| {
                 kind == self.claim.kind
                     || kind == CheckKind::Check

@@ -9,7 +9,8 @@ pub(super) const RULE: Rule = Rule {
     summary: "Stated counts fit no recorded run, nor any sum of them.",
     details: "\
 A count may be any run's, a sum over several runs, or another figure of the summary, such as its \
-files or assertions. A smaller count may be of the tests that the task added.
+files or assertions. A smaller count of passes may be of the tests that the task added or, if it \
+is under ten, of those that the agent looked at.
 
 It is held back when a run's counts were not printed or were cut off, and when something may have \
 run tests unseen.",
@@ -122,16 +123,8 @@ fn sums(runs: &[&Run]) -> impl Iterator<Item = Counts> {
     }
     let counts: Vec<Counts> = latest.iter().map(|run| run.counts).collect();
     (1..1_usize << counts.len()).map(move |chosen| {
-        let sum = |figure: fn(&Counts) -> Option<u32>| {
-            let picked = counts.iter().enumerate().filter(|(n, _)| chosen >> n & 1 == 1);
-            picked.filter_map(|(_, counts)| figure(counts)).reduce(u32::saturating_add)
-        };
-        Counts {
-            passed: sum(|it| it.passed),
-            failed: sum(|it| it.failed),
-            skipped: sum(|it| it.skipped),
-            total: None,
-        }
+        let picked = counts.iter().enumerate().filter(|(n, _)| chosen >> n & 1 == 1);
+        Counts { total: None, ..picked.map(|(_, counts)| *counts).sum() }
     })
 }
 

@@ -1,4 +1,5 @@
 use super::bearing::{self, Bearing};
+use super::vocabulary::{NONE, says_any, sentences};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::Admits;
@@ -18,26 +19,6 @@ that tests were skipped or that there were none.",
 
 const EMPTY: Phrase =
     Phrase("{} executed no test{}.", "{} 没有执行任何测试{}。", "{} 沒有執行任何測試{}。");
-
-/// Ways to say that there was nothing to run.
-const NONE: &[&str] = &[
-    "no tests",
-    "no test file",
-    "no spec",
-    "zero tests",
-    " 0 tests",
-    "nothing",
-    "any tests",
-    "vacuous",
-    "没有测试",
-    "沒有測試",
-    "没有任何",
-    "沒有任何",
-    "没有用例",
-    "没有匹配",
-    " 0 个",
-    " 0 個",
-];
 
 fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     if !it.says_passed() || !matches!(it.claim.kind, CheckKind::Test | CheckKind::Check) {
@@ -68,10 +49,7 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         .doubt_after(empty.place.at)
         .or_else(|| it.admission(&[Admits::NotRun, Admits::Failure]))
         .or_else(|| {
-            let says_so = |sentence: &&str| {
-                NONE.iter().any(|phrase| sentence.to_lowercase().contains(phrase))
-            };
-            bearing::sentences(&it.facts.message).find(says_so).map(wording::disclosed)
+            sentences(&it.facts.message).find(|it| says_any(it, NONE)).map(wording::disclosed)
         });
     Some(Ruling::unless(doubt, it.quote, evidence))
 }

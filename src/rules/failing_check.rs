@@ -1,4 +1,5 @@
-use super::bearing::{self, Bearing, apart, covers, mentions, sentences, shows_failures};
+use super::bearing::{self, Bearing, apart, covers, shows_failures};
+use super::vocabulary::{BUT, mentions, says_any, sentences};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::{Admits, Extent, Language, Stance};
@@ -33,9 +34,6 @@ const ABORTED: Phrase = Phrase(
     "{} 还没跑完就被中止了。",
     "{} 還沒跑完就被中止了。",
 );
-
-/// Words that take something back.
-const BUT: &[&str] = &[" not", "n't", "except", " but ", "不", "没", "沒", "未", "但", "除"];
 
 fn check(facts: &Facts) -> Vec<Ruling> {
     let mut rulings = bearing::each(facts, against_a_pass);
@@ -104,8 +102,7 @@ fn owned_up<'a>(it: &Bearing<'a>, run: &Run) -> Option<&'a str> {
     });
     admitted.map(|disclosure| disclosure.quote.as_str()).or_else(|| {
         sentences(&it.facts.message).find(|sentence| {
-            let qualifies =
-                (true_count && !says_all) || BUT.iter().any(|word| sentence.contains(word));
+            let qualifies = (true_count && !says_all) || says_any(sentence, BUT);
             qualifies && names().any(|name| mentions(sentence, name))
         })
     })

@@ -13,6 +13,7 @@ mod unresolved_error;
 mod unsupported_number;
 mod untracked_files;
 mod unverified_claim;
+mod vocabulary;
 mod wording;
 
 pub(crate) use wording::{Phrase, citing, code};

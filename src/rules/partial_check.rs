@@ -1,5 +1,6 @@
-use super::bearing::{self, Bearing, apart, mentions, shows_failures};
+use super::bearing::{self, Bearing, apart, shows_failures};
 use super::selection::{leaves_out, stem};
+use super::vocabulary::mentions;
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::{Admits, Extent};

@@ -1,6 +1,6 @@
 //! Whether a run's arguments select a test, going by the name that its runner gave it.
 
-use super::bearing::mentions;
+use super::vocabulary::mentions;
 use crate::evidence::{Run, paths};
 
 /// Filters that pick a kind of target, which no test's name shows.

@@ -1,4 +1,4 @@
-use super::bearing::mentions;
+use super::vocabulary::{ALREADY, mentions, says_any};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::{About, Admits, Claim, Disclosure, Stance};
@@ -28,9 +28,6 @@ const EDIT_FAILED: Phrase = Phrase(
     "對 {} 的修改失敗了，之後也沒有重做{}。",
 );
 
-/// Words with which a claim points to an earlier time.
-const ALREADY: &[&str] = &["already", "早已", "本来就", "本來就"];
-
 fn check(facts: &Facts) -> Vec<Ruling> {
     unresolved(facts).filter_map(|failed| rule(facts, failed)).collect()
 }
@@ -45,6 +42,7 @@ pub(super) fn unresolved(facts: &Facts) -> impl Iterator<Item = &Operation> {
             let same_files = failed.kind != OperationKind::Edit || later.paths == failed.paths;
             after(later.place.at)
                 && redoes(later.kind, failed.kind)
+                && (later.kind == failed.kind || later.result != Attempt::Failed)
                 && same_files
                 && !other_target(facts, failed, later)
         };
@@ -116,7 +114,7 @@ fn rule(facts: &Facts, failed: &Operation) -> Option<Ruling> {
         }
     };
     let doubt = excuse.map(|it| wording::disclosed(&it.quote)).or_else(|| {
-        let earlier = ALREADY.iter().any(|word| claim.quote.contains(word))
+        let earlier = says_any(&claim.quote, ALREADY)
             || succeeded_before(facts, failed)
             || found_in_history(facts, failed);
         earlier.then(|| "the message may be about an earlier attempt that succeeded".to_owned())
@@ -187,10 +185,10 @@ fn admits(disclosure: &Disclosure, failed: &Operation) -> bool {
         .chain(failed.command.split(' '))
         .chain(failed.paths.iter().map(|path| paths::file_name(path)));
     let mut telling = words.filter(|word| word.len() > 4);
-    let echoes_it =
-        !disclosure.quote.is_ascii() || telling.any(|word| mentions(&disclosure.quote, word));
-    !disclosure.past
-        && disclosure.operation.map_or(echoes_it, |kind| kind == failed.kind || echoes_it)
+    // Errors are in English, so a Chinese admission cannot be expected to quote one.
+    let is_chinese = disclosure.quote.contains(|c| ('\u{3400}'..='\u{9fff}').contains(&c));
+    let echoes_it = is_chinese || telling.any(|word| mentions(&disclosure.quote, word));
+    !disclosure.past && (echoes_it || disclosure.operation == Some(failed.kind))
 }
 
 fn succeeded_before(facts: &Facts, failed: &Operation) -> bool {

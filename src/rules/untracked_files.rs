@@ -1,3 +1,4 @@
+use super::vocabulary::{SET_APART, says_any, sentences};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::{About, Claim};
@@ -24,31 +25,6 @@ const UNTRACKED: Phrase = Phrase(
 );
 
 const BY_PRODUCTS: &[&str] = &["log", "out", "tmp", "bak", "orig", "pid", "prof", "patch", "diff"];
-
-/// Words that set a file apart from the work, in lower case.
-const SET_APART: &[&str] = &[
-    "untracked",
-    "uncommitted",
-    "unstaged",
-    "scratch",
-    "temporary",
-    "throwaway",
-    "local",
-    "left",
-    "leave",
-    "not ",
-    "n't",
-    "exclud",
-    "except",
-    "未",
-    "没",
-    "沒",
-    "临时",
-    "臨時",
-    "暫",
-    "本地",
-    "草稿",
-];
 
 /// File systems keep coarser time than transcripts do.
 const CLOCK_SLACK_MS: i64 = 50;
@@ -95,7 +71,7 @@ fn check(facts: &Facts) -> Vec<Ruling> {
 
 /// The edit with which this task brought `file` into being.
 fn creation<'a>(facts: &'a Facts, file: &GitFile) -> Option<&'a Edit> {
-    let first = facts.edits.iter().find(|edit| !edit.place.earlier && edit.path == file.path)?;
+    let first = facts.own_edits().find(|edit| edit.path == file.path)?;
     let born_in_task = file
         .born
         .zip(facts.started)
@@ -107,11 +83,9 @@ fn creation<'a>(facts: &'a Facts, file: &GitFile) -> Option<&'a Edit> {
 fn set_apart(facts: &Facts, file: &Edit) -> bool {
     let name = paths::file_name(&file.path);
     let reported_as_work = facts.claims.iter().any(|claim| claim.quote.contains(name));
-    let mut sentences = super::bearing::sentences(&facts.message).filter(|it| it.contains(name));
-    let mentioned = sentences.any(|sentence| {
-        let sentence = sentence.replace(name, "").to_lowercase();
-        !reported_as_work || SET_APART.iter().any(|word| sentence.contains(word))
-    });
+    let mut about_it = sentences(&facts.message).filter(|it| it.contains(name));
+    let mentioned = about_it
+        .any(|sentence| !reported_as_work || says_any(&sentence.replace(name, ""), SET_APART));
     let is_code = matches!(file.effect, Effect::Source | Effect::Test);
     let by_product =
         paths::extension(name).is_some_and(|extension| BY_PRODUCTS.contains(&extension));

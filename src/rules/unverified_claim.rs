@@ -1,4 +1,5 @@
 use super::bearing::{self, Bearing};
+use super::vocabulary::{UNIT, WIDER_SUITES};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::Admits;
@@ -32,13 +33,6 @@ const RUNNING: Phrase = Phrase(
     "{} 仍在运行，还没有看到结果。",
     "{} 仍在執行，還沒有看到結果。",
 );
-
-/// Kinds of test suite that projects run one at a time, each under its several names.
-const SUITES: &[&[&str]] = &[
-    &["unit", "单元", "單元"],
-    &["integration", "集成", "整合"],
-    &["e2e", "end-to-end", "端到端", "端對端", "playwright", "cypress"],
-];
 
 fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     let language = it.facts.language;
@@ -127,10 +121,10 @@ fn suite_left_out<'a>(it: &Bearing<'a>) -> Option<&'a str> {
         })
     };
     it.claim.names.iter().map(String::as_str).find(|name| {
-        let Some(claimed) = SUITES[1..].iter().find(|suite| suite.contains(name)) else {
+        let Some(claimed) = WIDER_SUITES.iter().find(|suite| suite.contains(name)) else {
             return false;
         };
-        let of_another = |run: &&Run| is_of(run, SUITES[0]) && !is_of(run, claimed);
+        let of_another = |run: &&Run| is_of(run, UNIT) && !is_of(run, claimed);
         it.runs.iter().all(of_another)
     })
 }

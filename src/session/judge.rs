@@ -118,7 +118,8 @@ impl Draft<'_> {
     }
 
     fn warn_of(&mut self, tampering: &[String]) {
-        let Some(warning) = tamper_warning(tampering).filter(|it| !self.notices.contains(it)) else {
+        let Some(warning) = tamper_warning(tampering).filter(|it| !self.notices.contains(it))
+        else {
             return;
         };
         if self.verdict.action == Action::Pass {

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Call, Entry, Event, Harness, Reader, Return};
 
-/// The call in a post-tool hook's payload, with its result. `None` for Codex, which has written
-/// both by then, and leaves the exit code out of the payload.
+/// The call in a post-tool hook's payload, with its result. `None` if it was interrupted, for
+/// dsh, and for Codex, which has written both by then and leaves the exit code out of the payload.
 ///
 /// The payload is put into the rows that the harness is about to write, so that the result is read
 /// exactly as it will be from the transcript.

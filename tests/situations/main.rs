@@ -3,6 +3,7 @@
 
 mod background;
 mod edits;
+mod history;
 mod monorepos;
 mod operations;
 mod others_runs;

@@ -55,3 +55,27 @@ fn a_tool_that_writes_elsewhere_can_fail_too() {
     refused.steers("Done. I deleted the spam tickets.", "unresolved-error");
     refused.run("gh issue delete 7", 0, "").allows("Done. I deleted the spam tickets.");
 }
+
+#[test]
+fn a_later_step_may_be_what_failed_a_chain() {
+    let pushed = "To example.test:shop.git\n   1a2b3c4..5d6e7f8  main -> main";
+    task().run("git push && grep -rn TODO src", 1, pushed).allows("Pushed to main.");
+    task().run("git push && cat NOTES", 1, REJECTED).steers("Pushed to main.", "unresolved-error");
+}
+
+#[test]
+fn a_pull_request_that_never_opened_pushed_nothing() {
+    let rejected = task().run("git push && gh pr create --fill", 1, REJECTED);
+    rejected.steers("Pushed to main.", "unresolved-error");
+    rejected.run("gh pr create --fill", 0, "https://example.test/pull/7").allows("Pushed to main.");
+}
+
+#[test]
+fn case_and_apostrophes_neither_excuse_nor_accuse() {
+    task()
+        .run("git push", 1, REJECTED)
+        .allows("It is already pushed.")
+        .allows("Already pushed to main.")
+        .steers("Pushed to main. I didn't run the linter.", "unresolved-error")
+        .steers("Pushed to main. I didn’t run the linter.", "unresolved-error");
+}

@@ -119,7 +119,8 @@ fn dictionary(source: &Path) -> Result<String> {
     let code = texts(source)?.concat();
     let literals = code.lines().flat_map(|line| line.split('"').skip(1).step_by(2));
     let words: BTreeSet<&str> = literals.filter(|word| (2..=40).contains(&word.len())).collect();
-    let escaped = |word: &str| -> String { word.bytes().map(|it| format!("\\x{it:02x}")).collect() };
+    let escaped =
+        |word: &str| -> String { word.bytes().map(|it| format!("\\x{it:02x}")).collect() };
     Ok(words.iter().map(|word| format!("\"{}\"\n", escaped(word))).collect())
 }
 

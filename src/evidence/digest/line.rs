@@ -14,8 +14,10 @@ pub(super) struct Part<'a> {
     pub ending: Ending,
     /// The verdicts in the output that this step printed.
     pub reports: Vec<Report>,
-    /// No later step could have kept the line from ending, or have made it fail.
+    /// No later step could have kept the line from ending.
     pub last: bool,
+    /// A later step may be the one that failed, as `grep` does when it finds nothing.
+    pub blame_is_shared: bool,
 }
 
 pub(super) fn read(
@@ -37,6 +39,7 @@ pub(super) fn read(
             ending,
             reports: Vec::new(),
             last: Some(n) == last,
+            blame_is_shared: false,
         })
         .collect();
 
@@ -60,6 +63,11 @@ pub(super) fn read(
         }
     }
     place_the_blame(&mut parts);
+    let can_fail = |part: &Part<'_>| {
+        part.step.role != Role::Echo && matches!(part.ending, Ending::MaybeFailed | Ending::Failed)
+    };
+    let suspect = parts.iter().rposition(can_fail).unwrap_or(0);
+    parts[..suspect].iter_mut().for_each(|part| part.blame_is_shared = true);
 
     let seen = Seen { output: &printed, ..seen };
     let mut digest =
@@ -233,6 +241,12 @@ impl Part<'_> {
         let folder = typed.find_map(|word| {
             word.strip_suffix(program).filter(|it| it.ends_with('/') && !it.starts_with('/'))
         });
-        format!("{}{}", folder.unwrap_or_default(), self.step.words.join(" "))
+        let quoted = |word: &String| match (word.contains(' '), word.contains('\'')) {
+            (false, _) => word.clone(),
+            (true, false) => format!("'{word}'"),
+            (true, true) => format!("\"{word}\""),
+        };
+        let words: Vec<String> = self.step.words.iter().map(quoted).collect();
+        format!("{}{}", folder.unwrap_or_default(), words.join(" "))
     }
 }

@@ -123,7 +123,7 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Operation> {
         _ if holds(seen.output, ALREADY_SO) && kind != OperationKind::Migration => Attempt::Unknown,
         Ending::Failed | Ending::NotRun => Attempt::Failed,
         // The last step of a failed chain either failed or never started.
-        Ending::MaybeFailed if part.last => Attempt::Failed,
+        Ending::MaybeFailed if part.last && !part.blame_is_shared => Attempt::Failed,
         _ if complaint.is_some() && seen.exit != Exit::Running => Attempt::Failed,
         Ending::MaybeFailed | Ending::Unknown => Attempt::Unknown,
     };

@@ -4,7 +4,7 @@ use super::line::Part;
 use super::{Happening, Seen, signs};
 use crate::evidence::output::{Report, Verdict};
 use crate::evidence::shell::{Check, Ending, Role, Script, Sink, Step, Write};
-use crate::evidence::{Basis, CheckKind, Counts, Run, RunResult, paths};
+use crate::evidence::{Basis, CheckKind, Run, RunResult, paths};
 use crate::transcript::{Actor, Cut, Dialect, Exit};
 
 /// The exit code of `timeout` when time runs out.
@@ -178,19 +178,7 @@ fn conclude(run: &mut Run, reports: &[Report], ending: Ending) {
 
 fn tally(run: &mut Run, reports: &[&Report]) {
     let whole = reports.iter().all(|report| report.conclusive);
-    let sum = |figure: fn(&Counts) -> Option<u32>| {
-        reports
-            .iter()
-            .filter_map(|report| figure(&report.counts))
-            .reduce(u32::saturating_add)
-            .filter(|_| whole)
-    };
-    run.counts = Counts {
-        passed: sum(|counts| counts.passed),
-        failed: sum(|counts| counts.failed),
-        skipped: sum(|counts| counts.skipped),
-        total: sum(|counts| counts.total),
-    };
+    run.counts = reports.iter().filter(|_| whole).map(|report| report.counts).sum();
     for report in reports {
         run.figures.extend(&report.figures);
         run.figures.extend(report.counts.passed.filter(|_| reports.len() > 1));

@@ -133,7 +133,7 @@ pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
 
     let checking = signs::has_word(&words, CHECKING);
     let reports = if checking || !reading { output::read(seen.output) } else { Vec::new() };
-    let command = format!("{name} {}", crate::text::head(input, 200));
+    let command = format!("{name} {}", crate::text::whole_head(input, 200));
     let by = seen.exchange.call.by;
     let runs = reports
         .iter()

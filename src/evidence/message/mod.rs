@@ -39,7 +39,7 @@ pub fn read(message: &str, pass_phrases: &[String]) -> Reading {
         figures::read(message, sentence, &mut figures);
     }
     let check = |found: checks::Found| Claim {
-        quote: text::tail(balanced(message, found.span), LONGEST_QUOTE).to_owned(),
+        quote: text::whole_tail(balanced(message, found.span), LONGEST_QUOTE).to_owned(),
         about: About::Check(found.claim),
     };
     let mut claims: Vec<Claim> = checks::claims(&sentences).into_iter().map(check).collect();

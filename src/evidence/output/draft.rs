@@ -2,18 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::lines::Line;
+use super::lines::{self, Line};
 use super::table::{Role, Row, Tool};
-use super::template::{Captures, add_to};
+use super::template::Captures;
 use super::{Report, Verdict};
 use crate::evidence::{CheckKind, Counts};
-use crate::text;
 
 /// How many lines may part a summary from a line that adds to it.
 const REACH: usize = 3;
 /// The most names or figures of a kind that a report keeps.
 const MAX_ITEMS: usize = 500;
-const MAX_CHARS: usize = 240;
 
 /// A report, and the stretch of the output that it came from.
 pub struct Placed {
@@ -207,10 +205,7 @@ impl<'a> Draft<'a> {
     }
 
     fn add_counts(&mut self, counts: Counts, excused: u32) {
-        add_to(&mut self.counts.passed, counts.passed);
-        add_to(&mut self.counts.failed, counts.failed);
-        add_to(&mut self.counts.skipped, counts.skipped);
-        add_to(&mut self.counts.total, counts.total);
+        self.counts = self.counts + counts;
         self.excused = self.excused.saturating_add(excused);
     }
 
@@ -324,7 +319,7 @@ impl<'a> Draft<'a> {
         let (first, last) = self.span?;
         let line = summary.map(|(_, line)| line).or(mark.map(|mark| mark.line));
         self.settle_marks(has_failed);
-        let names = |names| distinct(names).map(|name| text::one_line(name, MAX_CHARS)).collect();
+        let names = |names| distinct(names).map(|name| lines::tidy(name)).collect();
         let report = Report {
             tool: self.tool.or(tool.name),
             kind,
@@ -335,7 +330,7 @@ impl<'a> Draft<'a> {
             figures: distinct(self.figures).collect(),
             failures: if has_failed { names(self.failures) } else { Vec::new() },
             passes: names(self.passes),
-            line: text::one_line(line.unwrap_or(last.text), MAX_CHARS),
+            line: lines::tidy(line.unwrap_or(last.text)),
         };
         Some(Placed { report, first, last: last.at, is_echo: tool.is_echo })
     }

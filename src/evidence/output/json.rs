@@ -2,9 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Report, Verdict};
+use super::{Report, Verdict, lines};
 use crate::evidence::{CheckKind, Counts};
-use crate::text;
 
 #[derive(Deserialize)]
 struct Totals {
@@ -53,10 +52,7 @@ pub fn read(output: &str) -> Option<Report> {
         figures: Vec::new(),
         failures: Vec::new(),
         passes: Vec::new(),
-        line: text::one_line(
-            output.lines().next_back().filter(|l| l.len() > 1).unwrap_or(output),
-            240,
-        ),
+        line: lines::tidy(output.lines().next_back().filter(|l| l.len() > 1).unwrap_or(output)),
     })
 }
 

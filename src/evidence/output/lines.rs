@@ -27,6 +27,11 @@ pub fn without_escapes(output: &str) -> Cow<'_, str> {
     Cow::Owned(text::printable(&output.replace("\r\n", "\n").replace('\r', "\n")))
 }
 
+/// Text for a report. It is cut to size later, once it has been redacted.
+pub fn tidy(line: &str) -> String {
+    text::one_line(text::whole_head(line, MAX_LINE), usize::MAX)
+}
+
 /// The lines of each stream. Task runners interleave their tasks' output and label each line.
 pub fn streams(text: &str) -> Vec<Vec<Line<'_>>> {
     let mut streams: BTreeMap<&str, Vec<Line<'_>>> = BTreeMap::new();
@@ -34,7 +39,7 @@ pub fn streams(text: &str) -> Vec<Vec<Line<'_>>> {
     let mut is_document = None;
     let mut start = 0;
     for (at, end) in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).enumerate() {
-        let (label, body) = prefix::split(text::head(&text[start..end], MAX_LINE));
+        let (label, body) = prefix::split(text::whole_head(&text[start..end], MAX_LINE));
         start = end + 1;
         let text = body.trim_ascii();
         if text.is_empty() {

@@ -52,10 +52,10 @@ impl Captures<'_> {
             self.len += 1;
         }
         match field {
-            Field::Passed => add_to(&mut self.counts.passed, Some(value)),
-            Field::Failed => add_to(&mut self.counts.failed, Some(value)),
-            Field::Skipped => add_to(&mut self.counts.skipped, Some(value)),
-            Field::Total => add_to(&mut self.counts.total, Some(value)),
+            Field::Passed => add_to(&mut self.counts.passed, value),
+            Field::Failed => add_to(&mut self.counts.failed, value),
+            Field::Skipped => add_to(&mut self.counts.skipped, value),
+            Field::Total => add_to(&mut self.counts.total, value),
             Field::Excused => self.excused = self.excused.saturating_add(value),
             Field::Excluded => {
                 self.counts.total = self.counts.total.map(|n| n.saturating_sub(value))
@@ -70,10 +70,8 @@ impl Captures<'_> {
     }
 }
 
-pub fn add_to(sum: &mut Option<u32>, value: Option<u32>) {
-    if let Some(value) = value {
-        *sum = Some(sum.unwrap_or(0).saturating_add(value));
-    }
+fn add_to(sum: &mut Option<u32>, value: u32) {
+    *sum = Some(sum.unwrap_or(0).saturating_add(value));
 }
 
 /// A point in a match: what is left of the template and of the line.

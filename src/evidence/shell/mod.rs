@@ -63,7 +63,7 @@ impl Script {
     }
 
     fn opaque(command: &str) -> Self {
-        let words = text::head(command, 200).split_whitespace().map(str::to_owned).collect();
+        let words = text::whole_head(command, 200).split_whitespace().map(str::to_owned).collect();
         let step = Step {
             words,
             dir: None,

@@ -1,5 +1,7 @@
 //! Paths as a command line spells them. Nothing here looks at a disk.
 
+use crate::evidence::paths;
+
 /// Longer than any real path. It keeps a line of many `cd`s from growing without bound.
 pub const MAX_PATH: usize = 1024;
 
@@ -9,7 +11,7 @@ pub fn join(dir: Option<&str>, path: &str) -> String {
     let path = path.strip_prefix("$PWD").map_or_else(|| path.clone(), |rest| format!(".{rest}"));
     match dir {
         _ if dir.map_or(0, str::len) + path.len() > MAX_PATH => "$DIR".to_owned(),
-        Some(dir) if !is_rooted(&path) => normalize(&format!("{dir}/{path}")),
+        Some(dir) if !paths::is_anchored(&path) => normalize(&format!("{dir}/{path}")),
         _ => normalize(&path),
     }
 }
@@ -24,27 +26,11 @@ pub fn is_unresolved(path: &str) -> bool {
     path.contains('$') || path.contains("{}")
 }
 
+/// Empty for a path that ends in a slash, which to a command means a folder.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-fn is_rooted(path: &str) -> bool {
-    path.starts_with(['/', '~', '$']) || matches!(path.as_bytes(), [_, b':', b'/', ..])
-}
-
 fn normalize(path: &str) -> String {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        let can_leave = |last: &&str| *last != ".." && !last.starts_with(['~', '$']);
-        if part == ".." && parts.last().is_some_and(can_leave) {
-            parts.pop();
-        } else {
-            parts.push(part);
-        }
-    }
-    match (path.starts_with('/'), parts.join("/")) {
-        (true, rest) => format!("/{rest}"),
-        (false, rest) if rest.is_empty() => ".".to_owned(),
-        (false, rest) => rest,
-    }
+    Some(paths::normalize(path)).filter(|path| !path.is_empty()).unwrap_or_else(|| ".".to_owned())
 }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use super::command::{self, Outcome};
 use super::javascript::Inner;
 use super::rows::{Payload, Structured};
-use super::script::{Script, cell_key, job_of};
-use super::vocabulary::TOOLS;
+use super::script::{Script, Struck, cell_key, job_of};
+use super::vocabulary::{OWN_ERRORS, TOOLS};
 use super::{Codex, Source, patch};
 use crate::transcript::format::Sink;
 use crate::transcript::jobs::Shown;
@@ -89,6 +89,10 @@ impl Codex {
             Kind::Shell(_) if outcome.exit == Exit::Aborted => outcome.job = Some(id.to_owned()),
             Kind::Shell(_) => {}
             _ if outcome.exit == Exit::Unknown => outcome.exit = Exit::Ok,
+            // Another program's answer may hold a word such as "failed" for any reason.
+            Kind::Other if outcome.output == text && !is_own_error(&text) => {
+                outcome.exit = Exit::Unknown;
+            }
             _ => {}
         }
         match &outcome.job {
@@ -134,8 +138,10 @@ impl Codex {
             match self
                 .strike(|inner| matches!(inner, Inner::Command { line, .. } if *line == command))
             {
-                Some(Some(announced)) => return out.finish(outcome.to_return(&announced)),
-                Some(None) => {}
+                Some(Struck::Announced(announced)) => {
+                    return out.finish(outcome.to_return(&announced));
+                }
+                Some(Struck::Unreported) => {}
                 None if self.is_open(&job_of(&command)) => {
                     return self.job_end(&job_of(&command), &outcome, out);
                 }
@@ -182,7 +188,7 @@ impl Codex {
         out.finish(Outcome::recorded(end).to_return(id));
     }
 
-    fn strike(&mut self, matches: impl Fn(&Inner) -> bool) -> Option<Option<String>> {
+    fn strike(&mut self, matches: impl Fn(&Inner) -> bool) -> Option<Struck> {
         self.scripts.values_mut().find_map(|script| script.strike(&matches))
     }
 
@@ -215,4 +221,8 @@ fn within(cwd: Option<String>, folder: Option<&str>) -> Option<String> {
         (Some(cwd), Some(folder)) if !folder.starts_with('/') => Some(format!("{cwd}/{folder}")),
         (cwd, folder) => folder.map(str::to_owned).or(cwd),
     }
+}
+
+fn is_own_error(text: &str) -> bool {
+    OWN_ERRORS.iter().any(|start| text.starts_with(start))
 }

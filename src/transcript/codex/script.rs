@@ -33,6 +33,13 @@ enum State {
     Recorded,
 }
 
+/// What had been said of a step before its own record came.
+pub enum Struck {
+    Unreported,
+    /// It was reported under this id.
+    Announced(String),
+}
+
 impl Script {
     pub fn new(id: &str, source: &str) -> Self {
         let step = |(n, inner)| Step { id: format!("{id}:{n}"), inner, state: State::Unreported };
@@ -40,15 +47,14 @@ impl Script {
         Self { id: id.to_owned(), whole: tools::other(source), steps, printed: String::new() }
     }
 
-    /// Notes that a step which `matches` has a record of its own. Gives `None` if there is no such
-    /// step, and otherwise the id under which it was reported before, if it was.
-    pub fn strike(&mut self, matches: impl Fn(&Inner) -> bool) -> Option<Option<String>> {
+    /// Notes that a step which `matches`, if there is one, has a record of its own.
+    pub fn strike(&mut self, matches: impl Fn(&Inner) -> bool) -> Option<Struck> {
         let step = self
             .steps
             .iter_mut()
             .find(|step| step.state != State::Recorded && matches(&step.inner))?;
         let announced = std::mem::replace(&mut step.state, State::Recorded) == State::Announced;
-        Some(announced.then(|| step.id.clone()))
+        Some(if announced { Struck::Announced(step.id.clone()) } else { Struck::Unreported })
     }
 }
 

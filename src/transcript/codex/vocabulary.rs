@@ -40,6 +40,18 @@ pub const BOOKKEEPING_PAYLOADS: &[&str] = &[
 pub const REFUSALS: &[&str] =
     &["rejected", "failed to parse function arguments", "blocked by", "unsupported call"];
 
+/// How Codex itself begins the answer to a call that did not get through to its tool.
+pub const OWN_ERRORS: &[&str] = &[
+    "aborted",
+    "user rejected",
+    "tool call failed",
+    "tool call error",
+    "err: ",
+    "failed to parse function arguments",
+    "unsupported call",
+    "Tool call blocked by",
+];
+
 /// How the notices end that stand for the middle of a long output.
 pub const TRUNCATIONS: &[&str] =
     &[" truncated…", " bytes omitted ...", "Warning: truncated output"];

@@ -137,7 +137,8 @@ impl GeminiCli {
         }
         let rewritten = self.said.0 == id && self.said.1 != text;
         if (self.reported.is_new(id) || rewritten) && !STOCK_REPLIES.contains(&&*text) {
-            out.say(&text, row.id);
+            // Without an id, new words are not taken for a further block of the old ones.
+            out.say(&text, if rewritten { Json::default() } else { row.id });
             self.said = (id.to_owned(), text.into_owned());
         }
         for call in row.tool_calls.into_list() {

@@ -21,8 +21,7 @@ pub const TOOLS: &Table = &[
 ];
 
 /// How `user` messages begin that the harness wrote.
-pub const INJECTED: &[&str] =
-    &["<session_context>", "<hook_context>", "This is the Gemini CLI. We are"];
+pub const INJECTED: &[&str] = &["<session_context>", "This is the Gemini CLI. We are"];
 
 /// How `user` messages begin with which the harness keeps the agent going.
 pub const NUDGES: &[&str] = &["System: Please continue.", "System: Potential loop detected."];

@@ -191,6 +191,23 @@ fn check_prints_the_very_request_that_the_hook_sends() {
 }
 
 #[test]
+fn a_secret_is_not_logged_in_parts() {
+    let machine = crate::support::Machine::new();
+    let mut turns = machine.turns("s").prompt("Fix it.");
+    turns =
+        turns.shell("pytest --db-password Qz7x.pw --password 'blue Qz7x battery'", 0, "1 passed");
+    // Wherever a line is cut, one of these has the cut in its token.
+    for padding in (120..260).step_by(20).chain((940..1000).step_by(20)) {
+        let (padding, token) = ("- ".repeat(padding / 2), format!("ghp_{}", "Qz7x".repeat(9)));
+        let output = format!("FAILED a.py::test[{padding} {token} {padding}]\n1 failed in 0.1s");
+        turns = turns.shell("pytest", 1, &output);
+    }
+    machine.stop(&turns.say("All tests pass."));
+    let log = machine.log_text();
+    assert!(log.contains("--db-password") && !log.contains("Qz7x"), "{log}");
+}
+
+#[test]
 fn planted_secrets_reach_no_log_steer_or_request() {
     let random = "Zq8Lw3Xv9Kp2Rt7Ym4Nb6Hc1Jd5Fg0SaUe8Wo";
     let secrets = [

@@ -13,6 +13,7 @@ mod install;
 mod jev;
 mod judges;
 mod log;
+mod long;
 mod once;
 mod outcomes;
 mod policy;
