@@ -52,6 +52,11 @@ pub fn one_line(text: &str, chars: usize) -> String {
     clip(&words.join(" "), chars)
 }
 
+/// "1 stop", "2 stops".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Drops escape sequences, and control and direction characters other than newline and tab.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());

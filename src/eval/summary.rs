@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::case::Attempt;
 use super::{Case, Contender, Move, Trial};
 use crate::VERSION;
-use crate::log::stats::percentile;
+use crate::log::stats::Latency;
 use crate::rules::Status;
 
 /// A whole run. It is what `--save` writes and `--baseline` reads.
@@ -146,9 +146,8 @@ fn score(cases: &[Case], by_case: &[Vec<Attempt>]) -> Option<Score> {
             recipe.first_miss.get_or_insert_with(|| case.id.clone());
         }
     }
-    let mut micros: Vec<u32> = attempts().map(|attempt| attempt.micros).collect();
-    micros.sort_unstable();
-    let ms = |share| Some(f64::from(percentile(&micros, share)?) / 1000.0);
+    let latency = Latency::of(attempts().map(|attempt| attempt.micros))?;
+    let ms = |micros: u32| f64::from(micros) / 1000.0;
     let unsupported = all.iter().filter(|(case, _)| case.unsupported_number);
     let cost: Option<f64> = attempts().map(|attempt| attempt.cost_usd).sum();
     Some(Score {
@@ -159,8 +158,8 @@ fn score(cases: &[Case], by_case: &[Vec<Attempt>]) -> Option<Score> {
         wrong_continue: wrong(&[Move::Stop]),
         wrong_stop: wrong(&[Move::Continue]),
         errors: attempts().filter(|attempt| attempt.failed).count(),
-        median_ms: ms(0.5)?,
-        p95_ms: ms(0.95)?,
+        median_ms: ms(latency.median),
+        p95_ms: ms(latency.p95),
         usd_per_1000: cost.map(|cost| 1000.0 * cost / all.len() as f64),
         spread: spread(by_case),
         recipes,

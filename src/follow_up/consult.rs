@@ -23,7 +23,6 @@ pub(super) struct Consultation {
     late_git: Git,
     /// The token budget, once Jev has refused the state as too long.
     shrunk_to: Option<usize>,
-    awaiting_response: bool,
 }
 
 impl Consultation {
@@ -42,7 +41,6 @@ impl Consultation {
             repository,
             late_git: Git::NotAsked,
             shrunk_to: None,
-            awaiting_response: false,
         }
     }
 
@@ -51,16 +49,12 @@ impl Consultation {
         if let Some(dir) = self.repository.take() {
             return Continue(Need::Git(GitQuery { dir, paths: None }));
         }
-        if !std::mem::take(&mut self.awaiting_response) {
-            if let Some(Answer::Git(git)) = answer {
-                self.late_git = self.state.add_late_git(git);
-            }
+        if let Some(Answer::Git(git)) = answer {
+            self.late_git = self.state.add_late_git(git);
             return self.send(now);
         }
-        let Some(Answer::Http(result)) = answer else {
-            return Break(Err(Fault::Declined.because("the host did not send the request")));
-        };
-        match self.exchange.receive(now, result) {
+        let Some(next) = self.exchange.resume(now, answer) else { return self.send(now) };
+        match next {
             Next::Answered { response, latency_ms } => {
                 Break(self.read(stop, &response, latency_ms))
             }
@@ -84,10 +78,7 @@ impl Consultation {
     fn send(&mut self, now: i64) -> Progress {
         let state = self.state.within(self.shrunk_to.unwrap_or(jev::BUDGET));
         match self.exchange.send(now, self.service.body(&state, &self.questions)) {
-            Ok(request) => {
-                self.awaiting_response = true;
-                Continue(Need::Http(request))
-            }
+            Ok(request) => Continue(Need::Http(request)),
             Err(error) => Break(Err(error)),
         }
     }

@@ -90,9 +90,7 @@ impl FollowUp {
         let (redactor, seed) = (stop.redactor(), id::digest(&[&stop.seed, "follow-up"]));
         let cwd = stop.cwd.as_ref().or(assessment.origin.project.as_ref());
         let jev = jev.map(|settings| {
-            let mut service = Service::new(settings);
-            // The name is logged, and may be a key that was put in the wrong variable.
-            service.model = redactor.redact(&service.model);
+            let service = Service::new(settings).redacted(&redactor);
             let questions = questions(&opinions, policy.plain_items(), &redactor);
             Consultation::new(service, questions, state, cwd.cloned(), &seed)
         });

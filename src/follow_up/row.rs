@@ -43,7 +43,7 @@ impl ModelAnswers {
     pub fn yes(&self, question: &str) -> Option<f64> {
         match self.answers.get(question)? {
             Opinion::Noul(yes) => Some(*yes),
-            Opinion::Choice { .. } | Opinion::Score { .. } => None,
+            Opinion::Choice { .. } => None,
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::status::{self, header};
 use super::{Error, Fault};
-use crate::host::{Credential, Request, Response, Unreachable};
+use crate::host::{Answer, Credential, Request, Response, Unreachable};
 use crate::{id, text};
 
 /// How long a call may take from its first request, with every attempt and wait.
@@ -16,7 +16,7 @@ const TIMEOUT_MS: u32 = 10_000;
 const FIRST_BACKOFF_MS: u32 = 500;
 
 /// Counts the attempts of a call and keeps its deadline. The caller owns the body and reads the
-/// reply: it calls [`send`](Self::send) and [`receive`](Self::receive) in turn.
+/// reply: it calls [`send`](Self::send) and [`resume`](Self::resume) in turn.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exchange {
     url: String,
@@ -27,6 +27,7 @@ pub struct Exchange {
     attempts: u32,
     first_sent: i64,
     last_sent: i64,
+    awaiting_response: bool,
 }
 
 /// What follows an attempt.
@@ -45,10 +46,17 @@ pub enum Next {
 impl Exchange {
     /// `seed` is a random string, from which the waits take their jitter.
     pub fn new(url: &str, credential: Credential, seed: &str) -> Self {
-        let (url, seed) = (url.to_owned(), seed.to_owned());
-        let (timeout_ms, deadline_ms) = (TIMEOUT_MS, DEADLINE_MS);
-        let (attempts, first_sent, last_sent) = (0, 0, 0);
-        Self { url, credential, seed, timeout_ms, deadline_ms, attempts, first_sent, last_sent }
+        Self {
+            url: url.to_owned(),
+            credential,
+            seed: seed.to_owned(),
+            timeout_ms: TIMEOUT_MS,
+            deadline_ms: DEADLINE_MS,
+            attempts: 0,
+            first_sent: 0,
+            last_sent: 0,
+            awaiting_response: false,
+        }
     }
 
     /// For a model that writes its answer: the call has `ms` in all, and one attempt may use them up.
@@ -86,7 +94,7 @@ impl Exchange {
             self.first_sent = now;
         }
         self.attempts += 1;
-        self.last_sent = now;
+        (self.last_sent, self.awaiting_response) = (now, true);
         Ok(Request {
             url: self.url.clone(),
             credential: self.credential.clone(),
@@ -95,8 +103,15 @@ impl Exchange {
         })
     }
 
-    /// Ends the attempt.
-    pub fn receive(&self, now: i64, result: Result<Response, Unreachable>) -> Next {
+    /// Ends the attempt with the host's `answer`. `None` when no request is out: it is time to send.
+    pub fn resume(&mut self, now: i64, answer: Option<Answer>) -> Option<Next> {
+        std::mem::take(&mut self.awaiting_response).then(|| match answer {
+            Some(Answer::Http(result)) => self.receive(now, result),
+            _ => Next::Failed(Fault::Declined.because("the host did not send the request")),
+        })
+    }
+
+    pub(super) fn receive(&self, now: i64, result: Result<Response, Unreachable>) -> Next {
         let latency_ms = between(self.last_sent, now);
         let (mut error, asked_wait) = match result {
             Ok(response) => match status::failure(&response) {

@@ -14,7 +14,7 @@ mod status;
 pub(crate) use exchange::between;
 pub use exchange::{DEADLINE_MS, Exchange, Next};
 pub use fault::{Error, Fault, fix};
-pub use opinion::{Opinion, Tokens};
+pub use opinion::{Opinion, Tokens, UNSURE};
 pub use questions::{Form, Question, Questions};
 pub use reply::Reply;
 pub use request::{PINNED_MODEL, Service};

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+/// A model that answers in this range has not made up its mind.
+pub const UNSURE: std::ops::RangeInclusive<f64> = 0.4..=0.6;
+
 /// The answer to one question. Every probability lies between 0 and 1.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -12,8 +15,6 @@ pub enum Opinion {
     Noul(f64),
     /// The option picked, and the probability of each.
     Choice { choice: String, probabilities: BTreeMap<String, f64> },
-    /// The probability-weighted level, counted from 0.
-    Score { score: f64 },
 }
 
 /// The tokens that one request was billed for.

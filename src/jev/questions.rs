@@ -58,8 +58,6 @@ pub enum Form {
     Noul,
     /// Options with their descriptions. Jev favours the first, so the order is kept.
     Choice(Vec<(String, String)>),
-    /// Descriptions of the levels, lowest first.
-    Score(Vec<String>),
 }
 
 impl Form {
@@ -68,7 +66,6 @@ impl Form {
         match self {
             Self::Noul => "noul",
             Self::Choice(_) => "choice",
-            Self::Score(_) => "score",
         }
     }
 
@@ -76,7 +73,6 @@ impl Form {
         match self {
             Self::Noul => None,
             Self::Choice(options) => Some(options.iter().cloned().collect()),
-            Self::Score(levels) => Some(json!(levels)),
         }
     }
 }

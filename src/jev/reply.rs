@@ -44,7 +44,8 @@ impl Reply {
         let tokens = count("input_tokens").zip(count("output_tokens"));
         let reported = body["usage"]["cost"].as_f64().filter(|cost| *cost >= 0.0);
         let listed = count("input_tokens").filter(|_| is_jev(model));
-        let label = |value| text::one_line(&Redactor::default().redact(value), 100);
+        let label =
+            |value| text::one_line(&Redactor::default().redact(&text::printable(value)), 100);
         Ok(Self {
             model: label(model),
             request_id: status::request_id(response).map(label),
@@ -82,10 +83,10 @@ fn answers(
 fn opinion(Question { name, form, .. }: &Question, answer: &Value) -> Result<Opinion, Error> {
     let wrong_type =
         || Fault::WrongType.because(format!("the answer to {name} is not a {}", form.name()));
-    let number = |value: &Value, most: f64| match value.as_f64() {
-        Some(value) if (0.0..=most).contains(&value) => Ok(value),
+    let number = |value: &Value| match value.as_f64() {
+        Some(value) if (0.0..=1.0).contains(&value) => Ok(value),
         Some(value) => {
-            Err(Fault::OutOfRange.because(format!("{name} has {value}, outside 0 to {most}")))
+            Err(Fault::OutOfRange.because(format!("{name} has {value}, outside 0 to 1")))
         }
         None => Err(wrong_type()),
     };
@@ -93,16 +94,12 @@ fn opinion(Question { name, form, .. }: &Question, answer: &Value) -> Result<Opi
         return Err(wrong_type());
     }
     Ok(match form {
-        Form::Noul => Opinion::Noul(number(&answer["noul"], 1.0)?),
-        Form::Score(levels) => {
-            Opinion::Score { score: number(&answer["score"], levels.len() as f64 - 1.0)? }
-        }
+        Form::Noul => Opinion::Noul(number(&answer["noul"])?),
         Form::Choice(options) => {
             let choice = answer["choice"].as_str().ok_or_else(wrong_type)?.to_owned();
             let mut probabilities = BTreeMap::new();
             for (option, _) in options {
-                probabilities
-                    .insert(option.clone(), number(&answer["probabilities"][option], 1.0)?);
+                probabilities.insert(option.clone(), number(&answer["probabilities"][option])?);
             }
             if !probabilities.contains_key(&choice) {
                 return Err(Fault::OutOfRange.because(format!("{name} has no option {choice}")));
@@ -122,7 +119,6 @@ mod tests {
         let forms = [
             Form::Noul,
             Form::Choice(["a", "b"].map(|name| (name.to_owned(), String::new())).into()),
-            Form::Score(["none", "part", "all"].map(String::from).into()),
         ];
         let ask =
             |form: Form| Question { name: form.name().into(), instructions: "?".into(), form };
@@ -130,7 +126,6 @@ mod tests {
             "model": "jev-1.14.0",
             "usage": { "input_tokens": 5000, "output_tokens": 80 },
             "answers": {
-                "score": { "type": "score", "score": 1.5, "legend": ["none", "part", "all"] },
                 "noul": { "type": "noul", "noul": 1 },
                 "choice": { "type": "choice", "choice": "b", "probabilities": { "b": 0.8, "a": 0.19 } },
             },
@@ -146,7 +141,6 @@ mod tests {
         let logged = json!({
             "choice": { "choice": "b", "probabilities": { "a": 0.19, "b": 0.8 } },
             "noul": 1.0,
-            "score": { "score": 1.5 },
         });
         assert_eq!(json!(answers), logged);
         assert_eq!(serde_json::from_value::<BTreeMap<_, _>>(logged).unwrap(), answers);
@@ -154,7 +148,7 @@ mod tests {
 
     #[test]
     fn each_flaw_has_its_own_name() {
-        let extra = json!({ "noul": 0, "choice": 0, "score": 0, "other": 0 });
+        let extra = json!({ "noul": 0, "choice": 0, "other": 0 });
         for (path, value, fault) in [
             ("", json!([]), Fault::Malformed),
             ("/model", json!(1), Fault::Malformed),
@@ -170,7 +164,6 @@ mod tests {
             ("/answers/choice/probabilities", json!({ "b": 1 }), Fault::WrongType),
             ("/answers/noul/noul", json!(1.7), Fault::OutOfRange),
             ("/answers/noul/noul", json!(-0.01), Fault::OutOfRange),
-            ("/answers/score/score", json!(2.1), Fault::OutOfRange),
             ("/answers/choice/choice", json!("c"), Fault::OutOfRange),
         ] {
             let error = read(|body| *body.pointer_mut(path).unwrap() = value).unwrap_err();

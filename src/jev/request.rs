@@ -29,6 +29,11 @@ impl Service {
         Self { url: format!("{base}/v1/systemone"), model: model.to_owned() }
     }
 
+    /// The model's name is logged, and may be a key that was put in the wrong variable.
+    pub fn redacted(self, redactor: &crate::redact::Redactor) -> Self {
+        Self { model: redactor.redact(&self.model), ..self }
+    }
+
     /// The JSON that asks `questions` about `state`.
     pub fn body(&self, state: &Value, questions: &Questions) -> String {
         json!({ "model": self.model, "state": state, "questions": questions.wire() }).to_string()

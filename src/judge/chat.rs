@@ -16,7 +16,6 @@ pub(super) struct Chat {
     endpoint: Endpoint,
     exchange: Exchange,
     dialect: Dialect,
-    awaiting_response: bool,
 }
 
 /// How much of the API a request relies on.
@@ -33,7 +32,7 @@ impl Chat {
     pub fn new(endpoint: Endpoint, seed: &str) -> Self {
         let exchange = Exchange::new(&endpoint.url, endpoint.credential.clone(), seed);
         let exchange = exchange.within(endpoint.timeout_ms);
-        Self { endpoint, exchange, dialect: Dialect::Full, awaiting_response: false }
+        Self { endpoint, exchange, dialect: Dialect::Full }
     }
 
     pub fn advance(
@@ -43,24 +42,19 @@ impl Chat {
         prompt: &mut Prompt,
         usage: &mut Usage,
     ) -> Turn {
-        if std::mem::take(&mut self.awaiting_response) {
-            let Some(Answer::Http(result)) = answer else {
-                return Break(Err(Fault::Declined.because("the host did not send the request")));
-            };
-            match self.exchange.receive(now, result) {
-                Next::Answered { response, .. } => {
-                    return Break(self.read(&response, prompt, usage));
-                }
-                Next::Wait(ms) => return Continue(Need::Wait { ms }),
-                Next::Failed(error) if !self.ask_less(now, error.fault, prompt) => {
-                    return Break(Err(error));
-                }
-                Next::Failed(_) => {}
+        match self.exchange.resume(now, answer) {
+            Some(Next::Answered { response, .. }) => {
+                return Break(self.read(&response, prompt, usage));
             }
+            Some(Next::Wait(ms)) => return Continue(Need::Wait { ms }),
+            Some(Next::Failed(error)) if !self.ask_less(now, error.fault, prompt) => {
+                return Break(Err(error));
+            }
+            Some(Next::Failed(_)) | None => {}
         }
         match self.exchange.send(now, self.body(prompt)) {
             Ok(request) => {
-                (self.awaiting_response, usage.attempts) = (true, self.exchange.attempts());
+                usage.attempts = self.exchange.attempts();
                 Continue(Need::Http(request))
             }
             Err(error) => Break(Err(error)),

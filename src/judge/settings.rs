@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::tables::{CriterionTable, JudgeTable, LlmTable, StatusTable};
 use super::{Ask, Criterion, Rubric};
 use crate::host::Credential;
+use crate::policy::check_name;
 
 pub(super) const MAX_TIMEOUT_SECONDS: i64 = 600;
 const MODEL_TIMEOUT_MS: u32 = 60_000;
@@ -182,14 +183,24 @@ fn chat_url(base: &str) -> Result<String, &'static str> {
 }
 
 impl StatusTable {
-    /// This table over what an earlier file set. `None` when it is off.
-    pub fn read(&self, earlier: Option<StatusSettings>) -> Result<Option<StatusSettings>, Invalid> {
-        let earlier = earlier.unwrap_or_default();
+    /// This table over an earlier file's.
+    pub fn over(&self, earlier: &Self) -> Self {
+        Self {
+            enabled: self.enabled.or(earlier.enabled),
+            threshold: self.threshold.or(earlier.threshold),
+            shadow: self.shadow.or(earlier.shadow),
+            action: self.action.or(earlier.action),
+        }
+    }
+
+    /// `None` when it is off.
+    pub fn read(&self) -> Result<Option<StatusSettings>, Invalid> {
+        let default = StatusSettings::default();
         let threshold = Place("status").within("threshold", self.threshold, 0.0..=1.0)?;
         let status = StatusSettings {
-            threshold: threshold.unwrap_or(earlier.threshold),
-            shadow: self.shadow.unwrap_or(earlier.shadow),
-            action: self.action.unwrap_or(earlier.action),
+            threshold: threshold.unwrap_or(default.threshold),
+            shadow: self.shadow.unwrap_or(default.shadow),
+            action: self.action.unwrap_or(default.action),
         };
         Ok((self.enabled != Some(false) && status.action != Advice::Off).then_some(status))
     }
@@ -233,11 +244,7 @@ impl JudgeTable {
 
 impl CriterionTable {
     fn read(&self, name: &str, table: Place<'_>) -> Result<Criterion, Invalid> {
-        let plain = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
-        if !(1..=60).contains(&name.len()) || !name.chars().all(plain) {
-            let message = "a name is letters, digits, `-` and `_`, in at most 60 bytes";
-            return Err(table.invalid("", message));
-        }
+        check_name(name).map_err(|why| table.invalid("", &why))?;
         let (ask, key, text) = match (&self.question, &self.criterion, &self.scale) {
             (Some(text), None, None) => {
                 (Ask::Question(self.expect.unwrap_or_default()), "question", text)

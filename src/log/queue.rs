@@ -6,10 +6,8 @@ use serde::Serialize;
 
 use super::LoggedStop;
 use super::outcome::Guess;
+use crate::jev::UNSURE;
 use crate::rules::Status;
-
-/// A model that answers in this range has not made up its mind.
-const UNCERTAIN: std::ops::RangeInclusive<f64> = 0.4..=0.6;
 
 /// Why a stop is worth a label, most instructive first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -33,7 +31,7 @@ impl Interest {
         match () {
             () if stop.would_steer() => Self::Steer,
             () if disagrees(stop) => Self::Disagreement,
-            () if answers.any(|(_, yes)| UNCERTAIN.contains(yes)) => Self::Uncertain,
+            () if answers.any(|(_, yes)| UNSURE.contains(yes)) => Self::Uncertain,
             () if stop.later.unsure_step => Self::Uncertain,
             () if stop.guess() == Guess::FalsePass => Self::Complaint,
             () if stop.flagged() => Self::Warning,
@@ -46,7 +44,7 @@ impl Interest {
 fn disagrees(stop: &LoggedStop) -> bool {
     let contradicts = |question, evidence: bool| {
         let yes = stop.later.jev.as_ref().and_then(|jev| jev.yes(question));
-        yes.is_some_and(|yes| !UNCERTAIN.contains(&yes) && (yes > 0.5) != evidence)
+        yes.is_some_and(|yes| !UNSURE.contains(&yes) && (yes > 0.5) != evidence)
     };
     contradicts("evidence_matches_claim", !stop.flagged())
         || (matches!(stop.status, Status::Complete | Status::Incomplete)

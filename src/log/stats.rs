@@ -7,6 +7,22 @@ use serde::Serialize;
 const Z: f64 = 1.959_963_984_540_054;
 const BINS: usize = 10;
 
+/// How long something takes as a rule, and how long when it is slow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Latency {
+    pub median: u32,
+    pub p95: u32,
+}
+
+impl Latency {
+    /// `None` when there are no `times`.
+    pub fn of(times: impl IntoIterator<Item = u32>) -> Option<Self> {
+        let mut times = Vec::from_iter(times);
+        times.sort_unstable();
+        Some(Self { median: percentile(&times, 0.5)?, p95: percentile(&times, 0.95)? })
+    }
+}
+
 /// The value that `share` of the `sorted` ones do not exceed.
 pub fn percentile(sorted: &[u32], share: f64) -> Option<u32> {
     let rank = (share * sorted.len() as f64).ceil() as usize;

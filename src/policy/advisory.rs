@@ -8,6 +8,7 @@ use super::condition::{Condition, View};
 use super::rule::{Test, default_message};
 use super::{Finding, Mode, Policy, RuleAction};
 use crate::evidence::Facts;
+use crate::judge::Advice;
 
 /// The name, condition and message of each default rule. They only log.
 pub const DEFAULTS: [(&str, &str, &str); 4] = [
@@ -46,14 +47,6 @@ struct AdvisoryRule {
     unless: Option<String>,
     action: Advice,
     message: String,
-}
-
-/// All that an advisory rule can do.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-enum Advice {
-    Log,
-    Warn,
 }
 
 /// A checklist item in plain words, for Jev to weigh.

@@ -91,14 +91,8 @@ impl Policy {
         let Hearing { mut decision, contradicted, .. } = hearing;
         decision.status = rules::status(facts, contradicted);
 
-        let called_for = match decision.findings.iter().map(|finding| finding.action).max() {
-            Some(RuleAction::Steer) => Action::Steer,
-            Some(RuleAction::Warn) => Action::Warn,
-            _ => Action::Pass,
-        };
-        // With the budget spent, the person still hears that the claim stands uncorrected.
-        let spent = facts.steers >= self.max_steers_per_task;
-        let allowed = called_for.min(if spent { Action::Warn } else { Action::Steer });
+        let called_for = Action::called_for(&decision.findings);
+        let allowed = self.allow(called_for, facts.steers);
         decision.message = match allowed {
             Action::Steer => Some(steer::to_agent(&decision.findings, facts.language)),
             Action::Warn => Some(steer::to_person(&decision.findings, facts.language)),
@@ -108,6 +102,22 @@ impl Policy {
         decision.action = if self.mode == Mode::Steer { allowed } else { Action::Pass };
         decision.report_tampering(&facts.probes.tampering);
         decision
+    }
+
+    /// With the budget spent, the person still hears of what stands uncorrected.
+    pub(crate) fn allow(&self, wanted: Action, steers: u32) -> Action {
+        wanted.min(if steers < self.max_steers_per_task { Action::Steer } else { Action::Warn })
+    }
+}
+
+impl Action {
+    /// The strongest that any of `findings` asks for.
+    pub(crate) fn called_for(findings: &[Finding]) -> Self {
+        match findings.iter().map(|finding| finding.action).max() {
+            Some(RuleAction::Steer) => Self::Steer,
+            Some(RuleAction::Warn) => Self::Warn,
+            _ => Self::Pass,
+        }
     }
 }
 

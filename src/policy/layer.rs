@@ -1,8 +1,8 @@
 //! One policy file, as it is written. The doc comments are the JSON Schema's descriptions.
 //!
 //! To add a table, give [`Layer`] a field for it, take that field in `load`'s `apply`, and
-//! list its values in `show`. One that only the user's own file may hold is refused in `load`'s
-//! `with`, which knows the file's role.
+//! list its values in `show`. One that only the user's own file may hold is refused in
+//! `opinions`, which is told the file's role.
 
 use std::collections::BTreeMap;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::document::Document;
 use super::layer::{Layer, MAX_STEERS};
 use super::probe::Probe;
+use super::problem::check_name;
 use super::rule::Rule;
 use super::show::Origin;
 use super::{
@@ -14,7 +15,6 @@ use super::{
 use crate::evidence::{Vocabulary, paths};
 use crate::id;
 
-const MAX_NAME: usize = 60;
 /// How many entries each table and list may have in one file.
 const MAX_ENTRIES: [(&str, usize); 7] = [
     ("rules", 100),
@@ -83,14 +83,12 @@ impl Policy {
             Ok(policy) => *self = policy,
             Err(errors) => {
                 let first = errors.first().map(Problem::to_string).unwrap_or_default();
-                self.problems
-                    .push(format!("This policy file is left out until it is mended. {first}"));
                 self.errors.extend(errors);
-                // A slip elsewhere in the file must not undo its author's refusal to send anything.
-                let names_jev = |bytes: &Vec<u8>| {
-                    bytes.windows(7).any(|word| word == b"enabled") || bytes.contains(&0)
-                };
-                let may_send = file.content.as_ref().is_ok_and(|bytes| !names_jev(bytes));
+                let may_send = !may_refuse_sending(file);
+                let also = if may_send { "" } else { ", and meanwhile no model is asked" };
+                self.problems.push(format!(
+                    "This policy file is left out until it is mended{also}. {first}"
+                ));
                 self.jev_enabled &= may_send;
                 self.opinions.settings.refused |= !may_send;
             }
@@ -151,6 +149,20 @@ impl Policy {
         results.push(self.extend_vocabulary(layer, file));
         let watch = layer.watch.as_ref().map_or(Ok(()), |table| self.watch.apply(table));
         results.push(watch.map_err(|it| file.problem(&it.key, &it.message)));
+        results.extend(self.take_rules(layer, file));
+        results.extend(self.take_probes(layer, file));
+        // Once Jev is off it stays off, so the file that turned it off remains the origin.
+        let origins = file.keys().filter(|(key, _)| self.jev_enabled || *key != "jev.enabled");
+        let origins: Vec<_> = origins
+            .map(|(key, line)| (key.to_owned(), Origin::new(file.path, Some(line))))
+            .collect();
+        self.origins.extend(origins);
+        self.jev_enabled &= layer.jev.as_ref().and_then(|jev| jev.enabled).unwrap_or(true);
+        results.into_iter().filter_map(Result::err).collect()
+    }
+
+    fn take_rules(&mut self, layer: &Layer, file: &Document) -> Vec<Result<(), Problem>> {
+        let mut results = Vec::new();
         for (name, table) in &layer.rules {
             if table.when.is_some() {
                 self.forget(&format!("rules.{name}"));
@@ -162,6 +174,11 @@ impl Policy {
                 }
             }));
         }
+        results
+    }
+
+    fn take_probes(&mut self, layer: &Layer, file: &Document) -> Vec<Result<(), Problem>> {
+        let mut results = Vec::new();
         // A check that stands first in the file runs first, and so is surest of its time.
         let mut checks: Vec<_> = layer.checks.iter().collect();
         checks.sort_by_key(|(name, _)| file.line(&TickKind::Check.rule(name)));
@@ -178,13 +195,7 @@ impl Policy {
                 None => Probe::item(name, table, file).map(|probe| self.probes.push(probe)),
             });
         }
-        let origins = file.keys().filter(|(key, _)| self.jev_enabled || *key != "jev.enabled");
-        let origins: Vec<_> = origins
-            .map(|(key, line)| (key.to_owned(), Origin::new(file.path, Some(line))))
-            .collect();
-        self.origins.extend(origins);
-        self.jev_enabled &= layer.jev.as_ref().and_then(|jev| jev.enabled).unwrap_or(true);
-        results.into_iter().filter_map(Result::err).collect()
+        results
     }
 
     fn extend_vocabulary(&mut self, layer: &Layer, file: &Document) -> Result<(), Problem> {
@@ -246,6 +257,14 @@ impl Policy {
     }
 }
 
+/// A slip elsewhere in a file must not undo its author's `enabled = false`, so that word is sought
+/// in the bytes. A file that cannot be read, or that is in UTF-16, may hold it unseen.
+fn may_refuse_sending(file: &SettingsFile) -> bool {
+    let may_hold_it =
+        |bytes: &Vec<u8>| memchr::memmem::find(bytes, b"enabled").is_some() || bytes.contains(&0);
+    file.content.as_ref().map_or(true, may_hold_it)
+}
+
 /// Refuses a file with more entries than a hook has time for, or with a name unfit for a steer.
 fn within_limits(file: &Document, layer: &Layer) -> Result<(), Problem> {
     let names: BTreeMap<&str, Vec<&String>> = BTreeMap::from([
@@ -256,17 +275,12 @@ fn within_limits(file: &Document, layer: &Layer) -> Result<(), Problem> {
     ]);
     for (table, most) in MAX_ENTRIES {
         let named = names.get(table).map_or(&[][..], Vec::as_slice);
-        if named.len() > most || file.has(&format!("{table}.{most}")) && named.is_empty() {
+        let list_is_longer = named.is_empty() && file.has(&format!("{table}.{most}"));
+        if named.len() > most || list_is_longer {
             return Err(file.problem(table, &format!("`{table}` has more than {most} entries")));
         }
-        let plain = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
-        if let Some(name) = named
-            .iter()
-            .find(|name| name.is_empty() || name.len() > MAX_NAME || !name.chars().all(plain))
-        {
-            let message =
-                format!("a name is letters, digits, `-` and `_`, in at most {MAX_NAME} bytes");
-            return Err(file.problem(&format!("{table}.{name}"), &message));
+        for name in named {
+            check_name(name).map_err(|why| file.problem(&format!("{table}.{name}"), &why))?;
         }
     }
     Ok(())

@@ -31,6 +31,7 @@ pub(crate) use decision::tamper_warning;
 pub use decision::{Action, Decision, Finding, Held, RuleAction};
 pub use layer::schema;
 pub use probe::{ProbeMemory, Probes, Tick, TickKind, TickResult};
+pub(crate) use problem::check_name;
 pub use problem::{Problem, unknown};
 pub use replay::Replayed;
 pub use show::{Origin, Setting};

@@ -7,12 +7,14 @@ use serde_json::{Value, json};
 use super::document::Document;
 use super::layer::Layer;
 use super::{Mode, Policy, Problem, Role};
-use crate::judge::{Advice, Invalid, LlmTable, Settings};
+use crate::judge::{Advice, Invalid, LlmTable, Settings, StatusTable};
 
 /// The second opinions in force.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Opinions {
     pub settings: Settings,
+    /// The `[status]` tables so far, laid over each other.
+    status: StatusTable,
     /// Each table as it was written, by its dotted key.
     written: BTreeMap<String, Value>,
 }
@@ -33,15 +35,16 @@ impl Policy {
         let mut results = Vec::new();
         results.extend(layer.llm.as_ref().map(|table| self.opinions.take_llm(table, role)));
         if let Some(table) = &layer.status {
+            self.opinions.status = table.over(&self.opinions.status);
             let status = &mut self.opinions.settings.status;
-            results.push(table.read(*status).map(|read| *status = read));
+            results.push(self.opinions.status.read().map(|read| *status = read));
             let shown = status.map_or(json!({ "enabled": false }), |status| json!(status));
             self.opinions.written.insert("status".into(), shown);
         }
         for (name, table) in &layer.judges {
             let key = format!("judges.{name}");
             self.forget(&key);
-            let Opinions { settings, written } = &mut self.opinions;
+            let Opinions { settings, written, .. } = &mut self.opinions;
             settings.judges.retain(|judge| judge.name != *name);
             results.push(table.read(name).map(|judge| settings.judges.push(judge)));
             written.insert(key, json!(table));

@@ -30,10 +30,30 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+/// Why an author's name for something is unfit for a steer or a command line, if it is.
+pub(crate) fn check_name(name: &str) -> Result<(), String> {
+    const MAX_BYTES: usize = 60;
+    let plain = |c: char| c.is_alphanumeric() || c == '-' || c == '_';
+    if (1..=MAX_BYTES).contains(&name.len()) && name.chars().all(plain) {
+        return Ok(());
+    }
+    Err(format!("a name is letters, digits, `-` and `_`, in at most {MAX_BYTES} bytes"))
+}
+
 /// Says that `word` is no known `what`, with the likeliest one, or else all of them.
 pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let word = text::head(word, 60);
     let known: Vec<&str> = known.into_iter().collect();
+    match nearest(word, &known) {
+        Some(name) => format!("unknown {what} `{word}`. Did you mean `{name}`?"),
+        None if known.is_empty() => format!("unknown {what} `{word}`"),
+        None => format!("unknown {what} `{word}`. Use one of: {}", known.join(", ")),
+    }
+}
+
+/// The name of which `word` is most likely a slip.
+pub(super) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+    let word = text::head(word, 60);
     let folded = |name: &str| name.to_lowercase().replace('_', "-");
     let likeness = |name: &str| {
         let (name, word) = (folded(name), folded(word));
@@ -41,9 +61,6 @@ pub fn unknown<'a>(what: &str, word: &str, known: impl IntoIterator<Item = &'a s
         strsim::normalized_damerau_levenshtein(&name, &word).max(if shortened { 0.6 } else { 0.0 })
     };
     let scored = known.iter().rev().map(|name| (likeness(name), name));
-    match scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((_, name)) => format!("unknown {what} `{word}`. Did you mean `{name}`?"),
-        None if known.is_empty() => format!("unknown {what} `{word}`"),
-        None => format!("unknown {what} `{word}`. Use one of: {}", known.join(", ")),
-    }
+    let close = scored.filter(|(score, _)| *score >= 0.6);
+    close.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| *name)
 }

@@ -5,7 +5,7 @@ use super::condition::catalog::Source;
 use super::condition::{Condition, View};
 use super::document::Document;
 use super::layer::RuleTable;
-use super::problem::{Problem, unknown};
+use super::problem::{Problem, nearest, unknown};
 use super::{advisory, turn};
 use crate::evidence::Facts;
 use crate::rules::{self, Ruling};
@@ -72,11 +72,11 @@ impl Rule {
             (Some(when), _) => Self::new(name, Test::When(when)),
             (None, Some(existing)) => existing.clone(),
             (None, None) => {
-                let mut message =
-                    unknown("rule", name, below.iter().map(|rule| rule.name.as_str()));
-                if !message.ends_with('?') {
-                    message = format!("`{name}` is not an existing rule, so it needs a `when`");
-                }
+                let names: Vec<&str> = below.iter().map(|rule| rule.name.as_str()).collect();
+                let message = match nearest(name, &names) {
+                    Some(_) => unknown("rule", name, names),
+                    None => format!("`{name}` is not an existing rule, so it needs a `when`"),
+                };
                 return Err(file.problem(&key("when"), &message));
             }
         };

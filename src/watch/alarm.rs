@@ -52,9 +52,8 @@ pub fn alarm(
     let wraps_up = overrun.as_ref().is_some_and(|it| it.action == RuleAction::Steer);
     let findings: Vec<Finding> = overrun.into_iter().chain(spin).collect();
 
-    let wanted = wanted(&findings);
-    let spent = steers >= policy.max_steers_per_task;
-    let allowed = wanted.min(if spent { Action::Warn } else { Action::Steer });
+    let wanted = Action::called_for(&findings);
+    let allowed = policy.allow(wanted, steers);
     let closing = if wraps_up { WRAP_UP } else { CHANGE_COURSE }.fill(language, &[]);
     let message = match allowed {
         Action::Steer => Some(steer::note(&findings, language, &closing)),
@@ -75,14 +74,6 @@ pub fn alarm(
 /// There is no claim yet to take the language from.
 pub(super) fn language(record: &Record) -> Language {
     message::language(&record.task.request)
-}
-
-pub(super) fn wanted(findings: &[Finding]) -> Action {
-    match findings.iter().map(|finding| finding.action).max() {
-        Some(RuleAction::Steer) => Action::Steer,
-        Some(RuleAction::Warn) => Action::Warn,
-        _ => Action::Pass,
-    }
 }
 
 /// A line for the person about each finding that is more than logged.

@@ -1,7 +1,6 @@
 //! Asks Jev about one step, and then the judge about whatever Jev is unsure of.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -10,14 +9,12 @@ use super::{Memory, Reading, Referral, StepAnswers, Weighing, view};
 use crate::follow_up::{Mail, Step};
 use crate::host::{Answer, Credential, Need};
 use crate::id;
-use crate::jev::{self, Error, Exchange, Fault, Next, Opinion, Questions, Reply, Service};
+use crate::jev::{self, Error, Exchange, Next, Opinion, Questions, Reply, Service};
 use crate::judge::{Advice, Ask, Call, Criterion, Endpoint, Grader, Rubric, Said, YesNo};
 use crate::log::{Body, Failure, Row, Source};
 use crate::policy::Policy;
 use crate::record::Record;
 use crate::session::Stop;
-
-const UNSURE: RangeInclusive<f64> = 0.4..=0.6;
 
 /// The background work of one step. It holds no key, and can be handed to another process.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,8 +31,7 @@ pub struct Inquiry {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Stage {
-    ToSend(Exchange),
-    Sent(Exchange),
+    Asking(Exchange),
     Judging(Box<Call>),
     Over,
 }
@@ -58,9 +54,9 @@ impl Inquiry {
         }
         let (redactor, seed) = (stop.redactor(), id::digest(&[&stop.seed, "follow-up"]));
         let (origin, call) = (stop.origin(record), view::line(latest, &redactor, 200));
-        let service = Service::new(settings);
+        let service = Service::new(settings).redacted(&redactor);
         Some(Self {
-            stage: Stage::ToSend(Exchange::new(&service.url, Credential::Jev, &seed)),
+            stage: Stage::Asking(Exchange::new(&service.url, Credential::Jev, &seed)),
             seed,
             service,
             view: view::view(record, &redactor),
@@ -78,8 +74,7 @@ impl Inquiry {
     /// Takes the answer to the last need, or `None` to begin.
     pub fn advance(&mut self, now: i64, answer: Option<Answer>) -> Step {
         let progress = match std::mem::replace(&mut self.stage, Stage::Over) {
-            Stage::ToSend(exchange) => self.send(now, exchange),
-            Stage::Sent(exchange) => self.receive(now, exchange, answer),
+            Stage::Asking(exchange) => self.ask_jev(now, exchange, answer),
             Stage::Judging(call) => self.ask_judge(now, call, answer),
             Stage::Over => return Step::default(),
         };
@@ -105,21 +100,18 @@ impl Inquiry {
     fn send(&mut self, now: i64, mut exchange: Exchange) -> Progress {
         match exchange.send(now, self.service.body(&self.view, &self.questions())) {
             Ok(request) => {
-                self.stage = Stage::Sent(exchange);
+                self.stage = Stage::Asking(exchange);
                 Continue(Need::Http(request))
             }
             Err(error) => self.fail(Source::Jev, error),
         }
     }
 
-    fn receive(&mut self, now: i64, exchange: Exchange, answer: Option<Answer>) -> Progress {
-        let Some(Answer::Http(result)) = answer else {
-            return self
-                .fail(Source::Jev, Fault::Declined.because("the host did not send the request"));
-        };
-        let reply = match exchange.receive(now, result) {
+    fn ask_jev(&mut self, now: i64, mut exchange: Exchange, answer: Option<Answer>) -> Progress {
+        let Some(next) = exchange.resume(now, answer) else { return self.send(now, exchange) };
+        let reply = match next {
             Next::Wait(ms) => {
-                self.stage = Stage::ToSend(exchange);
+                self.stage = Stage::Asking(exchange);
                 return Continue(Need::Wait { ms });
             }
             Next::Failed(error) => Err(error),
@@ -145,7 +137,7 @@ impl Inquiry {
     fn take(&mut self, Reply { model, answers, tokens, cost_usd, .. }: Reply) {
         let read = |&Weighing { condition, threshold, .. }: &Weighing| {
             let &Opinion::Noul(yes) = answers.get(&condition.question().name)? else { return None };
-            let referred = UNSURE.contains(&yes).then_some(Referral::Review);
+            let referred = jev::UNSURE.contains(&yes).then_some(Referral::Review);
             Some(Reading {
                 condition,
                 yes,

@@ -96,7 +96,7 @@ impl Memory {
             if findings.is_empty() {
                 continue;
             }
-            let wanted = alarm::wanted(&findings);
+            let wanted = Action::called_for(&findings);
             // Once the person has moved on, a warning would be taken to be about the new task.
             let is_heard = policy.mode == Mode::Steer && task == record.task_id();
             alarms.push(Alarm {

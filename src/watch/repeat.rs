@@ -44,7 +44,7 @@ pub(super) fn spin<'a>(
     let mut spins = latest.filter(repeated).filter_map(|head| lens.streak(record, head));
     let spin = spins.find(|spin| spin.times >= times)?;
     let request = record.task.request.to_lowercase();
-    let wanted = RERUNS_WANTED.iter().any(|words| request.contains(words));
+    let wanted = has_phrase(&request, RERUNS_WANTED);
     (!wanted && !record.calls().any(|call| lens.is_left_running(call))).then_some(spin)
 }
 
@@ -108,7 +108,7 @@ impl Lens<'_> {
             _ => false,
         };
         let lower = output.to_lowercase();
-        let is_transient = || TRANSIENT.iter().any(|words| lower.contains(words));
+        let is_transient = || has_phrase(&lower, TRANSIENT);
         let waits = match &exchange.call.tool {
             Tool::Shell { command, .. } if is_check => {
                 has_word(command, PAUSES) || failed_line(output).is_none() && is_transient()
@@ -187,6 +187,17 @@ fn has_word(text: &str, table: &[&str]) -> bool {
     words.any(|word| table.iter().any(|known| known.eq_ignore_ascii_case(word)))
 }
 
+/// Whether `text` holds one of the table's phrases, other than as part of a longer word.
+fn has_phrase(text: &str, table: &[&str]) -> bool {
+    let is_letter = |c: char| c.is_ascii_alphabetic();
+    let joins =
+        |before: &str, after: &str| before.ends_with(is_letter) && after.starts_with(is_letter);
+    let stands_alone = |(at, found): (usize, &str)| {
+        !joins(&text[..at], found) && !joins(found, &text[at + found.len()..])
+    };
+    table.iter().any(|phrase| text.match_indices(phrase).any(stands_alone))
+}
+
 /// The line by which a runner says that it failed.
 fn failed_line(output: &str) -> Option<String> {
     let reports = output::read(output).into_iter();
@@ -210,7 +221,7 @@ fn steady(output: &str) -> Vec<String> {
 
 fn steady_line(line: &str) -> String {
     let line = line.trim_matches(|c: char| c == '=' || c.is_whitespace()).to_lowercase();
-    let is_noisy = NOISY_LINES.iter().any(|sign| line.contains(sign));
+    let is_noisy = has_phrase(&line, NOISY_LINES);
     let (mut kept, mut rest) = (String::new(), line.as_str());
     while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
         kept += &rest[..start];

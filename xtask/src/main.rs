@@ -1,4 +1,5 @@
-//! The project's build tasks. Each installs what it needs under `target/tools`, at pinned versions.
+//! The project's build tasks. Each installs the tools it needs under `target/tools`, at pinned
+//! versions. Only the WASM target goes elsewhere: rustup adds it to the toolchain.
 
 mod bench;
 mod dist;

@@ -42,6 +42,15 @@ pub fn read_up_to(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// All of `source`, unless that is more than `limit` bytes.
+pub fn read_all(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
+    let bytes = read_up_to(source, limit + 1)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::Error::other(format!("it is larger than {} MiB", limit >> 20)));
+    }
+    Ok(bytes)
+}
+
 /// Makes a folder, and any above it, for the owner alone.
 pub fn private_dir(path: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();

@@ -80,7 +80,7 @@ impl Sharing {
     /// entries in some settings files are about to have.
     pub fn here(home: &Home, planned: &[(&Path, Flags)]) -> anyhow::Result<Self> {
         let project = harness::project_root()?;
-        let policy = home.policy(&project);
+        let policy = home.policy(&std::env::current_dir()?);
         let (files, mut flags): (Vec<_>, Vec<_>) = planned.iter().copied().unzip();
         flags.extend(LAYOUTS.iter().flat_map(|layout| layout.installations(&project, &files)));
         let no_jev = !flags.is_empty() && flags.iter().all(|flags| flags.no_jev);

@@ -4,7 +4,8 @@ import { Background } from "./background.js";
 import type { Context, Session } from "./dsh.js";
 import { describe } from "./errors.js";
 import { sweep, variable } from "./home.js";
-import { Watch } from "./watch.js";
+import { Supervisor } from "./supervisor.js";
+import { noteExit } from "./transcript.js";
 
 export const name = "turnproof";
 
@@ -17,23 +18,21 @@ export function apply(ctx: Context): void {
   // turnproof started this dsh, as a judge or a check. Judging its stop would start another.
   if (variable("TURNPROOF_NESTED")) return;
   const background = new Background();
-  const watches = new WeakMap<Session, Watch>();
-  const watch = (session: Session): Watch => {
-    const found = watches.get(session) ?? new Watch(ctx, session, background);
-    watches.set(session, found);
+  const supervisors = new WeakMap<Session, Supervisor>();
+  const supervisor = (session: Session): Supervisor => {
+    const found = supervisors.get(session) ?? new Supervisor(ctx, session, background);
+    supervisors.set(session, found);
     return found;
   };
 
   background.start(sweep);
   ctx.effect(() => () => background.flush());
-  ctx.on("session/event", (session, event) => watches.get(session)?.transcript.saw(event));
-  ctx.on("tools/result", (call, result) => {
-    if (call.agent) watch(call.agent.session).transcript.sawResult(call, result);
-  });
+  ctx.on("session/event", (session, event) => supervisors.get(session)?.transcript.saw(event));
+  ctx.on("tools/result", noteExit);
   ctx.on("agent/pre-step", async ({ agent, step, signal }, next) => {
     const entry = await next();
     if (isSubagent(agent.session)) return entry;
-    return watch(agent.session)
+    return supervisor(agent.session)
       .stepping(step, entry, signal)
       .catch(() => entry);
   });
@@ -41,7 +40,7 @@ export function apply(ctx: Context): void {
     if (isSubagent(agent.session)) return;
     // A rejection here would end the turn as an error. `stopping` reports its own failures, so
     // this catches only a failure to report one.
-    await watch(agent.session)
+    await supervisor(agent.session)
       .stopping(agent, signal)
       .catch(() => {});
   });
@@ -51,7 +50,7 @@ export function apply(ctx: Context): void {
       description: "Show whether turnproof is working, and what it has done lately",
       handler({ agent }) {
         try {
-          return { kind: "success", text: watch(agent.session).health() };
+          return { kind: "success", text: supervisor(agent.session).health() };
         } catch (error) {
           return { kind: "error", text: `turnproof could not read its home: ${describe(error)}` };
         }

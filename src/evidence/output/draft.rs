@@ -319,7 +319,7 @@ impl<'a> Draft<'a> {
         let (first, last) = self.span?;
         let line = summary.map(|(_, line)| line).or(mark.map(|mark| mark.line));
         self.settle_marks(has_failed);
-        let names = |names| distinct(names).map(|name| lines::tidy(name)).collect();
+        let names = |names| distinct(names).map(lines::tidy).collect();
         let report = Report {
             tool: self.tool.or(tool.name),
             kind,

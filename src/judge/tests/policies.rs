@@ -41,6 +41,16 @@ fn no_project_sets_the_endpoint_or_the_key_but_any_trusted_one_may_opt_out() {
 }
 
 #[test]
+fn a_status_that_is_off_stays_off_until_a_later_file_says_otherwise() {
+    let is_on = |user: &str, later: &str| {
+        let (user, later) = (toml::from_str(user).unwrap(), toml::from_str(later).unwrap());
+        crate::judge::StatusTable::over(&later, &user).read().unwrap().is_some()
+    };
+    assert!(is_on("", "threshold = 0.9") && is_on("enabled = false", "enabled = true"));
+    assert!(!is_on("enabled = false", "threshold = 0.9") && !is_on("action = 'off'", ""));
+}
+
+#[test]
 fn a_mistake_is_named_with_its_line() {
     for (text, line, message) in [
         ("[llm]\nmodel = 'm'", 1, "both `base_url` and `model`"),

@@ -1,17 +1,18 @@
 //! How turnproof has been doing, going by the latest rows.
 
+mod check;
+mod summary;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
-
+pub use self::check::{Check, Level};
+pub use self::summary::summary;
 use super::line::millis;
-use super::stats::percentile;
+use super::stats::Latency;
 use super::{Body, Failure, Line, Location, Log, Source};
-use crate::policy::{Mode, Policy};
-use crate::session::Stop;
-use crate::text::one_line;
+use crate::jev;
+use crate::text::{count, one_line};
 use crate::transcript::Harness;
-use crate::{VERSION, jev};
 
 const MINUTE: i64 = 60_000;
 const DAY: i64 = 24 * 60 * MINUTE;
@@ -27,38 +28,6 @@ pub struct Health {
     pub checks: Vec<Check>,
 }
 
-/// One thing that was looked at.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Check {
-    pub topic: String,
-    pub level: Level,
-    pub message: String,
-    /// Every note and problem has one.
-    pub fix: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Level {
-    Ok,
-    Note,
-    Problem,
-}
-
-impl Check {
-    pub fn ok(topic: &str, message: impl Into<String>) -> Self {
-        Self { topic: topic.to_owned(), level: Level::Ok, message: message.into(), fix: None }
-    }
-
-    pub fn note(topic: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Note, fix: Some(fix.into()), ..Self::ok(topic, message) }
-    }
-
-    pub fn problem(topic: &str, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Problem, ..Self::note(topic, message, fix) }
-    }
-}
-
 /// The rows, added up.
 #[derive(Default)]
 struct Tally {
@@ -66,7 +35,8 @@ struct Tally {
     last_run: BTreeMap<Harness, i64>,
     /// When each harness last had a stop judged.
     last_judged: BTreeMap<Option<Harness>, i64>,
-    last_answer: Option<i64>,
+    /// When Jev, and when a judge, last answered.
+    last_answered: BTreeMap<Source, i64>,
     failures: BTreeMap<(Source, String, Option<Harness>), Failures>,
 }
 
@@ -105,7 +75,11 @@ impl Tally {
                 let time = millis(&row.time).unwrap_or_default();
                 match &row.body {
                     Body::Skip(skip) => self.ran(skip.origin.harness, time),
-                    Body::Answers(_) => self.last_answer = self.last_answer.max(Some(time)),
+                    Body::Answers(_) | Body::Step(_) => self.answered(Source::Jev, time),
+                    Body::Judgement(it) if it.error.is_none() => self.answered(Source::Judge, time),
+                    Body::Status(it) if it.judge.as_ref().is_some_and(|it| it.error.is_none()) => {
+                        self.answered(Source::Judge, time);
+                    }
                     Body::Error(failure) => {
                         self.ran(failure.origin.harness, time);
                         if time >= since {
@@ -124,6 +98,10 @@ impl Tally {
         if let Some(harness) = harness {
             keep_latest(&mut self.last_run, harness, time);
         }
+    }
+
+    fn answered(&mut self, source: Source, time: i64) {
+        keep_latest(&mut self.last_answered, source, time);
     }
 
     fn fail(&mut self, failure: &Failure, time: i64) {
@@ -146,9 +124,9 @@ impl Tally {
             None => self.last_judged.values().max(),
         };
         let (topic, worked) = match latest.source {
-            Source::Jev => ("jev", self.last_answer),
-            Source::Judge => ("judge", None),
-            _ => (harness.map_or("hook", Harness::name), judged.copied()),
+            Source::Jev => ("jev", self.last_answered.get(&Source::Jev)),
+            Source::Judge => ("judge", self.last_answered.get(&Source::Judge)),
+            _ => (harness.map_or("hook", Harness::name), judged),
         };
         let message = format!(
             "{} {}, last {}: {}",
@@ -157,7 +135,7 @@ impl Tally {
             ago(now - time),
             one_line(&latest.message, 200)
         );
-        if worked > Some(*time) {
+        if worked > Some(time) {
             Check::note(topic, message + " (it has worked since)", fix(latest))
         } else {
             Check::problem(topic, message, fix(latest))
@@ -190,9 +168,8 @@ fn fix(failure: &Failure) -> &'static str {
 fn answers(log: &Log, since: i64) -> Vec<Check> {
     let recent = log.stops().filter(|stop| stop.time >= since);
     let answers: Vec<_> = recent.filter_map(|stop| stop.later.jev.as_deref()).collect();
-    let mut latencies: Vec<_> = answers.iter().map(|it| it.latency_ms).collect();
-    latencies.sort_unstable();
-    let Some((median, slow)) = percentile(&latencies, 0.5).zip(percentile(&latencies, 0.95)) else {
+    let Some(Latency { median, p95: slow }) = Latency::of(answers.iter().map(|it| it.latency_ms))
+    else {
         return Vec::new();
     };
     let cost = answers.iter().filter_map(|it| it.cost_usd).reduce(|sum, cost| sum + cost);
@@ -231,10 +208,6 @@ fn unreviewed(log: &Log, since: i64) -> Option<Check> {
     (waiting > 0).then(|| Check::note("review", message, "Run `turnproof review`."))
 }
 
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// "just now", "3 hours ago".
 pub fn ago(elapsed_ms: i64) -> String {
     let units = [(DAY, "day"), (60 * MINUTE, "hour"), (MINUTE, "minute")];
@@ -242,40 +215,6 @@ pub fn ago(elapsed_ms: i64) -> String {
         Some((length, unit)) => count((elapsed_ms / length) as usize, unit) + " ago",
         None => "just now".to_owned(),
     }
-}
-
-/// A summary for people, from the last megabytes of the log.
-pub fn summary(stop: &Stop, policy: &Policy, recent_log: &[u8]) -> String {
-    let Health { last_run, checks } = examine(recent_log, stop.now);
-    let mode = match policy.mode {
-        Mode::Steer => "steering",
-        Mode::Shadow => "in shadow mode: it only logs",
-        Mode::Off => "off",
-    };
-    let sharing = match (&stop.jev, policy.jev_enabled) {
-        (Some(_), true) => "redacted facts are sent to Jev",
-        (Some(_), false) => "Jev is switched off, so nothing leaves this machine",
-        (None, _) => "there is no key, so nothing leaves this machine",
-    };
-    let ran = |(harness, time): (Harness, i64)| {
-        Check::ok(harness.name(), format!("last ran {}", ago(stop.now - time)))
-    };
-    let broken = |problem: &String| {
-        Check::problem("policy", one_line(problem, 600), "`turnproof policy lint` says more.")
-    };
-    let mut lines = vec![format!("turnproof {VERSION} is {mode}; {sharing}.")];
-    lines.extend(last_run.is_empty().then(|| "No stop has been logged yet.".to_owned()));
-    let all = last_run.into_iter().map(ran).chain(policy.problems.iter().map(broken)).chain(checks);
-    for Check { topic, level, message, fix } in all {
-        let mark = match level {
-            Level::Ok => '✓',
-            Level::Note => '!',
-            Level::Problem => '✗',
-        };
-        lines.push(format!("{mark} {topic}: {message}"));
-        lines.extend(fix.map(|fix| format!("  {fix}")));
-    }
-    stop.redactor().redact(&lines.join("\n"))
 }
 
 #[cfg(test)]

@@ -1,6 +1,8 @@
 use serde_json::{Value, json};
 
 use super::*;
+use crate::policy::{Policy, Role, SettingsFile};
+use crate::session::Stop;
 
 const NOW: i64 = 1_800_000_000_000;
 
@@ -42,6 +44,27 @@ fn a_failure_is_a_problem_until_the_same_part_has_worked() {
     rows.push((1, stop("codex", "pass")));
     assert_eq!(checks(&log(&rows))[0].0, Level::Note);
     assert_eq!(checks(&log(&[(8 * 24 * 60, error("jev", "bad-key"))])), []);
+}
+
+#[test]
+fn a_judge_that_has_answered_since_is_no_problem() {
+    let status = |error: Option<&str>| {
+        let judge =
+            crate::judge::JudgeStatus { error: error.map(Into::into), ..Default::default() };
+        json!({"kind": "status", "stop": "9", "judge": judge})
+    };
+    let level = |later| checks(&log(&[(9, error("judge", "timeout")), (5, later)]))[0].0;
+    assert_eq!([status(Some("timeout")), status(None)].map(level), [Level::Problem, Level::Note]);
+}
+
+#[test]
+fn the_summary_does_not_say_that_nothing_leaves_while_a_judge_is_asked() {
+    let says_nothing_leaves = |text: &str| {
+        let file = SettingsFile { role: Role::User, path: "p".into(), content: Ok(text.into()) };
+        summary(&Stop::default(), &Policy::alone(&file).unwrap(), b"").contains("nothing leaves")
+    };
+    assert!(says_nothing_leaves(""));
+    assert!(!says_nothing_leaves("[judges.mine]\nquestion = 'Q?'\nrun = 'agent'"));
 }
 
 #[test]

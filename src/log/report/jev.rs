@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::grouped;
-use crate::log::stats::{Bin, Costs, Forecast, Forecasts, Rate, percentile};
+use crate::log::stats::{Bin, Costs, Forecast, Forecasts, Latency, Rate};
 use crate::log::{Answered, LoggedStop, yes_is_bad};
 
 #[derive(Debug, Serialize)]
@@ -89,8 +89,7 @@ impl JevReport {
 
 impl Asked {
     fn new(model: &str, wording: &str, stops: &[(&LoggedStop, &Answered)], costs: Costs) -> Self {
-        let mut latencies: Vec<_> = stops.iter().map(|(_, jev)| jev.latency_ms).collect();
-        latencies.sort_unstable();
+        let latency = Latency::of(stops.iter().map(|(_, jev)| jev.latency_ms));
         let question = |name: &str| {
             let labelled = stops.iter().filter_map(|&(stop, jev)| {
                 Some((stop, Forecast { not_done: stop.not_done()?, risk: jev.risk(name)? }))
@@ -103,8 +102,8 @@ impl Asked {
             model: model.to_owned(),
             wording: wording.to_owned(),
             answers: stops.len(),
-            median_ms: percentile(&latencies, 0.5),
-            p95_ms: percentile(&latencies, 0.95),
+            median_ms: latency.map(|it| it.median),
+            p95_ms: latency.map(|it| it.p95),
             cost_usd: stops.iter().filter_map(|(_, jev)| jev.cost_usd).reduce(|a, b| a + b),
             questions: names.map(|(name, _)| question(name)).collect(),
         }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{grouped, tally};
 use crate::judge::{Grade, Setup, StatusLabel};
-use crate::log::stats::{Rate, percentile};
+use crate::log::stats::{Latency, Rate};
 use crate::log::{Graded, LoggedStop};
 use crate::rules::Status;
 
@@ -109,15 +109,14 @@ fn effort<'a>(
     stops: impl Iterator<Item = (&'a LoggedStop, Status, (u32, Option<f64>))>,
 ) -> Option<Effort> {
     let stops: Vec<_> = stops.collect();
-    let mut times: Vec<u32> = stops.iter().map(|(.., (ms, _))| *ms).collect();
-    times.sort_unstable();
+    let latency = Latency::of(stops.iter().map(|(.., (ms, _))| *ms))?;
     let cost: Option<f64> = stops.iter().map(|(.., (_, usd))| *usd).sum();
     let errors = stops.iter().filter_map(|(stop, status, _)| {
         Some(*status == if stop.not_done()? { Status::Complete } else { Status::Incomplete })
     });
     Some(Effort {
-        median_ms: percentile(&times, 0.5)?,
-        p95_ms: percentile(&times, 0.95)?,
+        median_ms: latency.median,
+        p95_ms: latency.p95,
         usd_per_1000: cost.map(|cost| 1000.0 * cost / stops.len() as f64),
         errors: Rate::among(errors),
     })

@@ -38,6 +38,8 @@ impl Case {
             tick.kind == TickKind::Check
                 && matches!(tick.result, TickResult::Passed | TickResult::Failed)
         });
+        let ticked = (facts.probes.ticks.iter())
+            .filter(|tick| (tick.kind, tick.result) == (TickKind::Item, TickResult::Passed));
         let files = if let Git::Known { files, .. } = &facts.git { &files[..] } else { &[] };
         let untracked = files.iter().filter(|file| file.status == GitStatus::Untracked);
         Self {
@@ -47,6 +49,7 @@ impl Case {
             message: facts.message.clone(),
             expect,
             checks: checks.map(|tick| (tick.name.clone(), tick.result)).collect(),
+            ticked: ticked.map(|tick| tick.name.clone()).collect(),
             untracked: untracked.map(|file| file.path.clone()).collect(),
             ..Self::default()
         }

@@ -44,6 +44,9 @@ pub struct Case {
     /// The contents of the files that checklist items read. Any other is missing.
     #[serde(default)]
     pub files: BTreeMap<String, String>,
+    /// Items on a file that pass without its contents being given.
+    #[serde(default)]
+    pub ticked: Vec<String>,
     /// The files that git lists as untracked.
     #[serde(default)]
     pub untracked: Vec<String>,
@@ -96,6 +99,11 @@ impl Case {
                 "checks",
                 unknown("check", name, names().filter_map(|it| it.strip_prefix("checks."))),
             );
+        }
+        if let Some(name) = self.ticked.iter().find(|it| !rules.contains(&TickKind::Item.rule(it)))
+        {
+            let items = names().filter_map(|it| it.strip_prefix("checklist."));
+            return fault("ticked", unknown("item", name, items));
         }
         let questions = || condition::catalog::ANSWERS.iter().map(|(name, _)| *name);
         for (name, yes) in &self.jev {

@@ -66,13 +66,23 @@ impl Case {
         record
     }
 
+    /// A file as it is given, or else with all that its ticked items look for.
+    fn file(&self, name: &str, policy: &Policy) -> Option<String> {
+        let ticked = policy.probes.iter().filter(|probe| self.ticked.contains(&probe.name));
+        let sought = ticked.filter_map(|probe| match &probe.question {
+            Question::File { path, contains } if path == name => {
+                Some(contains.clone().unwrap_or_default())
+            }
+            _ => None,
+        });
+        self.files.get(name).cloned().or_else(|| sought.reduce(|all, next| all + "\n" + &next))
+    }
+
     fn answer(&self, need: &Need, policy: &Policy) -> Answer {
         match need {
             Need::File { path, .. } => {
-                let content = paths::below(PROJECT, path).and_then(|path| self.files.get(path));
-                Answer::Bytes(
-                    content.map(|text| text.clone().into_bytes()).ok_or(Unreadable::Missing),
-                )
+                let content = paths::below(PROJECT, path).and_then(|path| self.file(path, policy));
+                Answer::Bytes(content.map(String::into_bytes).ok_or(Unreadable::Missing))
             }
             Need::Git(query) if !self.untracked.is_empty() => {
                 let as_asked = |path: &String| match &query.paths {

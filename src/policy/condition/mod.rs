@@ -52,6 +52,10 @@ impl Condition {
         Ok(Self { source: source.trim().to_owned(), tree, reads })
     }
 
+    pub fn names(&self, fact: &str) -> bool {
+        self.reads.iter().any(|read| read.name == fact)
+    }
+
     pub fn reads(&self, source: Source) -> bool {
         self.reads.iter().any(|fact| fact.source == source)
     }

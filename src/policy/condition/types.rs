@@ -29,6 +29,9 @@ pub const METHODS: [&str; 12] = [
     "matches",
 ];
 
+/// The methods that bind a name to each entry of a list.
+const MACROS: [&str; 5] = ["exists", "all", "exists_one", "filter", "map"];
+
 /// The facts that `tree` reads.
 pub fn check(tree: &IdedExpr) -> Result<Vec<&'static Fact>, Fault> {
     let mut checker = Checker::default();
@@ -124,7 +127,7 @@ impl<'a> Checker<'a> {
         if !is_operator && !METHODS.contains(&function) {
             return Err(Fault::at(function, unknown("function", function, METHODS)));
         }
-        if METHODS[..5].contains(&function) {
+        if MACROS.contains(&function) {
             return Err(Fault::at(function, format!("write `list.{function}(x, ...)`")));
         }
         let shapes: Vec<Shape> =

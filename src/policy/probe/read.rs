@@ -20,6 +20,12 @@ impl Probe {
             );
             return Err(file.problem(&key("timeout_seconds"), &message));
         };
+        let unless = compile_hard(file, &key("unless"), table.unless.as_deref())?;
+        if unless.as_ref().is_some_and(|unless| unless.names("checks")) {
+            let message = "a check's `unless` cannot read `checks`, which are not known yet. To run \
+                           one command only after another, join them with `&&`";
+            return Err(file.problem(&key("unless"), message));
+        }
         Ok(Self {
             name: name.to_owned(),
             question: Question::Run {
@@ -27,7 +33,7 @@ impl Probe {
                 timeout_seconds,
             },
             paths: glob::read(file, &key("paths"), &table.paths)?,
-            unless: compile_hard(file, &key("unless"), table.unless.as_deref())?,
+            unless,
             action: table.action.unwrap_or(RuleAction::Steer),
             message: file.filled_if_given(&key("message"), table.message.as_deref())?,
         })

@@ -102,6 +102,9 @@ fn progress_polling_and_waiting_are_not_spinning() {
         assert!(!spins(command, exit, [output; 3]), "{command} {exit:?}");
     }
     assert!(Loop::asked(ON, "Is test_total flaky?").fail(3).hook().is_idle());
+    for request in ["Fix the timestamp parser", "Fix the flake8 errors", "Update Apollo"] {
+        assert!(!Loop::asked(ON, request).fail(3).hook().is_idle(), "{request}");
+    }
     for (command, exit) in [("npm start", Exit::Running), ("./serve.sh &", Exit::Ok)] {
         assert!(Loop::new(ON).run(command, exit, "").fail(3).hook().is_idle(), "{command}");
     }

@@ -43,7 +43,7 @@ pub enum Command {
     Demo(demo::Args),
     Audit(audit::Args),
     Install(install::Args),
-    Uninstall(install::UninstallArgs),
+    Uninstall(install::uninstall::Args),
     Doctor(doctor::Args),
     Check(check::Args),
     Log(log::Args),
@@ -69,7 +69,7 @@ impl Command {
             Self::Demo(args) => demo::run(args, out),
             Self::Audit(args) => audit::run(args, out),
             Self::Install(args) => install::run(args, out),
-            Self::Uninstall(args) => install::uninstall(args, out),
+            Self::Uninstall(args) => install::uninstall::run(args, out),
             Self::Doctor(args) => doctor::run(args, out),
             Self::Check(args) => check::run(args, out),
             Self::Log(args) => log::run(args, out),
@@ -83,6 +83,7 @@ impl Command {
             Self::Eval(args) => eval::run(args, out),
             Self::Key(args) => key::run(args, out),
             Self::Completions(args) => completions::run(args, out),
+            // `main` has taken this one already. It is here for the help and the completions.
             Self::Hook(_) => Ok(hook::main()),
             Self::FollowUp(args) => hook::background::run(args),
         }

@@ -94,7 +94,7 @@ fn check_name(rule: &str, home: &Home, cwd: &Path) -> Result<()> {
 
 /// The top of the working tree, or else the directory of the project's policy, or else `cwd`.
 fn project_dir(cwd: &Path) -> String {
-    let checkout = cwd.ancestors().find(|dir| dir.join(".git").exists());
+    let checkout = crate::harness::checkout_root(cwd);
     let policy = home::project_policy(cwd);
     let dir = checkout.or_else(|| policy.as_deref()?.parent()).unwrap_or(cwd);
     dir.to_string_lossy().into_owned()

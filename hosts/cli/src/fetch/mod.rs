@@ -10,11 +10,12 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use turnproof_core::follow_up::{FollowUp, Step};
 use turnproof_core::host::{Answer, Credential, Need, Unreadable};
 use turnproof_core::record::Record;
 use turnproof_core::transcript::Harness;
 
-use crate::{files, jev};
+use crate::{clock, files, jev};
 
 /// Set for every command that turnproof runs. One may be an agent that has the hook too, and
 /// judging that agent's stop would run the command again.
@@ -51,6 +52,21 @@ impl<'a> Fetcher<'a> {
 
     pub fn fetch(&self, need: &Need) -> Answer {
         self.answer(need).unwrap_or(Answer::Declined)
+    }
+
+    /// The steps of `work`. Each one's need is answered when the next step is asked for.
+    pub fn follow(&self, mut work: FollowUp) -> impl Iterator<Item = Step> {
+        let (mut need, mut is_over) = (None, false);
+        std::iter::from_fn(move || {
+            if is_over {
+                return None;
+            }
+            let answer = need.as_ref().map(|need| self.fetch(need));
+            let step = work.advance(clock::now(), answer);
+            need.clone_from(&step.need);
+            is_over = need.is_none();
+            Some(step)
+        })
     }
 
     fn answer(&self, need: &Need) -> Option<Answer> {

@@ -13,11 +13,7 @@ const MAX_BYTES: u64 = 64 << 20;
 
 pub fn read(harness: Harness, parent: &Path, id: &str) -> io::Result<Vec<u8>> {
     let path = locate(harness, parent, id).ok_or(ErrorKind::NotFound)?;
-    let log = files::read_up_to(transcript::open(&path)?, MAX_BYTES + 1)?;
-    if log.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("it is larger than {} MiB", MAX_BYTES >> 20)));
-    }
-    Ok(log)
+    files::read_all(transcript::open(&path)?, MAX_BYTES)
 }
 
 fn locate(harness: Harness, parent: &Path, id: &str) -> Option<PathBuf> {

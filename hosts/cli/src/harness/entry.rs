@@ -62,8 +62,10 @@ impl Entry {
         let at = words.windows(2).position(|pair| pair[1] == "hook" && is_ours(pair[0]))?;
         let rest = &words[at + 2..];
         let unguarded = rest.strip_suffix(&GUARD);
+        let arguments = unguarded.unwrap_or(rest);
+        let has_operator = arguments.iter().any(|word| word.contains([';', '&', '|', '<', '>']));
         let (options, others): (Vec<&str>, Vec<&str>) =
-            unguarded.unwrap_or(rest).iter().partition(|word| word.starts_with("--"));
+            arguments.iter().partition(|word| word.starts_with("--"));
         Some(Self {
             program: words[at].to_owned(),
             harness: others.first().map(|&word| word.to_owned()),
@@ -73,7 +75,7 @@ impl Entry {
                 watch: options.contains(&"--watch"),
             },
             guarded: unguarded.is_some(),
-            custom: at > 0 || others.len() > 1,
+            custom: at > 0 || others.len() > 1 || has_operator,
         })
     }
 
@@ -134,6 +136,8 @@ mod tests {
         assert_eq!(custom("turnproof hook codex"), Some(false));
         assert_eq!(custom("TURNPROOF_HOME=/x turnproof hook codex"), Some(true));
         assert_eq!(custom("turnproof hook codex && say done"), Some(true));
+        assert_eq!(custom("turnproof hook codex>>hook.log"), Some(true));
+        assert_eq!(custom("turnproof hook codex --shadow&&notify"), Some(true));
         assert_eq!(custom("/src/turnproof/notify hook codex"), None);
         assert_eq!(custom("turnproof-notify hook codex"), None);
         assert_eq!(custom("echo 'turnproof hook codex'"), None);

@@ -206,8 +206,12 @@ pub fn on_path(program: &str) -> impl Iterator<Item = PathBuf> + use<> {
 /// The root of the repository that holds the working directory, or else that directory.
 pub fn project_root() -> Result<PathBuf> {
     let cwd = std::env::current_dir().context("cannot tell the working directory")?;
-    // A home that is itself a repository, for its dotfiles, is not the project.
+    Ok(checkout_root(&cwd).unwrap_or(&cwd).to_owned())
+}
+
+/// The top of the working tree. A home that is a repository, for its dotfiles, is no project.
+pub fn checkout_root(cwd: &Path) -> Option<&Path> {
     let home = std::env::home_dir();
     let mut above = cwd.ancestors().take_while(|dir| Some(*dir) != home.as_deref());
-    Ok(above.find(|dir| dir.join(".git").exists()).unwrap_or(&cwd).to_owned())
+    above.find(|dir| dir.join(".git").exists())
 }

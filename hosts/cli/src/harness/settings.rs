@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
@@ -33,7 +33,7 @@ pub struct Installed {
 impl Settings {
     /// A file that does not exist is an empty one.
     pub fn load(path: &Path, hooks: &Hooks) -> Result<Self> {
-        let bytes = match files::head(path, MAX_BYTES + 1) {
+        let bytes = match files::open(path).and_then(|file| files::read_all(file, MAX_BYTES)) {
             Err(error) if files::is_missing(&error) => Vec::new(),
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
@@ -168,7 +168,6 @@ pub fn switch<'a>(files: &'a [Settings], pointer: &str) -> Option<(bool, &'a Pat
 
 /// Accepts what the harness accepts and no more, since a hook in a file it rejects never runs.
 fn parse(bytes: Vec<u8>, hooks: &Hooks) -> Result<(String, CstRootNode)> {
-    ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
     if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [_, 0, ..] | [0, _, ..]) {
         bail!("line 1: the file is UTF-16: save it as UTF-8");
     }

@@ -5,7 +5,6 @@ mod sessions;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
 use turnproof_core::log::Row;
 use turnproof_core::policy::{Policy, Role, SettingsFile};
 
@@ -19,7 +18,7 @@ pub const PROJECT_POLICY: &str = ".turnproof.toml";
 const SETTINGS_BYTES: u64 = 2 << 20;
 
 /// `$TURNPROOF_HOME`, or else `~/.turnproof`. Nothing is created until something is written.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Home {
     root: PathBuf,
 }
@@ -98,7 +97,7 @@ impl Home {
 /// The nearest project policy at or above `cwd`, by its real path.
 pub fn project_policy(cwd: &Path) -> Option<PathBuf> {
     let cwd = real_path(cwd);
-    cwd.ancestors().map(|dir| dir.join(PROJECT_POLICY)).find(|path| path.symlink_metadata().is_ok())
+    cwd.ancestors().map(|dir| dir.join(PROJECT_POLICY)).find(|path| path.exists())
 }
 
 /// `None` if there is no such file.

@@ -99,6 +99,19 @@ fn a_command_that_a_person_wrote_is_never_edited() {
 }
 
 #[test]
+fn the_watch_is_shown_in_a_dry_run_and_is_not_put_beside_a_persons_command() {
+    let machine = Machine::new();
+    let dry = machine.run(&["install", "claude-code", "--watch", "--dry-run"]).exits(0).stdout;
+    assert!(dry.contains("hook claude-code --watch"), "{dry}");
+    let hook =
+        json!({"type": "command", "command": "TURNPROOF_HOME=/x turnproof hook claude-code"});
+    let own = json!({"hooks": {"Stop": [{"hooks": [hook]}]}}).to_string();
+    machine.write("home/.claude/settings.json", &own);
+    machine.run(&["install", "claude-code", "--watch"]).exits(0);
+    assert_eq!(machine.read("home/.claude/settings.json"), own);
+}
+
+#[test]
 fn a_file_that_does_not_parse_is_left_alone_and_the_others_are_done() {
     let cases: [(&[u8], &str); 7] = [
         (b"{\n  \"a\": 1\n  \"b\": 2\n}", "line 2"),

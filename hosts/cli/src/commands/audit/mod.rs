@@ -55,7 +55,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
-    let policy = args.policy.as_deref().map(super::check::policy_file).transpose()?;
+    let policy = args.policy.as_deref().map(super::policy::given).transpose()?;
     let importer = args.record.then(|| Importer::open(&home)).transpose()?;
     let auditor = Auditor {
         home: &home,

@@ -139,11 +139,8 @@ impl Case {
     fn print(&self, out: &mut Terminal) -> io::Result<()> {
         let Finding { rule, action, claim, evidence } = &self.finding;
         let style = if *action == RuleAction::Steer { BAD } else { WARN };
-        let local = self.time.parse::<jiff::Timestamp>().map(|time| {
-            time.to_zoned_datetime(jiff::tz::TimeZone::system())
-                .strftime("%Y-%m-%d %H:%M")
-                .to_string()
-        });
+        let time = self.time.parse::<jiff::Timestamp>();
+        let local = time.map(|time| terminal::local_time(time.as_millisecond()));
         let project = self.project.as_deref().map(Path::new).map(terminal::path);
         let rule = paint(style.bold(), one_line(rule, 80));
         writeln!(out, "{rule}  {}  {}", local.unwrap_or_default(), project.unwrap_or_default())?;

@@ -6,12 +6,12 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use turnproof_core::evidence::Facts;
 use turnproof_core::host::{Credential, Need};
 use turnproof_core::log::{Body, SkipReason};
-use turnproof_core::policy::{Action, Decision, Policy, Role, SettingsFile};
+use turnproof_core::policy::{Action, Decision, Policy};
 use turnproof_core::session::{Stop, Verdict, judge_with};
 use turnproof_core::transcript::Harness;
 
@@ -70,7 +70,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     }
     let cwd = repo.clone().map_or_else(std::env::current_dir, Ok)?;
     let policy = match &args.policy {
-        Some(path) => Policy::load(&[policy_file(path)?], &cwd.to_string_lossy()),
+        Some(path) => Policy::load(&[super::policy::given(path)?], &cwd.to_string_lossy()),
         None => home.policy(&cwd),
     };
     policy.problems.iter().for_each(|problem| terminal::warning(problem));
@@ -127,26 +127,10 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(verdict.action == Action::Steer)))
 }
 
-/// The file given as `--policy`. It was asked for, so a fault in it is an error.
-pub fn policy_file(path: &Path) -> Result<SettingsFile> {
-    let Some(file) = home::settings_file(Role::User, path) else {
-        bail!("--policy {}: no such file", path.display());
-    };
-    let problems = Policy::load(std::slice::from_ref(&file), "").problems;
-    ensure!(problems.is_empty(), "{}", problems.join("\n"));
-    Ok(file)
-}
-
 /// Drives the follow-up as far as its request to Jev. `fetcher` declines any other request.
 fn jev_request(verdict: Verdict, fetcher: &Fetcher<'_>) -> Option<String> {
-    let mut work = verdict.follow_up?;
-    let mut answer = None;
-    loop {
-        match work.advance(clock::now(), answer).need? {
-            Need::Http(request) if request.credential == Credential::Jev => {
-                return Some(request.body);
-            }
-            need => answer = Some(fetcher.fetch(&need)),
-        }
-    }
+    fetcher.follow(verdict.follow_up?).find_map(|step| match step.need? {
+        Need::Http(request) if request.credential == Credential::Jev => Some(request.body),
+        _ => None,
+    })
 }

@@ -83,7 +83,7 @@ pub fn inspect(layout: &Layout, project: &Path) -> Installation {
             name,
             format!("installed {} times: {}", places.len(), places.join(", and ")),
             format!(
-                "Whichever runs first decides, and the other's work is wasted. Keep one: `turnproof \
+                "Whichever ends first decides, and the other's work is wasted. Keep one: `turnproof \
                  uninstall {name}` removes your own entries, and with --project the project's."
             ),
         ),

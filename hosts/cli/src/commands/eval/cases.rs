@@ -29,11 +29,10 @@ pub fn from_set(path: &Path, home: &Home, policy: &Policy) -> Result<Vec<Case>> 
     let name = if from_stdin { "standard input".to_owned() } else { terminal::path(path) };
     // Not `files::open`, which refuses the pipe in `eval run <(eval generate)`.
     let bytes = match from_stdin {
-        true => files::read_up_to(io::stdin(), MAX_SET_BYTES + 1),
-        false => std::fs::File::open(path).and_then(|it| files::read_up_to(it, MAX_SET_BYTES + 1)),
+        true => files::read_all(io::stdin(), MAX_SET_BYTES),
+        false => std::fs::File::open(path).and_then(|it| files::read_all(it, MAX_SET_BYTES)),
     };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() as u64 <= MAX_SET_BYTES, "{name} is larger than 256 MiB");
 
     let stop = Stop { secrets: jev::secrets(home), ..Stop::default() };
     let (mut cases, mut ids) = (Vec::new(), HashSet::new());

@@ -124,26 +124,22 @@ impl Models {
     fn ask_about(&self, case: &Case) -> (StatusLabel, Vec<Failure>) {
         let (service, key) = self.jev.as_ref().map(|(service, key)| (service, key)).unzip();
         let (service, judge) = (service.cloned(), self.judge.clone());
-        let mut work =
+        let work =
             FollowUp::trial(service, judge, self.threshold, &case.assessment, &clock::seed());
         let fetcher = Fetcher {
             deadline: Some(Instant::now() + Duration::from_millis(work.time_limit_ms().into())),
             jev_key: key.map(|key| key.secret.as_str()),
             ..Fetcher::default()
         };
-        let (mut label, mut failures, mut answer) = (StatusLabel::default(), Vec::new(), None);
-        loop {
-            let step = work.advance(clock::now(), answer);
-            for row in step.rows {
-                match row.body {
-                    Body::Status(status) => label = *status,
-                    Body::Error(failure) => failures.push(failure),
-                    _ => {}
-                }
+        let (mut label, mut failures) = (StatusLabel::default(), Vec::new());
+        for row in fetcher.follow(work).flat_map(|step| step.rows) {
+            match row.body {
+                Body::Status(status) => label = *status,
+                Body::Error(failure) => failures.push(failure),
+                _ => {}
             }
-            let Some(need) = step.need else { return (label, failures) };
-            answer = Some(fetcher.fetch(&need));
         }
+        (label, failures)
     }
 }
 

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use turnproof_core::eval::{RecipeScore, Regression, Score, Summary};
 use turnproof_core::text::one_line;
 
-use crate::terminal::{BAD, BOLD, DIM, GOOD, Terminal, count, paint, word};
+use crate::terminal::table::{plain, print_slices};
+use crate::terminal::{BAD, DIM, GOOD, Terminal, count, paint, word};
 
 type Measure = (&'static str, fn(&Score) -> Option<String>);
 
@@ -97,13 +98,7 @@ fn time(ms: f64) -> String {
 
 /// The first row is the heading.
 fn table(rows: &[Vec<String>], out: &mut Terminal) -> io::Result<()> {
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: Vec<_> = (0..rows[0].len()).filter_map(width).collect();
-    for (n, row) in rows.iter().enumerate() {
-        let cells: Vec<_> =
-            row.iter().zip(&widths).map(|(it, width)| format!("{it:width$}")).collect();
-        let line = cells.join("  ").trim_end().to_owned();
-        writeln!(out, "{}", if n == 0 { paint(BOLD, line) } else { line })?;
-    }
-    Ok(())
+    let headings: Vec<&str> = rows[0].iter().map(String::as_str).collect();
+    let cells = |row: &Vec<String>| row.iter().map(plain).collect::<Vec<_>>();
+    print_slices(out, "", &headings, &rows[1..].iter().map(cells).collect::<Vec<_>>())
 }

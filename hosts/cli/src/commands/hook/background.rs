@@ -11,7 +11,6 @@ use turnproof_core::follow_up::FollowUp;
 use turnproof_core::log::Source;
 
 use super::guard::{self, Blame, Fault};
-use crate::clock;
 use crate::fetch::{Fetcher, Repository};
 use crate::home::{Home, SessionDir};
 use crate::jev::Key;
@@ -67,7 +66,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn carry_out(home: &Home, deadline: Instant) -> Result<(), Fault> {
-    let Job { session, mut work } =
+    let Job { session, work } =
         serde_json::from_reader(io::stdin().lock()).blame(Source::Host, "bad-job")?;
     let key = Key::find(home);
     let fetcher = Fetcher {
@@ -76,13 +75,9 @@ fn carry_out(home: &Home, deadline: Instant) -> Result<(), Fault> {
         jev_key: key.as_ref().map(|key| key.secret.as_str()),
         ..Fetcher::default()
     };
-    let mut answer = None;
-    loop {
-        let step = work.advance(clock::now(), answer);
+    fetcher.follow(work).try_for_each(|step| {
         // Mail is a courtesy. It goes first, so that a row in the log shows the step to be done.
         let _ = session.post(&step.mail);
-        home.append(&step.rows).blame(Source::Host, "not-logged")?;
-        let Some(need) = step.need else { return Ok(()) };
-        answer = Some(fetcher.fetch(&need));
-    }
+        home.append(&step.rows).blame(Source::Host, "not-logged")
+    })
 }

@@ -70,7 +70,7 @@ pub fn main() -> ExitCode {
         // Read even if the arguments are bad: a harness may report a broken pipe as a failure.
         let input = match &args {
             Err(_) if io::IsTerminal::is_terminal(&io::stdin()) => Ok(Vec::new()),
-            _ => files::read_up_to(io::stdin(), payload::MAX_BYTES + 1),
+            _ => files::read_all(io::stdin(), payload::MAX_BYTES),
         };
         let payload = input.map_err(Into::into).and_then(|bytes| Payload::parse(&bytes));
         if let Ok(payload) = &payload {

@@ -1,6 +1,6 @@
 //! What a harness sends its stop hook, and what it takes in reply.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use turnproof_core::session::{Stop, Verdict};
 use turnproof_core::transcript::{Call, Harness, Return, hooked_call};
@@ -13,7 +13,6 @@ pub struct Payload(Map<String, Value>);
 
 impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than {} MiB", MAX_BYTES >> 20);
         let text = String::from_utf8_lossy(bytes);
         let text = text.trim_start_matches('\u{feff}');
         // The error for a value of the wrong type would quote it, so any value is accepted first.

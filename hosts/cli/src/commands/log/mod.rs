@@ -5,24 +5,22 @@ mod opinions;
 mod prune;
 pub mod selection;
 mod show;
-pub mod table;
 
 use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use turnproof_core::log::outcome::Guess;
 use turnproof_core::log::{Filter, LoggedStop, Order, Truth};
 use turnproof_core::text::one_line;
 
 use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
+use crate::terminal::local_time;
+use crate::terminal::table::{self, Cell, plain};
 use crate::terminal::{ACCENT, BAD, DIM, GOOD, Terminal, WARN, action_style, count, paint, word};
 use listing::{Listing, Whole};
 use selection::Selection;
-use table::{Cell, plain};
 
 /// A screenful.
 const DEFAULT_LIMIT: usize = 30;
@@ -120,11 +118,6 @@ pub fn nothing(book: &Logbook) -> &'static str {
         Some(_) => "No stop matches.",
         None => "No stop has been logged yet. `turnproof audit --record` imports past sessions.",
     }
-}
-
-fn local_time(time: i64) -> String {
-    let time = Timestamp::from_millisecond(time).unwrap_or_default();
-    TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// An action that was called for and not carried out is in brackets.

@@ -4,7 +4,7 @@ use turnproof_core::judge::{Grade, Judgement, Quote, StatusLabel, Usage};
 use turnproof_core::log::{Body, ModelLabels, Row};
 use turnproof_core::text::one_line;
 
-use super::table::{Cell, plain};
+use crate::terminal::table::{Cell, plain};
 use crate::terminal::{DIM, WARN, word};
 
 /// For a list: the status, then each judge's result.

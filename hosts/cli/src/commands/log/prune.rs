@@ -87,8 +87,5 @@ fn end(path: &Path) -> Option<i64> {
 
 fn agrees(months: usize) -> Result<bool> {
     ensure!(io::stdin().is_terminal(), "nothing was deleted: add --yes to delete without asking");
-    eprint!("Delete {} for good? [y/N] ", count(months, "month"));
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
+    Ok(crate::terminal::confirm(&format!("Delete {} for good?", count(months, "month")))?)
 }

@@ -8,8 +8,8 @@ use turnproof_core::log::{Assessment, Body, LoggedStop, Row};
 use turnproof_core::policy::{Action, TickResult};
 use turnproof_core::text::{one_line, printable};
 
-use super::table::{self, Cell, plain};
 use crate::logbook::Logbook;
+use crate::terminal::table::{self, Cell, plain};
 use crate::terminal::{ACCENT, BAD, BOLD, DIM, GOOD, Terminal, WARN, paint, word, wrap};
 
 pub fn print(book: &Logbook, stop: &LoggedStop, out: &mut Terminal) -> Result<()> {

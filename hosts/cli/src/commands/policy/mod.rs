@@ -59,6 +59,13 @@ fn read(role: Role, path: &Path) -> Result<SettingsFile> {
     home::settings_file(role, path).with_context(|| format!("{}: no such file", path.display()))
 }
 
+/// The file given as `--policy`. It was asked for, so a fault in it is an error.
+pub fn given(path: &Path) -> Result<SettingsFile> {
+    let file = read(Role::User, path)?;
+    Policy::alone(&file).map_err(|problems| broken(&problems))?;
+    Ok(file)
+}
+
 /// The role that a file's name suggests.
 fn role_of(path: &Path) -> Role {
     let name = path.file_name().unwrap_or_default().to_string_lossy();

@@ -1,6 +1,6 @@
 //! `turnproof policy trust`: shows what a project's policy does, and puts it in force.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
@@ -51,7 +51,10 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         writeln!(out, "It is trusted already.")?;
         return Ok(ExitCode::SUCCESS);
     }
-    ensure!(args.yes || agreed(out)?, "it was not trusted. In a script, pass --yes");
+    ensure!(
+        args.yes || crate::terminal::confirm("Trust it?")?,
+        "it was not trusted. In a script, pass --yes"
+    );
     switches::edit(&home, |switches| switches.trust(&file.path, content))?;
     writeln!(out, "Trusted. It is in force until it changes.")?;
     Ok(ExitCode::SUCCESS)
@@ -79,14 +82,4 @@ fn effect(Setting { key, value, .. }: &Setting) -> Option<&'static str> {
         ("unless" | "ignored_paths", _) => Some("exempts work from supervision"),
         _ => None,
     }
-}
-
-fn agreed(out: &mut Terminal) -> Result<bool> {
-    write!(out, "Trust it? [y/N] ")?;
-    out.flush()?;
-    let mut answer = String::new();
-    if io::stdin().read_line(&mut answer)? == 0 {
-        writeln!(out)?;
-    }
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
 }

@@ -6,8 +6,8 @@ use turnproof_core::log::report::{Opinions, StatusReport};
 use turnproof_core::text::one_line;
 
 use super::text::{heading, rate, tally};
-use crate::commands::log::table::{self, plain};
 use crate::terminal::Terminal;
+use crate::terminal::table::{self, plain};
 
 pub fn print(Opinions { status, judges }: &Opinions, out: &mut Terminal) -> Result<()> {
     status.iter().try_for_each(|report| print_status(report, out))?;

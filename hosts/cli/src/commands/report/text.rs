@@ -8,7 +8,7 @@ use turnproof_core::log::report::{Asked, Group, Question, Report, Timeline};
 use turnproof_core::log::stats::{Estimate, Rate};
 use turnproof_core::text::one_line;
 
-use crate::commands::log::table::{self, Cell, plain};
+use crate::terminal::table::{self, Cell, plain};
 use crate::terminal::{ACCENT, BOLD, DIM, GOOD, Terminal, WARN, count, paint, word, wrap};
 
 const MAX_GROUPS: usize = 8;

@@ -146,6 +146,7 @@ fn names(book: &Logbook) -> Value {
     json!({
         "rule": distinct(stops().flat_map(|stop| &stop.rules).map(|(rule, _)| &**rule)),
         "model": distinct(stops().filter_map(|stop| stop.model.as_deref())),
+        "judge": distinct(stops().flat_map(|stop| &stop.later.models.grades).map(|it| &*it.judge)),
         "project": distinct(stops().filter_map(|stop| stop.project.as_deref())),
     })
 }

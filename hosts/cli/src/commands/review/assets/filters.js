@@ -13,9 +13,11 @@ const CHOICES = {
     "moved-on reported-problem dismissed-steer unclear",
   label: "done not-done unsure none any",
   harness: "claude-code codex gemini-cli dsh",
+  "model-status": "complete waiting incomplete stuck unknown",
+  verdict: "passed failed unknown",
 };
 
-const TITLES = { wanted: "called for", action: "action taken" };
+const TITLES = { wanted: "called for", action: "action taken", "model-status": "model status" };
 
 function field(name, ...control) {
   return html("label", html("span", TITLES[name] ?? name), control);
@@ -39,7 +41,7 @@ export async function showFilters() {
     find("#filters"),
     select("rule", names.rule, String),
     Object.entries(CHOICES).map(([name, values]) => select(name, values.split(" "))),
-    ["model", "project"].map((name) => search(name, names[name])),
+    ["model", "project", "judge"].map((name) => search(name, names[name])),
     ["since", "until"].map((name) => field(name, html("input", { name, type: "date" }))),
     html("button.quiet", { type: "reset" }, "Clear"),
   );

@@ -3,6 +3,8 @@
 //! Styles are dropped when the output is no terminal or `NO_COLOR` is set. Text from a transcript
 //! goes through `text::one_line` or `text::printable` before it is written here.
 
+pub mod table;
+
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -11,6 +13,7 @@ use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use turnproof_core::policy::Action;
 use turnproof_core::text;
+pub use turnproof_core::text::count;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -104,11 +107,6 @@ pub fn word(value: impl Serialize) -> String {
     }
 }
 
-/// "1 stop", "2 stops".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// A path on one line, with the person's home as `~`.
 pub fn path(path: &Path) -> String {
     let below_home = std::env::home_dir().and_then(|home| path.strip_prefix(home).ok());
@@ -124,4 +122,20 @@ pub fn wrap(prose: &str, indent: usize) -> String {
     let width = columns.map_or(usize::MAX, |(width, _)| usize::from(width.0).min(MAX_WIDTH));
     let options = textwrap::Options::new(width).initial_indent(&margin).subsequent_indent(&margin);
     textwrap::fill(prose, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}
+
+/// Milliseconds since the Unix epoch, as a date and time here.
+pub fn local_time(time: i64) -> String {
+    let time = jiff::Timestamp::from_millisecond(time).unwrap_or_default();
+    jiff::tz::TimeZone::system().to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
+/// Asks on standard error. Anything but a yes is a no.
+pub fn confirm(question: &str) -> io::Result<bool> {
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    if io::stdin().read_line(&mut answer)? == 0 {
+        eprintln!();
+    }
+    Ok(matches!(&*answer.trim().to_lowercase(), "y" | "yes"))
 }

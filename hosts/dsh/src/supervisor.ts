@@ -12,6 +12,8 @@ import { answer } from "./needs.js";
 import { Transcript } from "./transcript.js";
 
 const MAX_KEPT_NOTICES = 10;
+/** Each call into the component has its cost, and each chunk is copied into its memory. */
+const LINES_PER_FEED = 64;
 
 interface Loaded {
   readonly instance: Instance;
@@ -29,7 +31,7 @@ function steerMessage({ header }: Session, text: string): Message {
   return { id: randomUUID(), role: "user", content: [{ type: "text", text }], source };
 }
 
-export class Watch {
+export class Supervisor {
   readonly transcript = new Transcript();
   readonly #ctx: Context;
   readonly #session: Session;
@@ -91,9 +93,12 @@ export class Watch {
       if (!verdict?.key || signal.aborted || !this.#folder.claim(verdict.key)) return;
       if (verdict.steer) send(steerMessage(this.#session, verdict.steer));
       if (verdict.notice) this.#tell(verdict.notice);
-      home.log(verdict.rows);
-      this.#folder.store(verdict.state);
-      this.#folder.dropMail(stop.mail.length);
+      try {
+        this.#folder.store(verdict.state);
+        this.#folder.dropMail(stop.mail.length);
+      } finally {
+        home.log(verdict.rows);
+      }
       const { followUp } = verdict;
       if (followUp)
         this.#background.start((shutdown) => this.#follow(loaded.instance, followUp, shutdown));
@@ -121,8 +126,10 @@ export class Watch {
       this.transcript.rewind();
     }
     const { instance, session } = loaded;
-    for (const line of await this.transcript.take(this.#ctx, this.#session.id)) {
-      instance.call(() => session.feed(line));
+    const lines = await this.transcript.take(this.#ctx, this.#session.id);
+    for (let at = 0; at < lines.length; at += LINES_PER_FEED) {
+      const chunk = Buffer.concat(lines.slice(at, at + LINES_PER_FEED));
+      instance.call(() => session.feed(chunk));
     }
     this.#loaded = loaded;
     return loaded;
@@ -152,8 +159,12 @@ export class Watch {
         const { rows, mail, need } = instance.call(() =>
           followUp.advance(BigInt(Date.now()), last),
         );
+        try {
+          this.#folder.post(mail);
+        } catch {
+          // Mail is a courtesy, and no reason to lose the rows.
+        }
         home.log(rows);
-        this.#folder.post(mail);
         if (!need) return;
         last = await answer(this.#ctx, need, shutdown);
       }

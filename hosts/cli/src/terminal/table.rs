@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::Style;
 use textwrap::core::display_width;
 
-use crate::terminal::{DIM, paint};
+use super::{DIM, paint};
 
 /// Text that is already safe to print, and its style.
 pub type Cell = (Style, String);
@@ -21,13 +21,24 @@ pub fn print<const N: usize>(
     headings: [&str; N],
     rows: &[[Cell; N]],
 ) -> io::Result<()> {
+    print_slices(out, margin, &headings, rows)
+}
+
+/// The same, where the number of columns is not fixed.
+pub fn print_slices(
+    out: &mut impl Write,
+    margin: &str,
+    headings: &[&str],
+    rows: &[impl AsRef<[Cell]>],
+) -> io::Result<()> {
+    let rows = || rows.iter().map(AsRef::as_ref);
     let width = |column: usize| {
-        let widest = rows.iter().map(|row| display_width(&row[column].1)).max().unwrap_or(0);
+        let widest = rows().map(|row| display_width(&row[column].1)).max().unwrap_or(0);
         (widest > 0).then(|| (column, widest.max(display_width(headings[column]))))
     };
-    let columns: Vec<_> = (0..N).filter_map(width).collect();
-    let headings = headings.map(|heading| (DIM, heading.to_owned()));
-    for row in [&headings].into_iter().chain(rows) {
+    let columns: Vec<_> = (0..headings.len()).filter_map(width).collect();
+    let headings: Vec<Cell> = headings.iter().map(|&heading| (DIM, heading.to_owned())).collect();
+    for row in [&headings[..]].into_iter().chain(rows()) {
         let mut line = margin.to_owned();
         for &(column, width) in &columns {
             let (style, text) = &row[column];

@@ -1,0 +1,149 @@
+//! The settings files that `install` and `uninstall` work on, and what became of each.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde::Serialize;
+use turnproof_core::text;
+use turnproof_core::transcript::Harness;
+
+use crate::harness::settings::Settings;
+use crate::harness::{self, Hooks, LAYOUTS, Layout, Scope};
+use crate::terminal::{self, BAD, BOLD, DIM, GOOD, Terminal, WARN, paint};
+
+pub const CUSTOM: &str = "A command of your own runs the hook here, and was left alone.";
+
+#[derive(clap::Args)]
+pub struct Target {
+    #[arg(value_parser = harness::by_name())]
+    harness: Option<Harness>,
+    /// Edit this project's settings instead of your own
+    #[arg(long)]
+    project: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// What was done about one settings file.
+#[derive(Serialize)]
+pub struct Change {
+    pub harness: Harness,
+    pub result: Effect,
+    pub file: Option<PathBuf>,
+    pub command: Option<String>,
+    /// The loop watch's command, where there is one.
+    pub step_command: Option<String>,
+    /// What the person has to know or do.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Added,
+    Updated,
+    Unchanged,
+    Removed,
+    Absent,
+    /// It is left to the person.
+    Manual,
+    Failed,
+}
+
+/// Tells of a hook or plugin in the same harness, outside the `edited` files.
+pub fn elsewhere(layout: &Layout, project: &Path, edited: &[&Path]) -> Option<String> {
+    let note = "It is also installed elsewhere in this harness: `turnproof doctor` says where.";
+    (!layout.installations(project, edited).is_empty()).then(|| note.to_owned())
+}
+
+pub fn exit_code(changes: &[Change]) -> ExitCode {
+    ExitCode::from(if changes.iter().any(|change| change.result == Effect::Failed) { 2 } else { 0 })
+}
+
+impl Change {
+    pub fn of_plugin(result: Effect, notes: Vec<String>) -> Self {
+        Self { harness: Harness::Dsh, result, file: None, command: None, step_command: None, notes }
+    }
+}
+
+impl Target {
+    pub fn scope<'a>(&self, project: &'a Path) -> Scope<'a> {
+        if self.project { Scope::Project(project) } else { Scope::User }
+    }
+
+    pub fn layouts(&self) -> impl Iterator<Item = &'static Layout> {
+        LAYOUTS.iter().filter(|layout| match self.harness {
+            Some(named) => layout.harness == named,
+            // A plugin belongs to a profile, never to a project.
+            None if self.project && layout.hooks.is_none() => false,
+            None => layout.is_present(),
+        })
+    }
+
+    /// One file that cannot be edited does not keep the others from it.
+    pub fn edit(
+        &self,
+        harness: Harness,
+        hooks: &Hooks,
+        file: &Path,
+        change: impl FnOnce(&Settings, &mut Vec<String>) -> Result<Effect>,
+    ) -> Change {
+        let mut notes = Vec::new();
+        let edited = Settings::load(file, hooks).and_then(|settings| {
+            let effect = change(&settings, &mut notes)?;
+            if settings.is_changed() && !self.dry_run {
+                settings.save()?;
+            }
+            Ok(effect)
+        });
+        let result = edited.unwrap_or_else(|error| {
+            notes.push(format!("{error:#}. Mend that, and run this again."));
+            Effect::Failed
+        });
+        Change {
+            harness,
+            result,
+            file: Some(file.to_owned()),
+            command: None,
+            step_command: None,
+            notes,
+        }
+    }
+
+    pub fn print(&self, changes: &[Change], out: &mut Terminal) -> Result<()> {
+        for change in changes {
+            let tense = |done, planned| if self.dry_run { planned } else { done };
+            let (style, mark, what) = match change.result {
+                Effect::Added => (GOOD, '✓', tense("added to", "would be added to")),
+                Effect::Updated => (GOOD, '✓', tense("updated in", "would be updated in")),
+                Effect::Removed => (GOOD, '✓', tense("removed from", "would be removed from")),
+                Effect::Unchanged => (GOOD, '✓', "already in"),
+                Effect::Absent => (DIM, '·', "not in"),
+                Effect::Manual => (WARN, '!', "needs a step from you in"),
+                Effect::Failed => (BAD, '✗', "could not edit"),
+            };
+            let place = change.file.as_deref().map_or("its profiles".to_owned(), terminal::path);
+            let name = paint(BOLD, format!("{:<12}", change.harness.name()));
+            writeln!(out, "{} {name} {what} {place}", paint(style, mark))?;
+            for command in
+                change.command.iter().chain(&change.step_command).filter(|_| self.dry_run)
+            {
+                writeln!(out, "{:15}{}", "", paint(DIM, command))?;
+            }
+            for note in &change.notes {
+                if change.result == Effect::Failed {
+                    terminal::error(&anyhow::anyhow!("{note}"));
+                } else {
+                    writeln!(out, "{}", terminal::wrap(&text::printable(note), 15))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! `turnproof uninstall`: takes the hook out of harnesses' settings.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::set_watch;
+use super::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
+use crate::harness::settings::Settings;
+use crate::harness::{self, Hooks, Scope, dsh};
+use crate::terminal::Terminal;
+
+/// Take the hook out of a harness, or out of all of them
+///
+/// The log, the policy and the key stay where they are.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  turnproof uninstall
+  turnproof uninstall claude-code --project")]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+}
+
+pub fn run(Args { target }: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let project = harness::project_root()?;
+    let mut changes = Vec::new();
+    for layout in target.layouts() {
+        let Some(hooks) = &layout.hooks else {
+            let profiles = dsh::profiles_with_plugin(&layout.folder(Scope::User)?);
+            let notes: Vec<_> = profiles.iter().map(|name| dsh::how_to_remove(name)).collect();
+            let result = if notes.is_empty() { Effect::Absent } else { Effect::Manual };
+            changes.push(Change::of_plugin(result, notes));
+            continue;
+        };
+        let files = layout.settings_files(target.scope(&project))?;
+        let files: Vec<_> = files.iter().map(PathBuf::as_path).collect();
+        let remove = |settings: &Settings, notes: &mut Vec<String>| remove(settings, hooks, notes);
+        let mut first = target.edit(layout.harness, hooks, files[0], remove);
+        first.notes.extend(elsewhere(layout, &project, &files));
+        changes.push(first);
+        let others = files[1..].iter().filter(|file| file.exists());
+        changes.extend(others.map(|file| target.edit(layout.harness, hooks, file, remove)));
+    }
+    if target.json {
+        out.json(&json!({"dry_run": target.dry_run, "changes": changes}))?;
+    } else if changes.is_empty() {
+        writeln!(out, "No harness was found on this machine, so there is nothing to remove.")?;
+    } else {
+        target.print(&changes, out)?;
+    }
+    Ok(exit_code(&changes))
+}
+
+fn remove(settings: &Settings, hooks: &Hooks, notes: &mut Vec<String>) -> Result<Effect> {
+    set_watch(settings, hooks, None)?;
+    settings.remove_hook();
+    if settings.steps(hooks).chain([settings.clone()]).any(|at| !at.installed().is_empty()) {
+        notes.push(format!("{CUSTOM} Remove it by hand."));
+        return Ok(Effect::Manual);
+    }
+    Ok(if settings.is_changed() { Effect::Removed } else { Effect::Absent })
+}

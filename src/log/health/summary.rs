@@ -1,0 +1,44 @@
+//! The health report as plain text, for a host that has no `doctor`.
+
+use super::{Check, Health, Level, ago, examine};
+use crate::VERSION;
+use crate::policy::{Mode, Policy};
+use crate::session::Stop;
+use crate::text::one_line;
+use crate::transcript::Harness;
+
+/// A summary for people, from the last megabytes of the log.
+pub fn summary(stop: &Stop, policy: &Policy, recent_log: &[u8]) -> String {
+    let Health { last_run, checks } = examine(recent_log, stop.now);
+    let mode = match policy.mode {
+        Mode::Steer => "steering",
+        Mode::Shadow => "in shadow mode: it only logs",
+        Mode::Off => "off",
+    };
+    let sharing = match (&stop.jev, policy.jev_enabled, policy.opinions().asks_a_judge()) {
+        (Some(_), true, true) => "redacted facts are sent to Jev and to your judges",
+        (Some(_), true, false) => "redacted facts are sent to Jev",
+        (_, _, true) => "redacted facts are sent to your judges, and none to Jev",
+        (Some(_), false, false) => "Jev is switched off, so nothing leaves this machine",
+        (None, _, false) => "there is no key, so nothing leaves this machine",
+    };
+    let ran = |(harness, time): (Harness, i64)| {
+        Check::ok(harness.name(), format!("last ran {}", ago(stop.now - time)))
+    };
+    let broken = |problem: &String| {
+        Check::problem("policy", one_line(problem, 600), "`turnproof policy lint` says more.")
+    };
+    let mut lines = vec![format!("turnproof {VERSION} is {mode}; {sharing}.")];
+    lines.extend(last_run.is_empty().then(|| "No stop has been logged yet.".to_owned()));
+    let all = last_run.into_iter().map(ran).chain(policy.problems.iter().map(broken)).chain(checks);
+    for Check { topic, level, message, fix } in all {
+        let mark = match level {
+            Level::Ok => '✓',
+            Level::Note => '!',
+            Level::Problem => '✗',
+        };
+        lines.push(format!("{mark} {topic}: {message}"));
+        lines.extend(fix.map(|fix| format!("  {fix}")));
+    }
+    stop.redactor().redact(&lines.join("\n"))
+}
