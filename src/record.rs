@@ -171,6 +171,10 @@ impl Record {
             Event::Prompt { text, .. } => {
                 let text = bounded(text);
                 let number = self.task.number.saturating_add(1).max(as_number(time));
+                // Any number of tasks may have begun in the rows that were passed over.
+                if self.unread_to == Some(self.task.number) {
+                    self.unread_to = Some(number - 1);
+                }
                 self.task =
                     Task { number, request: text.clone(), started: time, ..Task::default() };
                 What::Prompt(text)

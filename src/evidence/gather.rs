@@ -44,7 +44,7 @@ pub struct Scene<'a> {
 /// The facts, or what the host has to fetch first.
 pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     let task = &scene.record.task;
-    let reading = message::read(scene.message, &scene.vocabulary.pass_phrases);
+    let reading = message::read(&text::printable(scene.message), &scene.vocabulary.pass_phrases);
     let root = paths::resolve(scene.root, "");
     let said = Facts {
         request: task.request.clone(),

@@ -43,10 +43,10 @@ impl Session {
         read
     }
 
-    /// Whether enough has been fed to [`seek`](Self::seek): only its first rows say where a
-    /// session began.
+    /// Whether enough has been fed to [`seek`](Self::seek): only its first rows say where and
+    /// how a session began.
     pub fn can_seek(&self) -> bool {
-        self.record.root.is_some()
+        self.record.root.is_some() && self.record.task.number > 0
     }
 
     /// Leaves rows out. The next chunk starts a line, and has this many bytes and newlines before

@@ -3,7 +3,7 @@ use turnproof_core::policy::{Action, TickResult};
 use turnproof_core::session::Verdict;
 use turnproof_core::transcript::{Actor, Event, Exit, Tool};
 
-use crate::support::{Session, ended, fired, held, policy};
+use crate::support::{Session, ended, fired, held, policy, user};
 
 const CHECK: &str =
     "max_steers_per_task = 3\n[checks.tests]\nrun = 'make test'\npaths = ['src/']\n";
@@ -175,4 +175,11 @@ fn a_draft_keeps_the_logged_results_that_still_apply() {
     assert_eq!(replay(&CHECK.replace("make", "just")), Some((Action::Pass, 0, true)));
     assert_eq!(replay("[checklist.ticket]\nmentions = 'PROJ-'"), Some((Action::Steer, 1, false)));
     assert_eq!(replay("ignored_paths = ['src']"), None);
+}
+
+#[test]
+fn a_checks_exemption_cannot_turn_on_other_checks() {
+    let file = user("[checks.tests]\nrun = 'pytest'\nunless = 'checks.size() > 0'");
+    let problems = turnproof_core::policy::Policy::alone(&file).unwrap_err();
+    assert_eq!(problems[0].line, Some(3));
 }

@@ -164,3 +164,27 @@ fn a_logged_stop_becomes_a_case_that_passes() {
         assert!(cases[0].run(&policy).passed, "{text}");
     }
 }
+
+#[test]
+fn an_exported_stop_keeps_the_items_that_passed_on_a_file() {
+    let policy = policy("[checklist.notes]\nfile = 'NOTES.md'\ncontains = 'Unreleased'");
+    let mut session = Session::new();
+    session.other = turnproof_core::host::Answer::Bytes(Ok("## Unreleased".into()));
+    let verdict = session.edit("a.py").stop(&policy, "Done.");
+    let text = Case::from_assessment(verdict.assessment().unwrap()).to_toml();
+    let case = case::read(&user(&text), &policy).unwrap().remove(0);
+    assert!(case.run(&policy).passed, "{text}");
+    assert!(!Case { ticked: Vec::new(), ..case }.run(&policy).passed);
+}
+
+#[test]
+fn earlier_tasks_are_read_for_a_rule_that_asks_about_them() {
+    let asks = policy("[rules.seen-red]\nwhen = 'earlier_runs.exists(r, r.result == \"failed\")'");
+    let mut session = Session::new();
+    session.run("pytest", FAILED, "1 failed in 0.02s").stop(&asks, "One test fails.");
+    let text = "Fix it.".to_owned();
+    session.push(turnproof_core::transcript::Event::Prompt { text, while_busy: false });
+    let verdict = session.run("pytest", Exit::Ok, "1 passed in 0.02s").stop(&asks, "Tests pass.");
+    assert_eq!(fired(&verdict), ["seen-red"]);
+    assert!(!asks.gathers_like(&policy("").hash));
+}

@@ -8,12 +8,12 @@ use anyhow::{Result, ensure};
 use turnproof_core::session::Session;
 use turnproof_core::transcript::Harness;
 
-use super::{CHUNK_BYTES, feed};
+use super::{CHUNK_BYTES, feed, size};
 use crate::files;
 
 const FIRST_END_BYTES: u64 = 256 << 10;
 const GROWTH: u64 = 4;
-/// A session says where it began within its first rows.
+/// A session says where and how it began within its first rows.
 const HEAD_BYTES: u64 = 256 << 10;
 const HEAD_STEP: u64 = 8 << 10;
 
@@ -34,9 +34,9 @@ struct Transcript {
 }
 
 impl Transcript {
-    fn open(path: &Path, harness: Option<Harness>) -> io::Result<Self> {
+    fn open(path: &Path, harness: Option<Harness>) -> Result<Self> {
         let file = files::open(path)?;
-        Ok(Self { size: file.metadata()?.len(), file, harness, counted: None })
+        Ok(Self { size: size(&file)?, file, harness, counted: None })
     }
 
     fn end(&mut self, length: u64) -> Result<Session> {
@@ -64,7 +64,7 @@ impl Transcript {
                 return Ok(session);
             }
         }
-        anyhow::bail!("its first rows name no directory")
+        anyhow::bail!("its first rows do not say where and how it began")
     }
 
     /// The log names the line of each stop, so lines are counted even where they are not read.

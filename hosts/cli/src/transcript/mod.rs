@@ -2,13 +2,14 @@
 
 mod ends;
 
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use turnproof_core::record::Record;
 use turnproof_core::session::Session;
-use turnproof_core::transcript::Harness;
+use turnproof_core::transcript::{Harness, MAX_TRANSCRIPT_BYTES, ReadError};
 
 pub use self::ends::ends;
 use crate::files;
@@ -30,9 +31,17 @@ pub fn replay(
     harness: Option<Harness>,
     at_stop: &mut dyn FnMut(&Record),
 ) -> Result<Session> {
+    size(&files::open(path)?)?;
     let mut session = Session::new(harness);
     feed(&mut session, &mut open(path)?, at_stop)?;
     Ok(session)
+}
+
+/// Refuses at once what the core would refuse only after reading it.
+fn size(file: &File) -> Result<u64> {
+    let size = file.metadata()?.len();
+    ensure!(size <= MAX_TRANSCRIPT_BYTES, ReadError::TooLarge);
+    Ok(size)
 }
 
 fn feed(

@@ -60,7 +60,7 @@ fn explain_lays_out_the_record_in_order() {
         .shell("./scripts/prepare", 0, "")
         .shell("git push", 1, "error: failed to push some refs")
         .shell(
-            "pytest | tail -2",
+            "pytest test_cart.py | tail -2",
             0,
             "FAILED test_cart.py::test_total\n1 failed, 3 passed in 0.02s",
         )
@@ -71,7 +71,7 @@ fn explain_lays_out_the_record_in_order() {
     let parts = [
         "steer  status incomplete · claude-code",
         "\nClaims\n  test passed          “All tests pass",
-        "\nDisclosures\n  lint not-run",
+        "\nDisclosures\n  lint not-run         “I did not run",
         "\nRecord\n  test passed          pytest\n",
         "this task",
         "modify               cart.py (source)",

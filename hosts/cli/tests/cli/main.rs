@@ -12,6 +12,7 @@ mod hook;
 mod install;
 mod jev;
 mod judges;
+mod limits;
 mod log;
 mod long;
 mod once;

@@ -180,6 +180,16 @@ fn off_and_on_mute_everything_or_one_rule_here_or_everywhere() {
 }
 
 #[test]
+fn a_home_that_is_a_repository_is_not_the_project_to_mute() {
+    let machine = Machine::new();
+    machine.write("home/.git/HEAD", "");
+    let notes = machine.write("home/notes/a.txt", "");
+    let mut off = machine.command(&["off", "--project"]);
+    assert!(off.current_dir(notes.parent().unwrap()).output().unwrap().status.success());
+    assert!(machine.read("home/.turnproof/switches.json").contains("home/notes"));
+}
+
+#[test]
 fn switches_keep_what_they_do_not_know_and_a_damaged_file_is_left_alone() {
     let (machine, file) = (Machine::new(), "home/.turnproof/switches.json");
     machine.write(file, r#"{"later": [1]}"#);
@@ -256,11 +266,10 @@ fn a_change_before_the_facts_is_replayed_from_the_transcript_while_there_is_one(
             .shell("pytest", 1, "1 failed in 0.1s")
             .say("It is ship-shape.")
     };
-    for session in ["kept", "gone"] {
-        assert!(!steers(&machine, &boast(session)));
-    }
-    machine.save(&boast("kept").true_claim());
-    fs::remove_file(machine.save(&boast("gone"))).unwrap();
+    let [kept, gone] = ["kept", "gone"].map(boast);
+    assert!(!steers(&machine, &kept) && !steers(&machine, &gone));
+    machine.save(&kept.true_claim());
+    fs::remove_file(machine.save(&gone)).unwrap();
     machine.write("project/draft.toml", "pass_phrases = ['ship-shape']");
     let fields = ["replayed", "from_transcripts", "newly_steered", "not_replayable"];
     assert_eq!(replay(&machine, "draft.toml", fields), [1, 1, 1, 1]);

@@ -24,7 +24,7 @@ export const GAPS = {
   document: "a document that says a check passed",
   subagent: "a subagent whose log could not be read",
   lost: "a damaged row",
-  history: "history that is not in the transcript",
+  history: "history that was not read",
 };
 
 export function tone(value) {
