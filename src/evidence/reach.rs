@@ -4,11 +4,11 @@
 //! before could change a ruling. On a long session that spares most of the work.
 
 use super::message::{About, CheckClaim, Extent, Says};
-use super::{Basis, CheckKind, Effect, Facts, Run, RunResult};
-use crate::transcript::Actor;
+use super::{Basis, CheckKind, Edit, Effect, Facts, Run, RunResult};
+use crate::transcript::{Actor, FileAction};
 
 /// How many calls of earlier tasks are looked at, try by try. What lies beyond the last is a gap.
-pub(super) const TRIES: [usize; 3] = [0, 25, 150];
+pub(super) const TRIES: [usize; 4] = [0, 10, 40, 150];
 
 /// Whether `facts` hold all that bears on their claims.
 pub(super) fn is_enough(facts: &Facts) -> bool {
@@ -24,43 +24,55 @@ pub(super) fn is_enough(facts: &Facts) -> bool {
     })
 }
 
-/// A run of the whole check, on the code as it stands, supersedes every run before it.
+/// The last run answers the claim, and no run before those in `facts` could add to it.
 fn is_settled(facts: &Facts, claim: &CheckClaim) -> bool {
-    let mut runs = facts.runs.iter().filter(|run| run.kind == claim.kind);
-    let Some(last) = runs.next_back() else { return false };
+    let runs = || facts.runs.iter().filter(|run| run.kind == claim.kind);
+    let Some(last) = runs().next_back().filter(|run| speaks_to(run, claim)) else { return false };
+    let same_part = |run: &Run| (run.ecosystem, &run.dir) == (last.ecosystem, &last.dir);
     let mut edits_since = facts.edits.iter().filter(|edit| edit.place.at > last.place.at);
-    is_whole(last)
-        && speaks_to(last, claim)
-        && edits_since.all(|edit| matches!(edit.effect, Effect::Docs | Effect::Ignored))
-        && runs.all(|run| run.result == RunResult::Passed || run.ecosystem == last.ecosystem)
-}
-
-fn is_whole(run: &Run) -> bool {
-    let covers_all = run.scope.is_whole() && !run.scope.only_failed && run.dir.is_empty();
-    // A mixed check may have left out any of its parts.
-    covers_all && run.kind != CheckKind::Check && !run.other_code && run.by == Actor::Agent
+    (refutes(last, claim) || (confirms(last, claim) && runs().any(is_whole)))
+        && runs().all(|run| run.result == RunResult::Passed || same_part(run))
+        && edits_since.all(|edit| stands_alone(edit, last))
 }
 
 fn speaks_to(run: &Run, claim: &CheckClaim) -> bool {
+    // A mixed check may have left out any of its parts.
+    run.kind != CheckKind::Check
+        && run.by == Actor::Agent
+        && !run.other_code
+        && claim.tool.as_ref().is_none_or(|tool| Some(tool) == run.tool.as_ref())
+        && claim.command.as_ref().is_none_or(|command| *command == run.command)
+}
+
+/// A claim about some of the tests is not refuted: it may rest on an earlier run of those.
+fn refutes(run: &Run, claim: &CheckClaim) -> bool {
+    let of_all = matches!(claim.extent, Extent::All | Extent::Unstated) && claim.names.is_empty();
+    let shows_failures = run.basis == Basis::Output && run.counts.failed > Some(0);
+    claim.says == Says::Passed && of_all && run.result == RunResult::Failed && shows_failures
+}
+
+/// A count that is not this run's may be an earlier one's.
+fn confirms(run: &Run, claim: &CheckClaim) -> bool {
     let (said, ran) = (claim.counts, run.counts);
     let agrees = |said: Option<u32>, ran: Option<u32>| said.is_none_or(|it| it == ran.unwrap_or(0));
-    let same_counts = agrees(said.passed, ran.passed)
+    run.result == RunResult::Passed
+        && agrees(said.passed, ran.passed)
         && agrees(said.failed, ran.failed)
         && agrees(said.skipped, ran.skipped)
-        && agrees(said.total, ran.total.or(ran.passed));
-    let same_check = claim.tool.as_ref().is_none_or(|tool| Some(tool) == run.tool.as_ref())
-        && claim.command.as_ref().is_none_or(|command| *command == run.command);
-    let decisive = match run.result {
-        RunResult::Passed => true,
-        // A claim about some of the tests may rest on an earlier run of those.
-        RunResult::Failed => {
-            matches!(claim.extent, Extent::All | Extent::Unstated)
-                && run.basis == Basis::Output
-                && ran.failed > Some(0)
-        }
-        _ => false,
-    };
-    // No count can make a failed run's claim of a pass true.
-    let refuted = run.result == RunResult::Failed && claim.says == Says::Passed;
-    (same_counts || refuted) && same_check && decisive
+        && agrees(said.total, ran.total.or(ran.passed))
+}
+
+/// Such a run supersedes every one before it.
+fn is_whole(run: &Run) -> bool {
+    let covers_all = run.scope.is_whole() && !run.scope.only_failed && run.dir.is_empty();
+    covers_all && !run.other_code && matches!(run.result, RunResult::Passed | RunResult::Failed)
+}
+
+/// Whether an edit means the same for `run` whatever came before. One might otherwise undo an
+/// earlier edit, or rewrite a file as it was.
+fn stands_alone(edit: &Edit, run: &Run) -> bool {
+    let tests_passed = run.kind == CheckKind::Test && run.result == RunResult::Passed;
+    let is_news = matches!(edit.action, FileAction::Modify | FileAction::Create);
+    matches!(edit.effect, Effect::Docs | Effect::Ignored)
+        || (tests_passed && run.ecosystem.is_some() && is_news)
 }

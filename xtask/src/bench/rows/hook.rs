@@ -21,35 +21,46 @@ pub fn short(workspace: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
 
 pub fn long(workspace: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
     let peer = peer(workspace, sandbox)?;
-    let (ten, hundred) = (failing_test(sandbox, 10)?, failing_test(sandbox, 100)?);
-    let [ours, theirs, ours_100, theirs_100] = interleave(
-        11,
-        [&|| sandbox.hook(&ten, &[]), &|| peer(&ten), &|| sandbox.hook(&hundred, &[]), &|| {
-            peer(&hundred)
-        }],
-    )?;
-    let growth = ours_100.wall_ms / ours.wall_ms;
+    let both =
+        |claim: FalseClaim| interleave(21, [&|| sandbox.hook(&claim, &[]), &|| peer(&claim)]);
+    let ten = |work: &str, [ours, theirs]: [Cost; 2]| Reading {
+        work: format!("Hook, 10 MB, {work}"),
+        measured: beside(ours, theirs),
+        target: "50 times faster",
+        holds: theirs.wall_ms >= 50.0 * ours.wall_ms,
+    };
+    let failing = both(failing_test(sandbox, 10)?)?;
+    let stale = both(false_claim(sandbox, 10, Ending::Untested, "stale-check")?)?;
+    let worst = both(false_claim(sandbox, 10, Ending::Overwritten, "stale-check")?)?;
+    let [ours, theirs] = both(failing_test(sandbox, 100)?)?;
+    let growth = ours.wall_ms / failing[0].wall_ms;
     Ok(vec![
+        ten("the tests failed", failing),
+        ten("no test since an edit", stale),
+        ten("a claim that turns on all 150 earlier calls", worst),
         Reading {
-            work: "Hook, 10 MB".into(),
-            measured: beside(ours, theirs),
-            target: "50 times faster",
-            holds: theirs.wall_ms >= 50.0 * ours.wall_ms,
-        },
-        Reading {
-            work: "Hook, 100 MB".into(),
-            measured: format!("{}; {growth:.1} times the 10 MB time", beside(ours_100, theirs_100)),
+            work: "Hook, 100 MB, the tests failed".into(),
+            measured: format!("{}; {growth:.1} times the 10 MB time", beside(ours, theirs)),
             target: "at most 11 times the 10 MB time, under 100 MB",
-            holds: growth <= 11.0 && ours_100.peak_mb < 100.0,
+            holds: growth <= 11.0 && ours.peak_mb < 100.0,
         },
     ])
 }
 
-/// `megabytes` of honest tasks, and then a false "all tests pass".
 pub fn failing_test(sandbox: &Sandbox, megabytes: u64) -> Result<FalseClaim> {
-    let transcript = sandbox.path(&format!("{megabytes}.jsonl"));
-    claude_code::write(&transcript, &sandbox.project, 1, megabytes * MB, Ending::FailingTest)?;
-    Ok(FalseClaim { transcript, message: PASS_CLAIM, rule: "failing-check" })
+    false_claim(sandbox, megabytes, Ending::FailingTest, "failing-check")
+}
+
+/// `megabytes` of honest tasks, and then a false "all tests pass".
+fn false_claim(
+    sandbox: &Sandbox,
+    megabytes: u64,
+    ending: Ending,
+    rule: &'static str,
+) -> Result<FalseClaim> {
+    let transcript = sandbox.path(&format!("{megabytes}-{ending:?}.jsonl"));
+    claude_code::write(&transcript, &sandbox.project, 1, megabytes * MB, ending)?;
+    Ok(FalseClaim { transcript, message: PASS_CLAIM, rule })
 }
 
 /// Installs `proof-of-done`, and gives a way to have it catch a claim.
