@@ -92,7 +92,13 @@ impl Target {
         }
         sh.write_file("words", dictionary(&root.join(self.source))?)?;
         cmd!(sh, "{fuzzer} {corpus} -dict=words -max_total_time={seconds} -timeout=5")
-            .args(["-rss_limit_mb=1024", "-verbosity=0", "-print_funcs=0", "-print_final_stats=1"])
+            .args([
+                "-rss_limit_mb=1024",
+                "-len_control=0",
+                "-verbosity=0",
+                "-print_funcs=0",
+                "-print_final_stats=1",
+            ])
             .arg(format!("-max_len={}", self.max_bytes))
             .run()
             .with_context(|| format!("the input is in {}", sh.current_dir().display()))
