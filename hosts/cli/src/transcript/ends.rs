@@ -2,13 +2,15 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Result, ensure};
 use turnproof_core::session::Session;
 use turnproof_core::transcript::Harness;
 
-use super::{CHUNK_BYTES, feed, size};
+use super::{buffered, feed, size};
 use crate::files;
 
 const FIRST_END_BYTES: u64 = 256 << 10;
@@ -25,41 +27,40 @@ pub fn ends(path: &Path, harness: Option<Harness>) -> impl Iterator<Item = Sessi
     lengths.map_while(move |length| transcript.as_mut()?.end(length).ok())
 }
 
-struct Transcript {
-    file: File,
+struct Transcript<'a> {
+    path: &'a Path,
+    file: BufReader<File>,
     size: u64,
     harness: Option<Harness>,
     /// Where the last end began, and the newlines before that.
     counted: Option<(u64, u64)>,
 }
 
-impl Transcript {
-    fn open(path: &Path, harness: Option<Harness>) -> Result<Self> {
-        let file = files::open(path)?;
-        Ok(Self { size: size(&file)?, file, harness, counted: None })
+impl<'a> Transcript<'a> {
+    fn open(path: &'a Path, harness: Option<Harness>) -> Result<Self> {
+        let file = buffered(path)?;
+        Ok(Self { path, size: size(file.get_ref())?, file, harness, counted: None })
     }
 
     fn end(&mut self, length: u64) -> Result<Session> {
         ensure!(length.max(HEAD_BYTES) <= self.size / 2, "it is as quick to read it all");
         let mut session = self.head()?;
-        let within_line = self.size - length;
-        let start = within_line + self.from(within_line)?.skip_until(b'\n')? as u64;
-        let newlines = match self.counted {
-            Some((later, newlines)) => newlines.saturating_sub(self.newlines(start, later)?),
-            None => self.newlines(0, start)?,
-        };
+        let within_line = self.file.seek(SeekFrom::Start(self.size - length))?;
+        let start = within_line + self.file.skip_until(b'\n')? as u64;
+        let newlines = self.newlines_before(start)?;
         self.counted = Some((start, newlines));
         session.seek(start, newlines);
-        feed(&mut session, &mut self.from(start)?, &mut |_| {})?;
+        self.file.seek(SeekFrom::Start(start))?;
+        feed(&mut session, &mut self.file, &mut |_| {})?;
         session.record()?;
         Ok(session)
     }
 
-    fn head(&self) -> Result<Session> {
+    fn head(&mut self) -> Result<Session> {
         let mut session = Session::new(self.harness);
-        (&self.file).rewind()?;
+        self.file.rewind()?;
         for _ in 0..HEAD_BYTES / HEAD_STEP {
-            session.feed(&files::read_up_to(&self.file, HEAD_STEP)?)?;
+            session.feed(&files::read_up_to(&mut self.file, HEAD_STEP)?)?;
             if session.can_seek() {
                 return Ok(session);
             }
@@ -68,19 +69,28 @@ impl Transcript {
     }
 
     /// The log names the line of each stop, so lines are counted even where they are not read.
-    fn newlines(&self, start: u64, end: u64) -> io::Result<u64> {
-        let mut source = self.from(start)?.take(end.saturating_sub(start));
-        let mut newlines = 0;
-        while let chunk @ [_, ..] = source.fill_buf()? {
-            newlines += memchr::memchr_iter(b'\n', chunk).count() as u64;
-            let length = chunk.len();
-            source.consume(length);
+    /// That is most of the work on a long file, and two threads share it.
+    fn newlines_before(&mut self, end: u64) -> io::Result<u64> {
+        if let Some((later, before_that)) = self.counted {
+            return Ok(before_that.saturating_sub(newlines(&mut self.file, end..later)?));
         }
-        Ok(newlines)
+        let (path, middle) = (self.path, end / 2);
+        thread::scope(|scope| {
+            let first_half = move || newlines(&mut buffered(path)?, 0..middle);
+            let first = thread::Builder::new().spawn_scoped(scope, first_half)?;
+            let second = newlines(&mut self.file, middle..end)?;
+            Ok(first.join().map_err(|_| io::Error::other("the count broke"))?? + second)
+        })
     }
+}
 
-    fn from(&self, offset: u64) -> io::Result<BufReader<&File>> {
-        (&self.file).seek(SeekFrom::Start(offset))?;
-        Ok(BufReader::with_capacity(CHUNK_BYTES, &self.file))
+fn newlines(file: &mut BufReader<File>, range: Range<u64>) -> io::Result<u64> {
+    file.seek(SeekFrom::Start(range.start))?;
+    let (mut source, mut count) = (file.take(range.end.saturating_sub(range.start)), 0);
+    while let chunk @ [_, ..] = source.fill_buf()? {
+        count += memchr::memchr_iter(b'\n', chunk).count() as u64;
+        let length = chunk.len();
+        source.consume(length);
     }
+    Ok(count)
 }

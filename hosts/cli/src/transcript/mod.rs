@@ -62,12 +62,16 @@ fn feed(
 
 /// A transcript's bytes, decompressed if need be.
 pub fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
-    let mut file = BufReader::with_capacity(CHUNK_BYTES, files::open(path)?);
+    let mut file = buffered(path)?;
     if !file.fill_buf()?.starts_with(ZSTD_MAGIC) {
         return Ok(Box::new(file));
     }
     let frames = Growing(zstd::Decoder::with_buffer(file)?);
     Ok(Box::new(BufReader::with_capacity(CHUNK_BYTES, frames)))
+}
+
+fn buffered(path: &Path) -> io::Result<BufReader<File>> {
+    Ok(BufReader::with_capacity(CHUNK_BYTES, files::open(path)?))
 }
 
 /// Frames that are still being appended. A half-written last one ends the stream, as a
