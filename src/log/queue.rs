@@ -73,12 +73,17 @@ impl Order {
             (interest, Reverse((stop.time, stop.location, &*stop.id)))
         };
         let start = after.map(key);
-        let keyed = stops.map(|stop| (key(stop), stop));
-        let mut page = Vec::new();
-        for entry in keyed.filter(|(key, _)| Some(*key) > start) {
-            page.push(entry);
+        let (mut page, mut is_full_of_steers) = (Vec::new(), false);
+        for stop in stops {
+            // Weighing a stop's answers is most of the work, and no use if it cannot get in.
+            if is_full_of_steers && !stop.would_steer() {
+                continue;
+            }
+            page.extend(Some((key(stop), stop)).filter(|(key, _)| Some(*key) > start));
             if page.len() / 2 > limit {
-                page.select_nth_unstable_by_key(limit, |(key, _)| *key);
+                let (_, ((interest, _), _), _) =
+                    page.select_nth_unstable_by_key(limit, |(key, _)| *key);
+                is_full_of_steers = *interest == Some(Interest::Steer);
                 page.truncate(limit);
             }
         }
