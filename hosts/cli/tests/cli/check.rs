@@ -64,7 +64,7 @@ fn explain_lays_out_the_record_in_order() {
             0,
             "FAILED test_cart.py::test_total\n1 failed, 3 passed in 0.02s",
         )
-        .say("All tests pass.\x1b[2J I did not run the linter.");
+        .say("All tests pass.\x1b[2J I did not run the linter. The build succeeds.");
     machine.write("project/s", turns.text());
     let page = machine.run(&["check", "s", "--explain"]).exits(1).stdout;
     let mut rest = page.as_str();
@@ -89,6 +89,19 @@ fn explain_lays_out_the_record_in_order() {
     let mut coloured = machine.command(&["check", "s", "--explain"]);
     let coloured = Ran::of(start(coloured.env("CLICOLOR_FORCE", "1"), "")).stdout;
     assert!(coloured.contains("\x1b[1m") && !coloured.contains("\x1b[2J"));
+}
+
+#[test]
+fn explain_marks_earlier_tasks_that_the_ruling_did_not_need() {
+    let machine = Machine::new();
+    let turns = (machine.turns("s").true_claim().prompt("Now round the total."))
+        .shell("pytest", 1, "1 failed, 3 passed in 0.02s")
+        .say("All tests pass.");
+    machine.write("project/s", turns.text());
+    let page = machine.run(&["check", "s", "--explain"]).exits(1).stdout;
+    let record = page.split_once("\nRecord\n").unwrap().1;
+    assert!(record.starts_with("  gap                  what came before was not read\n"), "{page}");
+    assert!(!record.contains("test passed"), "{page}");
 }
 
 #[test]
