@@ -79,7 +79,10 @@ impl Order {
             if is_full_of_steers && !stop.would_steer() {
                 continue;
             }
-            page.extend(Some((key(stop), stop)).filter(|(key, _)| Some(*key) > start));
+            let place = key(stop);
+            if Some(place) > start {
+                page.push((place, stop));
+            }
             if page.len() / 2 > limit {
                 let (_, ((interest, _), _), _) =
                     page.select_nth_unstable_by_key(limit, |(key, _)| *key);

@@ -115,6 +115,32 @@ fn the_queue_puts_what_teaches_most_first_and_pages_through_the_rest() {
 }
 
 #[test]
+fn a_queue_with_pages_of_steers_lists_every_stop_once_and_in_order() {
+    let (machine, _) = logged();
+    let [steer, pass] = [0, 1].map(|n| machine.rows("assessment").remove(n));
+    let mut rows = String::new();
+    for number in 0..360 {
+        let mut stop = if number % 3 == 0 { steer.clone() } else { pass.clone() };
+        stop["id"] = json!(format!("stop-{number}"));
+        rows += &format!("{stop}\n");
+    }
+    machine.write("home/.turnproof/log/later.jsonl", rows);
+
+    let server = Server::start(&machine);
+    let (mut listed, mut after) = (Vec::new(), String::new());
+    for _ in 0..8 {
+        let page = server.get(&format!("stops?queue=true{after}"));
+        let ids = page["stops"].as_array().unwrap().iter().map(|stop| stop["id"].as_str().unwrap());
+        listed.extend(ids.map(String::from));
+        after = format!("&after={}", listed.last().unwrap());
+    }
+    let listed: Vec<u32> =
+        listed.iter().filter_map(|id| id.strip_prefix("stop-")?.parse().ok()).collect();
+    let (steers, passes): (Vec<u32>, Vec<u32>) = (0..360).rev().partition(|number| number % 3 == 0);
+    assert_eq!(listed, [steers, passes].concat());
+}
+
+#[test]
 fn a_steer_labelled_wrong_is_exported_as_a_case_that_fails() {
     let (machine, [steer, _]) = logged();
     let server = Server::start(&machine);
