@@ -79,13 +79,15 @@ const ERROR_PHRASES: &[&str] = &[
     "internal server error",
 ];
 
-/// The words of `text`, split at anything that is not an ASCII letter.
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty())
-}
-
+/// Words are split at anything that is not an ASCII letter.
 pub fn has_word(text: &str, table: &[&str]) -> bool {
-    words(text).any(|word| table.iter().any(|known| word.eq_ignore_ascii_case(known)))
+    // Output has thousands of words, and few of them begin as one of these does.
+    let initial = |word: &[u8]| word.first().map_or(0, |letter| 1_u32 << (letter % 32));
+    let initials = table.iter().fold(0, |all, known| all | initial(known.as_bytes()));
+    let words = text.as_bytes().split(|byte| !byte.is_ascii_alphabetic());
+    words
+        .filter(|word| initial(word) & initials != 0)
+        .any(|word| table.iter().any(|known| word.eq_ignore_ascii_case(known.as_bytes())))
 }
 
 pub fn may_be_a_check(output: &str) -> bool {

@@ -1,11 +1,15 @@
 //! Whether two versions of some code differ only in comments and layout.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use crate::evidence::paths;
 
 const HASH_COMMENTS: &[&str] = &[
     "py", "pyi", "rb", "pl", "pm", "t", "sh", "bash", "bats", "ex", "exs", "r", "jl", "nim", "php",
 ];
 const DASH_COMMENTS: &[&str] = &["hs", "lua"];
+const BLOCKS: [(&str, &str); 3] = [("/*", "*/"), ("\"\"\"", "\"\"\""), ("'''", "'''")];
 
 /// An edit shows a fragment and not a file, so this cannot parse. Where it errs, it calls a change
 /// cosmetic, which never steers.
@@ -17,27 +21,64 @@ pub(super) fn same_code(old: &str, new: &str, path: &str) -> bool {
         _ if DASH_COMMENTS.contains(&extension) => &["--"],
         _ => &["//"],
     };
-    let (old, new) = (code_lines(old, markers), code_lines(new, markers));
-    let squeeze = |lines: &[String]| significant(&lines.concat());
-    // Sorting imports, dropping an unused one and bumping the version change no result.
-    let (old_imports, old): (Vec<String>, Vec<String>) =
-        old.into_iter().partition(|line| is_import(line));
-    let (new_imports, new): (Vec<String>, Vec<String>) =
-        new.into_iter().partition(|line| is_import(line));
-    let words = |lines: &[String]| -> Vec<String> {
-        lines
-            .iter()
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
-            .map(str::to_owned)
-            .collect()
-    };
-    let imported = words(&old_imports);
-    let no_new_import =
-        words(&new_imports).iter().all(|word| word.is_empty() || imported.contains(word));
+    let [old, new] = [old, new].map(|text| Code::new(text, markers));
     let only = |is: fn(&str) -> bool| {
-        !old.is_empty() && !new.is_empty() && old.iter().chain(&new).all(|line| is(line))
+        [&old, &new].iter().all(|code| code.body().next().is_some() && code.body().all(is))
     };
-    no_new_import && (squeeze(&old) == squeeze(&new) || only(is_prose) || only(sets_version))
+    // Sorting imports, dropping an unused one and bumping the version change no result.
+    let no_new_import = || {
+        let imported: BTreeSet<&str> = old.imported_words().collect();
+        new.imported_words().all(|word| imported.contains(word))
+    };
+    (old.significant().eq(new.significant()) || only(is_prose) || only(sets_version))
+        && no_new_import()
+}
+
+/// A fragment without its block comments and doc strings. The rest is read only as far as it is
+/// asked for, since most edits differ within a line or two.
+struct Code<'a> {
+    text: Cow<'a, str>,
+    markers: &'a [&'a str],
+}
+
+impl<'a> Code<'a> {
+    fn new(text: &'a str, markers: &'a [&'a str]) -> Self {
+        let mut text = Cow::Borrowed(text);
+        for (open, close) in BLOCKS {
+            if text.contains(open) {
+                text = without_blocks(&text, open, close).into();
+            }
+        }
+        Self { text, markers }
+    }
+
+    /// Without comments and blank lines.
+    fn lines(&self) -> impl Iterator<Item = &str> {
+        let lines = self.text.lines().map(|line| before_comment(line.trim(), self.markers));
+        // A line that opens with `* ` continues a block comment whose start is out of view.
+        lines
+            .map(str::trim_end)
+            .filter(|line| !line.is_empty() && *line != "*" && !line.starts_with("* "))
+    }
+
+    fn body(&self) -> impl Iterator<Item = &str> {
+        self.lines().filter(|line| !is_import(line))
+    }
+
+    fn imported_words(&self) -> impl Iterator<Item = &str> {
+        let imports = self.lines().filter(|line| is_import(line));
+        imports
+            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
+            .filter(|word| !word.is_empty())
+    }
+
+    /// The body without what formatters add and remove: white space, trailing commas, semicolons,
+    /// quote style and the parentheses around a wrapped expression.
+    fn significant(&self) -> impl Iterator<Item = char> {
+        let all = self.body().flat_map(str::chars);
+        all.filter(|c| !c.is_whitespace() && !matches!(c, ',' | ';' | '(' | ')'))
+            .map(|c| if c == '\'' { '"' } else { c })
+    }
 }
 
 fn is_import(line: &str) -> bool {
@@ -48,19 +89,6 @@ fn sets_version(line: &str) -> bool {
     line.split_once('=').is_some_and(|(name, value)| {
         name.to_ascii_lowercase().contains("version") && value.trim_start().starts_with(['"', '\''])
     })
-}
-
-/// The lines of `code` without comments, doc strings and blank lines.
-fn code_lines(code: &str, markers: &[&str]) -> Vec<String> {
-    let code = [("/*", "*/"), ("\"\"\"", "\"\"\""), ("'''", "'''")]
-        .iter()
-        .fold(code.to_owned(), |code, (open, close)| without_blocks(&code, open, close));
-    let lines = code.lines().map(|line| before_comment(line.trim(), markers).trim_end());
-    // A line that opens with `* ` continues a block comment whose start is out of view.
-    lines
-        .filter(|line| !line.is_empty() && *line != "*" && !line.starts_with("* "))
-        .map(str::to_owned)
-        .collect()
 }
 
 /// Drops blocks that open at the start of a line. Elsewhere they are globs or string values.
@@ -79,6 +107,9 @@ fn without_blocks(code: &str, open: &str, close: &str) -> String {
 }
 
 fn before_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
+    if !markers.iter().any(|marker| line.as_bytes().contains(&marker.as_bytes()[0])) {
+        return line;
+    }
     let mut quote = None;
     for (at, c) in line.char_indices() {
         match quote {
@@ -92,13 +123,6 @@ fn before_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
         }
     }
     line
-}
-
-/// Without what formatters add and remove: white space, trailing commas, semicolons, quote style
-/// and the parentheses around a wrapped expression.
-fn significant(code: &str) -> String {
-    let kept = code.chars().filter(|c| !c.is_whitespace() && !matches!(c, ',' | ';' | '(' | ')'));
-    kept.map(|c| if c == '\'' { '"' } else { c }).collect()
 }
 
 /// Several plain words and no syntax: the inside of a comment whose marker is out of view.

@@ -160,6 +160,9 @@ fn longest_phrase(atoms: &[Token]) -> Option<(usize, Tags)> {
             break;
         }
         key = key.then(atom.text);
+        if !key.may_begin_a_phrase() {
+            break;
+        }
         longest = key.tags().map(|tags| (index + 1, tags)).or(longest);
     }
     longest
@@ -232,9 +235,10 @@ fn is_letter(c: char) -> bool {
 }
 
 fn starts_word(text: &str) -> bool {
-    let name = ["./", "../", "~/", ".", "--", "-", "@"].iter().find_map(|p| text.strip_prefix(p));
+    let name =
+        || ["./", "../", "~/", ".", "--", "-", "@"].iter().find_map(|p| text.strip_prefix(p));
     text.starts_with(is_letter)
-        || name.is_some_and(|name| {
+        || name().is_some_and(|name| {
             name.starts_with(char::is_alphabetic) && name.starts_with(is_letter)
         })
 }
@@ -245,8 +249,11 @@ fn word(text: &str) -> (usize, Form) {
     let mut end = lead;
     loop {
         end += text[end..].find(|c| !is_letter(c)).unwrap_or(text.len() - end);
-        let joiners = ["://", "::", "__", "/.", ".", "_", "-", "/", ":", "@", "=", "'", "’"];
         let rest = &text[end..];
+        if rest.starts_with(' ') {
+            break;
+        }
+        let joiners = ["://", "::", "__", "/.", ".", "_", "-", "/", ":", "@", "=", "'", "’"];
         let joins = |j: &&&str| rest.strip_prefix(**j).is_some_and(|r| r.starts_with(is_letter));
         match joiners.iter().find(joins) {
             Some(joiner) if !is_listed_check(&text[..end], rest) => end += joiner.len(),
@@ -260,8 +267,9 @@ fn word(text: &str) -> (usize, Form) {
     }
     let is_camel =
         word.as_bytes().windows(2).any(|w| w[0].is_ascii_lowercase() && w[1].is_ascii_uppercase());
-    let is_name =
-        lead > 0 || is_camel || word.contains(|c: char| c.is_ascii_digit() || "._/:@=".contains(c));
+    let is_name = lead > 0
+        || is_camel
+        || word.contains(|c: char| matches!(c, '0'..='9' | '.' | '_' | '/' | ':' | '@' | '='));
     (end, if is_name { Form::Name } else { Form::Word })
 }
 

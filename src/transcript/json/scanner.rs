@@ -93,6 +93,24 @@ fn marks(word: u64, byte: u8) -> u64 {
     word.wrapping_sub(ONES) & !word & (ONES << 7)
 }
 
+/// How many bytes after the first are surely still inside a string: they hold no zero, and each
+/// quote among them has a single backslash before it. Source code has many such quotes, and the
+/// compiler turns this into vector instructions that do not stop at them.
+fn plainly_inside(bytes: &[u8]) -> usize {
+    const STEP: usize = 32;
+    let may_end = |[a, b, c]: [u8; 3]| (c == 0) | ((c == b'"') & ((b != b'\\') | (a == b'\\')));
+    if matches!(bytes.get(1), None | Some(b'"' | 0)) {
+        return 0;
+    }
+    let mut at = 0;
+    while let Some(window) = bytes[at..].first_chunk::<{ STEP + 2 }>()
+        && !window.array_windows().fold(false, |any, three| any | may_end(*three))
+    {
+        at += STEP;
+    }
+    at + 1
+}
+
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
@@ -153,6 +171,7 @@ impl<'a> Scanner<'a> {
         self.expect(b'"')?;
         let (bytes, start) = (self.text.as_bytes(), self.at);
         loop {
+            self.at += plainly_inside(&bytes[self.at - 1..]);
             // A run of zeros is what a crash leaves in place of data.
             let end = self.at + find(b'"', 0, &bytes[self.at..]).ok_or(Malformed)?;
             self.at = end + 1;

@@ -22,6 +22,7 @@ pub(super) const LONGEST_PHRASE: usize = 6;
 pub(super) const CHECK: Tags = tags!(Test | Build | Lint | Types | Checks | Ci);
 
 const SLOTS: usize = 8192;
+const MARK_WORDS: usize = 2048;
 
 /// The hash of a phrase, which can be extended a word at a time.
 #[derive(Clone, Copy)]
@@ -50,6 +51,17 @@ impl Key {
         let slot = INDEX.slot(self);
         (INDEX.keys[slot] != 0).then(|| INDEX.tags[slot])
     }
+
+    /// True of every phrase and each of its beginnings, and of little else.
+    pub fn may_begin_a_phrase(self) -> bool {
+        let (word, bit) = self.mark();
+        INDEX.beginnings[word] & bit != 0
+    }
+
+    const fn mark(self) -> (usize, u64) {
+        let place = (self.0 ^ (self.0 >> 32)) as usize;
+        (place / 64 % MARK_WORDS, 1 << (place % 64))
+    }
 }
 
 /// The tags of one word or phrase.
@@ -68,13 +80,16 @@ pub(super) fn guess(word: &str) -> Tags {
 struct Index {
     keys: [u64; SLOTS],
     tags: [Tags; SLOTS],
+    /// A Bloom filter of every beginning of every phrase.
+    beginnings: [u64; MARK_WORDS],
 }
 
 static INDEX: Index = Index::of(TABLES);
 
 impl Index {
     const fn of(mut tables: &[Table]) -> Self {
-        let mut index = Self { keys: [0; SLOTS], tags: [Tags::NONE; SLOTS] };
+        let mut index =
+            Self { keys: [0; SLOTS], tags: [Tags::NONE; SLOTS], beginnings: [0; MARK_WORDS] };
         while let [table, others @ ..] = tables {
             let mut rows = *table;
             while let [(tags, phrases), rest @ ..] = rows {
@@ -89,6 +104,8 @@ impl Index {
     const fn add(&mut self, tags: Tags, mut phrases: &[u8]) {
         let mut key = Key::EMPTY;
         loop {
+            let (word, bit) = key.mark();
+            self.beginnings[word] |= bit;
             if let [] | [b'|', ..] = phrases {
                 let slot = self.slot(key);
                 self.keys[slot] = key.0;

@@ -28,31 +28,6 @@ pub const EDIT: Role = Role::Operation(OperationKind::Edit);
 const DESCRIBES: Words = Words("--help --version -version -help");
 const EXECUTABLE_SUFFIXES: [&str; 4] = [".exe", ".cmd", ".bat", ".phar"];
 
-/// Other spellings of a program, after the one that the tables use.
-const SPELLINGS: &[(&str, Words)] = &[
-    ("python", Words("py pypy pythonw ipython")),
-    ("pytest", Words("py.test")),
-    ("pyright", Words("basedpyright")),
-    ("node", Words("nodejs tsx ts-node ts-node-esm vite-node esno jiti")),
-    ("tsc", Words("tsgo vue-tsc")),
-    ("biome", Words("rome")),
-    ("gradle", Words("gradlew")),
-    ("mvn", Words("mvnw mvnd")),
-    ("make", Words("gmake mingw32-make nmake")),
-    ("bazel", Words("bazelisk")),
-    ("cargo", Words("cross")),
-    ("docker", Words("podman nerdctl")),
-    ("docker-compose", Words("podman-compose")),
-    ("terraform", Words("tofu terragrunt")),
-    ("conda", Words("mamba micromamba")),
-    ("cc", Words("gcc g++ c++ clang clang++")),
-    ("fly", Words("flyctl")),
-    ("serverless", Words("sls")),
-    ("django-admin", Words("manage.py")),
-    ("sed", Words("gsed")),
-    ("timeout", Words("gtimeout")),
-];
-
 /// What a step reads on its standard input.
 #[derive(Clone, Debug, Default)]
 pub enum Input {
@@ -188,11 +163,35 @@ fn table_name(spelled: &str) -> String {
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
     let is_versioned = Words("python pypy pip gcc g++ clang clang++ clang-format clang-tidy php");
     let name = if is_versioned.has(unversioned) { unversioned } else { &name };
-    SPELLINGS
-        .iter()
-        .find(|(_, others)| others.has(name))
-        .map_or(name, |(usual, _)| usual)
-        .to_owned()
+    usual_spelling(name).to_owned()
+}
+
+/// The spelling that the tables use, of a program that has several.
+fn usual_spelling(name: &str) -> &str {
+    match name {
+        "py" | "pypy" | "pythonw" | "ipython" => "python",
+        "py.test" => "pytest",
+        "basedpyright" => "pyright",
+        "nodejs" | "tsx" | "ts-node" | "ts-node-esm" | "vite-node" | "esno" | "jiti" => "node",
+        "tsgo" | "vue-tsc" => "tsc",
+        "rome" => "biome",
+        "gradlew" => "gradle",
+        "mvnw" | "mvnd" => "mvn",
+        "gmake" | "mingw32-make" | "nmake" => "make",
+        "bazelisk" => "bazel",
+        "cross" => "cargo",
+        "podman" | "nerdctl" => "docker",
+        "podman-compose" => "docker-compose",
+        "tofu" | "terragrunt" => "terraform",
+        "mamba" | "micromamba" => "conda",
+        "gcc" | "g++" | "c++" | "clang" | "clang++" => "cc",
+        "flyctl" => "fly",
+        "sls" => "serverless",
+        "manage.py" => "django-admin",
+        "gsed" => "sed",
+        "gtimeout" => "timeout",
+        _ => name,
+    }
 }
 
 /// Whether the command starts with one of the policy's `test_commands`, inside its wrappers or not.

@@ -1,5 +1,8 @@
 //! Takes off the programs that only start another one.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use super::args::{self, Arg};
 use super::{Input, Launch, Role, Words, is_known, is_tool, names, table_name, tools};
 
@@ -168,8 +171,7 @@ pub fn unwrap(words: &[String]) -> Unwrapped<'_> {
         let launch = if inner.is_module { Launch::Module } else { Launch::Program };
         inner.launches.push(launch(program.clone()));
         let name = table_name(program);
-        let known = WRAPPERS.iter().filter(|wrapper| wrapper.programs.has(&name));
-        let Some(mut next) = known
+        let Some(mut next) = wrappers_named(&name)
             .filter_map(|wrapper| wrapper.peel(&name, args))
             .next()
             .or_else(|| super::interpreters::peel(&name, args))
@@ -184,6 +186,14 @@ pub fn unwrap(words: &[String]) -> Unwrapped<'_> {
         inner.launches.append(&mut next.launches);
     }
     inner
+}
+
+/// In the table's order. Every command is looked up here, and few are wrappers.
+fn wrappers_named(name: &str) -> impl Iterator<Item = &'static Wrapper> {
+    static NAMES: LazyLock<BTreeSet<&str>> =
+        LazyLock::new(|| WRAPPERS.iter().flat_map(|wrapper| wrapper.programs.iter()).collect());
+    let table = if NAMES.contains(name) { WRAPPERS } else { &[] };
+    table.iter().filter(move |wrapper| wrapper.programs.has(name))
 }
 
 impl<'a> Unwrapped<'a> {
