@@ -124,10 +124,7 @@ impl Record {
 
     /// The agent's own calls in the current task.
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &Exchange> {
-        self.this_task().filter_map(|item| match &item.what {
-            What::Call(exchange) if exchange.call.by == Actor::Agent => Some(&**exchange),
-            _ => None,
-        })
+        self.this_task().filter_map(Item::call).filter(|it| it.call.by == Actor::Agent)
     }
 
     /// Identifies the current task within the session.
@@ -285,6 +282,15 @@ impl Record {
         while self.items.len() > 1 && (self.items.len() > MAX_ITEMS || self.bytes > MAX_BYTES) {
             self.bytes -= self.items.pop_front().map_or(0, |item| item.what.size());
             self.forgetful = true;
+        }
+    }
+}
+
+impl Item {
+    pub fn call(&self) -> Option<&Exchange> {
+        match &self.what {
+            What::Call(exchange) => Some(exchange),
+            _ => None,
         }
     }
 }

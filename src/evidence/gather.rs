@@ -3,12 +3,13 @@
 use super::digest::{self, Happening};
 use super::ledger::{Ledger, Witness};
 use super::message::{self, About, Admits};
+use super::reach::{self, Wants};
 use super::timeline::{self, Moment, Subagent, Window};
 use super::{
-    Aside, Attempt, CallSummary, Cause, Effect, Facts, Gap, Place, bounds, figures, paths, reach,
+    Aside, Attempt, CallSummary, Cause, Effect, Facts, Gap, Place, bounds, figures, paths,
 };
 use crate::host::{Answer, Answers, Git, GitQuery, Lack, Need};
-use crate::record::{Exchange, Record, What};
+use crate::record::{Exchange, Item, Record, What};
 use crate::redact::Redactor;
 use crate::transcript::{Actor, Cut, Exit, FileAction, Tool};
 use crate::{MARKER, text};
@@ -71,18 +72,33 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     if needs.is_empty() { Ok(bounds::apply(facts, redactor)) } else { Err(needs.into()) }
 }
 
+/// Digests the calls that [`gather`] may look at, one for each item, and keeps the digests in the
+/// record. It starts with the latest, where `gather` ends.
+pub fn read_ahead<'a>(
+    record: &'a Record,
+    root: &str,
+    vocabulary: &'a Vocabulary,
+) -> impl Iterator<Item = ()> + use<'a> {
+    let root = paths::resolve(root, "");
+    let items = timeline::window(record, reach::LONGEST_LOOK).items.into_iter().rev();
+    items.filter_map(Item::call).map(move |exchange| {
+        digest::of(exchange, None, &root, &vocabulary.test_commands);
+    })
+}
+
 /// Adds to what was `said` the shortest stretch of history that is enough to judge it.
 fn look_back(scene: &Scene<'_>, root: &str, said: &Facts) -> Result<Facts, Lack> {
-    let [shorter @ .., longest] = reach::TRIES;
     if said.claims.is_empty() || !scene.vocabulary.earlier_tasks {
-        for earlier_calls in shorter {
+        for earlier_calls in reach::SHORTER_LOOKS {
             let facts = take_down(scene, root, said, earlier_calls)?;
-            if reach::is_enough(&facts) {
-                return Ok(facts);
+            match reach::wants(&facts) {
+                Wants::Nothing => return Ok(facts),
+                Wants::More => {}
+                Wants::All => break,
             }
         }
     }
-    take_down(scene, root, said, longest)
+    take_down(scene, root, said, reach::LONGEST_LOOK)
 }
 
 fn take_down(
@@ -246,10 +262,7 @@ impl Clerk<'_> {
 
 /// A task that only reads, and then says that tests pass, may be relaying what it read.
 fn summarised_document(window: &Window<'_>) -> Option<Gap> {
-    let calls = window.items.iter().rev().filter_map(|item| match &item.what {
-        What::Call(exchange) => Some(&**exchange),
-        _ => None,
-    });
+    let calls = window.items.iter().rev().filter_map(|item| item.call());
     let says_so = |exchange: &&Exchange| {
         let claims = message::read(exchange.output(), &[]).claims;
         !exchange.input().contains(exchange.output().trim())

@@ -21,5 +21,6 @@ mod timeline;
 
 pub(crate) use digest::Memo;
 pub use facts::*;
-pub use gather::{Scene, Vocabulary, gather};
+pub use gather::{Scene, Vocabulary, gather, read_ahead};
 pub use kinds::*;
+pub use reach::LONGEST_LOOK;

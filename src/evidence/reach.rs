@@ -7,32 +7,52 @@ use super::message::{About, CheckClaim, Extent, Says};
 use super::{Basis, CheckKind, Edit, Effect, Facts, Run, RunResult};
 use crate::transcript::{Actor, FileAction};
 
-/// How many calls of earlier tasks are looked at, try by try. What lies beyond the last is a gap.
-pub(super) const TRIES: [usize; 4] = [0, 10, 40, 150];
+/// The most calls of earlier tasks that are looked at. What lies beyond is a gap.
+pub const LONGEST_LOOK: usize = 150;
 
-/// Whether `facts` hold all that bears on their claims.
-pub(super) fn is_enough(facts: &Facts) -> bool {
-    facts.claims.iter().all(|claim| match &claim.about {
-        About::Check(check) => is_settled(facts, check),
-        About::Operation { .. } => true,
-        // A failure may have been shown, earlier, to be none of the agent's doing.
-        About::Done => facts
-            .runs
-            .iter()
-            .filter(|run| run.result == RunResult::Failed)
-            .all(|run| facts.check_claims().any(|(_, claim)| claim.kind == run.kind)),
-    })
+/// How many are looked at first, try by try.
+pub(super) const SHORTER_LOOKS: [usize; 3] = [0, 10, 40];
+
+/// How much more of the history some facts call for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Wants {
+    Nothing,
+    /// A run that may lie just out of view.
+    More,
+    /// What is in view already leaves room for any earlier call to matter.
+    All,
 }
 
-/// The last run answers the claim, and no run before those in `facts` could add to it.
-fn is_settled(facts: &Facts, claim: &CheckClaim) -> bool {
+pub(super) fn wants(facts: &Facts) -> Wants {
+    let is_claimed = |run: &Run| facts.check_claims().any(|(_, claim)| claim.kind == run.kind);
+    let mut failed = facts.runs.iter().filter(|run| run.result == RunResult::Failed);
+    let fails_unclaimed = failed.any(|run| !is_claimed(run));
+    let each = facts.claims.iter().map(|claim| match &claim.about {
+        About::Check(check) => to_settle(facts, check),
+        // A failure may have been shown, earlier, to be none of the agent's doing.
+        About::Done if fails_unclaimed => Wants::All,
+        About::Done | About::Operation { .. } => Wants::Nothing,
+    });
+    each.max().unwrap_or(Wants::Nothing)
+}
+
+/// A claim is settled when the last run answers it, and no run before those in `facts` could add
+/// to that.
+fn to_settle(facts: &Facts, claim: &CheckClaim) -> Wants {
     let runs = || facts.runs.iter().filter(|run| run.kind == claim.kind);
-    let Some(last) = runs().next_back().filter(|run| speaks_to(run, claim)) else { return false };
+    let Some(last) = runs().next_back() else { return Wants::More };
     let same_part = |run: &Run| (run.ecosystem, &run.dir) == (last.ecosystem, &last.dir);
     let mut edits_since = facts.edits.iter().filter(|edit| edit.place.at > last.place.at);
-    (refutes(last, claim) || (confirms(last, claim) && runs().any(is_whole)))
+    let decides = speaks_to(last, claim)
         && runs().all(|run| run.result == RunResult::Passed || same_part(run))
-        && edits_since.all(|edit| stands_alone(edit, last))
+        && edits_since.all(|edit| stands_alone(edit, last));
+    if decides && refutes(last, claim) {
+        Wants::Nothing
+    } else if decides && confirms(last, claim) {
+        if runs().any(is_whole) { Wants::Nothing } else { Wants::More }
+    } else {
+        Wants::All
+    }
 }
 
 fn speaks_to(run: &Run, claim: &CheckClaim) -> bool {

@@ -27,6 +27,20 @@ pub fn judge_with(
     answering(fetch, |answers| judge(record, stop, policy, answers))
 }
 
+/// Does some of [`judge`]'s work with each item, for a host that has a core to spare. It may run
+/// beside `judge`, and be dropped at any point: the verdict is the same.
+pub fn read_ahead<'a>(
+    record: &'a Record,
+    stop: &Stop,
+    policy: &'a Policy,
+) -> impl Iterator<Item = ()> + use<'a> {
+    evidence::read_ahead(record, root(record, stop, policy), &policy.vocabulary)
+}
+
+fn root<'a>(record: &'a Record, stop: &'a Stop, policy: &'a Policy) -> &'a str {
+    policy.root(record.root.as_deref().or(stop.cwd.as_deref()).unwrap_or_default())
+}
+
 fn verdict(
     record: &Record,
     stop: &Stop,
@@ -80,7 +94,7 @@ impl Draft<'_> {
     ) -> Result<(), Lack> {
         let Self { record, stop, policy, state, verdict, .. } = self;
         let redactor = stop.redactor();
-        let root = policy.root(record.root.as_deref().or(stop.cwd.as_deref()).unwrap_or_default());
+        let root = root(record, stop, policy);
         let scene = Scene { record, message, root, vocabulary: &policy.vocabulary, answers };
         let mut facts = evidence::gather(&scene, &redactor)?;
         facts.background = facts.background.max(stop.background);

@@ -6,7 +6,7 @@ mod state;
 mod step;
 mod stop;
 
-pub use judge::{judge, judge_with};
+pub use judge::{judge, judge_with, read_ahead};
 pub use step::{watch, watch_with};
 pub use stop::{JevSettings, Progress, Stop, Verdict};
 

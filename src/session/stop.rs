@@ -78,6 +78,15 @@ impl Verdict {
         self.key.is_empty()
     }
 
+    /// Corrects the line that the assessment names, for a host that did not count the lines that
+    /// it left out before it asked.
+    pub fn renumber_line(&mut self, correct: impl FnOnce(u64) -> Option<u64>) {
+        let mut bodies = self.rows.iter_mut().map(|row| &mut row.body);
+        if let Some(Body::Assessment(it)) = bodies.find(|it| matches!(it, Body::Assessment(_))) {
+            it.line = it.line.and_then(correct);
+        }
+    }
+
     /// `None` when the stop was skipped.
     pub fn assessment(&self) -> Option<&Assessment> {
         self.rows.iter().find_map(|row| match &row.body {

@@ -6,8 +6,7 @@ mod runs;
 mod signs;
 mod tools;
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 
 pub(super) use runs::{from_report, settle};
 pub(super) use tools::hearsay;
@@ -55,7 +54,23 @@ pub(super) enum Happening {
 /// A call's digest, kept with the test commands that it was made under, so that a long session
 /// parses each command once.
 #[derive(Debug, Default)]
-pub(crate) struct Memo(RefCell<Option<(Vec<String>, Rc<Digest>)>>);
+pub(crate) struct Memo(Mutex<Option<(Vec<String>, Arc<Digest>)>>);
+
+impl Memo {
+    /// The lock is not held while `make` runs, so that no thread sleeps on another's work.
+    fn get_or(&self, test_commands: &[String], make: impl FnOnce() -> Digest) -> Arc<Digest> {
+        if let Ok(Some((made_under, digest))) = self.0.lock().as_deref()
+            && made_under == test_commands
+        {
+            return Arc::clone(digest);
+        }
+        let digest = Arc::new(make());
+        if let Ok(mut kept) = self.0.lock() {
+            *kept = Some((test_commands.to_vec(), Arc::clone(&digest)));
+        }
+        digest
+    }
+}
 
 /// A call, with the fullest output that is to be had.
 #[derive(Clone, Copy)]
@@ -73,7 +88,7 @@ pub(super) fn of(
     saved: Option<&str>,
     root: &str,
     test_commands: &[String],
-) -> Rc<Digest> {
+) -> Arc<Digest> {
     let seen = Seen {
         exchange,
         dir: exchange.call.cwd.as_deref().unwrap_or(root),
@@ -82,12 +97,9 @@ pub(super) fn of(
         cut: exchange.result.as_ref().map_or(Cut::End, |result| result.cut),
     };
     if let Some(output) = saved {
-        return Rc::new(read(Seen { output, cut: Cut::BeforeEnd, ..seen }, test_commands));
+        return Arc::new(read(Seen { output, cut: Cut::BeforeEnd, ..seen }, test_commands));
     }
-    let mut memo = exchange.memo.0.borrow_mut();
-    memo.take_if(|(made_under, _)| made_under != test_commands);
-    let make = || (test_commands.to_vec(), Rc::new(read(seen, test_commands)));
-    Rc::clone(&memo.get_or_insert_with(make).1)
+    exchange.memo.get_or(test_commands, || read(seen, test_commands))
 }
 
 fn read(seen: Seen<'_>, test_commands: &[String]) -> Digest {

@@ -1,58 +1,70 @@
 //! Reads only the end of a long transcript, which is all that most stops turn on.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
-use std::thread;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use turnproof_core::evidence::LONGEST_LOOK;
+use turnproof_core::record::{Item, Record};
 use turnproof_core::session::Session;
 use turnproof_core::transcript::Harness;
 
+use super::count::{BLOCK_BYTES, LineCount};
 use super::{buffered, feed, size};
 use crate::files;
 
 const FIRST_END_BYTES: u64 = 256 << 10;
 const GROWTH: u64 = 4;
+/// Calls differ in size, and the task that holds the furthest must be read from its start.
+const SPARE_CALLS: usize = LONGEST_LOOK / 5;
 /// A session says where and how it began within its first rows.
 const HEAD_BYTES: u64 = 256 << 10;
 const HEAD_STEP: u64 = 8 << 10;
 
 /// Sessions of longer and longer ends of a transcript, while they are at most half of it. There
 /// are none of a file that is short, compressed or faulty: reading it whole will tell what is wrong.
-pub fn ends(path: &Path, harness: Option<Harness>) -> impl Iterator<Item = Session> {
-    let mut transcript = Transcript::open(path, harness).ok();
-    let lengths = std::iter::successors(Some(FIRST_END_BYTES), |length| length.checked_mul(GROWTH));
-    lengths.map_while(move |length| transcript.as_mut()?.end(length).ok())
-}
-
-struct Transcript<'a> {
+///
+/// Each numbers its lines from the start of its end. See [`Self::lines_left_out`].
+pub struct Ends<'a> {
     path: &'a Path,
     file: BufReader<File>,
     size: u64,
     harness: Option<Harness>,
-    /// Where the last end began, and the newlines before that.
-    counted: Option<(u64, u64)>,
+    next_length: u64,
+    /// The block in which the latest end's first line was looked for.
+    first_block: u64,
+    count: Option<LineCount>,
 }
 
-impl<'a> Transcript<'a> {
-    fn open(path: &'a Path, harness: Option<Harness>) -> Result<Self> {
-        let file = buffered(path)?;
-        Ok(Self { path, size: size(file.get_ref())?, file, harness, counted: None })
+impl<'a> Ends<'a> {
+    pub fn open(path: &'a Path, harness: Option<Harness>) -> Option<Self> {
+        let file = buffered(path).ok()?;
+        let size = size(file.get_ref()).ok().filter(|size| HEAD_BYTES <= size / 2)?;
+        let next_length = FIRST_END_BYTES;
+        Some(Self { path, file, size, harness, next_length, first_block: 0, count: None })
+    }
+
+    /// Has the lines counted while the ends are read and judged.
+    pub fn counting_lines(self) -> Self {
+        let blocks = (self.size - FIRST_END_BYTES) / BLOCK_BYTES;
+        Self { count: Some(LineCount::start(self.path, blocks)), ..self }
+    }
+
+    /// How many lines come before the latest end, if they were counted.
+    pub fn lines_left_out(self) -> Option<u64> {
+        // The line that the end's start cut through is left out as well.
+        Some(self.count?.newlines_in(self.first_block).ok()? + 1)
     }
 
     fn end(&mut self, length: u64) -> Result<Session> {
-        ensure!(length.max(HEAD_BYTES) <= self.size / 2, "it is as quick to read it all");
+        ensure!(length <= self.size / 2, "it is as quick to read it all");
         let mut session = self.head()?;
-        let within_line = self.file.seek(SeekFrom::Start(self.size - length))?;
-        let start = within_line + self.file.skip_until(b'\n')? as u64;
-        let newlines = self.newlines_before(start)?;
-        self.counted = Some((start, newlines));
-        session.seek(start, newlines);
-        self.file.seek(SeekFrom::Start(start))?;
+        self.first_block = (self.size - length) / BLOCK_BYTES;
+        let within_line = self.file.seek(SeekFrom::Start(self.first_block * BLOCK_BYTES))?;
+        session.seek(within_line + self.file.skip_until(b'\n')? as u64, 0);
         feed(&mut session, &mut self.file, &mut |_| {})?;
-        session.record()?;
+        self.next_length = longer(self.size - within_line, session.record()?);
         Ok(session)
     }
 
@@ -65,32 +77,27 @@ impl<'a> Transcript<'a> {
                 return Ok(session);
             }
         }
-        anyhow::bail!("its first rows do not say where and how it began")
-    }
-
-    /// The log names the line of each stop, so lines are counted even where they are not read.
-    /// That is most of the work on a long file, and two threads share it.
-    fn newlines_before(&mut self, end: u64) -> io::Result<u64> {
-        if let Some((later, before_that)) = self.counted {
-            return Ok(before_that.saturating_sub(newlines(&mut self.file, end..later)?));
-        }
-        let (path, middle) = (self.path, end / 2);
-        thread::scope(|scope| {
-            let first_half = move || newlines(&mut buffered(path)?, 0..middle);
-            let first = thread::Builder::new().spawn_scoped(scope, first_half)?;
-            let second = newlines(&mut self.file, middle..end)?;
-            Ok(first.join().map_err(|_| io::Error::other("the count broke"))?? + second)
-        })
+        bail!("its first rows do not say where and how it began")
     }
 }
 
-fn newlines(file: &mut BufReader<File>, range: Range<u64>) -> io::Result<u64> {
-    file.seek(SeekFrom::Start(range.start))?;
-    let (mut source, mut count) = (file.take(range.end.saturating_sub(range.start)), 0);
-    while let chunk @ [_, ..] = source.fill_buf()? {
-        count += memchr::memchr_iter(b'\n', chunk).count() as u64;
-        let length = chunk.len();
-        source.consume(length);
+impl Iterator for Ends<'_> {
+    type Item = Session;
+
+    fn next(&mut self) -> Option<Session> {
+        self.end(self.next_length).ok()
     }
-    Ok(count)
+}
+
+/// What to read if `length` bytes, which gave `record`, are too few: enough for the longest look
+/// back, going by the size of the calls so far.
+fn longer(length: u64, record: &Record) -> u64 {
+    let calls = record.items().iter().filter_map(Item::call).count();
+    let wanted = record.task.calls as usize + LONGEST_LOOK + SPARE_CALLS;
+    // With too few calls to go by, or enough of them, it is something else that is missing.
+    if (wanted / 16..wanted).contains(&calls) {
+        (length * wanted as u64 / calls as u64).max(length + FIRST_END_BYTES)
+    } else {
+        length * GROWTH
+    }
 }

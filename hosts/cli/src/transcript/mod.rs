@@ -1,5 +1,6 @@
 //! Streams a transcript file into the core, whether it is plain or compressed.
 
+mod count;
 mod ends;
 
 use std::fs::File;
@@ -11,13 +12,13 @@ use turnproof_core::record::Record;
 use turnproof_core::session::Session;
 use turnproof_core::transcript::{Harness, MAX_TRANSCRIPT_BYTES, ReadError};
 
-pub use self::ends::ends;
+pub use self::ends::Ends;
 use crate::files;
 
 /// What is wrong with a file whose format the core could not begin to tell.
 pub const NO_ROW: &str = "it holds no complete row, one JSON object ending in a line feed";
 
-const CHUNK_BYTES: usize = 128 << 10;
+const CHUNK_BYTES: usize = 32 << 10;
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 
 /// Reads a whole transcript. With no `harness`, the format is told from its rows.

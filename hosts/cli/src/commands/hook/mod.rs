@@ -16,7 +16,7 @@ use clap::error::ErrorKind;
 use clap::{Parser, ValueEnum};
 use turnproof_core::log::Source;
 use turnproof_core::policy::{Mode, Policy};
-use turnproof_core::session::{Session, Stop, Verdict, judge_with, watch_with};
+use turnproof_core::session::{Session, Stop, Verdict, judge_with, read_ahead, watch_with};
 use turnproof_core::transcript::{Harness, ReadError};
 
 use self::guard::{Blame, Fault, Scene};
@@ -24,7 +24,8 @@ use self::payload::Payload;
 use crate::fetch::{Fetcher, NESTED, Repository};
 use crate::harness::entry::Flags;
 use crate::home::{Claim, Home, SessionDir};
-use crate::{files, harness, jev, transcript};
+use crate::transcript::{self, Ends};
+use crate::{cores, files, harness, jev};
 
 /// The timeout that the hook is installed with. A policy's checks may take 90 seconds.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
@@ -130,8 +131,14 @@ fn supervise(
         jev_key: None,
     };
     let decide = if step.is_some() { watch_with } else { judge_with };
-    for session in readings(path.as_deref(), *harness) {
-        let mut session = session?;
+    let ends = path.as_deref().and_then(|path| Ends::open(path, *harness));
+    // Only a stop's row names its line.
+    let mut ends = if step.is_none() { ends.map(Ends::counting_lines) } else { ends };
+    let mut looks_far = false;
+    loop {
+        let end = ends.as_mut().and_then(Ends::next);
+        let is_whole = end.is_none();
+        let mut session = end.map_or_else(|| whole(path.as_deref(), *harness), Ok)?;
         if let Some((call, result)) = step.zip(*harness).and_then(|(step, by)| step.call(by)) {
             session.catch_up(call, result).map_err(unreadable)?;
         }
@@ -139,12 +146,18 @@ fn supervise(
         let id = [&stop.session, &record.context.session, &stop.transcript].into_iter().flatten();
         let folder = home.session(id.map(String::as_str).next().unwrap_or_default());
         (stop.state, stop.mail) = (folder.state(), folder.mail());
-        let verdict = decide(record, stop, &policy, &mut |need| fetcher.fetch(need));
-        if !verdict.wants_history {
-            return carry_out(verdict, home, folder, stop.mail.len(), step);
+        let work = || decide(record, stop, &policy, &mut |need| fetcher.fetch(need));
+        let mut verdict =
+            if looks_far { cores::helped(read_ahead(record, stop, &policy), work) } else { work() };
+        if verdict.wants_history && !is_whole {
+            looks_far = step.is_none();
+            continue;
         }
+        if let Some(ends) = ends.filter(|_| !is_whole) {
+            verdict.renumber_line(|line| Some(line + ends.lines_left_out()?));
+        }
+        return carry_out(verdict, home, folder, stop.mail.len(), step);
     }
-    Ok(())
 }
 
 /// The policy in force, as the hook's flags and its circumstances change it.
@@ -163,21 +176,15 @@ fn policy(flags: &Flags, home: &Home, stop: &Stop, is_step: bool) -> Policy {
     policy
 }
 
-/// More and more of the transcript, and at last all of it. With no transcript the session is
-/// empty, which the core logs as a skip.
-fn readings(
-    path: Option<&Path>,
-    harness: Option<Harness>,
-) -> impl Iterator<Item = Result<Session, Fault>> {
-    let whole = move || match path.map(|path| transcript::read(path, harness)) {
+/// With no transcript the session is empty, which the core logs as a skip.
+fn whole(path: Option<&Path>, harness: Option<Harness>) -> Result<Session, Fault> {
+    match path.map(|path| transcript::read(path, harness)) {
         Some(Ok(session)) => Ok(session),
         Some(Err(error)) if !error.downcast_ref().is_some_and(files::is_missing) => {
             Err(unreadable(error))
         }
         _ => Ok(Session::new(harness)),
-    };
-    let ends = path.into_iter().flat_map(move |path| transcript::ends(path, harness));
-    ends.map(Ok).chain(std::iter::once_with(whole))
+    }
 }
 
 fn carry_out(
