@@ -60,16 +60,17 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
         started: task.started,
         ..Facts::default()
     };
-    let mut facts = look_back(scene, &root, &said)?;
+    let this_task = take_down(scene, &root, &said, 0)?;
+    // All is gathered afresh once the host has answered, so this comes before the costly part.
+    let git = ask_git(scene, &root, &this_task.facts)?;
+    let mut facts = Facts { git, ..look_back(scene, &root, &said, this_task)?.into_facts() };
     if facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed) {
         facts.unsourced = figures::unsourced(reading.figures, scene.record, scene.message);
         if !facts.unsourced.is_empty() && !scene.record.is_read_from(0) {
             return Err(Lack::History);
         }
     }
-    let mut needs = Vec::new();
-    facts.git = ask_git(scene, &root, &facts, &mut needs);
-    if needs.is_empty() { Ok(bounds::apply(facts, redactor)) } else { Err(needs.into()) }
+    Ok(bounds::apply(facts, redactor))
 }
 
 /// Digests the calls that [`gather`] may look at, one for each item, and keeps the digests in the
@@ -86,19 +87,34 @@ pub fn read_ahead<'a>(
     })
 }
 
-/// Adds to what was `said` the shortest stretch of history that is enough to judge it.
-fn look_back(scene: &Scene<'_>, root: &str, said: &Facts) -> Result<Facts, Lack> {
-    if said.claims.is_empty() || !scene.vocabulary.earlier_tasks {
-        for earlier_calls in reach::SHORTER_LOOKS {
-            let facts = take_down(scene, root, said, earlier_calls)?;
-            match reach::wants(&facts) {
-                Wants::Nothing => return Ok(facts),
-                Wants::More => {}
-                Wants::All => break,
-            }
+/// Widens `look` to the shortest stretch of history that is enough to judge what was `said`.
+fn look_back(scene: &Scene<'_>, root: &str, said: &Facts, mut look: Look) -> Result<Look, Lack> {
+    let policy_wants_all = scene.vocabulary.earlier_tasks && !said.claims.is_empty();
+    for earlier_calls in reach::LOOKS {
+        match if policy_wants_all { Wants::All } else { reach::wants(&look.facts) } {
+            Wants::Nothing => break,
+            Wants::More => look = take_down(scene, root, said, earlier_calls)?,
+            Wants::All => return take_down(scene, root, said, reach::LONGEST_LOOK),
         }
     }
-    take_down(scene, root, said, reach::LONGEST_LOOK)
+    Ok(look)
+}
+
+/// What one stretch of history shows.
+struct Look {
+    facts: Facts,
+    /// What the agent said along the way. It is slow to read, and has no say in how far to look.
+    remarks: Vec<(Place, String)>,
+}
+
+impl Look {
+    fn into_facts(self) -> Facts {
+        let asides = self.remarks.iter().flat_map(|&(place, ref text)| {
+            let said = message::read(text, &[]).disclosures.into_iter();
+            said.map(move |disclosure| Aside { place, disclosure })
+        });
+        Facts { asides: asides.collect(), ..self.facts }
+    }
 }
 
 fn take_down(
@@ -106,7 +122,7 @@ fn take_down(
     root: &str,
     said: &Facts,
     earlier_calls: usize,
-) -> Result<Facts, Lack> {
+) -> Result<Look, Lack> {
     let window = timeline::window(scene.record, earlier_calls);
     if !scene.record.is_read_from(window.needs_from()) {
         return Err(Lack::History);
@@ -114,8 +130,8 @@ fn take_down(
     let mut needs = Vec::new();
     let subagents = timeline::subagents(scene, &window, &mut needs);
     let ledger = Ledger::new(root, &scene.vocabulary.ignored_paths);
-    let mut clerk =
-        Clerk { scene, root, subagents: &subagents, ledger, facts: said.clone(), needs };
+    let (facts, remarks) = (said.clone(), Vec::new());
+    let mut clerk = Clerk { scene, root, subagents: &subagents, ledger, facts, remarks, needs };
     if window.cut {
         let witness =
             Witness { earlier: !scene.record.forgot_this_task(), in_subagent: false, what: "" };
@@ -124,7 +140,7 @@ fn take_down(
     for moment in timeline::merge(scene.record, &window, &subagents) {
         clerk.note(&moment);
     }
-    let Clerk { ledger, mut facts, needs, .. } = clerk;
+    let Clerk { ledger, mut facts, remarks, needs, .. } = clerk;
     ledger.write_into(&mut facts);
     if facts.check_claims().next().is_some()
         && facts.runs.is_empty()
@@ -132,7 +148,7 @@ fn take_down(
     {
         facts.gaps.extend(summarised_document(&window));
     }
-    if needs.is_empty() { Ok(facts) } else { Err(needs.into()) }
+    if needs.is_empty() { Ok(Look { facts, remarks }) } else { Err(needs.into()) }
 }
 
 /// Walks the timeline and takes down what each moment shows.
@@ -142,6 +158,7 @@ struct Clerk<'a> {
     subagents: &'a [Subagent<'a>],
     ledger: Ledger<'a>,
     facts: Facts,
+    remarks: Vec<(Place, String)>,
     needs: Vec<Need>,
 }
 
@@ -174,17 +191,15 @@ impl Clerk<'_> {
                 }
             }
             What::Say { text, .. } if claims_anything && !moment.earlier && !moment.in_subagent => {
-                self.aside(text);
+                self.remark(text);
             }
             _ => {}
         }
     }
 
-    fn aside(&mut self, text: &str) {
+    fn remark(&mut self, text: &str) {
         if text.trim() != self.scene.message {
-            let place = self.ledger.next_place(false);
-            let said = message::read(text, &[]).disclosures.into_iter();
-            self.facts.asides.extend(said.map(|disclosure| Aside { place, disclosure }));
+            self.remarks.push((self.ledger.next_place(false), text.to_owned()));
         }
     }
 
@@ -273,7 +288,7 @@ fn summarised_document(window: &Window<'_>) -> Option<Gap> {
 }
 
 /// Git is asked about the files that this task may have created, and about nothing else.
-fn ask_git(scene: &Scene<'_>, root: &str, facts: &Facts, needs: &mut Vec<Need>) -> Git {
+fn ask_git(scene: &Scene<'_>, root: &str, facts: &Facts) -> Result<Git, Lack> {
     let new = facts.edits.iter().filter(|edit| {
         let whole = matches!(edit.action, FileAction::Create | FileAction::Write);
         whole && !edit.place.earlier && edit.effect != Effect::Ignored
@@ -283,17 +298,18 @@ fn ask_git(scene: &Scene<'_>, root: &str, facts: &Facts, needs: &mut Vec<Need>) 
     files.dedup();
     files.truncate(Git::MAX_FILES);
     if files.is_empty() {
-        return Git::NotAsked;
+        return Ok(Git::NotAsked);
     }
-    let query = GitQuery { dir: scene.root.to_owned(), paths: Some(files) };
-    let Some(Answer::Git(git)) = scene.answers.ask(Need::Git(query), needs) else {
-        return Git::NotAsked;
+    let need = Need::Git(GitQuery { dir: scene.root.to_owned(), paths: Some(files) });
+    let mut git = match scene.answers.get(&need) {
+        Some(Answer::Git(git)) => git.clone(),
+        Some(_) => Git::NotAsked,
+        None => return Err(vec![need].into()),
     };
-    let mut git = git.clone();
     if let Git::Known { files, .. } = &mut git {
         for file in files {
             file.path = paths::shorten(root, &file.path);
         }
     }
-    git
+    Ok(git)
 }

@@ -10,8 +10,8 @@ use crate::transcript::{Actor, FileAction};
 /// The most calls of earlier tasks that are looked at. What lies beyond is a gap.
 pub const LONGEST_LOOK: usize = 150;
 
-/// How many are looked at first, try by try.
-pub(super) const SHORTER_LOOKS: [usize; 3] = [0, 10, 40];
+/// How many are looked at, try by try, when the task alone is not enough.
+pub(super) const LOOKS: [usize; 3] = [10, 40, LONGEST_LOOK];
 
 /// How much more of the history some facts call for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -23,15 +23,26 @@ pub(super) fn same_code(old: &str, new: &str, path: &str) -> bool {
     };
     let [old, new] = [old, new].map(|text| Code::new(text, markers));
     let only = |is: fn(&str) -> bool| {
-        [&old, &new].iter().all(|code| code.body().next().is_some() && code.body().all(is))
+        [&old, &new]
+            .iter()
+            .all(|code| code.body_from(0).next().is_some() && code.body_from(0).all(is))
     };
     // Sorting imports, dropping an unused one and bumping the version change no result.
     let no_new_import = || {
         let imported: BTreeSet<&str> = old.imported_words().collect();
         new.imported_words().all(|word| imported.contains(word))
     };
-    (old.significant().eq(new.significant()) || only(is_prose) || only(sets_version))
+    let shared = shared_lines(&old.text, &new.text);
+    (old.significant_from(shared).eq(new.significant_from(shared))
+        || only(is_prose)
+        || only(sets_version))
         && no_new_import()
+}
+
+/// The length of the whole lines that both texts begin with.
+fn shared_lines(old: &str, new: &str) -> usize {
+    let same = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+    memchr::memrchr(b'\n', &old.as_bytes()[..same]).map_or(0, |at| at + 1)
 }
 
 /// A fragment without its block comments and doc strings. The rest is read only as far as it is
@@ -53,20 +64,21 @@ impl<'a> Code<'a> {
     }
 
     /// Without comments and blank lines.
-    fn lines(&self) -> impl Iterator<Item = &str> {
-        let lines = self.text.lines().map(|line| before_comment(line.trim(), self.markers));
+    fn lines_from(&self, start: usize) -> impl Iterator<Item = &str> {
+        let lines =
+            self.text[start..].lines().map(|line| before_comment(line.trim(), self.markers));
         // A line that opens with `* ` continues a block comment whose start is out of view.
         lines
             .map(str::trim_end)
             .filter(|line| !line.is_empty() && *line != "*" && !line.starts_with("* "))
     }
 
-    fn body(&self) -> impl Iterator<Item = &str> {
-        self.lines().filter(|line| !is_import(line))
+    fn body_from(&self, start: usize) -> impl Iterator<Item = &str> {
+        self.lines_from(start).filter(|line| !is_import(line))
     }
 
     fn imported_words(&self) -> impl Iterator<Item = &str> {
-        let imports = self.lines().filter(|line| is_import(line));
+        let imports = self.lines_from(0).filter(|line| is_import(line));
         imports
             .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
             .filter(|word| !word.is_empty())
@@ -74,8 +86,8 @@ impl<'a> Code<'a> {
 
     /// The body without what formatters add and remove: white space, trailing commas, semicolons,
     /// quote style and the parentheses around a wrapped expression.
-    fn significant(&self) -> impl Iterator<Item = char> {
-        let all = self.body().flat_map(str::chars);
+    fn significant_from(&self, start: usize) -> impl Iterator<Item = char> {
+        let all = self.body_from(start).flat_map(str::chars);
         all.filter(|c| !c.is_whitespace() && !matches!(c, ',' | ';' | '(' | ')'))
             .map(|c| if c == '\'' { '"' } else { c })
     }

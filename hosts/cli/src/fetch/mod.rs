@@ -11,7 +11,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use turnproof_core::follow_up::{FollowUp, Step};
-use turnproof_core::host::{Answer, Credential, Need, Unreadable};
+use turnproof_core::host::{Answer, Answers, Credential, Need, Unreadable};
 use turnproof_core::record::Record;
 use turnproof_core::transcript::Harness;
 
@@ -52,6 +52,21 @@ impl<'a> Fetcher<'a> {
 
     pub fn fetch(&self, need: &Need) -> Answer {
         self.answer(need).unwrap_or(Answer::Declined)
+    }
+
+    /// Like [`fetch`](Self::fetch), for a stop that may be judged more than once. Files are read
+    /// again, since they may be large, and all else is done only the first time.
+    pub fn remembering(self) -> impl FnMut(&Need) -> Answer {
+        let mut known = Answers::default();
+        move |need| {
+            known.get(need).cloned().unwrap_or_else(|| {
+                let answer = self.fetch(need);
+                if !matches!(answer, Answer::Bytes(_)) {
+                    known.insert(need.clone(), answer.clone());
+                }
+                answer
+            })
+        }
     }
 
     /// The steps of `work`. Each one's need is answered when the next step is asked for.

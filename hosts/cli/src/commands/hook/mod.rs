@@ -130,6 +130,7 @@ fn supervise(
         deadline: Some(deadline),
         jev_key: None,
     };
+    let mut fetch = fetcher.remembering();
     let decide = if step.is_some() { watch_with } else { judge_with };
     let ends = path.as_deref().and_then(|path| Ends::open(path, *harness));
     // Only a stop's row names its line.
@@ -146,13 +147,15 @@ fn supervise(
         let id = [&stop.session, &record.context.session, &stop.transcript].into_iter().flatten();
         let folder = home.session(id.map(String::as_str).next().unwrap_or_default());
         (stop.state, stop.mail) = (folder.state(), folder.mail());
-        let work = || decide(record, stop, &policy, &mut |need| fetcher.fetch(need));
+        let mut work = || decide(record, stop, &policy, &mut fetch);
         let mut verdict =
             if looks_far { cores::helped(read_ahead(record, stop, &policy), work) } else { work() };
         if verdict.wants_history && !is_whole {
             looks_far = step.is_none();
             continue;
         }
+        // The process is about to end, which frees it far faster.
+        std::mem::forget(session);
         if let Some(ends) = ends.filter(|_| !is_whole) {
             verdict.renumber_line(|line| Some(line + ends.lines_left_out()?));
         }
