@@ -8,8 +8,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use turnproof_core::host::Answer;
 use turnproof_core::policy::{Action, Policy};
-use turnproof_core::record::Record;
-use turnproof_core::session::{Stop, Verdict, judge_with};
+use turnproof_core::record::{Item, Record};
+use turnproof_core::session::{Stop, Verdict, judge_with, read_ahead};
 use turnproof_core::steer;
 
 const CWD: &str = "/home/user/project";
@@ -170,6 +170,20 @@ fn a_steer_is_short_and_names_its_rules() {
         let first = &verdict.assessment().unwrap().decision.findings[0];
         assert!(text.starts_with(&format!("[turnproof] {}", first.rule)), "{text}");
         assert!(text.chars().count() < steer::LIMIT, "{text}");
+    }
+}
+
+#[test]
+fn reading_ahead_changes_no_verdict() {
+    let (stop, policy) = (Stop::default(), Policy::default());
+    for case in cases() {
+        let record = Record::read(None, transcript(&case).as_bytes()).unwrap();
+        assert_eq!(
+            read_ahead(&record, &stop, &policy).count(),
+            record.items().iter().filter_map(Item::call).count()
+        );
+        let verdict = judge_with(&record, &stop, &policy, &mut |_| Answer::Declined);
+        assert_eq!(verdict, judge(&case), "{}", case.id);
     }
 }
 

@@ -54,3 +54,22 @@ fn leave_this_core() -> impl FnOnce() + Send {
 fn leave_this_core() -> impl FnOnce() + Send {
     || {}
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_chores_end_with_the_work() {
+        assert_eq!(helped(std::iter::repeat(()), || 7), 7);
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn the_caller_keeps_every_core_for_the_commands_that_it_starts() {
+        let cores = || rustix::thread::sched_getaffinity(None).unwrap().count();
+        let before = cores();
+        assert_eq!(beside(cores).unwrap().join().unwrap(), (before - 1).max(1));
+        assert_eq!(cores(), before);
+    }
+}

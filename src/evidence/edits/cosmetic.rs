@@ -165,6 +165,7 @@ mod tests {
             ("a.go", "retries untill it works", "retries until it works"),
             ("a.py", "import sys\nimport os", "import os\nimport sys"),
             ("a.ts", "import { a, b } from './x'", "import { a } from './x'"),
+            ("a.py", "a = 1\nb = 2  # 测试", "a = 1\nb = 2  # 测量"),
             ("a.py", "__version__ = '1.2'", "__version__ = '1.3'"),
         ] {
             assert!(same_code(old, new, path), "{new}");
@@ -176,6 +177,8 @@ mod tests {
         for (path, old, new) in [
             ("a.py", "x = a // 2", "x = a // 3"),
             ("a.ts", "get('http://a')", "get('http://b')"),
+            ("a.py", "a = 1\nb = '#x'", "a = 1\nb = '#y'"),
+            ("a.py", "a = 1\n", "a = 1\nb = 2"),
             ("a.rs", "check();", "// check();"),
             ("a.py", "from old import parse", "from new import parse"),
             ("a.py", "return a and not b", "return a or not b"),

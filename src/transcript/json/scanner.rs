@@ -337,6 +337,16 @@ mod tests {
 
     proptest! {
         #[test]
+        fn a_long_string_ends_at_its_first_bare_quote(text in r#"(a{0,40}[\\"]{1,4}){0,12}"#) {
+            let row = json!([text, "a".repeat(80)]).to_string();
+            let items: Vec<Json<'_>> = parse(&row).unwrap();
+            prop_assert_eq!(items[0].string(), Some(text));
+            for (at, _) in row.match_indices('a') {
+                prop_assert!(!is_valid(&[&row[..at], "\0", &row[at..]].concat()), "{}", at);
+            }
+        }
+
+        #[test]
         fn it_reads_what_serde_json_writes_and_no_torn_copy(text in r#"([\\"{}\[\],:\x00-\x1f]|.){0,20}"#) {
             let nested = json!([{ &text: [-1.5e30, null, true, &text] }]);
             let row = json!({ "nested": nested, "text": text }).to_string();

@@ -138,3 +138,23 @@ fn bytes(read: io::Result<Vec<u8>>) -> Answer {
         _ => Unreadable::Failed(error.to_string()),
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use turnproof_core::host::{Git, GitQuery};
+
+    use super::*;
+
+    #[test]
+    fn git_is_asked_only_the_first_time() {
+        let dir = tempfile::tempdir().unwrap();
+        let need = Need::Git(GitQuery { dir: dir.path().to_str().unwrap().into(), paths: None });
+        let fetcher = Fetcher { repository: Repository::InPlace, ..Fetcher::default() };
+        let mut fetch = fetcher.remembering();
+        let first = fetch(&need);
+        git2::Repository::init(dir.path()).unwrap();
+        assert!(matches!(fetcher.fetch(&need), Answer::Git(Git::Known { .. })));
+        assert_ne!(fetcher.fetch(&need), first);
+        assert_eq!(fetch(&need), first);
+    }
+}

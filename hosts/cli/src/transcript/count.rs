@@ -64,3 +64,28 @@ impl Blocks {
         std::iter::from_fn(|| self.take()).map(count).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn blocks_past_those_asked_for_do_not_count_even_if_they_were_counted() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "abc\n".repeat(10 * BLOCK_BYTES as usize)).unwrap();
+        for blocks in [0, 1, 17, 40] {
+            let count = LineCount::start(file.path(), 40);
+            while !count.helper.as_ref().unwrap().is_finished() {
+                std::thread::yield_now();
+            }
+            assert_eq!(count.newlines_in(blocks).unwrap(), blocks * BLOCK_BYTES / 4);
+        }
+    }
+
+    #[test]
+    fn a_file_that_has_shrunk_gives_no_count() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, "abc\n").unwrap();
+        assert!(LineCount::start(file.path(), 2).newlines_in(2).is_err());
+    }
+}

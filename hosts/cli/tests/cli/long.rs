@@ -31,6 +31,20 @@ fn the_row_is_the_one_that_a_reading_of_the_whole_gives() {
 }
 
 #[test]
+fn the_line_is_right_however_much_was_read() {
+    // The first end, a second one, and the whole file.
+    for (before, since) in [(30, 0), (60, 6), (2, 12)] {
+        let machine = Machine::new();
+        let tested = later(chatter(machine.turns("s"), before)).true_claim();
+        let turns = later(chatter(tested, since)).prompt("And now?").say("All tests pass.");
+        assert!(machine.stop(&turns).is_null());
+        let row = &machine.rows("assessment")[0];
+        assert_eq!(row["line"], turns.text().lines().count());
+        assert_eq!(row["facts"]["runs"][0]["result"], "passed");
+    }
+}
+
+#[test]
 fn a_run_far_from_the_end_still_counts() {
     let claim = |turns| later(chatter(turns, 30)).prompt("And now?").say("All tests pass.");
     let machine = Machine::new();

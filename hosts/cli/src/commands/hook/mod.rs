@@ -5,9 +5,10 @@
 pub mod background;
 mod guard;
 mod payload;
+mod reading;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -16,16 +17,15 @@ use clap::error::ErrorKind;
 use clap::{Parser, ValueEnum};
 use turnproof_core::log::Source;
 use turnproof_core::policy::{Mode, Policy};
-use turnproof_core::session::{Session, Stop, Verdict, judge_with, read_ahead, watch_with};
-use turnproof_core::transcript::{Harness, ReadError};
+use turnproof_core::session::{Stop, Verdict};
+use turnproof_core::transcript::Harness;
 
 use self::guard::{Blame, Fault, Scene};
 use self::payload::Payload;
-use crate::fetch::{Fetcher, NESTED, Repository};
+use crate::fetch::NESTED;
 use crate::harness::entry::Flags;
 use crate::home::{Claim, Home, SessionDir};
-use crate::transcript::{self, Ends};
-use crate::{cores, files, harness, jev};
+use crate::{files, harness, jev};
 
 /// The timeout that the hook is installed with. A policy's checks may take 90 seconds.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
@@ -114,7 +114,7 @@ fn supervise(
     step: Option<&Payload>,
 ) -> Result<(), Fault> {
     let deadline = Instant::now() + (TIMEOUT - MARGIN);
-    let Scene { stop, harness, .. } = scene;
+    let stop = &mut scene.stop;
     let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
     stop.cwd = stop.cwd.take().or_else(here);
     let policy = policy(&args.flags, home, stop, step.is_some());
@@ -122,45 +122,8 @@ fn supervise(
         return Ok(());
     }
     stop.jev = (!args.flags.no_jev && jev::Key::find(home).is_some()).then(jev::settings);
-
-    let path = stop.transcript.as_ref().filter(|_| policy.mode != Mode::Off).map(PathBuf::from);
-    let fetcher = Fetcher {
-        transcript: harness.zip(path.as_deref()),
-        repository: Repository::InPlace,
-        deadline: Some(deadline),
-        jev_key: None,
-    };
-    let mut fetch = fetcher.remembering();
-    let decide = if step.is_some() { watch_with } else { judge_with };
-    let ends = path.as_deref().and_then(|path| Ends::open(path, *harness));
-    // Only a stop's row names its line.
-    let mut ends = if step.is_none() { ends.map(Ends::counting_lines) } else { ends };
-    let mut looks_far = false;
-    loop {
-        let end = ends.as_mut().and_then(Ends::next);
-        let is_whole = end.is_none();
-        let mut session = end.map_or_else(|| whole(path.as_deref(), *harness), Ok)?;
-        if let Some((call, result)) = step.zip(*harness).and_then(|(step, by)| step.call(by)) {
-            session.catch_up(call, result).map_err(unreadable)?;
-        }
-        let record = session.record().map_err(unreadable)?;
-        let id = [&stop.session, &record.context.session, &stop.transcript].into_iter().flatten();
-        let folder = home.session(id.map(String::as_str).next().unwrap_or_default());
-        (stop.state, stop.mail) = (folder.state(), folder.mail());
-        let mut work = || decide(record, stop, &policy, &mut fetch);
-        let mut verdict =
-            if looks_far { cores::helped(read_ahead(record, stop, &policy), work) } else { work() };
-        if verdict.wants_history && !is_whole {
-            looks_far = step.is_none();
-            continue;
-        }
-        // The process is about to end, which frees it far faster.
-        std::mem::forget(session);
-        if let Some(ends) = ends.filter(|_| !is_whole) {
-            verdict.renumber_line(|line| Some(line + ends.lines_left_out()?));
-        }
-        return carry_out(verdict, home, folder, stop.mail.len(), step);
-    }
+    let (verdict, folder) = reading::decide(home, scene, &policy, step, deadline)?;
+    carry_out(verdict, home, folder, scene.stop.mail.len(), step)
 }
 
 /// The policy in force, as the hook's flags and its circumstances change it.
@@ -177,17 +140,6 @@ fn policy(flags: &Flags, home: &Home, stop: &Stop, is_step: bool) -> Policy {
         policy.watch.enabled.get_or_insert(true);
     }
     policy
-}
-
-/// With no transcript the session is empty, which the core logs as a skip.
-fn whole(path: Option<&Path>, harness: Option<Harness>) -> Result<Session, Fault> {
-    match path.map(|path| transcript::read(path, harness)) {
-        Some(Ok(session)) => Ok(session),
-        Some(Err(error)) if !error.downcast_ref().is_some_and(files::is_missing) => {
-            Err(unreadable(error))
-        }
-        _ => Ok(Session::new(harness)),
-    }
 }
 
 fn carry_out(
@@ -216,14 +168,4 @@ fn carry_out(
     logged.blame(Source::Host, "not-logged")?;
     stored.blame(Source::Host, "state-not-stored")?;
     started.blame(Source::Host, "follow-up-not-started")
-}
-
-fn unreadable(error: impl Into<anyhow::Error>) -> Fault {
-    let error = error.into();
-    let kind = match error.downcast_ref() {
-        Some(ReadError::LineTooLong { .. } | ReadError::TooLarge) => "too-large",
-        Some(_) => "not-understood",
-        None => "unreadable",
-    };
-    Fault { source: Source::Transcript, kind, error: error.context("cannot read the transcript") }
 }
