@@ -34,21 +34,25 @@ pub struct Ends<'a> {
     next_length: u64,
     /// The block in which the latest end's first line was looked for.
     first_block: u64,
+    counts_lines: bool,
     count: Option<LineCount>,
 }
 
 impl<'a> Ends<'a> {
-    pub fn open(path: &'a Path, harness: Option<Harness>) -> Option<Self> {
+    /// With `counts_lines`, the lines are counted while the ends are read and judged.
+    pub fn open(path: &'a Path, harness: Option<Harness>, counts_lines: bool) -> Option<Self> {
         let file = buffered(path).ok()?;
-        let size = size(file.get_ref()).ok().filter(|size| HEAD_BYTES <= size / 2)?;
-        let next_length = FIRST_END_BYTES;
-        Some(Self { path, file, size, harness, next_length, first_block: 0, count: None })
-    }
-
-    /// Has the lines counted while the ends are read and judged.
-    pub fn counting_lines(self) -> Self {
-        let blocks = (self.size - FIRST_END_BYTES) / BLOCK_BYTES;
-        Self { count: Some(LineCount::start(self.path, blocks)), ..self }
+        let (size, next_length) = (size(file.get_ref()).ok()?, FIRST_END_BYTES);
+        Some(Self {
+            path,
+            file,
+            size,
+            harness,
+            next_length,
+            first_block: 0,
+            counts_lines,
+            count: None,
+        })
     }
 
     /// How many lines come before the latest end, if they were counted.
@@ -58,9 +62,12 @@ impl<'a> Ends<'a> {
     }
 
     fn end(&mut self, length: u64) -> Result<Session> {
-        ensure!(length <= self.size / 2, "it is as quick to read it all");
+        ensure!(length.max(HEAD_BYTES) <= self.size / 2, "it is as quick to read it all");
         let mut session = self.head()?;
         self.first_block = (self.size - length) / BLOCK_BYTES;
+        if self.counts_lines && self.count.is_none() {
+            self.count = Some(LineCount::start(self.path, self.first_block));
+        }
         let within_line = self.file.seek(SeekFrom::Start(self.first_block * BLOCK_BYTES))?;
         session.seek(within_line + self.file.skip_until(b'\n')? as u64, 0);
         feed(&mut session, &mut self.file, &mut |_| {})?;

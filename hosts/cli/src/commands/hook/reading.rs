@@ -33,9 +33,8 @@ pub fn decide(
     };
     let mut fetch = fetcher.remembering();
     let decide = if step.is_some() { watch_with } else { judge_with };
-    let ends = path.as_deref().and_then(|path| Ends::open(path, harness));
     // Only a stop's row names its line.
-    let mut ends = if step.is_none() { ends.map(Ends::counting_lines) } else { ends };
+    let mut ends = path.as_deref().and_then(|path| Ends::open(path, harness, step.is_none()));
     let mut looks_far = false;
     loop {
         let end = ends.as_mut().and_then(Ends::next);
