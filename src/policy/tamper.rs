@@ -6,7 +6,7 @@
 use super::Policy;
 use crate::evidence::paths;
 use crate::evidence::shell::{Script, Step, Write};
-use crate::record::{Exchange, Record, What};
+use crate::record::{Exchange, Item, Record};
 use crate::redact::Redactor;
 use crate::steer;
 use crate::transcript::{Actor, Exit, Tool};
@@ -23,10 +23,8 @@ const COMMANDS: [&[&str]; 3] = [&["policy", "trust"], &["off"], &["uninstall"]];
 impl Policy {
     /// What the agent did to turnproof's settings in the current task, a sentence each.
     pub fn tampering(&self, record: &Record, redactor: &Redactor) -> Vec<String> {
-        let calls = record.this_task().rev().filter_map(|item| match &item.what {
-            What::Call(exchange) if exchange.call.by != Actor::Person => Some(exchange),
-            _ => None,
-        });
+        let calls = record.this_task().rev().filter_map(Item::call);
+        let calls = calls.filter(|exchange| exchange.call.by != Actor::Person);
         let mut sentences = Vec::new();
         for (verb, what) in calls.flat_map(|exchange| self.deeds(exchange)) {
             let what = steer::inert(&redactor.redact(&what), 160);
