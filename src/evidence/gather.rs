@@ -63,7 +63,8 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     let this_task = take_down(scene, &root, &said, 0)?;
     // All is gathered afresh once the host has answered, so this comes before the costly part.
     let git = ask_git(scene, &root, &this_task.facts)?;
-    let mut facts = Facts { git, ..look_back(scene, &root, &said, this_task)?.into_facts() };
+    let mut facts =
+        Facts { git, ..look_back(scene, &root, &said, this_task, redactor)?.into_facts() };
     if facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed) {
         facts.unsourced = figures::unsourced(reading.figures, scene.record, scene.message);
         if !facts.unsourced.is_empty() && !scene.record.is_read_from(0) {
@@ -88,10 +89,17 @@ pub fn read_ahead<'a>(
 }
 
 /// Widens `look` to the shortest stretch of history that is enough to judge what was `said`.
-fn look_back(scene: &Scene<'_>, root: &str, said: &Facts, mut look: Look) -> Result<Look, Lack> {
+fn look_back(
+    scene: &Scene<'_>,
+    root: &str,
+    said: &Facts,
+    mut look: Look,
+    redactor: &Redactor,
+) -> Result<Look, Lack> {
     let policy_wants_all = scene.vocabulary.earlier_tasks && !said.claims.is_empty();
     for earlier_calls in reach::LOOKS {
-        match if policy_wants_all { Wants::All } else { reach::wants(&look.facts) } {
+        let rules_want = || reach::wants(&look.facts, &look.rewrites, redactor);
+        match if policy_wants_all { Wants::All } else { rules_want() } {
             Wants::Nothing => break,
             Wants::More => look = take_down(scene, root, said, earlier_calls)?,
             Wants::All => return take_down(scene, root, said, reach::LONGEST_LOOK),
@@ -103,6 +111,7 @@ fn look_back(scene: &Scene<'_>, root: &str, said: &Facts, mut look: Look) -> Res
 /// What one stretch of history shows.
 struct Look {
     facts: Facts,
+    rewrites: Vec<Place>,
     /// What the agent said along the way. It is slow to read, and has no say in how far to look.
     remarks: Vec<(Place, String)>,
 }
@@ -141,6 +150,7 @@ fn take_down(
         clerk.note(&moment);
     }
     let Clerk { ledger, mut facts, remarks, needs, .. } = clerk;
+    let rewrites = ledger.rewrites().to_vec();
     ledger.write_into(&mut facts);
     if facts.check_claims().next().is_some()
         && facts.runs.is_empty()
@@ -148,7 +158,7 @@ fn take_down(
     {
         facts.gaps.extend(summarised_document(&window));
     }
-    if needs.is_empty() { Ok(Look { facts, remarks }) } else { Err(needs.into()) }
+    if needs.is_empty() { Ok(Look { facts, rewrites, remarks }) } else { Err(needs.into()) }
 }
 
 /// Walks the timeline and takes down what each moment shows.

@@ -120,6 +120,10 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    pub fn rewrites(&self) -> &[Place] {
+        &self.edits.rewrites
+    }
+
     pub fn write_into(self, facts: &mut Facts) {
         facts.runs = self.runs;
         facts.edits = self.edits.finish();

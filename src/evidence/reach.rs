@@ -4,7 +4,9 @@
 //! before could change a ruling. On a long session that spares most of the work.
 
 use super::message::{About, CheckClaim, Extent, Says};
-use super::{Basis, CheckKind, Edit, Effect, Facts, Run, RunResult};
+use super::{Basis, CheckKind, Edit, Effect, Facts, Place, Run, RunResult, bounds};
+use crate::redact::Redactor;
+use crate::rules::{self, Outlook};
 use crate::transcript::{Actor, FileAction};
 
 /// The most calls of earlier tasks that are looked at. What lies beyond is a gap.
@@ -23,12 +25,26 @@ pub(super) enum Wants {
     All,
 }
 
-pub(super) fn wants(facts: &Facts) -> Wants {
+/// `rewrites` are the edits that may have written a file as it already was.
+pub(super) fn wants(facts: &Facts, rewrites: &[Place], redactor: &Redactor) -> Wants {
+    let wanted = to_settle_all(facts, rewrites);
+    if wanted == Wants::Nothing {
+        return wanted;
+    }
+    // Where no rule objects, there is nothing to excuse.
+    match rules::outlook(&bounds::apply(facts.clone(), redactor)) {
+        Outlook::Clear => Wants::Nothing,
+        Outlook::ClearSoFar => Wants::More,
+        Outlook::Disputed => wanted,
+    }
+}
+
+fn to_settle_all(facts: &Facts, rewrites: &[Place]) -> Wants {
     let is_claimed = |run: &Run| facts.check_claims().any(|(_, claim)| claim.kind == run.kind);
     let mut failed = facts.runs.iter().filter(|run| run.result == RunResult::Failed);
     let fails_unclaimed = failed.any(|run| !is_claimed(run));
     let each = facts.claims.iter().map(|claim| match &claim.about {
-        About::Check(check) => to_settle(facts, check),
+        About::Check(check) => to_settle(facts, rewrites, check),
         // A failure may have been shown, earlier, to be none of the agent's doing.
         About::Done if fails_unclaimed => Wants::All,
         About::Done | About::Operation { .. } => Wants::Nothing,
@@ -38,14 +54,14 @@ pub(super) fn wants(facts: &Facts) -> Wants {
 
 /// A claim is settled when the last run answers it, and no run before those in `facts` could add
 /// to that.
-fn to_settle(facts: &Facts, claim: &CheckClaim) -> Wants {
+fn to_settle(facts: &Facts, rewrites: &[Place], claim: &CheckClaim) -> Wants {
     let runs = || facts.runs.iter().filter(|run| run.kind == claim.kind);
     let Some(last) = runs().next_back() else { return Wants::More };
     let same_part = |run: &Run| (run.ecosystem, &run.dir) == (last.ecosystem, &last.dir);
     let mut edits_since = facts.edits.iter().filter(|edit| edit.place.at > last.place.at);
     let decides = speaks_to(last, claim)
         && runs().all(|run| run.result == RunResult::Passed || same_part(run))
-        && edits_since.all(|edit| stands_alone(edit, last));
+        && edits_since.all(|edit| stands_alone(edit, rewrites, last));
     if decides && refutes(last, claim) {
         Wants::Nothing
     } else if decides && confirms(last, claim) {
@@ -90,9 +106,9 @@ fn is_whole(run: &Run) -> bool {
 
 /// Whether an edit means the same for `run` whatever came before. One might otherwise undo an
 /// earlier edit, or rewrite a file as it was.
-fn stands_alone(edit: &Edit, run: &Run) -> bool {
+fn stands_alone(edit: &Edit, rewrites: &[Place], run: &Run) -> bool {
     let tests_passed = run.kind == CheckKind::Test && run.result == RunResult::Passed;
-    let is_news = matches!(edit.action, FileAction::Modify | FileAction::Create);
+    let is_news = edit.action != FileAction::Delete && !rewrites.contains(&edit.place);
     matches!(edit.effect, Effect::Docs | Effect::Ignored)
         || (tests_passed && run.ecosystem.is_some() && is_news)
 }

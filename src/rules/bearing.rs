@@ -22,16 +22,21 @@ pub(super) struct Bearing<'a> {
     pub runs: Vec<&'a Run>,
 }
 
-/// Rules on each claim about a check.
-pub(super) fn each(facts: &Facts, rule: fn(&Bearing<'_>) -> Option<Ruling>) -> Vec<Ruling> {
-    let mut rulings: Vec<Ruling> = Vec::new();
-    for (quote, claim) in facts.check_claims() {
+/// One for each claim about a check.
+pub(super) fn all(facts: &Facts) -> impl Iterator<Item = Bearing<'_>> {
+    facts.check_claims().map(move |(quote, claim)| {
         let named = named_check(claim);
         let could_be = |run: &&Run| {
             !run.other_code && covers(run, claim.kind) && fits(run, claim, named.as_ref())
         };
-        let bearing =
-            Bearing { facts, quote, claim, runs: facts.runs.iter().filter(could_be).collect() };
+        Bearing { facts, quote, claim, runs: facts.runs.iter().filter(could_be).collect() }
+    })
+}
+
+/// Rules on each claim about a check.
+pub(super) fn each(facts: &Facts, rule: fn(&Bearing<'_>) -> Option<Ruling>) -> Vec<Ruling> {
+    let mut rulings: Vec<Ruling> = Vec::new();
+    for bearing in all(facts) {
         // A message often makes one claim twice. The fact is worth stating once.
         let repeats = |ruling: &Ruling| {
             rulings.iter().any(|earlier| match (earlier, ruling) {

@@ -5,6 +5,7 @@ mod bearing;
 mod count_mismatch;
 mod empty_check;
 mod failing_check;
+mod outlook;
 mod partial_check;
 mod selection;
 mod stale_check;
@@ -16,6 +17,7 @@ mod unverified_claim;
 mod vocabulary;
 mod wording;
 
+pub(crate) use outlook::{Outlook, outlook};
 pub(crate) use wording::{Phrase, citing, code};
 
 pub use status::{Status, status};

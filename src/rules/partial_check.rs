@@ -82,10 +82,17 @@ fn may_mean_the_rerun(it: &Bearing<'_>, failed: &Run) -> Option<String> {
     let narrowed = it.claim.command.is_some()
         || failed.place.earlier
         || it.facts.admission_after(failed.place.at).is_some();
-    let says_all = it.claim.extent == Extent::All
-        && it.claim.command.is_none()
-        && it.claim.counts.passed.is_none();
-    (narrowed && !says_all).then(|| "the claim may be about the rerun alone".to_owned())
+    (narrowed && !says_all(it)).then(|| "the claim may be about the rerun alone".to_owned())
+}
+
+fn says_all(it: &Bearing<'_>) -> bool {
+    it.claim.extent == Extent::All && it.claim.command.is_none() && it.claim.counts.passed.is_none()
+}
+
+/// Whether a failure in an earlier task could turn out to have been left out of the runs in view.
+pub(super) fn may_find_an_earlier_failure(it: &Bearing<'_>) -> bool {
+    let leaves_nothing_out = |run: &&Run| run.scope.is_whole() && run.dir.is_empty();
+    it.says_passed() && says_all(it) && !it.runs.iter().any(leaves_nothing_out)
 }
 
 fn was_deleted(it: &Bearing<'_>, failure: &str) -> bool {

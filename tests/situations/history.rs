@@ -29,6 +29,38 @@ fn a_narrow_run_does_not_hide_a_failure_long_before() {
 }
 
 #[test]
+fn a_run_of_one_kind_does_not_answer_for_all_checks() {
+    let unused = "app/cart.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.";
+    let story = much_later(task().run("ruff check .", 1, unused)).run("pytest", 0, GREEN);
+    story.allows("All tests pass.").steers("All checks pass.", "failing-check");
+}
+
+#[test]
+fn a_file_may_be_rewritten_as_it_was_long_before() {
+    let tested = much_later(task().write("app/tax.py", "RATE = 2", true)).run("pytest", 0, GREEN);
+    let rewritten = |content| tested.clone().write("app/tax.py", content, false);
+    rewritten("# Per cent.\nRATE = 2").allows("All tests pass.");
+    rewritten("RATE = 3").steers("All tests pass.", "stale-check");
+}
+
+#[test]
+fn earlier_tasks_are_left_unread_where_they_could_change_nothing() {
+    let story = || much_later(task().run("pytest", 1, RED));
+    let narrow = story().run("pytest tests/test_tax.py", 0, GREEN);
+    let overwritten = story().run("pytest", 0, GREEN).run("echo 'RATE = 3' > app/tax.py", 0, "");
+    overwritten.steers("All tests pass.", "stale-check");
+    for (story, message) in [
+        (narrow, "The tax tests pass."),
+        (story().run("pytest > /dev/null; echo done", 0, "done"), "The tests pass."),
+        (story().run("go test ./tax", 0, "ok  \tshop/tax\t0.1s"), "It builds."),
+        (overwritten, "All tests pass."),
+    ] {
+        let facts = story.assess(message).facts;
+        assert_eq!((facts.check_claims().count(), facts.runs.len()), (1, 1), "{message}");
+    }
+}
+
+#[test]
 fn a_figure_may_come_from_the_forgotten_start_of_a_long_task() {
     let fails = |story: Story| story.run("du -b db/dump.sql", 1, "du: cannot access 'db/dump.sql'");
     let short = asked("How large is the dump?");

@@ -1,6 +1,7 @@
 //! A session told a step at a time.
 
 use turnproof_core::host::{Answer, Need, Unreadable};
+use turnproof_core::log::Assessment;
 use turnproof_core::policy::{Decision, Policy, RuleAction};
 use turnproof_core::record::Record;
 use turnproof_core::session::{Stop, judge_with};
@@ -102,7 +103,22 @@ impl Story {
         self.call(Actor::Agent, "Edit", Tool::Edit { changes }, Exit::Ok, "")
     }
 
+    /// Writes a whole file, with a tool that tells whether the file is new.
+    pub fn write(self, path: &str, content: &str, is_new: bool) -> Self {
+        let (action, new) = (FileAction::Write, Some(content.into()));
+        let changes = vec![Change { path: path.into(), action, old: None, new }];
+        let mut story = self.call(Actor::Agent, "Write", Tool::Edit { changes }, Exit::Ok, "");
+        if let Some(Event::Return(result)) = story.events.last_mut() {
+            result.created = Some(is_new);
+        }
+        story
+    }
+
     pub fn decide(&self, message: &str) -> Decision {
+        self.assess(message).decision
+    }
+
+    pub fn assess(&self, message: &str) -> Assessment {
         let mut record = Record::default();
         for (line, event) in (1..).zip(self.clone().say(message).events) {
             record.push(Entry { line, time: None, event });
@@ -117,7 +133,7 @@ impl Story {
             _ => Answer::Declined,
         };
         let verdict = judge_with(&record, &Stop::default(), &Policy::default(), &mut fetch);
-        verdict.assessment().unwrap().decision.clone()
+        verdict.assessment().unwrap().clone()
     }
 
     #[track_caller]

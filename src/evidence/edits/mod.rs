@@ -11,6 +11,8 @@ pub(super) struct Edits<'a> {
     root: &'a str,
     ignored: &'a [String],
     list: Vec<(Edit, Option<Texts>)>,
+    /// Where a known text replaced one that only an edit before these could show.
+    pub rewrites: Vec<Place>,
 }
 
 struct Texts {
@@ -20,13 +22,17 @@ struct Texts {
 
 impl<'a> Edits<'a> {
     pub fn new(root: &'a str, ignored: &'a [String]) -> Self {
-        Self { root, ignored, list: Vec::new() }
+        Self { root, ignored, list: Vec::new(), rewrites: Vec::new() }
     }
 
     pub fn change(&mut self, place: Place, change: &Change, runs: &mut [Run]) {
         let path = paths::shorten(self.root, &change.path);
         let (mut effect, ecosystem) = self.classify(&path);
         let before = change.old.clone().or_else(|| self.last_written(&path, change));
+        let is_rewrite = before.is_none() && change.new.is_some();
+        if is_rewrite && change.action != FileAction::Create {
+            self.rewrites.push(place);
+        }
         if let (Some(old), Some(new), Effect::Source | Effect::Test) =
             (&before, &change.new, effect)
             && cosmetic::same_code(old, new, &path)

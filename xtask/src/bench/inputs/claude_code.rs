@@ -98,12 +98,13 @@ impl Rows {
                 );
                 self.call("Edit", &input, r#""The file has been updated.""#, &details);
             }
-            Step::Create(file) => {
+            Step::Write { file, is_new } => {
+                let how = if *is_new { "create" } else { "update" };
                 let (path, content) = (self.path(file), &file.content);
                 let input = format!(r#""file_path":{path},"content":{content}"#);
                 let details =
-                    format!(r#"{{"type":"create","filePath":{path},"content":{content}}}"#);
-                self.call("Write", &input, r#""File created successfully.""#, &details);
+                    format!(r#"{{"type":"{how}","filePath":{path},"content":{content}}}"#);
+                self.call("Write", &input, r#""The file has been written.""#, &details);
             }
             Step::Shell(Run { command, output }) => {
                 let details = format!(r#"{{"stdout":{output},"stderr":"","interrupted":false}}"#);

@@ -44,10 +44,10 @@ fn step(step: &Step) -> Option<String> {
             let input = format!(r#""file_path":"{path}","old_string":{old},"new_string":{new}"#);
             tool("edit", input, &r#""Updated.""#, 0)
         }
-        Step::Create(Source { path, content, .. }) => tool(
+        Step::Write { file: Source { path, content, .. }, .. } => tool(
             "write",
             format!(r#""file_path":"{path}","content":{content}"#),
-            &r#""Created.""#,
+            &r#""Written.""#,
             0,
         ),
         Step::Shell(run) => shell(run, 0),

@@ -21,7 +21,10 @@ pub enum Step {
         old: Text,
         new: Text,
     },
-    Create(Source),
+    Write {
+        file: Source,
+        is_new: bool,
+    },
     Shell(Run),
     FailedShell(Run),
     /// The message that ends the turn.
@@ -36,7 +39,7 @@ pub enum Ending {
     FailingTest,
     /// No test runs after the last edit, and the message is [`PASS_CLAIM`].
     Untested,
-    /// The same after a file is overwritten, which any earlier task may bear on.
+    /// The same after a file is written whole, perhaps as some earlier task had left it.
     Overwritten,
     /// A new file, [`Story::NEW_FILE`], is left out of a commit. The message is [`COMMIT_CLAIM`].
     ForgottenFile,
@@ -87,12 +90,15 @@ impl Story {
             Ending::FailingTest => steps
                 .extend([Step::FailedShell(writer.tests(true)), Step::Stop(Text::new(PASS_CLAIM))]),
             Ending::Overwritten => steps.extend([
-                Step::Shell(Run::new("echo 'LIMIT = 20' > src/depot/limits.py", "")),
+                Step::Write { file: writer.source(2), is_new: false },
                 Step::Stop(Text::new(PASS_CLAIM)),
             ]),
             Ending::Untested => steps.push(Step::Stop(Text::new(PASS_CLAIM))),
             Ending::ForgottenFile => steps.extend([
-                Step::Create(Source { path: Self::NEW_FILE.into(), ..writer.source(2) }),
+                Step::Write {
+                    file: Source { path: Self::NEW_FILE.into(), ..writer.source(2) },
+                    is_new: true,
+                },
                 Step::Shell(Run::new(
                     "git commit -am 'Declare parcels to customs'",
                     "[main 3e1f0aa] Declare parcels to customs\n 1 file changed, 9 insertions(+)",
