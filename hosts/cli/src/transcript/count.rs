@@ -11,7 +11,7 @@ use crate::{cores, files};
 
 pub const BLOCK_BYTES: u64 = 32 << 10;
 
-/// A count that is under way.
+/// A count that is under way. Dropping it calls it off.
 pub struct LineCount {
     blocks: Arc<Blocks>,
     helper: Option<JoinHandle<io::Result<Vec<Counted>>>>,
@@ -38,13 +38,19 @@ impl LineCount {
     }
 
     /// Helps with what is left of the first `blocks` blocks, and adds them up.
-    pub fn newlines_in(self, blocks: u64) -> io::Result<u64> {
+    pub fn newlines_in(mut self, blocks: u64) -> io::Result<u64> {
         self.blocks.end.store(blocks, Ordering::Relaxed);
         let mut counted = self.blocks.count()?;
-        if let Some(helper) = self.helper {
+        if let Some(helper) = self.helper.take() {
             counted.extend(helper.join().map_err(|_| io::Error::other("the count broke"))??);
         }
         Ok(counted.iter().filter(|it| it.block < blocks).map(|it| it.newlines).sum())
+    }
+}
+
+impl Drop for LineCount {
+    fn drop(&mut self) {
+        self.blocks.end.store(0, Ordering::Relaxed);
     }
 }
 
@@ -80,6 +86,14 @@ mod tests {
             }
             assert_eq!(count.newlines_in(blocks).unwrap(), blocks * BLOCK_BYTES / 4);
         }
+    }
+
+    #[test]
+    fn a_count_that_is_dropped_takes_no_further_block() {
+        let count = LineCount::start(Path::new("missing"), 40);
+        let blocks = Arc::clone(&count.blocks);
+        drop(count);
+        assert_eq!(blocks.take(), None);
     }
 
     #[test]

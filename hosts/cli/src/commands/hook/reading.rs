@@ -39,6 +39,7 @@ pub fn decide(
     loop {
         let end = ends.as_mut().and_then(Ends::next);
         let is_whole = end.is_none();
+        ends.take_if(|_| is_whole);
         let mut session = end.map_or_else(|| whole(path.as_deref(), harness), Ok)?;
         if let Some((call, result)) = step.zip(harness).and_then(|(step, by)| step.call(by)) {
             session.catch_up(call, result).map_err(unreadable)?;
@@ -56,7 +57,7 @@ pub fn decide(
         }
         // The process is about to end, which frees it far faster.
         std::mem::forget(session);
-        if let Some(ends) = ends.filter(|_| !is_whole) {
+        if let Some(ends) = ends {
             verdict.renumber_line(|line| Some(line + ends.lines_left_out()?));
         }
         return Ok((verdict, folder));
