@@ -231,6 +231,23 @@ fn replay_under_the_unchanged_policy_changes_nothing() {
 }
 
 #[test]
+fn replay_lifts_the_shadow_of_a_file_and_not_of_a_flag() {
+    for (flags, policy, changed) in [(&["--shadow"][..], "", 0), (&[], "mode = 'shadow'", 1)] {
+        let machine = Machine::new();
+        machine.write(USER, policy);
+        machine.write("project/draft.toml", "");
+        let payload = machine.payload(&machine.turns("s").false_claim()).to_string();
+        assert!(
+            machine
+                .run_with(&[&["hook", "claude-code"], flags].concat(), payload)
+                .reply()
+                .is_null()
+        );
+        assert_eq!(replay(&machine, "draft.toml", ["replayed", "changed"]), [1, changed]);
+    }
+}
+
+#[test]
 fn replay_counts_the_good_stops_that_a_draft_would_steer() {
     let machine = Machine::new();
     for session in ["a", "b"] {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use turnproof_core::policy::{Policy, Role, SettingsFile};
+use turnproof_core::policy::{Mode, Policy, Role, SettingsFile};
 
 use crate::commands::policy::{read, role_of, switches, try_out};
 use crate::home::{self, Home, PROJECT_POLICY};
@@ -22,7 +22,7 @@ pub struct Draft<'a> {
     /// Set when the draft is a project's policy.
     project: Option<PathBuf>,
     switches: SettingsFile,
-    by_dir: BTreeMap<String, Option<Policy>>,
+    policies: BTreeMap<(String, bool), Option<Policy>>,
 }
 
 impl<'a> Draft<'a> {
@@ -54,12 +54,13 @@ impl<'a> Draft<'a> {
         // Every logged stop was judged, so a mute of everything says nothing about it.
         switches.unmute(|mute| mute.rule.is_none());
         let switches = switches::trusting(switches, &file);
-        Ok(Self { home, file, project, switches, by_dir: BTreeMap::new() })
+        Ok(Self { home, file, project, switches, policies: BTreeMap::new() })
     }
 
     /// `None` when the draft would not apply to a session that began in `dir`.
-    pub fn policy(&mut self, dir: Option<&str>) -> Option<&Policy> {
-        let policy = self.by_dir.entry(dir.unwrap_or_default().to_owned()).or_insert_with(|| {
+    pub fn policy(&mut self, dir: Option<&str>, in_shadow: bool) -> Option<&Policy> {
+        let key = (dir.unwrap_or_default().to_owned(), in_shadow);
+        let policy = self.policies.entry(key).or_insert_with(|| {
             let dir = home::real_path(Path::new(dir.unwrap_or("/")));
             if self.project.as_ref().is_some_and(|project| !dir.starts_with(project)) {
                 return None;
@@ -67,7 +68,13 @@ impl<'a> Draft<'a> {
             let mut files = self.home.settings(&dir);
             files.retain(|file| file.role != self.file.role && file.role != Role::Switches);
             files.extend([self.file.clone(), self.switches.clone()]);
-            Some(Policy::load(&files, &dir.to_string_lossy()))
+            let mut policy = Policy::load(&files, &dir.to_string_lossy());
+            // A shadow that no file asks for is the hook's `--shadow`, which no draft lifts.
+            let has_flag = in_shadow && self.home.policy(&dir).mode != Mode::Shadow;
+            if has_flag && policy.mode == Mode::Steer {
+                policy.mode = Mode::Shadow;
+            }
+            Some(policy)
         });
         policy.as_ref()
     }

@@ -48,23 +48,25 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     stops.sort_by_key(|stop| stop.time);
 
     let mut report = Report::default();
-    let mut by_transcript: BTreeMap<(String, Option<String>), Vec<&LoggedStop>> = BTreeMap::new();
+    let mut by_transcript: BTreeMap<_, Vec<&LoggedStop>> = BTreeMap::new();
     for stop in stops.into_iter().progress() {
-        let Some(policy) = draft.policy(stop.project.as_deref()) else {
+        let logged = book.assessment(stop)?;
+        let in_shadow = logged.mode == Mode::Shadow;
+        let Some(policy) = draft.policy(stop.project.as_deref(), in_shadow) else {
             report.other_projects += 1;
             continue;
         };
-        let logged = book.assessment(stop)?;
         match (policy.replay(&logged), &logged.origin.transcript) {
             (None, Some(path)) => {
-                by_transcript.entry((path.clone(), logged.origin.project)).or_default().push(stop);
+                let session = (path.clone(), logged.origin.project, in_shadow);
+                by_transcript.entry(session).or_default().push(stop);
             }
             (replayed, _) => report.add(stop, &logged, replayed),
         }
     }
     let secrets = jev::secrets(&home);
-    for ((path, project), stops) in by_transcript.into_iter().progress() {
-        let Some(policy) = draft.policy(project.as_deref()) else { continue };
+    for ((path, project, in_shadow), stops) in by_transcript.into_iter().progress() {
+        let Some(policy) = draft.policy(project.as_deref(), in_shadow) else { continue };
         let logged: Vec<Assessment> =
             stops.iter().map(|stop| book.assessment(stop)).collect::<Result<_>>()?;
         let mut replayed = from_transcript(Path::new(&path), policy, &logged, &secrets);
