@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use turnproof_core::log::{Assessment, Body, Line, Location, Log, LoggedStop, Row};
 use turnproof_core::text::one_line;
 use walkdir::WalkDir;
@@ -55,6 +55,11 @@ impl Logbook {
         Ok(book)
     }
 
+    /// Whether it is this machine's log, and not files that were named.
+    pub fn is_own(&self) -> bool {
+        self.sources.paths.is_empty()
+    }
+
     /// Reads what has been appended since the last time.
     pub fn catch_up(&mut self) -> Result<()> {
         let given = self.given()?;
@@ -76,7 +81,12 @@ impl Logbook {
         for path in &self.sources.paths {
             let before = found.len();
             for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
-                let entry = entry.with_context(|| format!("cannot read {}", path.display()))?;
+                let entry = entry.map_err(|error| match error.io_error() {
+                    Some(cause) => {
+                        anyhow!("cannot read {}: {cause}", error.path().unwrap_or(path).display())
+                    }
+                    None => error.into(),
+                })?;
                 let is_log = entry.path().extension().is_some_and(|ending| ending == "jsonl");
                 if !entry.file_type().is_dir() && (is_log || entry.depth() == 0) {
                     found.push(entry.into_path());

@@ -122,3 +122,18 @@ fn recording_skips_what_the_hook_logged() {
     assert_eq!([&outcome["stop"], &outcome["next_stop"]], [&stops[0]["id"], &stops[1]["id"]]);
     assert_eq!(outcome["response"], "retracted");
 }
+
+#[test]
+fn finding_nothing_says_what_was_searched() {
+    let machine = Machine::new();
+    let page = |args: &[&str]| machine.run(&[&["audit"], args].concat()).exits(0).stdout;
+    assert!(page(&[]).contains("no harness has saved a session here. `turnproof audit PATH`"));
+    machine.save(&machine.turns("s").false_claim());
+    assert!(
+        page(&["--project=/elsewhere"]).contains("~/.claude/projects, for the project /elsewhere.")
+    );
+    assert_eq!(
+        page(&["..", "--since=2999-01-01"]),
+        "No stop was found in .., since 2999-01-01 00:00.\n"
+    );
+}

@@ -189,3 +189,20 @@ fn a_stop_shows_its_validation_report() {
     let report = shown.split_once("Validation: failed").unwrap_or_else(|| panic!("{shown}")).1;
     assert!(report.contains("checks.always-red  failed") && report.contains("broken"), "{shown}");
 }
+
+#[test]
+fn an_empty_listing_says_why() {
+    let machine = Machine::new();
+    let turns = machine.turns("s").false_claim();
+    machine.stop(&turns);
+    for command in ["log", "report"] {
+        let page = |option: &str| machine.run(&[command, option]).exits(0).stdout;
+        assert_eq!(page("--rule=stale-check"), "No stop matches.\n");
+        assert!(page("--rule=failing-chek").contains("Did you mean `failing-check`?"));
+        assert!(
+            page(&format!("--log={}", machine.save(&turns).display())).contains("not transcripts")
+        );
+        let error = machine.run(&[command, "--log=gone"]).exits(2).stderr;
+        assert!(error.starts_with("error: cannot read gone: No such file"), "{error}");
+    }
+}

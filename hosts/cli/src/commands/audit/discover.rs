@@ -24,12 +24,16 @@ pub struct Found {
     pub modified: i64,
 }
 
-/// The transcripts at or below `paths`, largest first. What cannot be reached goes in `summary`.
-pub fn transcripts(paths: &[PathBuf], since: Option<i64>, summary: &mut Summary) -> Vec<Found> {
+/// `paths`, or else the folders in which this machine's harnesses keep their sessions.
+pub fn roots(paths: &[PathBuf]) -> Vec<PathBuf> {
     let usual = || LAYOUTS.iter().flat_map(|layout| layout.transcripts()).filter(|d| d.is_dir());
-    let roots = if paths.is_empty() { usual().collect() } else { paths.to_vec() };
+    if paths.is_empty() { usual().collect() } else { paths.to_vec() }
+}
+
+/// The transcripts at or below `roots`, largest first. What cannot be reached goes in `summary`.
+pub fn transcripts(roots: &[PathBuf], since: Option<i64>, summary: &mut Summary) -> Vec<Found> {
     let mut found = Vec::new();
-    for root in &roots {
+    for root in roots {
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         let wanted = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || !NOT_SESSIONS.iter().any(|name| entry.file_name() == *name)

@@ -16,7 +16,7 @@ use self::import::Importer;
 use self::replay::Auditor;
 use self::summary::Summary;
 use crate::home::{Home, real_path};
-use crate::terminal::Terminal;
+use crate::terminal::{self, Terminal};
 use crate::{clock, jev};
 
 /// Judge every stop of your past sessions
@@ -53,6 +53,25 @@ pub struct Args {
     json: bool,
 }
 
+impl Args {
+    /// What to say if no stop is found.
+    fn nothing_in(&self, roots: &[PathBuf]) -> String {
+        let shown: Vec<_> = roots.iter().map(|root| terminal::path(root)).collect();
+        let mut text = match roots {
+            [] => "No stop was found: no harness has saved a session here".to_owned(),
+            _ => format!("No stop was found in {}", shown.join(", ")),
+        };
+        if let Some(since) = self.since {
+            text += &format!(", since {}", terminal::local_time(since));
+        }
+        if let Some(project) = &self.project {
+            text += &format!(", for the project {}", terminal::path(&real_path(project)));
+        }
+        let hint = " `turnproof audit PATH` searches another folder.";
+        format!("{text}.{}", if self.paths.is_empty() { hint } else { "" })
+    }
+}
+
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
     let policy = args.policy.as_deref().map(super::policy::given).transpose()?;
@@ -67,7 +86,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     };
 
     let mut summary = Summary::default();
-    let files = discover::transcripts(&args.paths, args.since, &mut summary);
+    let roots = discover::roots(&args.paths);
+    let files = discover::transcripts(&roots, args.since, &mut summary);
     let style = "{bar:32.cyan/dim} {bytes} of {total_bytes}, {eta} left";
     let progress = ProgressBar::new(files.iter().map(|file| file.bytes).sum())
         .with_style(ProgressStyle::with_template(style)?);
@@ -85,7 +105,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     if args.json {
         out.json(&summary)?;
     } else {
-        summary.print(args.record, out)?;
+        summary.print(&args.nothing_in(&roots), args.record, out)?;
     }
     let all_bad = !summary.errors.is_empty() && summary.sessions == 0;
     Ok(ExitCode::from(match args.exit_code {

@@ -100,10 +100,10 @@ impl Summary {
         }
     }
 
-    pub fn print(&self, recording: bool, out: &mut Terminal) -> io::Result<()> {
+    pub fn print(&self, if_none: &str, recording: bool, out: &mut Terminal) -> io::Result<()> {
         self.findings.iter().try_for_each(|case| case.print(out))?;
         if self.stops == 0 {
-            writeln!(out, "No stop was found. `turnproof audit PATH` searches another folder.")?;
+            writeln!(out, "{if_none}")?;
         } else {
             let (stops, sessions) = (count(self.stops, "stop"), count(self.sessions, "session"));
             writeln!(out, "{} in {sessions}, {} with a claim.", paint(BOLD, stops), self.claims)?;

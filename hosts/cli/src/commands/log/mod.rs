@@ -6,12 +6,14 @@ mod prune;
 pub mod selection;
 mod show;
 
+use std::collections::BTreeSet;
 use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use turnproof_core::log::outcome::Guess;
 use turnproof_core::log::{Filter, LoggedStop, Order, Truth};
+use turnproof_core::policy::unknown;
 use turnproof_core::text::one_line;
 
 use crate::home::Home;
@@ -23,6 +25,9 @@ use listing::{Listing, Whole};
 use selection::Selection;
 
 /// A screenful.
+const NO_LOG: &str =
+    "No stop has been logged yet. `turnproof audit --record` imports past sessions.";
+const NO_GIVEN_LOG: &str = "No stop was found. --log takes turnproof's own logs, not transcripts.";
 const DEFAULT_LIMIT: usize = 30;
 
 const EXAMPLES: &str = "\
@@ -75,6 +80,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
                 out.verbatim(&batch.iter().copied().map(line).collect::<Result<String>>()?)?;
             }
         }
+        (None, false) if stops.clone().next().is_none() => {
+            writeln!(out, "{}", nothing(&book, filter.rule.as_deref())?)?;
+        }
         (None, false) => {
             let total = stops.clone().count();
             let stops = Order::NewestFirst.page(stops, None, args.limit.unwrap_or(DEFAULT_LIMIT));
@@ -85,9 +93,6 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 }
 
 fn print(book: &Logbook, stops: &[&LoggedStop], total: usize, out: &mut impl Write) -> Result<()> {
-    if total == 0 {
-        return Ok(writeln!(out, "{}", nothing(book))?);
-    }
     let row = |stop: &LoggedStop| {
         let rules: Vec<_> = stop.rules.iter().map(|(rule, _)| one_line(rule, 30)).collect();
         [
@@ -112,12 +117,18 @@ fn print(book: &Logbook, stops: &[&LoggedStop], total: usize, out: &mut impl Wri
     Ok(out.flush()?)
 }
 
-/// What to say when there is no stop to show.
-pub fn nothing(book: &Logbook) -> &'static str {
-    match book.log.stops().next() {
-        Some(_) => "No stop matches.",
-        None => "No stop has been logged yet. `turnproof audit --record` imports past sessions.",
+/// What to say when no stop is left by a filter, which may name a `rule`.
+pub fn nothing(book: &Logbook, rule: Option<&str>) -> Result<String> {
+    if book.log.stops().next().is_none() {
+        return Ok(if book.is_own() { NO_LOG } else { NO_GIVEN_LOG }.to_owned());
     }
+    let in_force = Home::locate()?.policy(&std::env::current_dir()?).rule_names();
+    let fired = book.log.stops().flat_map(|stop| &stop.rules).map(|(name, _)| &**name);
+    let known: BTreeSet<&str> = fired.chain(in_force.iter().map(String::as_str)).collect();
+    Ok(match rule.filter(|rule| !known.contains(rule)) {
+        Some(rule) => format!("No stop matches: {}", one_line(&unknown("rule", rule, known), 400)),
+        None => "No stop matches.".to_owned(),
+    })
 }
 
 /// An action that was called for and not carried out is in brackets.

@@ -34,7 +34,7 @@ const OUTCOMES: [&str; 13] = [
 pub struct Selection {
     /// Stops at which this rule fired
     #[arg(long)]
-    rule: Option<String>,
+    pub rule: Option<String>,
     /// The action taken
     #[arg(long, value_parser = one_of::<Action>(&ACTIONS))]
     action: Option<Action>,

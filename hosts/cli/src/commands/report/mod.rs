@@ -75,11 +75,12 @@ fn cost(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let book = Logbook::open(&Home::locate()?, &args.sources)?;
+    let rule = args.question.selection.rule.clone();
     let answer = args.question.answer(&book.log);
     if args.json {
         out.json(&answer)?;
     } else if answer.report.stops == 0 {
-        writeln!(out, "{}", super::log::nothing(&book))?;
+        writeln!(out, "{}", super::log::nothing(&book, rule.as_deref())?)?;
     } else {
         text::print(&answer.report, out)?;
     }
