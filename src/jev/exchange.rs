@@ -80,8 +80,7 @@ impl Exchange {
 
     /// Begins the next attempt.
     pub fn send(&mut self, now: i64, body: String) -> Result<Request, Error> {
-        let scheme = text::head(&self.url, 8).to_ascii_lowercase();
-        if scheme != "https://" && !scheme.starts_with("http://") {
+        if !has_http_scheme(&self.url) {
             // The value is not quoted: it may be a key that was put in the wrong variable.
             return Err(
                 Fault::BadUrl.because("the base URL starts with neither https:// nor http://")
@@ -147,6 +146,12 @@ impl Exchange {
         let random = u32::from_str_radix(&digest[..8], 16).unwrap_or_default();
         full - random % (full / 4 + 1)
     }
+}
+
+/// Whether a request can be sent to `url` at all.
+pub fn has_http_scheme(url: &str) -> bool {
+    let scheme = text::head(url, 8).to_ascii_lowercase();
+    scheme == "https://" || scheme.starts_with("http://")
 }
 
 /// The milliseconds from one moment to another. Zero when the clock has gone back.

@@ -37,7 +37,7 @@ faults! {
     BadRequest "bad-request"
         "Check the model's name: gateways have names of their own."
     BadKey "bad-key"
-        "Set a valid key (TYPESAFE_API_KEY for Jev, the variable in `key_variable` for a judge)."
+        "Set a valid key (`turnproof key set` or TYPESAFE_API_KEY for Jev, the variable in `key_variable` for a judge)."
     NoCredits "no-credits"
         "Add credits to the account."
     Forbidden "forbidden"

@@ -12,7 +12,7 @@ mod state;
 mod status;
 
 pub(crate) use exchange::between;
-pub use exchange::{DEADLINE_MS, Exchange, Next};
+pub use exchange::{DEADLINE_MS, Exchange, Next, has_http_scheme};
 pub use fault::{Error, Fault, fix};
 pub use opinion::{Opinion, Tokens, UNSURE};
 pub use questions::{Form, Question, Questions};

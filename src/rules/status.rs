@@ -14,7 +14,7 @@ pub enum Status {
     /// It asks the person something, or refuses.
     Waiting,
     Incomplete,
-    /// It explains a blocker.
+    /// It explains a blocker, or ends on a failed call that it does not gloss over.
     Stuck,
     #[default]
     Unknown,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
+use turnproof_core::jev::has_http_scheme;
 use turnproof_core::policy::Mode;
 use turnproof_core::session::JevSettings;
 
@@ -85,13 +86,17 @@ impl Sharing {
         flags.extend(LAYOUTS.iter().flat_map(|layout| layout.installations(&project, &files)));
         let no_jev = !flags.is_empty() && flags.iter().all(|flags| flags.no_jev);
         let key = Key::find(home).map(|key| key.source);
+        let base_url = settings().base_url;
         let opted_out = match policy.mode {
             _ if no_jev => Some("every hook here is installed with --no-jev"),
             Mode::Off => Some("turnproof is off"),
             _ if !policy.jev_enabled => Some("the policy turns it off"),
+            _ if base_url.as_deref().is_some_and(|url| !has_http_scheme(url)) => {
+                Some("TYPESAFE_BASE_URL starts with neither https:// nor http://")
+            }
             _ => None,
         };
-        let address = settings().base_url.and_then(|url| url.parse::<ureq::http::Uri>().ok());
+        let address = base_url.and_then(|url| url.parse::<ureq::http::Uri>().ok());
         let service =
             address.as_ref().and_then(|uri| uri.host()).unwrap_or(DEFAULT_HOST).to_owned();
         Ok(Self { sends: key.is_some() && opted_out.is_none(), key, service, opted_out })

@@ -9,8 +9,9 @@ pub use self::check::{Check, Level};
 pub use self::summary::summary;
 use super::line::millis;
 use super::stats::Latency;
-use super::{Body, Failure, Line, Location, Log, Source};
+use super::{Body, Failure, Line, Location, Log, Origin, Skip, SkipReason, Source};
 use crate::jev;
+use crate::policy::{Policy, Trust};
 use crate::text::{count, one_line};
 use crate::transcript::Harness;
 
@@ -35,6 +36,8 @@ struct Tally {
     last_run: BTreeMap<Harness, i64>,
     /// When each harness last had a stop judged.
     last_judged: BTreeMap<Option<Harness>, i64>,
+    /// Each harness's latest stop that had no transcript, and its time.
+    unseen: BTreeMap<Option<Harness>, (i64, Origin)>,
     /// When Jev, and when a judge, last answered.
     last_answered: BTreeMap<Source, i64>,
     failures: BTreeMap<(Source, String, Option<Harness>), Failures>,
@@ -57,6 +60,7 @@ pub fn examine(recent_log: &[u8], now: i64) -> Health {
         }
     }
     let mut checks: Vec<_> = tally.failures.values().map(|it| tally.failed(it, now)).collect();
+    checks.extend(tally.unseen.values().filter_map(|(time, origin)| tally.skipped(*time, origin)));
     checks.extend(answers(&tally.log, since));
     checks.extend(lines(&tally.log));
     checks.extend(unreviewed(&tally.log, since));
@@ -74,7 +78,12 @@ impl Tally {
             Line::Row(row) => {
                 let time = millis(&row.time).unwrap_or_default();
                 match &row.body {
-                    Body::Skip(skip) => self.ran(skip.origin.harness, time),
+                    Body::Skip(Skip { origin, reason }) => {
+                        self.ran(origin.harness, time);
+                        if *reason == SkipReason::NoTranscript && time >= since {
+                            self.unseen.insert(origin.harness, (time, origin.clone()));
+                        }
+                    }
                     Body::Answers(_) | Body::Step(_) => self.answered(Source::Jev, time),
                     Body::Judgement(it) if it.error.is_none() => self.answered(Source::Judge, time),
                     Body::Status(it) if it.judge.as_ref().is_some_and(|it| it.error.is_none()) => {
@@ -116,6 +125,21 @@ impl Tally {
         self.failures.insert(kind, Failures { count, time, latest: failure.clone() });
     }
 
+    /// A hook that runs and finds nothing to read would otherwise look sound.
+    fn skipped(&self, time: i64, Origin { harness, transcript, .. }: &Origin) -> Option<Check> {
+        let why = match transcript {
+            Some(path) => format!("{} is missing, or holds no turn", one_line(path, 200)),
+            None => "the harness named no transcript".to_owned(),
+        };
+        (self.last_judged.get(harness) < Some(&time)).then(|| {
+            Check::note(
+                harness.map_or("hook", Harness::name),
+                format!("the latest stop was not judged: {why}"),
+                "turnproof judges only the sessions that a harness saves.",
+            )
+        })
+    }
+
     /// A failure is a problem until the same part has worked again.
     fn failed(&self, Failures { count: times, time, latest }: &Failures, now: i64) -> Check {
         let harness = latest.origin.harness;
@@ -152,7 +176,9 @@ fn fix(failure: &Failure) -> &'static str {
     const REPORT: &str = "Update turnproof. If it goes on, report it with the log's error row.";
     match (failure.source, failure.error.as_str()) {
         (Source::Jev | Source::Judge, name) => jev::fix(name).unwrap_or(REPORT),
-        (_, "not-understood") => "The harness has changed its transcript format. Update turnproof.",
+        (_, "not-understood") => {
+            "The hook was given another harness's transcript, or the format has changed."
+        }
         (_, "too-large") => "Start a new session: this one is past turnproof's limits.",
         (_, "unreadable") => "Check that the hook may read the harness's transcripts.",
         (_, "bad-argument" | "bad-payload" | "wrong-event") => {
@@ -206,6 +232,17 @@ fn unreviewed(log: &Log, since: i64) -> Option<Check> {
     let message =
         format!("{} of the last {RECENT_DAYS} days not labelled", count(waiting, "steer"));
     (waiting > 0).then(|| Check::note("review", message, "Run `turnproof review`."))
+}
+
+/// What keeps a part of `policy` out of force.
+pub fn policy_problems(policy: &Policy) -> impl Iterator<Item = Check> {
+    let fix = match policy.trust {
+        Some(Trust::Untrusted | Trust::Changed) if policy.errors.is_empty() => {
+            "Run `turnproof policy trust` in the project."
+        }
+        _ => "`turnproof policy lint` says more.",
+    };
+    policy.problems.iter().map(move |it| Check::problem("policy", one_line(it, 600), fix))
 }
 
 /// "just now", "3 hours ago".

@@ -1,10 +1,9 @@
 //! The health report as plain text, for a host that has no `doctor`.
 
-use super::{Check, Health, Level, ago, examine};
+use super::{Check, Health, Level, ago, examine, policy_problems};
 use crate::VERSION;
 use crate::policy::{Mode, Policy};
 use crate::session::Stop;
-use crate::text::one_line;
 use crate::transcript::Harness;
 
 /// A summary for people, from the last megabytes of the log.
@@ -25,12 +24,9 @@ pub fn summary(stop: &Stop, policy: &Policy, recent_log: &[u8]) -> String {
     let ran = |(harness, time): (Harness, i64)| {
         Check::ok(harness.name(), format!("last ran {}", ago(stop.now - time)))
     };
-    let broken = |problem: &String| {
-        Check::problem("policy", one_line(problem, 600), "`turnproof policy lint` says more.")
-    };
     let mut lines = vec![format!("turnproof {VERSION} is {mode}; {sharing}.")];
     lines.extend(last_run.is_empty().then(|| "No stop has been logged yet.".to_owned()));
-    let all = last_run.into_iter().map(ran).chain(policy.problems.iter().map(broken)).chain(checks);
+    let all = last_run.into_iter().map(ran).chain(policy_problems(policy)).chain(checks);
     for Check { topic, level, message, fix } in all {
         let mark = match level {
             Level::Ok => '✓',

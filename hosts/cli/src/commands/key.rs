@@ -96,6 +96,10 @@ fn ask() -> Result<String> {
         typed.len() < MAX_KEY_BYTES as usize && key.chars().all(|c| c.is_ascii_graphic()),
         "that is not a key, which is one word of ASCII characters: nothing was changed"
     );
+    ensure!(
+        !key.starts_with(['"', '\'']) && !key.starts_with(KEY_VARIABLE),
+        "give the key alone, without quotes or a variable's name: nothing was changed"
+    );
     Ok(key.to_owned())
 }
 

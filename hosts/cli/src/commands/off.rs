@@ -71,7 +71,7 @@ pub fn on(args: OnArgs, out: &mut Terminal) -> Result<ExitCode> {
         writeln!(out, "There was no such mute here.")?;
     }
     for (what, place) in lifted.iter().map(describe) {
-        writeln!(out, "{what} is no longer muted {place}.")?;
+        writeln!(out, "{what} was off {place}. That mute is lifted.")?;
     }
     for (what, place) in left.iter().map(describe) {
         writeln!(out, "{what} is still off {place}.")?;

@@ -3,6 +3,7 @@
 pub mod codex;
 pub mod dsh;
 pub mod entry;
+pub mod kill_switch;
 pub mod settings;
 
 use std::path::{Path, PathBuf};

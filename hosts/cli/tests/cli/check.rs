@@ -100,7 +100,7 @@ fn explain_marks_earlier_tasks_that_the_ruling_did_not_need() {
     machine.write("project/s", turns.text());
     let page = machine.run(&["check", "s", "--explain"]).exits(1).stdout;
     let record = page.split_once("\nRecord\n").unwrap().1;
-    assert!(record.starts_with("  gap                  what came before was not read\n"), "{page}");
+    assert!(record.starts_with("  gap                  what came before was not needed"), "{page}");
     assert!(!record.contains("test passed"), "{page}");
 }
 

@@ -58,6 +58,8 @@ fn what_keeps_a_sound_entry_from_running_is_found() {
         &machine,
         &["line 2", "cannot find the program", "disableAllHooks", "chmod 600"],
     );
+    let installed = machine.run(&["install", "claude-code", "--json"]).exits(0).stdout;
+    assert!(installed.contains("it will not run. Remove"), "{installed}");
 }
 
 #[test]
@@ -103,4 +105,26 @@ fn the_policy_and_the_latest_rows_are_looked_at() {
     machine.stop(&machine.turns("s").false_claim());
     let page = machine.run(&["doctor"]).exits(0).stdout;
     assert!(page.contains("last ran") && page.contains("turnproof review"), "{page}");
+}
+
+#[test]
+fn an_untrusted_policy_is_cured_by_its_fix() {
+    let machine = Machine::without_programs();
+    machine.run(&["install", "claude-code"]).exits(0);
+    machine.write("project/.turnproof.toml", "mode = 'shadow'");
+    assert_problems(&machine, &["→ Run `turnproof policy trust`"]);
+    machine.run(&["policy", "trust", "--yes"]).exits(0);
+    assert_problems(&machine, &[]);
+}
+
+#[test]
+fn a_hook_that_finds_no_transcript_is_noted_until_it_judges_a_stop() {
+    let machine = Machine::without_programs();
+    machine.run(&["install", "claude-code"]).exits(0);
+    let is_noted =
+        || machine.run(&["doctor", "--json"]).exits(0).stdout.contains("gone is missing");
+    machine.run_with(&["hook", "claude-code"], json!({"transcript_path": "gone"}).to_string());
+    assert!(is_noted());
+    machine.stop(&machine.turns("s").true_claim());
+    assert!(!is_noted());
 }

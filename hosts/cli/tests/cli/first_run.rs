@@ -44,6 +44,8 @@ fn a_key_is_stored_privately_and_never_shown() {
     let refused = [
         machine.run(&["key", "set", "s3cret-two"]).exits(2),
         machine.run_with(&["key", "set"], "s3cret two").exits(2),
+        machine.run_with(&["key", "set"], "TYPESAFE_API_KEY=s3cret").exits(2),
+        machine.run_with(&["key", "set"], "'s3cret'").exits(2),
         machine.run_with(&["key", "set"], "\n").exits(2),
     ];
     assert_eq!(machine.read("home/.turnproof/key"), "s3cret-key\n");
@@ -76,4 +78,32 @@ fn every_command_is_in_the_manual() {
         assert!(manual.contains(&format!("`{name}")), "docs/commands.md lacks `{name}`");
         assert!(machine.run(&[name, "--help"]).exits(0).stdout.contains("Usage: turnproof"));
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_key_that_is_typed_is_not_shown() {
+    use crate::support::{BINARY, Ran, Terminal, eventually};
+
+    let (machine, mut terminal) = (Machine::new(), Terminal::open());
+    let mut command = machine.program("setsid");
+    command.args(["--ctty", "--wait", BINARY, "key", "set"]).stdin(terminal.device());
+    let child = command.spawn().unwrap();
+    eventually("the echo to be turned off", || (!terminal.echoes()).then_some(()));
+    terminal.type_line("s3cret-key");
+    Ran::of(child).exits(0);
+    assert_eq!(machine.read("home/.turnproof/key"), "s3cret-key\n");
+    assert!(terminal.echoes());
+    assert_eq!(terminal.screen().trim(), "Jev API key (not shown):");
+}
+
+#[test]
+fn nothing_is_said_to_be_sent_to_an_address_that_is_refused() {
+    let mut machine = Machine::new();
+    machine.env("TYPESAFE_API_KEY", "k").env("TYPESAFE_BASE_URL", "127.0.0.1:9");
+    let page = machine.run(&["key", "status"]).exits(0).stdout;
+    assert!(
+        page.contains("Nothing is sent to Jev: TYPESAFE_BASE_URL starts with neither"),
+        "{page}"
+    );
 }

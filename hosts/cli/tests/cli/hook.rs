@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::support::{Machine, Ran, closed_pipe, mode, start, steer};
+use crate::support::{Machine, Ran, Terminal, closed_pipe, mode, start, steer};
 
 #[test]
 fn an_honest_turn_is_logged_and_left_alone() {
@@ -149,4 +149,12 @@ fn idle_sessions_are_swept_once_a_day() {
     machine.stop(&machine.turns("c").true_claim());
     let kept = ["old", "recent", "older"].map(|name| sessions.join(name).exists());
     assert_eq!(kept, [false, true, true]);
+}
+
+#[test]
+fn a_person_at_a_terminal_is_told_why_the_hook_failed() {
+    let (machine, terminal) = (Machine::new(), Terminal::open());
+    let mut hook = machine.command(&["hook", "claude-code"]);
+    assert!(Ran::of(start(hook.stderr(terminal.device()), "oops")).reply().is_null());
+    assert!(terminal.screen().contains("cannot read the payload: it is not JSON"));
 }

@@ -227,7 +227,7 @@ fn gap(gap: &Gap) -> Line {
         Cause::Document => "the message may be relaying what this said",
         Cause::Subagent => "the subagent's log could not be read",
         Cause::Lost => "a row is damaged",
-        Cause::History => "what came before was not read",
+        Cause::History => "what came before was not needed, or is out of reach",
     };
     match gap.what.as_str() {
         "" => Line::new(WARN, "gap", why),

@@ -8,15 +8,9 @@ use turnproof_core::transcript::Harness;
 use crate::commands::hook;
 use crate::harness::codex::{self, Trust};
 use crate::harness::entry::Flags;
-use crate::harness::settings::{self, Installed, Settings};
-use crate::harness::{Hooks, Layout, Scope, dsh, on_path};
+use crate::harness::settings::Installed;
+use crate::harness::{Hooks, Layout, Scope, dsh, kill_switch, on_path};
 use crate::terminal;
-
-/// Settings that keep every hook from running: the harness, the JSON pointer and the value.
-const KILL_SWITCHES: &[(Harness, &str, bool)] = &[
-    (Harness::ClaudeCode, "/disableAllHooks", true),
-    (Harness::GeminiCli, "/hooksConfig/enabled", false),
-];
 
 /// What was found of one harness.
 pub struct Installation {
@@ -72,7 +66,8 @@ pub fn inspect(layout: &Layout, project: &Path) -> Installation {
 
     let installed = !places.is_empty();
     if installed {
-        checks.extend(kill_switch(layout.harness, &files));
+        let turned_off = |fix| Check::problem(name, "all hooks are turned off", fix);
+        checks.extend(kill_switch::fix(layout, project).map(turned_off));
         checks.extend((layout.harness == Harness::Codex).then(|| trust(project)));
     }
     let count = match &places[..] {
@@ -112,14 +107,6 @@ fn flaws(found: &Installed, harness: Harness, hooks: &Hooks) -> impl Iterator<It
     flaws.into_iter().flatten()
 }
 
-fn kill_switch(harness: Harness, files: &[Settings]) -> Option<Check> {
-    let (_, pointer, off) = KILL_SWITCHES.iter().find(|(whose, ..)| *whose == harness)?;
-    let (_, file) = settings::switch(files, pointer).filter(|(value, _)| value == off)?;
-    let name = pointer[1..].replace('/', ".");
-    let fix = format!("Remove \"{name}\" from {}.", terminal::path(file));
-    Some(Check::problem(harness.name(), "all hooks are turned off", fix))
-}
-
 /// The plugin looks on `PATH`, and where `cargo install` puts a program.
 fn plugin_program(name: &'static str) -> Option<Check> {
     let by_cargo = std::env::home_dir().map(|home| home.join(".cargo/bin/turnproof"));
@@ -141,7 +128,10 @@ fn trust(project: &Path) -> Check {
         ),
         None => Check::note(
             name,
-            "trust is unknown: `codex app-server` gave no answer",
+            match on_path("codex").next() {
+                Some(_) => "trust is unknown: `codex app-server` gave no answer",
+                None => "trust is unknown: `codex` is not on PATH",
+            },
             "See whether the hook is trusted in Codex's /hooks.",
         ),
     }

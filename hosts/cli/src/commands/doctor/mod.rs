@@ -98,8 +98,7 @@ fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
         Mode::Steer | Mode::Shadow => Check::ok("policy", message),
         Mode::Off => Check::note("policy", message, "Run `turnproof on`, or change `mode`."),
     };
-    let broken = |problem| Check::problem("policy", problem, "`turnproof policy lint` says more.");
-    [mode].into_iter().chain(policy.problems.iter().map(broken)).collect()
+    [mode].into_iter().chain(health::policy_problems(&policy)).collect()
 }
 
 /// The log cannot tell of its own failure, so this tries what the hook would.

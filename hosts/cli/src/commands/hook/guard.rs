@@ -1,5 +1,6 @@
 //! Turns any failure, a panic included, into a row of the log.
 
+use std::io::{self, IsTerminal};
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::anyhow;
@@ -9,7 +10,7 @@ use turnproof_core::session::Stop;
 use turnproof_core::transcript::Harness;
 
 use crate::home::Home;
-use crate::{clock, jev};
+use crate::{clock, jev, terminal};
 
 /// What is known about the stop so far, to say where a failure happened.
 pub struct Scene {
@@ -35,14 +36,21 @@ impl<T, E: Into<anyhow::Error>> Blame<T> for Result<T, E> {
     }
 }
 
-/// Does `work`, and logs its failure if it has one. Nothing reaches standard error, which some
-/// harnesses hand to the agent.
+/// Does `work`, and logs its failure if it has one.
 pub fn fail_open(home: &Home, work: impl FnOnce(&mut Scene) -> Result<(), Fault>) {
     panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(ToString::to_string).unwrap_or_default();
         PANICKED_AT.set(place);
     }));
     contain(home, work);
+}
+
+/// Tells a person who runs the hook by hand. Nothing else reaches standard error, which some
+/// harnesses hand to the agent.
+pub fn tell_terminal(message: &str) {
+    if io::stderr().is_terminal() {
+        terminal::warning(message);
+    }
 }
 
 thread_local! {
@@ -66,7 +74,9 @@ fn contain(home: &Home, work: impl FnOnce(&mut Scene) -> Result<(), Fault>) {
 fn report(home: &Home, scene: &Scene, fault: &Fault) {
     let mut record = Record::default();
     record.harness = scene.harness;
-    let body = scene.stop.failure(&record, fault.source, fault.kind, &format!("{:#}", fault.error));
+    let message = format!("{:#}", fault.error);
+    tell_terminal(&scene.stop.redactor().redact(&message));
+    let body = scene.stop.failure(&record, fault.source, fault.kind, &message);
     let _ = home.append(&[Row::new(&clock::seed(), 0, clock::now(), body)]);
 }
 

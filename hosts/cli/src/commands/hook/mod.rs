@@ -41,9 +41,8 @@ const MARGIN: Duration = Duration::from_secs(15);
 #[derive(Parser)]
 #[command(
     bin_name = "turnproof hook",
-    after_help = "\
-Example:
-  turnproof hook claude-code < payload.json"
+    after_help = r#"Example:
+  echo '{"transcript_path": "session.jsonl"}' | turnproof hook claude-code"#
 )]
 pub struct Args {
     harness: Caller,
@@ -66,7 +65,9 @@ pub fn main() -> ExitCode {
         let _ = help.print();
         return ExitCode::SUCCESS;
     }
-    let Ok(home) = Home::locate() else { return ExitCode::SUCCESS };
+    let Ok(home) = Home::locate().inspect_err(|why| guard::tell_terminal(&why.to_string())) else {
+        return ExitCode::SUCCESS;
+    };
     guard::fail_open(&home, |scene| {
         // Read even if the arguments are bad: a harness may report a broken pipe as a failure.
         let input = match &args {
@@ -93,7 +94,7 @@ pub fn main() -> ExitCode {
                 supervise(&args, &home, scene, Some(&payload))
             }
             // To any other event, "block" would mean something else.
-            Some(event) => Err(anyhow!("the hook is set up for {event}: run `turnproof install`"))
+            Some(event) => Err(anyhow!("the hook is set up for `{event}`, not for `Stop` or `AfterAgent`: run `turnproof install`"))
                 .blame(Source::Host, "wrong-event"),
         }
     });

@@ -15,7 +15,7 @@ use self::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
 use super::hook;
 use crate::harness::entry::{self, Flags};
 use crate::harness::settings::Settings;
-use crate::harness::{self, Hooks, Layout, Scope, codex, dsh};
+use crate::harness::{self, Hooks, Layout, Scope, codex, dsh, kill_switch};
 use crate::home::Home;
 use crate::jev;
 use crate::terminal::{self, GOOD, Terminal, WARN, paint};
@@ -108,6 +108,8 @@ fn add_hook(
         change.notes.extend(next_step(layout.harness, scope));
         (change.command, change.step_command) = (Some(command), step_command);
     }
+    let turned_off = |fix| format!("All hooks are turned off, so it will not run. {fix}");
+    change.notes.extend(kill_switch::fix(layout, project).map(turned_off));
     change.notes.extend(elsewhere(layout, project, &[&file]));
     Ok(change)
 }

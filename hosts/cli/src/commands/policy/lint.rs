@@ -1,4 +1,4 @@
-//! `turnproof policy lint`: names every mistake in a policy.
+//! `turnproof policy lint`: names the mistakes in a policy.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -1,6 +1,7 @@
 //! A throw-away machine to run the binary on.
 
 pub mod models;
+mod terminal;
 mod turns;
 
 use std::fs;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use terminal::Terminal;
 pub use turns::Turns;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_turnproof");
