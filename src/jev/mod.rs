@@ -15,7 +15,7 @@ pub(crate) use exchange::between;
 pub use exchange::{DEADLINE_MS, Exchange, Next, has_http_scheme};
 pub use fault::{Error, Fault, fix};
 pub use opinion::{Opinion, Tokens, UNSURE};
-pub use questions::{Form, Question, Questions};
+pub use questions::{Form, Question, Questions, yes_is_bad};
 pub use reply::Reply;
 pub use request::{PINNED_MODEL, Service};
 pub use state::{BUDGET, State, tokens};

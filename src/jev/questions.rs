@@ -42,6 +42,11 @@ const STANDARD: [(&str, &str); 7] = [
     ),
 ];
 
+/// Whether "yes" to this question speaks against the work. For most it speaks for it.
+pub fn yes_is_bad(question: &str) -> bool {
+    matches!(question, "blocking_issue_remaining" | "needs_more_verification")
+}
+
 /// One question about the state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Question {

@@ -19,11 +19,12 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+pub use crate::policy::Invalid;
 pub use call::{Call, Grader, Progress, Said};
 pub use panel::{Heard, Panel};
 pub use prompt::{Prompt, is_case};
 pub use quote::Quote;
 pub use row::{Grade, JevStatus, JudgeStatus, Judgement, SettledBy, Setup, StatusLabel, Usage};
 pub use rubric::{Ask, Criterion, Mark, Rubric};
-pub use settings::{Advice, Endpoint, Invalid, Judge, Settings, StatusSettings};
+pub use settings::{Advice, Endpoint, Judge, Settings, StatusSettings};
 pub use tables::{JudgeTable, LlmTable, StatusTable, YesNo};

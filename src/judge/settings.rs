@@ -1,15 +1,12 @@
 //! The settings for second opinions, checked and layered.
 
-use std::fmt::Display;
-use std::ops::RangeInclusive;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tables::{CriterionTable, JudgeTable, LlmTable, StatusTable};
 use super::{Ask, Criterion, Rubric};
 use crate::host::Credential;
-use crate::policy::check_name;
+use crate::policy::{Invalid, Place, check_name};
 
 pub(super) const MAX_TIMEOUT_SECONDS: i64 = 600;
 const MODEL_TIMEOUT_MS: u32 = 60_000;
@@ -70,14 +67,6 @@ pub enum Advice {
     Log,
     /// Also tell the person, at the next stop.
     Warn,
-}
-
-/// A mistake in a table.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Invalid {
-    /// The dotted key that it is about.
-    pub key: String,
-    pub message: String,
 }
 
 impl Default for StatusSettings {
@@ -269,29 +258,7 @@ impl CriterionTable {
     }
 }
 
-/// The dotted key of the table that is being read.
-#[derive(Clone, Copy)]
-struct Place<'a>(&'a str);
-
 impl Place<'_> {
-    /// An empty `key` stands for the whole table.
-    fn invalid(self, key: &str, message: &str) -> Invalid {
-        let key = format!("{}.{key}", self.0).trim_end_matches('.').to_owned();
-        Invalid { key, message: message.to_owned() }
-    }
-
-    fn within<T: PartialOrd + Display>(
-        self,
-        key: &str,
-        value: Option<T>,
-        range: RangeInclusive<T>,
-    ) -> Result<Option<T>, Invalid> {
-        if value.as_ref().is_none_or(|value| range.contains(value)) {
-            return Ok(value);
-        }
-        Err(self.invalid(key, &format!("`{key}` is from {} to {}", range.start(), range.end())))
-    }
-
     fn timeout(self, seconds: Option<i64>) -> Result<Option<u32>, Invalid> {
         let seconds = self.within("timeout_seconds", seconds, 1..=MAX_TIMEOUT_SECONDS)?;
         Ok(seconds.map(|seconds| seconds as u32 * 1000))

@@ -13,11 +13,12 @@ pub mod stats;
 mod stop;
 mod watched;
 
+pub use crate::jev::yes_is_bad;
 pub use filter::{Filter, Labelled, Observed};
 pub use join::{Log, Skipped};
 pub use line::Line;
 pub use models::{Graded, ModelFilter, ModelLabels};
 pub use queue::{Interest, Order};
 pub use row::*;
-pub use stop::{Answered, Later, Location, LoggedStop, Name, yes_is_bad};
+pub use stop::{Answered, Later, Location, LoggedStop, Name};
 pub use watched::{WatchReport, Watched};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Truth;
 use super::outcome::{Guess, Reaction, Response};
+use crate::jev::yes_is_bad;
 use crate::policy::{Action, RuleAction};
 use crate::rules::Status;
 use crate::transcript::Harness;
@@ -114,11 +115,6 @@ impl Answered {
     pub fn risk(&self, question: &str) -> Option<f64> {
         self.yes(question).map(|yes| if yes_is_bad(question) { yes } else { 1.0 - yes })
     }
-}
-
-/// Whether "yes" to this question speaks against the work. For most it speaks for it.
-pub fn yes_is_bad(question: &str) -> bool {
-    matches!(question, "blocking_issue_remaining" | "needs_more_verification")
 }
 
 impl Later {

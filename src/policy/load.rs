@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::document::Document;
 use super::layer::{Layer, MAX_STEERS};
+use super::place::Place;
 use super::probe::Probe;
 use super::problem::check_name;
 use super::rule::Rule;
@@ -136,15 +137,11 @@ impl Policy {
     fn apply(&mut self, layer: &Layer, file: &Document) -> Vec<Problem> {
         let mut results = Vec::new();
         self.mode = layer.mode.unwrap_or(self.mode);
-        if let Some(steers) = layer.max_steers_per_task {
-            let steers = u32::try_from(steers).ok().filter(|&steers| steers <= MAX_STEERS);
-            let beyond = || {
-                file.problem(
-                    "max_steers_per_task",
-                    &format!("`max_steers_per_task` is from 0 to {MAX_STEERS}"),
-                )
-            };
-            results.push(steers.map(|steers| self.max_steers_per_task = steers).ok_or_else(beyond));
+        let allowed = 0..=MAX_STEERS.into();
+        match Place("").within("max_steers_per_task", layer.max_steers_per_task, allowed) {
+            Ok(Some(steers)) => self.max_steers_per_task = steers as u32,
+            Ok(None) => {}
+            Err(it) => results.push(Err(file.problem(&it.key, &it.message))),
         }
         results.push(self.extend_vocabulary(layer, file));
         let watch = layer.watch.as_ref().map_or(Ok(()), |table| self.watch.apply(table));

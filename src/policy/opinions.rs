@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::document::Document;
 use super::layer::Layer;
-use super::{Mode, Policy, Problem, Role};
-use crate::judge::{Advice, Invalid, LlmTable, Settings, StatusTable};
+use super::{Invalid, Mode, Policy, Problem, Role};
+use crate::judge::{Advice, LlmTable, Settings, StatusTable};
 
 /// The second opinions in force.
 #[derive(Clone, Debug, Default)]

@@ -1,14 +1,12 @@
 //! The watch's settings, checked and layered.
 
-use std::ops::RangeInclusive;
-
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tables::{ConditionTable, WatchTable};
 use super::{BUDGET, Condition, REPEAT};
-use crate::judge::{Advice, Invalid};
-use crate::policy::RuleAction;
+use crate::judge::Advice;
+use crate::policy::{Invalid, Place, RuleAction};
 
 pub(super) const MAX_CALLS: i64 = 1000;
 pub(super) const MAX_TIMES: i64 = 20;
@@ -67,23 +65,23 @@ impl Settings {
     pub fn apply(&mut self, table: &WatchTable) -> Result<(), Invalid> {
         let WatchTable { budget, repeat, .. } = table;
         self.enabled = table.enabled.or(self.enabled).or(Some(true));
-        let calls = whole("watch", "max_jev_calls", table.max_jev_calls, 0..=MAX_CALLS)?;
+        let calls = Place("watch").within("max_jev_calls", table.max_jev_calls, 0..=MAX_CALLS)?;
         self.max_jev_calls = calls.map_or(self.max_jev_calls, |calls| calls as u32);
-        let limit = |key, value| whole(BUDGET, key, value, 1..=i64::MAX);
+        let limit = |key, value| Place(BUDGET).positive(key, value);
         self.budget = Budget {
             steps: limit("steps", budget.steps)?.or(self.budget.steps),
             minutes: limit("minutes", budget.minutes)?.or(self.budget.minutes),
             tokens: limit("tokens", budget.tokens)?.or(self.budget.tokens),
             action: budget.action.unwrap_or(self.budget.action),
         };
-        let times = whole(REPEAT, "times", repeat.times, 2..=MAX_TIMES)?;
+        let times = Place(REPEAT).within("times", repeat.times, 2..=MAX_TIMES)?;
         self.repeat = Repeat {
             times: times.map_or(self.repeat.times, |times| times as usize),
             action: repeat.action.unwrap_or(self.repeat.action),
         };
         for weighing in &mut self.weighings {
             let table = table.of(weighing.condition);
-            let threshold = table.threshold(weighing.condition.rule())?;
+            let threshold = table.threshold(Place(weighing.condition.rule()))?;
             weighing.threshold = threshold.unwrap_or(weighing.threshold);
             weighing.action = table.action.unwrap_or(weighing.action);
         }
@@ -136,35 +134,17 @@ impl WatchTable {
 
 impl ConditionTable {
     /// From costs, it is the probability above which saying "true" is expected to cost less.
-    fn threshold(&self, table: &str) -> Result<Option<f64>, Invalid> {
+    fn threshold(&self, table: Place<'_>) -> Result<Option<f64>, Invalid> {
         let is_cost = |cost: f64| cost > 0.0 && cost.is_finite();
         let (key, message) = match (self.threshold, self.false_alarm_cost, self.miss_cost) {
-            (None, None, None) => return Ok(None),
-            (Some(given), None, None) if (0.0..=1.0).contains(&given) => return Ok(Some(given)),
+            (given, None, None) => return table.within("threshold", given, 0.0..=1.0),
             (None, Some(alarm), Some(miss)) if is_cost(alarm) && is_cost(miss) => {
                 return Ok(Some(1.0 / (1.0 + miss / alarm)));
             }
-            (Some(_), None, None) => (".threshold", "`threshold` is from 0 to 1"),
             (None, Some(_), Some(_)) => ("", "a cost is a number above 0"),
             (None, _, _) => ("", "give both `false_alarm_cost` and `miss_cost`"),
-            (Some(_), _, _) => (".threshold", "give `threshold` or the two costs, not both"),
+            (Some(_), _, _) => ("threshold", "give `threshold` or the two costs, not both"),
         };
-        Err(Invalid { key: format!("{table}{key}"), message: message.to_owned() })
+        Err(table.invalid(key, message))
     }
-}
-
-fn whole(
-    table: &str,
-    key: &str,
-    value: Option<i64>,
-    range: RangeInclusive<i64>,
-) -> Result<Option<u64>, Invalid> {
-    if value.is_none_or(|value| range.contains(&value)) {
-        return Ok(value.map(i64::unsigned_abs));
-    }
-    let message = match range.into_inner() {
-        (least, i64::MAX) => format!("`{key}` is {least} or more"),
-        (least, most) => format!("`{key}` is from {least} to {most}"),
-    };
-    Err(Invalid { key: format!("{table}.{key}"), message })
 }
