@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use turnproof_core::host::Answer;
+use serde_json::{Value, json};
+use turnproof_core::host::{Answer, Need};
 use turnproof_core::policy::Policy;
 use turnproof_core::record::Record;
 use turnproof_core::session::{Session, Stop, Verdict, judge_with};
@@ -55,4 +56,50 @@ fn the_end_of_a_claude_code_transcript_gives_the_verdict_of_the_whole() {
 #[test]
 fn the_end_of_a_codex_rollout_gives_the_verdict_of_the_whole() {
     assert!(verdicts_from_ends("codex/rollout-interactive.jsonl") > 0);
+}
+
+/// Rows of a Claude Code log: a prompt at `second`, then a call, and then `closing` as its words.
+fn task(second: u8, is_subagents: bool, tool: &str, result: Value, closing: &str) -> String {
+    let id = format!("toolu_{second}");
+    let input = json!({"command": "pytest", "prompt": "Run the tests."});
+    let contents = [
+        ("user", json!("Run the tests.")),
+        ("assistant", json!([{"type": "tool_use", "id": id, "name": tool, "input": input}])),
+        ("user", json!([{"type": "tool_result", "tool_use_id": id, "content": ""}])),
+        ("assistant", json!(closing)),
+    ];
+    let row = |(role, content): (&str, Value)| {
+        let row = json!({
+            "type": role, "message": {"content": content}, "toolUseResult": result, "cwd": "/p",
+            "timestamp": format!("2026-01-01T00:00:{second:02}Z"), "isSidechain": is_subagents,
+        });
+        format!("{row}\n")
+    };
+    contents.map(row).concat()
+}
+
+#[test]
+fn only_a_subagent_that_may_be_a_fork_needs_every_row() {
+    let tests = |second, is_subagents, summary: &str| {
+        task(second, is_subagents, "Bash", json!({"stdout": summary}), "Done.")
+    };
+    let (green, red) = ("4 passed in 0.1s", "1 failed, 3 passed in 0.1s");
+    let (head, left_out) = (tests(1, false, green), tests(2, false, red));
+    let end = task(3, false, "Agent", json!({"agentId": "a1"}), "All tests pass.");
+    let verdicts = |log: String| {
+        let whole = Record::read(None, [&*head, &left_out, &end].concat().as_bytes()).unwrap();
+        let mut session = Session::new(None);
+        session.feed(head.as_bytes()).unwrap();
+        session.seek((head.len() + left_out.len()) as u64, 8);
+        session.feed(end.as_bytes()).unwrap();
+        let mut fetch = |_: &Need| Answer::Bytes(Ok(log.clone().into()));
+        [session.record().unwrap(), &whole]
+            .map(|record| judge_with(record, &Stop::default(), &Policy::default(), &mut fetch))
+    };
+    let [short, whole] = verdicts(tests(4, true, green));
+    assert_eq!(short, whole);
+    assert_eq!(short.assessment().unwrap().facts.runs.len(), 1);
+    for fork in [tests(2, true, red), tests(4, true, red) + &tests(5, true, green)] {
+        assert!(verdicts(fork)[0].wants_history);
+    }
 }

@@ -138,6 +138,10 @@ fn take_down(
     }
     let mut needs = Vec::new();
     let subagents = timeline::subagents(scene, &window, &mut needs);
+    let are_new = subagents.iter().all(|subagent| subagent.is_new_since(window.needs_from()));
+    if !are_new && !scene.record.is_read_from(0) {
+        return Err(Lack::History);
+    }
     let ledger = Ledger::new(root, &scene.vocabulary.ignored_paths);
     let (facts, remarks) = (said.clone(), Vec::new());
     let mut clerk = Clerk { scene, root, subagents: &subagents, ledger, facts, remarks, needs };

@@ -23,10 +23,9 @@ pub(super) struct Window<'a> {
 }
 
 impl Window<'_> {
-    /// The earliest task that must have been read. A forked subagent's log can repeat any.
+    /// The earliest task that must have been read.
     pub fn needs_from(&self) -> u64 {
-        let has_subagent = self.items.iter().any(|item| matches!(item.what, What::Subagent { .. }));
-        self.items.first().filter(|_| !has_subagent).map_or(0, |item| item.task)
+        self.items.first().map_or(0, |item| item.task)
     }
 }
 
@@ -35,6 +34,16 @@ pub(super) struct Subagent<'a> {
     pub id: &'a str,
     pub call: Option<&'a str>,
     pub record: Record,
+}
+
+impl Subagent<'_> {
+    /// Whether its log holds a single task, begun no earlier than its parent's `task`. Any other
+    /// may be a fork's, which can repeat any row of its parent's.
+    pub fn is_new_since(&self, task: u64) -> bool {
+        let own = &self.record;
+        let mut prompts = own.items().iter().map(|item| matches!(item.what, What::Prompt(_)));
+        own.task.number >= task && prompts.next() == Some(true) && !prompts.any(|is_one| is_one)
+    }
 }
 
 /// The current task, and so many calls before it.

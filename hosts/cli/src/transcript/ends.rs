@@ -101,8 +101,8 @@ impl Iterator for Ends<'_> {
 fn longer(length: u64, record: &Record) -> u64 {
     let calls = record.items().iter().filter_map(Item::call).count();
     let wanted = record.task.calls as usize + LONGEST_LOOK + SPARE_CALLS;
-    // With too few calls to go by, or enough of them, it is something else that is missing.
-    if (wanted / 16..wanted).contains(&calls) {
+    // The task's own start may be all that is missing. With enough calls, it is something else.
+    if record.is_read_from(record.task.number) && (wanted / 16..wanted).contains(&calls) {
         (length * wanted as u64 / calls as u64).max(length + FIRST_END_BYTES)
     } else {
         length * GROWTH
