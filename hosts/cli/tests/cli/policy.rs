@@ -83,6 +83,21 @@ fn lint_names_every_mistake() {
 }
 
 #[test]
+fn lint_reads_cases_against_the_policy_beside_them() {
+    let machine = Machine::new();
+    let lint = || machine.run(&["policy", "lint", ".turnproof.test.toml"]);
+    let case = "[[case]]\nname = 'n'\nmessage = 'Done.'\nexpect = ['migration']\n";
+    machine.write(PROJECT, MIGRATION);
+    machine.write(CASES, case);
+    assert_eq!(lint().exits(0).stdout, "ok .turnproof.toml\nok .turnproof.test.toml\n");
+    machine.write(CASES, case.replace("migration", "migraton"));
+    assert!(lint().exits(2).stderr.contains(".turnproof.test.toml:4: unknown rule `migraton`"));
+    machine.write(PROJECT, "mode = 1");
+    let broken = lint().exits(2);
+    assert!(broken.stderr.starts_with("error: .turnproof.toml:1:") && broken.stdout.is_empty());
+}
+
+#[test]
 fn a_failing_case_says_what_differed() {
     let machine = Machine::new();
     machine.write(PROJECT, MIGRATION);

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use serde_json::json;
-use turnproof_core::policy::{Policy, Role};
+use turnproof_core::policy::{Policy, Problem, Role, SettingsFile, case};
 
 use crate::home::Home;
 use crate::terminal::{self, GOOD, Terminal, paint};
@@ -16,7 +16,7 @@ use crate::terminal::{self, GOOD, Terminal, paint};
 /// Exits 0 if there are none, and 2 otherwise.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The default is every settings file that applies here
+    /// A policy, or its cases. The default is every settings file that applies here
     file: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
@@ -25,11 +25,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let (files, errors) = match &args.file {
-        Some(path) => {
-            let file = super::read(super::role_of(path), path)?;
-            let errors = Policy::alone(&file).err().unwrap_or_default();
-            (vec![file], errors)
-        }
+        Some(path) => named(path)?,
         None => {
             let files = Home::locate()?.settings(&std::env::current_dir()?);
             let errors = Policy::load(&files, "").errors;
@@ -50,4 +46,22 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::from(if errors.is_empty() { 0 } else { 2 }))
+}
+
+/// The files that were read for `path`, and their mistakes. Cases name rules, so they are read
+/// after the policy beside them.
+fn named(path: &Path) -> Result<(Vec<SettingsFile>, Vec<Problem>)> {
+    let role = super::role_of(path);
+    let file = super::read(role, path)?;
+    let (policy, cases) = match super::test::policy_beside(path).filter(|it| it.exists()) {
+        Some(policy) => (super::read(role, &policy)?, Some(file)),
+        None => (file, None),
+    };
+    Ok(match (Policy::alone(&policy), cases) {
+        (Ok(loaded), Some(cases)) => {
+            let errors = Vec::from_iter(case::read(&cases, &loaded).err());
+            (vec![policy, cases], errors)
+        }
+        (loaded, _) => (vec![policy], loaded.err().unwrap_or_default()),
+    })
 }

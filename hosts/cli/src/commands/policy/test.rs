@@ -33,12 +33,14 @@ pub fn cases_beside(policy: &Path) -> PathBuf {
     policy.with_extension("test.toml")
 }
 
+/// The policy that `cases` belongs to, if it is named as a file of cases is.
+pub fn policy_beside(cases: &Path) -> Option<PathBuf> {
+    Some(format!("{}.toml", cases.to_str()?.strip_suffix(".test.toml")?).into())
+}
+
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let path = match args.file {
-        Some(file) => {
-            let stem = file.to_str().and_then(|file| file.strip_suffix(".test.toml"));
-            stem.map_or_else(|| file.clone(), |stem| format!("{stem}.toml").into())
-        }
+        Some(file) => policy_beside(&file).unwrap_or(file),
         None => match home::project_policy(&std::env::current_dir()?) {
             Some(project) => project,
             None => Some(Home::locate()?.policy_file()).filter(|user| user.exists()).context(
