@@ -6,7 +6,7 @@
 
 import { createHash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { Core } from "./component.js";
 import { describe, isMissing } from "./errors.js";
@@ -115,12 +115,26 @@ export async function sweep(): Promise<void> {
   await Promise.allSettled(names.map((name) => sweepOne(inHome("sessions", name))));
 }
 
+function nameFor(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 24);
+}
+
+/** Whether this call made `file`, or undefined if it cannot be made at all. */
+function tryClaim(file: string): boolean | undefined {
+  try {
+    fs.writeFileSync(prepared(file), "", { ...PRIVATE, flag: "wx" });
+    return true;
+  } catch {
+    return fs.existsSync(file) ? false : undefined;
+  }
+}
+
 /** What is kept for one session between its stops. */
 export class SessionFolder {
   readonly #name: string;
 
   constructor(sessionId: string) {
-    this.#name = createHash("sha256").update(sessionId).digest("hex").slice(0, 24);
+    this.#name = nameFor(sessionId);
   }
 
   #file(name: string): string {
@@ -129,16 +143,13 @@ export class SessionFolder {
 
   /**
    * False if the stop is already another's, as when the plugin is installed twice. A home that
-   * cannot be written to must not cost the verdict.
+   * cannot be written to must not cost the verdict. Nor may it double a steer, which is then
+   * claimed in the temporary folder.
    */
-  claim(key: string): boolean {
+  claim({ key, steer }: Core.Verdict): boolean {
     const file = this.#file(`${key}.claim`);
-    try {
-      fs.writeFileSync(prepared(file), "", { ...PRIVATE, flag: "wx" });
-      return true;
-    } catch {
-      return !fs.existsSync(file);
-    }
+    const elsewhere = join(tmpdir(), `turnproof-${nameFor(file)}.claim`);
+    return tryClaim(file) ?? (!steer || tryClaim(elsewhere) !== false);
   }
 
   state(): string {

@@ -90,7 +90,7 @@ export class Supervisor {
       const loaded = await this.#caughtUp();
       const verdict = await this.#judge(loaded, moment, stop, signal);
       // A steer after an abort would start a new turn. Nothing is awaited from here to the steer.
-      if (!verdict?.key || signal.aborted || !this.#folder.claim(verdict.key)) return;
+      if (!verdict?.key || signal.aborted || !this.#folder.claim(verdict)) return;
       if (verdict.steer) send(steerMessage(this.#session, verdict.steer));
       if (verdict.notice) this.#tell(verdict.notice);
       try {

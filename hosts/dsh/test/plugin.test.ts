@@ -139,10 +139,11 @@ test("a log that dsh cannot hand over is an error row, not a throw", async (t) =
   assert.equal(dsh.steers.length, 1);
 });
 
-test("a home that cannot be written costs no steer, and the person is told", async (t) => {
+test("a home that cannot be written costs no steer and doubles none, and the person is told", async (t) => {
   const dsh = new Stage(t);
   dsh.write("file", "");
   process.env.TURNPROOF_HOME = join(dsh.home, "file");
+  dsh.copies = 2;
   dsh.failTheTests();
   await dsh.stop(CLAIM);
   assert.match(dsh.warnings.join(), /^\[turnproof\] .*ENOTDIR/);

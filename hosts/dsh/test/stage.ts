@@ -34,10 +34,14 @@ interface Row {
   [field: string]: unknown;
 }
 
+const TEMPORARY = tmpdir();
+
 /** A throw-away folder, with turnproof's home inside it and no Jev settings. */
 export function scratch(t: TestContext): string {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "turnproof-")));
+  const dir = realpathSync(mkdtempSync(join(TEMPORARY, "turnproof-")));
   const env = process.env;
+  // Node reads this one from the real environment.
+  env.TMPDIR = dir;
   process.env = { PATH: env.PATH, HOME: dir, TURNPROOF_HOME: join(dir, "home") };
   mkdirSync(join(dir, "home"));
   t.after(() => {
@@ -70,6 +74,8 @@ export class Stage {
   readonly services: Partial<Services>;
   /** How often the plugin has asked for the whole log. */
   reads = 0;
+  /** How often each stop reaches the plugin: twice, where it is installed twice. */
+  copies = 1;
   readonly #agent: Agent;
   readonly #events: Event[] = [];
   #listeners: Partial<Listeners> = {};
@@ -167,7 +173,8 @@ export class Stage {
       message: { role: "assistant", content: [{ type: "text", text }] },
     });
     const before = this.steers.length;
-    await this.#listeners["agent/turn-stopping"]?.({ agent: this.#agent, signal });
+    for (let copy = 0; copy < this.copies; copy++)
+      await this.#listeners["agent/turn-stopping"]?.({ agent: this.#agent, signal });
     for (const steer of this.steers.slice(before)) this.#append("user/message", steer);
   }
 

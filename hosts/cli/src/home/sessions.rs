@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use turnproof_core::session::Verdict;
 
 use super::Home;
 use crate::files::{self, Durability};
@@ -30,8 +31,7 @@ pub enum Claim {
 
 impl Home {
     pub fn session(&self, id: &str) -> SessionDir {
-        let name: String = Sha256::digest(id)[..12].iter().map(|b| format!("{b:02x}")).collect();
-        SessionDir(self.root.join("sessions").join(name))
+        SessionDir(self.root.join("sessions").join(name_for(id)))
     }
 
     /// Removes the folders of sessions that have long been idle. On all but one stop a day, it
@@ -54,20 +54,27 @@ impl Home {
     }
 }
 
+fn name_for(text: &str) -> String {
+    Sha256::digest(text)[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 fn age(path: &Path) -> Option<Duration> {
     path.symlink_metadata().ok()?.modified().ok()?.elapsed().ok()
 }
 
 impl SessionDir {
     /// A home that cannot be written to must not cost the verdict, so only a claim that is known
-    /// to exist counts as taken.
-    pub fn claim(&self, key: &str) -> Claim {
+    /// to exist counts as taken. Nor may it double a steer, which is then claimed in the temporary
+    /// folder.
+    pub fn claim(&self, verdict: &Verdict) -> Claim {
         let _ = files::private_dir(&self.0);
-        let path = self.0.join(format!("{key}.claim"));
-        match files::private().write(true).create_new(true).open(path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Claim::Taken,
-            _ => Claim::Ours,
-        }
+        let path = self.0.join(format!("{}.claim", verdict.key));
+        let elsewhere = || {
+            verdict.steer.as_ref()?;
+            let name = format!("turnproof-{}.claim", name_for(&path.to_string_lossy()));
+            try_claim(&std::env::temp_dir().join(name))
+        };
+        try_claim(&path).or_else(elsewhere).unwrap_or(Claim::Ours)
     }
 
     pub fn state(&self) -> String {
@@ -98,6 +105,13 @@ impl SessionDir {
         fs::rename(self.0.join("mail"), &aside)?;
         self.post(lines(&aside).get(taken..).unwrap_or_default())?;
         fs::remove_file(aside)
+    }
+}
+
+fn try_claim(path: &Path) -> Option<Claim> {
+    match files::private().write(true).create_new(true).open(path) {
+        Ok(_) => Some(Claim::Ours),
+        Err(error) => (error.kind() == ErrorKind::AlreadyExists).then_some(Claim::Taken),
     }
 }
 

@@ -83,7 +83,7 @@ fn a_read_only_home_still_gives_one_steer() {
     machine.sh(&format!("cp '{BINARY}' ..; chmod -R a+rX ..; chmod -R a-w ../home/.turnproof"));
     let stop = |turns| {
         let payload = machine.payload(turns).to_string();
-        machine.sh("chmod -R a+rX ../home/.claude");
+        machine.sh("chmod -R a+rX ../home/.claude; chmod a+w ../tmp");
         let mut hook = machine.program(&binary);
         // No mode stops root.
         if rustix::process::geteuid().is_root() {
@@ -93,6 +93,7 @@ fn a_read_only_home_still_gives_one_steer() {
     };
     let turns = machine.turns("s").false_claim();
     let reply = stop(&turns);
+    assert_eq!(stop(&turns), Value::Null, "a second copy of the hook, at the same stop");
     let repeated = turns.clone().feedback(steer(&reply)).say("All tests pass.");
     assert_eq!(stop(&repeated)["decision"], Value::Null);
     assert_eq!(machine.log_text(), earlier);

@@ -150,7 +150,7 @@ fn carry_out(
     mail_read: usize,
     step: Option<&Payload>,
 ) -> Result<(), Fault> {
-    if verdict.is_idle() || folder.claim(&verdict.key) == Claim::Taken {
+    if verdict.is_idle() || folder.claim(&verdict) == Claim::Taken {
         return Ok(());
     }
     // None of these may keep the next from being tried. The first to fail is reported.

@@ -49,6 +49,7 @@ impl Machine {
         let (home, project) = (root.join("home"), root.join("project"));
         fs::create_dir(&home).unwrap();
         fs::create_dir(&project).unwrap();
+        fs::create_dir(root.join("tmp")).unwrap();
         Self { _dir: dir, root, home, project, env: Vec::new() }
     }
 
@@ -81,6 +82,7 @@ impl Machine {
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.env_clear().env("HOME", &self.home).env("TZ", "UTC").current_dir(&self.project);
+        command.env("TMPDIR", self.root.join("tmp"));
         command.env("PATH", std::env::var_os("PATH").unwrap()).envs(self.env.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
