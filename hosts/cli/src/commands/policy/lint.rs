@@ -53,15 +53,16 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 fn named(path: &Path) -> Result<(Vec<SettingsFile>, Vec<Problem>)> {
     let role = super::role_of(path);
     let file = super::read(role, path)?;
-    let (policy, cases) = match super::test::policy_beside(path).filter(|it| it.exists()) {
-        Some(policy) => (super::read(role, &policy)?, Some(file)),
-        None => (file, None),
+    let Some(beside) = super::test::policy_beside(path).filter(|it| it.exists()) else {
+        let errors = Policy::alone(&file).err().unwrap_or_default();
+        return Ok((vec![file], errors));
     };
-    Ok(match (Policy::alone(&policy), cases) {
-        (Ok(loaded), Some(cases)) => {
-            let errors = Vec::from_iter(case::read(&cases, &loaded).err());
-            (vec![policy, cases], errors)
+    let policy = super::read(role, &beside)?;
+    Ok(match Policy::alone(&policy) {
+        Ok(loaded) => {
+            let errors = Vec::from_iter(case::read(&file, &loaded).err());
+            (vec![policy, file], errors)
         }
-        (loaded, _) => (vec![policy], loaded.err().unwrap_or_default()),
+        Err(errors) => (vec![policy], errors),
     })
 }
