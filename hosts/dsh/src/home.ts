@@ -148,8 +148,10 @@ export class SessionFolder {
    */
   claim({ key, steer }: Core.Verdict): boolean {
     const file = this.#file(`${key}.claim`);
-    const elsewhere = join(tmpdir(), `turnproof-${nameFor(file)}.claim`);
-    return tryClaim(file) ?? (!steer || tryClaim(elsewhere) !== false);
+    const atHome = tryClaim(file);
+    if (atHome !== undefined) return atHome;
+    if (!steer) return true;
+    return tryClaim(join(tmpdir(), `turnproof-${nameFor(file)}.claim`)) ?? true;
   }
 
   state(): string {
