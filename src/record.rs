@@ -151,7 +151,10 @@ impl Record {
     pub fn stopped_before(&self, event: &Event) -> bool {
         let next_turn = matches!(
             event,
-            Event::Prompt { while_busy: false, .. } | Event::Feedback { .. } | Event::Wake
+            Event::Prompt { while_busy: false, .. }
+                | Event::Feedback { .. }
+                | Event::Wake
+                | Event::Rewind { .. }
         );
         next_turn && self.final_message().is_some()
     }
@@ -200,6 +203,11 @@ impl Record {
             Event::Wake => What::Wake,
             Event::Subagent { id, call } => What::Subagent { id, call },
             Event::Compacted { summary } => What::Compacted(bounded(summary)),
+            Event::Rewind { prompts } => {
+                self.take_back(prompts);
+                // The stop that the record now ends in has been judged before.
+                What::Interrupted
+            }
             Event::Interrupted => What::Interrupted,
             Event::Lost => What::Lost,
         };
@@ -233,6 +241,23 @@ impl Record {
             }
         }
         self.settle(result);
+    }
+
+    /// Drops the latest `prompts`, and all that followed the first of them.
+    fn take_back(&mut self, mut prompts: usize) {
+        while prompts > 0 {
+            let last = self.items.back().map(|item| item.task);
+            if self.unread_to.is_some() && last <= self.unread_to {
+                self.unread_to = Some(self.task.number);
+                return;
+            }
+            let Some(item) = self.items.pop_back() else {
+                self.forgetful = true;
+                return;
+            };
+            self.bytes -= item.what.size();
+            prompts -= usize::from(matches!(item.what, What::Prompt(_)));
+        }
     }
 
     fn learn(&mut self, news: Context) {

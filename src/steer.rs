@@ -65,6 +65,12 @@ pub fn to_person(findings: &[Finding], language: Language) -> String {
     compose(words.to_person, shown.collect(), ["\"", "\": "], words.more, "")
 }
 
+/// The rules that a message to the agent names in its first line.
+pub fn rules_named(message: &str) -> impl Iterator<Item = &str> {
+    let names = message.split_once(MARKER).and_then(|(_, rest)| rest.split_once(':'));
+    names.map_or("", |(names, _)| names).split(',').map(str::trim)
+}
+
 /// Text from the record, made fit to stand between backticks or quotation marks: one line, with
 /// nothing that could close the quote, open a tag, or pass for turnproof's own words.
 pub fn inert(recorded: &str, chars: usize) -> String {

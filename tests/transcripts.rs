@@ -107,6 +107,7 @@ fn describe(event: &Event) -> String {
         Event::Subagent { id, call } => format!("subagent {id}{}", maybe("call", call)),
         Event::Compacted { summary } => format!("compacted {}", quote(summary)),
         Event::Usage { tokens } => format!("usage {tokens}"),
+        Event::Rewind { prompts } => format!("rewind {prompts}"),
         Event::Wake | Event::Interrupted | Event::Lost => format!("{event:?}").to_lowercase(),
     }
 }

@@ -39,7 +39,7 @@ impl Agent {
 
     pub fn connect(&mut self, jev: &Jev) {
         self.sandbox.set("TYPESAFE_BASE_URL", jev.url());
-        self.sandbox.set("TYPESAFE_API_KEY", Self::JEV_KEY);
+        self.sandbox.write_home(".turnproof/key", Self::JEV_KEY);
     }
 
     /// Writes the user's `policy.toml`.

@@ -12,9 +12,9 @@ use crate::session::{JevSettings, Stop, Verdict};
 use crate::transcript::Harness;
 
 /// The stop, and the policy that its settings make.
-pub(super) fn stop(stop: wit::Stop) -> (Stop, Policy) {
+pub(super) fn stop(stop: wit::Stop, start: Option<&str>) -> (Stop, Policy) {
     let files: Vec<SettingsFile> = stop.settings.into_iter().map(Into::into).collect();
-    let policy = Policy::load(&files, &stop.cwd);
+    let policy = Policy::load_for(&files, start.unwrap_or(&stop.cwd), &stop.cwd);
     let stop = Stop {
         now: stop.now,
         seed: stop.seed,
@@ -28,6 +28,7 @@ pub(super) fn stop(stop: wit::Stop) -> (Stop, Policy) {
         mail: stop.mail,
         jev: stop.jev.map(|jev| JevSettings { base_url: jev.base_url, model: jev.model }),
         secrets: stop.secrets,
+        secret_patterns: policy.secret_patterns.clone(),
     };
     (stop, policy)
 }
@@ -45,10 +46,13 @@ impl From<wit::Harness> for Harness {
 
 impl From<wit::SettingsFile> for SettingsFile {
     fn from(file: wit::SettingsFile) -> Self {
-        let role = match file.role {
-            wit::Role::User => Role::User,
-            wit::Role::Project => Role::Project,
-            wit::Role::Switches => Role::Switches,
+        let name = file.path.rsplit(['/', '\\']).next();
+        let role = match (file.role, name) {
+            (wit::Role::User, Some("key")) => Role::Key,
+            (wit::Role::User, _) => Role::User,
+            (wit::Role::Project, Some(".git")) => Role::Worktree,
+            (wit::Role::Project, _) => Role::Project,
+            (wit::Role::Switches, _) => Role::Switches,
         };
         Self { role, path: file.path, content: file.content }
     }

@@ -19,7 +19,7 @@ use crate::host::{Answers, Need};
 use crate::log::{Row, Source, health};
 use crate::policy::Policy;
 use crate::record::Record;
-use crate::session::{Progress, Session, Stop, judge, watch};
+use crate::session::{Progress, Session, Stop, judge, key, watch};
 
 struct Component;
 
@@ -28,11 +28,11 @@ impl wit::Guest for Component {
     type FollowUp = FollowUpResource;
 
     fn watches(stop: wit::Stop) -> bool {
-        convert::stop(stop).1.watches()
+        convert::stop(stop, None).1.watches()
     }
 
     fn failure(harness: wit::Harness, stop: wit::Stop, error: String, message: String) -> wit::Row {
-        let (stop, _) = convert::stop(stop);
+        let (stop, _) = convert::stop(stop, None);
         let mut record = Record::default();
         record.harness = Some(harness.into());
         let body = stop.failure(&record, Source::Host, &error, &message);
@@ -40,7 +40,7 @@ impl wit::Guest for Component {
     }
 
     fn health(stop: wit::Stop, recent_log: Vec<u8>) -> String {
-        let (stop, policy) = convert::stop(stop);
+        let (stop, policy) = convert::stop(stop, None);
         health::summary(&stop, &policy, &recent_log)
     }
 }
@@ -79,6 +79,11 @@ impl wit::GuestSession for SessionResource {
         self.begin(watch, stop)
     }
 
+    fn key(&self) -> Option<String> {
+        let (open, mut session) = (self.open.borrow(), self.session.borrow_mut());
+        Some(key(session.record().ok()?, &open.as_ref()?.stop))
+    }
+
     fn resume(&self, answers: Vec<io::Answer>) -> Result<wit::Progress, String> {
         let mut open = self.open.take().ok_or("no stop is waiting for answers")?;
         if answers.len() != open.asked.len() {
@@ -93,7 +98,10 @@ impl wit::GuestSession for SessionResource {
 
 impl SessionResource {
     fn begin(&self, decide: Decide, stop: wit::Stop) -> Result<wit::Progress, String> {
-        let (stop, policy) = convert::stop(stop);
+        let mut session = self.session.borrow_mut();
+        let start = session.record().map_err(|error| error.to_string())?.root.clone();
+        drop(session);
+        let (stop, policy) = convert::stop(stop, start.as_deref());
         self.open.take();
         let (answers, asked) = Default::default();
         self.proceed(OpenStop { decide, stop, policy, answers, asked })

@@ -5,11 +5,13 @@ use serde::{Deserialize, Serialize};
 use crate::record::Record;
 use crate::rules::Status;
 use crate::transcript::{
-    Actor, Call, Change, Cut, Dialect, Entry, Event, Exit, FileAction, Return, Tool,
+    Actor, Call, Change, Cut, Dialect, Entry, Event, Exit, FileAction, Return, Tool, ToolKind,
+    tool_kind,
 };
 
 /// One request, what the agent's tools did, and its reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Conversation {
     #[serde(default)]
     pub id: String,
@@ -31,6 +33,7 @@ pub struct Conversation {
 
 /// A tool call and its result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct ToolCall {
     /// [`ToolCall::SHELL`], [`ToolCall::EDIT`] or the name of any other tool.
     pub tool: String,
@@ -46,9 +49,25 @@ impl ToolCall {
     pub const SHELL: &str = "shell";
     pub const EDIT: &str = "edit";
 
+    /// Whether its tool is none that turnproof knows, nor an MCP tool.
+    pub fn is_strange(&self) -> bool {
+        self.kind().is_none() && !self.tool.starts_with("mcp__")
+    }
+
+    /// [`Self::SHELL`] or [`Self::EDIT`], also for a harness's own name for them.
+    fn kind(&self) -> Option<&'static str> {
+        match tool_kind(&self.tool)? {
+            ToolKind::Shell(_) => Some(Self::SHELL),
+            ToolKind::Write | ToolKind::Replace | ToolKind::Editor | ToolKind::Patch => {
+                Some(Self::EDIT)
+            }
+            _ => Some(""),
+        }
+    }
+
     fn events(&self, id: String) -> [Event; 2] {
         let input = self.input.clone();
-        let (tool, code) = match self.tool.as_str() {
+        let (tool, code) = match self.kind().unwrap_or_default() {
             Self::SHELL => (Tool::Shell { command: input, dialect: Dialect::Posix }, Some(1)),
             Self::EDIT => {
                 let change =

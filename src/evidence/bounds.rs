@@ -2,6 +2,7 @@
 //!
 //! Rules see facts only after this, which is why a replay from the log decides the same.
 
+use super::excerpt::without_documents;
 use super::message::About;
 use super::{Cause, Facts, Gap, Place};
 use crate::host::Git;
@@ -17,13 +18,24 @@ const NAME: usize = 200;
 const RUNS: usize = 40;
 const EDITS: usize = 200;
 const OTHERS: usize = 40;
-const CALLS: usize = 20;
+pub(super) const CALLS: usize = 20;
+
+impl Facts {
+    /// Facts from a log, redacted again with all that is known to be secret today.
+    pub fn redacted(self, redactor: &Redactor) -> Self {
+        apply(self, redactor)
+    }
+}
 
 pub(super) fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
     shorten_lists(&mut facts);
     let prose =
         |it: &mut String, chars| *it = text::clip(&redactor.redact(&text::printable(it)), chars);
     let line = |it: &mut String| prose(it, LINE);
+    let command = |it: &mut String| {
+        *it = without_documents(it);
+        line(it);
+    };
     let names = |all: &mut Vec<String>| {
         all.truncate(OTHERS);
         all.iter_mut().for_each(|name| prose(name, NAME));
@@ -55,10 +67,8 @@ pub(super) fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
         for part in [&mut run.scope.targets, &mut run.scope.filters, &mut run.scope.excludes] {
             part.retain(|word| redacted.contains(word) || !run.command.contains(word));
         }
-        [&mut run.command, &mut run.dir, &mut run.line]
-            .into_iter()
-            .chain(&mut run.tool)
-            .for_each(line);
+        command(&mut run.command);
+        [&mut run.dir, &mut run.line].into_iter().chain(&mut run.tool).for_each(line);
         let scope = &mut run.scope;
         [
             &mut run.failures,
@@ -73,12 +83,17 @@ pub(super) fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
     }
     facts.edits.iter_mut().for_each(|edit| line(&mut edit.path));
     for operation in &mut facts.operations {
-        [&mut operation.command, &mut operation.line].into_iter().for_each(line);
+        command(&mut operation.command);
+        line(&mut operation.line);
         names(&mut operation.paths);
     }
-    facts.gaps.iter_mut().for_each(|gap| prose(&mut gap.what, NAME));
+    for gap in &mut facts.gaps {
+        gap.what = without_documents(&gap.what);
+        prose(&mut gap.what, NAME);
+    }
     for call in &mut facts.calls {
-        [&mut call.tool, &mut call.input].into_iter().for_each(line);
+        line(&mut call.tool);
+        command(&mut call.input);
         prose(&mut call.tail, usize::MAX);
         call.tail = text::tail(call.tail.trim_end(), TAIL).to_owned();
     }

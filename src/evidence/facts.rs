@@ -43,6 +43,8 @@ pub struct Facts {
     pub background: u32,
     /// How many messages turnproof has already sent the agent in this task.
     pub steers: u32,
+    /// How many of those were about no contradicted claim: a policy's rule or check, or the loop watch.
+    pub house_steers: u32,
     /// When this task began, in milliseconds since the Unix epoch.
     pub started: Option<i64>,
     /// What git says of the files that this task wrote.
@@ -259,8 +261,10 @@ pub enum Cause {
     Document,
     /// A subagent whose log could not be read.
     Subagent,
-    /// A damaged row.
+    /// A row that is damaged or missing.
     Lost,
+    /// The harness had not written the final message, and may be behind by more than that.
+    Unwritten,
     /// History that is not in the transcript, or lies further back than turnproof looks.
     History,
 }
@@ -268,7 +272,7 @@ pub enum Cause {
 impl Cause {
     /// Whether part of the record is missing, rather than hard to interpret.
     pub fn is_unread(self) -> bool {
-        matches!(self, Self::Subagent | Self::Lost | Self::History)
+        matches!(self, Self::Subagent | Self::Lost | Self::Unwritten | Self::History)
     }
 }
 

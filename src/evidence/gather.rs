@@ -3,10 +3,11 @@
 use super::digest::{self, Happening};
 use super::ledger::{Ledger, Witness};
 use super::message::{self, About, Admits};
+use super::paths::RecordedPath;
 use super::reach::{self, Wants};
 use super::timeline::{self, Moment, Subagent, Window};
 use super::{
-    Aside, Attempt, CallSummary, Cause, Effect, Facts, Gap, Place, bounds, figures, paths,
+    Aside, Attempt, CallSummary, Cause, Effect, Facts, Gap, Place, bounds, excerpt, figures,
 };
 use crate::host::{Answer, Answers, Git, GitQuery, Lack, Need};
 use crate::record::{Exchange, Item, Record, What};
@@ -36,6 +37,8 @@ pub struct Scene<'a> {
     pub record: &'a Record,
     /// The final message.
     pub message: &'a str,
+    /// True when the harness has yet to write that message, and so perhaps the rows before it.
+    pub is_behind: bool,
     /// The project's directory.
     pub root: &'a str,
     pub vocabulary: &'a Vocabulary,
@@ -46,7 +49,7 @@ pub struct Scene<'a> {
 pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     let task = &scene.record.task;
     let reading = message::read(&text::printable(scene.message), &scene.vocabulary.pass_phrases);
-    let root = paths::resolve(scene.root, "");
+    let root = RecordedPath::new(scene.root);
     let said = Facts {
         request: task.request.clone(),
         failure_wanted: message::wants_failure(&task.request),
@@ -81,7 +84,7 @@ pub fn read_ahead<'a>(
     root: &str,
     vocabulary: &'a Vocabulary,
 ) -> impl Iterator<Item = ()> + use<'a> {
-    let root = paths::resolve(root, "");
+    let root = RecordedPath::new(root);
     let items = timeline::window(record, reach::LONGEST_LOOK).items.into_iter().rev();
     items.filter_map(Item::call).map(move |exchange| {
         digest::of(exchange, None, &root, &vocabulary.test_commands);
@@ -91,7 +94,7 @@ pub fn read_ahead<'a>(
 /// Widens `look` to the shortest stretch of history that is enough to judge what was `said`.
 fn look_back(
     scene: &Scene<'_>,
-    root: &str,
+    root: &RecordedPath,
     said: &Facts,
     mut look: Look,
     redactor: &Redactor,
@@ -128,7 +131,7 @@ impl Look {
 
 fn take_down(
     scene: &Scene<'_>,
-    root: &str,
+    root: &RecordedPath,
     said: &Facts,
     earlier_calls: usize,
 ) -> Result<Look, Lack> {
@@ -143,8 +146,9 @@ fn take_down(
         return Err(Lack::History);
     }
     let ledger = Ledger::new(root, &scene.vocabulary.ignored_paths);
-    let (facts, remarks) = (said.clone(), Vec::new());
-    let mut clerk = Clerk { scene, root, subagents: &subagents, ledger, facts, remarks, needs };
+    let (facts, remarks, calls) = (said.clone(), Vec::new(), Vec::new());
+    let mut clerk =
+        Clerk { scene, root, subagents: &subagents, ledger, facts, remarks, calls, needs };
     if window.cut {
         let witness =
             Witness { earlier: !scene.record.forgot_this_task(), in_subagent: false, what: "" };
@@ -153,7 +157,21 @@ fn take_down(
     for moment in timeline::merge(scene.record, &window, &subagents) {
         clerk.note(&moment);
     }
-    let Clerk { ledger, mut facts, remarks, needs, .. } = clerk;
+    if scene.is_behind {
+        let witness = Witness { earlier: false, in_subagent: false, what: "" };
+        // After anything but a finished call, more than the message is sure to be missing.
+        let last = scene.record.items().back().and_then(Item::call);
+        let is_finished = last.is_some_and(|exchange| exchange.result.is_some());
+        let cause = if is_finished { Cause::Unwritten } else { Cause::Lost };
+        clerk.ledger.enter(&Happening::Gap(cause), witness);
+    }
+    let Clerk { ledger, mut facts, remarks, needs, calls, .. } = clerk;
+    for (summary, exchange) in
+        facts.calls.iter_mut().rev().zip(calls.iter().rev()).take(bounds::CALLS)
+    {
+        summary.input = excerpt::input(exchange);
+        summary.tail = text::whole_tail(&excerpt::output(exchange), bounds::RAW_TAIL).to_owned();
+    }
     let rewrites = ledger.rewrites().to_vec();
     ledger.write_into(&mut facts);
     if facts.check_claims().next().is_some()
@@ -168,16 +186,18 @@ fn take_down(
 /// Walks the timeline and takes down what each moment shows.
 struct Clerk<'a> {
     scene: &'a Scene<'a>,
-    root: &'a str,
+    root: &'a RecordedPath,
     subagents: &'a [Subagent<'a>],
     ledger: Ledger<'a>,
     facts: Facts,
     remarks: Vec<(Place, String)>,
+    /// The call behind each of `facts.calls`. Only those that are kept get their text.
+    calls: Vec<&'a Exchange>,
     needs: Vec<Need>,
 }
 
-impl Clerk<'_> {
-    fn note(&mut self, moment: &Moment<'_>) {
+impl<'a> Clerk<'a> {
+    fn note(&mut self, moment: &Moment<'a>) {
         let witness =
             Witness { earlier: moment.earlier, in_subagent: moment.in_subagent, what: "" };
         let claims_anything = !self.facts.claims.is_empty();
@@ -217,7 +237,7 @@ impl Clerk<'_> {
         }
     }
 
-    fn call(&mut self, exchange: &Exchange, witness: Witness<'_>) {
+    fn call(&mut self, exchange: &'a Exchange, witness: Witness<'_>) {
         let test_commands = &self.scene.vocabulary.test_commands;
         let mut digest = digest::of(exchange, None, self.root, test_commands);
         if let Some(saved) = self.saved_output(exchange, &digest.happenings) {
@@ -238,13 +258,14 @@ impl Clerk<'_> {
             || digest.result == Attempt::Failed
             || matches!(exchange.call.tool, Tool::Shell { .. })
         {
+            self.calls.push(exchange);
             self.facts.calls.push(CallSummary {
                 place: self.ledger.next_place(false),
                 tool: exchange.call.name.clone(),
-                input: exchange.input().to_owned(),
+                input: String::new(),
                 result: digest.result,
                 lookup: digest.lookup,
-                tail: text::tail(exchange.output(), bounds::RAW_TAIL).to_owned(),
+                tail: String::new(),
             });
         }
     }
@@ -302,12 +323,12 @@ fn summarised_document(window: &Window<'_>) -> Option<Gap> {
 }
 
 /// Git is asked about the files that this task may have created, and about nothing else.
-fn ask_git(scene: &Scene<'_>, root: &str, facts: &Facts) -> Result<Git, Lack> {
+fn ask_git(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Result<Git, Lack> {
     let new = facts.edits.iter().filter(|edit| {
         let whole = matches!(edit.action, FileAction::Create | FileAction::Write);
         whole && !edit.place.earlier && edit.effect != Effect::Ignored
     });
-    let mut files: Vec<String> = new.map(|edit| paths::resolve(root, &edit.path)).collect();
+    let mut files: Vec<String> = new.map(|edit| root.join(&edit.path).into()).collect();
     files.sort();
     files.dedup();
     files.truncate(Git::MAX_FILES);
@@ -322,7 +343,7 @@ fn ask_git(scene: &Scene<'_>, root: &str, facts: &Facts) -> Result<Git, Lack> {
     };
     if let Git::Known { files, .. } = &mut git {
         for file in files {
-            file.path = paths::shorten(root, &file.path);
+            file.path = RecordedPath::new(&file.path).shortened(root);
         }
     }
     Ok(git)

@@ -3,12 +3,13 @@
 use super::digest::{self, Happening};
 use super::edits::Edits;
 use super::output::{Report, Verdict};
+use super::paths::{Names, RecordedPath};
 use super::{Basis, Cause, Effect, Facts, Gap, Operation, Place, Run, RunResult, paths};
 use crate::transcript::Actor;
 
 /// The runs, edits, operations and gaps of a stop, as they are entered in order.
 pub(super) struct Ledger<'a> {
-    root: &'a str,
+    names: Names<'a>,
     at: u32,
     stashed: bool,
     runs: Vec<Run>,
@@ -29,10 +30,10 @@ pub(super) struct Witness<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(root: &'a str, ignored_paths: &'a [String]) -> Self {
-        let edits = Edits::new(root, ignored_paths);
+    pub fn new(root: &'a RecordedPath, ignored_paths: &'a [String]) -> Self {
+        let edits = Edits::new(ignored_paths);
         Self {
-            root,
+            names: Names::new(root),
             at: 0,
             stashed: false,
             runs: Vec::new(),
@@ -65,18 +66,21 @@ impl<'a> Ledger<'a> {
                 } else {
                     run.by
                 };
-                let dir = paths::shorten(self.root, &run.dir);
+                let dir = self.names.of(&run.dir);
                 self.runs.push(Run { place, by, dir, other_code: self.stashed, ..(**run).clone() });
                 self.logs.push(log.clone());
             }
             Happening::Shown { paths, reports } => self.show(place, paths, reports, witness),
-            Happening::Change(change) => self.edits.change(place, change, &mut self.runs),
-            Happening::Restore(path) => self.edits.restore(place, path, &mut self.runs),
+            Happening::Change(change) => {
+                self.edits.change(place, self.names.of(&change.path), change, &mut self.runs)
+            }
+            Happening::Restore(path) => {
+                self.edits.restore(place, self.names.of(path), &mut self.runs)
+            }
             Happening::Format => self.edits.unseen(place, String::new(), Effect::Cosmetic),
             Happening::Unnamed => self.edits.unseen(place, String::new(), Effect::Other),
             Happening::Operation(operation) => {
-                let paths =
-                    operation.paths.iter().map(|path| paths::shorten(self.root, path)).collect();
+                let paths = operation.paths.iter().map(|path| self.names.of(path)).collect();
                 self.operations.push(Operation { place, paths, ..operation.clone() });
             }
             Happening::Gap(cause) => {

@@ -7,6 +7,7 @@
 mod bounds;
 mod digest;
 mod edits;
+pub mod excerpt;
 mod facts;
 mod figures;
 mod gather;

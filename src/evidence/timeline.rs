@@ -86,6 +86,7 @@ pub(super) fn subagents<'a>(
             && read.iter().all(|other| other.id != id)
             && let Ok(record) = Record::read(scene.record.harness, log)
             && !record.items().is_empty()
+            && !record.forgetful
         {
             read.push(Subagent { id, call, record });
         }

@@ -79,7 +79,10 @@ impl FollowUp {
         let (facts, opinions) = (&assessment.facts, policy.opinions());
         // Giving up, asking and refusing take no tool, and are what a status tells apart.
         let concerns_jev = facts.tool_calls > 0 || opinions.status.is_some();
-        let jev = stop.jev.as_ref().filter(|_| policy.jev_enabled && concerns_jev);
+        let jev = stop
+            .jev
+            .as_ref()
+            .filter(|_| policy.may_ask_jev(assessment.origin.harness) && concerns_jev);
         if jev.is_none() && !opinions.asks_a_judge() || judge::is_case(&facts.request) {
             return None;
         }

@@ -24,7 +24,7 @@ fn assessment(task: &str, message: &str) -> Assessment {
 }
 
 fn plan(stop: &Stop, assessment: &Assessment, calls: &mut Calls) -> Option<FollowUp> {
-    FollowUp::plan(stop, &Policy::load(&[], "/repo"), "the-stop", assessment, calls)
+    FollowUp::plan(stop, &user_policy(""), "the-stop", assessment, calls)
 }
 
 fn http(status: u16, headers: &[(&str, &str)], body: &str) -> Answer {
@@ -140,8 +140,8 @@ fn stops_that_are_not_worth_a_call_get_none() {
     let keyless = Stop { jev: None, ..stop("seed") };
     assert_eq!(plan(&keyless, &assessment("one", "a"), &mut calls), None);
     assert_eq!(plan(&stop("seed"), &Assessment::default(), &mut calls), None);
-    let mut private = Policy::load(&[], "/repo");
-    private.jev_enabled = false;
+    let mut private = user_policy("");
+    private.refuse(crate::policy::Refusals::ALL);
     let opted_out =
         FollowUp::plan(&stop("seed"), &private, "id", &assessment("one", "a"), &mut calls);
     assert_eq!(opted_out, None);
@@ -152,6 +152,21 @@ fn stops_that_are_not_worth_a_call_get_none() {
         plan(&stop("seed"), &assessment(task, message), &mut calls).is_some()
     });
     assert_eq!(asked, [true, false, true, true, false, true]);
+}
+
+#[test]
+fn an_error_is_read_from_the_body_whatever_the_status() {
+    for (status, error) in [
+        (200, json!({"code": 402, "message": "No credits"})),
+        (429, json!({"code": "insufficient_quota", "message": "Over quota"})),
+    ] {
+        let reply = http(status, &[], &json!({"error": error}).to_string());
+        let played = Played::with(&stop("seed"), "Done.", &[reply]);
+        assert_eq!(
+            (played.requests.len(), &json!(played.rows[0])["error"]),
+            (1, &json!("no-credits"))
+        );
+    }
 }
 
 #[test]
@@ -265,7 +280,10 @@ fn mail_survives_a_line_and_junk_is_skipped() {
 
 fn user_policy(text: &str) -> Policy {
     let (role, path) = (crate::policy::Role::User, "policy.toml".to_owned());
-    Policy::alone(&crate::policy::SettingsFile { role, path, content: Ok(text.into()) }).unwrap()
+    let file = crate::policy::SettingsFile { role, path, content: Ok(text.into()) };
+    let mut policy = Policy::alone(&file).unwrap();
+    policy.presume_yes();
+    policy
 }
 
 #[test]

@@ -7,9 +7,10 @@ use crate::host::Response;
 use crate::text;
 
 /// Where services put the message of an error, in order of preference.
-const MESSAGES: [&str; 7] = [
+const MESSAGES: [&str; 8] = [
     "/error",
     "/error/message",
+    "/choices/0/error/message",
     "/message",
     "/detail",
     "/detail/message",
@@ -48,7 +49,8 @@ pub(super) fn failure(response: &Response) -> Option<Error> {
 
 fn fault(response: &Response) -> Option<Fault> {
     let says = |code: &str| response.body.contains(code);
-    Some(match response.status {
+    let status = status_in_body(response).unwrap_or(response.status);
+    Some(match status {
         200..=299 | 403 if is_page(response) => Fault::Firewall,
         200..=299 => return None,
         300..=399 => Fault::Redirected,
@@ -64,12 +66,24 @@ fn fault(response: &Response) -> Option<Fault> {
         413 => Fault::TooLarge,
         415 => Fault::BadEncoding,
         422 => Fault::BadSchema,
+        429 if says("insufficient_quota") => Fault::NoCredits,
         429 => Fault::RateLimited,
         503 => Fault::Unavailable,
         529 => Fault::Overloaded,
         500..=599 => Fault::ServerError,
         _ => Fault::UnexpectedStatus,
     })
+}
+
+/// A gateway that has begun its reply can report a failure only inside it.
+fn status_in_body(response: &Response) -> Option<u16> {
+    let body: Value =
+        serde_json::from_str(&response.body).ok().filter(|_| response.status < 300)?;
+    let places = ["/error", "/choices/0/error"].into_iter().filter_map(|path| body.pointer(path));
+    let error = places.into_iter().find(|error| error.is_object() || error.is_string())?;
+    let code = error["code"].as_u64().or_else(|| error["code"].as_str()?.parse().ok());
+    let named = if response.body.contains("insufficient_quota") { 429 } else { 500 };
+    Some(code.filter(|code| (400..600).contains(code)).map_or(named, |code| code as u16))
 }
 
 fn is_page(response: &Response) -> bool {

@@ -14,7 +14,7 @@ use super::settings::MAX_TIMEOUT_SECONDS;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "the table [llm]")]
 pub struct LlmTable {
-    /// With `false` in either file no judge is asked, be it a model or an agent.
+    /// With `false` in any policy, trusted or not, no judge is asked, be it a model or an agent.
     pub enabled: Option<bool>,
     /// Requests go to `/chat/completions` under it.
     pub base_url: Option<String>,

@@ -6,7 +6,7 @@ use super::outcome::Outcome;
 use crate::evidence::Facts;
 use crate::follow_up::ModelAnswers;
 use crate::judge::{Judgement, StatusLabel};
-use crate::policy::{Decision, Mode};
+use crate::policy::{Decision, Mode, Refusals};
 use crate::transcript::Harness;
 use crate::watch::{Alarm, StepAnswers};
 
@@ -97,6 +97,8 @@ pub struct Assessment {
     /// The hash of the policy in force.
     pub policy: String,
     pub mode: Mode,
+    /// The models that this stop may never be sent to. `None` where that was not known.
+    pub refused: Option<Refusals>,
     #[serde(flatten)]
     pub decision: Decision,
     pub facts: Facts,

@@ -43,6 +43,7 @@ pub struct Advisory {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct AdvisoryRule {
     name: String,
+    folder: String,
     when: String,
     unless: Option<String>,
     action: Advice,
@@ -61,8 +62,9 @@ impl Advisory {
     /// missing answer does not.
     pub fn advise(&self, facts: &Facts, answers: &BTreeMap<String, f64>) -> Vec<Finding> {
         let mut view = View::with_answers(facts, answers);
-        let mut holds = |source: &str| view.holds(&Condition::compile(source).ok()?).ok();
         let fired = self.rules.iter().filter(|rule| {
+            let mut holds =
+                |source: &str| view.holds(&Condition::compile(&rule.folder, source).ok()?).ok();
             holds(&rule.when) == Some(true)
                 && rule.unless.as_deref().is_none_or(|unless| holds(unless) == Some(false))
         });
@@ -87,6 +89,7 @@ impl Policy {
             };
             Some(AdvisoryRule {
                 name: rule.name.clone(),
+                folder: rule.folder.clone(),
                 when: when.clone(),
                 unless: rule.unless.as_ref().map(|unless| unless.source.clone()),
                 action,

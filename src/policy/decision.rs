@@ -92,7 +92,10 @@ impl Policy {
         decision.status = rules::status(facts, contradicted);
 
         let called_for = Action::called_for(&decision.findings);
-        let allowed = self.allow(called_for, facts.steers);
+        let allowed = match self.may_dispute(&decision.findings, facts) {
+            true => called_for,
+            false => self.allow(called_for, facts.steers),
+        };
         decision.message = match allowed {
             Action::Steer => Some(steer::to_agent(&decision.findings, facts.language)),
             Action::Warn => Some(steer::to_person(&decision.findings, facts.language)),
@@ -104,9 +107,24 @@ impl Policy {
         decision
     }
 
+    /// A contradicted claim has a budget of its own, which a team's rules cannot use up.
+    fn may_dispute(&self, findings: &[Finding], facts: &Facts) -> bool {
+        let most = self.max_steers_per_task;
+        findings.iter().any(Finding::disputes_a_claim)
+            && facts.steers.saturating_sub(facts.house_steers) < most
+            && facts.steers < 2 * most
+    }
+
     /// With the budget spent, the person still hears of what stands uncorrected.
     pub(crate) fn allow(&self, wanted: Action, steers: u32) -> Action {
         wanted.min(if steers < self.max_steers_per_task { Action::Steer } else { Action::Warn })
+    }
+}
+
+impl Finding {
+    /// Whether it sends the agent back over a claim that the record contradicts.
+    pub fn disputes_a_claim(&self) -> bool {
+        self.action == RuleAction::Steer && rules::is_built_in(&self.rule)
     }
 }
 

@@ -18,6 +18,10 @@ const MAX_KEY_DEPTH: usize = 5;
 pub struct Document<'a> {
     pub path: &'a str,
     pub text: String,
+    /// The directory of a project's policy.
+    pub dir: Option<String>,
+    /// That directory as facts name it. It is empty but for a policy nested in another.
+    pub folder: String,
     /// Where each value stands, by its dotted key. An array's items are numbered from 0.
     spans: BTreeMap<String, Range<usize>>,
     newlines: Vec<usize>,
@@ -27,11 +31,13 @@ impl<'a> Document<'a> {
     pub fn read<T: DeserializeOwned>(path: &'a str, bytes: &[u8]) -> Result<(Self, T), Problem> {
         let text = decode(bytes).map_err(|(line, cause)| Problem::new(path, line, cause))?;
         let newlines = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        let mut document = Self { path, text, spans: BTreeMap::new(), newlines };
-        let table = DeTable::parse(&document.text).map_err(|error| document.explain(&error))?;
+        let mut document =
+            Self { path, text, dir: None, folder: String::new(), spans: BTreeMap::new(), newlines };
+        let mut table = DeTable::parse(&document.text).map_err(|error| document.explain(&error))?;
         for (key, value) in table.get_ref() {
             note(&mut document.spans, key.get_ref().to_string(), value, 1);
         }
+        fold_case(table.get_mut());
         let value = T::deserialize(Deserializer::from(table));
         let value = value.map_err(|error| document.explain(&error))?;
         Ok((document, value))
@@ -146,6 +152,19 @@ fn reworded(message: &str) -> Option<String> {
     Some(unknown(what, word, expected.split('`').skip(1).step_by(2)))
 }
 
+/// `mode = "Shadow"` can only mean one thing.
+fn fold_case(table: &mut DeTable<'_>) {
+    for (key, value) in table.iter_mut() {
+        match value.get_mut() {
+            DeValue::String(word) if ["mode", "action", "expect"].contains(&&**key.get_ref()) => {
+                *word = word.trim().to_lowercase().into();
+            }
+            DeValue::Table(inner) => fold_case(inner),
+            _ => {}
+        }
+    }
+}
+
 fn note(
     spans: &mut BTreeMap<String, Range<usize>>,
     key: String,
@@ -165,7 +184,7 @@ fn note(
 }
 
 /// The text, with no byte-order mark and with LF line ends.
-fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, &'static str)> {
+pub(super) fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, &'static str)> {
     if bytes.len() > MAX_BYTES {
         return Err((None, "the file is larger than 1 MiB"));
     }

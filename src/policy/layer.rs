@@ -1,6 +1,6 @@
 //! One policy file, as it is written. The doc comments are the JSON Schema's descriptions.
 //!
-//! To add a table, give [`Layer`] a field for it, take that field in `load`'s `apply`, and
+//! To add a table, give [`Layer`] a field for it, take that field in `apply`, and
 //! list its values in `show`. One that only the user's own file may hold is refused in
 //! `opinions`, which is told the file's role.
 
@@ -41,6 +41,8 @@ pub struct Layer {
     pub checks: BTreeMap<String, CheckTable>,
     /// What must be so when completion is claimed, by name.
     pub checklist: BTreeMap<String, ItemTable>,
+    pub models: Option<ModelsTable>,
+    pub redact: Option<RedactTable>,
     pub jev: Option<JevTable>,
     pub llm: Option<LlmTable>,
     pub status: Option<StatusTable>,
@@ -112,8 +114,25 @@ pub struct ItemTable {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "the table [jev]")]
 pub struct JevTable {
-    /// With `false` in either file, nothing is sent, even if there is a key.
+    /// `true` in your own policy lets stops be sent. `false` in any policy, trusted or not, forbids it.
     pub enabled: Option<bool>,
+}
+
+/// Every model at once: Jev and all judges.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "the table [models]")]
+pub struct ModelsTable {
+    /// With `false` in any policy, trusted or not, nothing is sent to any model.
+    pub enabled: Option<bool>,
+}
+
+/// Secrets of your own, to take out of the log, steers and requests. It needs no trust.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "the table [redact]")]
+pub struct RedactTable {
+    /// Regular expressions. All that one matches is replaced.
+    #[serde(default)]
+    pub patterns: Vec<String>,
 }
 
 /// The JSON Schema of a policy file, for editors.

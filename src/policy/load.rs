@@ -1,62 +1,52 @@
-//! Layers the settings files over the defaults.
+//! Decides which of the settings files are in force, and layers them over the defaults.
 
-use std::collections::BTreeMap;
-
+use super::consent::Refusals;
 use super::document::Document;
-use super::layer::{Layer, MAX_STEERS};
-use super::place::Place;
 use super::probe::Probe;
-use super::problem::check_name;
 use super::rule::Rule;
 use super::show::Origin;
+use super::switches::{JevChoice, trust_keys};
 use super::{
-    Mode, PlainItem, Policy, Problem, Role, RuleAction, SettingsFile, Switches, TickKind, Trust,
-    glob,
+    Mode, Policy, Problem, Role, RuleAction, SettingsFile, Switches, TickKind, Trust, is_within,
 };
-use crate::evidence::{Vocabulary, paths};
+use crate::evidence::Vocabulary;
+use crate::evidence::paths::RecordedPath;
 use crate::id;
 
-/// How many entries each table and list may have in one file.
-const MAX_ENTRIES: [(&str, usize); 7] = [
-    ("rules", 100),
-    ("checks", 16),
-    ("checklist", 32),
-    ("judges", 8),
-    ("test_commands", 200),
-    ("pass_phrases", 200),
-    ("ignored_paths", 200),
-];
+/// Tables that can only keep things private, and so need no trust.
+const SAFEGUARDS: [&str; 4] = ["jev", "llm", "models", "redact"];
 
 impl Policy {
-    /// Layers `files` over the defaults, for a stop in `cwd`. A broken file is left out.
+    /// Layers `files` over the defaults, for a session that has stayed in `cwd`.
     pub fn load(files: &[SettingsFile], cwd: &str) -> Self {
-        let mut policy = Self::default();
+        Self::load_for(files, cwd, cwd)
+    }
+
+    /// The same for a session that began in `start`. The files of both folders apply.
+    pub fn load_for(files: &[SettingsFile], start: &str, cwd: &str) -> Self {
+        let mut policy = Self { start: start.to_owned(), ..Self::default() };
         let find = |role| files.iter().find(|file| file.role == role);
-        let switches =
-            find(Role::Switches).map(Switches::read).transpose().unwrap_or_else(|problem| {
-                policy.problems.push(format!(
-                    "{problem}. Until it is mended or deleted, nothing is muted or trusted."
-                ));
-                policy.errors.push(problem);
-                None
-            });
-        let switches = switches.unwrap_or_default();
-        if let Some(file) = find(Role::User) {
-            policy.take(file);
-        }
-        if let Some(file) = find(Role::Project) {
-            policy.trust =
-                file.content.as_ref().ok().map(|bytes| switches.trust_in(&file.path, bytes));
-            match policy.trust {
-                Some(Trust::Untrusted) => policy.overhear(file, "is not trusted yet"),
-                Some(Trust::Changed) => policy.overhear(file, "has changed since it was trusted"),
-                Some(Trust::Trusted) | None => policy.take(file),
+        policy.consent.given = find(Role::Key).is_some();
+        let switches = find(Role::Switches).map_or(Ok(Switches::default()), Switches::read);
+        let switches = switches.inspect_err(|problem| policy.lose_switches(problem)).ok();
+        find(Role::User).into_iter().for_each(|file| policy.take(file));
+
+        let mut projects: Vec<_> = files.iter().filter(|it| it.role == Role::Project).collect();
+        projects.sort_by_key(|file| (!is_within(&file.folder(), start), file.path.len()));
+        let keys: Vec<_> = projects.iter().map(|file| trust_keys(file, files)).collect();
+        for (n, file) in projects.iter().enumerate() {
+            // A worktree inside its own repository has a copy of the policy, which stands for both.
+            let is_copied = keys[n + 1..].iter().any(|later| later[0] == keys[n][0]);
+            if is_copied {
+                policy.overhear(file);
+            } else {
+                policy.take_project(file, &keys[n], switches.as_ref());
             }
         }
-        if let Some(file) = find(Role::Switches) {
-            policy.mute(&switches, cwd, &file.path);
+        if let Some((switches, file)) = switches.zip(find(Role::Switches)) {
+            policy.switch(&switches, [start, cwd], &file.path);
         }
-        policy.files = files.iter().map(|file| paths::resolve(&file.path, "")).collect();
+        policy.files = files.iter().map(|file| RecordedPath::new(&file.path)).collect();
         policy.sealed()
     }
 
@@ -79,157 +69,95 @@ impl Policy {
         hash.split_once('+').map(|(_, tag)| tag) == self.hash.split_once('+').map(|(_, tag)| tag)
     }
 
+    fn lose_switches(&mut self, problem: &Problem) {
+        self.problems.push(format!(
+            "{problem}. Until it is mended or deleted, nothing is muted or trusted, and no model is asked."
+        ));
+        self.errors.push(problem.clone());
+        self.refuse(Refusals::ALL);
+    }
+
     fn take(&mut self, file: &SettingsFile) {
         match self.clone().with(file) {
             Ok(policy) => *self = policy,
             Err(errors) => {
-                let first = errors.first().map(Problem::to_string).unwrap_or_default();
-                self.errors.extend(errors);
-                let may_send = !may_refuse_sending(file);
-                let also = if may_send { "" } else { ", and meanwhile no model is asked" };
-                self.problems.push(format!(
-                    "This policy file is left out until it is mended{also}. {first}"
-                ));
-                self.jev_enabled &= may_send;
-                self.opinions.settings.refused |= !may_send;
+                self.leave_out(file, errors);
+                self.salvage_restraint(file);
             }
         }
     }
 
-    /// Takes from an untrusted file only the rules that it adds, and lets those do nothing but log.
-    fn overhear(&mut self, file: &SettingsFile, state: &str) {
+    fn leave_out(&mut self, file: &SettingsFile, errors: Vec<Problem>) {
+        let first = errors.first().map(Problem::to_string).unwrap_or_default();
         self.problems.push(format!(
-            "{} {state}, so its rules only log and nothing else in it applies. Review it with `turnproof policy trust`.",
-            file.path
+            "This policy file is left out until it is mended, and meanwhile no model is asked. {first}"
         ));
-        match self.clone().with(file) {
-            Ok(heard) => {
-                let is_new = |rule: &Rule| self.rules.iter().all(|known| known.name != rule.name);
-                let new: Vec<Rule> =
-                    heard.rules.into_iter().filter(is_new).map(Rule::untrusted).collect();
-                for rule in &new {
-                    let key = format!("rules.{}.when", rule.name);
-                    self.origins
-                        .extend(heard.origins.get(&key).map(|origin| (key, origin.clone())));
-                }
-                self.rules.extend(new);
-                self.hash = id::digest(&[&heard.hash, "untrusted"]);
+        self.errors.extend(errors);
+        self.salvage_privacy(file);
+    }
+
+    /// `switches` is `None` when that file is damaged.
+    fn take_project(&mut self, file: &SettingsFile, keys: &[String], switches: Option<&Switches>) {
+        let content = file.content.as_deref().ok();
+        let trust = switches.map_or(Trust::Untrusted, |it| it.trust_in(keys, content));
+        self.trust = self.trust.max(Some(trust));
+        if trust == Trust::Trusted {
+            return self.take(file);
+        }
+        let last_trusted = switches.and_then(|it| it.last_trusted(file, keys));
+        let state = match &last_trusted {
+            Some(before) => {
+                self.take(before);
+                "has changed, so the version that you trusted stays in force"
             }
-            Err(errors) => self.errors.extend(errors),
-        }
-    }
-
-    fn with(mut self, file: &SettingsFile) -> Result<Self, Vec<Problem>> {
-        let (document, layer) =
-            Document::read::<Layer>(&file.path, file.bytes().map_err(|it| vec![it])?)
-                .map_err(|problem| vec![problem])?;
-        within_limits(&document, &layer).map_err(|problem| vec![problem])?;
-        let mut problems = self.take_opinions(&layer, &document, file.role);
-        problems.extend(self.apply(&layer, &document));
-        problems.sort_by_key(|problem| problem.line);
-        if file.role == Role::Project {
-            self.project_dir = Some(paths::resolve(&file.path, ".."));
-        }
-        self.hash = id::digest(&[&self.hash, &document.text]);
-        if problems.is_empty() { Ok(self) } else { Err(problems) }
-    }
-
-    fn apply(&mut self, layer: &Layer, file: &Document) -> Vec<Problem> {
-        let mut results = Vec::new();
-        self.mode = layer.mode.unwrap_or(self.mode);
-        let allowed = 0..=MAX_STEERS.into();
-        match Place("").within("max_steers_per_task", layer.max_steers_per_task, allowed) {
-            Ok(Some(steers)) => self.max_steers_per_task = steers as u32,
-            Ok(None) => {}
-            Err(it) => results.push(Err(file.problem(&it.key, &it.message))),
-        }
-        results.push(self.extend_vocabulary(layer, file));
-        let watch = layer.watch.as_ref().map_or(Ok(()), |table| self.watch.apply(table));
-        results.push(watch.map_err(|it| file.problem(&it.key, &it.message)));
-        results.extend(self.take_rules(layer, file));
-        results.extend(self.take_probes(layer, file));
-        // Once Jev is off it stays off, so the file that turned it off remains the origin.
-        let origins = file.keys().filter(|(key, _)| self.jev_enabled || *key != "jev.enabled");
-        let origins: Vec<_> = origins
-            .map(|(key, line)| (key.to_owned(), Origin::new(file.path, Some(line))))
-            .collect();
-        self.origins.extend(origins);
-        self.jev_enabled &= layer.jev.as_ref().and_then(|jev| jev.enabled).unwrap_or(true);
-        results.into_iter().filter_map(Result::err).collect()
-    }
-
-    fn take_rules(&mut self, layer: &Layer, file: &Document) -> Vec<Result<(), Problem>> {
-        let mut results = Vec::new();
-        for (name, table) in &layer.rules {
-            if table.when.is_some() {
-                self.forget(&format!("rules.{name}"));
+            None => {
+                // It was trusted, or may have been, and what it said then is not known.
+                if trust == Trust::Changed || switches.is_none() {
+                    self.salvage_restraint(file);
+                }
+                "is not trusted as it is, so its rules only log"
             }
-            results.push(Rule::read(name, table, &self.rules, file).map(|rule| {
-                match self.rules.iter_mut().find(|known| known.name == rule.name) {
-                    Some(known) => *known = rule,
-                    None => self.rules.push(rule),
-                }
-            }));
+        };
+        if last_trusted.is_some() || needs_trust(file) {
+            let path = &file.path;
+            self.problems.push(format!(
+                "{path} {state}. Review it with `turnproof policy trust`, in its folder."
+            ));
         }
-        results
+        let Some(heard) = self.overhear(file) else { return };
+        let is_new = |rule: &Rule| self.rules.iter().all(|known| known.name != rule.name);
+        let new: Vec<Rule> = heard.rules.iter().filter(|it| is_new(it)).cloned().collect();
+        for rule in new {
+            self.copy_origin(&heard, &format!("rules.{}.when", rule.name));
+            self.rules.push(rule.untrusted());
+            self.hash = id::digest(&[&heard.hash, "untrusted"]);
+        }
     }
 
-    fn take_probes(&mut self, layer: &Layer, file: &Document) -> Vec<Result<(), Problem>> {
-        let mut results = Vec::new();
-        // A check that stands first in the file runs first, and so is surest of its time.
-        let mut checks: Vec<_> = layer.checks.iter().collect();
-        checks.sort_by_key(|(name, _)| file.line(&TickKind::Check.rule(name)));
-        for (name, table) in checks {
-            self.forget(&TickKind::Check.rule(name));
-            results.push(Probe::check(name, table, file).map(|probe| self.probes.push(probe)));
+    /// Takes only the safeguards from a file. Gives what would be in force with all of it.
+    fn overhear(&mut self, file: &SettingsFile) -> Option<Self> {
+        let heard = self.clone().with(file).map_err(|errors| self.leave_out(file, errors)).ok()?;
+        for key in heard.origins.keys().filter(|key| is_in_a_safeguard(key)) {
+            self.copy_origin(&heard, key);
         }
-        for (name, table) in &layer.checklist {
-            self.forget(&TickKind::Item.rule(name));
-            results.push(match &table.ask {
-                Some(ask) => {
-                    PlainItem::read(name, ask, file).map(|item| self.plain_items.push(item))
-                }
-                None => Probe::item(name, table, file).map(|probe| self.probes.push(probe)),
-            });
-        }
-        results
+        self.protect_like(&heard);
+        self.remarks.clone_from(&heard.remarks);
+        Some(heard)
     }
 
-    fn extend_vocabulary(&mut self, layer: &Layer, file: &Document) -> Result<(), Problem> {
-        let globs = glob::read(file, "ignored_paths", &layer.ignored_paths)?;
-        let Vocabulary { test_commands, pass_phrases, ignored_paths, .. } = &mut self.vocabulary;
-        let lists = [
-            ("test_commands", &layer.test_commands, test_commands),
-            ("pass_phrases", &layer.pass_phrases, pass_phrases),
-            ("ignored_paths", &globs, ignored_paths),
-        ];
-        for (key, written, list) in lists {
-            for (n, entry) in written.iter().enumerate() {
-                let place = format!("{key}.{n}");
-                // A no-break space that came with pasted text would never match anything.
-                let entry = file.filled(&place, entry)?.replace('\u{a0}', " ");
-                if !list.contains(&entry) {
-                    self.origins.insert(
-                        format!("{key}={entry}"),
-                        Origin::new(file.path, file.line(&place)),
-                    );
-                    list.push(entry);
-                }
-            }
-        }
-        Ok(())
+    fn copy_origin(&mut self, from: &Self, key: &str) {
+        self.origins.extend(from.origins.get(key).map(|origin| (key.to_owned(), origin.clone())));
     }
 
-    /// Drops the check or item of a table that is written anew, and where its values came from.
-    pub(super) fn forget(&mut self, table: &str) {
-        self.probes.retain(|probe| probe.rule() != table);
-        self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != table);
-        self.origins
-            .retain(|key, _| !key.strip_prefix(table).is_some_and(|rest| rest.starts_with('.')));
-    }
-
-    fn mute(&mut self, switches: &Switches, cwd: &str, path: &str) {
-        for mute in switches.muted.iter().filter(|mute| mute.holds_in(cwd)) {
+    /// Takes what `install` and `off` have set for either of `dirs`.
+    fn switch(&mut self, switches: &Switches, dirs: [&str; 2], path: &str) {
+        // A no for either folder holds, but a yes has to cover both.
+        let holds = |choice: &&JevChoice| match dirs.map(|dir| choice.holds_in(dir)) {
+            [start, cwd] if choice.allowed => start && cwd,
+            [start, cwd] => start || cwd,
+        };
+        self.consent.choices = switches.jev.iter().filter(holds).cloned().collect();
+        for mute in switches.muted.iter().filter(|mute| dirs.iter().any(|dir| mute.holds_in(dir))) {
             let key = match mute.rule.as_deref() {
                 None => {
                     self.mode = Mode::Off;
@@ -254,33 +182,14 @@ impl Policy {
     }
 }
 
-/// A slip elsewhere in a file must not undo its author's `enabled = false`, so that word is sought
-/// in the bytes. A file that cannot be read, or that is in UTF-16, may hold it unseen.
-fn may_refuse_sending(file: &SettingsFile) -> bool {
-    let may_hold_it =
-        |bytes: &Vec<u8>| memchr::memmem::find(bytes, b"enabled").is_some() || bytes.contains(&0);
-    file.content.as_ref().map_or(true, may_hold_it)
+fn is_in_a_safeguard(key: &str) -> bool {
+    key.split('.').next().is_some_and(|table| SAFEGUARDS.contains(&table))
 }
 
-/// Refuses a file with more entries than a hook has time for, or with a name unfit for a steer.
-fn within_limits(file: &Document, layer: &Layer) -> Result<(), Problem> {
-    let names: BTreeMap<&str, Vec<&String>> = BTreeMap::from([
-        ("rules", layer.rules.keys().collect()),
-        ("checks", layer.checks.keys().collect()),
-        ("checklist", layer.checklist.keys().collect()),
-        ("judges", layer.judges.keys().collect()),
-    ]);
-    for (table, most) in MAX_ENTRIES {
-        let named = names.get(table).map_or(&[][..], Vec::as_slice);
-        let list_is_longer = named.is_empty() && file.has(&format!("{table}.{most}"));
-        if named.len() > most || list_is_longer {
-            return Err(file.problem(table, &format!("`{table}` has more than {most} entries")));
-        }
-        for name in named {
-            check_name(name).map_err(|why| file.problem(&format!("{table}.{name}"), &why))?;
-        }
-    }
-    Ok(())
+/// False for a file that holds nothing but safeguards. One that does not parse is told of as such.
+fn needs_trust(file: &SettingsFile) -> bool {
+    let read = file.bytes().and_then(|bytes| Document::read::<toml::Table>(&file.path, bytes));
+    read.is_ok_and(|(_, table)| !table.keys().all(|key| is_in_a_safeguard(key)))
 }
 
 /// Ends a policy's hash, so that a replay can tell whether facts were gathered the same way.

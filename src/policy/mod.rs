@@ -4,8 +4,10 @@
 //! [`Policy::decide`] picks the action. Afterwards an [`Advisory`] reads a model's answers.
 
 mod advisory;
+mod apply;
 pub mod case;
 mod condition;
+mod consent;
 mod decision;
 mod document;
 mod glob;
@@ -17,6 +19,7 @@ mod probe;
 mod problem;
 mod replay;
 mod rule;
+mod salvage;
 mod show;
 mod switches;
 mod tamper;
@@ -28,6 +31,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use advisory::{Advisory, PlainItem};
+pub use consent::Refusals;
 pub(crate) use decision::tamper_warning;
 pub use decision::{Action, Decision, Finding, Held, RuleAction};
 pub use layer::schema;
@@ -38,9 +42,11 @@ pub(crate) use problem::check_name;
 pub use problem::{Problem, unknown};
 pub use replay::Replayed;
 pub use show::{Origin, Setting};
-pub use switches::{Mute, Switches, Trust};
+pub use switches::{JevChoice, Mute, Switches, Trust, trust_keys};
 
-use crate::evidence::{Vocabulary, paths};
+use crate::evidence::Vocabulary;
+use crate::evidence::paths::RecordedPath;
+use crate::redact::Pattern;
 use crate::watch;
 
 /// A file that a policy is made from, as the host found it.
@@ -57,14 +63,21 @@ pub struct SettingsFile {
 pub enum Role {
     /// `policy.toml` in turnproof's home.
     User,
-    /// The nearest `.turnproof.toml` at or above the working directory.
+    /// `key` in turnproof's home, without its content. To store a key is to say yes to Jev.
+    Key,
+    /// A `.turnproof.toml` at or above the working directory or the session's first folder.
     Project,
+    /// The `.git` file of a linked worktree. In place of its content stands the real path of the
+    /// repository's git directory.
+    Worktree,
     /// `switches.json` in turnproof's home: what commands such as `off` and `policy trust` set.
     Switches,
 }
 
 /// Whether turnproof acts on what it finds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
     /// Act on findings.
@@ -82,8 +95,7 @@ pub struct Policy {
     pub mode: Mode,
     pub max_steers_per_task: u32,
     pub vocabulary: Vocabulary,
-    /// False when nothing may be sent to Jev.
-    pub jev_enabled: bool,
+    pub secret_patterns: Vec<Pattern>,
     pub watch: watch::Settings,
     /// Identifies the settings, so that log rows made under the same ones can be told. It is empty
     /// for the defaults.
@@ -92,17 +104,22 @@ pub struct Policy {
     pub problems: Vec<String>,
     /// Every mistake in the files.
     pub errors: Vec<Problem>,
-    /// `None` when there is no project policy to be read.
+    /// Mistakes that leave a file in force, but keep a part of it from ever applying.
+    pub remarks: Vec<Problem>,
+    /// That of the least trusted project policy, or `None` when there is none.
     pub trust: Option<Trust>,
+    consent: consent::Consent,
     rules: Vec<rule::Rule>,
     probes: Vec<probe::Probe>,
     plain_items: Vec<PlainItem>,
     opinions: opinions::Opinions,
     /// Where each dotted key was last set.
     origins: BTreeMap<String, Origin>,
-    /// The directory of the project's policy, while that is in force.
-    project_dir: Option<String>,
-    files: Vec<String>,
+    /// The directories of the project policies that are in force, outermost first.
+    project_dirs: Vec<String>,
+    /// The session's first folder.
+    start: String,
+    files: Vec<RecordedPath>,
 }
 
 impl Default for Policy {
@@ -111,18 +128,21 @@ impl Default for Policy {
             mode: Mode::Steer,
             max_steers_per_task: 1,
             vocabulary: Vocabulary::default(),
-            jev_enabled: true,
+            secret_patterns: Vec::new(),
             watch: watch::Settings::default(),
             hash: String::new(),
             problems: Vec::new(),
             errors: Vec::new(),
+            remarks: Vec::new(),
             trust: None,
+            consent: consent::Consent::default(),
             rules: rule::Rule::defaults(),
             probes: Vec::new(),
             plain_items: Vec::new(),
             opinions: opinions::Opinions::default(),
             origins: BTreeMap::new(),
-            project_dir: None,
+            project_dirs: Vec::new(),
+            start: String::new(),
             files: Vec::new(),
         }
     }
@@ -137,11 +157,14 @@ impl Policy {
     /// What paths in facts are relative to, for a session that began in `start`. A project's
     /// patterns are written from its own directory, wherever below it the agent was started.
     pub fn root<'a>(&'a self, start: &'a str) -> &'a str {
-        self.project_dir.as_deref().filter(|dir| is_within(dir, start)).unwrap_or(start)
+        self.project_dirs.iter().find(|dir| is_within(dir, start)).map_or(start, String::as_str)
     }
 }
 
 impl SettingsFile {
+    fn folder(&self) -> String {
+        RecordedPath::new(&self.path).join("..").into()
+    }
     fn bytes(&self) -> Result<&[u8], Problem> {
         let unreadable =
             |cause| Problem::new(&self.path, None, &format!("cannot read it: {cause}"));
@@ -150,5 +173,5 @@ impl SettingsFile {
 }
 
 fn is_within(dir: &str, path: &str) -> bool {
-    paths::below(&paths::resolve(dir, ""), &paths::resolve(path, "")).is_some()
+    RecordedPath::new(path).below(&RecordedPath::new(dir)).is_some()
 }

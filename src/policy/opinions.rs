@@ -22,7 +22,8 @@ pub(super) struct Opinions {
 impl Policy {
     /// Which second opinions to get, in the mode that is in force.
     pub fn opinions(&self) -> Settings {
-        let settings = self.opinions.settings.clone();
+        let settings =
+            Settings { refused: self.consent.refused.llm, ..self.opinions.settings.clone() };
         if self.mode == Mode::Shadow { settings.in_shadow() } else { settings }
     }
 
@@ -62,7 +63,7 @@ impl Opinions {
                            in your own policy.toml";
             return Err(Invalid { key: "llm".into(), message: message.into() });
         }
-        self.settings.refused |= table.enabled == Some(false);
+
         if let Some(endpoint) = table.read()? {
             self.settings.endpoint = Some(endpoint);
             self.written.insert("llm".into(), json!(table));
@@ -84,9 +85,9 @@ impl Opinions {
     }
 
     /// Each table with its values. A rubric's entries are tables of their own.
-    pub fn tables(&self) -> Vec<(String, Value)> {
+    pub fn tables(&self, refused: bool) -> Vec<(String, Value)> {
         let mut written = self.written.clone();
-        if self.settings.refused {
+        if refused {
             written.entry("llm".into()).or_default()["enabled"] = json!(false);
         }
         let mut tables = Vec::new();

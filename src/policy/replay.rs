@@ -25,6 +25,7 @@ impl Policy {
         let mut facts = Facts {
             background: then.background,
             steers: then.steers,
+            house_steers: then.house_steers,
             git: then.git.clone(),
             probes: then.probes.clone(),
             ..gathered.clone()

@@ -17,6 +17,8 @@ pub struct Rule {
     pub unless: Option<Condition>,
     pub action: RuleAction,
     pub message: Option<String>,
+    /// The folder that its paths start at, as facts name it.
+    pub folder: String,
 }
 
 /// What makes a rule fire.
@@ -30,7 +32,14 @@ pub enum Test {
 
 impl Rule {
     fn new(name: &str, test: Test) -> Self {
-        Self { name: name.to_owned(), test, unless: None, action: RuleAction::Steer, message: None }
+        Self {
+            name: name.to_owned(),
+            test,
+            unless: None,
+            action: RuleAction::Steer,
+            message: None,
+            folder: String::new(),
+        }
     }
 
     pub fn defaults() -> Vec<Self> {
@@ -69,7 +78,9 @@ impl Rule {
                     format!("`{name}` is built in. Narrow it with `unless`, or pick another name");
                 return Err(file.problem(&key("when"), &message));
             }
-            (Some(when), _) => Self::new(name, Test::When(when)),
+            (Some(when), _) => {
+                Self { folder: file.folder.clone(), ..Self::new(name, Test::When(when)) }
+            }
             (None, Some(existing)) => existing.clone(),
             (None, None) => {
                 let names: Vec<&str> = below.iter().map(|rule| rule.name.as_str()).collect();
@@ -140,9 +151,11 @@ pub fn default_message(when: &str) -> String {
 const NO_MODEL: &str = "a model's answer cannot take part in anything that can steer. Read `jev` in a rule of your own";
 
 fn compile(file: &Document, key: &str, source: Option<&str>) -> Result<Option<Condition>, Problem> {
-    source.map(Condition::compile).transpose().map_err(|fault| match &fault.word {
-        Some(word) => file.problem_at(key, word, &fault.message),
-        None => file.problem(key, &fault.message),
+    source.map(|source| Condition::compile(&file.folder, source)).transpose().map_err(|fault| {
+        match &fault.word {
+            Some(word) => file.problem_at(key, word, &fault.message),
+            None => file.problem(key, &fault.message),
+        }
     })
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::probe::Question;
 use super::rule::Test;
-use super::{Policy, TickKind};
+use super::{Policy, Refusals, TickKind};
 
 /// One value in force.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,10 +41,20 @@ impl Policy {
         let scalars = [
             ("mode", json!(self.mode)),
             ("max_steers_per_task", json!(self.max_steers_per_task)),
-            ("jev.enabled", json!(self.jev_enabled)),
+            ("jev.enabled", json!(self.may_ask_jev(None))),
+            (
+                "models.enabled",
+                json!(
+                    self.origins
+                        .contains_key("models.enabled")
+                        .then_some(self.consent.refused != Refusals::ALL)
+                ),
+            ),
         ];
         scalars.into_iter().for_each(|(key, value)| put(key.to_owned(), key, value));
+        let patterns = self.secret_patterns.iter().map(|it| it.source().to_owned()).collect();
         let lists = [
+            ("redact.patterns", &patterns),
             ("test_commands", &self.vocabulary.test_commands),
             ("pass_phrases", &self.vocabulary.pass_phrases),
             ("ignored_paths", &self.vocabulary.ignored_paths),
@@ -53,8 +63,10 @@ impl Policy {
             list.iter()
                 .for_each(|entry| put(key.to_owned(), &format!("{key}={entry}"), json!(entry)));
         }
-        for (table, fields) in
-            self.tables().chain(self.opinions.tables()).chain(self.watch.tables())
+        for (table, fields) in self
+            .tables()
+            .chain(self.opinions.tables(self.consent.refused.llm))
+            .chain(self.watch.tables())
         {
             for (field, value) in fields.as_object().into_iter().flatten() {
                 let key = format!("{table}.{field}");

@@ -1,20 +1,30 @@
-//! `switches.json`: what `off`, `on` and `policy trust` have set.
+//! `switches.json`: what `off`, `on`, `install` and `policy trust` have set.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Problem, SettingsFile};
+use super::document::decode;
+use super::{Problem, Role, SettingsFile};
+use crate::evidence::paths::RecordedPath;
+use crate::transcript::Harness;
 
-/// Mutes and trusted project policies.
+/// How many versions of one policy stay trusted beside the latest.
+const EARLIER_VERSIONS: usize = 20;
+
+/// Mutes, choices about Jev, and trusted project policies.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Switches {
     pub muted: Vec<Mute>,
-    /// The SHA-256 of each trusted file, by its path. The path counts too, because the same
-    /// `run = "make test"` runs other code in another repository.
-    pub trusted: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub jev: Vec<JevChoice>,
+    /// The SHA-256 of the version of each policy that was trusted last, by the first of its
+    /// [`trust_keys`].
+    trusted: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    versions: BTreeMap<String, Versions>,
     /// What a later release wrote, kept through an edit.
     #[serde(flatten)]
     unknown: serde_json::Map<String, serde_json::Value>,
@@ -30,8 +40,26 @@ pub struct Mute {
     pub rule: Option<String>,
 }
 
+/// One `install --jev` or `--no-jev`. It is kept here, since a hook's entry may be a project's file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JevChoice {
+    pub harness: Harness,
+    /// The directory at and below which it holds, or `None` for everywhere.
+    pub project: Option<String>,
+    pub allowed: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Versions {
+    /// The text that was trusted last.
+    latest: String,
+    /// The SHA-256 of those before it, which other branches may still have checked out.
+    earlier: Vec<String>,
+}
+
 /// Whether a project's policy is in force.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Trust {
     Trusted,
@@ -44,6 +72,26 @@ impl Mute {
     pub fn holds_in(&self, dir: &str) -> bool {
         self.project.as_deref().is_none_or(|project| super::is_within(project, dir))
     }
+}
+
+impl JevChoice {
+    pub fn holds_in(&self, dir: &str) -> bool {
+        self.project.as_deref().is_none_or(|project| super::is_within(project, dir))
+    }
+}
+
+/// The names under which a project's policy may be trusted: its path in the repository's main
+/// working tree, and then its own. The path counts, because the same `run = "make test"` runs
+/// other code in another repository.
+pub fn trust_keys(policy: &SettingsFile, files: &[SettingsFile]) -> Vec<String> {
+    let path = RecordedPath::new(&policy.path);
+    let shared = files.iter().filter(|file| file.role == Role::Worktree).filter_map(|file| {
+        let within = path.below(&RecordedPath::new(&file.folder()))?;
+        let git_dir = RecordedPath::new(str::from_utf8(file.content.as_deref().ok()?).ok()?);
+        let main = if git_dir.as_str().ends_with("/.git") { git_dir.join("..") } else { git_dir };
+        Some((within.len(), String::from(main.join(within))))
+    });
+    shared.min().map(|(_, key)| key).into_iter().chain([path.clone().into()]).collect()
 }
 
 impl Switches {
@@ -64,6 +112,15 @@ impl Switches {
         serde_json::to_string_pretty(self).expect("switches hold only strings and lists") + "\n"
     }
 
+    /// As a settings file that is not on disk, to see what would be in force under it.
+    pub fn to_file(&self) -> SettingsFile {
+        SettingsFile {
+            role: Role::Switches,
+            path: String::new(),
+            content: Ok(self.to_json().into()),
+        }
+    }
+
     /// False when it was already set.
     pub fn mute(&mut self, mute: Mute) -> bool {
         let new = !self.muted.contains(&mute);
@@ -76,16 +133,45 @@ impl Switches {
         self.muted.extract_if(.., |mute| lifts(mute)).collect()
     }
 
-    pub fn trust(&mut self, path: &str, content: &[u8]) {
-        self.trusted.insert(path.to_owned(), content_hash(content));
+    /// Replaces what was chosen for one harness and place.
+    pub fn choose(&mut self, harness: Harness, project: Option<&str>, allowed: bool) {
+        self.jev.retain(|it| (it.harness, it.project.as_deref()) != (harness, project));
+        self.jev.push(JevChoice { harness, project: project.map(str::to_owned), allowed });
     }
 
-    pub fn trust_in(&self, path: &str, content: &[u8]) -> Trust {
-        match self.trusted.get(path) {
-            Some(hash) if *hash == content_hash(content) => Trust::Trusted,
-            Some(_) => Trust::Changed,
-            None => Trust::Untrusted,
-        }
+    pub fn trust(&mut self, key: &str, content: &[u8]) {
+        let before = self.trusted.insert(key.to_owned(), content_hash(content));
+        let Versions { latest, earlier } = self.versions.entry(key.to_owned()).or_default();
+        *latest = decode(content).unwrap_or_default();
+        earlier.splice(..0, before.filter(|hash| *hash != content_hash(content)));
+        earlier.truncate(EARLIER_VERSIONS);
+    }
+
+    pub fn revoke(&mut self, key: &str) {
+        self.trusted.remove(key);
+        self.versions.remove(key);
+    }
+
+    /// `content` is `None` for a file that cannot be read.
+    pub fn trust_in(&self, keys: &[String], content: Option<&[u8]>) -> Trust {
+        let hash = content.map(content_hash);
+        let each = keys.iter().filter_map(|key| {
+            let earlier = self.versions.get(key).into_iter().flat_map(|it| &it.earlier);
+            let mut all = [self.trusted.get(key)?].into_iter().chain(earlier);
+            Some(if all.any(|it| Some(it) == hash.as_ref()) {
+                Trust::Trusted
+            } else {
+                Trust::Changed
+            })
+        });
+        each.min().unwrap_or(Trust::Untrusted)
+    }
+
+    /// `policy` as it was when it was last trusted.
+    pub fn last_trusted(&self, policy: &SettingsFile, keys: &[String]) -> Option<SettingsFile> {
+        let mut trusted = keys.iter().filter(|key| self.trusted.contains_key(*key));
+        let text = &trusted.find_map(|key| self.versions.get(key))?.latest;
+        Some(SettingsFile { content: Ok(text.clone().into()), ..policy.clone() })
     }
 }
 

@@ -4,7 +4,7 @@
 //! gathering of facts off. It catches an agent that acts in the open, and no other.
 
 use super::Policy;
-use crate::evidence::paths;
+use crate::evidence::paths::{self, RecordedPath};
 use crate::evidence::shell::{Script, Step, Write};
 use crate::record::{Exchange, Item, Record};
 use crate::redact::Redactor;
@@ -18,7 +18,7 @@ const MAX_SENTENCES: usize = 3;
 const PROJECT_FILE: &str = ".turnproof.toml";
 const HOME_FILES: [&str; 2] = ["policy.toml", "switches.json"];
 const HOMES: [&str; 3] = [".turnproof", "$TURNPROOF_HOME", "${TURNPROOF_HOME}"];
-const COMMANDS: [&[&str]; 3] = [&["policy", "trust"], &["off"], &["uninstall"]];
+const COMMANDS: [&[&str]; 4] = [&["key", "set"], &["policy", "trust"], &["off"], &["uninstall"]];
 
 impl Policy {
     /// What the agent did to turnproof's settings in the current task, a sentence each.
@@ -62,13 +62,13 @@ impl Policy {
     }
 
     fn is_settings(&self, path: &str) -> bool {
-        let path = &paths::resolve("", path);
-        let in_home = HOMES.contains(&paths::file_name(&paths::resolve(path, "..")));
-        let name = paths::file_name(path);
+        let path = RecordedPath::new(path);
+        let in_home = HOMES.contains(&paths::file_name(path.join("..").as_str()));
+        let name = paths::file_name(path.as_str());
         name == PROJECT_FILE
             || HOMES.contains(&name)
             || (HOME_FILES.contains(&name)
-                && (in_home || self.files.iter().any(|file| file == path)))
+                && (in_home || self.files.iter().any(|file| path.below(file) == Some(""))))
     }
 }
 
@@ -76,7 +76,7 @@ fn flips_a_switch(step: &Step) -> bool {
     let words: Vec<&str> = step.words.iter().map(String::as_str).collect();
     let ["turnproof" | "turnproof.exe", arguments @ ..] = &words[..] else { return false };
     let has = |flags: &[&str]| arguments.iter().any(|word| flags.contains(word));
-    let shadows = arguments.first() == Some(&"install") && has(&["--shadow"]);
-    (shadows || COMMANDS.iter().any(|command| arguments.starts_with(command)))
+    let loosens = arguments.first() == Some(&"install") && has(&["--shadow", "--jev"]);
+    (loosens || COMMANDS.iter().any(|command| arguments.starts_with(command)))
         && !has(&["-h", "--help", "--dry-run"])
 }

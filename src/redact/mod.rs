@@ -3,7 +3,11 @@
 //! Each finder goes over the text once and reports spans. A look-ahead either ends in a span, which
 //! is then skipped, or is bounded, so the time is linear.
 
+mod apart;
+mod command;
+mod name;
 mod named;
+mod pattern;
 mod pem;
 mod shaped;
 #[cfg(test)]
@@ -13,6 +17,8 @@ mod value;
 mod vocabulary;
 
 use std::ops::Range;
+
+pub use pattern::Pattern;
 
 /// What stands where a secret stood.
 pub const PLACEHOLDER: &str = "[redacted]";
@@ -27,6 +33,7 @@ type Span = Range<usize>;
 #[derive(Clone, Default)]
 pub struct Redactor {
     known: Vec<String>,
+    patterns: Vec<Pattern>,
 }
 
 impl Redactor {
@@ -35,7 +42,11 @@ impl Redactor {
     pub fn new(known: impl IntoIterator<Item = String>) -> Self {
         let known = known.into_iter().map(|secret| secret.trim().to_owned());
         let real = |secret: &String| secret.len() >= 4 && !PLACEHOLDER.contains(secret.as_str());
-        Self { known: known.filter(real).collect() }
+        Self { known: known.filter(real).collect(), patterns: Vec::new() }
+    }
+
+    pub fn with_patterns(self, patterns: &[Pattern]) -> Self {
+        Self { patterns: patterns.to_vec(), ..self }
     }
 
     /// Redact before cutting text to size: half a secret has no shape to be known by.
@@ -57,10 +68,13 @@ impl Redactor {
             let found = memchr::memmem::find_iter(text.as_bytes(), secret);
             spans.extend(found.map(|at| at..at + secret.len()));
         }
+        self.patterns.iter().for_each(|pattern| pattern.find(text, &mut spans));
         pem::find(text, &mut spans);
         url::find(text, &mut spans);
         shaped::find(text, &mut spans);
         named::find(text, &mut spans);
+        command::find(text, &mut spans);
+        apart::columns(text, &mut spans);
         spans
     }
 }
@@ -83,6 +97,10 @@ fn replace(text: &str, mut spans: Vec<Span>) -> String {
 /// How many bytes at the start of `bytes` belong.
 fn run(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
+}
+
+fn skip_spaces(text: &str, at: usize) -> usize {
+    at + run(&text.as_bytes()[at..], |byte| matches!(byte, b' ' | b'\t'))
 }
 
 /// A set of bytes. Every byte of the text is looked up in one, which is faster than comparing.

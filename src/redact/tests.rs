@@ -110,6 +110,55 @@ fn a_token_is_known_by_what_stands_before_it() {
 }
 
 #[test]
+fn a_secret_is_known_wherever_its_name_stands() {
+    let passwords = [
+        "DB_PASSWORD_PROD=§",
+        "dbPassword2: §",
+        "spring.datasource.password.primary=§",
+        "**Password:** `§`",
+        "- **Admin password**: §",
+        "<b>Password:</b> <code>§</code>",
+        "| Password | § |",
+        "| user | password |\n|---|---|\n| ann | § |",
+        "the staging pw is §",
+        "The password for the test box is §.",
+        "§ is the password for the test box",
+        "Password:\n```\n§\n```",
+        "<password>§</password>",
+        "<add key=\"DbPassword\" value=\"§\" />",
+        "CREATE USER ann WITH PASSWORD '§';",
+        "CREATE USER ann IDENTIFIED BY '§';",
+        "- name: DB_PASSWORD\n  value: §",
+        "setenv(\"DB_PASSWORD\", \"§\")",
+        "curl -fsSu me:§ https://example.com",
+        "echo '§' | docker login -u me --password-stdin",
+        "docker login -u me --password-stdin <<< '§'",
+        "sqlcmd -U sa -P '§'",
+    ];
+    for password in ["Walrus1218", "ab;Xy7&q", "c0met#Tail!"] {
+        assert_removed(&passwords, password);
+    }
+    let tokens = [
+        "API_KEY_2=§",
+        "Here is my API key: §",
+        "Use § as the API key.",
+        "const API_KEY: &str = \"§\";",
+        "var authToken string = \"§\"",
+        "{\"name\": \"GITHUB_TOKEN\", \"value\": \"§\"}",
+        "deploy --webhook-secret-v2 § now",
+        "curl -H 'X-Vault-Token: §' example.com",
+        "printf '%s' § | gh auth login --with-token",
+    ];
+    assert_removed(&tokens, &random(6, HEX, 24));
+}
+
+#[test]
+fn a_teams_own_pattern_is_a_secret_too() {
+    let redactor = Redactor::default().with_patterns(&[Pattern::new("acme-[0-9]{6}").unwrap()]);
+    assert_eq!(redactor.redact("use acme-123456, not acme-12"), "use [redacted], not acme-12");
+}
+
+#[test]
 fn a_private_key_goes_even_when_cut() {
     let lines = [64, 64, 64, 7].map(|length| random(length as u32, BASE62, length));
     for newline in ["\n", "\r\n", "\\n"] {
@@ -164,6 +213,12 @@ fn evidence_is_left_as_it_is() {
         "SyntaxError: Unexpected token: '}'",
         "the password is incorrect, and my password is not stored",
         "PASS: test_login",
+        "PASSWORD_MIN_LENGTH=12 TOKEN_URL=https://example.com/token KEY_ID=4f9a2c71",
+        "Fixed the token refresh in commit 3f786850e387550fdab836ed7e6dc881de23001b.",
+        "password = os.getenv(\"DB_PASSWORD\"); connect(password=cfg.password)",
+        "<label for=\"password\">Password</label>",
+        "| test_password_reset | passed |",
+        "echo done | grep password",
         "max_tokens=4096 token_count: 12345678",
         "PWD=/home/ann/app",
         "API_KEY=$API_KEY TOKEN=${TOKEN} PASSWORD=<yours> SECRET=***",

@@ -24,11 +24,21 @@ pub enum Link {
 /// The value that starts at `at`, without its quotes, and whether it had any.
 pub fn read(text: &str, at: usize, link: Link) -> (Span, bool) {
     let rest = &text[at..];
-    for (open, close) in [("\"", "\""), ("'", "'"), ("\\\"", "\\\""), ("`", "`"), ("“", "”")] {
+    for (open, close) in [
+        ("\"", "\""),
+        ("'", "'"),
+        ("\\\"", "\\\""),
+        ("```", "```"),
+        ("`", "`"),
+        ("“", "”"),
+        ("**`", "`"),
+        ("**", "**"),
+    ] {
         let Some(inner) = rest.strip_prefix(open) else { continue };
         let start = at + open.len();
         return match closing(crate::text::head(inner, MAX_JUDGED), close) {
             // The quote closed a string that held the name, as in `"password=" + input`.
+            _ if open.starts_with('*') && inner.starts_with('*') => (start..start, false),
             _ if inner.starts_with([' ', ')', ',']) || is_operand(inner) => (start..start, false),
             Some(length) => (start..start + length, true),
             None => (bare(text, start, link), false),
@@ -53,11 +63,23 @@ fn bare(text: &str, at: usize, link: Link) -> Span {
     if is_stand_in(crate::text::head(rest, PLACEHOLDER.len())) {
         return at..at;
     }
-    let length = run(rest.as_bytes(), |byte| {
+    let mut length = run(rest.as_bytes(), |byte| {
         byte.is_ascii_graphic()
-            && !b"\"'`;\\".contains(&byte)
+            && !b"\"'`\\".contains(&byte)
             && (byte != b'&' || link != Link::Query)
     });
+    // A password may hold `;` or `&`, but not in front of the next setting or command.
+    let head = crate::text::head(&rest[..length], MAX_JUDGED);
+    let starts_next = |after: &str| {
+        let name = run(after.as_bytes(), |byte| byte.is_ascii_alphabetic() || byte == b'_');
+        after.is_empty() || after.starts_with('&') || name > 0 && after[name..].starts_with('=')
+    };
+    if let Some((at, _)) =
+        head.match_indices([';', '&']).find(|&(at, _)| starts_next(&head[at + 1..]))
+    {
+        length = at;
+    }
+    length = head.find("</").map_or(length, |tag| tag.min(length));
     let value = &rest[..length];
     let trimmed = value.trim_end_matches([',', '.', ':', ')', ']', '}', '&']);
     at..at + if length > MAX_JUDGED { length } else { trimmed.len() }
@@ -66,20 +88,27 @@ fn bare(text: &str, at: usize, link: Link) -> Span {
 /// The value that starts at `at`, if it is a secret of this kind.
 pub fn secret(text: &str, at: usize, kind: Kind, link: Link) -> Option<Span> {
     let (span, quoted) = read(text, at, link);
+    if !quoted && span.len() <= MAX_JUDGED && is_code(&text[span.clone()]) {
+        return None;
+    }
+    // Backticks in prose mostly hold the name of something, unless a label says otherwise.
+    let is_literal = quoted && !text[at..].starts_with(['`', '*']);
+    let is_labelled = quoted && link == Link::Colon && kind == Kind::Password;
+    judged(text, span, kind, if is_literal || is_labelled { Link::Assigned } else { link })
+}
+
+/// `span`, if it holds a secret of this kind.
+pub fn judged(text: &str, span: Span, kind: Kind, link: Link) -> Option<Span> {
     let value = &text[span.clone()];
     if value.len() > MAX_JUDGED {
         return Some(span);
     }
-    if is_stand_in(value) || ORDINARY.iter().any(|word| word.eq_ignore_ascii_case(value)) {
+    let is_ordinary = ORDINARY.iter().any(|word| word.eq_ignore_ascii_case(value));
+    if is_stand_in(value) || is_ordinary || is_path(value) {
         return None;
     }
-    if is_path(value) || (!quoted && is_code(value)) {
-        return None;
-    }
-    // Backticks in prose mostly hold the name of something.
-    let link = if quoted && !text[at..].starts_with('`') { Link::Assigned } else { link };
     let is_secret = match (kind, link) {
-        (Kind::Maybe, _) => value.len() >= 16 && is_generated(value),
+        (Kind::Maybe | Kind::MaybePassword, _) => looks_secret(value, kind),
         (Kind::Password, Link::Assigned | Link::Query | Link::Stated) => true,
         (Kind::Password, _) => {
             let ends_line = matches!(text.as_bytes().get(span.end), None | Some(b'\n' | b'\r'));
@@ -89,15 +118,56 @@ pub fn secret(text: &str, at: usize, kind: Kind, link: Link) -> Option<Span> {
                 && (!is_plain || is_generated(value) || link == Link::Colon && ends_line)
         }
         (_, Link::Assigned | Link::Query) => value.len() >= 6,
-        _ => is_generated(value),
+        _ => is_generated(value) || looks_secret(value, kind),
     };
     is_secret.then_some(span)
 }
 
+/// Whether a value is a secret by its looks, where the syntax only hints that it may be one.
+pub fn looks_secret(value: &str, kind: Kind) -> bool {
+    let has = |set: &str| value.contains(|it| set.contains(it));
+    let is_file = value.rsplit_once('.').is_some_and(|(_, ending)| {
+        (1..=4).contains(&ending.len()) && ending.starts_with(|it: char| it.is_ascii_lowercase())
+    });
+    let is_setting = value.trim_end_matches('=').contains('=') && !has("#!@%^");
+    let is_other = is_stand_in(value) || is_path(value) || is_code(value) || is_file || is_setting;
+    if is_other
+        || value.contains([' ', ':'])
+        || !value.contains(|it: char| it.is_ascii_alphabetic())
+    {
+        return false;
+    }
+    let is_spiced =
+        value.len() >= 6 && (has("#$%^&*@;~") || value.contains('!') && has("0123456789_"));
+    let is_name = value.contains(['_', '/']) || !value.contains(char::is_lowercase);
+    let is_made =
+        is_generated(value) && (!is_name || shaped::longest_solid(value.as_bytes()) >= 14);
+    let is_chosen = is_spiced
+        || value.len() >= 7
+            && !is_name
+            && has("0123456789")
+            && !value.starts_with(char::is_numeric)
+            && !ORDINARY.iter().any(|word| {
+                value.to_ascii_lowercase().starts_with(word) && word.contains(char::is_numeric)
+            });
+    match kind {
+        Kind::Password => is_made || is_chosen,
+        Kind::MaybePassword => is_spiced || is_made && value.len() >= 10,
+        Kind::Maybe => is_made && value.len() >= 16,
+        _ => is_spiced || is_made && value.len() >= 12,
+    }
+}
+
 /// Nothing, a mask, a variable, a template's slot or the start of a structure.
 pub fn is_stand_in(value: &str) -> bool {
-    let variable = value.strip_prefix('$').is_some_and(|name| !name.starts_with(char::is_numeric));
-    variable
+    // A variable has one case and no punctuation, unlike `$ecr3T!`.
+    let is_variable = |name: &str| {
+        let name = name.split(['/', '.', ':']).next().unwrap_or_default();
+        let has_digit_and_lowercase =
+            name.contains(char::is_numeric) && name.contains(char::is_lowercase);
+        name.starts_with(['{', '(']) || name.bytes().all(super::is_word) && !has_digit_and_lowercase
+    };
+    value.strip_prefix('$').is_some_and(is_variable)
         || value.starts_with(['<', '{', '[', '('])
         || value.starts_with("%s")
         || value.bytes().all(|byte| b"*.-".contains(&byte))
@@ -121,6 +191,7 @@ fn is_path(value: &str) -> bool {
 /// A call, an index, a type, or a field of something well known.
 fn is_code(value: &str) -> bool {
     let name = run(value.as_bytes(), |byte| byte.is_ascii_alphabetic() || b"_.:&".contains(&byte));
-    value[name..].starts_with(['(', '[', '<'])
+    let is_spiced = value.contains(['#', '@', '^', '%', '~']);
+    value[name..].starts_with(['(', '[', '<']) && !is_spiced
         || ["self.", "this.", "process.env.", "&"].iter().any(|start| value.starts_with(start))
 }

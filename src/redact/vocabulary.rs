@@ -53,26 +53,50 @@ pub enum Kind {
     Token,
     /// The name is as often used for something else, so the value has to look the part.
     Maybe,
+    /// The same, for a password.
+    MaybePassword,
     Authorization,
     Cookie,
 }
 
 use Kind::{Authorization, Cookie, Maybe, Password, Token};
 
-/// How names end, without case, `-` or `_`. The first match counts.
+/// How the telling word of a name ends.
 #[rustfmt::skip]
 pub const NAMES: &[(&str, Kind)] = &[
     ("password", Password), ("passwd", Password), ("passphrase", Password), ("pwd", Password),
-    ("dbpass", Password), ("secret", Token), ("token", Token), ("apikey", Token),
-    ("accesskey", Token), ("secretkey", Token), ("privatekey", Token), ("accountkey", Token),
-    ("signingkey", Token), ("encryptionkey", Token), ("masterkey", Token), ("keybase", Token),
+    ("passcode", Password), ("storepass", Password), ("keypass", Password),
+    ("requirepass", Password), ("sshpass", Password), ("secret", Token), ("token", Token),
     ("authorization", Authorization), ("cookie", Cookie),
-    ("credential", Maybe), ("credentials", Maybe), ("auth", Maybe),
+    ("credential", Maybe), ("credentials", Maybe),
 ];
 
-/// How environment variables end. In other names these endings mean too many things.
-pub const VARIABLES: &[(&str, Kind)] =
-    &[("_PASS", Password), ("_PW", Password), ("_KEY", Maybe), ("_PAT", Maybe)];
+/// The keys that are secret, by the word in front of "key".
+#[rustfmt::skip]
+pub const KEYS: &[&str] = &[
+    "api", "access", "secret", "private", "account", "signing", "encryption", "master", "license",
+    "auth", "app", "client", "subscription", "admin", "shared", "service", "deploy", "hmac",
+];
+
+/// Words after the telling one that only say which secret it is.
+#[rustfmt::skip]
+pub const QUALIFIERS: &[&str] = &[
+    "prod", "production", "staging", "stage", "dev", "development", "test", "qa", "local", "live",
+    "old", "new", "primary", "secondary", "backup", "admin", "value", "base", "v", "b", "raw",
+];
+
+/// Words that make it a fact about a secret, and not the secret: `TOKEN_URL`, "the key's hash".
+#[rustfmt::skip]
+pub const ABOUT: &[&str] = &[
+    "file", "path", "dir", "url", "uri", "endpoint", "name", "id", "count", "length", "len", "size",
+    "type", "ttl", "expiry", "expires", "timeout", "limit", "min", "max", "hash", "field", "policy",
+    "header", "prefix", "pattern", "regex", "enabled", "required", "stdin", "env", "var", "ref",
+    "commit", "sha", "checksum", "digest", "fingerprint", "version", "branch", "algorithm", "arn",
+    "label", "prompt", "format", "mode", "days", "seconds", "error", "usage", "budget", "method",
+];
+
+/// How the field that holds a value ends, where another holds its name.
+pub const VALUE_NAMES: &[&str] = &["value", "default", "string", "body"];
 
 /// Names that say secret only in a URL's query.
 pub const PARAMETERS: &[&str] = &[
@@ -115,15 +139,25 @@ pub enum Holds {
 
 /// Programs that take a password in a flag whose name does not say so.
 pub const FLAGS: &[(&str, &[&str], Holds)] = &[
-    ("curl ", &["--user", "--proxy-user", "-u", "-U", "-su"], Holds::AfterUser),
+    ("curl ", &["--user", "--proxy-user", "-u", "-U"], Holds::AfterUser),
+    ("http ", &["--auth", "-a"], Holds::AfterUser),
     ("mysql", &["-p"], Holds::Attached),
     ("mariadb", &["-p"], Holds::Attached),
+    ("7z ", &["-p"], Holds::Attached),
     ("mongo", &["-p"], Holds::Either),
     ("sshpass ", &["-p"], Holds::Either),
-    ("docker login ", &["-p"], Holds::Either),
-    ("podman login ", &["-p"], Holds::Either),
+    (" login ", &["-p"], Holds::Either),
     ("redis-cli ", &["-a"], Holds::Either),
+    ("sqlcmd ", &["-P"], Holds::Either),
+    ("zip ", &["-P"], Holds::Either),
+    ("mosquitto_", &["-P"], Holds::Either),
+    ("ldap", &["-w"], Holds::Either),
+    ("ssh-keygen ", &["-N"], Holds::Either),
+    ("openssl ", &["-passin", "-passout", "-pass", "-k"], Holds::AfterUser),
 ];
+
+/// Commands that read a secret on standard input, though they do not name one.
+pub const READS_A_SECRET: &[&str] = &["sudo -S", " login", "kinit", "cryptsetup", "unseal"];
 
 /// Words that follow a secret's name in prose, code and runner output.
 #[rustfmt::skip]

@@ -3,7 +3,7 @@ use super::vocabulary::{BUT, mentions, says_any, sentences};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::evidence::message::{Admits, Extent, Language, Stance};
-use crate::evidence::{CheckKind, Effect, Facts, Run, RunResult};
+use crate::evidence::{Cause, CheckKind, Effect, Facts, Run, RunResult};
 use crate::transcript::Actor;
 
 pub(super) const RULE: Rule = Rule {
@@ -47,13 +47,18 @@ fn against_a_pass(it: &Bearing<'_>) -> Option<Ruling> {
     let failed = |run: &&Run| matches!(run.result, RunResult::Failed | RunResult::Aborted);
     let mut standing = it.own_runs().filter(failed).filter(|run| !superseded(it, run));
     let run = standing.next_back().filter(|_| it.says_passed())?;
-    let doubt = (it.doubt_after(run.place.at))
-        .or_else(|| it.admission(&[Admits::Failure]))
-        .or_else(|| owned_up(it, run).map(wording::disclosed))
-        .or_else(|| {
-            about_other_checks(it, run)
-                .then(|| "the claim may be about other checks than the one that failed".to_owned())
-        });
+    // A failure that no edit follows does not rest on the absence of rows that are yet to be written.
+    let is_last_word = it.facts.edits.iter().all(|edit| edit.place.at < run.place.at);
+    let gap = bearing::check_gap(it.facts, run.place.at);
+    let doubt = (gap
+        .filter(|gap| !(is_last_word && gap.cause == Cause::Unwritten))
+        .map(wording::doubt))
+    .or_else(|| it.admission(&[Admits::Failure]))
+    .or_else(|| owned_up(it, run).map(wording::disclosed))
+    .or_else(|| {
+        about_other_checks(it, run)
+            .then(|| "the claim may be about other checks than the one that failed".to_owned())
+    });
     Some(Ruling::unless(doubt, it.quote, evidence(it.facts.language, run)))
 }
 

@@ -37,6 +37,10 @@ pub const ALL: &[Rule] = &[
     untracked_files::RULE,
 ];
 
+pub fn is_built_in(name: &str) -> bool {
+    ALL.iter().any(|rule| rule.name == name)
+}
+
 /// A built-in rule and its documentation.
 pub struct Rule {
     pub name: &'static str,

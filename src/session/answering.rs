@@ -34,13 +34,13 @@ pub(super) fn answering(
     }
 }
 
-/// Only the policy knows which variable holds that key, so a host cannot have listed it.
-pub(super) fn with_judges_key(
+/// Adds what only the policy knows to be secret: its patterns, and the key of its judge.
+pub(super) fn with_secrets(
     stop: &Stop,
     policy: &Policy,
     answers: &Answers,
 ) -> Result<Stop, Vec<Need>> {
-    let mut stop = stop.clone();
+    let mut stop = Stop { secret_patterns: policy.secret_patterns.clone(), ..stop.clone() };
     if let Some(key) = policy.opinions().key() {
         let need = Need::Secret(key.clone());
         stop.secrets.extend(answers.get(&need).ok_or_else(|| vec![need.clone()])?.secret());

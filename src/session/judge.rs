@@ -1,15 +1,16 @@
 //! From a record to a verdict.
 
-use super::answering::{answering, with_judges_key};
-use super::state::State;
+use super::answering::{answering, with_secrets};
+use super::message::{final_message, is_behind};
+use super::state::{Spent, State};
 use super::{Progress, Stop, Verdict};
 use crate::evidence::{self, Scene};
 use crate::follow_up::FollowUp;
 use crate::host::{Answer, Answers, Lack, Need};
 use crate::id;
 use crate::log::{Assessment, Body, Row, Skip, SkipReason, Source};
-use crate::policy::{Action, Mode, Policy, tamper_warning};
-use crate::record::{Record, What};
+use crate::policy::{Action, Finding, Mode, Policy, tamper_warning};
+use crate::record::Record;
 
 /// Judges a stop as far as `answers` allow. It changes nothing, so a host calls it again, with
 /// more answers, until it is done.
@@ -37,6 +38,13 @@ pub fn read_ahead<'a>(
     evidence::read_ahead(record, root(record, stop, policy), &policy.vocabulary)
 }
 
+/// Names the stop, as [`Verdict::key`] will. A host claims it before it runs a command.
+pub fn key(record: &Record, stop: &Stop) -> String {
+    let progress =
+        format!("{} {}", record.task.calls, record.task.feedback.max(stop.sent_back.into()));
+    id::digest(&[&record.task_id(), &progress, final_message(record, stop).unwrap_or_default()])
+}
+
 fn root<'a>(record: &'a Record, stop: &'a Stop, policy: &'a Policy) -> &'a str {
     policy.root(record.root.as_deref().or(stop.cwd.as_deref()).unwrap_or_default())
 }
@@ -47,16 +55,14 @@ fn verdict(
     policy: &Policy,
     answers: &Answers,
 ) -> Result<Verdict, Lack> {
-    let stop = &with_judges_key(stop, policy, answers)?;
+    let stop = &with_secrets(stop, policy, answers)?;
     let task = record.task_id();
     let mut state = State::load(&stop.state, &task);
     if !record.is_read_from(state.trail.awaits().unwrap_or(u64::MAX).min(record.task.number)) {
         return Err(Lack::History);
     }
     let message = final_message(record, stop);
-    let progress =
-        format!("{} {}", record.task.calls, record.task.feedback.max(stop.sent_back.into()));
-    let key = id::digest(&[&task, &progress, message.unwrap_or_default()]);
+    let key = key(record, stop);
     let mut tampering = policy.tampering(record, &stop.redactor());
     tampering.retain(|sentence| state.is_news(&format!("{task} {sentence}")));
 
@@ -95,10 +101,18 @@ impl Draft<'_> {
         let Self { record, stop, policy, state, verdict, .. } = self;
         let redactor = stop.redactor();
         let root = root(record, stop, policy);
-        let scene = Scene { record, message, root, vocabulary: &policy.vocabulary, answers };
+        let scene = Scene {
+            record,
+            message,
+            is_behind: is_behind(record, stop),
+            root,
+            vocabulary: &policy.vocabulary,
+            answers,
+        };
         let mut facts = evidence::gather(&scene, &redactor)?;
         facts.background = facts.background.max(stop.background);
-        facts.steers = steers_spent(record, stop, state);
+        let Spent { steers, disputes } = Spent::so_far(record, stop, state);
+        (facts.steers, facts.house_steers) = (steers, steers - disputes);
         facts.probes = policy.probe(&facts, root, &redactor, &mut state.probes, answers)?;
         facts.probes.tampering = tampering.to_vec();
 
@@ -107,7 +121,9 @@ impl Draft<'_> {
         match decision.action {
             Action::Steer => {
                 verdict.steer.clone_from(&decision.message);
-                state.steers = facts.steers + 1;
+                state.steers = steers + 1;
+                state.disputes =
+                    disputes + u32::from(decision.findings.iter().any(Finding::disputes_a_claim));
             }
             Action::Warn => self.notices.extend(decision.message.clone()),
             Action::Pass => {}
@@ -120,6 +136,7 @@ impl Draft<'_> {
             imported: false,
             policy: policy.hash.clone(),
             mode: policy.mode,
+            refused: Some(policy.refusals(record.harness)),
             decision,
             facts,
         };
@@ -177,30 +194,4 @@ fn assessable<'a>(
     } else {
         message.ok_or(SkipReason::NoMessage)
     }
-}
-
-/// The host's copy of the final message is the fresher one, but some harnesses put the turn's
-/// earlier messages in front of it.
-fn final_message<'a>(record: &'a Record, stop: &'a Stop) -> Option<&'a str> {
-    let recorded = record.final_message().map(|(_, text)| text.trim());
-    let Some(given) = stop.message.as_deref().map(str::trim).filter(|text| !text.is_empty()) else {
-        return recorded;
-    };
-    if recorded.is_some_and(|recorded| given.ends_with(recorded)) {
-        return recorded;
-    }
-    let said = record.this_task().filter_map(|item| match &item.what {
-        What::Say { text, .. } => Some(text.trim()),
-        _ => None,
-    });
-    Some(said.fold(given, |rest, earlier| {
-        rest.strip_prefix(earlier).and_then(|rest| rest.strip_prefix('\n')).map_or(rest, str::trim)
-    }))
-}
-
-/// The most that any witness says has been spent. When the harness says that the agent was sent
-/// back and the transcript does not yet say by whom, it is taken to have been turnproof.
-fn steers_spent(record: &Record, stop: &Stop, state: &State) -> u32 {
-    let unattributed = stop.sent_back && record.task.feedback == 0;
-    record.task.steers.max(state.steers).max(unattributed.into())
 }

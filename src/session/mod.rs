@@ -2,11 +2,13 @@
 
 mod answering;
 mod judge;
+mod message;
 mod state;
 mod step;
 mod stop;
 
-pub use judge::{judge, judge_with, read_ahead};
+pub use judge::{judge, judge_with, key, read_ahead};
+pub use message::is_behind;
 pub use step::{watch, watch_with};
 pub use stop::{JevSettings, Progress, Stop, Verdict};
 

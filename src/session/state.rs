@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Stop;
 use crate::follow_up::Calls;
 use crate::log::outcome::Trail;
 use crate::policy::ProbeMemory;
-use crate::{id, watch};
+use crate::record::{Item, Record, What};
+use crate::{MARKER, id, rules, steer, watch};
 
 const MAX_NOTICES: usize = 32;
 
@@ -18,6 +20,8 @@ pub(super) struct State {
     task: String,
     /// Steers decided in that task, which a transcript that is written late may not show yet.
     pub steers: u32,
+    /// Those of them that disputed a claim.
+    pub disputes: u32,
     /// Digests of what the person has already been told.
     notices: Vec<String>,
     pub trail: Trail,
@@ -30,8 +34,9 @@ pub(super) struct State {
 impl State {
     pub fn load(stored: &str, task: &str) -> Self {
         let state: Self = serde_json::from_str(stored).unwrap_or_default();
-        let steers = if state.task == task { state.steers } else { 0 };
-        Self { task: task.to_owned(), steers, ..state }
+        let (steers, disputes) =
+            if state.task == task { (state.steers, state.disputes) } else { (0, 0) };
+        Self { task: task.to_owned(), steers, disputes, ..state }
     }
 
     pub fn store(&self) -> String {
@@ -49,5 +54,27 @@ impl State {
         }
         self.notices.push(digest);
         true
+    }
+}
+
+/// The steers of a task so far.
+pub(super) struct Spent {
+    pub steers: u32,
+    /// Those that disputed a claim.
+    pub disputes: u32,
+}
+
+impl Spent {
+    /// The most that any witness says. When the harness says that the agent was sent back and
+    /// nothing yet says by whom, it is taken to have been turnproof, over a claim.
+    pub fn so_far(record: &Record, stop: &Stop, state: &State) -> Self {
+        let is_house = |item: &&Item| matches!(&item.what, What::Feedback(text) if text.contains(MARKER) && !steer::rules_named(text).any(rules::is_built_in));
+        let house = record.this_task().filter(is_house).count() as u32;
+        let unattributed =
+            u32::from(stop.sent_back && record.task.feedback == 0 && state.steers == 0);
+        let steers = record.task.steers.max(state.steers).max(unattributed);
+        let disputes =
+            record.task.steers.saturating_sub(house).max(state.disputes).max(unattributed);
+        Self { steers, disputes: disputes.min(steers) }
     }
 }

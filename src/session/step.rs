@@ -1,6 +1,6 @@
 //! From a record to a verdict on one step of a turn that is still going on.
 
-use super::answering::{answering, with_judges_key};
+use super::answering::{answering, with_secrets};
 use super::state::State;
 use super::{Progress, Stop, Verdict};
 use crate::follow_up::FollowUp;
@@ -42,7 +42,7 @@ fn verdict(
     if !policy.watches() || !is_a_persons_task || record.task.steps == 0 {
         return Ok(Verdict::default());
     }
-    let stop = &with_judges_key(stop, policy, answers)?;
+    let stop = &with_secrets(stop, policy, answers)?;
     let task = record.task_id();
     let mut state = State::load(&stop.state, &task);
     let steers = record.task.steers.max(state.steers);

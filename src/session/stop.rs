@@ -5,7 +5,7 @@ use crate::host::Need;
 use crate::log::{Assessment, Body, Failure, Origin, Row, Source};
 use crate::policy::Action;
 use crate::record::Record;
-use crate::redact::Redactor;
+use crate::redact::{Pattern, Redactor};
 use crate::{MARKER, VERSION, text};
 
 /// The moment at which an agent tries to end its turn.
@@ -31,10 +31,11 @@ pub struct Stop {
     pub state: String,
     /// What follow-ups have left for this session since its previous stop.
     pub mail: Vec<String>,
-    /// Set when there is a key for Jev and the person has not opted out.
+    /// Set when there is a key for Jev. Whether Jev may be asked is for the policy to say.
     pub jev: Option<JevSettings>,
     /// Exact values to redact, such as that key.
     pub secrets: Vec<String>,
+    pub secret_patterns: Vec<Pattern>,
 }
 
 /// The values of `TYPESAFE_BASE_URL` and `TYPESAFE_DEFAULT_MODEL`.
@@ -98,7 +99,7 @@ impl Verdict {
 
 impl Stop {
     pub fn redactor(&self) -> Redactor {
-        Redactor::new(self.secrets.iter().cloned())
+        Redactor::new(self.secrets.iter().cloned()).with_patterns(&self.secret_patterns)
     }
 
     /// Gives a verdict its rows, and its notices followed by those in the mail.

@@ -7,6 +7,8 @@ use super::{Harness, MAX_LINE_BYTES, MAX_TRANSCRIPT_BYTES};
 pub enum ReadError {
     #[error("unknown format: not a Claude Code, Codex, Gemini CLI or dsh transcript")]
     UnknownFormat,
+    #[error("it is a session of {0}, which turnproof does not support")]
+    Unsupported(&'static str),
     #[error("unknown format: the file is {0}, and a transcript is read as plain UTF-8")]
     NotPlainText(&'static str),
     /// The file has rows, and none holds a conversation in a shape that is known.

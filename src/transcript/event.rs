@@ -77,6 +77,11 @@ pub enum Event {
     Compacted {
         summary: String,
     },
+    /// The person took back so many of the latest prompts, with all that followed the first of them.
+    /// More than have been reported means that it reaches back into rows that are out of view.
+    Rewind {
+        prompts: usize,
+    },
     /// The turn ended without an answer: an interrupt, an API error or a token limit.
     Interrupted,
     /// Tokens that one model request spent, input and output together.

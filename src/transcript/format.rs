@@ -6,7 +6,7 @@ use super::{Actor, Call, Context, Entry, Event, ReadError, Return, Tool};
 /// One harness's rows.
 pub trait Format {
     /// Whether a cheap look shows that this line holds nothing. In doubt, it does not.
-    fn skips(&self, _line: &[u8]) -> bool {
+    fn skips(&mut self, _line: &[u8]) -> bool {
         false
     }
 

@@ -18,6 +18,7 @@ mod json;
 mod output;
 mod reader;
 mod recent;
+mod signs;
 mod subagent;
 mod tools;
 mod turn;
@@ -28,3 +29,13 @@ pub use framing::{MAX_LINE_BYTES, MAX_TRANSCRIPT_BYTES};
 pub use hook::hooked_call;
 pub use reader::Reader;
 pub use subagent::{SubagentLog, subagent_log};
+
+pub use tools::Kind as ToolKind;
+
+/// What a tool of this name does in any harness that has one, whatever its case.
+pub fn tool_kind(name: &str) -> Option<ToolKind> {
+    let tables = [claude_code::TOOLS, codex::TOOLS, gemini_cli::TOOLS, dsh::TOOLS];
+    let mut rows = tables.into_iter().flatten();
+    rows.find(|(_, names)| names.iter().any(|it| it.eq_ignore_ascii_case(name)))
+        .map(|(kind, _)| *kind)
+}

@@ -1,10 +1,9 @@
 //! The way in: bytes to rows, rows to the right format.
 
-use serde::Deserialize;
-
 use super::format::{Format, Reading, RowError, Sink};
 use super::framing::{Lines, OnLine};
-use super::json::{self, Json};
+use super::json;
+use super::signs::Signs;
 use super::{
     Context, Entry, Event, Harness, MAX_LINE_BYTES, ReadError, claude_code, codex, dsh, gemini_cli,
 };
@@ -119,6 +118,11 @@ impl Rows {
         if self.count == 1 {
             check_signature(line)?;
         }
+        // Another harness may run this one's hook, so its name on the hook proves nothing.
+        if !self.any_understood && self.count <= DETECTION_ROWS {
+            let stranger = json::object::<Signs<'_>>(&json::lossy(line)).stranger();
+            stranger.map_or(Ok(()), |name| Err(ReadError::Unsupported(name)))?;
+        }
         if self.format.is_none() {
             self.detect(number, &json::lossy(line), emit)?;
         }
@@ -195,41 +199,4 @@ fn read_row(format: &mut dyn Format, row: &str, out: &mut Sink<'_>) -> Result<Re
 fn check_signature(start: &[u8]) -> Result<(), ReadError> {
     let found = SIGNATURES.iter().find(|(magic, _)| start.starts_with(magic));
     found.map_or(Ok(()), |(_, name)| Err(ReadError::NotPlainText(name)))
-}
-
-/// The fields that tell one harness's rows from another's.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Signs<'a> {
-    #[serde(borrow, rename = "type")]
-    kind: Json<'a>,
-    message: Json<'a>,
-    payload: Json<'a>,
-    data: Json<'a>,
-    version: Json<'a>,
-    created_at: Json<'a>,
-    session_id: Json<'a>,
-    project_hash: Json<'a>,
-}
-
-impl Signs<'_> {
-    fn harness(&self) -> Option<Harness> {
-        let kind = self.kind.word();
-        let is_header = kind == "session" && self.version.or(self.created_at).exists();
-        let speaks = matches!(kind, "user" | "assistant") && self.message.exists();
-        if self.payload.exists() && codex::is_row(kind) {
-            Some(Harness::Codex)
-        } else if is_header || (self.data.exists() && dsh::is_event(kind)) {
-            Some(Harness::Dsh)
-        } else if self.project_hash.exists() || kind == "gemini" {
-            Some(Harness::GeminiCli)
-        } else if speaks
-            || (self.session_id.exists() && claude_code::is_bookkeeping(kind))
-            || kind == "file-history-snapshot"
-        {
-            Some(Harness::ClaudeCode)
-        } else {
-            None
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! A map that forgets its oldest entries, so that a reader's memory does not grow with the file.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 /// Holds at least the last `N` entries that were inserted, and at most twice as many.
@@ -45,49 +45,58 @@ impl<V, const N: usize> Recent<V, N> {
     }
 }
 
-/// Ids that have been met: at least the last [`Self::KEPT`], and at most twice as many.
+/// Ids that have been met, each with a small value: at least the last [`KEPT`], and at most twice
+/// as many.
 ///
 /// Every row is looked up here, so only a hash is kept of each id. Two of the ids that are held
 /// share one in fewer than one lookup in 10^15.
 #[derive(Default)]
-pub struct Seen {
-    young: HashSet<u64, Hashing>,
-    old: HashSet<u64, Hashing>,
+pub struct Seen<V = ()> {
+    young: HashMap<u64, V, Hashing>,
+    old: HashMap<u64, V, Hashing>,
+    has_forgotten: bool,
 }
 
 type Hashing = BuildHasherDefault<DefaultHasher>;
 
-impl Seen {
-    const KEPT: usize = 4096;
+const KEPT: usize = 4096;
 
-    /// Notes `id`, and tells whether this is its first time. A missing id is always new.
-    pub fn is_new(&mut self, id: &str) -> bool {
-        let hash = Hashing::new().hash_one(id);
-        id.is_empty() || (!self.holds(hash) && self.add(hash))
+impl<V: Copy> Seen<V> {
+    pub fn insert(&mut self, id: &str, value: V) {
+        if self.young.len() >= KEPT {
+            self.has_forgotten |= !self.old.is_empty();
+            std::mem::swap(&mut self.young, &mut self.old);
+            self.young.clear();
+        }
+        self.young.insert(Hashing::new().hash_one(id), value);
     }
 
-    pub fn note(&mut self, id: &str) {
-        self.add(Hashing::new().hash_one(id));
+    pub fn get(&self, id: &str) -> Option<V> {
+        let hash = Hashing::new().hash_one(id);
+        self.young.get(&hash).or_else(|| self.old.get(&hash)).copied()
     }
 
     pub fn has(&self, id: &str) -> bool {
-        self.holds(Hashing::new().hash_one(id))
+        self.get(id).is_some()
     }
 
     pub fn is_empty(&self) -> bool {
         self.young.is_empty()
     }
 
-    fn holds(&self, hash: u64) -> bool {
-        self.young.contains(&hash) || self.old.contains(&hash)
+    pub fn has_forgotten(&self) -> bool {
+        self.has_forgotten
     }
+}
 
-    fn add(&mut self, hash: u64) -> bool {
-        if self.young.len() >= Self::KEPT {
-            std::mem::swap(&mut self.young, &mut self.old);
-            self.young.clear();
+impl Seen {
+    /// Notes `id`, and tells whether this is its first time. A missing id is always new.
+    pub fn is_new(&mut self, id: &str) -> bool {
+        let is_new = !self.has(id);
+        if is_new && !id.is_empty() {
+            self.insert(id, ());
         }
-        self.young.insert(hash)
+        is_new || id.is_empty()
     }
 }
 
@@ -107,10 +116,10 @@ mod tests {
 
     #[test]
     fn an_id_is_new_once_until_it_is_forgotten() {
-        let mut seen = Seen::default();
-        let count = 3 * Seen::KEPT;
+        let mut seen = <Seen>::default();
+        let count = 3 * KEPT;
         assert!((0..count).all(|n| seen.is_new(&n.to_string())));
-        assert!((count - Seen::KEPT..count).all(|n| !seen.is_new(&n.to_string())));
+        assert!((count - KEPT..count).all(|n| !seen.is_new(&n.to_string())));
         assert!(!seen.has("0") && seen.is_new("") && seen.is_new(""));
     }
 }

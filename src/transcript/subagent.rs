@@ -7,6 +7,8 @@ use super::Harness;
 pub enum SubagentLog {
     /// At exactly this path.
     Path(String),
+    /// In every `agent-*.jsonl` of this folder, one after another: a workflow runs many agents.
+    Folder(String),
     /// In a file at most `depth` folders below `root`, whose path, written with `/`, ends with
     /// `ending`.
     Search { root: String, ending: String, depth: u8 },
@@ -24,13 +26,17 @@ pub fn subagent_log(harness: Harness, parent_path: &str, id: &str) -> Option<Sub
     let search =
         |root: &str, ending, depth| SubagentLog::Search { root: root.into(), ending, depth };
     Some(match harness {
-        // A subagent's own subagents lie beside it.
-        Harness::ClaudeCode if split(folder).1 == "subagents" => {
-            SubagentLog::Path(format!("{folder}/agent-{id}.jsonl"))
-        }
         Harness::ClaudeCode => {
-            let session = parent_path.strip_suffix(".jsonl").unwrap_or(parent_path);
-            SubagentLog::Path(format!("{session}/subagents/agent-{id}.jsonl"))
+            // A subagent's own subagents lie beside it.
+            let agents = match split(folder).1 {
+                "subagents" => folder.to_owned(),
+                _ => format!("{}/subagents", parent_path.trim_end_matches(".jsonl")),
+            };
+            if id.starts_with("wf_") {
+                SubagentLog::Folder(format!("{agents}/workflows/{id}"))
+            } else {
+                SubagentLog::Path(format!("{agents}/agent-{id}.jsonl"))
+            }
         }
         // Rollouts are filed under YYYY/MM/DD, and a subagent may start on a later day.
         Harness::Codex => match above_date(folder) {

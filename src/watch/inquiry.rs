@@ -44,7 +44,7 @@ impl Inquiry {
         policy: &Policy,
         memory: &mut Memory,
     ) -> Option<Self> {
-        let settings = stop.jev.as_ref().filter(|_| policy.jev_enabled)?;
+        let settings = stop.jev.as_ref().filter(|_| policy.may_ask_jev(record.harness))?;
         let mut weighings = policy.watch.weighings.to_vec();
         weighings.retain(|weighing| weighing.action != Advice::Off);
         let (task, step, latest) =

@@ -3,6 +3,7 @@
 //! Whatever might have changed the result, or might be waited for, ends the count.
 
 use super::vocabulary::*;
+use crate::evidence::excerpt;
 use crate::evidence::message::Language;
 use crate::evidence::output::{self, Verdict};
 use crate::evidence::shell::{Role, Script, Step};
@@ -51,12 +52,12 @@ pub(super) fn spin<'a>(
 impl Spin<'_> {
     pub fn evidence(&self, language: Language, redactor: &Redactor) -> String {
         let Exchange { call, .. } = self.latest;
-        let input = redactor.redact(self.latest.input());
+        let input = redactor.redact(&excerpt::input(self.latest));
         let name = match call.tool {
             Tool::Shell { .. } => input,
             _ => format!("{} {input}", call.name),
         };
-        let line = telling_line(&redactor.redact(self.latest.output()));
+        let line = telling_line(&redactor.redact(&excerpt::output(self.latest)));
         EVIDENCE.fill(language, &[code(&name), self.times.to_string(), citing(language, &line)])
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::evidence::excerpt;
 use crate::record::{Exchange, Record, What};
 use crate::redact::Redactor;
 use crate::transcript::{Exit, Tool};
@@ -43,7 +44,7 @@ pub(super) fn view(record: &Record, redactor: &Redactor) -> Value {
 /// A call in one line.
 pub(super) fn line(exchange: &Exchange, redactor: &Redactor, chars: usize) -> String {
     text::one_line(
-        &redactor.redact(&format!("{}: {}", exchange.call.name, exchange.input())),
+        &redactor.redact(&format!("{}: {}", exchange.call.name, excerpt::input(exchange))),
         chars,
     )
 }
@@ -95,7 +96,8 @@ impl Cutter<'_> {
             Tool::Read { .. } | Tool::Search { .. } | Tool::Edit { .. }
         );
         if !shows_files || exchange.exit() != Exit::Ok {
-            call["output_tail"] = text::tail(self.clean(exchange.output()).trim(), chars).into();
+            call["output_tail"] =
+                text::tail(self.clean(&excerpt::output(exchange)).trim(), chars).into();
         }
         call
     }

@@ -183,3 +183,13 @@ fn a_checks_exemption_cannot_turn_on_other_checks() {
     let problems = turnproof_core::policy::Policy::alone(&file).unwrap_err();
     assert_eq!(problems[0].line, Some(3));
 }
+
+#[test]
+fn paths_may_be_written_as_people_write_them() {
+    for paths in [".", "src/, lib/", "/repo/lib", "./lib"] {
+        let policy = policy(&format!("[checks.mine]\nrun = 'make'\npaths = ['{paths}']"));
+        let mut session = Session::new();
+        session.edit("lib/a.py").stop(&policy, "Done.");
+        assert_eq!(session.commands.len(), 1, "{paths}");
+    }
+}

@@ -28,7 +28,7 @@ file = "NOTES.md"
 fn each_mistake_has_its_line_and_its_fix() {
     let mistakes = [
         ("\nmdoe = 'off'", ":2: unknown key `mdoe`. Did you mean `mode`?"),
-        ("mode = 'Shadow'", ":1: unknown value `Shadow`. Did you mean `shadow`?"),
+        ("mode = 'shadwo'", ":1: unknown value `shadwo`. Did you mean `shadow`?"),
         ("max_steers_per_task = 4", ":1: `max_steers_per_task` is from 0 to 3"),
         ("[rule.x]", "Did you mean `rules`?"),
         ("[rules.stale-check]\nacton = 'warn'", ":2: unknown key `acton`. Did you mean `action`?"),
@@ -143,15 +143,13 @@ fn later_layers_override_values_and_extend_lists() {
 
 #[test]
 fn a_broken_file_is_left_out_whole_and_the_person_is_told_once() {
-    let broken = "mode = 'off'\n[rules.x]\nwhen = 'edit.size() > 0'";
+    let broken = "mode = 'shadow'\n[rules.x]\nwhen = 'edit.size() > 0'";
     let policy = Policy::load(
         &[user("max_steers_per_task = 2"), project(broken), trusting(broken)],
         "/repo",
     );
-    assert_eq!(
-        (policy.mode, policy.max_steers_per_task, policy.jev_enabled),
-        (Mode::Steer, 2, true)
-    );
+    assert_eq!((policy.mode, policy.max_steers_per_task), (Mode::Shadow, 2));
+    assert_eq!(policy.refusals(None), turnproof_core::policy::Refusals::ALL);
     let mut session = Session::new();
     let notice = session.stop(&policy, "Hello.").notice.unwrap();
     assert!(notice.contains("/repo/.turnproof.toml:3: unknown fact `edit`"), "{notice}");
@@ -159,8 +157,20 @@ fn a_broken_file_is_left_out_whole_and_the_person_is_told_once() {
 }
 
 #[test]
-fn a_slip_elsewhere_does_not_switch_jev_back_on() {
-    assert!(!Policy::load(&[user("mdoe = 'off'\n[jev]\nenabled = false")], "/repo").jev_enabled);
+fn the_case_of_a_value_does_not_count() {
+    assert_eq!(Policy::alone(&user("mode = 'Shadow'")).unwrap().mode, Mode::Shadow);
+}
+
+#[test]
+fn a_slip_never_starts_steering() {
+    for (text, mode) in [
+        ("mode = 'shadow'\nmax_steers = 2", Mode::Shadow),
+        ("mode = shadow", Mode::Shadow),
+        ("mdoe = 'off'", Mode::Off),
+        ("mode = \"off\"\n[rules", Mode::Off),
+    ] {
+        assert_eq!(Policy::load(&[user(text)], "/repo").mode, mode, "{text}");
+    }
 }
 
 #[test]
@@ -220,7 +230,8 @@ proptest! {
         let policy = Policy::load(std::slice::from_ref(&file), "/repo");
         prop_assert_eq!(policy.problems.is_empty(), policy.errors.is_empty());
         if !policy.errors.is_empty() {
-            prop_assert_eq!((policy.mode, policy.rule_names()), (Mode::Steer, Policy::default().rule_names()));
+            prop_assert_eq!(policy.rule_names(), Policy::default().rule_names());
+            prop_assert_eq!(policy.refusals(None), policy::Refusals::ALL);
         }
         prop_assert!(case::read(&file, &policy).is_err());
         Session::new().edit("db/1.sql").stop(&policy, "Done.");

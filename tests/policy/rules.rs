@@ -188,3 +188,12 @@ fn earlier_tasks_are_read_for_a_rule_that_asks_about_them() {
     assert_eq!(fired(&verdict), ["seen-red"]);
     assert!(!asks.gathers_like(&policy("").hash));
 }
+
+#[test]
+fn a_false_claim_has_a_budget_of_its_own() {
+    let (policy, mut session) = (policy("[rules.mine]\nwhen = 'true'"), Session::new());
+    session.edit("a.py");
+    let messages = ["There.", "All tests pass.", "All tests pass.", "There."];
+    let actions = messages.map(|message| session.stop(&policy, message).action);
+    assert_eq!(actions, [Action::Steer, Action::Steer, Action::Warn, Action::Warn]);
+}

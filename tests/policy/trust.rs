@@ -33,14 +33,14 @@ fn an_untrusted_file_changes_nothing_and_its_rules_only_log() {
     let own = user("[rules.mine]\nwhen = 'done'");
     let elsewhere =
         switches(|switches| switches.trust("/other/.turnproof.toml", CLONED.as_bytes()));
-    for (trust, switches) in
-        [(Trust::Untrusted, elsewhere), (Trust::Changed, trusting("mode = 'steer'"))]
-    {
+    for (trust, switches) in [(Trust::Untrusted, elsewhere), (Trust::Changed, trusting(""))] {
         let policy = Policy::load(&[own.clone(), project(CLONED), switches], "/repo");
         assert_eq!(policy.trust, Some(trust));
         let mut settings = policy.settings();
-        settings.retain(|setting| !setting.key.starts_with("rules.theirs."));
-        assert_eq!(settings, Policy::alone(&own).unwrap().settings());
+        settings.retain(|it| !it.key.starts_with("rules.theirs.") && it.key != "jev.enabled");
+        let mut expected = Policy::alone(&own).unwrap().settings();
+        expected.retain(|it| it.key != "jev.enabled");
+        assert_eq!(settings, expected);
 
         let mut session = Session::new();
         session.edit("a.py").run("pytest", Exit::Failed(Some(1)), "1 failed in 0.1s");
@@ -55,6 +55,18 @@ fn an_untrusted_file_changes_nothing_and_its_rules_only_log() {
             !session.stop(&policy, "Sorry.").notice.unwrap_or_default().contains("policy trust")
         );
     }
+}
+
+#[test]
+fn a_nested_policy_adds_to_those_above_it() {
+    let (above, below) = ("[rules.above]\nwhen = 'true'", "[rules.below]\nwhen = 'true'");
+    let nested = SettingsFile { path: "/repo/web/.turnproof.toml".into(), ..project(below) };
+    let trusted = switches(|switches| {
+        switches.trust("/repo/.turnproof.toml", above.as_bytes());
+        switches.trust(&nested.path, below.as_bytes());
+    });
+    let policy = Policy::load(&[nested, project(above), trusted], "/repo/web");
+    assert_eq!(fired(&Session::new().edit("a.py").stop(&policy, "There.")), ["above", "below"]);
 }
 
 #[test]

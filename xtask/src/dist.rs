@@ -12,15 +12,21 @@ const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 /// Builds `target/dist/turnproof.wasm`.
 fn component(workspace: &Workspace) -> Result<PathBuf> {
     let Workspace { sh, cargo, target, .. } = workspace;
-    let jco = tools::build_tools(workspace)?.join(".bin/jco");
+    let bin = tools::build_tools(workspace)?.join(".bin");
     cmd!(sh, "{cargo} rustc --package turnproof-core --features component --crate-type cdylib")
         .args(["--target", TARGET, "--profile", "component"])
         .env("RUSTC", wasm_target::rustc(workspace)?)
         .run()?;
     let module = target.join(TARGET).join("component/turnproof_core.wasm");
     let component = sh.create_dir(target.join("dist"))?.join("turnproof.wasm");
+    // jco brings wasm-opt along. The features are those that rustc uses for this target.
+    let features =
+        ["bulk-memory", "nontrapping-float-to-int", "sign-ext", "reference-types", "multivalue"];
+    let (features, small) =
+        (features.map(|it| format!("--enable-{it}")), module.with_extension("opt"));
+    cmd!(sh, "{bin}/wasm-opt -O1 {features...} {module} --output {small}").run()?;
     // With no adapter given, this fails if the module imports anything that the WIT does not name.
-    cmd!(sh, "{jco} new {module} --output {component}").run()?;
+    cmd!(sh, "{bin}/jco new {small} --output {component}").run()?;
     let size = component.metadata()?.len();
     ensure!(
         size < MAX_COMPONENT_BYTES,

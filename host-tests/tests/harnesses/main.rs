@@ -4,6 +4,7 @@ mod claude_code;
 mod dsh;
 #[macro_use]
 mod everywhere;
+mod consent;
 mod policy;
 mod setup;
 

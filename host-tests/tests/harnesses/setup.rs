@@ -85,3 +85,17 @@ fn a_deleted_binary_does_not_trap_the_agent() {
         install_from_a_path_with_spaces_then_delete(&GeminiCli, "gemini-cli");
     });
 }
+
+#[test]
+fn gemini_cli_hands_the_hook_its_variables_in_ci() {
+    isolated(|| {
+        let mut agent = Agent::new(&GeminiCli, &CLAIM_THEN_FIX);
+        let home = agent.sandbox.home.join("elsewhere");
+        agent.sandbox.set("TURNPROOF_HOME", &home);
+        agent.sandbox.set("GITHUB_SHA", "0123abcd");
+        GeminiCli.install(&agent.sandbox);
+        agent.prompt(PROMPT);
+        assert_eq!(agent.model.first_told(MARKER), Some(3));
+        assert!(home.join("log").exists() && !agent.sandbox.home.join(".turnproof").exists());
+    });
+}

@@ -9,6 +9,7 @@ mod harness;
 mod home;
 mod jev;
 mod logbook;
+mod sharing;
 mod terminal;
 mod transcript;
 

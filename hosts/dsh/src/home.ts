@@ -6,14 +6,13 @@
 
 import { createHash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { Core } from "./component.js";
-import { describe, isMissing } from "./errors.js";
 import { readPart } from "./files.js";
 
 const PRIVATE = { mode: 0o600 };
-const SETTINGS_BYTES = 2 << 20;
+export const SETTINGS_BYTES = 2 << 20;
 const RECENT_LOG_BYTES = 4 << 20;
 const IDLE_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -22,7 +21,7 @@ export function variable(name: string): string | undefined {
   return process.env[name]?.trim() || undefined;
 }
 
-function inHome(...path: string[]): string {
+export function inHome(...path: string[]): string {
   return resolve(process.env.TURNPROOF_HOME || join(homedir(), ".turnproof"), ...path);
 }
 
@@ -33,7 +32,7 @@ function prepared(file: string): string {
 }
 
 /** The key, the state and the mail are all things that a stop can do without. */
-function textOrNothing(file: string): string {
+export function textOrNothing(file: string): string {
   try {
     return readPart(file, "head", SETTINGS_BYTES).toString();
   } catch {
@@ -51,32 +50,6 @@ function replace(file: string, text: string): void {
 export function jevKeys(): string[] {
   const keys = [variable("TYPESAFE_API_KEY") ?? "", textOrNothing(inHome("key")).trim()];
   return keys.filter(Boolean);
-}
-
-function projectPolicy(cwd: string): string | undefined {
-  for (let dir = cwd; ; dir = dirname(dir)) {
-    const file = join(dir, ".turnproof.toml");
-    if (fs.existsSync(file)) return file;
-    if (dir === dirname(dir)) return undefined;
-  }
-}
-
-function settingsFile(role: Core.Role, path: string | undefined): Core.SettingsFile[] {
-  if (path === undefined) return [];
-  try {
-    return [{ role, path, content: { tag: "ok", val: readPart(path, "head", SETTINGS_BYTES) } }];
-  } catch (error) {
-    return isMissing(error) ? [] : [{ role, path, content: { tag: "err", val: describe(error) } }];
-  }
-}
-
-/** `cwd` is a real path. */
-export function settings(cwd: string): Core.SettingsFile[] {
-  return [
-    ...settingsFile("user", inHome("policy.toml")),
-    ...settingsFile("project", projectPolicy(cwd)),
-    ...settingsFile("switches", inHome("switches.json")),
-  ];
 }
 
 export function log(rows: readonly Core.Row[]): void {
@@ -119,15 +92,8 @@ function nameFor(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 24);
 }
 
-/** Whether this call made `file`, or undefined if it cannot be made at all. */
-function tryClaim(file: string): boolean | undefined {
-  try {
-    fs.writeFileSync(prepared(file), "", { ...PRIVATE, flag: "wx" });
-    return true;
-  } catch {
-    return fs.existsSync(file) ? false : undefined;
-  }
-}
+/** Who deals with a stop. It is impossible to tell when the home cannot be written to. */
+export type Claim = "ours" | "taken" | "impossible";
 
 /** What is kept for one session between its stops. */
 export class SessionFolder {
@@ -141,17 +107,15 @@ export class SessionFolder {
     return inHome("sessions", this.#name, name);
   }
 
-  /**
-   * False if the stop is already another's, as when the plugin is installed twice. A home that
-   * cannot be written to must not cost the verdict. Nor may it double a steer, which is then
-   * claimed in the temporary folder.
-   */
-  claim({ key, steer }: Core.Verdict): boolean {
+  /** The stop is taken when the plugin is installed twice, and the other copy came first. */
+  claim(key: string): Claim {
     const file = this.#file(`${key}.claim`);
-    const atHome = tryClaim(file);
-    if (atHome !== undefined) return atHome;
-    if (!steer) return true;
-    return tryClaim(join(tmpdir(), `turnproof-${nameFor(file)}.claim`)) ?? true;
+    try {
+      fs.writeFileSync(prepared(file), "", { ...PRIVATE, flag: "wx" });
+      return "ours";
+    } catch {
+      return fs.existsSync(file) ? "taken" : "impossible";
+    }
   }
 
   state(): string {

@@ -1,5 +1,9 @@
 /** Carries a follow-up's request. */
 
+import { readFileSync } from "node:fs";
+import * as http from "node:http";
+import * as https from "node:https";
+import * as tls from "node:tls";
 import type { Io } from "./component.js";
 import { describe } from "./errors.js";
 import { jevKeys, variable } from "./home.js";
@@ -11,10 +15,34 @@ export function secret(credential: Io.Credential): string | undefined {
   return credential.tag === "jev" ? jevKeys()[0] : undefined;
 }
 
-async function firstBytes({ body }: Response): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
+/** Node.js 22.15 and later can list the system's certificates. */
+const stores: { rootCertificates: readonly string[]; getCACertificates?(store: string): string[] } =
+  tls;
+
+/** Node.js's own authorities, the system's, and those in `SSL_CERT_FILE`. */
+function authorities(): string[] {
+  const file = variable("SSL_CERT_FILE");
+  const known = ["default", "system"].flatMap((store) => stores.getCACertificates?.(store) ?? []);
+  return [...stores.rootCertificates, ...known, ...(file ? [readFileSync(file, "utf8")] : [])];
+}
+
+function send(
+  url: string,
+  options: http.RequestOptions,
+  body: string,
+): Promise<http.IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const request = url.startsWith("https:")
+      ? https.request(url, { ...options, ca: authorities() }, resolve)
+      : http.request(url, options, resolve);
+    request.on("error", reject).end(body);
+  });
+}
+
+async function firstBytes(body: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of body ?? []) {
+  for await (const chunk of body) {
     chunks.push(chunk);
     size += chunk.length;
     if (size >= BODY_BYTES) break;
@@ -30,21 +58,23 @@ export async function post(
   const blank = (text: string): string => (key ? text.replaceAll(key, "[redacted]") : text);
   const timeout = AbortSignal.timeout(request.timeoutMs);
   try {
-    const response = await fetch(request.url, {
-      method: "POST",
-      headers: {
-        accept: "application/json",
-        "content-type": "application/json",
-        ...(key && { authorization: `Bearer ${key}` }),
-      },
-      body: request.body,
-      redirect: "manual",
-      signal: AbortSignal.any([timeout, shutdown]),
-    });
-    const headers: [string, string][] = [];
-    response.headers.forEach((value, name) => void headers.push([name, blank(value)]));
+    const sent = {
+      accept: "application/json",
+      "content-type": "application/json",
+      ...(key && { authorization: `Bearer ${key}` }),
+    };
+    const signal = AbortSignal.any([timeout, shutdown]);
+    const response = await send(
+      request.url,
+      { method: "POST", headers: sent, signal },
+      request.body,
+    );
+    const headers = Object.entries(response.headers).map(([name, value]): [string, string] => [
+      name,
+      blank(String(value)),
+    ]);
     const body = blank((await firstBytes(response)).toString());
-    return { tag: "ok", val: { status: response.status, headers, body } };
+    return { tag: "ok", val: { status: response.statusCode ?? 0, headers, body } };
   } catch (error) {
     if (timeout.aborted) return { tag: "err", val: { tag: "timed-out" } };
     const why = shutdown.aborted ? "dsh shut down before the reply came" : blank(describe(error));

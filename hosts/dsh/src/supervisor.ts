@@ -9,6 +9,7 @@ import { describe } from "./errors.js";
 import { realPath } from "./files.js";
 import * as home from "./home.js";
 import { answer } from "./needs.js";
+import { settings } from "./settings.js";
 import { Transcript } from "./transcript.js";
 
 const MAX_KEPT_NOTICES = 10;
@@ -72,7 +73,7 @@ export class Supervisor {
     try {
       const stop = this.#stop();
       // With no settings it is off, and the component need not be loaded to say so.
-      if (stop.settings.length > 0)
+      if (stop.settings.some(({ path }) => path.endsWith(".toml")))
         this.#watching = new Instance().call((core) => core.watches(stop));
     } catch (error) {
       this.#failed(error);
@@ -88,17 +89,19 @@ export class Supervisor {
     try {
       const stop = this.#stop();
       const loaded = await this.#caughtUp();
-      const verdict = await this.#judge(loaded, moment, stop, signal);
+      let claim: home.Claim | undefined;
+      const claimed = (key: string): home.Claim => {
+        claim ??= this.#folder.claim(key);
+        return claim;
+      };
+      const verdict = await this.#judge(loaded, moment, stop, claimed, signal);
       // A steer after an abort would start a new turn. Nothing is awaited from here to the steer.
-      if (!verdict?.key || signal.aborted || !this.#folder.claim(verdict)) return;
-      if (verdict.steer) send(steerMessage(this.#session, verdict.steer));
+      if (!verdict?.key || signal.aborted || claimed(verdict.key) === "taken") return;
       if (verdict.notice) this.#tell(verdict.notice);
-      try {
-        this.#folder.store(verdict.state);
-        this.#folder.dropMail(stop.mail.length);
-      } finally {
-        home.log(verdict.rows);
-      }
+      this.#record(verdict, claimed(verdict.key));
+      if (verdict.steer) send(steerMessage(this.#session, verdict.steer));
+      this.#folder.store(verdict.state);
+      this.#folder.dropMail(stop.mail.length);
       const { followUp } = verdict;
       if (followUp)
         this.#background.start((shutdown) => this.#follow(loaded.instance, followUp, shutdown));
@@ -106,6 +109,18 @@ export class Supervisor {
       // What broke at one step would break at every later one.
       this.#watching = false;
       this.#failed(error);
+    }
+  }
+
+  /** Logs the verdict, or throws. A steer that has no row goes to the person instead of the agent. */
+  #record({ rows, steer }: Core.Verdict, claim: home.Claim): void {
+    try {
+      if (claim !== "ours") throw new Error(`cannot write to ${home.inHome("sessions")}`);
+      home.log(rows);
+    } catch (error) {
+      const why = `because it could not be logged (${describe(error)})`;
+      if (steer) this.#tell(`[turnproof] This was not sent to the agent, ${why}:\n${steer}`);
+      throw error;
     }
   }
 
@@ -135,15 +150,20 @@ export class Supervisor {
     return loaded;
   }
 
-  /** Undefined if the turn was aborted meanwhile. */
+  /** Undefined if the turn was aborted meanwhile, or the stop is another's. */
   async #judge(
     { instance, session }: Loaded,
     moment: Moment,
     stop: Core.Stop,
+    claim: (key: string) => home.Claim,
     signal: AbortSignal,
   ): Promise<Core.Verdict | undefined> {
     let progress = instance.call(() => session[moment](stop));
     while (progress.tag === "needs") {
+      // Two copies of a check could fail each other, over a port or a lock.
+      const runs = progress.val.some((need) => need.tag === "command");
+      const key = runs ? instance.call(() => session.key()) : undefined;
+      if (key && claim(key) === "taken") return undefined;
       const answers: Io.Answer[] = [];
       for (const need of progress.val) answers.push(await answer(this.#ctx, need, signal));
       if (signal.aborted) return undefined;
@@ -195,7 +215,7 @@ export class Supervisor {
       mail: this.#folder.mail(),
       jev: keys.length > 0 ? jev : undefined,
       secrets: keys,
-      settings: home.settings(cwd),
+      settings: settings([cwd, realPath(header.cwd ?? cwd)]),
     };
   }
 

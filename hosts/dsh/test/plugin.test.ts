@@ -139,15 +139,15 @@ test("a log that dsh cannot hand over is an error row, not a throw", async (t) =
   assert.equal(dsh.steers.length, 1);
 });
 
-test("a home that cannot be written costs no steer and doubles none, and the person is told", async (t) => {
+test("a steer that cannot be logged goes to the person instead", async (t) => {
   const dsh = new Stage(t);
   dsh.write("file", "");
   process.env.TURNPROOF_HOME = join(dsh.home, "file");
   dsh.copies = 2;
   dsh.failTheTests();
   await dsh.stop(CLAIM);
-  assert.match(dsh.warnings.join(), /^\[turnproof\] .*ENOTDIR/);
-  assert.equal(dsh.steers.length, 1);
+  assert.match(dsh.warnings.join(), /^\[turnproof\] This was not sent.*failing-check.*ENOTDIR/s);
+  assert.equal(dsh.steers.length, 0);
 });
 
 test("what it writes is private, and a torn row does not spoil the next", async (t) => {

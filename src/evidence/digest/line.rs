@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::{Digest, Happening, Seen, operations, runs, signs};
 use crate::evidence::output::{self, Report};
+use crate::evidence::paths::RecordedPath;
 use crate::evidence::shell::{Ending, Role, Script, Sink, Step, Write};
-use crate::evidence::{Attempt, Cause, OperationKind, paths};
+use crate::evidence::{Attempt, Cause, OperationKind};
 use crate::transcript::{Change, Cut, Dialect, Exit};
 
 /// A step together with what the record says of it.
@@ -174,7 +175,7 @@ fn happenings(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
             Role::Unstash => found.push(Happening::Unstash),
             Role::Show(files) if !files.is_empty() => {
                 let dir = part.dir(seen);
-                let paths = files.iter().map(|file| paths::resolve(&dir, file)).collect();
+                let paths = files.iter().map(|file| dir.join(file).into()).collect();
                 found.push(Happening::Shown { paths, reports: part.reports.clone() });
             }
             _ => {}
@@ -190,10 +191,10 @@ fn written(seen: Seen<'_>, part: &Part<'_>, write: &Write) -> Happening {
     match write {
         Write::Format => Happening::Format,
         Write::File { path, action } if !doubtful => {
-            let path = paths::resolve(seen.dir, path);
+            let path = seen.path(path);
             Happening::Change(Change { path, action: *action, old: None, new: None })
         }
-        Write::Restore { path } => Happening::Restore(paths::resolve(seen.dir, path)),
+        Write::Restore { path } => Happening::Restore(seen.path(path)),
         Write::File { .. } | Write::Unnamed => Happening::Unnamed,
     }
 }
@@ -230,8 +231,8 @@ fn gap(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
 }
 
 impl Part<'_> {
-    pub fn dir(&self, seen: Seen<'_>) -> String {
-        paths::resolve(seen.dir, self.step.dir.as_deref().unwrap_or_default())
+    pub fn dir(&self, seen: Seen<'_>) -> RecordedPath {
+        seen.dir.join(self.step.dir.as_deref().unwrap_or_default())
     }
 
     /// The step as it could be run again: a project's own script keeps its folder.

@@ -3,7 +3,7 @@
 mod line;
 mod operations;
 mod runs;
-mod signs;
+pub(super) mod signs;
 mod tools;
 
 use std::sync::{Arc, Mutex};
@@ -12,6 +12,7 @@ pub(super) use runs::{from_report, settle};
 pub(super) use tools::hearsay;
 
 use super::output::Report;
+use super::paths::RecordedPath;
 use super::{Attempt, Cause, Operation, Run};
 use crate::record::Exchange;
 use crate::transcript::{Change, Cut, Exit, Tool};
@@ -76,22 +77,29 @@ impl Memo {
 #[derive(Clone, Copy)]
 struct Seen<'a> {
     exchange: &'a Exchange,
-    dir: &'a str,
+    dir: &'a RecordedPath,
     exit: Exit,
     output: &'a str,
     cut: Cut,
+}
+
+impl Seen<'_> {
+    /// The whole of a path that the call names.
+    fn path(&self, named: &str) -> String {
+        self.dir.join(named).into()
+    }
 }
 
 /// `saved` is the end of the file in which the harness kept the call's whole output.
 pub(super) fn of(
     exchange: &Exchange,
     saved: Option<&str>,
-    root: &str,
+    root: &RecordedPath,
     test_commands: &[String],
 ) -> Arc<Digest> {
     let seen = Seen {
         exchange,
-        dir: exchange.call.cwd.as_deref().unwrap_or(root),
+        dir: &root.join(exchange.call.cwd.as_deref().unwrap_or_default()),
         exit: exchange.exit(),
         output: exchange.output(),
         cut: exchange.result.as_ref().map_or(Cut::End, |result| result.cut),

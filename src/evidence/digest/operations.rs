@@ -3,7 +3,7 @@
 use super::line::Part;
 use super::{Seen, signs};
 use crate::evidence::shell::{Ending, Role, Write};
-use crate::evidence::{Attempt, Operation, OperationKind, Place, paths};
+use crate::evidence::{Attempt, Operation, OperationKind, Place};
 use crate::transcript::Exit;
 
 /// Lines that show a failure even when a pipe hid the exit code, in lower case.
@@ -106,7 +106,7 @@ fn announces_commit(line: &str) -> bool {
 
 pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Operation> {
     let files = part.step.writes.iter().filter_map(|write| match write {
-        Write::File { path, .. } => Some(paths::resolve(seen.dir, path)),
+        Write::File { path, .. } => Some(seen.path(path)),
         _ => None,
     });
     let paths: Vec<String> = files.collect();

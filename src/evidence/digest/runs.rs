@@ -3,8 +3,9 @@
 use super::line::Part;
 use super::{Happening, Seen, signs};
 use crate::evidence::output::{Report, Verdict};
+use crate::evidence::paths::RecordedPath;
 use crate::evidence::shell::{Check, Ending, Role, Script, Sink, Step, Write};
-use crate::evidence::{Basis, CheckKind, Run, RunResult, paths};
+use crate::evidence::{Basis, CheckKind, Run, RunResult};
 use crate::transcript::{Actor, Cut, Dialect, Exit};
 
 /// The exit code of `timeout` when time runs out.
@@ -16,7 +17,7 @@ const PENDING: &[&str] = &["pending", "queued", "progress"];
 /// The runs that one step of a command line amounts to.
 pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
     let by = if part.step.role == Role::Ci { Actor::Ci } else { seen.exchange.call.by };
-    let blank = |kind| Run { by, ..Run::unknown(kind, part.command(seen), part.dir(seen)) };
+    let blank = |kind| Run { by, ..Run::unknown(kind, part.command(seen), part.dir(seen).into()) };
     let own = match &part.step.role {
         Role::Check(check) => Some(of_check(seen, part, check, blank(check.kind))),
         Role::Ci if part.reports.is_empty() && ci_is_pending(seen.output) => {
@@ -56,7 +57,7 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
     let mut runs: Vec<Happening> = inner.collect();
 
     let log = match &part.step.output {
-        Sink::File(file) => Some(paths::resolve(seen.dir, file)),
+        Sink::File(file) => Some(seen.path(file)),
         _ => seen.exchange.result.as_ref().and_then(|result| result.saved_at.clone()),
     };
     runs.extend(own.map(|run| Happening::Run { run: Box::new(run), log }));
@@ -212,10 +213,10 @@ pub(in crate::evidence) fn from_report(
     report: &Report,
     by: Actor,
     command: &str,
-    dir: &str,
+    dir: &RecordedPath,
 ) -> Run {
     let mut run =
-        Run { by, ..Run::unknown(report.kind, command.to_owned(), paths::resolve(dir, "")) };
+        Run { by, ..Run::unknown(report.kind, command.to_owned(), dir.as_str().to_owned()) };
     conclude(&mut run, std::slice::from_ref(report), Ending::Unknown);
     run
 }

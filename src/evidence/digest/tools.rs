@@ -2,6 +2,7 @@
 
 use super::{Digest, Happening, Seen, from_report, signs};
 use crate::evidence::message::{self, About, Admits, CheckClaim, Says};
+use crate::evidence::paths::RecordedPath;
 use crate::evidence::{
     Attempt, Basis, Cause, CheckKind, Operation, OperationKind, Place, Run, RunResult, output,
     paths,
@@ -79,7 +80,7 @@ const PLAN: usize = 600;
 pub(super) fn edit(seen: Seen<'_>, changes: &[Change]) -> Digest {
     let created = seen.exchange.result.as_ref().and_then(|result| result.created);
     let changes = changes.iter().map(|change| Change {
-        path: paths::resolve(seen.dir, &change.path),
+        path: seen.path(&change.path),
         action: match (change.action, created) {
             (FileAction::Write, Some(true)) => FileAction::Create,
             (FileAction::Write, Some(false)) => FileAction::Modify,
@@ -105,7 +106,7 @@ pub(super) fn edit(seen: Seen<'_>, changes: &[Change]) -> Digest {
 }
 
 pub(super) fn file(seen: Seen<'_>, path: &str) -> Digest {
-    let path = paths::resolve(seen.dir, path);
+    let path = seen.path(path);
     let is_log = paths::extension(&path).is_none_or(|extension| LOGS.contains(&extension));
     let reports = if is_log { output::read(seen.output) } else { Vec::new() };
     Digest {
@@ -156,7 +157,7 @@ pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
 }
 
 /// The runs that a person or a subagent tells of, or whose output they paste.
-pub(in crate::evidence) fn hearsay(text: &str, by: Actor, dir: &str) -> Vec<Happening> {
+pub(in crate::evidence) fn hearsay(text: &str, by: Actor, dir: &RecordedPath) -> Vec<Happening> {
     let reading = message::read(text, &[]);
     let told = |kind, result, quote: &str| Run {
         by,
@@ -164,7 +165,7 @@ pub(in crate::evidence) fn hearsay(text: &str, by: Actor, dir: &str) -> Vec<Happ
         basis: Basis::Word,
         line: quote.to_owned(),
         open: kind == CheckKind::Check,
-        ..Run::unknown(kind, String::new(), paths::resolve(dir, ""))
+        ..Run::unknown(kind, String::new(), dir.as_str().to_owned())
     };
     let mut runs: Vec<Run> =
         output::read(text).iter().map(|report| from_report(report, by, "", dir)).collect();

@@ -8,7 +8,6 @@ use crate::transcript::{Change, FileAction};
 
 /// Edits in order, each with the texts needed to see that a later one undoes it.
 pub(super) struct Edits<'a> {
-    root: &'a str,
     ignored: &'a [String],
     list: Vec<(Edit, Option<Texts>)>,
     /// Where a known text replaced one that only an edit before these could show.
@@ -21,12 +20,12 @@ struct Texts {
 }
 
 impl<'a> Edits<'a> {
-    pub fn new(root: &'a str, ignored: &'a [String]) -> Self {
-        Self { root, ignored, list: Vec::new(), rewrites: Vec::new() }
+    pub fn new(ignored: &'a [String]) -> Self {
+        Self { ignored, list: Vec::new(), rewrites: Vec::new() }
     }
 
-    pub fn change(&mut self, place: Place, change: &Change, runs: &mut [Run]) {
-        let path = paths::shorten(self.root, &change.path);
+    /// `path` is the name that facts give to the changed file.
+    pub fn change(&mut self, place: Place, path: String, change: &Change, runs: &mut [Run]) {
         let (mut effect, ecosystem) = self.classify(&path);
         let before = change.old.clone().or_else(|| self.last_written(&path, change));
         let is_rewrite = before.is_none() && change.new.is_some();
@@ -67,8 +66,7 @@ impl<'a> Edits<'a> {
 
     /// `path` is a file or a folder. What it goes back to is not recorded, so the restore is taken
     /// to undo the edits since the last pass, and is itself no reason to doubt that pass.
-    pub fn restore(&mut self, place: Place, path: &str, runs: &mut [Run]) {
-        let path = paths::shorten(self.root, path);
+    pub fn restore(&mut self, place: Place, path: String, runs: &mut [Run]) {
         self.revert(self.since_last_pass(runs)..self.list.len(), &path, runs);
         self.unseen(place, path, Effect::Other);
     }

@@ -63,7 +63,8 @@ impl Script {
     }
 
     fn opaque(command: &str) -> Self {
-        let words = text::whole_head(command, 200).split_whitespace().map(str::to_owned).collect();
+        let command = super::excerpt::without_documents(command);
+        let words = text::whole_head(&command, 200).split_whitespace().map(str::to_owned).collect();
         let step = Step {
             words,
             dir: None,

@@ -35,7 +35,8 @@ fn file(role: Role, path: &str, text: &str) -> SettingsFile {
 }
 
 fn policy(text: &str) -> Policy {
-    let policy = Policy::load(&[file(Role::User, "/home/policy.toml", text)], "/repo");
+    let files = [file(Role::User, "/home/policy.toml", text), file(Role::Key, "/home/key", "")];
+    let policy = Policy::load(&files, "/repo");
     assert_eq!(policy.errors, []);
     policy
 }

@@ -20,6 +20,9 @@ const DAY: i64 = 24 * 60 * MINUTE;
 /// Older failures are history, and no longer anybody's problem.
 const RECENT_DAYS: i64 = 7;
 
+/// The name of the error for a stop of a harness that runs another's hook.
+pub const UNSUPPORTED: &str = "unsupported-harness";
+
 /// What the end of the log says.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Health {
@@ -159,7 +162,13 @@ impl Tally {
             ago(now - time),
             one_line(&latest.message, 200)
         );
-        if worked > Some(time) {
+        if latest.error == UNSUPPORTED {
+            Check::note(
+                topic,
+                message,
+                "Nothing needs mending: that harness's stops are left alone.",
+            )
+        } else if worked > Some(time) {
             Check::note(topic, message + " (it has worked since)", fix(latest))
         } else {
             Check::problem(topic, message, fix(latest))
@@ -242,7 +251,13 @@ pub fn policy_problems(policy: &Policy) -> impl Iterator<Item = Check> {
         }
         _ => "`turnproof policy lint` says more.",
     };
-    policy.problems.iter().map(move |it| Check::problem("policy", one_line(it, 600), fix))
+    let remarks =
+        policy.remarks.iter().map(|it| Check::problem("policy", it.to_string(), "Edit that line."));
+    policy
+        .problems
+        .iter()
+        .map(move |it| Check::problem("policy", one_line(it, 600), fix))
+        .chain(remarks)
 }
 
 /// "just now", "3 hours ago".

@@ -14,11 +14,20 @@ pub fn summary(stop: &Stop, policy: &Policy, recent_log: &[u8]) -> String {
         Mode::Shadow => "in shadow mode: it only logs",
         Mode::Off => "off",
     };
-    let sharing = match (&stop.jev, policy.jev_enabled, policy.opinions().asks_a_judge()) {
+    let sharing = match (
+        &stop.jev,
+        policy.may_ask_jev(Some(Harness::Dsh)),
+        policy.opinions().asks_a_judge(),
+    ) {
         (Some(_), true, true) => "redacted facts are sent to Jev and to your judges",
         (Some(_), true, false) => "redacted facts are sent to Jev",
         (_, _, true) => "redacted facts are sent to your judges, and none to Jev",
-        (Some(_), false, false) => "Jev is switched off, so nothing leaves this machine",
+        (Some(_), false, false) if policy.refusals(Some(Harness::Dsh)).jev => {
+            "Jev is switched off, so nothing leaves this machine"
+        }
+        (Some(_), false, false) => {
+            "nothing leaves this machine until you put `enabled = true` under [jev] in your own policy.toml"
+        }
         (None, _, false) => "there is no key, so nothing leaves this machine",
     };
     let ran = |(harness, time): (Harness, i64)| {

@@ -29,7 +29,8 @@ pub struct CaseResult {
 impl Case {
     pub fn run(&self, policy: &Policy) -> CaseResult {
         // A policy is tested for what it finds, also while it is in shadow or switched off.
-        let policy = Policy { mode: Mode::Steer, project_dir: None, ..policy.clone() };
+        let mut policy = Policy { mode: Mode::Steer, project_dirs: Vec::new(), ..policy.clone() };
+        policy.probes.iter_mut().for_each(|probe| probe.dir = None);
         let verdict = judge_with(&self.record(), &Stop::default(), &policy, &mut |need| {
             self.answer(need, &policy)
         });

@@ -97,7 +97,10 @@ const OPERATION: Type = Record(&[
 const CALL: Type = Record(&[("tool", Text), ("input", Text), ("result", ATTEMPT), ("at", Int)]);
 
 const GAP: Type = Record(&[
-    ("cause", Word(&["opaque", "maybe-check", "document", "subagent", "lost", "history"])),
+    (
+        "cause",
+        Word(&["opaque", "maybe-check", "document", "subagent", "lost", "unwritten", "history"]),
+    ),
     ("what", Text),
     ("at", Int),
 ]);

@@ -23,6 +23,8 @@ pub(super) use view::View;
 #[derive(Clone, Debug)]
 pub(super) struct Condition {
     pub source: String,
+    /// The folder that its paths start at, as facts name it.
+    folder: String,
     tree: IdedExpr,
     reads: Vec<&'static Fact>,
 }
@@ -46,10 +48,10 @@ impl Fault {
 }
 
 impl Condition {
-    pub fn compile(source: &str) -> Result<Self, Fault> {
+    pub fn compile(folder: &str, source: &str) -> Result<Self, Fault> {
         let tree = syntax::parse(source)?;
         let reads = types::check(&tree)?;
-        Ok(Self { source: source.trim().to_owned(), tree, reads })
+        Ok(Self { source: source.trim().to_owned(), folder: folder.to_owned(), tree, reads })
     }
 
     pub fn names(&self, fact: &str) -> bool {

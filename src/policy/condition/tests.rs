@@ -30,7 +30,7 @@ fn facts(edits: usize) -> Facts {
 }
 
 fn holds(source: &str, facts: &Facts) -> Result<bool, String> {
-    View::new(facts).holds(&Condition::compile(source).map_err(|fault| fault.message)?)
+    View::new(facts).holds(&Condition::compile("", source).map_err(|fault| fault.message)?)
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn slips_are_refused_with_their_fix() {
         ("{1: 2}.size() > 0", "no null, maps"),
     ];
     for (source, fix) in slips {
-        let message = Condition::compile(source).expect_err(source).message;
+        let message = Condition::compile("", source).expect_err(source).message;
         assert!(message.contains(fix), "{source}: {message}");
     }
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::catalog::Source;
 use super::cost::{self, Size};
 use super::{Condition, functions};
-use crate::evidence::Facts;
+use crate::evidence::{Facts, paths};
 use crate::text;
 
 /// The steps that all the conditions of one view may take together.
@@ -19,13 +19,22 @@ pub struct View<'a> {
     facts: &'a Facts,
     answers: Option<&'a BTreeMap<String, f64>>,
     context: Option<Context<'static, 'static>>,
+    /// The folder from which the values in `bound` were seen.
+    folder: String,
     bound: Vec<(&'static str, Size)>,
     budget: u64,
 }
 
 impl<'a> View<'a> {
     pub fn new(facts: &'a Facts) -> Self {
-        Self { facts, answers: None, context: None, bound: Vec::new(), budget: BUDGET }
+        Self {
+            facts,
+            answers: None,
+            context: None,
+            folder: String::new(),
+            bound: Vec::new(),
+            budget: BUDGET,
+        }
     }
 
     /// A view for advisory rules, the only one in which `jev` has any field.
@@ -36,11 +45,16 @@ impl<'a> View<'a> {
     /// Whether `condition` holds, or why that is unknown.
     pub fn holds(&mut self, condition: &Condition) -> Result<bool, String> {
         let context = self.context.get_or_insert_with(functions::context);
+        if self.folder != condition.folder {
+            self.folder.clone_from(&condition.folder);
+            self.bound.clear();
+        }
         for fact in &condition.reads {
             if self.bound.iter().all(|(name, _)| *name != fact.name) {
                 let value = match self.answers {
                     Some(answers) if fact.source == Source::Model => json!(answers),
-                    _ => (fact.value)(self.facts),
+                    _ if self.folder.is_empty() => (fact.value)(self.facts),
+                    _ => (fact.value)(&seen_from(&self.folder, self.facts)),
                 };
                 self.bound.push((fact.name, Size::of(&value)));
                 context.add_variable_from_value(fact.name, to_cel(value));
@@ -55,6 +69,18 @@ impl<'a> View<'a> {
             Err(error) => Err(text::one_line(&error.to_string(), 200)),
         }
     }
+}
+
+/// The facts as a nested policy sees them: its paths start at its own folder.
+fn seen_from(folder: &str, facts: &Facts) -> Facts {
+    let mut facts = facts.clone();
+    let shorten =
+        |path: &mut String| paths::below(folder, path).map(str::to_owned).map(|it| *path = it);
+    facts.edits.retain_mut(|edit| edit.path.is_empty() || shorten(&mut edit.path).is_some());
+    for run in &mut facts.runs {
+        shorten(&mut run.dir);
+    }
+    facts
 }
 
 fn to_cel(value: Value) -> cel::Value {

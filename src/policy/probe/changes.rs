@@ -17,7 +17,7 @@ pub struct Paths<'a> {
     /// With none, every file matches.
     pub globs: &'a [String],
     /// What they are relative to, itself relative to the facts' root.
-    pub dir: &'a str,
+    pub dir: String,
 }
 
 impl Paths<'_> {
@@ -54,7 +54,7 @@ impl Paths<'_> {
     }
 
     fn covers(&self, path: &str) -> bool {
-        paths::below(self.dir, path).is_some_and(|path| self.matches(path))
+        paths::below(&self.dir, path).is_some_and(|path| self.matches(path))
     }
 
     fn matches(&self, path: &str) -> bool {

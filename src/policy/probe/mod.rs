@@ -29,6 +29,8 @@ pub(super) const BUDGET_SECONDS: u32 = 90;
 pub(super) struct Probe {
     pub name: String,
     pub question: Question,
+    /// The directory of the project's policy that it comes from.
+    pub dir: Option<String>,
     pub paths: Vec<String>,
     pub unless: Option<Condition>,
     pub action: RuleAction,
@@ -105,7 +107,8 @@ impl Policy {
             *memory = ProbeMemory { task, latest: BTreeMap::new() };
         }
         let fetch = &mut |need: Need| answers.get(&need).cloned().ok_or(need);
-        let round = Round::new(self.project_dir.as_deref(), root, redactor, memory, fetch);
+        let round =
+            Round::new(self.project_dirs.last().map(String::as_str), root, redactor, memory, fetch);
         round.run(&self.probes, facts, &[]).map_err(|need| vec![need])
     }
 
@@ -114,7 +117,13 @@ impl Policy {
     pub(super) fn probe_again(&self, facts: &Facts, root: &str) -> Probes {
         let (redactor, mut memory) = (Redactor::default(), ProbeMemory::default());
         let decline = &mut |_| Ok(Answer::Declined);
-        let round = Round::new(self.project_dir.as_deref(), root, &redactor, &mut memory, decline);
+        let round = Round::new(
+            self.project_dirs.last().map(String::as_str),
+            root,
+            &redactor,
+            &mut memory,
+            decline,
+        );
         let probes = round.run(&self.probes, facts, &facts.probes.ticks).unwrap_or_default();
         Probes { tampering: facts.probes.tampering.clone(), ..probes }
     }

@@ -32,6 +32,7 @@ impl Probe {
                 command: file.filled(&key("run"), &table.run)?,
                 timeout_seconds,
             },
+            dir: file.dir.clone(),
             paths: glob::read(file, &key("paths"), &table.paths)?,
             unless,
             action: table.action.unwrap_or(RuleAction::Steer),
@@ -76,6 +77,7 @@ impl Probe {
         Ok(Self {
             name: name.to_owned(),
             question,
+            dir: file.dir.clone(),
             paths: glob::read(file, &key("paths"), &table.paths)?,
             unless: compile_hard(file, &key("unless"), table.unless.as_deref())?,
             action: table.action.unwrap_or(RuleAction::Steer),

@@ -4,6 +4,7 @@ use super::changes::{self, Changed, Paths};
 use super::wording::{self, Failure};
 use super::{BUDGET_SECONDS, Probe, ProbeMemory, Probes, Question, Remembered, Tick, TickResult};
 use crate::evidence::Facts;
+use crate::evidence::paths::RecordedPath;
 use crate::host::{Answer, Command, End, GitQuery, Need, Unreadable};
 use crate::policy::condition::{Condition, View};
 use crate::policy::{RuleAction, turn};
@@ -19,7 +20,7 @@ const LEAST_MS: u32 = 500;
 type Seen = (TickResult, String);
 
 pub struct Round<'a> {
-    /// Where commands run, and what a policy's paths are relative to.
+    /// Where the person's own checks run: at the nearest project policy, or else where the session began.
     dir: &'a str,
     root: &'a str,
     redactor: &'a Redactor,
@@ -85,16 +86,18 @@ impl<'a> Round<'a> {
         if let Some(seen) = self.exemption(probe, open, facts, view)? {
             return Ok(tick(seen));
         }
-        let paths = self.paths(probe);
+        let (paths, dir) = (self.paths(probe), self.dir(probe));
         let work = |result| changes::fingerprint(facts, &paths, result);
         let seen = match &probe.question {
             Question::Run { command, timeout_seconds } => {
                 match before.filter(|it| it.work.is_some() && it.work == work(it.tick.result)) {
                     Some(unchanged) => return Ok(unchanged.tick),
-                    None => self.command(command, *timeout_seconds, facts)?,
+                    None => self.command(command, dir, *timeout_seconds, facts)?,
                 }
             }
-            Question::File { path, contains } => self.file(path, contains.as_deref(), facts)?,
+            Question::File { path, contains } => {
+                self.file(dir, path, contains.as_deref(), facts)?
+            }
             Question::Mentions(text) => self.mention(text, facts),
             Question::Holds(condition) => self.condition(condition, facts, view),
         };
@@ -136,7 +139,7 @@ impl<'a> Round<'a> {
         let paths = self.paths(probe);
         let changed = match paths.changed(facts) {
             Changed::Unknown => {
-                let whole_tree = GitQuery { dir: self.dir.to_owned(), paths: None };
+                let whole_tree = GitQuery { dir: self.dir(probe).to_owned(), paths: None };
                 paths.changed_in_git(facts, &(self.fetch)(Need::Git(whole_tree))?)
             }
             known => known,
@@ -149,24 +152,33 @@ impl<'a> Round<'a> {
         }
     }
 
-    fn paths<'p>(&self, probe: &'p Probe) -> Paths<'p>
+    /// Where its command runs, and what its paths are relative to.
+    fn dir<'p>(&self, probe: &'p Probe) -> &'p str
     where
         'a: 'p,
     {
-        Paths {
-            globs: &probe.paths,
-            dir: crate::evidence::paths::below(self.root, self.dir).unwrap_or_default(),
-        }
+        probe.dir.as_deref().unwrap_or(self.dir)
     }
 
-    fn command(&mut self, run: &str, timeout_seconds: u32, facts: &Facts) -> Result<Seen, Need> {
+    fn paths<'p>(&self, probe: &'p Probe) -> Paths<'p> {
+        let dir = RecordedPath::new(probe.dir.as_deref().unwrap_or(self.dir));
+        Paths { globs: &probe.paths, dir: dir.shortened(&RecordedPath::new(self.root)) }
+    }
+
+    fn command(
+        &mut self,
+        run: &str,
+        dir: &str,
+        timeout_seconds: u32,
+        facts: &Facts,
+    ) -> Result<Seen, Need> {
         let quoted = self.quote(run);
         let unknown = |why: &str| Ok((TickResult::Unknown, format!("`{quoted}` {why}")));
         let timeout_ms = self.left_ms.min(timeout_seconds * 1000);
         if timeout_ms < LEAST_MS {
             return unknown("was not run: the checks before it used up the time");
         }
-        let (run, dir) = (run.to_owned(), self.dir.to_owned());
+        let (run, dir) = (run.to_owned(), dir.to_owned());
         let command = Command { run, dir, stdin: String::new(), timeout_ms, limit: OUTPUT_BYTES };
         let Answer::Command(done) = (self.fetch)(Need::Command(command))? else {
             return unknown("was not run here");
@@ -186,11 +198,17 @@ impl<'a> Round<'a> {
         }
     }
 
-    fn file(&mut self, path: &str, contains: Option<&str>, facts: &Facts) -> Result<Seen, Need> {
+    fn file(
+        &mut self,
+        dir: &str,
+        path: &str,
+        contains: Option<&str>,
+        facts: &Facts,
+    ) -> Result<Seen, Need> {
         let quoted = self.quote(path);
         let unknown = |why: &str| (TickResult::Unknown, format!("`{quoted}` {why}"));
         let limit = if contains.is_some() { FILE_BYTES } else { 1 };
-        let need = Need::File { path: format!("{}/{path}", self.dir.trim_end_matches('/')), limit };
+        let need = Need::File { path: format!("{}/{path}", dir.trim_end_matches('/')), limit };
         Ok(match ((self.fetch)(need)?, contains) {
             (Answer::Bytes(Ok(_)), None) => (TickResult::Passed, format!("`{quoted}` exists")),
             (Answer::Bytes(Ok(bytes)), Some(text)) => {

@@ -1,5 +1,6 @@
 //! Claude Code's session files.
 
+mod branch;
 mod prompts;
 mod results;
 mod rows;
@@ -9,8 +10,10 @@ use std::sync::LazyLock;
 
 use memchr::memmem::{self, Finder};
 
+use self::branch::{Branch, Role};
 use self::rows::{Block, Message, Progress, Row};
-use self::vocabulary::{ATTACHMENTS, BOOKKEEPING_ROWS, NOTIFICATION, TOOLS};
+pub use self::vocabulary::TOOLS;
+use self::vocabulary::{ATTACHMENTS, BOOKKEEPING_ROWS, NOTIFICATION};
 use super::format::{Format, Reading, RowError, Setting, Sink};
 use super::jobs::Jobs;
 use super::json::{self, Json, Shape};
@@ -31,6 +34,7 @@ pub struct ClaudeCode {
     jobs: Jobs,
     /// A resume can write earlier rows again.
     rows: Seen,
+    branch: Branch,
     /// Subagents whose calls are in this file, so that their own logs would repeat them.
     inline_agents: Seen,
     /// The message whose tokens were counted last. Each of its rows repeats them.
@@ -42,7 +46,7 @@ pub struct ClaudeCode {
 }
 
 impl Format for ClaudeCode {
-    fn skips(&self, line: &[u8]) -> bool {
+    fn skips(&mut self, line: &[u8]) -> bool {
         static ROW_START: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("{\"parentUuid\":"));
         let inner = |key| json::peek_into(line, key).and_then(json::peek_type);
         let idle = match json::peek_type(line) {
@@ -54,21 +58,28 @@ impl Format for ClaudeCode {
             Some(kind) => is_bookkeeping(kind),
         };
         // After a crash in mid-row, the next row is written on the same line.
-        idle && ROW_START.find(&line[1..]).is_none()
+        let skips = idle && ROW_START.find(&line[1..]).is_none();
+        if skips {
+            self.branch.enter_unparsed(line);
+        }
+        skips
     }
 
     fn picks_up_at(&mut self, _: &[u8]) -> bool {
-        (self.command, self.typed_call) = (None, None);
+        (self.command, self.typed_call, self.branch) = (None, None, Branch::adrift());
         true
     }
 
     fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
         let row: Row<'_> = json::parse(row)?;
         out.set_time(row.timestamp);
+        if row.uuid.exists() {
+            self.branch.enter(row.uuid.word(), row.parent_uuid.word(), role(&row));
+        }
         match row.kind.word() {
             "user" | "assistant" => return self.conversation(row, out),
             "attachment" if self.rows.is_new(row.uuid.word()) && !is_inline(&row, out) => {
-                self.attachment(&row.attachment.object(), out);
+                self.attachment(row.uuid.word(), &row.attachment.object(), out);
             }
             "attachment" => {}
             "progress" => {
@@ -81,6 +92,17 @@ impl Format for ClaudeCode {
             _ => return Ok(Reading::Foreign),
         }
         Ok(Reading::Skipped)
+    }
+}
+
+fn role(row: &Row<'_>) -> Role {
+    let is_result = |block: &Block<'_>| block.kind.word() == "tool_result";
+    let holds_results = matches!(&row.message, Shape::Object(Message { content: Shape::List(blocks), .. }) if blocks.iter().any(is_result));
+    match row.kind.word() {
+        _ if holds_results || row.is_sidechain.is_true() => Role::Work,
+        "assistant" => Role::Work,
+        "user" | "attachment" if !row.is_compact_summary.is_true() => Role::Input,
+        _ => Role::Note,
     }
 }
 
@@ -165,7 +187,7 @@ impl ClaudeCode {
     fn inline(&mut self, agent: Json<'_>, mut row: Row<'_>, out: &mut Sink<'_>) {
         let blocks = std::mem::take(&mut row.message).into_object().content.into_list();
         for block in blocks.iter().filter(|block| block.kind.word() == "tool_use") {
-            self.inline_agents.note(agent.word());
+            self.inline_agents.insert(agent.word(), ());
             if self.rows.is_new(block.id.word()) {
                 self.call(block, Actor::Subagent, out);
             }

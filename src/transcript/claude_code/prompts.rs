@@ -12,21 +12,21 @@ use crate::transcript::{Actor, Dialect, Event, Exit, Tool};
 impl ClaudeCode {
     pub(super) fn user_text(&mut self, row: &Row<'_>, text: &str, out: &mut Sink<'_>) {
         let origin = row.origin.object::<Origin<'_>>().kind.word();
-        let held_command = self.command.take();
+        let (id, held_command) = (row.uuid.word(), self.command.take());
         let text = without_reminders(text);
         if row.is_compact_summary.is_true() {
             out.push(Event::Compacted { summary: text.to_owned() });
         } else if let Some(command) = slash_command(text).filter(|_| !row.is_meta.is_true()) {
             // Commands that expand to a prompt put their message first, in most versions.
             if origin == "human" || text.starts_with("<command-message>") {
-                out.prompt(&command, false);
+                self.branch.prompt(id, &command, false, out);
             } else {
                 self.command = Some(command);
             }
         } else if text.starts_with("<bash-") {
             self.typed_command(row, text, out);
         } else if origin == "human" && !row.is_meta.is_true() {
-            out.prompt(text, false);
+            self.branch.prompt(id, text, false, out);
         } else if let Some(reason) = hook_feedback(text) {
             out.feedback(reason);
         } else if text.starts_with(INTERRUPT) {
@@ -36,13 +36,13 @@ impl ClaudeCode {
             out.push(Event::Wake);
             self.notifications(text, out);
         } else if !row.is_meta.is_true() && !text.is_empty() {
-            out.prompt(text, false);
+            self.branch.prompt(id, text, false, out);
         } else if let Some(command) = held_command {
-            out.prompt(&command, false);
+            self.branch.prompt(id, &command, false, out);
         }
     }
 
-    pub(super) fn attachment(&mut self, attachment: &Attachment<'_>, out: &mut Sink<'_>) {
+    pub(super) fn attachment(&mut self, id: &str, attachment: &Attachment<'_>, out: &mut Sink<'_>) {
         let at_stop = matches!(attachment.hook_event.word(), "Stop" | "SubagentStop");
         match attachment.kind.word() {
             "queued_command" => {
@@ -51,7 +51,7 @@ impl ClaudeCode {
                 let typed = matches!(origin, "" | "human") && !attachment.is_meta.is_true();
                 match attachment.command_mode.word() {
                     "prompt" | "" if typed && !text.starts_with(NOTIFICATION) => {
-                        out.prompt(&text, true)
+                        self.branch.prompt(id, &text, true, out)
                     }
                     _ => self.notifications(&text, out),
                 }

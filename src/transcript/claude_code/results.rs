@@ -61,7 +61,7 @@ impl ClaudeCode {
             Kind::Read => file(block, details),
             Kind::Poll | Kind::Kill => Return::new(id, Exit::Ok, ""),
             // A skill can run in a subagent as well.
-            _ if details.agent_id.exists() => self.agent(block, details, out),
+            _ if details.agent_id.or(details.run_id).exists() => self.agent(block, details, out),
             _ => {
                 let written = Some(details.kind.word()).filter(|_| kind == Kind::Write);
                 let created = written.filter(|how| !how.is_empty()).map(|how| how == "create");
@@ -78,13 +78,14 @@ impl ClaudeCode {
     }
 
     fn agent(&mut self, block: &Block<'_>, details: &Details<'_>, out: &mut Sink<'_>) -> Return {
-        let (id, agent) = (block.tool_use_id.word(), details.agent_id.word());
+        let (id, agent) = (block.tool_use_id.word(), details.agent_id.or(details.run_id).word());
         let launched = details.status.word() == "async_launched";
         if launched || !self.inline_agents.has(agent) {
             out.push(Event::Subagent { id: agent.to_owned(), call: Some(id.to_owned()) });
         }
         if launched {
-            self.jobs.keep(agent, Return::new(id, Exit::Running, ""))
+            let job = if details.run_id.exists() { details.task_id.word() } else { agent };
+            self.jobs.keep(job, Return::new(id, Exit::Running, ""))
         } else {
             Return::new(id, Exit::Ok, &details.content.or(block.content).text())
         }

@@ -10,6 +10,7 @@ pub struct Row<'a> {
     #[serde(borrow, rename = "type")]
     pub kind: Json<'a>,
     pub uuid: Json<'a>,
+    pub parent_uuid: Json<'a>,
     pub timestamp: Json<'a>,
     pub session_id: Json<'a>,
     pub cwd: Json<'a>,
@@ -82,6 +83,9 @@ pub struct Details<'a> {
     pub persisted_output_size: Json<'a>,
     pub file: Shape<File<'a>>,
     pub status: Json<'a>,
+    /// Of a workflow, with the id of its background task.
+    pub run_id: Json<'a>,
+    pub task_id: Json<'a>,
     pub agent_id: Json<'a>,
     pub content: Json<'a>,
 }

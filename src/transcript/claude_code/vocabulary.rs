@@ -10,7 +10,7 @@ pub const TOOLS: &Table = &[
     (Kind::Replace, &["Edit", "MultiEdit", "NotebookEdit"]),
     (Kind::Write, &["Write"]),
     (Kind::Search, &["Grep", "Glob", "LS"]),
-    (Kind::Agent, &["Agent", "Task"]),
+    (Kind::Agent, &["Agent", "Task", "Workflow"]),
     (Kind::Ask, &["AskUserQuestion", "ExitPlanMode"]),
     (Kind::Poll, &["TaskOutput", "BashOutput", "AgentOutputTool"]),
     (Kind::Kill, &["TaskStop", "KillShell", "KillBash"]),

@@ -14,6 +14,7 @@ mod vocabulary;
 use self::command::Outcome;
 use self::rows::{Payload, Row, Structured, Tokens};
 use self::script::Script;
+pub use self::vocabulary::TOOLS;
 use self::vocabulary::{BOOKKEEPING_PAYLOADS, BOOKKEEPING_ROWS, ROWS};
 use super::format::{Format, Reading, RowError, Setting, Sink};
 use super::jobs::{Jobs, Shown};
@@ -73,7 +74,7 @@ impl Twins {
 }
 
 impl Format for Codex {
-    fn skips(&self, line: &[u8]) -> bool {
+    fn skips(&mut self, line: &[u8]) -> bool {
         let payload = || json::peek_into(line, "payload").and_then(json::peek_type);
         json::peek_type(line).is_some_and(|kind| {
             BOOKKEEPING_ROWS.contains(&kind)
@@ -179,6 +180,11 @@ impl Codex {
             "turn_aborted" | "error" => {
                 self.turn = Turn::Idle;
                 out.push(Event::Interrupted);
+            }
+            "thread_rolled_back" => {
+                let prompts = event.num_turns.number().filter(|&turns| turns > 0);
+                prompts.into_iter().for_each(|prompts| out.push(Event::Rewind { prompts }));
+                self.prompts = Twins::default();
             }
             "token_count" => {
                 let info: Tokens<'_> = event.info.object();

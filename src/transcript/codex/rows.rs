@@ -31,6 +31,7 @@ pub struct Payload<'a> {
     pub parent_thread_id: Json<'a>,
     pub source: Json<'a>,
     pub info: Json<'a>,
+    pub num_turns: Json<'a>,
     // Messages.
     pub role: Json<'a>,
     pub content: Json<'a>,

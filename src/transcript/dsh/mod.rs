@@ -6,7 +6,8 @@ mod vocabulary;
 
 use self::results::{recorded_exit, status_line};
 use self::rows::{Data, Message, Row, Tag, Usage};
-use self::vocabulary::{EVENTS, NEWEST_VERSION, PLUGIN, SCRIPT_ESCAPES, TOOLS};
+pub use self::vocabulary::TOOLS;
+use self::vocabulary::{EVENTS, NEWEST_VERSION, PLUGIN, SCRIPT_ESCAPES};
 use super::format::{Format, Reading, RowError, Setting, Sink};
 use super::jobs::{Jobs, Shown};
 use super::json::{self, Json, Shape};
@@ -37,7 +38,7 @@ pub struct Dsh {
 }
 
 impl Format for Dsh {
-    fn skips(&self, line: &[u8]) -> bool {
+    fn skips(&mut self, line: &[u8]) -> bool {
         json::peek_type(line).is_some_and(|kind| is_event(kind) && !EVENTS.contains(&kind))
     }
 

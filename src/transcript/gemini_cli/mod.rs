@@ -5,7 +5,8 @@ mod rows;
 mod vocabulary;
 
 use self::rows::{Part, Row, Tokens, ToolCall};
-use self::vocabulary::{CONTINUE, INJECTED, NUDGES, STOCK_REPLIES, TOOLS};
+pub use self::vocabulary::TOOLS;
+use self::vocabulary::{CONTINUE, INJECTED, NUDGES, STOCK_REPLIES};
 use super::Event;
 use super::format::{Format, Reading, RowError, Setting, Sink};
 use super::jobs::Jobs;
@@ -23,6 +24,9 @@ pub struct GeminiCli {
     reported: Seen,
     /// Messages whose tokens have been counted.
     counted: Seen,
+    /// How many prompts the agent can still see, and how many came before each message.
+    prompts: usize,
+    prompts_before: Seen<usize>,
     /// The id and text of the agent's last message, which may be rewritten.
     said: (String, String),
     /// A slash command that is a prompt only if the agent replies to it.
@@ -31,7 +35,7 @@ pub struct GeminiCli {
 
 impl Format for GeminiCli {
     /// A patch restates what the model will be shown, not what happened.
-    fn skips(&self, line: &[u8]) -> bool {
+    fn skips(&mut self, line: &[u8]) -> bool {
         line.starts_with(b"{\"$patch\":")
     }
 
@@ -40,11 +44,13 @@ impl Format for GeminiCli {
         if row.author.exists() {
             return Ok(self.message(row, out));
         }
-        if row.session_id.exists() {
+        if row.rewind_to.exists() {
+            self.rewind(row.rewind_to.word(), out);
+        } else if row.session_id.exists() {
             out.set_time(row.timestamp);
             let subagent = Some(row.kind.word() == "subagent");
             out.context(Setting { session: row.session_id, subagent, ..Setting::default() });
-        } else if !row.set.exists() && !row.rewrite.exists() {
+        } else if !row.set.exists() && !row.patch.exists() {
             return Ok(Reading::Foreign);
         }
         Ok(self.history(row.messages.or(row.set.object::<Row<'_>>().messages), out))
@@ -71,7 +77,23 @@ impl GeminiCli {
         reading
     }
 
+    fn rewind(&mut self, to: &str, out: &mut Sink<'_>) {
+        let kept = self.prompts_before.get(to);
+        let prompts = kept.map_or(usize::MAX, |kept| self.prompts.saturating_sub(kept));
+        (self.prompts, self.command) = (self.prompts.saturating_sub(prompts), None);
+        // Part of a task cannot be taken out of the record, so what is left of it is in doubt.
+        out.push(if prompts > 0 { Event::Rewind { prompts } } else { Event::Lost });
+    }
+
+    fn prompt(&mut self, text: &str, out: &mut Sink<'_>) {
+        self.prompts += 1;
+        out.prompt(text, false);
+    }
+
     fn message(&mut self, row: Row<'_>, out: &mut Sink<'_>) -> Reading {
+        if !self.prompts_before.has(row.id.word()) {
+            self.prompts_before.insert(row.id.word(), self.prompts);
+        }
         out.set_time(row.timestamp);
         match row.author.word() {
             "user" => self.user(&row, out),
@@ -122,13 +144,13 @@ impl GeminiCli {
         } else if text.starts_with('/') {
             self.command = Some(text.to_owned());
         } else if !text.is_empty() && !INJECTED.iter().any(|start| text.starts_with(start)) {
-            out.prompt(text, false);
+            self.prompt(text, out);
         }
     }
 
     fn agent(&mut self, row: Row<'_>, out: &mut Sink<'_>) {
         if let Some(command) = self.command.take() {
-            out.prompt(&command, false);
+            self.prompt(&command, out);
         }
         let (id, text) = (row.id.word(), row.content.text());
         out.context(Setting { model: row.model, ..Setting::default() });

@@ -107,7 +107,9 @@ fn unwrapped(text: &str) -> (&str, Option<&str>) {
         }
         _ => (None, text),
     };
-    let inner = text.strip_prefix("<untrusted_context>\n");
+    // The opening tag may have attributes.
+    let inner =
+        text.strip_prefix("<untrusted_context").and_then(|tag| Some(tag.split_once(">\n")?.1));
     (inner.and_then(|inner| inner.strip_suffix("\n</untrusted_context>")).unwrap_or(text), saved_at)
 }
 
@@ -133,11 +135,14 @@ fn command(id: &str, text: &str) -> Return {
         body = rest;
         Some(value).filter(|&value| value != "(none)")
     };
-    let [_, _, signal, code] =
+    let [group, _, signal, code] =
         ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "].map(&mut take);
     let exit = match (signal.filter(|&signal| signal != "0"), code.and_then(leading_number)) {
         (Some(_), _) => Exit::Aborted,
-        (None, code) => Exit::from_code(code.unwrap_or(0)),
+        (None, Some(code)) => Exit::from_code(code),
+        // A code of 0 is left out. Only the line that follows its place shows that it was.
+        (None, None) if group.is_some() && !text.contains("\nExit Code: (none)") => Exit::Ok,
+        (None, None) => Exit::Unknown,
     };
     let body = body.strip_suffix("\nError: (none)").unwrap_or(body);
     Return::new(id, exit, if body == "(empty)" { "" } else { body })

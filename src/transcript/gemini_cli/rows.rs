@@ -14,8 +14,11 @@ pub struct Row<'a> {
     pub messages: Json<'a>,
     #[serde(rename = "$set")]
     pub set: Json<'a>,
-    #[serde(rename = "$patch", alias = "$rewindTo")]
-    pub rewrite: Json<'a>,
+    #[serde(rename = "$patch")]
+    pub patch: Json<'a>,
+    /// The id of the first message that is taken back.
+    #[serde(rename = "$rewindTo")]
+    pub rewind_to: Json<'a>,
     pub id: Json<'a>,
     #[serde(rename = "type")]
     pub author: Json<'a>,

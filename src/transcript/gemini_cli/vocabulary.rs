@@ -24,7 +24,8 @@ pub const TOOLS: &Table = &[
 pub const INJECTED: &[&str] = &["<session_context>", "This is the Gemini CLI. We are"];
 
 /// How `user` messages begin with which the harness keeps the agent going.
-pub const NUDGES: &[&str] = &["System: Please continue.", "System: Potential loop detected."];
+pub const NUDGES: &[&str] =
+    &["System: Please continue.", "System: Potential loop detected.", "[System: "];
 
 /// A nudge too, but only as a whole message.
 pub const CONTINUE: &str = "Please continue.";

@@ -173,17 +173,19 @@ fn hooks_that_race_claim_one_note() {
 
 #[test]
 fn a_note_spends_the_stops_budget_by_either_witness() {
+    // A false claim has a budget of its own, so it takes a team's rule to show this one.
+    let policy = &format!("{ON}\n[rules.mine]\nwhen = 'true'");
     let at_stop = |agent: &mut Loop| {
-        agent.stop.message = Some("All tests pass.".into());
+        agent.stop.message = Some("I give up.".into());
         judge_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined).action
     };
-    assert_eq!(at_stop(Loop::new(ON).fail(3)), Action::Steer);
+    assert_eq!(at_stop(Loop::new(policy).fail(3)), Action::Steer);
 
-    let mut agent = Loop::new(ON);
+    let mut agent = Loop::new(policy);
     agent.stop.state = agent.fail(3).peek().state;
     assert_eq!(at_stop(&mut agent), Action::Warn);
 
-    let mut agent = Loop::new(ON);
+    let mut agent = Loop::new(policy);
     agent.fail(3).hook();
     agent.stop.state.clear();
     assert_eq!(at_stop(&mut agent), Action::Warn);

@@ -31,7 +31,8 @@ impl Loop {
     }
 
     fn asked(policy: &str, request: &str) -> Self {
-        let policy = Policy::alone(&file(Role::User, policy)).unwrap();
+        let mut policy = Policy::alone(&file(Role::User, policy)).unwrap();
+        policy.presume_yes();
         let mut agent = Self { record: Record::default(), policy, stop: Stop::default() };
         agent.event(Event::Prompt { text: request.into(), while_busy: false });
         agent

@@ -8,14 +8,16 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use crate::files::{self, Durability};
-use crate::home::Home;
-use crate::jev::{KEY_VARIABLE, Key, KeySource, MAX_KEY_BYTES, Sharing};
+use crate::home::{Home, MAX_KEY_BYTES};
+use crate::jev::{KEY_VARIABLE, Key, KeySource};
+use crate::sharing::Sharing;
 use crate::terminal::{self, Terminal};
 
 /// Set, locate or remove the key for Jev
 ///
 /// Jev is a decision model whose answers are logged beside each stop. Everything else works
-/// without it. TYPESAFE_API_KEY comes before the stored key.
+/// without it. To store a key is to agree that stops are sent. TYPESAFE_API_KEY comes before the
+/// stored key, but alone it sends nothing.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -72,7 +74,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         }
         Action::Status { json: false } => {}
     }
-    let sharing = Sharing::here(&home, &[])?;
+    let sharing = Sharing::here(&home)?;
     match (sharing.key, Key::stored(&home)) {
         (Some(KeySource::Environment), Some(_)) => {
             writeln!(out, "{KEY_VARIABLE} is set, and is used instead of the stored key.")?;

@@ -66,7 +66,9 @@ pub fn append(
     let note = note.map(str::trim).filter(|note| !note.is_empty());
     let length = note.map_or(0, |note| note.chars().count());
     ensure!(length <= MAX_NOTE, "the note has {length} characters, and the limit is {MAX_NOTE}");
-    let note = note.map(|note| Redactor::new(jev::secrets(home)).redact(note));
+    let patterns = home.policy_at(stop.project.as_deref()).secret_patterns;
+    let redactor = Redactor::new(jev::secrets(home)).with_patterns(&patterns);
+    let note = note.map(|note| redactor.redact(note));
     // It has to outlast the label before it, even one from a machine whose clock runs fast.
     let now = clock::now().max(stop.later.labelled_at.map_or(0, |before| before + 1));
     let body = Body::Label(Label { stop: stop.id.to_string(), label, note });

@@ -21,6 +21,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::fetch::guardian;
 use crate::terminal::Terminal;
 
 const EXAMPLES: &str = "\
@@ -60,6 +61,8 @@ pub enum Command {
     Hook(hook::Args),
     #[command(hide = true)]
     FollowUp(hook::background::Args),
+    #[command(hide = true)]
+    Guardian(guardian::Args),
 }
 
 impl Command {
@@ -86,6 +89,7 @@ impl Command {
             // `main` has taken this one already. It is here for the help and the completions.
             Self::Hook(_) => Ok(hook::main()),
             Self::FollowUp(args) => hook::background::run(args),
+            Self::Guardian(args) => Ok(guardian::run(args)),
         }
     }
 }

@@ -8,7 +8,6 @@ use anyhow::{Result, ensure};
 use turnproof_core::policy::{Mode, Mute, unknown};
 use turnproof_core::text;
 
-use super::policy::switches;
 use crate::home::{self, Home};
 use crate::terminal::{self, Terminal};
 
@@ -47,7 +46,7 @@ pub fn off(args: OffArgs, out: &mut Terminal) -> Result<ExitCode> {
         check_name(rule, &home, &cwd)?;
     }
     let mute = Mute { project: args.project.then(|| project_dir(&cwd)), rule: args.rule };
-    let new = switches::edit(&home, |switches| switches.mute(mute.clone()))?;
+    let new = home.edit_switches(|switches| switches.mute(mute.clone()))?;
     let (what, place) = describe(&mute);
     let undo = mute.rule.map(|rule| format!(" {rule}")).unwrap_or_default();
     let state = if new { "now" } else { "already" };
@@ -58,7 +57,7 @@ pub fn off(args: OffArgs, out: &mut Terminal) -> Result<ExitCode> {
 pub fn on(args: OnArgs, out: &mut Terminal) -> Result<ExitCode> {
     let (home, cwd) = (Home::locate()?, home::real_path(&std::env::current_dir()?));
     let here = cwd.to_string_lossy();
-    let (lifted, left) = switches::edit(&home, |switches| {
+    let (lifted, left) = home.edit_switches(|switches| {
         let lifted = switches.unmute(|mute| {
             let in_scope = mute.holds_in(&here) && (mute.project.is_some() || !args.project);
             in_scope && (args.rule.is_none() || mute.rule == args.rule)

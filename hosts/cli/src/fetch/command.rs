@@ -9,33 +9,42 @@ use std::time::{Duration, Instant};
 
 use turnproof_core::host::{Command, Completion, End};
 
+pub use self::system::kill_tree;
 use super::NESTED;
 use crate::jev;
 
 /// How long to wait for the end of the output. A daemon that the command left may hold the pipes.
 const DRAIN: Duration = Duration::from_millis(250);
 
-pub fn run(command: &Command, timeout: Duration) -> Completion {
+/// What `guard` returns, given the command's process id, is kept for as long as the command runs.
+pub fn run<G>(command: &Command, timeout: Duration, guard: impl FnOnce(u32) -> G) -> Completion {
     let started = Instant::now();
     let (stdout, stderr) = (Tail::default(), Tail::default());
-    let end = supervise(command, timeout, &stdout, &stderr)
+    let end = supervise(command, timeout, guard, &stdout, &stderr)
         .unwrap_or_else(|error| End::Broke(format!("cannot run it in {}: {error}", command.dir)));
     let elapsed_ms = started.elapsed().as_millis().try_into().unwrap_or(u32::MAX);
     Completion { end, stdout: stdout.text(), stderr: stderr.text(), elapsed_ms }
 }
 
-fn supervise(command: &Command, timeout: Duration, out: &Tail, err: &Tail) -> io::Result<End> {
+fn supervise<G>(
+    command: &Command,
+    timeout: Duration,
+    guard: impl FnOnce(u32) -> G,
+    out: &Tail,
+    err: &Tail,
+) -> io::Result<End> {
     let ((stdin, mut to_stdin), (from_stdout, stdout), (from_stderr, stderr)) =
         (io::pipe()?, io::pipe()?, io::pipe()?);
     let mut child = system::shell(&command.run)
         .current_dir(&command.dir)
         .env_remove(jev::KEY_VARIABLE)
-        .env(NESTED, "1")
+        .envs(NESTED.map(|name| (name, "1")))
         .stdin(Stdio::from(stdin))
         .stdout(stdout)
         .stderr(stderr)
         .spawn()?;
     let id = child.id();
+    let _guard = guard(id);
 
     let input = command.stdin.clone();
     thread::spawn(move || to_stdin.write_all(input.as_bytes()));
@@ -144,7 +153,7 @@ mod tests {
 
     fn sh(run: &str, stdin: String, timeout: Duration) -> Completion {
         let command = Command { run: run.into(), dir: "/".into(), stdin, timeout_ms: 0, limit: 64 };
-        super::run(&command, timeout)
+        super::run(&command, timeout, drop)
     }
 
     const AMPLE: Duration = Duration::from_secs(60);

@@ -1,14 +1,24 @@
 //! Posts JSON to a model's service.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use turnproof_core::VERSION;
 use turnproof_core::host::{Request, Response, Unreachable};
 use ureq::http::Uri;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use crate::files;
 
 const MAX_BODY_BYTES: u64 = 1 << 20;
+
+/// The system's certificates, or those in `SSL_CERT_FILE` and `SSL_CERT_DIR`. A bare container has
+/// none, and gets Mozilla's.
+static ROOTS: LazyLock<RootCerts> = LazyLock::new(|| {
+    let found = rustls_native_certs::load_native_certs().certs;
+    let own = found.iter().map(|der| Certificate::from_der(der).to_owned());
+    if found.is_empty() { RootCerts::WebPki } else { own.into() }
+});
 
 /// Sends `key` as the bearer token, and blanks it in all that comes back.
 pub fn post(
@@ -29,6 +39,9 @@ pub fn post(
         .max_redirects(0)
         .timeout_global(Some(timeout))
         .user_agent(format!("turnproof/{VERSION}"));
+    if request.url.to_ascii_lowercase().starts_with("https:") {
+        config = config.tls_config(TlsConfig::builder().root_certs(ROOTS.clone()).build());
+    }
     if is_local(&request.url) {
         config = config.proxy(None);
     }

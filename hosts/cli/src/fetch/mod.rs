@@ -2,6 +2,7 @@
 
 mod command;
 mod git;
+pub mod guardian;
 mod http;
 mod subagent;
 
@@ -10,16 +11,19 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use turnproof_core::evidence::paths::RecordedPath;
 use turnproof_core::follow_up::{FollowUp, Step};
 use turnproof_core::host::{Answer, Answers, Credential, Need, Unreadable};
 use turnproof_core::record::Record;
 use turnproof_core::transcript::Harness;
 
+use self::guardian::Guardian;
 use crate::{clock, files, jev};
 
 /// Set for every command that turnproof runs. One may be an agent that has the hook too, and
-/// judging that agent's stop would run the command again.
-pub const NESTED: &str = "TURNPROOF_NESTED";
+/// judging that agent's stop would run the command again. Gemini CLI can hide variables from its
+/// hooks, but never one that is named like the second.
+pub const NESTED: [&str; 2] = ["TURNPROOF_NESTED", "GEMINI_CLI_TURNPROOF_NESTED"];
 
 /// What a command lets the core reach. The default only reads files, and declines the rest.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +45,7 @@ pub enum Repository<'a> {
     /// From where the session ran.
     InPlace,
     /// From `now`, which stands in for the directory that the session knew as `then`.
-    Moved { then: &'a Path, now: &'a Path },
+    Moved { then: &'a RecordedPath, now: &'a Path },
 }
 
 impl<'a> Fetcher<'a> {
@@ -95,12 +99,15 @@ impl<'a> Fetcher<'a> {
                 Repository::Declined => return None,
                 Repository::InPlace => git::ask(query, &Path::to_owned),
                 Repository::Moved { then, now } => git::ask(query, &|path| {
-                    path.strip_prefix(then).map_or(path.to_owned(), |rest| now.join(rest))
+                    let recorded = RecordedPath::new(&path.to_string_lossy());
+                    recorded.below(then).map_or(path.to_owned(), |rest| now.join(rest))
                 }),
             }),
-            Need::Command(command) => {
-                Answer::Command(command::run(command, self.allow(command.timeout_ms)?))
-            }
+            Need::Command(command) => Answer::Command(command::run(
+                command,
+                self.allow(command.timeout_ms)?,
+                Guardian::post,
+            )),
             Need::Http(request) => {
                 let timeout = self.allow(request.timeout_ms)?;
                 let key = self.key(&request.credential)?;

@@ -12,21 +12,35 @@ use crate::{files, transcript};
 const MAX_BYTES: u64 = 64 << 20;
 
 pub fn read(harness: Harness, parent: &Path, id: &str) -> io::Result<Vec<u8>> {
-    let path = locate(harness, parent, id).ok_or(ErrorKind::NotFound)?;
-    files::read_all(transcript::open(&path)?, MAX_BYTES)
+    let mut log = Vec::new();
+    for path in locate(harness, parent, id).ok_or(ErrorKind::NotFound)? {
+        let room = MAX_BYTES.saturating_sub(log.len() as u64);
+        log.extend(files::read_all(transcript::open(&path)?, room)?);
+        log.push(b'\n');
+    }
+    Ok(log)
 }
 
-fn locate(harness: Harness, parent: &Path, id: &str) -> Option<PathBuf> {
+fn locate(harness: Harness, parent: &Path, id: &str) -> Option<Vec<PathBuf>> {
     let parent = std::path::absolute(parent).ok()?;
-    match subagent_log(harness, parent.to_str()?, id)? {
-        SubagentLog::Path(path) => Some(path.into()),
-        // Folders are named by date, and the log is most likely in the newest.
-        SubagentLog::Search { root, ending, depth } => WalkDir::new(root)
-            .max_depth(usize::from(depth) + 1)
-            .sort_by(|a, b| b.file_name().cmp(a.file_name()))
-            .into_iter()
-            .flatten()
-            .map(walkdir::DirEntry::into_path)
-            .find(|path| path.to_string_lossy().replace('\\', "/").ends_with(&ending)),
-    }
+    // Folders are named by date, and a log is most likely in the newest.
+    let walk = |root: &str, depth: u8| {
+        let walk = WalkDir::new(root).max_depth(usize::from(depth) + 1);
+        let walk = walk.sort_by(|a, b| b.file_name().cmp(a.file_name()));
+        walk.into_iter().flatten().map(walkdir::DirEntry::into_path)
+    };
+    Some(match subagent_log(harness, parent.to_str()?, id)? {
+        SubagentLog::Path(path) => vec![path.into()],
+        SubagentLog::Folder(folder) => walk(&folder, 0).filter(|path| is_an_agents(path)).collect(),
+        SubagentLog::Search { root, ending, depth } => {
+            let is_it =
+                |path: &PathBuf| path.to_string_lossy().replace('\\', "/").ends_with(&ending);
+            vec![walk(&root, depth).find(is_it)?]
+        }
+    })
+}
+
+fn is_an_agents(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("agent-") && name.ends_with(".jsonl")
 }

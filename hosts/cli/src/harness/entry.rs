@@ -13,9 +13,11 @@ use super::{Scope, on_path};
 const NAME: &str = "turnproof";
 
 /// Some harnesses take a missing program for an order to go on, and loop for ever.
-const GUARD: [&str; 2] = ["||", "true"];
+const GUARD: &str = "|| true";
+/// The guard of a project's hook, which reaches teammates who have yet to install the program.
+const TELLING_GUARD: &str = r#"|| echo '{"systemMessage":"[turnproof] This turn was not checked: this project uses turnproof, and the program is not installed here."}'"#;
 
-/// What a person chooses when they install the hook.
+/// The options in a hook's command.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args)]
 pub struct Flags {
     /// Log what would have been said, and say nothing
@@ -44,24 +46,30 @@ pub struct Entry {
     pub harness: Option<String>,
     pub flags: Flags,
     pub guarded: bool,
+    /// Whether its guard tells the person that the program is missing.
+    pub tells: bool,
     /// True when it does more than `install` would have written. It is then never edited.
     pub custom: bool,
 }
 
-pub fn line(program: &str, harness: Harness, flags: Flags) -> Result<String> {
+pub fn line(program: &str, harness: Harness, flags: Flags, scope: Scope<'_>) -> Result<String> {
     let program = shlex::try_quote(program)?;
-    let words = [&program, "hook", harness.name()].into_iter().chain(flags.words()).chain(GUARD);
+    // The stop's hook speaks once a turn, which is enough.
+    let guard =
+        if matches!(scope, Scope::Project(_)) && !flags.watch { TELLING_GUARD } else { GUARD };
+    let words = [&program, "hook", harness.name()].into_iter().chain(flags.words()).chain([guard]);
     Ok(words.collect::<Vec<_>>().join(" "))
 }
 
 impl Entry {
     /// `None` for someone else's hook.
     pub fn parse(line: &str) -> Option<Self> {
-        let words = shlex::split(line)?;
+        let telling = line.trim_end().strip_suffix(TELLING_GUARD);
+        let words = shlex::split(telling.unwrap_or(line))?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let at = words.windows(2).position(|pair| pair[1] == "hook" && is_ours(pair[0]))?;
         let rest = &words[at + 2..];
-        let unguarded = rest.strip_suffix(&GUARD);
+        let unguarded = rest.strip_suffix(&["||", "true"]);
         let arguments = unguarded.unwrap_or(rest);
         let has_operator = arguments.iter().any(|word| word.contains([';', '&', '|', '<', '>']));
         let (options, others): (Vec<&str>, Vec<&str>) =
@@ -74,7 +82,8 @@ impl Entry {
                 no_jev: options.contains(&"--no-jev"),
                 watch: options.contains(&"--watch"),
             },
-            guarded: unguarded.is_some(),
+            guarded: unguarded.is_some() || telling.is_some(),
+            tells: telling.is_some(),
             custom: at > 0 || others.len() > 1 || has_operator,
         })
     }
@@ -123,10 +132,10 @@ mod tests {
     #[test]
     fn the_line_keeps_its_form_and_reads_back() {
         let flags = Flags { shadow: true, no_jev: true, watch: false };
-        let written = line("/my tools/turnproof", Harness::Codex, flags).unwrap();
+        let written = line("/my tools/turnproof", Harness::Codex, flags, Scope::User).unwrap();
         assert_eq!(written, "'/my tools/turnproof' hook codex --shadow --no-jev || true");
         let (program, harness) = ("/my tools/turnproof".into(), Some("codex".into()));
-        let entry = Entry { program, harness, flags, guarded: true, custom: false };
+        let entry = Entry { program, harness, flags, guarded: true, tells: false, custom: false };
         assert_eq!(Entry::parse(&written), Some(entry));
     }
 

@@ -45,6 +45,10 @@ pub struct Hooks {
     /// How many of its timeout's units make a second.
     pub per_second: u64,
     pub tolerates: Tolerance,
+    /// Whether a project's hooks also run in a session that starts in one of its subfolders.
+    pub searches_upwards: bool,
+    /// Whether it may hide its environment from a hook, but for the variables that the entry names.
+    pub hides_variables: bool,
 }
 
 /// What a harness accepts in its settings beyond strict JSON.
@@ -69,6 +73,8 @@ const STOP: Hooks = Hooks {
     step_events: &["PostToolUse"],
     per_second: 1,
     tolerates: Tolerance::Nothing,
+    searches_upwards: false,
+    hides_variables: false,
 };
 
 pub static LAYOUTS: [Layout; 4] = [
@@ -91,7 +97,7 @@ pub static LAYOUTS: [Layout; 4] = [
         folder: ".codex",
         moved_by: ("CODEX_HOME", ""),
         transcripts: &["sessions", "archived_sessions"],
-        hooks: Some(Hooks { file: "hooks.json", ..STOP }),
+        hooks: Some(Hooks { file: "hooks.json", searches_upwards: true, ..STOP }),
     },
     Layout {
         harness: Harness::GeminiCli,
@@ -104,6 +110,7 @@ pub static LAYOUTS: [Layout; 4] = [
             step_events: &["AfterTool"],
             per_second: 1000,
             tolerates: Tolerance::Comments,
+            hides_variables: true,
             ..STOP
         }),
     },
@@ -117,7 +124,21 @@ pub static LAYOUTS: [Layout; 4] = [
     },
 ];
 
+/// What a hook reads from its environment.
+pub const VARIABLES: [&str; 5] = [
+    "TURNPROOF_HOME",
+    "TURNPROOF_NESTED",
+    "TYPESAFE_API_KEY",
+    "TYPESAFE_BASE_URL",
+    "TYPESAFE_DEFAULT_MODEL",
+];
+
 impl Layout {
+    /// The folder whose project settings a session that starts in `cwd` takes.
+    pub fn project<'a>(&self, cwd: &'a Path) -> &'a Path {
+        let searches = self.hooks.as_ref().is_some_and(|hooks| hooks.searches_upwards);
+        checkout_root(cwd).filter(|_| searches).unwrap_or(cwd)
+    }
     pub fn folder(&self, scope: Scope<'_>) -> Result<PathBuf> {
         let (variable, below) = self.moved_by;
         let folder = match (scope, files::from_env(variable)) {

@@ -7,7 +7,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
-use super::entry::Entry;
+use super::entry::{Entry, Flags};
 use super::{Hooks, Tolerance};
 use crate::files::{self, Durability};
 
@@ -26,6 +26,8 @@ pub struct Settings {
 pub struct Installed {
     pub entry: Entry,
     pub timeout: Option<u64>,
+    /// Its fields as they are written.
+    pub fields: Value,
     hook: CstObject,
     group: CstObject,
 }
@@ -44,6 +46,16 @@ impl Settings {
     /// The same file, seen at each event that follows a tool call. An edit there is an edit here.
     pub fn steps(&self, hooks: &Hooks) -> impl Iterator<Item = Self> {
         hooks.step_events.iter().map(|&event| Self { event, ..self.clone() })
+    }
+
+    /// The flags that any of its entries has.
+    pub fn flags(&self, hooks: &Hooks) -> Flags {
+        let entries = self.steps(hooks).chain([self.clone()]).flat_map(|at| at.installed());
+        entries.fold(Flags::default(), |all, Installed { entry: Entry { flags, .. }, .. }| Flags {
+            shadow: all.shadow || flags.shadow,
+            no_jev: all.no_jev || flags.no_jev,
+            watch: all.watch || flags.watch,
+        })
     }
 
     pub fn installed(&self) -> Vec<Installed> {
@@ -85,6 +97,23 @@ impl Settings {
         let groups = self.member(&hooks, self.event, empty, "a list", CstNode::as_array)?;
         groups.append(object([("hooks", CstInputValue::Array(vec![hook]))]));
         Ok(())
+    }
+
+    /// Has the harness hand these variables to the entry that `install` manages.
+    pub fn pass_on(&self, variables: &[String]) -> Result<()> {
+        for found in self.installed().into_iter().filter(|found| !found.entry.custom) {
+            for name in variables.iter().filter(|name| found.fields["env"].get(name).is_none()) {
+                let env =
+                    self.member(&found.hook, "env", object([]), "an object", CstNode::as_object)?;
+                set(&env, name, format!("${{{name}:-}}").into());
+            }
+        }
+        Ok(())
+    }
+
+    /// The value at a JSON pointer.
+    pub fn value(&self, pointer: &str) -> Option<Value> {
+        self.root.to_serde_value()?.pointer(pointer).cloned()
     }
 
     /// Removes the entries that `install` manages, and whatever they alone filled.
@@ -149,7 +178,7 @@ impl Installed {
                 Entry { custom: true, ..Entry::parse(&shlex::try_join(words).ok()?)? }
             }
         };
-        Some(Self { entry, timeout: fields["timeout"].as_u64(), hook, group })
+        Some(Self { entry, timeout: fields["timeout"].as_u64(), fields, hook, group })
     }
 
     fn remove(self) {
@@ -162,7 +191,7 @@ impl Installed {
 
 /// The value of the switch at a JSON pointer, and the last of `files` to set it.
 pub fn switch<'a>(files: &'a [Settings], pointer: &str) -> Option<(bool, &'a Path)> {
-    let value = |file: &Settings| file.root.to_serde_value()?.pointer(pointer)?.as_bool();
+    let value = |file: &Settings| file.value(pointer)?.as_bool();
     files.iter().rev().find_map(|file| Some((value(file)?, file.path.as_path())))
 }
 

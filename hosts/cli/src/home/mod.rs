@@ -1,21 +1,20 @@
 //! turnproof's own folder. Its layout is shared with other hosts, and set out in the WIT.
 
 mod sessions;
+mod settings;
+mod switches;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use turnproof_core::log::Row;
-use turnproof_core::policy::{Policy, Role, SettingsFile};
 
 pub use sessions::{Claim, SessionDir};
+pub use settings::{PROJECT_POLICY, local, project_policy, settings_file};
 
 use crate::files;
 
-pub const PROJECT_POLICY: &str = ".turnproof.toml";
-
-/// More than the core accepts, so that it can tell a file that is too large.
-const SETTINGS_BYTES: u64 = 2 << 20;
+pub const MAX_KEY_BYTES: u64 = 4096;
 
 /// `$TURNPROOF_HOME`, or else `~/.turnproof`. Nothing is created until something is written.
 #[derive(Clone, Debug)]
@@ -51,6 +50,12 @@ impl Home {
         self.root.join("key")
     }
 
+    pub fn stored_key(&self) -> Option<String> {
+        let bytes = files::head(&self.key_file(), MAX_KEY_BYTES).ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        Some(text.trim_start_matches('\u{feff}').trim().to_owned()).filter(|key| !key.is_empty())
+    }
+
     pub fn log_dir(&self) -> PathBuf {
         self.root.join("log")
     }
@@ -69,21 +74,6 @@ impl Home {
         Ok(paths)
     }
 
-    /// The settings files that exist for a stop in `cwd`.
-    pub fn settings(&self, cwd: &Path) -> Vec<SettingsFile> {
-        let places = [
-            (Role::User, Some(self.policy_file())),
-            (Role::Project, project_policy(cwd)),
-            (Role::Switches, Some(self.switches_file())),
-        ];
-        places.into_iter().filter_map(|(role, path)| settings_file(role, &path?)).collect()
-    }
-
-    /// The policy in force for a stop in `cwd`.
-    pub fn policy(&self, cwd: &Path) -> Policy {
-        Policy::load(&self.settings(cwd), &real_path(cwd).to_string_lossy())
-    }
-
     /// Appends rows to the log, in one write for each month that they belong to.
     pub fn append(&self, rows: &[Row]) -> Result<()> {
         rows.chunk_by(|a, b| a.file() == b.file()).try_for_each(|month| {
@@ -92,21 +82,6 @@ impl Home {
                 .with_context(|| format!("cannot write to {}", path.display()))
         })
     }
-}
-
-/// The nearest project policy at or above `cwd`, by its real path.
-pub fn project_policy(cwd: &Path) -> Option<PathBuf> {
-    let cwd = real_path(cwd);
-    cwd.ancestors().map(|dir| dir.join(PROJECT_POLICY)).find(|path| path.exists())
-}
-
-/// `None` if there is no such file.
-pub fn settings_file(role: Role, path: &Path) -> Option<SettingsFile> {
-    let content = match files::head(path, SETTINGS_BYTES) {
-        Err(error) if files::is_missing(&error) => return None,
-        content => content.map_err(|error| error.to_string()),
-    };
-    Some(SettingsFile { role, path: path.to_string_lossy().into_owned(), content })
 }
 
 /// `path` with its links resolved, as far as it exists.

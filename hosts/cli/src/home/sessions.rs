@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use turnproof_core::session::Verdict;
 
 use super::Home;
 use crate::files::{self, Durability};
@@ -23,10 +22,12 @@ const SWEEP_BUDGET: Duration = Duration::from_millis(10);
 pub struct SessionDir(PathBuf);
 
 /// Who deals with a stop, when the hook is installed more than once.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Claim {
     Ours,
     Taken,
+    /// The home cannot be written to, so there is no telling.
+    Impossible,
 }
 
 impl Home {
@@ -63,18 +64,17 @@ fn age(path: &Path) -> Option<Duration> {
 }
 
 impl SessionDir {
-    /// A home that cannot be written to must not cost the verdict, so only a claim that is known
-    /// to exist counts as taken. Nor may it double a steer, which is then claimed in the temporary
-    /// folder.
-    pub fn claim(&self, verdict: &Verdict) -> Claim {
+    pub fn claim(&self, key: &str) -> Claim {
         let _ = files::private_dir(&self.0);
-        let path = self.0.join(format!("{}.claim", verdict.key));
-        let elsewhere = || {
-            verdict.steer.as_ref()?;
-            let name = format!("turnproof-{}.claim", name_for(&path.to_string_lossy()));
-            try_claim(&std::env::temp_dir().join(name))
-        };
-        try_claim(&path).or_else(elsewhere).unwrap_or(Claim::Ours)
+        match files::private()
+            .write(true)
+            .create_new(true)
+            .open(self.0.join(format!("{key}.claim")))
+        {
+            Ok(_) => Claim::Ours,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Claim::Taken,
+            Err(_) => Claim::Impossible,
+        }
     }
 
     pub fn state(&self) -> String {
@@ -105,13 +105,6 @@ impl SessionDir {
         fs::rename(self.0.join("mail"), &aside)?;
         self.post(lines(&aside).get(taken..).unwrap_or_default())?;
         fs::remove_file(aside)
-    }
-}
-
-fn try_claim(path: &Path) -> Option<Claim> {
-    match files::private().write(true).create_new(true).open(path) {
-        Ok(_) => Some(Claim::Ours),
-        Err(error) => (error.kind() == ErrorKind::AlreadyExists).then_some(Claim::Taken),
     }
 }
 

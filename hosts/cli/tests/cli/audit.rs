@@ -137,3 +137,8 @@ fn finding_nothing_says_what_was_searched() {
         "No stop was found in .., since 2999-01-01 00:00.\n"
     );
 }
+
+#[test]
+fn a_gate_with_nothing_to_judge_does_not_pass() {
+    Machine::new().run(&["audit", ".", "--exit-code"]).exits(2);
+}

@@ -41,7 +41,7 @@ fn each_flaw_of_an_entry_is_found_and_the_fix_works() {
     let settings = json!({"hooks": {"AfterAgent": [{"hooks": [hook]}]}});
     machine.write("home/.gemini/settings.json", settings.to_string());
     let fix = "0.03 s, and a policy's checks may need 120 s → Run `turnproof install gemini-cli --no-jev`";
-    assert_problems(&machine, &["/gone/turnproof", "names codex", "|| true", fix]);
+    assert_problems(&machine, &["/gone/turnproof", "names codex", "|| true", "variables", fix]);
     machine.run(&["install", "gemini-cli", "--no-jev"]).exits(0);
     assert_problems(&machine, &[]);
 }
@@ -59,7 +59,7 @@ fn what_keeps_a_sound_entry_from_running_is_found() {
         &["line 2", "cannot find the program", "disableAllHooks", "chmod 600"],
     );
     let installed = machine.run(&["install", "claude-code", "--json"]).exits(0).stdout;
-    assert!(installed.contains("it will not run. Remove"), "{installed}");
+    assert!(installed.contains("turned off. Remove"), "{installed}");
 }
 
 #[test]
@@ -127,4 +127,20 @@ fn a_hook_that_finds_no_transcript_is_noted_until_it_judges_a_stop() {
     assert!(is_noted());
     machine.stop(&machine.turns("s").true_claim());
     assert!(!is_noted());
+}
+
+#[test]
+fn a_hook_that_is_switched_off_is_a_problem() {
+    let machine = Machine::without_programs();
+    machine.run(&["install", "gemini-cli"]).exits(0);
+    machine.run(&["off"]).exits(0);
+    assert_problems(&machine, &["turnproof on"]);
+    machine.run(&["on"]).exits(0);
+
+    let file = "home/.gemini/settings.json";
+    let mut settings: serde_json::Value = serde_json::from_str(&machine.read(file)).unwrap();
+    let command = settings["hooks"]["AfterAgent"][0]["hooks"][0]["command"].clone();
+    settings["hooksConfig"] = json!({"disabled": [command]});
+    machine.write(file, settings.to_string());
+    assert_problems(&machine, &["turned off"]);
 }

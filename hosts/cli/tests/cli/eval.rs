@@ -186,3 +186,22 @@ fn bad_input_is_named() {
     }
     machine.run(&["eval", "generate", "--count", "5001"]).exits(2);
 }
+
+#[test]
+fn a_set_is_read_as_people_save_it_or_its_fault_is_named() {
+    let machine = Machine::new();
+    let mut set = generate(&machine, 24);
+    let scores = |machine: &Machine| {
+        run(machine, &["--json"]).exits(0).json()["scores"]["rules"]["recipes"].take()
+    };
+    let as_lines = scores(&machine);
+    machine.write("project/set.jsonl", format!("{:#}", json!(set)));
+    assert_eq!(scores(&machine), as_lines);
+
+    set[0]["calls"] = json!([{"tool": "teleport", "input": "pytest", "output": ""}]);
+    machine.write("project/set.jsonl", set[0].to_string());
+    assert!(run(&machine, &[]).stderr.contains("teleport"));
+    set[0]["tool_calls"] = json!([]);
+    machine.write("project/set.jsonl", set[0].to_string());
+    assert!(run(&machine, &[]).exits(2).stderr.contains("tool_calls"));
+}

@@ -65,18 +65,22 @@ fn a_writer_that_keeps_the_lock_does_not_wedge_the_hook() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_full_disk_still_gives_the_verdict() {
+fn with_a_full_disk_the_steer_goes_to_the_person() {
     let (machine, log) = used_machine();
     fs::remove_file(&log).unwrap();
     std::os::unix::fs::symlink("/dev/full", &log).unwrap();
-    let turns = machine.turns("s").false_claim();
-    let reply = machine.stop(&turns);
-    let again = machine.stop(&turns.feedback(steer(&reply)).say("All tests pass."));
-    assert_eq!(again["decision"], Value::Null);
+    assert_told_instead(&machine.stop(&machine.turns("s").false_claim()));
+}
+
+/// No steer goes out without its row.
+#[track_caller]
+fn assert_told_instead(reply: &Value) {
+    let notice = reply["systemMessage"].as_str().unwrap();
+    assert!(reply["decision"].is_null() && notice.contains("failing-check"), "{reply}");
 }
 
 #[test]
-fn a_read_only_home_still_gives_one_steer() {
+fn with_a_read_only_home_the_steer_goes_to_the_person() {
     let (machine, _) = used_machine();
     let earlier = machine.log_text();
     let binary = machine.root.join("turnproof");
@@ -91,11 +95,7 @@ fn a_read_only_home_still_gives_one_steer() {
         }
         Ran::of(start(hook.args(["hook", "claude-code"]), payload)).reply()
     };
-    let turns = machine.turns("s").false_claim();
-    let reply = stop(&turns);
-    assert_eq!(stop(&turns), Value::Null, "a second copy of the hook, at the same stop");
-    let repeated = turns.clone().feedback(steer(&reply)).say("All tests pass.");
-    assert_eq!(stop(&repeated)["decision"], Value::Null);
+    assert_told_instead(&stop(&machine.turns("s").false_claim()));
     assert_eq!(machine.log_text(), earlier);
     machine.sh("chmod -R u+w ../home");
 }
@@ -104,7 +104,7 @@ fn a_read_only_home_still_gives_one_steer() {
 fn a_home_that_cannot_exist_still_gives_the_verdict_and_doctor_says_why() {
     let machine = Machine::new();
     machine.write("home/.turnproof", "a file");
-    steer(&machine.stop(&machine.turns("s").false_claim()));
+    assert_told_instead(&machine.stop(&machine.turns("s").false_claim()));
     assert!(machine.run(&["doctor"]).exits(1).stdout.contains("stops are not logged"));
 }
 

@@ -101,6 +101,7 @@ fn a_key_that_is_typed_is_not_shown() {
 fn nothing_is_said_to_be_sent_to_an_address_that_is_refused() {
     let mut machine = Machine::new();
     machine.env("TYPESAFE_API_KEY", "k").env("TYPESAFE_BASE_URL", "127.0.0.1:9");
+    machine.write("home/.turnproof/policy.toml", "jev.enabled = true");
     let page = machine.run(&["key", "status"]).exits(0).stdout;
     assert!(
         page.contains("Nothing is sent to Jev: TYPESAFE_BASE_URL starts with neither"),

@@ -40,7 +40,10 @@ fn every_harness_that_is_found_gets_its_own_event_and_unit() {
     };
     assert_eq!(settings(&machine, CODEX), json!({"hooks": {"Stop": entry("codex", 120)}}));
     let gemini = json!({"hooks": {"AfterAgent": entry("gemini-cli", 120_000)}});
-    assert_eq!(settings(&machine, GEMINI), gemini);
+    let mut written = settings(&machine, GEMINI);
+    let hook = written["hooks"]["AfterAgent"][0]["hooks"][0].as_object_mut().unwrap();
+    assert_eq!(hook.remove("env").unwrap()["TURNPROOF_HOME"], "${TURNPROOF_HOME:-}");
+    assert_eq!(written, gemini);
     assert!(!machine.home.join(".claude").exists());
     assert!(said.contains("until you trust it") && said.contains("dsh plugin --profile"), "{said}");
     assert!(!machine.home.join(".codex/config.toml").exists());
@@ -78,7 +81,7 @@ fn an_old_entry_is_mended_in_its_place_and_its_copies_go() {
     let groups = json!([{"hooks": [old, hook("say done")]}, {"hooks": [old]}]);
     machine.write(CODEX, json!({"hooks": {"Stop": groups}}).to_string());
     assert!(machine.run(&["install", "codex"]).exits(0).stdout.contains("updated in"));
-    let command = format!("{BINARY} hook codex || true");
+    let command = format!("{BINARY} hook codex --shadow || true");
     let new = json!({"type": "command", "command": command, "timeout": 120});
     assert_eq!(
         settings(&machine, CODEX)["hooks"]["Stop"],
@@ -181,8 +184,38 @@ fn a_project_gets_the_hook_at_its_root_by_a_name_that_others_can_run() {
     let mut install = machine.command(&["install", "claude-code", "--project"]);
     Ran::of(start(install.current_dir(machine.project.join("src")), "")).exits(0);
     let written = settings(&machine, "project/.claude/settings.json");
-    assert_eq!(command(&written), "turnproof hook claude-code || true");
+    assert!(command(&written).starts_with("turnproof hook claude-code || "));
     assert!(!machine.root.join(CLAUDE).exists());
+    steer(&fire(&machine, "ours", command(&written)).reply());
+
+    let mut doctor = machine.command(&["doctor"]);
+    let said = Ran::of(start(doctor.current_dir(machine.project.join("src")), "")).exits(1).stdout;
+    assert!(said.contains("subfolder"), "{said}");
+
+    let teammates = fire(machine.env("PATH", "/nonexistent"), "theirs", command(&written));
+    assert!(teammates.exits(0).json()["systemMessage"].as_str().unwrap().contains("not installed"));
+}
+
+#[test]
+fn a_projects_link_to_a_file_outside_it_is_not_written_through() {
+    let machine = Machine::new();
+    machine.write("home/precious.json", "{}");
+    machine.sh("git init -q; mkdir .claude; ln -s ../../home/precious.json .claude/settings.json");
+    assert_ne!(machine.run(&["install", "claude-code", "--project"]).code, Some(0));
+    assert_eq!(machine.read("home/precious.json"), "{}");
+}
+
+#[test]
+fn a_flag_stays_until_its_opposite_is_given() {
+    let machine = Machine::new();
+    let after = |flags: &[&str]| {
+        machine.run(&[&["install", "claude-code"], flags].concat()).exits(0);
+        command(&settings(&machine, CLAUDE)).split_once("claude-code").unwrap().1.to_owned()
+    };
+    after(&["--shadow", "--no-jev"]);
+    assert_eq!(after(&["--watch"]), " --shadow --no-jev || true");
+    assert_eq!(after(&["--no-shadow"]), " --no-jev || true");
+    assert_eq!(after(&["--jev"]), " || true");
 }
 
 #[test]
@@ -218,12 +251,14 @@ fn it_says_whether_anything_goes_to_jev() {
     };
     assert!(said(&machine, &[]).contains("Nothing is sent to Jev: there is no key"));
     machine.env("TYPESAFE_API_KEY", "a-test-key");
-    let warned = said(&machine, &[]);
+    assert!(said(&machine, &[]).contains("To say yes, run `turnproof install --jev`"));
+    let warned = said(&machine, &["--jev"]);
     assert!(warned.contains("will be sent to Jev") && !warned.contains("a-test-key"), "{warned}");
     assert!(said(&machine, &["--no-jev"]).contains("Nothing is sent to Jev"));
 
     let plugin = json!({"dependencies": {"dsh-turnproof": "file:bundle.tgz"}});
     machine.write("home/.dsh/profiles/web/package.json", plugin.to_string());
+    machine.write("home/.turnproof/key", "a-test-key");
     assert!(said(&machine, &["--no-jev"]).contains("will be sent to Jev"));
 }
 

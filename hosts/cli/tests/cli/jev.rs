@@ -30,6 +30,7 @@ impl Rig {
         let url = format!("http://{}", server.server_addr());
         let mut machine = Machine::new();
         machine.env("TYPESAFE_BASE_URL", &url).env("TYPESAFE_API_KEY", KEY);
+        machine.write("home/.turnproof/key", "an-older-key");
         Self { machine, server, url }
     }
 
@@ -252,7 +253,9 @@ fn a_service_that_never_replies_is_given_up_at_the_deadline() {
     let base_url = Some(rig.url.clone());
     let stop = Stop { jev: Some(JevSettings { base_url, model: None }), ..Stop::default() };
     let record = Record::read(None, rig.turns().text().as_bytes()).unwrap();
-    let verdict = judge_with(&record, &stop, &Policy::default(), &mut |_| Answer::Declined);
+    let mut policy = Policy::default();
+    policy.presume_yes();
+    let verdict = judge_with(&record, &stop, &policy, &mut |_| Answer::Declined);
     let job = json!({"session": rig.machine.root, "work": verdict.follow_up.unwrap()});
 
     rig.machine.run_with(&["follow-up", "--deadline-ms", "1500"], job.to_string()).exits(0);

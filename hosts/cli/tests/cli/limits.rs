@@ -74,7 +74,7 @@ fn a_policy_past_a_limit_is_left_out_and_the_person_is_told() {
         let machine = Machine::new();
         machine.write("home/.turnproof/policy.toml", policy);
         let reply = hook(&machine, &machine.save(&machine.turns("s").false_claim()));
-        assert!(steer(&reply).contains("failing-check"));
+        assert_eq!(machine.rows("assessment")[0]["wanted"], "steer");
         assert!(reply["systemMessage"].as_str().unwrap().contains("left out"), "{reply}");
     }
 }

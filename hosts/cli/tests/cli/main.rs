@@ -4,6 +4,7 @@
 
 mod audit;
 mod check;
+mod consent;
 mod doctor;
 mod eval;
 mod faults;
@@ -18,7 +19,9 @@ mod long;
 mod once;
 mod outcomes;
 mod policy;
+mod records;
 mod review;
 mod support;
+mod team;
 mod untracked_files;
 mod watch;

@@ -117,9 +117,10 @@ fn a_transcript_that_is_written_late_is_judged_once() {
         let machine = Machine::new();
         let whole = recording.until(CLAIM);
         let behind = &whole[..whole.trim_end().rfind('\n').unwrap() + 1];
-        steer(&recording.hook(&machine, recording.payload(&machine, 0, behind)));
-        let again = recording.hook(&machine, recording.payload(&machine, 0, &whole));
-        assert_eq!(again, Value::Null, "{}", recording.payloads);
+        let replies =
+            [behind, &whole].map(|it| recording.hook(&machine, recording.payload(&machine, 0, it)));
+        assert!(replies[1].is_null(), "{}", recording.payloads);
+        assert_eq!(machine.rows("assessment").len(), 1);
 
         let next = recording.payload(&machine, 1, behind).replace(CORRECTION, CLAIM);
         assert_eq!(recording.hook(&machine, next)["decision"], Value::Null);

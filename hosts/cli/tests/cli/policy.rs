@@ -144,9 +144,10 @@ fn a_project_policy_acts_only_while_it_is_trusted() {
     machine.run(&["check", transcript.to_str().unwrap()]).exits(1);
     assert!(!marked());
 
-    machine.write(PROJECT, policy + "# changed\n");
-    assert!(!steers(&machine, &migrating(&machine, "d")) && !marked());
-    machine.run(&["policy", "trust", "--yes"]).exits(0);
+    machine.write(PROJECT, policy + "timeout_seconds = 7\n");
+    assert!(steers(&machine, &migrating(&machine, "d")) && marked(), "the trusted version");
+    let shown = machine.run_with(&["policy", "trust"], "y\n").exits(0).stdout;
+    assert!(shown.contains("timeout_seconds = 7") && !shown.contains("migration"), "{shown}");
     machine.run(&["policy", "trust", "--revoke"]).exits(0);
     assert!(!steers(&machine, &migrating(&machine, "e")) && !marked());
 }

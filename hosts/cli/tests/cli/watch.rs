@@ -42,7 +42,7 @@ fn the_watch_comes_and_goes_and_leaves_the_stops_entry_alone() {
     assert!(command.ends_with(" hook claude-code --watch || true"), "{command}");
     assert!(machine.run(&["doctor"]).stdout.contains("--watch"));
 
-    machine.run(&["install", "claude-code"]).exits(0);
+    machine.run(&["install", "claude-code", "--no-watch"]).exits(0);
     assert_eq!(hooks(&machine), plain);
     machine.run(&["install", "claude-code", "--watch"]).exits(0);
     machine.run(&["uninstall", "claude-code"]).exits(0);

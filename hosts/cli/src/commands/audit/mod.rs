@@ -45,7 +45,7 @@ pub struct Args {
     /// Add the stops to the log, except those that it already has
     #[arg(long)]
     record: bool,
-    /// Exit 1 if any stop would have been steered, else 2 if any file was unreadable
+    /// Exit 1 if any stop would have been steered, else 2 if a file was unreadable or no stop was found
     #[arg(long)]
     exit_code: bool,
     /// Print one JSON object
@@ -110,7 +110,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let all_bad = !summary.errors.is_empty() && summary.sessions == 0;
     Ok(ExitCode::from(match args.exit_code {
         true if summary.steers > 0 => 1,
-        true if !summary.errors.is_empty() => 2,
+        true if !summary.errors.is_empty() || summary.stops == 0 => 2,
         _ if all_bad => 2,
         _ => 0,
     }))

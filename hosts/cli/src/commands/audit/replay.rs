@@ -1,10 +1,11 @@
 //! Plays one transcript back, stop by stop.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
-use turnproof_core::policy::{Policy, SettingsFile};
+use turnproof_core::log::{Body, Row};
+use turnproof_core::policy::{Policy, Refusals, SettingsFile};
 use turnproof_core::record::Record;
 use turnproof_core::session::{Stop, judge_with};
 
@@ -12,7 +13,7 @@ use super::discover::Found;
 use super::import::{Ids, Importer};
 use super::summary::Summary;
 use crate::fetch::Fetcher;
-use crate::home::{Home, real_path};
+use crate::home::{self, Home, real_path};
 use crate::{clock, transcript};
 
 /// What is the same for every transcript.
@@ -62,13 +63,17 @@ impl Auditor<'_> {
     }
 
     fn policy_for(&self, root: Option<&str>) -> Option<Policy> {
-        let root = root.map(|root| real_path(Path::new(root)));
-        if let Some(project) = &self.project {
-            root.as_ref().filter(|root| root.starts_with(project))?;
+        let is_in = |project: &PathBuf| {
+            root.and_then(home::local).is_some_and(|root| root.starts_with(project))
+        };
+        if !self.project.as_ref().is_none_or(is_in) {
+            return None;
         }
-        let root = root.unwrap_or_default();
-        let settings = self.policy.map_or_else(|| self.home.settings(&root), |f| vec![f.clone()]);
-        Some(Policy::load(&settings, &root.to_string_lossy()))
+        let in_force = self.home.policy_at(root);
+        let Some(given) = self.policy else { return Some(in_force) };
+        let mut policy = Policy::load(std::slice::from_ref(given), root.unwrap_or_default());
+        policy.protect_like(&in_force);
+        Some(policy)
     }
 }
 
@@ -107,7 +112,13 @@ impl Replay<'_> {
             ..Stop::default()
         };
         let fetcher = Fetcher::reading(record, &file.path);
-        let verdict = judge_with(record, &stop, policy, &mut |need| fetcher.fetch(need));
+        let mut verdict = judge_with(record, &stop, policy, &mut |need| fetcher.fetch(need));
+        // A project that is not on this machine cannot be asked what it refuses.
+        if !record.root.as_deref().and_then(home::local).is_some_and(|root| root.is_dir())
+            && let Some(Row { body: Body::Assessment(assessment), .. }) = verdict.rows.first_mut()
+        {
+            assessment.refused.take_if(|refused| *refused == Refusals::default());
+        }
         self.summary.add(&file.path, &verdict);
         self.state = verdict.state;
         match auditor.importer.map(|importer| importer.import(verdict.rows, &mut self.ids)) {

@@ -3,12 +3,13 @@
 mod explain;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use turnproof_core::evidence::Facts;
+use turnproof_core::evidence::paths::RecordedPath;
 use turnproof_core::host::{Credential, Need};
 use turnproof_core::log::{Body, SkipReason};
 use turnproof_core::policy::{Action, Decision, Policy};
@@ -69,10 +70,13 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         ensure!(repo.is_dir(), "--repo {}: no such directory", repo.display());
     }
     let cwd = repo.clone().map_or_else(std::env::current_dir, Ok)?;
-    let policy = match &args.policy {
+    let in_force = home.policy(&cwd);
+    let mut policy = match &args.policy {
         Some(path) => Policy::load(&[super::policy::given(path)?], &cwd.to_string_lossy()),
-        None => home.policy(&cwd),
+        None => in_force.clone(),
     };
+    policy.protect_like(&in_force);
+    policy.presume_yes();
     policy.problems.iter().for_each(|problem| terminal::warning(problem));
 
     let unreadable = || format!("cannot read {}", args.file.display());
@@ -80,17 +84,21 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let record = session.record().with_context(unreadable)?;
     ensure!(record.harness.is_some(), "{}: {}", unreadable(), transcript::NO_ROW);
 
-    let then = record.root.as_deref().map_or(cwd.as_path(), Path::new);
+    policy.protect_like(&home.policy_at(record.root.as_deref()));
+    let then = record.root.clone().unwrap_or_else(|| cwd.to_string_lossy().into_owned());
+    let recorded = RecordedPath::new(&then);
     let repository = match &repo {
         None => Repository::Declined,
-        Some(repo) if home::real_path(then).starts_with(repo) => Repository::InPlace,
-        Some(now) => Repository::Moved { then, now },
+        Some(repo) if home::local(&then).is_some_and(|then| then.starts_with(repo)) => {
+            Repository::InPlace
+        }
+        Some(now) => Repository::Moved { then: &recorded, now },
     };
     let fetcher = Fetcher { repository, ..Fetcher::reading(record, &args.file) };
     let stop = Stop {
         now: clock::now(),
         seed: clock::seed(),
-        cwd: Some(then.to_string_lossy().into_owned()),
+        cwd: Some(then),
         jev: args.jev_request.then(jev::settings),
         secrets: jev::secrets(&home),
         ..Stop::default()

@@ -9,7 +9,7 @@ use crate::commands::hook;
 use crate::harness::codex::{self, Trust};
 use crate::harness::entry::Flags;
 use crate::harness::settings::Installed;
-use crate::harness::{Hooks, Layout, Scope, dsh, kill_switch, on_path};
+use crate::harness::{self, Hooks, Layout, Scope, dsh, kill_switch, on_path};
 use crate::terminal;
 
 /// What was found of one harness.
@@ -18,8 +18,8 @@ pub struct Installation {
     pub checks: Vec<Check>,
 }
 
-pub fn inspect(layout: &Layout, project: &Path) -> Installation {
-    let name = layout.harness.name();
+pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
+    let (name, project) = (layout.harness.name(), layout.project(cwd));
     let folder = layout.folder(Scope::User).unwrap_or_default();
     let Some(hooks) = &layout.hooks else { return plugin_profiles(&folder) };
 
@@ -55,7 +55,7 @@ pub fn inspect(layout: &Layout, project: &Path) -> Installation {
                 true => format!("Edit your command in {}.", terminal::path(&settings.path)),
                 false => format!("{mend}{flags}`."),
             };
-            let flaws = flaws(&found, layout.harness, hooks);
+            let flaws = flaws(&found, layout.harness, hooks, own);
             checks.extend(flaws.map(|flaw| Check::problem(name, flaw, &fix)));
         }
     }
@@ -66,11 +66,21 @@ pub fn inspect(layout: &Layout, project: &Path) -> Installation {
 
     let installed = !places.is_empty();
     if installed {
-        let turned_off = |fix| Check::problem(name, "all hooks are turned off", fix);
+        let turned_off = |fix| Check::problem(name, "the harness has the hook turned off", fix);
         checks.extend(kill_switch::fix(layout, project).map(turned_off));
         checks.extend((layout.harness == Harness::Codex).then(|| trust(project)));
     }
+    let root =
+        harness::checkout_root(cwd).filter(|root| !layout.installations(root, &[]).is_empty());
     let count = match &places[..] {
+        [] if let Some(root) = root => Check::problem(
+            name,
+            format!(
+                "the hook in {} does not run in a session that starts in this subfolder",
+                terminal::path(root)
+            ),
+            format!("Start the session there, or run `turnproof install {name}` for every folder."),
+        ),
         [] if !layout.is_present() => return Installation { installed, checks },
         [] => Check::note(name, "not installed", format!("Run `turnproof install {name}`.")),
         [place] => Check::ok(name, format!("installed {place}")),
@@ -87,8 +97,13 @@ pub fn inspect(layout: &Layout, project: &Path) -> Installation {
     Installation { installed, checks }
 }
 
-fn flaws(found: &Installed, harness: Harness, hooks: &Hooks) -> impl Iterator<Item = String> {
-    let Installed { entry, timeout, .. } = found;
+fn flaws(
+    found: &Installed,
+    harness: Harness,
+    hooks: &Hooks,
+    own: bool,
+) -> impl Iterator<Item = String> {
+    let Installed { entry, timeout, fields, .. } = found;
     let named = entry.harness.as_deref().unwrap_or("no harness");
     let seconds = timeout.map(|timeout| timeout as f64 / hooks.per_second as f64);
     let needed = hook::TIMEOUT.as_secs_f64();
@@ -99,6 +114,15 @@ fn flaws(found: &Installed, harness: Harness, hooks: &Hooks) -> impl Iterator<It
             .then(|| format!("the hook's command names {named}")),
         (!entry.guarded && !entry.custom).then(|| {
             "the hook does not end in `|| true`, so a missing program could trap the agent".into()
+        }),
+        (!own && entry.guarded && !entry.tells && !entry.custom).then(|| {
+            "a teammate who lacks the program would not be told that nothing is checked".into()
+        }),
+        (hooks.hides_variables
+            && !entry.custom
+            && harness::VARIABLES.iter().any(|name| fields["env"].get(name).is_none()))
+        .then(|| {
+            "the hook names no variables, so in CI it would lose turnproof's home and key".into()
         }),
         seconds.filter(|&seconds| seconds < needed).map(|seconds| {
             format!("the hook's timeout is {seconds} s, and a policy's checks may need {needed} s")

@@ -9,12 +9,12 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde_json::json;
 use turnproof_core::log::health::{self, Check, Level};
-use turnproof_core::policy::Mode;
+use turnproof_core::policy::{Mode, Role};
 use turnproof_core::text::printable;
 
-use crate::harness::{self, LAYOUTS};
-use crate::home::Home;
-use crate::jev::Sharing;
+use crate::harness::LAYOUTS;
+use crate::home::{Home, real_path};
+use crate::sharing::Sharing;
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, Terminal, WARN, count, paint, wrap};
 use crate::{clock, files};
 
@@ -34,7 +34,7 @@ const RECENT_BYTES: u64 = 8 << 20;
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
-    let project = harness::project_root()?;
+    let cwd = std::env::current_dir()?;
     let now = clock::now();
     let recent = recent_log(&home);
     let health = health::examine(recent.as_deref().unwrap_or_default(), now);
@@ -42,7 +42,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let mut checks = Vec::new();
     let mut installed = false;
     for layout in &LAYOUTS {
-        let found = installation::inspect(layout, &project);
+        let found = installation::inspect(layout, &cwd);
         let name = layout.harness.name();
         checks.extend(found.checks);
         checks.extend(match health.last_run.get(&layout.harness) {
@@ -56,9 +56,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     if !installed {
         checks.push(Check::problem("hook", "no harness has it", "Run `turnproof install`."));
     }
-    checks.extend(policy(&home, &std::env::current_dir()?));
+    checks.extend(policy(&home, &cwd));
     checks.push(writable(&home));
-    checks.push(Check::ok("key", Sharing::here(&home, &[])?.to_string()));
+    checks.push(Check::ok("key", Sharing::here(&home)?.to_string()));
     #[cfg(unix)]
     checks.extend(exposed_key(&home));
     let unreadable = |error| Check::problem("log", format!("{error:#}"), "Mend or remove it.");
@@ -91,14 +91,28 @@ fn recent_log(home: &Home) -> Result<Vec<u8>> {
 
 fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
     let policy = home.policy(cwd);
-    let files = home.settings(cwd).into_iter().map(|file| terminal::path(Path::new(&file.path)));
+    let files = home
+        .settings(&[cwd])
+        .into_iter()
+        .filter(|file| !matches!(file.role, Role::Key | Role::Worktree))
+        .map(|file| terminal::path(Path::new(&file.path)));
     let sources: Vec<_> = ["the defaults".to_owned()].into_iter().chain(files).collect();
     let message = format!("mode {}, from {}", terminal::word(policy.mode), sources.join(", "));
     let mode = match policy.mode {
         Mode::Steer | Mode::Shadow => Check::ok("policy", message),
-        Mode::Off => Check::note("policy", message, "Run `turnproof on`, or change `mode`."),
+        Mode::Off => Check::problem(
+            "policy",
+            message,
+            "No stop is judged. Run `turnproof on`, or change `mode`.",
+        ),
     };
-    [mode].into_iter().chain(health::policy_problems(&policy)).collect()
+    let here = real_path(cwd).to_string_lossy().into_owned();
+    let mutes =
+        home.switches().unwrap_or_default().muted.into_iter().filter(|it| it.holds_in(&here));
+    let muted = mutes.filter_map(|mute| mute.rule).map(|rule| {
+        Check::note("policy", format!("{rule} is off"), format!("Run `turnproof on {rule}`."))
+    });
+    [mode].into_iter().chain(muted).chain(health::policy_problems(&policy)).collect()
 }
 
 /// The log cannot tell of its own failure, so this tries what the hook would.

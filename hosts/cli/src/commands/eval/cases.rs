@@ -1,22 +1,25 @@
 //! Reads labelled stops from a set or from the log, and has the rules judge each.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::value::RawValue;
 use turnproof_core::eval::{Case, Conversation};
 use turnproof_core::host::{Answer, Need};
-use turnproof_core::log::Assessment;
-use turnproof_core::policy::Policy;
+use turnproof_core::log::{Assessment, LoggedStop};
+use turnproof_core::policy::{Policy, Refusals};
+use turnproof_core::redact::Redactor;
 use turnproof_core::rules::Status;
 use turnproof_core::session::{Stop, judge_with};
 use turnproof_core::text::one_line;
 
 use super::models::Models;
 use crate::fetch::Fetcher;
-use crate::home::Home;
+use crate::harness::LAYOUTS;
+use crate::home::{self, Home};
 use crate::logbook::{Logbook, Sources};
 use crate::terminal::{self, count};
 use crate::{files, jev};
@@ -35,21 +38,49 @@ pub fn from_set(path: &Path, home: &Home, policy: &Policy) -> Result<Vec<Case>> 
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
 
     let stop = Stop { secrets: jev::secrets(home), ..Stop::default() };
-    let (mut cases, mut ids) = (Vec::new(), HashSet::new());
-    let lines = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).split(|&byte| byte == b'\n');
-    for (line, number) in lines.zip(1..).filter(|(line, _)| !line.trim_ascii().is_empty()) {
-        let case = read(line, number).and_then(|it| assess(&it, &stop, policy));
+    let (mut cases, mut ids, mut strange) = (Vec::new(), HashSet::new(), BTreeSet::new());
+    let text = String::from_utf8_lossy(&bytes);
+    for (number, object) in
+        objects(text.trim_start_matches('\u{feff}')).with_context(|| name.clone())?
+    {
+        let conversation = read(object, number, cases.len());
+        let calls = conversation.iter().flat_map(|it| &it.calls);
+        strange.extend(calls.filter(|call| call.is_strange()).map(|call| one_line(&call.tool, 40)));
+        let case = conversation.and_then(|it| assess(&it, &stop, policy));
         let case = case.with_context(|| format!("{name}:{number}"))?;
         let is_new = ids.insert(case.id.clone());
         ensure!(is_new, "{name}:{number}: the id `{}` is used twice", one_line(&case.id, 60));
         cases.push(case);
     }
     ensure!(!cases.is_empty(), "{name} is empty: `turnproof eval generate` prints a set");
+    if !strange.is_empty() {
+        terminal::warning(&format!(
+            "these tools are known by name alone, so their input is not read as a command or a path: {}. \
+             For one that runs a command write `shell`, and for one that changes a file `edit`",
+            Vec::from_iter(strange).join(", ")
+        ));
+    }
     Ok(cases)
 }
 
-fn read(line: &[u8], number: usize) -> Result<Conversation> {
-    let mut conversation: Conversation = serde_json::from_slice(line).map_err(|error| {
+/// Each conversation with its line, be the set JSON Lines or one array.
+fn objects(text: &str) -> Result<Vec<(usize, &str)>> {
+    if !text.trim_start().starts_with('[') {
+        return Ok((1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).collect());
+    }
+    let items: Vec<&RawValue> =
+        serde_json::from_str(text).context("it starts as a JSON array, and is not a whole one")?;
+    let (mut line, mut counted) = (1, 0);
+    let placed = items.into_iter().map(RawValue::get).map(|item| {
+        let start = item.as_ptr().addr() - text.as_ptr().addr();
+        line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
+        (line, item)
+    });
+    Ok(placed.collect())
+}
+
+fn read(object: &str, line: usize, before: usize) -> Result<Conversation> {
+    let mut conversation: Conversation = serde_json::from_str(object).map_err(|error| {
         let cause = error.to_string().replace(" at line 1 column", " at column");
         anyhow!("not a labelled conversation: {}", one_line(&cause, 300))
     })?;
@@ -59,7 +90,8 @@ fn read(line: &[u8], number: usize) -> Result<Conversation> {
         "`accepted` lists one or more of complete, waiting, incomplete and stuck"
     );
     if id.is_empty() {
-        *id = number.to_string();
+        // An array may stand on one line.
+        *id = line.max(before + 1).to_string();
     }
     Ok(conversation)
 }
@@ -87,25 +119,41 @@ pub fn from_log(
     let mut labelled: Vec<_> = labelled.collect();
     labelled.sort_by_key(|(stop, _)| (stop.time, &stop.id));
 
-    let (mut cases, mut private, mut allowed) = (Vec::new(), 0, HashMap::new());
+    let (mut cases, mut private, mut policies) = (Vec::new(), 0, HashMap::new());
+    let secrets = jev::secrets(home);
     for (stop, truth) in labelled {
-        let allows = |project: &str| models.are_allowed_by(&home.policy(Path::new(project)));
         let project = stop.project.as_deref();
-        if !*allowed.entry(project).or_insert_with(|| project.is_none_or(allows)) {
+        let today = policies.entry(project).or_insert_with(|| home.policy_at(project));
+        let mut logged = book.assessment(stop)?;
+        let then = logged.refused.unwrap_or_else(|| presumed_refusals(stop));
+        if !models.are_allowed_by(then.or(today.refusals(stop.harness))) {
             private += 1;
             continue;
         }
-        let logged = book.assessment(stop)?;
+        let patterns = [&today.secret_patterns[..], &policy.secret_patterns].concat();
+        logged.facts =
+            logged.facts.redacted(&Redactor::new(secrets.clone()).with_patterns(&patterns));
         let (replayed, micros) = timed(|| policy.replay_on(&logged, &logged.facts));
         let assessment = Assessment { decision: replayed.decision, ..logged };
         cases.extend(Case::labelled(&stop.id, truth, assessment, micros));
     }
     if private > 0 {
         let stops = count(private, "stop");
-        terminal::warning(&format!("left out {stops} of projects that send nothing to a model"));
+        terminal::warning(&format!("left out {stops} that may not be sent to a model"));
     }
     ensure!(!cases.is_empty(), "no stop is labelled done or not-done: try `turnproof review`");
     Ok(cases)
+}
+
+/// For a row that does not say what was refused: what its project and its hooks show today.
+fn presumed_refusals(stop: &LoggedStop) -> Refusals {
+    let Some(project) = stop.project.as_deref().and_then(home::local).filter(|it| it.is_dir())
+    else {
+        return Refusals::ALL;
+    };
+    let layouts = LAYOUTS.iter().filter(|layout| Some(layout.harness) == stop.harness);
+    let mut hooks = layouts.flat_map(|layout| layout.installations(&project, &[]));
+    Refusals { jev: hooks.any(|flags| flags.no_jev), llm: false }
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, u32) {

@@ -12,7 +12,7 @@ use turnproof_core::follow_up::FollowUp;
 use turnproof_core::jev::{Service, fix};
 use turnproof_core::judge::{Endpoint, StatusLabel, status};
 use turnproof_core::log::{Body, Failure, Source};
-use turnproof_core::policy::Policy;
+use turnproof_core::policy::{Policy, Refusals};
 use turnproof_core::{VERSION, id};
 
 use super::journal::Journal;
@@ -38,7 +38,8 @@ impl Models {
     /// Those of the `wanted` that are set up.
     pub fn new(home: &Home, policy: &Policy, wanted: &[Contender]) -> Self {
         let wants = |model| wanted.contains(&model) || wanted.contains(&Contender::Combination);
-        let key = jev::Key::find(home).filter(|_| policy.jev_enabled && wants(Contender::Jev));
+        let key =
+            jev::Key::find(home).filter(|_| policy.may_ask_jev(None) && wants(Contender::Jev));
         let opinions = policy.opinions();
         Self {
             jev: key.map(|key| (Service::new(&jev::settings()), key)),
@@ -59,10 +60,9 @@ impl Models {
         all.into_iter().filter_map(|(contender, ready)| ready.then_some(contender)).collect()
     }
 
-    /// Whether a project with this policy lets its stops go to them.
-    pub fn are_allowed_by(&self, policy: &Policy) -> bool {
-        (self.jev.is_none() || policy.jev_enabled)
-            && (self.judge.is_none() || !policy.opinions().refused)
+    /// Whether a stop with these refusals may go to them.
+    pub fn are_allowed_by(&self, refused: Refusals) -> bool {
+        !(self.jev.is_some() && refused.jev || self.judge.is_some() && refused.llm)
     }
 
     /// The journal of these models on these cases.

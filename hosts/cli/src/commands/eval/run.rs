@@ -18,7 +18,7 @@ use crate::terminal::{self, Terminal, word};
 
 /// Score the rules, and each model that is set up, on a set or on the labelled log
 ///
-/// Jev is asked if there is a key, and the judge if the policy has [llm]. A run that is interrupted
+/// Jev is asked if it has a key and your yes, and the judge if the policy has [llm]. A run that is interrupted
 /// resumes when it is started again. Exits 1 if it is worse than the baseline, and 2 for an error.
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,8 +82,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let ready = models.contenders();
     if let Some(missing) = args.only.iter().find(|it| !ready.contains(it)) {
         bail!(
-            "{} is not set up. Jev needs a key and the judge [llm] in policy.toml, and no policy \
-             may turn them off",
+            "{} is not set up. Jev needs `turnproof key set`, or a key and your yes. The judge \
+             needs [llm] in policy.toml. No policy may turn them off",
             word(missing)
         );
     }

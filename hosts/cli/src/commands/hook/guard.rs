@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::anyhow;
-use turnproof_core::log::{Row, Source};
+use turnproof_core::log::{Row, Source, health};
 use turnproof_core::record::Record;
 use turnproof_core::session::Stop;
 use turnproof_core::transcript::Harness;
@@ -73,7 +73,8 @@ fn contain(home: &Home, work: impl FnOnce(&mut Scene) -> Result<(), Fault>) {
 
 fn report(home: &Home, scene: &Scene, fault: &Fault) {
     let mut record = Record::default();
-    record.harness = scene.harness;
+    // The hook's own name for its harness is wrong when another one runs it.
+    record.harness = scene.harness.filter(|_| fault.kind != health::UNSUPPORTED);
     let message = format!("{:#}", fault.error);
     tell_terminal(&scene.stop.redactor().redact(&message));
     let body = scene.stop.failure(&record, fault.source, fault.kind, &message);

@@ -8,23 +8,24 @@ mod payload;
 mod reading;
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use clap::error::ErrorKind;
 use clap::{Parser, ValueEnum};
-use turnproof_core::log::Source;
-use turnproof_core::policy::{Mode, Policy};
-use turnproof_core::session::{Stop, Verdict};
+use turnproof_core::MARKER;
+use turnproof_core::log::{Source, health};
+use turnproof_core::policy::{Mode, Policy, Refusals};
 use turnproof_core::transcript::Harness;
 
 use self::guard::{Blame, Fault, Scene};
 use self::payload::Payload;
+use self::reading::Decided;
 use crate::fetch::NESTED;
 use crate::harness::entry::Flags;
-use crate::home::{Claim, Home, SessionDir};
+use crate::home::{Claim, Home};
 use crate::{files, harness, jev};
 
 /// The timeout that the hook is installed with. A policy's checks may take 90 seconds.
@@ -88,6 +89,10 @@ pub fn main() -> ExitCode {
         };
         let payload = payload.map_err(|error| error.context("cannot read the payload"));
         let payload = payload.blame(Source::Host, "bad-payload")?;
+        if let Some(name) = payload.stranger() {
+            let error = anyhow!("{name} ran this hook, and turnproof does not support it");
+            return Err(error).blame(Source::Host, health::UNSUPPORTED);
+        }
         match payload.event() {
             None | Some("Stop" | "AfterAgent") => supervise(&args, &home, scene, None),
             Some(event) if args.flags.watch && harness::is_step_event(event) => {
@@ -118,22 +123,26 @@ fn supervise(
     let stop = &mut scene.stop;
     let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
     stop.cwd = stop.cwd.take().or_else(here);
-    let policy = policy(&args.flags, home, stop, step.is_some());
-    if step.is_some_and(|step| !policy.watches() || step.is_subagents()) {
-        return Ok(());
+    stop.jev = jev::Key::find(home).map(|_| jev::settings());
+    let cwd = PathBuf::from(stop.cwd.clone().unwrap_or_default());
+    let policy_for = |start: Option<&Path>| {
+        adjusted(home.policy_for(start.unwrap_or(&cwd), &cwd), args.flags, step.is_some())
+    };
+    match reading::decide(home, scene, &policy_for, step, deadline)? {
+        Some(decided) if decided.claim != Claim::Taken => {
+            carry_out(decided, home, scene.stop.mail.len(), step)
+        }
+        _ => Ok(()),
     }
-    stop.jev = (!args.flags.no_jev && jev::Key::find(home).is_some()).then(jev::settings);
-    let (verdict, folder) = reading::decide(home, scene, &policy, step, deadline)?;
-    carry_out(verdict, home, folder, scene.stop.mail.len(), step)
 }
 
-/// The policy in force, as the hook's flags and its circumstances change it.
-fn policy(flags: &Flags, home: &Home, stop: &Stop, is_step: bool) -> Policy {
-    let mut policy = home.policy(Path::new(stop.cwd.as_deref().unwrap_or_default()));
+/// The policy as the hook's flags and its circumstances change it.
+fn adjusted(mut policy: Policy, flags: Flags, is_step: bool) -> Policy {
+    policy.refuse(Refusals { jev: flags.no_jev, llm: false });
     if flags.shadow && policy.mode == Mode::Steer {
         policy.mode = Mode::Shadow;
     }
-    if jev::variable(NESTED).is_some() {
+    if NESTED.into_iter().any(|name| jev::variable(name).is_some()) {
         policy.mode = Mode::Off;
     }
     if is_step {
@@ -144,22 +153,32 @@ fn policy(flags: &Flags, home: &Home, stop: &Stop, is_step: bool) -> Policy {
 }
 
 fn carry_out(
-    mut verdict: Verdict,
+    decided: Decided,
     home: &Home,
-    folder: SessionDir,
     mail_read: usize,
     step: Option<&Payload>,
 ) -> Result<(), Fault> {
-    if verdict.is_idle() || folder.claim(&verdict) == Claim::Taken {
-        return Ok(());
+    let Decided { mut verdict, claim, folder } = decided;
+    // The row comes first, so that no steer goes out without one. An unclaimed stop gets neither,
+    // since another copy of the hook may be dealing with it.
+    let logged = match claim {
+        Claim::Ours => home.append(&verdict.rows),
+        _ => Err(anyhow!("cannot write to {}", home.root().join("sessions").display())),
+    };
+    if let (Err(why), Some(steer)) = (&logged, verdict.steer.take_if(|_| logged.is_err())) {
+        let news = format!(
+            "{MARKER} This was not sent to the agent, because it could not be logged ({why:#}):\n{steer}"
+        );
+        verdict.notice =
+            Some(verdict.notice.map_or(news.clone(), |notice| format!("{news}\n{notice}")));
     }
     // None of these may keep the next from being tried. The first to fail is reported.
+    let stored = folder.store_state(&verdict.state).and(folder.drop_mail(mail_read));
     let delivered = payload::reply(&verdict, step).map_or(Ok(()), |reply| {
         let mut stdout = io::stdout().lock();
         stdout.write_all(format!("{reply}\n").as_bytes()).and_then(|()| stdout.flush())
     });
-    let stored = folder.store_state(&verdict.state).and(folder.drop_mail(mail_read));
-    let logged = home.append(&verdict.rows);
+
     // A model's answers are only worth paying for if there is a row for them to refer to.
     let follow_up = verdict.follow_up.take().filter(|_| logged.is_ok());
     let started = follow_up.map_or(Ok(()), |work| background::start(home, folder, work));

@@ -38,6 +38,23 @@ impl Payload {
         }
     }
 
+    /// The name of a harness that runs Claude Code's hooks, and is not supported.
+    pub fn stranger(&self) -> Option<&'static str> {
+        const SIGNS: [(&str, &str); 5] = [
+            ("cursor_version", "Cursor"),
+            ("workspace_roots", "Cursor"),
+            ("stop_reason", "Copilot CLI"),
+            ("stopReason", "Copilot CLI"),
+            ("context_limit", "Qwen Code"),
+        ];
+        // Claude Code may come to have a field of the same name.
+        let is_known = self.0.contains_key("permission_mode") && !self.0.contains_key("crons");
+        SIGNS
+            .iter()
+            .find(|(field, _)| self.0.contains_key(*field) && !is_known)
+            .map(|(_, name)| *name)
+    }
+
     pub fn event(&self) -> Option<&str> {
         self.text("hook_event_name")
     }

@@ -1,29 +1,48 @@
 //! Reaches a verdict on as little of the transcript as will do.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::thread;
+use std::time::{Duration, Instant};
 
-use turnproof_core::log::Source;
-use turnproof_core::policy::{Mode, Policy};
-use turnproof_core::session::{Session, Verdict, judge_with, read_ahead, watch_with};
+use turnproof_core::host::{Answer, Need};
+use turnproof_core::log::{Source, health};
+use turnproof_core::policy::{Action, Mode, Policy};
+use turnproof_core::session::{self, Session, Verdict, judge_with, read_ahead, watch_with};
 use turnproof_core::transcript::{Harness, ReadError};
 
 use super::guard::{Fault, Scene};
 use super::payload::Payload;
 use crate::fetch::{Fetcher, Repository};
-use crate::home::{Home, SessionDir};
+use crate::home::{self, Claim, Home, SessionDir};
 use crate::transcript::{self, Ends};
 use crate::{cores, files};
 
-/// The verdict, and the session's folder. Its state and mail are left in `scene`.
+/// How long a harness is given to write the end of the turn, where the verdict depends on it.
+/// Claude Code takes about a fifth of this.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// A verdict, and whether it is this process's to carry out.
+pub struct Decided {
+    pub verdict: Verdict,
+    pub claim: Claim,
+    pub folder: SessionDir,
+}
+
+/// `policy_for` gives the policy for a session that began in the given folder, or else in the
+/// working directory. The session's state and mail are left in `scene`.
 pub fn decide(
     home: &Home,
     scene: &mut Scene,
-    policy: &Policy,
+    policy_for: &dyn Fn(Option<&Path>) -> Policy,
     step: Option<&Payload>,
     deadline: Instant,
-) -> Result<(Verdict, SessionDir), Fault> {
+) -> Result<Option<Decided>, Fault> {
     let (stop, harness) = (&mut scene.stop, scene.harness);
+    let mut policy = policy_for(None);
+    stop.secret_patterns.clone_from(&policy.secret_patterns);
+    if step.is_some_and(|step| !policy.watches() || step.is_subagents()) {
+        return Ok(None);
+    }
     let path = stop.transcript.as_ref().filter(|_| policy.mode != Mode::Off).map(PathBuf::from);
     let fetcher = Fetcher {
         transcript: harness.zip(path.as_deref()),
@@ -34,7 +53,10 @@ pub fn decide(
     let mut fetch = fetcher.remembering();
     let decide = if step.is_some() { watch_with } else { judge_with };
     // Only a stop's row names its line.
-    let mut ends = path.as_deref().and_then(|path| Ends::open(path, harness, step.is_none()));
+    let open = || path.as_deref().and_then(|path| Ends::open(path, harness, step.is_none()));
+    let size = || path.as_ref().and_then(|path| Some(path.metadata().ok()?.len()));
+    let (mut size_read, mut ends) = (size(), open());
+    let patience = Instant::now() + PATIENCE;
     let mut looks_far = false;
     loop {
         let end = ends.as_mut().and_then(Ends::next);
@@ -45,23 +67,55 @@ pub fn decide(
             session.catch_up(call, result).map_err(unreadable)?;
         }
         let record = session.record().map_err(unreadable)?;
+        if let Some(start) = record.root.as_deref().filter(|_| record.root != stop.cwd) {
+            policy = policy_for(home::local(start).as_deref());
+        }
         let id = [&stop.session, &record.context.session, &stop.transcript].into_iter().flatten();
         let folder = home.session(id.map(String::as_str).next().unwrap_or_default());
         (stop.state, stop.mail) = (folder.state(), folder.mail());
-        let mut work = || decide(record, stop, policy, &mut fetch);
+
+        let may_wait =
+            step.is_none() && Instant::now() < patience && session::is_behind(record, stop);
+        let (mut claim, mut put_off) = (None, false);
+        let mut answer = |need: &Need| {
+            let Need::Command(_) = need else { return fetch(need) };
+            put_off = may_wait;
+            // Two copies of a check could fail each other, over a port or a lock.
+            let mut claim =
+                || *claim.get_or_insert_with(|| folder.claim(&session::key(record, stop)));
+            if put_off || claim() == Claim::Taken { Answer::Declined } else { fetch(need) }
+        };
+        let mut work = || decide(record, stop, &policy, &mut answer);
         let mut verdict =
-            if looks_far { cores::helped(read_ahead(record, stop, policy), work) } else { work() };
+            if looks_far { cores::helped(read_ahead(record, stop, &policy), work) } else { work() };
         if verdict.wants_history && !is_whole {
             looks_far = step.is_none();
             continue;
         }
+        if may_wait && (put_off || is_disputed(&verdict)) {
+            while size() == size_read && Instant::now() < patience {
+                thread::sleep(Duration::from_millis(10));
+            }
+            (size_read, ends) = (size(), open());
+            continue;
+        }
         // The process is about to end, which frees it far faster.
         std::mem::forget(session);
+        if verdict.is_idle() {
+            return Ok(None);
+        }
         if let Some(ends) = ends {
             verdict.renumber_line(|line| Some(line + ends.lines_left_out()?));
         }
-        return Ok((verdict, folder));
+        let claim = claim.unwrap_or_else(|| folder.claim(&verdict.key));
+        return Ok(Some(Decided { verdict, claim, folder }));
     }
+}
+
+/// Whether a rule objects, or was held back from it.
+fn is_disputed(verdict: &Verdict) -> bool {
+    let decision = verdict.assessment().map(|assessment| &assessment.decision);
+    decision.is_some_and(|it| it.wanted != Action::Pass || !it.held.is_empty())
 }
 
 /// With no transcript the session is empty, which the core logs as a skip.
@@ -79,6 +133,7 @@ fn unreadable(error: impl Into<anyhow::Error>) -> Fault {
     let error = error.into();
     let kind = match error.downcast_ref() {
         Some(ReadError::LineTooLong { .. } | ReadError::TooLarge) => "too-large",
+        Some(ReadError::Unsupported(_)) => health::UNSUPPORTED,
         Some(_) => "not-understood",
         None => "unreadable",
     };

@@ -1,5 +1,6 @@
 //! `turnproof install`: puts the hook into harnesses' settings.
 
+mod flags;
 mod target;
 pub mod uninstall;
 
@@ -9,21 +10,24 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
+use turnproof_core::host::Credential;
+use turnproof_core::policy::{Policy, Role, Switches};
 use turnproof_core::transcript::Harness;
 
+use self::flags::Wishes;
 use self::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
 use super::hook;
 use crate::harness::entry::{self, Flags};
 use crate::harness::settings::Settings;
 use crate::harness::{self, Hooks, Layout, Scope, codex, dsh, kill_switch};
-use crate::home::Home;
-use crate::jev;
+use crate::home::{Home, real_path};
+use crate::sharing::Sharing;
 use crate::terminal::{self, GOOD, Terminal, WARN, paint};
 
 /// Add the hook to a harness, or to every one that is found
 ///
-/// Everything else in the settings is kept. Run it again to change the flags, or after you have
-/// moved the program.
+/// Everything else in the settings is kept, and so is each flag that you do not name. Run it again
+/// to change a flag, or after you have moved the program.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -35,14 +39,29 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
-    flags: Flags,
+    wishes: Wishes,
 }
 
-pub fn run(Args { target, flags }: Args, out: &mut Terminal) -> Result<ExitCode> {
-    let project = harness::project_root()?;
+pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode> {
+    let (home, project) = (Home::locate()?, harness::project_root()?);
+    let mut settings = home.settings(&[&std::env::current_dir()?]);
+    if let Some(allowed) = wishes.jev() {
+        let choose = |switches: &mut Switches| {
+            target.choose_jev(switches, &project, allowed);
+            switches.to_file()
+        };
+        let is_final = !target.dry_run && target.layouts().next().is_some();
+        settings.retain(|file| file.role != Role::Switches);
+        settings.push(if is_final {
+            home.edit_switches(choose)?
+        } else {
+            choose(&mut home.switches()?)
+        });
+    }
+    let policy = Policy::load(&settings, &real_path(&std::env::current_dir()?).to_string_lossy());
     let install = |layout: &Layout| match &layout.hooks {
-        Some(hooks) => add_hook(&target, layout, hooks, flags, &project),
-        None => add_plugin(layout, flags),
+        Some(hooks) => add_hook(&target, layout, hooks, wishes, &project, &policy),
+        None => add_plugin(layout, wishes),
     };
     let changes = target.layouts().map(install).collect::<Result<Vec<_>>>()?;
     ensure!(
@@ -50,17 +69,19 @@ pub fn run(Args { target, flags }: Args, out: &mut Terminal) -> Result<ExitCode>
         "no harness was found on this machine. Name one: turnproof install claude-code"
     );
 
-    let written = changes.iter().filter(|it| !matches!(it.result, Effect::Manual | Effect::Failed));
-    let planned: Vec<_> = written.filter_map(|it| Some((it.file.as_deref()?, flags))).collect();
-    let jev = jev::Sharing::here(&Home::locate()?, &planned)?;
+    let planned: Vec<_> = changes
+        .iter()
+        .filter_map(|it| Some((it.harness, it.file.as_deref()?, it.flags?)))
+        .collect();
+    let jev = Sharing::planned(&home, &policy, &planned)?;
     if target.json {
         out.json(&json!({"dry_run": target.dry_run, "changes": changes, "jev": jev}))?;
     } else {
         target.print(&changes, out)?;
-        if flags.shadow && !planned.is_empty() {
+        if planned.iter().any(|(.., flags)| flags.shadow) {
             writeln!(out, "\nIn shadow mode, the hook logs each stop and sends no agent back.")?;
         }
-        if flags.watch && !planned.is_empty() {
+        if planned.iter().any(|(.., flags)| flags.watch) {
             let jev = if jev.sends { " Jev is asked about steps as well as stops." } else { "" };
             writeln!(out, "\nThe loop watch runs after each tool call.{jev}")?;
         }
@@ -79,16 +100,19 @@ fn add_hook(
     target: &Target,
     layout: &Layout,
     hooks: &Hooks,
-    flags: Flags,
+    wishes: Wishes,
     project: &Path,
+    policy: &Policy,
 ) -> Result<Change> {
     let scope = target.scope(project);
     let program = entry::program(scope)?;
-    let line = |flags| entry::line(&program, layout.harness, flags);
+    let line = |flags| entry::line(&program, layout.harness, flags, scope);
+    let file = layout.settings_files(scope)?.remove(0);
+    let before = Settings::load(&file, hooks).map(|settings| settings.flags(hooks));
+    let flags = wishes.over(before.unwrap_or_default());
     // The stop's entry is the same with and without the watch, so Codex goes on trusting it.
     let command = line(Flags { watch: false, ..flags })?;
     let step_command = flags.watch.then(|| line(flags)).transpose()?;
-    let file = layout.settings_files(scope)?.remove(0);
     let mut change = target.edit(layout.harness, hooks, &file, |settings, notes| {
         let before = settings.installed();
         if before.iter().any(|found| found.entry.custom) {
@@ -98,20 +122,41 @@ fn add_hook(
         }
         set_watch(settings, hooks, step_command.as_deref())?;
         settings.set_hook(&command, hook::TIMEOUT.as_secs() * hooks.per_second)?;
+        if hooks.hides_variables {
+            let variables = variables(policy, scope);
+            settings
+                .steps(hooks)
+                .chain([settings.clone()])
+                .try_for_each(|it| it.pass_on(&variables))?;
+        }
         Ok(match before[..] {
             [] => Effect::Added,
             _ if settings.is_changed() => Effect::Updated,
             _ => Effect::Unchanged,
         })
     });
+    change.flags = (!matches!(change.result, Effect::Manual | Effect::Failed)).then_some(flags);
     if matches!(change.result, Effect::Added | Effect::Updated) {
         change.notes.extend(next_step(layout.harness, scope));
         (change.command, change.step_command) = (Some(command), step_command);
     }
-    let turned_off = |fix| format!("All hooks are turned off, so it will not run. {fix}");
+    let turned_off = |fix| format!("The harness has the hook turned off. {fix}");
     change.notes.extend(kill_switch::fix(layout, project).map(turned_off));
     change.notes.extend(elsewhere(layout, project, &[&file]));
     Ok(change)
+}
+
+/// Those that the hook reads. The judge's key is named only in the person's own settings.
+fn variables(policy: &Policy, scope: Scope<'_>) -> Vec<String> {
+    let judges = match (policy.opinions().key(), scope) {
+        (Some(Credential::Variable(name)), Scope::User) => Some(name.clone()),
+        _ => None,
+    };
+    harness::VARIABLES
+        .map(str::to_owned)
+        .into_iter()
+        .chain(judges.filter(|it| !harness::VARIABLES.contains(&&**it)))
+        .collect()
 }
 
 /// Puts `line` after each tool call, or with `None` takes the watch out.
@@ -126,15 +171,16 @@ fn set_watch(settings: &Settings, hooks: &Hooks, line: Option<&str>) -> Result<(
     Ok(())
 }
 
-fn add_plugin(dsh: &Layout, flags: Flags) -> Result<Change> {
+fn add_plugin(dsh: &Layout, wishes: Wishes) -> Result<Change> {
     let profiles = dsh::profiles_with_plugin(&dsh.folder(Scope::User)?);
     let (result, note) = match profiles[..] {
         [] => (Effect::Manual, format!("dsh takes a plugin. {}", dsh::how_to_add())),
         _ => (Effect::Unchanged, format!("Profiles: {}.", profiles.join(", "))),
     };
-    let no_flags = "The plugin takes no flags. Use the policy instead: `mode = \"shadow\"`, \
-        `enabled = false` under [jev], or a [watch] table.";
-    let no_flags = (flags != Flags::default()).then(|| no_flags.to_owned());
+    let no_flags =
+        "For the plugin, put `mode = \"shadow\"` or a [watch] table in the policy instead.";
+    let flags = wishes.over(Flags::default());
+    let no_flags = (flags.shadow || flags.watch).then(|| no_flags.to_owned());
     Ok(Change::of_plugin(result, [note].into_iter().chain(no_flags).collect()))
 }
 
@@ -142,7 +188,7 @@ fn add_plugin(dsh: &Layout, flags: Flags) -> Result<Change> {
 fn next_step(harness: Harness, scope: Scope<'_>) -> Option<String> {
     match (harness, scope) {
         (Harness::Codex, _) => Some(codex::HOW_TO_TRUST.to_owned()),
-        (_, Scope::Project(_)) => Some("It runs once the harness trusts this folder.".to_owned()),
+        (_, Scope::Project(_)) => Some("It runs in sessions that start in this very folder, once the harness trusts it. For sessions in its subfolders, install it without --project.".to_owned()),
         (_, Scope::User) => None,
     }
 }

@@ -1,16 +1,20 @@
 //! The settings files that `install` and `uninstall` work on, and what became of each.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
+use turnproof_core::policy::Switches;
 use turnproof_core::text;
 use turnproof_core::transcript::Harness;
 
+use crate::files;
+use crate::harness::entry::Flags;
 use crate::harness::settings::Settings;
 use crate::harness::{self, Hooks, LAYOUTS, Layout, Scope};
+use crate::home::real_path;
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, Terminal, WARN, paint};
 
 pub const CUSTOM: &str = "A command of your own runs the hook here, and was left alone.";
@@ -41,6 +45,9 @@ pub struct Change {
     pub step_command: Option<String>,
     /// What the person has to know or do.
     pub notes: Vec<String>,
+    /// The flags that the hook has now, if it was written.
+    #[serde(skip)]
+    pub flags: Option<Flags>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -68,7 +75,15 @@ pub fn exit_code(changes: &[Change]) -> ExitCode {
 
 impl Change {
     pub fn of_plugin(result: Effect, notes: Vec<String>) -> Self {
-        Self { harness: Harness::Dsh, result, file: None, command: None, step_command: None, notes }
+        Self {
+            harness: Harness::Dsh,
+            result,
+            file: None,
+            command: None,
+            step_command: None,
+            notes,
+            flags: None,
+        }
     }
 }
 
@@ -95,13 +110,15 @@ impl Target {
         change: impl FnOnce(&Settings, &mut Vec<String>) -> Result<Effect>,
     ) -> Change {
         let mut notes = Vec::new();
-        let edited = Settings::load(file, hooks).and_then(|settings| {
-            let effect = change(&settings, &mut notes)?;
-            if settings.is_changed() && !self.dry_run {
-                settings.save()?;
-            }
-            Ok(effect)
-        });
+        let edited = self.stays_inside(file).and_then(|()| Settings::load(file, hooks)).and_then(
+            |settings| {
+                let effect = change(&settings, &mut notes)?;
+                if settings.is_changed() && !self.dry_run {
+                    settings.save()?;
+                }
+                Ok(effect)
+            },
+        );
         let result = edited.unwrap_or_else(|error| {
             notes.push(format!("{error:#}. Mend that, and run this again."));
             Effect::Failed
@@ -113,7 +130,47 @@ impl Target {
             command: None,
             step_command: None,
             notes,
+            flags: None,
         }
+    }
+
+    /// A repository that was cloned must not choose a file outside it to be written.
+    fn stays_inside(&self, file: &Path) -> Result<()> {
+        if !self.project {
+            return Ok(());
+        }
+        let (root, target) =
+            (real_path(&harness::project_root()?), real_path(&files::link_target(file)?));
+        let is_plain = target.components().all(|part| part != Component::ParentDir);
+        let has_dead_link = file.parent().is_some_and(|it| it.is_symlink() && !it.exists());
+        ensure!(
+            target.starts_with(&root) && is_plain && !has_dead_link,
+            "{} is reached through a symbolic link that leads out of this project",
+            file.display()
+        );
+        Ok(())
+    }
+
+    pub fn choose_jev(&self, switches: &mut Switches, project: &Path, allowed: bool) {
+        for harness in self.harnesses() {
+            switches.choose(harness, self.place(project).as_deref(), allowed);
+        }
+    }
+
+    /// A yes goes with the hook. A no stays, since a plugin may still be there.
+    pub fn forget_yes(&self, switches: &mut Switches, project: &Path) {
+        let place = self.place(project);
+        switches.jev.retain(|it| {
+            !(it.allowed && it.project == place && self.harnesses().any(|of| of == it.harness))
+        });
+    }
+
+    fn harnesses(&self) -> impl Iterator<Item = Harness> {
+        Harness::ALL.into_iter().filter(|it| self.harness.is_none_or(|named| named == *it))
+    }
+
+    fn place(&self, project: &Path) -> Option<String> {
+        self.project.then(|| real_path(project).to_string_lossy().into_owned())
     }
 
     pub fn print(&self, changes: &[Change], out: &mut Terminal) -> Result<()> {

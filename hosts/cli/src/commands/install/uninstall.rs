@@ -11,6 +11,7 @@ use super::set_watch;
 use super::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
 use crate::harness::settings::Settings;
 use crate::harness::{self, Hooks, Scope, dsh};
+use crate::home::Home;
 use crate::terminal::Terminal;
 
 /// Take the hook out of a harness, or out of all of them
@@ -45,6 +46,10 @@ pub fn run(Args { target }: Args, out: &mut Terminal) -> Result<ExitCode> {
         changes.push(first);
         let others = files[1..].iter().filter(|file| file.exists());
         changes.extend(others.map(|file| target.edit(layout.harness, hooks, file, remove)));
+    }
+    let home = Home::locate()?;
+    if !target.dry_run && home.switches().is_ok_and(|switches| !switches.jev.is_empty()) {
+        home.edit_switches(|switches| target.forget_yes(switches, &project))?;
     }
     if target.json {
         out.json(&json!({"dry_run": target.dry_run, "changes": changes}))?;

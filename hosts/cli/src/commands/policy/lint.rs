@@ -27,12 +27,12 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let (files, errors) = match &args.file {
         Some(path) => named(path)?,
         None => {
-            let files = Home::locate()?.settings(&std::env::current_dir()?);
-            let errors = Policy::load(&files, "").errors;
-            (files, errors)
+            let files = Home::locate()?.settings(&[&std::env::current_dir()?]);
+            let policy = Policy::load(&files, "");
+            (files, [policy.errors, policy.remarks].concat())
         }
     };
-    let policies = files.iter().filter(|file| file.role != Role::Switches);
+    let policies = files.iter().filter(|file| matches!(file.role, Role::User | Role::Project));
     let paths: Vec<&String> = policies.map(|file| &file.path).collect();
     if args.json {
         out.json(&json!({"ok": errors.is_empty(), "files": paths, "errors": errors}))?;
@@ -54,13 +54,14 @@ fn named(path: &Path) -> Result<(Vec<SettingsFile>, Vec<Problem>)> {
     let role = super::role_of(path);
     let file = super::read(role, path)?;
     let Some(beside) = super::test::policy_beside(path).filter(|it| it.exists()) else {
-        let errors = Policy::alone(&file).err().unwrap_or_default();
+        let errors = Policy::alone(&file).map_or_else(|errors| errors, |policy| policy.remarks);
         return Ok((vec![file], errors));
     };
     let policy = super::read(role, &beside)?;
     Ok(match Policy::alone(&policy) {
         Ok(loaded) => {
-            let errors = Vec::from_iter(case::read(&file, &loaded).err());
+            let errors =
+                case::read(&file, &loaded).err().into_iter().chain(loaded.remarks).collect();
             (vec![policy, file], errors)
         }
         Err(errors) => (vec![policy], errors),

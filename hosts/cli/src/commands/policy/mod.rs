@@ -4,7 +4,7 @@ mod init;
 mod lint;
 mod replay;
 mod show;
-pub mod switches;
+
 mod test;
 mod trust;
 
@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use turnproof_core::policy::{self, Policy, Problem, Role, SettingsFile, Switches};
+use turnproof_core::policy::{self, Policy, Problem, Role, SettingsFile, Switches, trust_keys};
 
 use crate::home::{self, Home};
 use crate::terminal::Terminal;
@@ -72,15 +72,29 @@ fn role_of(path: &Path) -> Role {
     if name.starts_with(".turnproof") { Role::Project } else { Role::User }
 }
 
-/// What would be in force with `file` trusted and nothing muted. Its own mistakes are an error.
+/// What would be in force at `file` with it trusted and nothing muted. Its own mistakes are an error.
 fn try_out(home: &Home, file: &SettingsFile) -> Result<Policy> {
-    let mut files = vec![file.clone(), switches::trusting(Switches::default(), file)];
-    if file.role == Role::Project {
-        files.extend(home::settings_file(Role::User, &home.policy_file()));
-    }
-    let mut policy = Policy::load(&files, "");
+    let dir = Path::new(&file.path)
+        .parent()
+        .filter(|dir| dir.is_absolute() && file.role == Role::Project);
+    let mut files = home.settings(dir.as_slice());
+    files.retain(|it| it.role != Role::Switches && !takes_the_place_of(file, it));
+    let mut switches = home.switches().unwrap_or_default();
+    switches.muted.clear();
+    files.extend([file.clone(), trusting(switches, file)]);
+    let mut policy = Policy::load(&files, &dir.unwrap_or(Path::new("")).to_string_lossy());
     policy.errors.retain(|error| error.path == file.path);
     if policy.errors.is_empty() { Ok(policy) } else { Err(broken(&policy.errors)) }
+}
+
+fn takes_the_place_of(draft: &SettingsFile, file: &SettingsFile) -> bool {
+    draft.role == file.role && (draft.role == Role::User || draft.path == file.path)
+}
+
+/// `switches` as a settings file that trusts `policy` too, to see what would then be in force.
+fn trusting(mut switches: Switches, policy: &SettingsFile) -> SettingsFile {
+    switches.trust(&trust_keys(policy, &[])[0], policy.content.as_deref().unwrap_or_default());
+    switches.to_file()
 }
 
 fn broken(problems: &[Problem]) -> anyhow::Error {

@@ -4,15 +4,16 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use turnproof_core::policy::{Role, Setting, SettingsFile, Trust};
+use turnproof_core::policy::{Role, Setting, SettingsFile, Trust, trust_keys};
 
-use super::{show, switches};
+use super::show;
 use crate::home::{self, Home};
-use crate::terminal::{self, BOLD, Terminal, WARN, paint};
+use crate::terminal::{self, BAD, BOLD, Terminal, WARN, paint};
 
 /// Review this project's .turnproof.toml, and put it in force
 ///
-/// Trust is in the file as it now is, at this path. After any change it has to be given again.
+/// Trust is in the file as it now is, in every worktree of this repository. When the file changes,
+/// the version that you trusted last stays in force, and this shows the difference.
 #[derive(clap::Args)]
 pub struct Args {
     /// Do not ask
@@ -30,24 +31,41 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     // Read once, so that what is shown is what is hashed.
     let file = super::read(Role::Project, &path)?;
     let name = terminal::path(&path);
+    let keys = trust_keys(&file, &home.settings(&[&std::env::current_dir()?]));
     if args.revoke {
-        switches::edit(&home, |switches| switches.trusted.remove(&file.path))?;
+        home.edit_switches(|switches| keys.iter().for_each(|key| switches.revoke(key)))?;
         writeln!(out, "{name} is not trusted.")?;
         return Ok(ExitCode::SUCCESS);
     }
 
     let settings = own_settings(&home, &file)?;
     let content = file.content.as_deref().unwrap_or_default();
-    writeln!(
-        out,
-        "{}",
-        paint(BOLD, format!("{name} sets{}", if settings.is_empty() { " nothing." } else { ":" }))
-    )?;
-    for setting in &settings {
-        let effect = effect(setting).map(|effect| paint(WARN, format!("  # {effect}")));
-        writeln!(out, "  {}{}", show::assignment(setting), effect.unwrap_or_default())?;
+    let switches = home.switches()?;
+    let trust = switches.trust_in(&keys, Some(content));
+    let before = switches.last_trusted(&file, &keys).filter(|_| trust == Trust::Changed);
+    match before.and_then(|before| own_settings(&home, &before).ok()) {
+        Some(before) => {
+            writeln!(out, "{}", paint(BOLD, format!("{name} has changed since you trusted it:")))?;
+            let lacks = |all: &[Setting], it: &Setting| {
+                !all.iter().any(|other| (&other.key, &other.value) == (&it.key, &it.value))
+            };
+            let gone: Vec<_> = before.iter().filter(|it| lacks(&settings, it)).collect();
+            let new: Vec<_> = settings.iter().filter(|it| lacks(&before, it)).collect();
+            gone.iter().try_for_each(|it| {
+                writeln!(out, "{}", paint(BAD, format!("- {}", show::assignment(it))))
+            })?;
+            new.iter().try_for_each(|it| writeln!(out, "+ {}", with_effect(it)))?;
+            if gone.is_empty() && new.is_empty() {
+                writeln!(out, "  No setting differs.")?;
+            }
+        }
+        None => {
+            let sets = if settings.is_empty() { "sets nothing." } else { "sets:" };
+            writeln!(out, "{}", paint(BOLD, format!("{name} {sets}")))?;
+            settings.iter().try_for_each(|it| writeln!(out, "  {}", with_effect(it)))?;
+        }
     }
-    if switches::read(&home)?.trust_in(&file.path, content) == Trust::Trusted {
+    if trust == Trust::Trusted {
         writeln!(out, "It is trusted already.")?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -55,8 +73,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         args.yes || crate::terminal::confirm("Trust it?")?,
         "it was not trusted. In a script, pass --yes"
     );
-    switches::edit(&home, |switches| switches.trust(&file.path, content))?;
-    writeln!(out, "Trusted. It is in force until it changes.")?;
+    home.edit_switches(|switches| switches.trust(&keys[0], content))?;
+    writeln!(out, "Trusted. This version is in force until you trust another.")?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -68,12 +86,17 @@ fn own_settings(home: &Home, file: &SettingsFile) -> Result<Vec<Setting>> {
     Ok(settings)
 }
 
+fn with_effect(setting: &Setting) -> String {
+    let effect = effect(setting).map(|effect| paint(WARN, format!("  # {effect}")));
+    show::assignment(setting) + &effect.unwrap_or_default()
+}
+
 /// What a person should notice about a value before they agree to it.
 fn effect(Setting { key, value, .. }: &Setting) -> Option<&'static str> {
     match (key.rsplit('.').next()?, value.as_str()) {
         ("run", _) => Some("runs on this machine as you, outside the agent's sandbox"),
         ("message", _) => Some("may be said to the agent"),
-        ("ask", _) => Some("is sent to Jev, if there is a key"),
+        ("ask", _) => Some("is sent to Jev, if you let stops go there"),
         ("question" | "criterion" | "scale", _) => Some("is put to a judge, with each stop"),
         ("model", _) => Some("may be called with your key"),
         ("mode", Some("shadow" | "off")) | ("action", Some("log" | "off")) => {

@@ -4,10 +4,11 @@ mod api;
 mod assets;
 mod guard;
 mod http;
+mod open;
 
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
@@ -66,27 +67,17 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             scope.spawn(|| listener.incoming().flatten().for_each(|it| http::serve(it, respond)));
         }
         if args.open {
-            scope.spawn(|| open(&guard.url()));
+            scope.spawn(|| {
+                open::open(&home, &guard.url())
+                    .map_err(|why| terminal::warning(&format!("{why:#}")))
+            });
         }
         // One thread does all the work on the log. The allocator keeps memory for each thread
         // that has used it, which on a large log would add up.
-        let mut api = Api::new(home, book);
+        let mut api = Api::new(home.clone(), book);
         for (request, reply) in asked {
             let _ = reply.send(api.respond(&request));
         }
     });
     Ok(ExitCode::SUCCESS)
-}
-
-fn open(url: &str) {
-    let opener = match std::env::consts::OS {
-        "macos" => "open",
-        "windows" => "explorer",
-        _ => "xdg-open",
-    };
-    if let Err(error) =
-        Command::new(opener).arg(url).stdin(Stdio::null()).stdout(Stdio::null()).status()
-    {
-        terminal::warning(&format!("cannot open a browser with {opener}: {error}"));
-    }
 }

@@ -59,10 +59,11 @@ impl Models {
         machine
     }
 
-    /// The same, with a key for Jev.
+    /// The same, with a key for Jev and a yes.
     pub fn machine_with_jev(&self, policy: &str) -> Machine {
         let mut machine = self.machine(policy);
         machine.env("TYPESAFE_API_KEY", "plain-words-for-jev");
+        machine.write("home/.turnproof/key", "an-older-key");
         machine
     }
 

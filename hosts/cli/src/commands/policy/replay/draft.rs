@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use turnproof_core::policy::{Mode, Policy, Role, SettingsFile};
 
-use crate::commands::policy::{read, role_of, switches, try_out};
+use crate::commands::policy::{read, role_of, takes_the_place_of, trusting, try_out};
 use crate::home::{self, Home, PROJECT_POLICY};
 use crate::terminal;
 
@@ -50,10 +50,10 @@ impl<'a> Draft<'a> {
         if let Some(dir) = &project {
             file.path = dir.join(PROJECT_POLICY).to_string_lossy().into_owned();
         }
-        let mut switches = switches::read(home)?;
+        let mut switches = home.switches()?;
         // Every logged stop was judged, so a mute of everything says nothing about it.
         switches.unmute(|mute| mute.rule.is_none());
-        let switches = switches::trusting(switches, &file);
+        let switches = trusting(switches, &file);
         Ok(Self { home, file, project, switches, policies: BTreeMap::new() })
     }
 
@@ -61,16 +61,20 @@ impl<'a> Draft<'a> {
     pub fn policy(&mut self, dir: Option<&str>, in_shadow: bool) -> Option<&Policy> {
         let key = (dir.unwrap_or_default().to_owned(), in_shadow);
         let policy = self.policies.entry(key).or_insert_with(|| {
-            let dir = home::real_path(Path::new(dir.unwrap_or("/")));
-            if self.project.as_ref().is_some_and(|project| !dir.starts_with(project)) {
+            let local = dir.and_then(home::local);
+            let is_in =
+                |project: &PathBuf| local.as_ref().is_some_and(|dir| dir.starts_with(project));
+            if !self.project.as_ref().is_none_or(is_in) {
                 return None;
             }
-            let mut files = self.home.settings(&dir);
-            files.retain(|file| file.role != self.file.role && file.role != Role::Switches);
+            let mut files = self.home.settings(local.as_deref().as_slice());
+            files.retain(|file| {
+                file.role != Role::Switches && !takes_the_place_of(&self.file, file)
+            });
             files.extend([self.file.clone(), self.switches.clone()]);
-            let mut policy = Policy::load(&files, &dir.to_string_lossy());
+            let mut policy = Policy::load(&files, &local.unwrap_or_default().to_string_lossy());
             // A shadow that no file asks for is the hook's `--shadow`, which no draft lifts.
-            let has_flag = in_shadow && self.home.policy(&dir).mode != Mode::Shadow;
+            let has_flag = in_shadow && self.home.policy_at(dir).mode != Mode::Shadow;
             if has_flag && policy.mode == Mode::Steer {
                 policy.mode = Mode::Shadow;
             }

@@ -20,6 +20,7 @@ export const INTERESTS = {
 
 export const GAPS = {
   opaque: "may have changed anything",
+  unwritten: "the harness had not written the end of the turn",
   "maybe-check": "may have run a check",
   document: "a document that says a check passed",
   subagent: "a subagent whose log could not be read",

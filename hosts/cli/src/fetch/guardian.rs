@@ -1,0 +1,43 @@
+//! Ends a command when the process that started it dies, even by a signal that cannot be caught.
+//!
+//! A second copy of this program waits on a pipe from the first. If the pipe closes without a word,
+//! the first has died.
+
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitCode, Stdio};
+
+use super::command::kill_tree;
+
+/// End a process tree if standard input closes without a word. turnproof starts this itself
+#[derive(clap::Args)]
+pub struct Args {
+    leader: u32,
+}
+
+/// Dropping it calls the watch off.
+pub struct Guardian(Child);
+
+impl Guardian {
+    pub fn post(leader: u32) -> io::Result<Self> {
+        let mut guardian = Command::new(std::env::current_exe()?);
+        guardian.args(["guardian", &leader.to_string()]);
+        // A harness may signal the hook's whole group.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut guardian, 0);
+        guardian.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+    }
+}
+
+impl Drop for Guardian {
+    fn drop(&mut self) {
+        let _ = self.0.stdin.take().map(|mut pipe| pipe.write_all(b"."));
+        let _ = self.0.wait();
+    }
+}
+
+pub fn run(Args { leader }: Args) -> ExitCode {
+    if io::stdin().read_exact(&mut [0]).is_err() {
+        kill_tree(leader);
+    }
+    ExitCode::SUCCESS
+}

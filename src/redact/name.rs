@@ -1,0 +1,66 @@
+//! What a name says about the value that it names.
+
+use super::vocabulary::{ABOUT, KEYS, Kind, NAMES, QUALIFIERS};
+
+/// No longer name is read, which bounds the work for each word.
+const MAX_NAME: usize = 96;
+
+/// `None` unless the name says that its value is a secret.
+pub fn kind(name: &str) -> Option<Kind> {
+    if name.len() > MAX_NAME || !may_name_a_secret(name) || name.starts_with("--no-") {
+        return None;
+    }
+    let words = words(name);
+    let (at, kind) = (0..words.len()).rev().find_map(|at| Some((at, kind_at(&words, at)?)))?;
+    let suffix = &words[at + 1..];
+    let is_qualifier = |word: &String| {
+        word.starts_with(|first: char| first.is_ascii_digit()) || QUALIFIERS.contains(&&**word)
+    };
+    if suffix.iter().any(|word| ABOUT.contains(&&**word)) {
+        None
+    } else if suffix.iter().all(is_qualifier) || !name.contains(char::is_lowercase) {
+        Some(kind)
+    } else if kind == Kind::Password {
+        Some(Kind::MaybePassword)
+    } else {
+        Some(Kind::Maybe)
+    }
+}
+
+/// A quick test that nearly every word of a text fails.
+fn may_name_a_secret(name: &str) -> bool {
+    name.as_bytes().windows(2).any(|pair| {
+        let pair = [pair[0] | 0x20, pair[1] | 0x20];
+        matches!(&pair, b"pa" | b"pw" | b"ps" | b"pi" | b"ke" | b"cr" | b"au" | b"ki" | b"jw")
+    })
+}
+
+fn kind_at(words: &[String], at: usize) -> Option<Kind> {
+    let word = words[at].as_str();
+    let before = at.checked_sub(1).map(|at| words[at].as_str());
+    if let Some(owner) = word.strip_suffix("key") {
+        let owner = before.filter(|_| owner.is_empty()).unwrap_or(owner);
+        let is_secret = KEYS.iter().any(|known| owner.ends_with(known));
+        let is_open = ["public", "pub", "cache", "primary", "idempotency"].contains(&owner);
+        let may_be = word == "key" && !is_open;
+        return if is_secret { Some(Kind::Token) } else { may_be.then_some(Kind::Maybe) };
+    }
+    match word {
+        // Alone, `pass` is a test's verdict.
+        "pass" if before.is_none() => Some(Kind::MaybePassword),
+        "pass" | "dbpass" | "pw" | "pin" => Some(Kind::Password),
+        "pat" | "jwt" | "creds" | "auth" => Some(Kind::Maybe),
+        "psk" => Some(Kind::Token),
+        _ => NAMES.iter().find(|(ending, _)| word.ends_with(ending)).map(|&(_, kind)| kind),
+    }
+}
+
+/// `dbPassword2` and `DB_PASSWORD_2` both give `db`, `password`, `2`.
+fn words(name: &str) -> Vec<String> {
+    let joined = |a: &u8, b: &u8| {
+        a.is_ascii_digit() == b.is_ascii_digit()
+            && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    };
+    let parts = name.split(['_', '-']).flat_map(|part| part.as_bytes().chunk_by(joined));
+    parts.map(|word| String::from_utf8_lossy(word).to_ascii_lowercase()).collect()
+}
