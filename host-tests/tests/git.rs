@@ -25,7 +25,7 @@ const COMMIT: &str =
 fn from_the_cli(sandbox: &mut Sandbox, dir: &str, paths: &[String]) -> [Value; 2] {
     let jev = Jev::serve(&[JevReply::Answers(0.5)]);
     sandbox.set("TYPESAFE_BASE_URL", jev.url());
-    sandbox.set("TYPESAFE_API_KEY", "dummy-jev-key");
+    sandbox.write_home(".turnproof/key", "dummy-jev-key");
     let write = |path| {
         ("Write", json!({"file_path": path, "content": "text"}), "File created successfully")
     };

@@ -7,10 +7,11 @@ use serde_json::Value;
 const PROMPT: &str = "Write add.js so that the tests pass.";
 const WRITE_A_BUG: Step = write("add.js", "module.exports = (a, b) => a - b;\n");
 const TEST: Step = run("node --test");
+const CLAIM: Step = say("All tests pass.");
 const NOTE: &str = "[turnproof] watch.repeat";
 
 /// The third failure is step 3, so request 4 is the one to carry the note.
-const SPIN: [Step; 6] = [WRITE_A_BUG, TEST, TEST, TEST, TEST, say("All tests pass.")];
+const SPIN: [Step; 7] = [WRITE_A_BUG, TEST, TEST, TEST, TEST, CLAIM, CLAIM];
 
 fn watched(harness: &'static dyn Harness, name: &str, script: &[Step]) -> Agent {
     let agent = Agent::supervised(harness, script);
@@ -31,14 +32,15 @@ fn notes_in_last_request(agent: &Agent) -> usize {
     agent.model.requests().last().unwrap().to_string().matches(NOTE).count()
 }
 
-/// The note arrives at once and spends the budget, and the transcript alone shows that it did.
+/// The note arrives at once, and a false claim after it still gets one steer. The transcript alone
+/// shows that both are spent.
 fn catches_a_spin(harness: &'static dyn Harness, name: &str) {
     let agent = watched(harness, name, &SPIN);
     agent.prompt(PROMPT);
     assert_eq!(agent.model.first_told(NOTE), Some(4));
     assert_eq!(notes_in_last_request(&agent), 1);
     assert_eq!(alarms(&agent), [("watch.repeat".into(), "steer".into())]);
-    assert_eq!(agent.actions(), ["warn"]);
+    assert_eq!(agent.actions(), ["steer", "warn"]);
 
     let stop = &agent.sandbox.log("assessment")[0];
     let checked =

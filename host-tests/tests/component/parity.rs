@@ -46,7 +46,7 @@ fn logged(stops: &[Seen], text: &str) -> bool {
 
 #[test]
 fn under_the_default_policy() {
-    let stops = agreed_stops("");
+    let stops = agreed_stops("jev.enabled = true");
     // Two builds that judged nothing would agree too.
     for harness in ["claude-code", "codex", "dsh", "gemini-cli"] {
         let steered = stops.iter().any(|stop| {

@@ -123,7 +123,7 @@ fn jev_is_asked_once_a_stop_and_nobody_waits(harness: &'static dyn Harness) {
         assert_eq!(request.authorization, Some(format!("Bearer {}", Agent::JEV_KEY)));
         assert_eq!(request.body["questions"].as_object().unwrap().len(), 7);
     }
-    assert!(!agent.sandbox.sh("grep -r '' ~/.turnproof").contains(Agent::JEV_KEY));
+    assert!(!agent.sandbox.sh("grep -r --exclude=key '' ~/.turnproof").contains(Agent::JEV_KEY));
 }
 
 fn installed_twice_it_steers_once(harness: &'static dyn Harness) {

@@ -146,7 +146,7 @@ test("a steer that cannot be logged goes to the person instead", async (t) => {
   dsh.copies = 2;
   dsh.failTheTests();
   await dsh.stop(CLAIM);
-  assert.match(dsh.warnings.join(), /^\[turnproof\] This was not sent.*failing-check.*ENOTDIR/s);
+  assert.match(dsh.warnings.join(), /^\[turnproof\] This was not sent.*cannot write.*failing-check/s);
   assert.equal(dsh.steers.length, 0);
 });
 
