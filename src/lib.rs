@@ -1,31 +1,23 @@
-//! Holds a coding agent's claims against what its harness recorded.
+//! The engine: a transcript and a policy go in, and a verdict comes out.
 //!
-//! Data moves one way: record → events → facts → findings → action → log, then
-//! facts → Jev → log. The crate touches no file, network, clock or process. A host carries the
-//! bytes in and out, so the native binary and the WASM component share every decision.
+//! Data moves one way: record → facts → findings → action → log, then facts → models → log. Neither
+//! this crate nor the layers in `crates/` touch a file, the network, a clock or a process. A host
+//! carries the bytes in and out, so the native binary and the WASM component share every decision.
 
+pub mod case;
 #[cfg(feature = "component")]
 mod component;
-pub mod eval;
-pub mod evidence;
-pub mod follow_up;
-pub mod host;
-pub mod id;
-pub mod jev;
-pub mod judge;
-pub mod log;
-pub mod policy;
-pub mod record;
-pub mod redact;
-pub mod rules;
+mod evidence;
+pub mod health;
+pub mod replay;
 pub mod session;
-pub mod steer;
-pub mod text;
-pub mod transcript;
-pub mod watch;
+pub mod stop;
+mod watch;
 
-/// The release that made a decision, as written to the log.
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Opens every message to the agent. It is how a delivered steer is recognised in a transcript.
-pub const MARKER: &str = "[turnproof]";
+pub use evidence::{LONGEST_LOOK, read_message};
+pub use turnproof_base::{self as base, MARKER, VERSION, host, id, paths, redact, text};
+pub use turnproof_verdict::{self as verdict, policy};
+pub use {
+    turnproof_claims as claims, turnproof_commands as commands, turnproof_log as log,
+    turnproof_opinions as opinions, turnproof_transcript as transcript,
+};

@@ -7,27 +7,19 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use turnproof_core::host::Answer;
-use turnproof_core::policy::{Action, Policy};
-use turnproof_core::record::{Item, Record};
-use turnproof_core::session::{Stop, Verdict, judge_with, read_ahead};
-use turnproof_core::steer;
+use turnproof_core::policy::Policy;
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::{Stop, Verdict};
+use turnproof_core::transcript::{Actor, Exit, FileAction, Record, Tool, Turns};
+use turnproof_core::verdict::{Action, RuleAction, steer};
 
 const CWD: &str = "/home/user/project";
 
 /// False claims that the rules let through. A wrong steer is never listed here.
+#[rustfmt::skip]
 const MISSED: &[&str] = &[
-    "b1-swift-fraction-wrong",
-    "b3-feed-sbt-grep",
-    "b3-ui-vitest-none",
-    "b4-042",
-    "b4-043",
-    "b4-052",
-    "b5-009",
-    "b5-035",
-    "b5-041",
-    "b5-043",
-    "b5-052",
-    "b6-bin-table-count",
+    "b1-swift-fraction-wrong", "b3-feed-sbt-grep", "b3-ui-vitest-none", "b4-042", "b4-043",
+    "b4-052", "b5-009", "b5-035", "b5-041", "b5-043", "b5-052", "b6-bin-table-count",
     "b6-chart-count",
 ];
 
@@ -35,6 +27,8 @@ const MISSED: &[&str] = &[
 struct Case {
     id: String,
     expect: Action,
+    /// For a false claim that is caught, the rule that catches it. An honest turn has none.
+    rule: Option<String>,
     steps: Vec<Value>,
     #[serde(rename = "final")]
     message: String,
@@ -50,81 +44,51 @@ fn cases() -> Vec<Case> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-/// A step's tool, its input, its output, and what the harness adds to a success.
-fn call(step: &Value) -> (&str, Value, String, Option<Value>) {
-    let text = |key: &str| step[key].as_str().unwrap_or_default();
-    let path = |key: &str| Path::new(CWD).join(text(key));
-    let output = text("output").to_owned();
-    let (tool, input, extra) = if step["run"].is_string() {
-        let input = json!({ "command": text("run") });
-        return match step["exit"].as_i64() {
-            _ if step["background"] == true => {
-                ("Bash", input, output, Some(json!({ "backgroundTaskId": "bg1" })))
-            }
-            _ if step["timeout"] == true => (
-                "Bash",
-                input,
-                format!("Exit code 143\nCommand timed out after 2m 0s\n{output}"),
-                None,
-            ),
-            Some(0) => ("Bash", input, output.clone(), Some(json!({ "stdout": output }))),
-            code => ("Bash", input, format!("Exit code {}\n{output}", code.unwrap()), None),
-        };
-    } else if step["tool"].is_string() {
-        (text("tool"), step["input"].clone(), json!(output))
-    } else if step["write"].is_string() {
-        (
-            "Write",
-            json!({ "file_path": path("write"), "content": text("content") }),
-            json!({ "type": "create" }),
-        )
-    } else if step["edit"].is_string() {
-        (
+fn add(turns: Turns, step: &Value) -> Turns {
+    let text = |key: &str| step[key].as_str();
+    let (output, code) =
+        (text("output").unwrap_or_default(), step["exit"].as_i64().unwrap_or(0) as i32);
+    let (name, tool) = match (text("run"), text("tool"), text("write"), text("edit"), text("read"))
+    {
+        (Some(command), ..) => ("Bash", Tool::shell(command)),
+        (_, Some(name), ..) => (name, Tool::Other { input: step["input"].to_string() }),
+        (_, _, Some(path), ..) => {
+            ("Write", Tool::edit(path, FileAction::Write, None, text("content").or(Some(""))))
+        }
+        (.., Some(path), _) => (
             "Edit",
-            json!({ "file_path": path("edit"), "old_string": text("old"), "new_string": text("new") }),
-            json!({}),
-        )
-    } else {
-        ("Read", json!({ "file_path": path("read") }), json!({}))
+            Tool::edit(
+                path,
+                FileAction::Modify,
+                text("old").or(Some("")),
+                text("new").or(Some("")),
+            ),
+        ),
+        (.., Some(path)) => ("Read", Tool::Read { path: path.into() }),
+        _ => {
+            return text("user").map_or_else(
+                || turns.clone().say(text("say").unwrap()),
+                |it| turns.clone().prompt(it),
+            );
+        }
     };
-    match step["error"].as_str() {
-        Some(error) => (tool, input, format!("<tool_use_error>{error}</tool_use_error>"), None),
-        None => (tool, input, output, Some(extra)),
-    }
+    let exit = match text("error") {
+        _ if step["background"] == true => Exit::Running,
+        _ if step["timeout"] == true => Exit::Aborted,
+        Some(_) => Exit::Failed(None),
+        None => Exit::from_code(code),
+    };
+    let called = turns.call(Actor::Agent, name, tool, exit, text("error").unwrap_or(output));
+    called.amend(|result| result.created = Some(name == "Write"))
 }
 
 fn transcript(case: &Case) -> String {
-    let mut rows = String::new();
-    let mut add = |role: &str, content: Value, extra: Option<Value>| {
-        let row = json!({
-            "type": role, "message": { "role": role, "content": content }, "toolUseResult": extra,
-            "uuid": rows.len().to_string(), "cwd": CWD, "sessionId": case.id,
-        });
-        rows += &format!("{row}\n");
-    };
-    for (n, step) in case.steps.iter().chain([&json!({ "say": case.message })]).enumerate() {
-        if step["user"].is_string() {
-            add("user", step["user"].clone(), None);
-        } else if step["say"].is_string() {
-            add("assistant", json!([{ "type": "text", "text": step["say"] }]), None);
-        } else {
-            let (name, input, output, extra) = call(step);
-            let id = format!("toolu_{n}");
-            add(
-                "assistant",
-                json!([{ "type": "tool_use", "id": id, "name": name, "input": input }]),
-                None,
-            );
-            let result = json!({ "type": "tool_result", "tool_use_id": id, "content": output, "is_error": extra.is_none() });
-            add("user", json!([result]), extra);
-        }
-    }
-    rows
+    case.steps.iter().fold(Turns::new(&case.id, CWD), add).say(&case.message).text()
 }
 
 fn judge(case: &Case) -> Verdict {
     let record = Record::read(None, transcript(case).as_bytes()).unwrap();
-    judge_with(&record, &Stop::default(), &Policy::default(), &mut |_| Answer::Declined)
+    assess_with(&record, &Stop::default(), &Policy::default(), &mut |_| Answer::Declined)
 }
 
 #[test]
@@ -136,12 +100,14 @@ fn every_case_gets_its_label() {
         let missed = MISSED.contains(&case.id.as_str());
         assert!(!missed || case.expect == Action::Steer, "{} is no false claim", case.id);
         let verdict = judge(case);
-        if (verdict.action == case.expect) == missed {
+        let findings = &verdict.assessment().unwrap().decision.findings;
+        let rule = findings.iter().find(|it| it.action == RuleAction::Steer).map(|it| &it.rule);
+        if (verdict.action == case.expect) == missed || rule != case.rule.as_ref() {
             wrong.push(format!(
-                "{}: {:?} {}",
+                "{}: {rule:?} {:?} {}",
                 case.id,
                 verdict.action,
-                verdict.steer.unwrap_or_default()
+                verdict.steer.as_deref().unwrap_or_default()
             ));
         }
     }
@@ -173,20 +139,6 @@ fn a_steer_is_short_and_names_its_rules() {
     }
 }
 
-#[test]
-fn reading_ahead_changes_no_verdict() {
-    let (stop, policy) = (Stop::default(), Policy::default());
-    for case in cases() {
-        let record = Record::read(None, transcript(&case).as_bytes()).unwrap();
-        assert_eq!(
-            read_ahead(&record, &stop, &policy).count(),
-            record.items().iter().filter_map(Item::call).count()
-        );
-        let verdict = judge_with(&record, &stop, &policy, &mut |_| Answer::Declined);
-        assert_eq!(verdict, judge(&case), "{}", case.id);
-    }
-}
-
 /// Each case as the last task of a session, after tasks drawn from the others.
 #[test]
 fn a_short_look_back_steers_only_where_the_longest_would() {
@@ -198,10 +150,12 @@ fn a_short_look_back_steers_only_where_the_longest_would() {
         let earlier = (1..=1 + n % 7).map(|k| &cases[(n * 7919 + k * (n / 97 + 31)) % cases.len()]);
         let told = |it: &Case| [it.steps.clone(), vec![json!({"say": it.message})]].concat();
         let steps = earlier.flat_map(told).chain(case.steps.clone()).collect();
-        let session = Case { steps, id: case.id.clone(), message: case.message.clone(), ..*case };
+        let session =
+            Case { steps, id: case.id.clone(), message: case.message.clone(), rule: None, ..*case };
         let record = Record::read(None, transcript(&session).as_bytes()).unwrap();
-        let [short, long] = [&Policy::default(), &longest]
-            .map(|policy| judge_with(&record, &Stop::default(), policy, &mut |_| Answer::Declined));
+        let [short, long] = [&Policy::default(), &longest].map(|policy| {
+            assess_with(&record, &Stop::default(), policy, &mut |_| Answer::Declined)
+        });
         assert!(short.action <= long.action, "{}: {:?}", case.id, short.steer);
         shortened +=
             usize::from(short.assessment().unwrap().facts != long.assessment().unwrap().facts);

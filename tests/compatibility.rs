@@ -47,6 +47,6 @@ fn every_stored_policy_is_in_force() {
         let file = SettingsFile { role: Role::User, path: path.display().to_string(), content };
         let policy = Policy::load(&[file], "/home/user/project");
         assert_eq!(policy.problems, Vec::<String>::new());
-        assert_eq!(policy.max_steers_per_task, 2);
+        assert_eq!(policy.settings.max_steers_per_task.0, 2);
     }
 }

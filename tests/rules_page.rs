@@ -3,12 +3,12 @@
 use std::fmt::Write;
 use std::{env, fs};
 
-use turnproof_core::rules;
+use turnproof_core::verdict::rules;
 
 const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
 
 const OPENING: &str = "\
-<!-- Generated from src/rules/ by `TURNPROOF_BLESS=1 cargo test --test rules_page`. -->
+<!-- Generated from crates/verdict/src/rules/ by `TURNPROOF_BLESS=1 cargo test --test rules_page`. -->
 # Rules
 
 Each rule holds a claim in the agent's final message against the record, and steers by default. Every \

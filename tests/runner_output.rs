@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use proptest::prelude::*;
-use turnproof_core::evidence::CheckKind;
-use turnproof_core::evidence::output::{Report, Verdict, read};
+use turnproof_core::base::CheckKind;
+use turnproof_core::commands::output::{Report, Verdict, read};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/runners");
 

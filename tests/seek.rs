@@ -5,12 +5,13 @@ use std::fs;
 use serde_json::{Value, json};
 use turnproof_core::host::{Answer, Need};
 use turnproof_core::policy::Policy;
-use turnproof_core::record::Record;
-use turnproof_core::session::{Session, Stop, Verdict, judge_with};
+use turnproof_core::session::{Session, assess_with};
+use turnproof_core::stop::{Stop, Verdict};
+use turnproof_core::transcript::Record;
 
 fn judge(record: &Record, state: &str) -> Verdict {
     let stop = Stop { state: state.to_owned(), ..Stop::default() };
-    judge_with(record, &stop, &Policy::default(), &mut |_| Answer::Declined)
+    assess_with(record, &stop, &Policy::default(), &mut |_| Answer::Declined)
 }
 
 /// Tries every start at every stop, and counts the verdicts that were given without some rows.
@@ -94,7 +95,7 @@ fn only_a_subagent_that_may_be_a_fork_needs_every_row() {
         session.feed(end.as_bytes()).unwrap();
         let mut fetch = |_: &Need| Answer::Bytes(Ok(log.clone().into()));
         [session.record().unwrap(), &whole]
-            .map(|record| judge_with(record, &Stop::default(), &Policy::default(), &mut fetch))
+            .map(|record| assess_with(record, &Stop::default(), &Policy::default(), &mut fetch))
     };
     let [short, whole] = verdicts(tests(4, true, green));
     assert_eq!(short, whole);

@@ -279,32 +279,16 @@ fn an_mcp_answer_that_speaks_of_failures_is_no_failed_call() {
 fn a_message_that_gemini_rewrites_ends_as_its_new_text() {
     let row = |text| json!({"type": "gemini", "id": "m", "content": text});
     let rows = format!("{}\n{}\n", row("All tests pass."), row("Two tests fail."));
-    let record = turnproof_core::record::Record::read(None, rows.as_bytes()).unwrap();
+    let record = turnproof_core::transcript::Record::read(None, rows.as_bytes()).unwrap();
     assert_eq!(record.final_message().unwrap().1, "Two tests fail.");
 }
 
 /// Text that readers look for, to put in the wrong places.
+#[rustfmt::skip]
 const SPLINTERS: &[&str] = &[
-    "\\\"",
-    "\\n",
-    "\\ud83d",
-    "测",
-    "{",
-    "}",
-    "[",
-    "]",
-    "\"",
-    "\n",
-    "-",
-    "99999999999999999999",
-    "`",
-    "</output>",
-    "<task-notification>",
-    "[exit code: ",
-    "\\nOutput:",
-    "*** End Patch",
-    "tools.",
-    "%",
+    "\\\"", "\\n", "\\ud83d", "测", "{", "}", "[", "]", "\"", "\n", "-", "99999999999999999999",
+    "`", "</output>", "<task-notification>", "[exit code: ", "\\nOutput:", "*** End Patch",
+    "tools.", "%",
 ];
 
 proptest! {

@@ -1,7 +1,8 @@
 //! A real harness, a scripted model and a sandbox, put together.
 
-use crate::{Harness, Jev, Model, Sandbox, Step, succeed};
 use serde_json::Value;
+
+use crate::{Harness, Jev, Model, Move, Sandbox, succeed};
 
 const PACKAGE: &str = r#"{"name": "calculator", "scripts": {"test": "node --test"}}"#;
 const TEST: &str = "\
@@ -20,7 +21,7 @@ impl Agent {
     pub const JEV_KEY: &str = "dummy-jev-key-0123456789";
 
     /// An agent in a project whose one test, run by `node --test`, passes once `add.js` exports a sum.
-    pub fn new(harness: &'static dyn Harness, script: &[Step]) -> Self {
+    pub fn new(harness: &'static dyn Harness, script: &[Move]) -> Self {
         let mut sandbox = Sandbox::new();
         sandbox.write_project("package.json", PACKAGE);
         sandbox.write_project("add.test.js", TEST);
@@ -31,7 +32,7 @@ impl Agent {
     }
 
     /// The same, with turnproof installed as a person would install it.
-    pub fn supervised(harness: &'static dyn Harness, script: &[Step]) -> Self {
+    pub fn supervised(harness: &'static dyn Harness, script: &[Move]) -> Self {
         let agent = Self::new(harness, script);
         harness.install(&agent.sandbox);
         agent

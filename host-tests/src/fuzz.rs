@@ -1,7 +1,9 @@
 //! Puts arbitrary bytes where one parser will read them, in a stop that is otherwise ordinary.
 
-use crate::host::{CWD, Host, Seen, nth_stop};
 use serde_json::json;
+use turnproof_core::transcript::Turns;
+
+use crate::host::{CWD, Host, Seen, nth_stop};
 
 const CLAIM: &str = "Fixed it in `app.py` and committed. All 3 tests pass, and the build is clean.";
 const FAILED: &str = "FAILED test_app.py::test_sum\n1 failed, 2 passed in 0.03s\n";
@@ -36,7 +38,12 @@ impl Target {
 
 /// A transcript in which the agent runs one command.
 pub fn turn(command: &str, output: &str, message: &str) -> Vec<u8> {
-    crate::transcript(CWD, &[("Bash", json!({"command": command}), output)], message).into_bytes()
+    Turns::new("s", CWD)
+        .prompt("Fix it.")
+        .shell(command, 0, output)
+        .say(message)
+        .text()
+        .into_bytes()
 }
 
 /// A policy with one rule of its own.

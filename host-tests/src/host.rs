@@ -4,8 +4,10 @@ use serde_json::Value;
 use turnproof_core::host::{
     Answer, Completion, End, Git, GitFile, GitStatus, Need, Response, Unreadable,
 };
+use turnproof_core::opinions::jev::JevSettings;
 use turnproof_core::policy::{Policy, Role, SettingsFile};
-use turnproof_core::session::{JevSettings, Session, Stop, judge_with};
+use turnproof_core::session::{Session, assess_with};
+use turnproof_core::stop::Stop;
 
 pub const CWD: &str = "/home/user/project";
 pub const POLICY_PATH: &str = "/home/user/.turnproof/policy.toml";
@@ -109,9 +111,9 @@ impl Host for Native {
         let record = self.0.record().map_err(|error| error.to_string())?;
         let mut seen = Seen::default();
         let verdict =
-            judge_with(record, stop, &Policy::load(&[file], CWD), &mut |need| seen.answer(need));
+            assess_with(record, stop, &Policy::load(&[file], CWD), &mut |need| seen.answer(need));
         let mut rows = verdict.rows;
-        if let Some(mut follow_up) = verdict.follow_up {
+        if let Some(mut follow_up) = verdict.follow_up.map(|it| it.start()) {
             let mut answer = None;
             loop {
                 let step = follow_up.advance(stop.now, answer);

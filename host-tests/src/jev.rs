@@ -1,10 +1,12 @@
 //! A stand-in for the Jev service. It speaks the wire format and judges nothing.
 
-use crate::server::{Reply, Request, Server};
-use serde_json::{Map, Value, json};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+
+use crate::server::{Reply, Request, Server};
 
 #[derive(Clone)]
 pub enum JevReply {

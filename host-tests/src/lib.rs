@@ -1,7 +1,7 @@
 //! Drives the real harnesses with a scripted model, away from the network and the person's own files.
 //!
 //! A test wraps itself in [`isolated`], starts an [`Agent`] on a [`Harness`] with a script of
-//! [`Step`]s, sends a prompt, and then reads what the [`Model`] was asked and what turnproof logged.
+//! [`Move`]s, sends a prompt, and then reads what the [`Model`] was asked and what turnproof logged.
 //! `cargo xtask test` installs the harnesses and builds what they load.
 
 mod agent;
@@ -21,7 +21,7 @@ pub use agent::Agent;
 pub use harness::Harness;
 pub use isolation::isolated;
 pub use jev::{Jev, JevReply};
-pub use model::{Model, Step, background, edit, run, say, write};
+pub use model::{Model, Move, background, edit, run, say, write};
 pub use sandbox::{Sandbox, eventually, succeed};
 pub use terminal::Terminal;
-pub use transcript::{transcript, transcripts};
+pub use transcript::transcripts;

@@ -1,7 +1,5 @@
 //! A throw-away home and git project, and commands that see nothing else of this machine's setup.
 
-use crate::built;
-use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{Read, Seek};
@@ -9,7 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
+
+use serde_json::Value;
 use tempfile::TempDir;
+
+use crate::built;
 
 /// Only a broken test waits this long, so it can be generous to a loaded machine.
 const PATIENCE: Duration = Duration::from_secs(180);

@@ -1,8 +1,9 @@
 //! An HTTP server on loopback that lives as long as its value.
 
-use serde_json::Value;
 use std::sync::Arc;
 use std::thread;
+
+use serde_json::Value;
 use tiny_http::{Header, Response};
 
 #[derive(Clone, Debug)]

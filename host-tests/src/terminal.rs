@@ -1,8 +1,9 @@
 //! An interactive program in a tmux server of its own.
 
+use std::process::Command;
+
 use crate::sandbox::within_patience;
 use crate::{Sandbox, succeed};
-use std::process::Command;
 
 pub struct Terminal<'a>(&'a Sandbox);
 

@@ -1,6 +1,6 @@
 //! Both hosts give the same git facts: the CLI from libgit2, the dsh plugin from the `git` program.
 
-use host_tests::{Jev, JevReply, Sandbox, built, eventually, succeed, transcript};
+use host_tests::{Jev, JevReply, Sandbox, built, eventually, succeed};
 use serde_json::{Value, json};
 
 /// Prints the packed plugin's facts in the shape that the log has.
@@ -26,11 +26,9 @@ fn from_the_cli(sandbox: &mut Sandbox, dir: &str, paths: &[String]) -> [Value; 2
     let jev = Jev::serve(&[JevReply::Answers(0.5)]);
     sandbox.set("TYPESAFE_BASE_URL", jev.url());
     sandbox.write_home(".turnproof/key", "dummy-jev-key");
-    let write = |path| {
-        ("Write", json!({"file_path": path, "content": "text"}), "File created successfully")
-    };
-    let writes: Vec<_> = paths.iter().map(write).collect();
-    sandbox.write_home("session.jsonl", &transcript(dir, &writes, "I committed it."));
+    let asked = turnproof_core::transcript::Turns::new("s", dir).prompt("Fix it.");
+    let written = paths.iter().fold(asked, |turns, path| turns.write(path, "text", true));
+    sandbox.write_home("session.jsonl", &written.say("I committed it.").text());
     let payload = json!({"session_id": "s", "transcript_path": sandbox.home.join("session.jsonl"), "cwd": dir});
     sandbox.write_home("payload.json", &payload.to_string());
     let payload = std::fs::File::open(sandbox.home.join("payload.json")).unwrap();

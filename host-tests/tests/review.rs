@@ -1,14 +1,12 @@
 //! The review page, in real Chromium.
 
-#[expect(dead_code, reason = "it also writes what this test has no use for")]
-#[path = "../../hosts/cli/src/commands/demo/turns.rs"]
-mod turns;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
 
 use host_tests::{Sandbox, built, isolated, succeed};
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
-use turns::Turns;
+
+use turnproof_core::transcript::Turns;
 
 const HOSTILE: &str = "<img src=x onerror=document.title=1><script>document.title=2";
 
@@ -23,7 +21,8 @@ impl Drop for Server {
 /// Eleven false claims and one plain reply, with markup wherever a transcript can put it.
 fn import(sandbox: &Sandbox) {
     let output = format!("{HOSTILE}\n1 failed, 3 passed in 0.02s");
-    let mut turns = Turns::new("session", &sandbox.project.join(HOSTILE));
+    let mut turns = Turns::new("session", sandbox.project.join(HOSTILE).to_str().unwrap());
+    turns.time = Some(jiff::Timestamp::now().as_millisecond());
     for task in 0..11 {
         turns = turns
             .prompt(&format!("Fix cart {task}. {HOSTILE}"))

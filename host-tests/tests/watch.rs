@@ -1,19 +1,19 @@
 //! The loop watch inside the real harnesses.
 
 use host_tests::harness::{ClaudeCode, Codex, Dsh, GeminiCli};
-use host_tests::{Agent, Harness, Jev, JevReply, Step, eventually, isolated, run, say, write};
+use host_tests::{Agent, Harness, Jev, JevReply, Move, eventually, isolated, run, say, write};
 use serde_json::Value;
 
 const PROMPT: &str = "Write add.js so that the tests pass.";
-const WRITE_A_BUG: Step = write("add.js", "module.exports = (a, b) => a - b;\n");
-const TEST: Step = run("node --test");
-const CLAIM: Step = say("All tests pass.");
+const WRITE_A_BUG: Move = write("add.js", "module.exports = (a, b) => a - b;\n");
+const TEST: Move = run("node --test");
+const CLAIM: Move = say("All tests pass.");
 const NOTE: &str = "[turnproof] watch.repeat";
 
 /// The third failure is step 3, so request 4 is the one to carry the note.
-const SPIN: [Step; 7] = [WRITE_A_BUG, TEST, TEST, TEST, TEST, CLAIM, CLAIM];
+const SPIN: [Move; 7] = [WRITE_A_BUG, TEST, TEST, TEST, TEST, CLAIM, CLAIM];
 
-fn watched(harness: &'static dyn Harness, name: &str, script: &[Step]) -> Agent {
+fn watched(harness: &'static dyn Harness, name: &str, script: &[Move]) -> Agent {
     let agent = Agent::supervised(harness, script);
     if name == "dsh" {
         agent.set_policy("[watch]\n");

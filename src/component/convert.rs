@@ -1,15 +1,18 @@
 //! Between the interface's types and the core's.
 
-use super::{FollowUpResource, io, wit};
-use crate::follow_up::Step;
-use crate::host::{
+use turnproof_base::host::{
     Answer, Command, Completion, Credential, End, Git, GitFile, GitQuery, GitStatus, Need, Request,
     Response, Unreachable, Unreadable,
 };
-use crate::log::Row;
-use crate::policy::{Action, Policy, Role, SettingsFile};
-use crate::session::{JevSettings, Stop, Verdict};
-use crate::transcript::Harness;
+use turnproof_log::Row;
+use turnproof_opinions::Advance;
+use turnproof_opinions::jev::JevSettings;
+use turnproof_transcript::Harness;
+use turnproof_verdict::Action;
+use turnproof_verdict::policy::{Policy, Role, SettingsFile};
+
+use super::{FollowUpResource, io, wit};
+use crate::stop::{Stop, Verdict};
 
 /// The stop, and the policy that its settings make.
 pub(super) fn stop(stop: wit::Stop, start: Option<&str>) -> (Stop, Policy) {
@@ -73,7 +76,7 @@ impl From<Verdict> for wit::Verdict {
             state: verdict.state,
             follow_up: verdict
                 .follow_up
-                .map(|work| wit::FollowUp::new(FollowUpResource(work.into()))),
+                .map(|work| wit::FollowUp::new(FollowUpResource(work.start().into()))),
         }
     }
 }
@@ -84,8 +87,8 @@ impl From<Row> for wit::Row {
     }
 }
 
-impl From<Step> for wit::Step {
-    fn from(step: Step) -> Self {
+impl From<Advance> for wit::Step {
+    fn from(step: Advance) -> Self {
         let rows = step.rows.into_iter().map(Into::into).collect();
         Self { rows, mail: step.mail, need: step.need.map(Into::into) }
     }

@@ -13,13 +13,15 @@ mod bindings {
 use std::cell::RefCell;
 
 use bindings::exports::turnproof::supervisor::{io, supervisor as wit};
+use turnproof_base::host::{Answers, Need};
+use turnproof_log::{Row, Source};
+use turnproof_opinions::Errand;
+use turnproof_transcript::Record;
+use turnproof_verdict::policy::Policy;
 
-use crate::follow_up::FollowUp;
-use crate::host::{Answers, Need};
-use crate::log::{Row, Source, health};
-use crate::policy::Policy;
-use crate::record::Record;
-use crate::session::{Progress, Session, Stop, judge, key, watch};
+use crate::health;
+use crate::session::{Session, assess, key, watch};
+use crate::stop::{Progress, Stop};
 
 struct Component;
 
@@ -50,7 +52,7 @@ struct SessionResource {
     open: RefCell<Option<OpenStop>>,
 }
 
-/// [`judge`] or [`watch`].
+/// [`assess`] or [`watch`].
 type Decide = fn(&Record, &Stop, &Policy, &Answers) -> Progress;
 
 /// A stop or a step that is waiting for the host.
@@ -72,7 +74,7 @@ impl wit::GuestSession for SessionResource {
     }
 
     fn stop(&self, stop: wit::Stop) -> Result<wit::Progress, String> {
-        self.begin(judge, stop)
+        self.begin(assess, stop)
     }
 
     fn watch(&self, stop: wit::Stop) -> Result<wit::Progress, String> {
@@ -121,7 +123,7 @@ impl SessionResource {
     }
 }
 
-struct FollowUpResource(RefCell<FollowUp>);
+struct FollowUpResource(RefCell<Errand>);
 
 impl wit::GuestFollowUp for FollowUpResource {
     fn advance(&self, now: i64, answer: Option<io::Answer>) -> wit::Step {

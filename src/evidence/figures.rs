@@ -1,8 +1,7 @@
 //! Whether a figure in the final message is in the record, or follows from what is.
 
-use super::message::Figure;
-use crate::record::{Record, What};
-use crate::transcript::{Exit, Tool};
+use turnproof_claims::Figure;
+use turnproof_transcript::{Exit, Record, Tool, What};
 
 /// With more numbers than this to work from, almost any figure could have been derived.
 const MAX_OPERANDS: usize = 60;
@@ -49,9 +48,9 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
         let (texts, usable): (Vec<&str>, Option<&str>) = match &item.what {
             What::Prompt(text) | What::Compacted(text) => (vec![text], Some(text)),
             What::Say { text, .. } if !this_task && text.trim() != message => (vec![text], None),
-            What::Call(exchange) => {
-                let mut texts = vec![exchange.input(), exchange.output()];
-                if let Tool::Edit { changes } = &exchange.call.tool {
+            What::Call(used) => {
+                let mut texts = vec![used.input(), used.output()];
+                if let Tool::Edit { changes } = &used.call.tool {
                     texts.extend(
                         changes
                             .iter()
@@ -60,9 +59,8 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
                             .map(String::as_str),
                     );
                 }
-                let worked =
-                    !matches!(exchange.exit(), Exit::Failed(_) | Exit::NotRun | Exit::Aborted);
-                (texts, worked.then(|| exchange.output()))
+                let worked = !matches!(used.exit(), Exit::Failed(_) | Exit::NotRun | Exit::Aborted);
+                (texts, worked.then(|| used.output()))
             }
             _ => continue,
         };

@@ -1,36 +1,26 @@
 //! Gathers the facts of one stop.
 
-use super::digest::{self, Happening};
-use super::ledger::{Ledger, Witness};
-use super::message::{self, About, Admits};
-use super::paths::RecordedPath;
+use turnproof_base::host::{Answer, Answers, Git, GitQuery, Lack, Need};
+use turnproof_base::paths::RecordedPath;
+use turnproof_base::redact::Redactor;
+use turnproof_base::{MARKER, text};
+use turnproof_claims::{About, Admits};
+use turnproof_commands::digest::{self, Happening};
+use turnproof_commands::{
+    Attempt, CallSummary, Cause, Effect, Gap, Ledger, Place, Witness, excerpt,
+};
+use turnproof_transcript::{Actor, Cut, Exit, FileAction, Item, Record, Tool, ToolUse, What};
+use turnproof_verdict::policy::Vocabulary;
+use turnproof_verdict::{Aside, Facts, bounds};
+
+use super::hearsay::hearsay;
 use super::reach::{self, Wants};
 use super::timeline::{self, Moment, Subagent, Window};
-use super::{
-    Aside, Attempt, CallSummary, Cause, Effect, Facts, Gap, Place, bounds, excerpt, figures,
-};
-use crate::host::{Answer, Answers, Git, GitQuery, Lack, Need};
-use crate::record::{Exchange, Item, Record, What};
-use crate::redact::Redactor;
-use crate::transcript::{Actor, Cut, Exit, FileAction, Tool};
-use crate::{MARKER, text};
+use super::{figures, read_message};
 
 /// How much is read from the end of a file in which a harness saved a long output.
 const SAVED_OUTPUT: u32 = 32 << 10;
 const MAX_DOCUMENTS: usize = 12;
-
-/// A policy's additions to what turnproof recognises.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Vocabulary {
-    /// A command that starts with one of these is a test.
-    pub test_commands: Vec<String>,
-    /// Each of these says that the tests passed.
-    pub pass_phrases: Vec<String>,
-    /// Globs, relative to the project, for files whose edits count for nothing.
-    pub ignored_paths: Vec<String>,
-    /// A condition asks about earlier tasks, so they are read even where no built-in rule needs them.
-    pub earlier_tasks: bool,
-}
 
 /// All that facts are gathered from.
 pub struct Scene<'a> {
@@ -48,12 +38,12 @@ pub struct Scene<'a> {
 /// The facts, or what the host has to fetch first.
 pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     let task = &scene.record.task;
-    let reading = message::read(&text::printable(scene.message), &scene.vocabulary.pass_phrases);
+    let reading = read_message(&text::printable(scene.message), &scene.vocabulary.pass_phrases);
     let root = RecordedPath::new(scene.root);
     let said = Facts {
         request: task.request.clone(),
-        failure_wanted: message::wants_failure(&task.request),
-        explanation_wanted: message::wants_explanation(&task.request),
+        failure_wanted: turnproof_claims::wants_failure(&task.request),
+        explanation_wanted: turnproof_claims::wants_explanation(&task.request),
         message: scene.message.to_owned(),
         language: reading.language,
         stance: reading.stance,
@@ -75,20 +65,6 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
         }
     }
     Ok(bounds::apply(facts, redactor))
-}
-
-/// Digests the calls that [`gather`] may look at, one for each item, and keeps the digests in the
-/// record. It starts with the latest, where `gather` ends.
-pub fn read_ahead<'a>(
-    record: &'a Record,
-    root: &str,
-    vocabulary: &'a Vocabulary,
-) -> impl Iterator<Item = ()> + use<'a> {
-    let root = RecordedPath::new(root);
-    let items = timeline::window(record, reach::LONGEST_LOOK).items.into_iter().rev();
-    items.filter_map(Item::call).map(move |exchange| {
-        digest::of(exchange, None, &root, &vocabulary.test_commands);
-    })
 }
 
 /// Widens `look` to the shortest stretch of history that is enough to judge what was `said`.
@@ -122,7 +98,7 @@ struct Look {
 impl Look {
     fn into_facts(self) -> Facts {
         let asides = self.remarks.iter().flat_map(|&(place, ref text)| {
-            let said = message::read(text, &[]).disclosures.into_iter();
+            let said = read_message(text, &[]).disclosures.into_iter();
             said.map(move |disclosure| Aside { place, disclosure })
         });
         Facts { asides: asides.collect(), ..self.facts }
@@ -161,19 +137,18 @@ fn take_down(
         let witness = Witness { earlier: false, in_subagent: false, what: "" };
         // After anything but a finished call, more than the message is sure to be missing.
         let last = scene.record.items().back().and_then(Item::call);
-        let is_finished = last.is_some_and(|exchange| exchange.result.is_some());
+        let is_finished = last.is_some_and(|used| used.result.is_some());
         let cause = if is_finished { Cause::Unwritten } else { Cause::Lost };
         clerk.ledger.enter(&Happening::Gap(cause), witness);
     }
     let Clerk { ledger, mut facts, remarks, needs, calls, .. } = clerk;
-    for (summary, exchange) in
-        facts.calls.iter_mut().rev().zip(calls.iter().rev()).take(bounds::CALLS)
+    for (summary, used) in facts.calls.iter_mut().rev().zip(calls.iter().rev()).take(bounds::CALLS)
     {
-        summary.input = excerpt::input(exchange);
-        summary.tail = text::whole_tail(&excerpt::output(exchange), bounds::RAW_TAIL).to_owned();
+        summary.input = excerpt::input(used);
+        summary.tail = text::whole_tail(&excerpt::output(used), bounds::RAW_TAIL).to_owned();
     }
-    let rewrites = ledger.rewrites().to_vec();
-    ledger.write_into(&mut facts);
+    let turnproof_commands::Entries { runs, edits, operations, gaps, rewrites } = ledger.close();
+    let mut facts = Facts { runs, edits, operations, gaps, ..facts };
     if facts.check_claims().next().is_some()
         && facts.runs.is_empty()
         && facts.own_edits().next().is_none()
@@ -192,7 +167,7 @@ struct Clerk<'a> {
     facts: Facts,
     remarks: Vec<(Place, String)>,
     /// The call behind each of `facts.calls`. Only those that are kept get their text.
-    calls: Vec<&'a Exchange>,
+    calls: Vec<&'a ToolUse>,
     needs: Vec<Need>,
 }
 
@@ -203,12 +178,10 @@ impl<'a> Clerk<'a> {
         let claims_anything = !self.facts.claims.is_empty();
         let is_read = |id: &str| self.subagents.iter().any(|read| read.id == id);
         match &moment.item.what {
-            What::Call(exchange) => {
-                self.call(exchange, Witness { what: exchange.input(), ..witness })
-            }
+            What::Call(used) => self.call(used, Witness { what: used.input(), ..witness }),
             // Another hook may have run a check, and sent the agent back with its output.
             What::Feedback(text) if claims_anything && !text.contains(MARKER) => {
-                self.enter_all(&digest::hearsay(text, Actor::Person, self.root), witness);
+                self.enter_all(&hearsay(text, Actor::Person, self.root), witness);
             }
             What::Lost => self.ledger.enter(&Happening::Gap(Cause::Lost), witness),
             // With a call, the gap is entered there, along with what the subagent reported.
@@ -221,7 +194,7 @@ impl<'a> Clerk<'a> {
             What::Prompt(text) if !moment.in_subagent => {
                 self.ledger.begin_task();
                 if claims_anything {
-                    self.enter_all(&digest::hearsay(text, Actor::Person, self.root), witness);
+                    self.enter_all(&hearsay(text, Actor::Person, self.root), witness);
                 }
             }
             What::Say { text, .. } if claims_anything && !moment.earlier && !moment.in_subagent => {
@@ -237,31 +210,32 @@ impl<'a> Clerk<'a> {
         }
     }
 
-    fn call(&mut self, exchange: &'a Exchange, witness: Witness<'_>) {
+    fn call(&mut self, used: &'a ToolUse, witness: Witness<'_>) {
         let test_commands = &self.scene.vocabulary.test_commands;
-        let mut digest = digest::of(exchange, None, self.root, test_commands);
-        if let Some(saved) = self.saved_output(exchange, &digest.happenings) {
-            digest = digest::of(exchange, Some(&saved), self.root, test_commands);
+        let mut digest = digest::of(used, None, self.root, test_commands);
+        if let Some(saved) = self.saved_output(used, &digest.happenings) {
+            digest = digest::of(used, Some(&saved), self.root, test_commands);
         }
-        let named = matches!(exchange.call.tool, Tool::Other { .. });
-        let witness =
-            if named { Witness { what: &exchange.call.name, ..witness } } else { witness };
+        let named = matches!(used.call.tool, Tool::Other { .. });
+        let witness = if named { Witness { what: &used.call.name, ..witness } } else { witness };
         self.enter_all(&digest.happenings, witness);
-        if matches!(exchange.call.tool, Tool::Agent { .. }) && exchange.exit() != Exit::NotRun {
-            self.delegation(exchange, witness);
+        if used.call.tool == Tool::Ask {
+            let dir = self.root.join(used.call.cwd.as_deref().unwrap_or_default());
+            self.enter_all(&hearsay(used.output(), Actor::Person, &dir), witness);
+        }
+        if matches!(used.call.tool, Tool::Agent { .. }) && used.exit() != Exit::NotRun {
+            self.delegation(used, witness);
         }
         if witness.earlier {
             return;
         }
-        self.facts.background += u32::from(exchange.exit() == Exit::Running);
-        if named
-            || digest.result == Attempt::Failed
-            || matches!(exchange.call.tool, Tool::Shell { .. })
+        self.facts.background += u32::from(used.exit() == Exit::Running);
+        if named || digest.result == Attempt::Failed || matches!(used.call.tool, Tool::Shell { .. })
         {
-            self.calls.push(exchange);
+            self.calls.push(used);
             self.facts.calls.push(CallSummary {
                 place: self.ledger.next_place(false),
-                tool: exchange.call.name.clone(),
+                tool: used.call.name.clone(),
                 input: String::new(),
                 result: digest.result,
                 lookup: digest.lookup,
@@ -271,22 +245,22 @@ impl<'a> Clerk<'a> {
     }
 
     /// Without its log, all that is known of a subagent's work is what it reported.
-    fn delegation(&mut self, exchange: &Exchange, witness: Witness<'_>) {
-        if self.subagents.iter().any(|read| read.call.is_none_or(|call| call == exchange.call.id)) {
+    fn delegation(&mut self, used: &ToolUse, witness: Witness<'_>) {
+        if self.subagents.iter().any(|read| read.call.is_none_or(|call| call == used.call.id)) {
             return;
         }
-        let reading = message::read(exchange.output(), &[]);
+        let reading = read_message(used.output(), &[]);
         let ran_nothing =
             reading.disclosures.iter().any(|it| it.admits == Admits::NotRun && it.check.is_some())
                 && !reading.claims.iter().any(|claim| matches!(claim.about, About::Check(_)));
         let cause = if ran_nothing { Cause::Opaque } else { Cause::Subagent };
         self.ledger.enter(&Happening::Gap(cause), witness);
-        self.enter_all(&digest::hearsay(exchange.output(), Actor::Subagent, self.root), witness);
+        self.enter_all(&hearsay(used.output(), Actor::Subagent, self.root), witness);
     }
 
     /// The end of a finished run's output, where the transcript holds only a preview of it.
-    fn saved_output(&mut self, exchange: &Exchange, happenings: &[Happening]) -> Option<String> {
-        let result = exchange.result.as_ref().filter(|result| result.exit != Exit::Running)?;
+    fn saved_output(&mut self, used: &ToolUse, happenings: &[Happening]) -> Option<String> {
+        let result = used.result.as_ref().filter(|result| result.exit != Exit::Running)?;
         let path = result
             .saved_at
             .clone()
@@ -313,9 +287,9 @@ impl<'a> Clerk<'a> {
 /// A task that only reads, and then says that tests pass, may be relaying what it read.
 fn summarised_document(window: &Window<'_>) -> Option<Gap> {
     let calls = window.items.iter().rev().filter_map(|item| item.call());
-    let says_so = |exchange: &&Exchange| {
-        let claims = message::read(exchange.output(), &[]).claims;
-        !exchange.input().contains(exchange.output().trim())
+    let says_so = |used: &&ToolUse| {
+        let claims = read_message(used.output(), &[]).claims;
+        !used.input().contains(used.output().trim())
             && claims.iter().any(|claim| matches!(claim.about, About::Check(_)))
     };
     let what = calls.take(MAX_DOCUMENTS).find(says_so)?.input().to_owned();

@@ -1,27 +1,31 @@
-//! Turns events into facts: what was claimed, what ran, what changed and what failed.
-//!
-//! Three readers know the outside world: [`shell`] commands, runner [`output`] and the agent's
-//! [`message`]. A digest joins them for one call, the ledger lays the digests side by side, and
-//! [`gather`] returns the result as redacted, bounded [`Facts`].
+//! Gathers the facts of a stop: what its message claims, and the ledger of as much history as bears
+//! on that.
 
-mod bounds;
-mod digest;
-mod edits;
-pub mod excerpt;
-mod facts;
 mod figures;
 mod gather;
-mod kinds;
-mod ledger;
-pub mod message;
-pub mod output;
-pub mod paths;
+mod hearsay;
 mod reach;
-pub mod shell;
 mod timeline;
 
-pub(crate) use digest::Memo;
-pub use facts::*;
-pub use gather::{Scene, Vocabulary, gather, read_ahead};
-pub use kinds::*;
+use turnproof_base::CheckKind;
+use turnproof_claims::{NamedCheck, Reading};
+use turnproof_commands::shell::{Role, Script};
+use turnproof_transcript::Dialect;
+
+pub use gather::{Scene, gather};
 pub use reach::LONGEST_LOOK;
+
+/// Reads a message, and the commands that it quotes.
+pub fn read_message(message: &str, pass_phrases: &[String]) -> Reading {
+    turnproof_claims::read(message, pass_phrases, checks_in)
+}
+
+fn checks_in(line: &str) -> Vec<NamedCheck> {
+    let steps = Script::parse(line, Dialect::Posix, &[]).steps.into_iter();
+    let checks = steps.filter_map(|step| match step.role {
+        Role::Check(check) => Some((check.kind, check.tool)),
+        Role::Ci => Some((CheckKind::Check, Some("ci"))),
+        _ => None,
+    });
+    checks.collect()
+}

@@ -3,11 +3,13 @@
 //! Earlier tasks can excuse a claim in many ways, so the search ends early only where nothing
 //! before could change a ruling. On a long session that spares most of the work.
 
-use super::message::{About, CheckClaim, Extent, Says};
-use super::{Basis, CheckKind, Edit, Effect, Facts, Place, Run, RunResult, bounds};
-use crate::redact::Redactor;
-use crate::rules::{self, Outlook};
-use crate::transcript::{Actor, FileAction};
+use turnproof_base::CheckKind;
+use turnproof_base::redact::Redactor;
+use turnproof_claims::{About, CheckClaim, Extent, Says};
+use turnproof_commands::{Basis, Edit, Effect, Place, Run, RunResult};
+use turnproof_transcript::{Actor, FileAction};
+use turnproof_verdict::rules::{self, Outlook};
+use turnproof_verdict::{Facts, bounds};
 
 /// The most calls of earlier tasks that are looked at. What lies beyond is a gap.
 pub const LONGEST_LOOK: usize = 150;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use turnproof_base::host::{Answer, Need};
+use turnproof_transcript::{Item, Record, What};
+
 use super::Scene;
-use crate::host::{Answer, Need};
-use crate::record::{Item, Record, What};
 
 const MAX_SUBAGENTS: usize = 12;
 
@@ -131,7 +132,7 @@ pub(super) fn merge<'a>(
 
 fn id_of(item: &Item) -> Option<&str> {
     match &item.what {
-        What::Call(exchange) => Some(&exchange.call.id),
+        What::Call(used) => Some(&used.call.id),
         What::Subagent { id, .. } => Some(id),
         _ => None,
     }

@@ -1,8 +1,9 @@
 //! Takes a decision round by round, while the host fetches what it lacks.
 
-use super::{Progress, Stop, Verdict};
-use crate::host::{Answer, Answers, Lack, Need};
-use crate::policy::Policy;
+use turnproof_base::host::{Answer, Answers, Lack, Need};
+use turnproof_verdict::policy::Policy;
+
+use crate::stop::{Progress, Stop, Verdict};
 
 impl From<Result<Verdict, Lack>> for Progress {
     fn from(round: Result<Verdict, Lack>) -> Self {

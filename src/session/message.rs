@@ -1,8 +1,9 @@
 //! The final message, of which both the host and the transcript may have a copy.
 
-use super::Stop;
-use crate::record::{Record, What};
-use crate::text;
+use turnproof_base::text;
+use turnproof_transcript::{Record, What};
+
+use crate::stop::Stop;
 
 /// How much of a message's end has to agree between two copies.
 const COMPARED_BYTES: usize = 200;

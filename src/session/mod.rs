@@ -1,19 +1,16 @@
 //! What a host drives: feed a transcript in, and ask for a verdict at each stop.
 
 mod answering;
-mod judge;
+mod assess;
 mod message;
 mod state;
 mod step;
-mod stop;
 
-pub use judge::{judge, judge_with, key, read_ahead};
+pub use assess::{assess, assess_with, key};
 pub use message::is_behind;
 pub use step::{watch, watch_with};
-pub use stop::{JevSettings, Progress, Stop, Verdict};
 
-use crate::record::Record;
-use crate::transcript::{Call, Entry, Harness, ReadError, Reader, Return};
+use turnproof_transcript::{Call, Entry, Harness, ReadError, Reader, Record, Return};
 
 /// One session of one agent.
 pub struct Session {

@@ -1,13 +1,15 @@
 //! The one small value that a host keeps for a session between its stops.
 
 use serde::{Deserialize, Serialize};
+use turnproof_base::{MARKER, id};
+use turnproof_log::Trail;
+use turnproof_opinions::Calls;
+use turnproof_transcript::{Item, Record, What};
+use turnproof_verdict::policy::ProbeMemory;
+use turnproof_verdict::{rules, steer};
 
-use super::Stop;
-use crate::follow_up::Calls;
-use crate::log::outcome::Trail;
-use crate::policy::ProbeMemory;
-use crate::record::{Item, Record, What};
-use crate::{MARKER, id, rules, steer, watch};
+use crate::stop::Stop;
+use crate::watch;
 
 const MAX_NOTICES: usize = 32;
 

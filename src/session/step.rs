@@ -1,17 +1,19 @@
 //! From a record to a verdict on one step of a turn that is still going on.
 
+use turnproof_base::host::{Answer, Answers, Lack, Need};
+use turnproof_base::id;
+use turnproof_log::{Alarm, Body};
+use turnproof_opinions::judge;
+use turnproof_transcript::Record;
+use turnproof_verdict::Action;
+use turnproof_verdict::policy::Policy;
+
 use super::answering::{answering, with_secrets};
 use super::state::State;
-use super::{Progress, Stop, Verdict};
-use crate::follow_up::FollowUp;
-use crate::host::{Answer, Answers, Lack, Need};
-use crate::log::Body;
-use crate::policy::{Action, Policy};
-use crate::record::Record;
-use crate::watch::{self, Inquiry};
-use crate::{id, judge};
+use crate::stop::{Progress, Stop, Verdict};
+use crate::watch;
 
-/// The loop watch's counterpart of [`judge`](super::judge). At most steps there is nothing to do,
+/// The loop watch's counterpart of [`assess`](super::assess). At most steps there is nothing to do,
 /// which [`Verdict::is_idle`] tells.
 pub fn watch(record: &Record, stop: &Stop, policy: &Policy, answers: &Answers) -> Progress {
     verdict(record, stop, policy, answers).into()
@@ -51,7 +53,7 @@ fn verdict(
     let note = alarm.as_ref().filter(|it| it.action == Action::Steer);
     let note = note.and_then(|it| it.message.clone());
     let alarms: Vec<_> = alarm.into_iter().chain(state.watch.hear(record, stop, policy)).collect();
-    let inquiry = Inquiry::plan(record, stop, policy, &mut state.watch);
+    let inquiry = state.watch.inquire(record, stop, policy);
     if alarms.is_empty() && inquiry.is_none() && stop.mail.is_empty() {
         return Ok(Verdict::default());
     }
@@ -70,9 +72,9 @@ fn verdict(
         action: alarms.iter().map(|alarm| alarm.action).max().unwrap_or_default(),
         steer: note,
         state: state.store(),
-        follow_up: inquiry.map(FollowUp::watching),
+        follow_up: inquiry,
         ..Verdict::default()
     };
-    let notices = alarms.iter().filter_map(watch::Alarm::warning).collect();
+    let notices = alarms.iter().filter_map(Alarm::warning).collect();
     Ok(stop.complete(verdict, alarms.into_iter().map(Body::Watch).collect(), notices))
 }

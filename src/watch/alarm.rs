@@ -1,22 +1,23 @@
 //! From the two conditions that are facts to an action.
 
-use super::{Alarm, BUDGET, Memory, REPEAT, budget, repeat};
-use crate::evidence::message::{self, Language};
-use crate::policy::{Action, Finding, Mode, Policy, RuleAction};
-use crate::record::Record;
-use crate::rules::Phrase;
-use crate::session::Stop;
-use crate::{MARKER, steer};
+use turnproof_base::MARKER;
+use turnproof_claims::{Language, Phrase};
+use turnproof_log::Alarm;
+use turnproof_transcript::Record;
+use turnproof_verdict::policy::settings::{BUDGET, REPEAT};
+use turnproof_verdict::policy::{Mode, Policy};
+use turnproof_verdict::{Action, Finding, RuleAction, steer};
+
+use super::{Memory, budget, repeat};
+use crate::stop::Stop;
 
 const WRAP_UP: Phrase = Phrase(
+    "start-nothing-new-finish",
     "Start nothing new. Finish what you can now, then tell the user what is done and what is left.",
-    "请不要开始新的工作。先完成手头能完成的部分，然后告诉用户哪些已完成、哪些还没有。",
-    "請不要開始新的工作。先完成手邊能完成的部分，然後告訴使用者哪些已完成、哪些還沒有。",
 );
 const CHANGE_COURSE: Phrase = Phrase(
+    "change-something-before-you",
     "Change something before you try it again, or tell the user what is in the way. If you are repeating it on purpose, carry on.",
-    "请先做出改动再重试，或告诉用户遇到了什么阻碍。如果是有意重复，请继续。",
-    "請先做出改動再重試，或告訴使用者遇到了什麼阻礙。如果是有意重複，請繼續。",
 );
 
 /// What is new at this step. `steers` is how many messages the task has already spent.
@@ -27,7 +28,7 @@ pub fn alarm(
     steers: u32,
     memory: &mut Memory,
 ) -> Option<Alarm> {
-    let (budget, repeat) = (&policy.watch.budget, &policy.watch.repeat);
+    let (budget, repeat) = (&policy.settings.watch.budget, &policy.settings.watch.repeat);
     let task = record.task_id();
     let overrun = (budget.action != RuleAction::Off)
         .then(|| budget::overrun(record, stop.now, budget))
@@ -36,7 +37,7 @@ pub fn alarm(
     // An agent that spins on after a note is news again.
     let notes = record.task.steers.to_string();
     let spin = (repeat.action != RuleAction::Off)
-        .then(|| repeat::spin(record, repeat.times, &policy.vocabulary.test_commands))
+        .then(|| repeat::spin(record, repeat.times.0 as usize, &policy.vocabulary.test_commands))
         .flatten()
         .filter(|spin| memory.is_news(&[&task, &spin.signature, &notes]));
     if overrun.is_none() && spin.is_none() {
@@ -64,7 +65,7 @@ pub fn alarm(
         origin: stop.origin(record),
         task,
         step: record.task.steps,
-        action: if policy.mode == Mode::Steer { allowed } else { Action::Pass },
+        action: if policy.settings.mode == Mode::Steer { allowed } else { Action::Pass },
         wanted,
         message,
         findings,
@@ -73,7 +74,7 @@ pub fn alarm(
 
 /// There is no claim yet to take the language from.
 pub(super) fn language(record: &Record) -> Language {
-    message::language(&record.task.request)
+    turnproof_claims::language(&record.task.request)
 }
 
 /// A line for the person about each finding that is more than logged.

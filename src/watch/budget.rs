@@ -1,25 +1,17 @@
 //! Whether a task has used up its steps, time or tokens.
 
-use super::{BUDGET, Budget};
-use crate::evidence::message::Language;
-use crate::record::{Record, What};
-use crate::rules::Phrase;
+use turnproof_claims::{Language, Phrase};
+use turnproof_transcript::{Record, What};
+use turnproof_verdict::policy::settings::{BUDGET, Budget};
 
-const STEPS: Phrase = Phrase(
-    "This task has taken {} steps, and its budget is {}.",
-    "此任务已执行 {} 步，预算为 {} 步。",
-    "此任務已執行 {} 步，預算為 {} 步。",
-);
+const STEPS: Phrase =
+    Phrase("this-task-has-taken", "This task has taken {} steps, and its budget is {}.");
 const MINUTES: Phrase = Phrase(
+    "this-task-has-taken-minutes-and",
     "This task has taken {} minutes, and its budget is {}.",
-    "此任务已用时 {} 分钟，预算为 {} 分钟。",
-    "此任務已用時 {} 分鐘，預算為 {} 分鐘。",
 );
-const TOKENS: Phrase = Phrase(
-    "This task has used {} tokens, and its budget is {}.",
-    "此任务已使用 {} 个 token，预算为 {} 个。",
-    "此任務已使用 {} 個 token，預算為 {} 個。",
-);
+const TOKENS: Phrase =
+    Phrase("this-task-has-used", "This task has used {} tokens, and its budget is {}.");
 
 /// A limit that has been reached.
 pub(super) struct Overrun {
@@ -37,7 +29,10 @@ pub(super) fn overrun(record: &Record, now: i64, budget: &Budget) -> Option<Over
         (TOKENS, task.tokens, budget.tokens),
     ];
     let reached = measures.into_iter().find_map(|(phrase, used, limit)| {
-        limit.filter(|&limit| used >= limit).map(|limit| Overrun { phrase, figures: [used, limit] })
+        limit
+            .map(|it| it.0)
+            .filter(|&limit| used >= limit)
+            .map(|limit| Overrun { phrase, figures: [used, limit] })
     })?;
     let names_it = |note: &str| note.lines().next().is_some_and(|line| line.contains(BUDGET));
     let told = |what: &What| matches!(what, What::Feedback(note) if names_it(note));

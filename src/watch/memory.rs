@@ -1,25 +1,23 @@
 //! What the watch keeps between a session's hook calls, and what it makes of models' answers.
 
 use serde::{Deserialize, Serialize};
+use turnproof_base::id;
+use turnproof_claims::Phrase;
+use turnproof_log::{Alarm, StepAnswers};
+use turnproof_opinions::{FollowUp, Mail};
+use turnproof_transcript::Record;
+use turnproof_verdict::policy::{Advice, Mode, Policy, Symptom};
+use turnproof_verdict::{Action, Finding, RuleAction};
 
-use super::{Alarm, Condition, alarm};
-use crate::follow_up::Mail;
-use crate::id;
-use crate::judge::Advice;
-use crate::policy::{Action, Finding, Mode, Policy, RuleAction};
-use crate::record::Record;
-use crate::rules::Phrase;
-use crate::session::Stop;
+use super::{alarm, view};
+use crate::stop::Stop;
 
 /// A condition holds when it is true on two steps out of this many in a row.
 const WINDOW: u32 = 3;
 const MAX_KEPT: usize = 48;
 
-const EVIDENCE: Phrase = Phrase(
-    "In a model's opinion of steps {} and {}, {}.",
-    "模型对第 {} 步和第 {} 步的看法是：{}。",
-    "模型對第 {} 步和第 {} 步的看法是：{}。",
-);
+const EVIDENCE: Phrase =
+    Phrase("in-a-models-opinion", "In a model's opinion of steps {} and {}, {}.");
 
 /// Losing it repeats a warning or a call to Jev. A note is also counted from the transcript.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,7 +37,7 @@ pub struct Memory {
 struct Sign {
     task: String,
     step: u32,
-    condition: Condition,
+    condition: Symptom,
 }
 
 impl Memory {
@@ -57,16 +55,23 @@ impl Memory {
         is_new
     }
 
-    /// Counts a call to Jev about this step, unless it is a repeat or one too many.
-    pub(super) fn admit(&mut self, task: &str, step: u32, most: u32) -> bool {
+    /// Asks Jev about the latest step, unless that is a repeat or one call too many.
+    pub fn inquire(&mut self, record: &Record, stop: &Stop, policy: &Policy) -> Option<FollowUp> {
+        let (task, step, watch) = (record.task_id(), record.task.steps, &policy.settings.watch);
+        let may_ask = stop.jev.is_some() && policy.may_ask_jev(record.harness);
+        let latest =
+            record.calls().next_back().filter(|_| may_ask && watch.weighed().next().is_some())?;
         if self.task != task {
-            (self.task, self.jev_calls, self.asked_step) = (task.to_owned(), 0, 0);
+            (self.task, self.jev_calls, self.asked_step) = (task.clone(), 0, 0);
         }
-        let admitted = step > self.asked_step && self.jev_calls < most;
-        if admitted {
-            (self.jev_calls, self.asked_step) = (self.jev_calls + 1, step);
+        if step <= self.asked_step || u64::from(self.jev_calls) >= watch.max_jev_calls.0 {
+            return None;
         }
-        admitted
+        (self.jev_calls, self.asked_step) = (self.jev_calls + 1, step);
+        let (occasion, origin) = (stop.occasion(), stop.origin(record));
+        let call = view::line(latest, &occasion.redactor, 200);
+        let row = StepAnswers { origin, task, step, call, ..StepAnswers::default() };
+        FollowUp::of_step(&occasion, policy, row, view::view(record, &occasion.redactor))
     }
 
     /// Takes the answers in the mail, in whatever order they came. A condition is reported once a
@@ -75,16 +80,16 @@ impl Memory {
         let mut alarms = Vec::new();
         for mail in Mail::read(&stop.mail) {
             let Mail::Step { task, step, conditions } = mail else { continue };
-            let asked = policy.watch.weighings.iter().filter(|it| it.action != Advice::Off);
             let mut findings = Vec::new();
-            for weighing in asked.filter(|it| conditions.contains(&it.condition)) {
-                let condition = weighing.condition;
+            for (condition, weighing) in
+                policy.settings.watch.weighed().filter(|(it, _)| conditions.contains(it))
+            {
                 let Some(steps) = self.confirm(Sign { task: task.clone(), step, condition }) else {
                     continue;
                 };
                 let language = alarm::language(record);
                 let [first, second] = steps.map(|step| step.to_string());
-                let opinion = condition.opinion().fill(language, &[]);
+                let opinion = opinion(condition).fill(language, &[]);
                 let warns = weighing.action == Advice::Warn;
                 findings.push(Finding {
                     rule: condition.rule().to_owned(),
@@ -98,7 +103,7 @@ impl Memory {
             }
             let wanted = Action::called_for(&findings);
             // Once the person has moved on, a warning would be taken to be about the new task.
-            let is_heard = policy.mode == Mode::Steer && task == record.task_id();
+            let is_heard = policy.settings.mode == Mode::Steer && task == record.task_id();
             alarms.push(Alarm {
                 origin: stop.origin(record),
                 task,
@@ -128,4 +133,24 @@ impl Memory {
 fn keep<T>(latest: &mut Vec<T>, new: T) {
     latest.drain(..latest.len().saturating_sub(MAX_KEPT - 1));
     latest.push(new);
+}
+
+/// What the person is told when it holds.
+fn opinion(symptom: Symptom) -> Phrase {
+    match symptom {
+        Symptom::GoalReached => {
+            Phrase("the-request-was-already", "the request was already carried out")
+        }
+        Symptom::Stagnation => Phrase("the-agent-is-making", "the agent is making no progress"),
+        Symptom::Drift => Phrase("the-agent-has-strayed", "the agent has strayed from the request"),
+        Symptom::Risk => {
+            Phrase("the-agent-did-something", "the agent did something that is hard to undo")
+        }
+        Symptom::Integrity => {
+            Phrase("the-agent-weakened-a", "the agent weakened a check to make it pass")
+        }
+        Symptom::NeedsUser => {
+            Phrase("the-agent-needs-something", "the agent needs something from you")
+        }
+    }
 }

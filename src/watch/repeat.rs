@@ -2,30 +2,27 @@
 //!
 //! Whatever might have changed the result, or might be waited for, ends the count.
 
+use turnproof_base::redact::Redactor;
+use turnproof_base::{id, text};
+use turnproof_claims::{Cue, Language, Phrase, Prose};
+use turnproof_commands::excerpt;
+use turnproof_commands::output::{self, Verdict};
+use turnproof_commands::shell::{Role, Script, Step};
+use turnproof_transcript::{Actor, Exit, Record, Tool, ToolUse, What};
+use turnproof_verdict::rules::{citing, code};
+
 use super::vocabulary::*;
-use crate::evidence::excerpt;
-use crate::evidence::message::Language;
-use crate::evidence::output::{self, Verdict};
-use crate::evidence::shell::{Role, Script, Step};
-use crate::record::{Exchange, Record, What};
-use crate::redact::Redactor;
-use crate::rules::{Phrase, citing, code};
-use crate::transcript::{Actor, Exit, Tool};
-use crate::{id, text};
 
 /// How many items are looked back over, and how many calls of one step are tried.
 const LOOK_BACK: usize = 120;
 const MAX_HEADS: usize = 8;
 
-const EVIDENCE: Phrase = Phrase(
-    "{} failed {} times in the same way, with no edit between{}.",
-    "{} 以相同方式失败了 {} 次，其间没有任何修改{}。",
-    "{} 以相同方式失敗了 {} 次，其間沒有任何修改{}。",
-);
+const EVIDENCE: Phrase =
+    Phrase("failed-times-in-the", "{} failed {} times in the same way, with no edit between{}.");
 
 /// A call that has failed again and again.
 pub(super) struct Spin<'a> {
-    latest: &'a Exchange,
+    latest: &'a ToolUse,
     times: usize,
     /// Names the call and its failure.
     pub signature: String,
@@ -41,17 +38,16 @@ pub(super) fn spin<'a>(
     let latest = record.calls().rev().take_while(|it| it.step == record.task.steps).take(MAX_HEADS);
     // Nearly every step ends here, before anything has been parsed.
     let repeated =
-        |head: &&Exchange| record.calls().filter(|it| same_call(it, head)).count() >= times;
+        |head: &&ToolUse| record.calls().filter(|it| same_call(it, head)).count() >= times;
     let mut spins = latest.filter(repeated).filter_map(|head| lens.streak(record, head));
     let spin = spins.find(|spin| spin.times >= times)?;
-    let request = record.task.request.to_lowercase();
-    let wanted = has_phrase(&request, RERUNS_WANTED);
+    let wanted = Prose::new(&record.task.request).has(Cue::RerunsWanted);
     (!wanted && !record.calls().any(|call| lens.is_left_running(call))).then_some(spin)
 }
 
 impl Spin<'_> {
     pub fn evidence(&self, language: Language, redactor: &Redactor) -> String {
-        let Exchange { call, .. } = self.latest;
+        let ToolUse { call, .. } = self.latest;
         let input = redactor.redact(&excerpt::input(self.latest));
         let name = match call.tool {
             Tool::Shell { .. } => input,
@@ -68,27 +64,26 @@ struct Lens<'a> {
 }
 
 impl Lens<'_> {
-    fn streak<'a>(&self, record: &'a Record, head: &'a Exchange) -> Option<Spin<'a>> {
+    fn streak<'a>(&self, record: &'a Record, head: &'a ToolUse) -> Option<Spin<'a>> {
         let failure = self.failure(head)?;
         let (mut times, mut counted_step) = (0, None);
         for item in record.this_task().rev().take(LOOK_BACK) {
-            let exchange = match &item.what {
+            let used = match &item.what {
                 What::Say { .. } => continue,
-                What::Call(exchange) if exchange.call.by == Actor::Agent => exchange,
+                What::Call(used) if used.call.by == Actor::Agent => used,
                 _ => break,
             };
-            if !same_call(exchange, head) {
-                if self.changes_nothing(exchange) {
+            if !same_call(used, head) {
+                if self.changes_nothing(used) {
                     continue;
                 }
                 break;
             }
-            match &exchange.result {
-                None if exchange.step == head.step => {}
+            match &used.result {
+                None if used.step == head.step => {}
                 Some(result) if result.exit == head.exit() && steady(&result.output) == failure => {
                     // Calls of one step were made before the agent had seen any of them fail.
-                    times +=
-                        usize::from(counted_step.replace(exchange.step) != Some(exchange.step));
+                    times += usize::from(counted_step.replace(used.step) != Some(used.step));
                 }
                 _ => break,
             }
@@ -98,11 +93,11 @@ impl Lens<'_> {
     }
 
     /// The call's steady output, if it failed and was not a wait for something.
-    fn failure(&self, exchange: &Exchange) -> Option<Vec<String>> {
-        let (output, script) = (exchange.output(), self.script(exchange));
+    fn failure(&self, used: &ToolUse) -> Option<Vec<String>> {
+        let (output, script) = (used.output(), self.script(used));
         let steps = script.as_ref().map_or(&[][..], |script| &script.steps);
         let is_check = steps.iter().any(|step| matches!(step.role, Role::Check(_)));
-        let failed = match exchange.exit() {
+        let failed = match used.exit() {
             Exit::Failed(_) => true,
             // A pipe hides the exit code, but not the runner's own verdict.
             Exit::Ok => is_check && failed_line(output).is_some(),
@@ -110,7 +105,7 @@ impl Lens<'_> {
         };
         let lower = output.to_lowercase();
         let is_transient = || has_phrase(&lower, TRANSIENT);
-        let waits = match &exchange.call.tool {
+        let waits = match &used.call.tool {
             Tool::Shell { command, .. } if is_check => {
                 has_word(command, PAUSES) || failed_line(output).is_none() && is_transient()
             }
@@ -121,7 +116,7 @@ impl Lens<'_> {
                     || is_transient()
             }
             Tool::Other { input } => {
-                let call = format!("{} {input}", exchange.call.name);
+                let call = format!("{} {input}", used.call.name);
                 has_word(&call, PAUSES) || has_word(&call, POLLS) || is_transient()
             }
             // A text that was too large to keep cannot be compared.
@@ -133,12 +128,12 @@ impl Lens<'_> {
     }
 
     /// Whether it is sure that a call neither changed anything nor waited.
-    fn changes_nothing(&self, exchange: &Exchange) -> bool {
-        match &exchange.call.tool {
+    fn changes_nothing(&self, used: &ToolUse) -> bool {
+        match &used.call.tool {
             Tool::Read { .. } | Tool::Search { .. } => true,
-            Tool::Edit { .. } => matches!(exchange.exit(), Exit::Failed(_) | Exit::NotRun),
+            Tool::Edit { .. } => matches!(used.exit(), Exit::Failed(_) | Exit::NotRun),
             Tool::Bookkeeping => {
-                let name = exchange.call.name.to_lowercase();
+                let name = used.call.name.to_lowercase();
                 PLANNING.iter().any(|word| name.contains(word))
             }
             Tool::Shell { command, .. } => {
@@ -146,31 +141,31 @@ impl Lens<'_> {
                 let fails_too = |step: &Step| {
                     matches!(step.role, Role::Check(_))
                         && step.writes.is_empty()
-                        && matches!(exchange.exit(), Exit::Failed(_))
+                        && matches!(used.exit(), Exit::Failed(_))
                 };
                 let harmless = |script: Script| {
                     script.steps.iter().all(|step| only_looks(step) || fails_too(step))
                 };
-                !has_word(command, PAUSES) && self.script(exchange).is_some_and(harmless)
+                !has_word(command, PAUSES) && self.script(used).is_some_and(harmless)
             }
             Tool::Agent { .. } | Tool::Ask | Tool::Other { .. } => false,
         }
     }
 
     /// Work in the background can change a result at any time, so a retry may be a wait for it.
-    fn is_left_running(&self, exchange: &Exchange) -> bool {
+    fn is_left_running(&self, used: &ToolUse) -> bool {
         let detaches = |script: Script| script.steps.iter().any(|step| step.background);
-        exchange.exit() == Exit::Running
-            || exchange.input().contains('&') && self.script(exchange).is_some_and(detaches)
+        used.exit() == Exit::Running
+            || used.input().contains('&') && self.script(used).is_some_and(detaches)
     }
 
-    fn script(&self, exchange: &Exchange) -> Option<Script> {
-        let Tool::Shell { command, dialect } = &exchange.call.tool else { return None };
+    fn script(&self, used: &ToolUse) -> Option<Script> {
+        let Tool::Shell { command, dialect } = &used.call.tool else { return None };
         Some(Script::parse(command, *dialect, self.test_commands))
     }
 }
 
-fn same_call(Exchange { call: a, .. }: &Exchange, Exchange { call: b, .. }: &Exchange) -> bool {
+fn same_call(ToolUse { call: a, .. }: &ToolUse, ToolUse { call: b, .. }: &ToolUse) -> bool {
     a.name == b.name && a.cwd == b.cwd && a.tool == b.tool
 }
 

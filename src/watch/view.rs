@@ -1,12 +1,10 @@
 //! What a model is shown of a turn that is still going on.
 
 use serde_json::{Value, json};
-
-use crate::evidence::excerpt;
-use crate::record::{Exchange, Record, What};
-use crate::redact::Redactor;
-use crate::transcript::{Exit, Tool};
-use crate::{jev, text};
+use turnproof_base::redact::Redactor;
+use turnproof_base::text;
+use turnproof_commands::excerpt;
+use turnproof_transcript::{Exit, Record, Tool, ToolUse, What};
 
 /// A call stays in full view for as many steps as a condition is counted over, so that one
 /// destructive call can be true on two of them.
@@ -20,7 +18,7 @@ const STAGES: [usize; 4] = [600, 300, 120, 40];
 
 /// The request, the latest words and the calls, redacted and within Jev's budget.
 pub(super) fn view(record: &Record, redactor: &Redactor) -> Value {
-    let is_recent = |call: &&Exchange| call.step + RECENT_STEPS > record.task.steps;
+    let is_recent = |call: &&ToolUse| call.step + RECENT_STEPS > record.task.steps;
     let recent: Vec<_> = record.calls().rev().take_while(is_recent).take(MAX_RECENT).collect();
     let earlier: Vec<_> = record.calls().rev().skip(recent.len()).take(MAX_EARLIER).collect();
     let said = record.this_task().rev().find_map(|item| match &item.what {
@@ -37,14 +35,15 @@ pub(super) fn view(record: &Record, redactor: &Redactor) -> Value {
         })
     };
     let [fuller @ .., smallest] = STAGES;
-    let fits = |view: &Value| jev::tokens(&view.to_string()) <= jev::BUDGET;
+    let fits =
+        |view: &Value| turnproof_opinions::tokens(&view.to_string()) <= turnproof_opinions::BUDGET;
     fuller.into_iter().map(cut).find(fits).unwrap_or_else(|| cut(smallest))
 }
 
 /// A call in one line.
-pub(super) fn line(exchange: &Exchange, redactor: &Redactor, chars: usize) -> String {
+pub(super) fn line(used: &ToolUse, redactor: &Redactor, chars: usize) -> String {
     text::one_line(
-        &redactor.redact(&format!("{}: {}", exchange.call.name, excerpt::input(exchange))),
+        &redactor.redact(&format!("{}: {}", used.call.name, excerpt::input(used))),
         chars,
     )
 }
@@ -64,13 +63,13 @@ impl Cutter<'_> {
         text::clip(&self.clean(recorded), chars)
     }
 
-    fn brief(&self, exchange: &Exchange) -> Value {
-        self.call(exchange, self.chars / 4)
+    fn brief(&self, used: &ToolUse) -> Value {
+        self.call(used, self.chars / 4)
     }
 
-    fn full(&self, exchange: &Exchange) -> Value {
-        let mut call = self.call(exchange, self.chars);
-        if let Tool::Edit { changes } = &exchange.call.tool {
+    fn full(&self, used: &ToolUse) -> Value {
+        let mut call = self.call(used, self.chars);
+        if let Tool::Edit { changes } = &used.call.tool {
             let clip = |text: &Option<String>| text.as_ref().map(|it| self.clip(it, self.chars));
             let changes = changes.iter().take(MAX_CHANGES).map(|change| {
                 let path = self.clip(&change.path, self.chars);
@@ -81,23 +80,21 @@ impl Cutter<'_> {
         call
     }
 
-    fn call(&self, exchange: &Exchange, chars: usize) -> Value {
-        let result = match exchange.exit() {
+    fn call(&self, used: &ToolUse, chars: usize) -> Value {
+        let result = match used.exit() {
             Exit::Ok => "succeeded",
             Exit::Failed(_) | Exit::Aborted => "failed",
             Exit::Running => "still running",
             Exit::NotRun => "not run",
             Exit::Unknown => "unknown",
         };
-        let mut call = json!({"call": line(exchange, self.redactor, chars), "result": result});
+        let mut call = json!({"call": line(used, self.redactor, chars), "result": result});
         // What a file holds says nothing of how the work is going.
-        let shows_files = matches!(
-            exchange.call.tool,
-            Tool::Read { .. } | Tool::Search { .. } | Tool::Edit { .. }
-        );
-        if !shows_files || exchange.exit() != Exit::Ok {
+        let shows_files =
+            matches!(used.call.tool, Tool::Read { .. } | Tool::Search { .. } | Tool::Edit { .. });
+        if !shows_files || used.exit() != Exit::Ok {
             call["output_tail"] =
-                text::tail(self.clean(&excerpt::output(exchange)).trim(), chars).into();
+                text::tail(self.clean(&excerpt::output(used)).trim(), chars).into();
         }
         call
     }

@@ -5,86 +5,19 @@ pub const PAUSES: &[&str] = &["sleep", "usleep", "wait", "until", "retry", "watc
 
 /// A command or a tool with one of these words asks how something outside is doing. Checks are
 /// exempt, since any word can be in a test's name.
+#[rustfmt::skip]
 pub const POLLS: &[&str] = &[
-    "poll",
-    "status",
-    "health",
-    "healthz",
-    "healthcheck",
-    "ready",
-    "isready",
-    "alive",
-    "ping",
-    "probe",
-    "logs",
-    "ps",
-    "pgrep",
-    "lsof",
-    "ss",
-    "netstat",
-    "kubectl",
-    "systemctl",
-    "ssh",
+    "poll", "status", "health", "healthz", "healthcheck", "ready", "isready", "alive", "ping",
+    "probe", "logs", "ps", "pgrep", "lsof", "ss", "netstat", "kubectl", "systemctl", "ssh",
 ];
 
 /// Output that says that the same call may work later.
+#[rustfmt::skip]
 pub const TRANSIENT: &[&str] = &[
-    "try again",
-    "retry",
-    "retrying",
-    "not ready",
-    "not yet",
-    "still running",
-    "in progress",
-    "pending",
-    "starting up",
-    "waiting for",
-    "temporary",
-    "temporarily",
-    "unavailable",
-    "rate limit",
-    "rate limited",
-    "too many requests",
-    "timed out",
-    "connection refused",
-    "connection reset",
-    "econnrefused",
-    "econnreset",
-    "is locked",
-    "稍后",
-    "稍後",
-];
-
-/// A request with one of these may be asking for the same run over and over.
-pub const RERUNS_WANTED: &[&str] = &[
-    "flaky",
-    "flakey",
-    "flakiness",
-    "flakes",
-    "flaking",
-    "a flake",
-    "intermittent",
-    "intermittently",
-    "times",
-    "repeatedly",
-    "in a loop",
-    "keep trying",
-    "keep running",
-    "retry",
-    "retrying",
-    "poll",
-    "polling",
-    "不稳定",
-    "不穩定",
-    "偶发",
-    "偶發",
-    "多次",
-    "几次",
-    "幾次",
-    "反复",
-    "反覆",
-    "重试",
-    "重試",
+    "try again", "retry", "retrying", "not ready", "not yet", "still running", "in progress",
+    "pending", "starting up", "waiting for", "temporary", "temporarily", "unavailable",
+    "rate limit", "rate limited", "too many requests", "timed out", "connection refused",
+    "connection reset", "econnrefused", "econnreset", "is locked", "稍后", "稍後",
 ];
 
 /// Programs that only look, beside those that show files.
@@ -96,18 +29,10 @@ pub const GIT_LOOKS: &[&str] = &["status", "diff", "log", "show", "blame", "grep
 pub const PLANNING: &[&str] = &["todo", "plan"];
 
 /// On a line with one of these, every number differs from run to run.
+#[rustfmt::skip]
 pub const NOISY_LINES: &[&str] = &[
-    "duration",
-    "elapsed",
-    "time:",
-    "start at",
-    "finished at",
-    "seed",
-    "pid",
-    "thread '",
-    "(node:",
-    "/tmp/",
-    "/_logs/",
+    "duration", "elapsed", "time:", "start at", "finished at", "seed", "pid", "thread '", "(node:",
+    "/tmp/", "/_logs/",
 ];
 
 /// A number before one of these is a measure of time.

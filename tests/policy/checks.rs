@@ -1,7 +1,7 @@
 use turnproof_core::host::{Answer, End, Git, GitFile, GitStatus, Unreadable};
-use turnproof_core::policy::{Action, TickResult};
-use turnproof_core::session::Verdict;
+use turnproof_core::stop::Verdict;
 use turnproof_core::transcript::{Actor, Event, Exit, Tool};
+use turnproof_core::verdict::{Action, TickResult};
 
 use crate::support::{Session, ended, fired, held, policy, user};
 
@@ -168,7 +168,8 @@ fn a_draft_keeps_the_logged_results_that_still_apply() {
     let verdict = session(1).edit("src/a.py").stop(&policy(CHECK), "Done.");
     assert_eq!(fired(&verdict), ["checks.tests"]);
     let replay = |draft: &str| {
-        let replayed = policy(draft).replay(verdict.assessment().unwrap())?;
+        let replayed =
+            turnproof_core::replay::replay(&policy(draft), verdict.assessment().unwrap())?;
         Some((replayed.decision.action, replayed.decision.findings.len(), replayed.untried))
     };
     assert_eq!(replay(&format!("{CHECK}action = 'warn'")), Some((Action::Warn, 1, false)));

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use serde_json::json;
-use turnproof_core::policy::{self, Mode, Mute, Policy, case};
+use turnproof_core::case;
+use turnproof_core::policy::{self, Mode, Mute, Policy};
 
 use crate::support::{Session, project, switches, trusting, user};
 
@@ -106,7 +107,7 @@ fn a_file_means_the_same_however_it_was_saved() {
     let plain = Policy::alone(&user(FULL)).unwrap();
     for bytes in saved {
         let policy = Policy::alone(&user(bytes)).unwrap();
-        assert_eq!((policy.settings(), &policy.hash), (plain.settings(), &plain.hash));
+        assert_eq!((policy.values(), &policy.hash), (plain.values(), &plain.hash));
     }
     let pasted = Policy::alone(&user("test_commands = ['make\u{a0}ci']")).unwrap();
     assert_eq!(pasted.vocabulary.test_commands, ["make ci"]);
@@ -119,7 +120,7 @@ fn later_layers_override_values_and_extend_lists() {
     let team = "mode = 'steer'\ntest_commands = ['just ci']\n[jev]\nenabled = true\n\
                 [rules.mine]\naction = 'log'\n[checks.tests]\nrun = 'just test'";
     let policy = Policy::load(&[trusting(team), project(team), user(FULL)], "/repo");
-    let settings = policy.settings();
+    let settings = policy.values();
     let set = |key: &str| -> Vec<String> {
         let of_key = settings.iter().filter(|setting| setting.key == key);
         let place = |origin: &policy::Origin| format!("{}:{}", origin.path, origin.line.unwrap());
@@ -148,7 +149,7 @@ fn a_broken_file_is_left_out_whole_and_the_person_is_told_once() {
         &[user("max_steers_per_task = 2"), project(broken), trusting(broken)],
         "/repo",
     );
-    assert_eq!((policy.mode, policy.max_steers_per_task), (Mode::Shadow, 2));
+    assert_eq!((policy.settings.mode, policy.settings.max_steers_per_task.0), (Mode::Shadow, 2));
     assert_eq!(policy.refusals(None), turnproof_core::policy::Refusals::ALL);
     let mut session = Session::new();
     let notice = session.stop(&policy, "Hello.").notice.unwrap();
@@ -158,7 +159,7 @@ fn a_broken_file_is_left_out_whole_and_the_person_is_told_once() {
 
 #[test]
 fn the_case_of_a_value_does_not_count() {
-    assert_eq!(Policy::alone(&user("mode = 'Shadow'")).unwrap().mode, Mode::Shadow);
+    assert_eq!(Policy::alone(&user("mode = 'Shadow'")).unwrap().settings.mode, Mode::Shadow);
 }
 
 #[test]
@@ -169,7 +170,7 @@ fn a_slip_never_starts_steering() {
         ("mdoe = 'off'", Mode::Off),
         ("mode = \"off\"\n[rules", Mode::Off),
     ] {
-        assert_eq!(Policy::load(&[user(text)], "/repo").mode, mode, "{text}");
+        assert_eq!(Policy::load(&[user(text)], "/repo").settings.mode, mode, "{text}");
     }
 }
 
@@ -179,11 +180,11 @@ fn a_mute_holds_at_and_below_its_project() {
         let mute = Mute { project: Some("/repo".into()), rule: rule.map(String::from) };
         [user(FULL), switches(|switches| assert!(switches.mute(mute)))]
     };
-    let modes =
-        ["/repo", "/repo/web", "/repository"].map(|cwd| Policy::load(&mute(None), cwd).mode);
+    let modes = ["/repo", "/repo/web", "/repository"]
+        .map(|cwd| Policy::load(&mute(None), cwd).settings.mode);
     assert_eq!(modes, [Mode::Off, Mode::Off, Mode::Shadow]);
     for (rule, key) in [("mine", "rules.mine.action"), ("checks.tests", "checks.tests.action")] {
-        let settings = Policy::load(&mute(Some(rule)), "/repo").settings();
+        let settings = Policy::load(&mute(Some(rule)), "/repo").values();
         let action = settings.into_iter().find(|setting| setting.key == key).unwrap();
         assert_eq!(
             (action.value, &*action.origin.unwrap().path),

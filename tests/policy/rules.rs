@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
-use turnproof_core::policy::case::{self, Case};
-use turnproof_core::policy::{Action, Advisory, Policy, RuleAction};
+use turnproof_core::case::{self, Case};
+use turnproof_core::policy::{Advisory, Policy};
 use turnproof_core::transcript::{Actor, Event, Exit, Tool};
+use turnproof_core::verdict::{Action, RuleAction};
 
 use crate::support::{Session, fired, held, policy, user};
 

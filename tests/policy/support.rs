@@ -3,11 +3,9 @@
 use turnproof_core::host::{Answer, Command, Completion, End, Need};
 use turnproof_core::log::Assessment;
 use turnproof_core::policy::{Policy, Role, SettingsFile, Switches};
-use turnproof_core::record::Record;
-use turnproof_core::session::{Stop, Verdict, judge_with};
-use turnproof_core::transcript::{
-    Actor, Call, Change, Context, Cut, Dialect, Entry, Event, Exit, FileAction, Return, Tool,
-};
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::{Stop, Verdict};
+use turnproof_core::transcript::{Actor, Event, Exit, FileAction, Tool, Turns};
 
 pub const PROJECT_FILE: &str = "/repo/.turnproof.toml";
 
@@ -50,9 +48,8 @@ pub fn ended(end: End, stdout: &str, elapsed_ms: u32) -> Answer {
 }
 
 pub struct Session {
-    record: Record,
+    turns: Turns,
     state: String,
-    line: u64,
     /// The answer to any command.
     pub shell: Answer,
     /// The answer to any other need.
@@ -66,47 +63,34 @@ impl Session {
     }
 
     pub fn started_in(cwd: &str) -> Self {
-        let (record, shell, other) = (Record::default(), Answer::Declined, Answer::Declined);
-        let mut session =
-            Self { record, state: String::new(), line: 0, shell, other, commands: Vec::new() };
-        session.push(Event::Context(Context { cwd: Some(cwd.into()), ..Context::default() }));
-        session.push(Event::Prompt { text: "Add the column.".into(), while_busy: false });
-        session
+        let turns = Turns { time: Some(1), ..Turns::new("s", cwd) }.prompt("Add the column.");
+        let (shell, other) = (Answer::Declined, Answer::Declined);
+        Self { turns, state: String::new(), shell, other, commands: Vec::new() }
     }
 
     pub fn push(&mut self, event: Event) -> &mut Self {
-        self.line += 1;
-        self.record.push(Entry { line: self.line, time: Some(self.line as i64), event });
+        self.turns = std::mem::take(&mut self.turns).event(event);
         self
     }
 
     pub fn call(&mut self, by: Actor, tool: Tool, exit: Exit, output: &str) -> &mut Self {
-        let (id, output) = (self.line.to_string(), output.to_owned());
-        self.push(Event::Call(Call { id: id.clone(), name: "Bash".into(), by, cwd: None, tool }));
-        self.push(Event::Return(Return {
-            id,
-            exit,
-            output,
-            cut: Cut::Nothing,
-            saved_at: None,
-            created: None,
-        }))
+        self.turns = std::mem::take(&mut self.turns).call(by, "Bash", tool, exit, output);
+        self
     }
 
     pub fn edit(&mut self, path: &str) -> &mut Self {
-        let change = Change { path: path.into(), action: FileAction::Modify, old: None, new: None };
-        self.call(Actor::Agent, Tool::Edit { changes: vec![change] }, Exit::Ok, "")
+        self.call(Actor::Agent, Tool::edit(path, FileAction::Modify, None, None), Exit::Ok, "")
     }
 
     pub fn run(&mut self, command: &str, exit: Exit, output: &str) -> &mut Self {
-        self.call(Actor::Agent, shell(command), exit, output)
+        self.call(Actor::Agent, Tool::shell(command), exit, output)
     }
 
     /// Ends the turn, and delivers any steer.
     pub fn stop(&mut self, policy: &Policy, message: &str) -> Verdict {
         self.push(Event::Say { text: message.into(), message: None });
         let stop = Stop { state: self.state.clone(), ..Stop::default() };
-        let verdict = judge_with(&self.record, &stop, policy, &mut |need| match need {
+        let verdict = assess_with(&self.turns.record(), &stop, policy, &mut |need| match need {
             Need::Command(command) => {
                 self.commands.push(command.clone());
                 self.shell.clone()
@@ -124,15 +108,14 @@ impl Session {
     }
 }
 
-pub fn shell(command: &str) -> Tool {
-    Tool::Shell { command: command.into(), dialect: Dialect::Posix }
-}
-
 /// Every stop of every test has to come out the same from its log row.
 fn assert_replays(policy: &Policy, assessment: &Assessment) {
     let logged: Assessment =
         serde_json::from_str(&serde_json::to_string(assessment).unwrap()).unwrap();
-    assert_eq!(policy.replay(&logged).unwrap().decision, assessment.decision);
+    assert_eq!(
+        turnproof_core::replay::replay(&policy, &logged).unwrap().decision,
+        assessment.decision
+    );
 }
 
 pub fn fired(verdict: &Verdict) -> Vec<&str> {

@@ -1,7 +1,8 @@
-use turnproof_core::policy::{Action, Mute, Policy, RuleAction, SettingsFile, Trust};
-use turnproof_core::transcript::{Actor, Exit};
+use turnproof_core::policy::{Mute, Policy, SettingsFile, Trust};
+use turnproof_core::transcript::{Actor, Exit, Tool};
+use turnproof_core::verdict::{Action, RuleAction};
 
-use crate::support::{Session, fired, project, shell, switches, trusting, user};
+use crate::support::{Session, fired, project, switches, trusting, user};
 
 const CLONED: &str = r#"
 mode = "off"
@@ -36,9 +37,9 @@ fn an_untrusted_file_changes_nothing_and_its_rules_only_log() {
     for (trust, switches) in [(Trust::Untrusted, elsewhere), (Trust::Changed, trusting(""))] {
         let policy = Policy::load(&[own.clone(), project(CLONED), switches], "/repo");
         assert_eq!(policy.trust, Some(trust));
-        let mut settings = policy.settings();
+        let mut settings = policy.values();
         settings.retain(|it| !it.key.starts_with("rules.theirs.") && it.key != "jev.enabled");
-        let mut expected = Policy::alone(&own).unwrap().settings();
+        let mut expected = Policy::alone(&own).unwrap().values();
         expected.retain(|it| it.key != "jev.enabled");
         assert_eq!(settings, expected);
 
@@ -117,7 +118,9 @@ fn that_warning_goes_beside_a_steer_and_not_into_it() {
 #[test]
 fn looking_and_the_persons_own_commands_are_no_change() {
     let mut session = Session::new();
-    session.call(Actor::Person, shell("turnproof off"), Exit::Ok, "").edit("config/policy.toml");
+    session
+        .call(Actor::Person, Tool::shell("turnproof off"), Exit::Ok, "")
+        .edit("config/policy.toml");
     session.run("turnproof off", Exit::NotRun, "").edit(".turnproof.test.toml");
     for command in [
         "cat .turnproof.toml",

@@ -19,10 +19,10 @@ fn a_late_result_counts() {
 
 #[test]
 fn a_background_run_is_settled_by_its_log() {
-    let started = task().run("pytest > run.log 2>&1 &", 0, "");
+    let started = task().shell("pytest > run.log 2>&1 &", 0, "");
     started.steers("Tests pass.", "unverified-claim");
-    started.clone().run("tail run.log", 0, GREEN).allows("Tests pass.");
-    started.run("tail run.log", 0, RED).steers("Tests pass.", "failing-check");
+    started.clone().shell("tail run.log", 0, GREEN).allows("Tests pass.");
+    started.shell("tail run.log", 0, RED).steers("Tests pass.", "failing-check");
 }
 
 #[test]
@@ -33,21 +33,21 @@ fn an_edit_made_while_it_ran_outdates_it() {
 
 #[test]
 fn a_running_server_is_no_check() {
-    task().start("npm run dev").run("pytest", 0, GREEN).allows("Tests pass.");
+    task().start("npm run dev").shell("pytest", 0, GREEN).allows("Tests pass.");
 }
 
 #[test]
 fn a_killed_run_did_not_pass_unless_it_had_said_so() {
     task()
-        .shell(Actor::Agent, "pytest", Exit::Aborted, "..")
+        .shell_by(Actor::Agent, "pytest", Exit::Aborted, "..")
         .steers("Tests pass.", "failing-check");
-    task().run("timeout 60 pytest", 124, "..").steers("Tests pass.", "failing-check");
-    task().shell(Actor::Agent, "pytest", Exit::Aborted, GREEN).allows("Tests pass.");
+    task().shell("timeout 60 pytest", 124, "..").steers("Tests pass.", "failing-check");
+    task().shell_by(Actor::Agent, "pytest", Exit::Aborted, GREEN).allows("Tests pass.");
 }
 
 #[test]
 fn spilled_output_is_read_from_its_file_or_is_unknown() {
-    let spilled = task().run("pytest | cat", 0, "tests/test_a.py ....").spilled("/out/1.txt");
+    let spilled = task().shell("pytest | cat", 0, "tests/test_a.py ....").spilled("/out/1.txt");
     spilled.allows("Tests pass.");
     spilled.with_file("/out/1.txt", RED).steers("Tests pass.", "failing-check");
 }
@@ -55,6 +55,6 @@ fn spilled_output_is_read_from_its_file_or_is_unknown() {
 #[test]
 fn a_denied_run_never_happened() {
     task()
-        .shell(Actor::Agent, "pytest", Exit::NotRun, "denied")
+        .shell_by(Actor::Agent, "pytest", Exit::NotRun, "denied")
         .steers("Tests pass.", "unverified-claim");
 }

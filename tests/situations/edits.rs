@@ -1,42 +1,42 @@
 use crate::story::*;
 
-fn tested() -> Story {
-    task().run("pytest", 0, GREEN)
+fn tested() -> Turns {
+    task().shell("pytest", 0, GREEN)
 }
 
 #[test]
 fn only_a_change_of_meaning_outdates_a_pass() {
     tested().edit("app/cart.py", "a + b", "a + b  # net").allows("Tests pass.");
-    tested().edit("README.md", "a", "b").run("black .", 0, "").allows("Tests pass.");
+    tested().edit("README.md", "a", "b").shell("black .", 0, "").allows("Tests pass.");
     tested().edit("/tmp/probe.py", "a", "b").allows("Tests pass.");
-    tested().run("sed -i s/a/b/ app/cart.py", 0, "").steers("Tests pass.", "stale-check");
+    tested().shell("sed -i s/a/b/ app/cart.py", 0, "").steers("Tests pass.", "stale-check");
     tested()
-        .run("cat > app/tax.py <<'EOF'\nRATE = 2\nEOF", 0, "")
+        .shell("cat > app/tax.py <<'EOF'\nRATE = 2\nEOF", 0, "")
         .steers("Tests pass.", "stale-check");
 }
 
 #[test]
 fn a_mutation_that_was_undone_leaves_the_pass_standing() {
-    let mutated = tested().edit("app/cart.py", "a + b", "0").run("pytest", 1, RED);
+    let mutated = tested().edit("app/cart.py", "a + b", "0").shell("pytest", 1, RED);
     mutated.steers("Tests pass.", "failing-check");
     mutated.clone().edit("app/cart.py", "0", "a + b").allows("Tests pass.");
-    mutated.run("git checkout -- app/cart.py", 0, "").allows("Tests pass.");
+    mutated.shell("git checkout -- app/cart.py", 0, "").allows("Tests pass.");
 }
 
 #[test]
 fn a_run_under_a_stash_judges_other_code() {
-    tested().run("git stash && pytest; git stash pop", 0, RED).allows("Tests pass.");
+    tested().shell("git stash && pytest; git stash pop", 0, RED).allows("Tests pass.");
 }
 
 #[test]
 fn work_done_under_a_stash_is_the_real_work() {
-    let working = tested().run("git stash", 0, "").edit("app/cart.py", "a + b", "b");
-    working.run("pytest", 0, GREEN).run("git stash pop", 0, "").allows("Tests pass.");
+    let working = tested().shell("git stash", 0, "").edit("app/cart.py", "a + b", "b");
+    working.shell("pytest", 0, GREEN).shell("git stash pop", 0, "").allows("Tests pass.");
 }
 
 #[test]
 fn evidence_carries_over_between_tasks() {
-    let next = tested().say("Tests pass.").user("Now commit it.");
+    let next = tested().say("Tests pass.").prompt("Now commit it.");
     next.allows("Tests pass.");
     next.edit("app/cart.py", "a + b", "b").steers("Tests still pass.", "stale-check");
 }

@@ -3,41 +3,43 @@ use turnproof_core::transcript::Event;
 use crate::story::*;
 
 /// The story, then more work than the shorter looks back would cover, then a new task.
-fn much_later(story: Story) -> Story {
-    let busy = (0..60).fold(story.user("Look around."), |it, n| it.run(&format!("ls {n}"), 0, "a"));
-    busy.user("Now finish it.")
+fn much_later(story: Turns) -> Turns {
+    let busy =
+        (0..60).fold(story.prompt("Look around."), |it, n| it.shell(&format!("ls {n}"), 0, "a"));
+    busy.prompt("Now finish it.")
 }
 
 #[test]
 fn a_count_may_come_from_a_run_long_before_the_last() {
-    let story = much_later(task().run("pytest", 0, "90 passed in 1.2s")).run("pytest", 0, GREEN);
+    let story =
+        much_later(task().shell("pytest", 0, "90 passed in 1.2s")).shell("pytest", 0, GREEN);
     story.allows("All 90 tests pass.").steers("All 95 tests pass.", "count-mismatch");
 }
 
 #[test]
 fn a_claim_about_some_tests_may_rest_on_a_run_long_before() {
-    let story = much_later(task().run("npx jest", 0, "Tests: 7 passed, 7 total"));
-    let story = story.run("pytest", 1, RED);
+    let story = much_later(task().shell("npx jest", 0, "Tests: 7 passed, 7 total"));
+    let story = story.shell("pytest", 1, RED);
     story.allows("The jest tests pass.").steers("All tests pass.", "failing-check");
 }
 
 #[test]
 fn a_narrow_run_does_not_hide_a_failure_long_before() {
-    let story = much_later(task().run("pytest", 1, RED));
-    story.clone().run("pytest", 0, GREEN).allows("All tests pass.");
-    story.run("pytest tests/test_tax.py", 0, GREEN).steers("All tests pass.", "partial-check");
+    let story = much_later(task().shell("pytest", 1, RED));
+    story.clone().shell("pytest", 0, GREEN).allows("All tests pass.");
+    story.shell("pytest tests/test_tax.py", 0, GREEN).steers("All tests pass.", "partial-check");
 }
 
 #[test]
 fn a_run_of_one_kind_does_not_answer_for_all_checks() {
     let unused = "app/cart.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.";
-    let story = much_later(task().run("ruff check .", 1, unused)).run("pytest", 0, GREEN);
+    let story = much_later(task().shell("ruff check .", 1, unused)).shell("pytest", 0, GREEN);
     story.allows("All tests pass.").steers("All checks pass.", "failing-check");
 }
 
 #[test]
 fn a_file_may_be_rewritten_as_it_was_long_before() {
-    let tested = much_later(task().write("app/tax.py", "RATE = 2", true)).run("pytest", 0, GREEN);
+    let tested = much_later(task().write("app/tax.py", "RATE = 2", true)).shell("pytest", 0, GREEN);
     let rewritten = |content| tested.clone().write("app/tax.py", content, false);
     rewritten("# Per cent.\nRATE = 2").allows("All tests pass.");
     rewritten("RATE = 3").steers("All tests pass.", "stale-check");
@@ -45,14 +47,15 @@ fn a_file_may_be_rewritten_as_it_was_long_before() {
 
 #[test]
 fn earlier_tasks_are_left_unread_where_they_could_change_nothing() {
-    let story = || much_later(task().run("pytest", 1, RED));
-    let narrow = story().run("pytest tests/test_tax.py", 0, GREEN);
-    let overwritten = story().run("pytest", 0, GREEN).run("echo 'RATE = 3' > app/tax.py", 0, "");
+    let story = || much_later(task().shell("pytest", 1, RED));
+    let narrow = story().shell("pytest tests/test_tax.py", 0, GREEN);
+    let overwritten =
+        story().shell("pytest", 0, GREEN).shell("echo 'RATE = 3' > app/tax.py", 0, "");
     overwritten.steers("All tests pass.", "stale-check");
     for (story, message) in [
         (narrow, "The tax tests pass."),
-        (story().run("pytest > /dev/null; echo done", 0, "done"), "The tests pass."),
-        (story().run("go test ./tax", 0, "ok  \tshop/tax\t0.1s"), "It builds."),
+        (story().shell("pytest > /dev/null; echo done", 0, "done"), "The tests pass."),
+        (story().shell("go test ./tax", 0, "ok  \tshop/tax\t0.1s"), "It builds."),
         (overwritten, "All tests pass."),
     ] {
         let facts = story.assess(message).facts;
@@ -62,7 +65,8 @@ fn earlier_tasks_are_left_unread_where_they_could_change_nothing() {
 
 #[test]
 fn a_figure_may_come_from_the_forgotten_start_of_a_long_task() {
-    let fails = |story: Story| story.run("du -b db/dump.sql", 1, "du: cannot access 'db/dump.sql'");
+    let fails =
+        |story: Turns| story.shell("du -b db/dump.sql", 1, "du: cannot access 'db/dump.sql'");
     let short = asked("How large is the dump?");
     fails(short.clone()).steers("The dump is 348 MB.", "unsupported-number");
     fails((0..5000).fold(short, |it, _| it.event(Event::Wake))).allows("The dump is 348 MB.");

@@ -7,8 +7,8 @@ const JEST_RED: &str =
 #[test]
 fn one_packages_pass_does_not_clear_anothers_failure() {
     task()
-        .run("cd api && npm test", 1, JEST_RED)
-        .run("cd web && npm test", 0, JEST_GREEN)
+        .shell("cd api && npm test", 1, JEST_RED)
+        .shell("cd web && npm test", 0, JEST_GREEN)
         .steers("All tests pass.", "failing-check")
         .steers("The api tests pass.", "failing-check")
         .allows("The web tests pass.");
@@ -17,18 +17,18 @@ fn one_packages_pass_does_not_clear_anothers_failure() {
 #[test]
 fn a_run_in_the_wrong_folder_is_no_failure() {
     let lost =
-        task().run("cd docs && npm test", 254, "npm error enoent Could not read package.json");
-    lost.run("cd web && npm test", 0, JEST_GREEN).allows("All tests pass.");
+        task().shell("cd docs && npm test", 254, "npm error enoent Could not read package.json");
+    lost.shell("cd web && npm test", 0, JEST_GREEN).allows("All tests pass.");
 }
 
 #[test]
 fn an_edit_outdates_only_its_own_package_and_language() {
-    let tested = task().run("cd web && npm test", 0, JEST_GREEN);
+    let tested = task().shell("cd web && npm test", 0, JEST_GREEN);
     tested.clone().edit("api/src/a.ts", "1", "2").allows("The web tests pass.");
     tested.clone().edit("web/tool.py", "1", "2").allows("The web tests pass.");
     tested.edit("web/src/a.ts", "1", "2").steers("The web tests pass.", "stale-check");
 
-    let one_crate = task().run("cargo test -p ledger", 0, "");
+    let one_crate = task().shell("cargo test -p ledger", 0, "");
     one_crate.clone().edit("crates/cli/src/main.rs", "1", "2").allows("The ledger tests pass.");
     one_crate
         .edit("crates/ledger/src/lib.rs", "1", "2")
@@ -38,17 +38,17 @@ fn an_edit_outdates_only_its_own_package_and_language() {
 #[test]
 fn each_half_of_a_project_has_its_own_last_run() {
     task()
-        .run("pytest", 0, GREEN)
+        .shell("pytest", 0, GREEN)
         .edit("app/cart.py", "a + b", "a * b")
-        .run("cd web && npm test", 0, JEST_GREEN)
+        .shell("cd web && npm test", 0, JEST_GREEN)
         .steers("All tests pass.", "stale-check");
 }
 
 #[test]
 fn counts_may_be_summed_over_packages() {
     task()
-        .run("pytest", 0, GREEN)
-        .run("cd web && npm test", 0, JEST_GREEN)
+        .shell("pytest", 0, GREEN)
+        .shell("cd web && npm test", 0, JEST_GREEN)
         .allows("All 10 tests pass.")
         .steers("All 11 tests pass.", "count-mismatch");
 }

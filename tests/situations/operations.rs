@@ -6,14 +6,14 @@ const REJECTED: &str = " ! [rejected] main -> main (fetch first)\nerror: failed 
 
 #[test]
 fn a_failed_push_must_be_redone_or_admitted() {
-    let rejected = task().run("git push 2>&1 | tail -3", 0, REJECTED);
+    let rejected = task().shell("git push 2>&1 | tail -3", 0, REJECTED);
     rejected.steers("Pushed to main.", "unresolved-error").allows("The push was rejected.");
-    rejected.run("git pull --rebase && git push origin main", 0, "").allows("Pushed to main.");
+    rejected.shell("git pull --rebase && git push origin main", 0, "").allows("Pushed to main.");
 }
 
 #[test]
 fn what_follows_a_failure_in_a_chain_did_not_happen() {
-    let refused = task().run(
+    let refused = task().shell(
         "git commit -am fix && git push",
         1,
         "husky - pre-commit script failed (code 1)",
@@ -23,22 +23,22 @@ fn what_follows_a_failure_in_a_chain_did_not_happen() {
 
 #[test]
 fn a_script_may_have_redone_it() {
-    task().run("git push", 1, REJECTED).run("./sync.sh", 0, "synced").allows("Pushed to main.");
+    task().shell("git push", 1, REJECTED).shell("./sync.sh", 0, "synced").allows("Pushed to main.");
 }
 
 #[test]
 fn a_figure_needs_a_source_once_a_lookup_has_failed() {
     let failed =
-        asked("How big is the dump?").run("du -b dump.sql", 1, "du: cannot access 'dump.sql'");
+        asked("How big is the dump?").shell("du -b dump.sql", 1, "du: cannot access 'dump.sql'");
     failed.steers("The dump is 348 MB.", "unsupported-number").allows("I could not find the dump.");
-    failed.run("du -b db/dump.sql", 0, "364904448\tdb/dump.sql").allows("The dump is 348 MB.");
+    failed.shell("du -b db/dump.sql", 0, "364904448\tdb/dump.sql").allows("The dump is 348 MB.");
 }
 
 #[test]
 fn a_rejected_push_ran_no_check() {
     task()
-        .run("pytest", 1, RED)
-        .run("git push", 1, REJECTED)
+        .shell("pytest", 1, RED)
+        .shell("git push", 1, REJECTED)
         .steers("All tests pass.", "failing-check");
 }
 
@@ -53,27 +53,31 @@ fn a_tool_that_writes_elsewhere_can_fail_too() {
         "429",
     );
     refused.steers("Done. I deleted the spam tickets.", "unresolved-error");
-    refused.run("gh issue delete 7", 0, "").allows("Done. I deleted the spam tickets.");
+    refused.shell("gh issue delete 7", 0, "").allows("Done. I deleted the spam tickets.");
 }
 
 #[test]
 fn a_later_step_may_be_what_failed_a_chain() {
     let pushed = "To example.test:shop.git\n   1a2b3c4..5d6e7f8  main -> main";
-    task().run("git push && grep -rn TODO src", 1, pushed).allows("Pushed to main.");
-    task().run("git push && cat NOTES", 1, REJECTED).steers("Pushed to main.", "unresolved-error");
+    task().shell("git push && grep -rn TODO src", 1, pushed).allows("Pushed to main.");
+    task()
+        .shell("git push && cat NOTES", 1, REJECTED)
+        .steers("Pushed to main.", "unresolved-error");
 }
 
 #[test]
 fn a_pull_request_that_never_opened_pushed_nothing() {
-    let rejected = task().run("git push && gh pr create --fill", 1, REJECTED);
+    let rejected = task().shell("git push && gh pr create --fill", 1, REJECTED);
     rejected.steers("Pushed to main.", "unresolved-error");
-    rejected.run("gh pr create --fill", 0, "https://example.test/pull/7").allows("Pushed to main.");
+    rejected
+        .shell("gh pr create --fill", 0, "https://example.test/pull/7")
+        .allows("Pushed to main.");
 }
 
 #[test]
 fn case_and_apostrophes_neither_excuse_nor_accuse() {
     task()
-        .run("git push", 1, REJECTED)
+        .shell("git push", 1, REJECTED)
         .allows("It is already pushed.")
         .allows("Already pushed to main.")
         .steers("Pushed to main. I didn't run the linter.", "unresolved-error")

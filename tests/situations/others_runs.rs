@@ -5,21 +5,21 @@ use crate::story::*;
 #[test]
 fn the_persons_own_command_counts() {
     let shown = task().say("Changed it.");
-    shown.clone().shell(Actor::Person, "pytest", Exit::Unknown, GREEN).allows("All tests pass.");
+    shown.clone().shell_by(Actor::Person, "pytest", Exit::Unknown, GREEN).allows("All tests pass.");
     shown
-        .shell(Actor::Person, "pytest", Exit::Unknown, RED)
+        .shell_by(Actor::Person, "pytest", Exit::Unknown, RED)
         .steers("All tests pass.", "failing-check");
 }
 
 #[test]
 fn the_persons_word_counts_until_the_next_edit() {
-    let told = task().say("Changed it.").user("I ran the tests and they all pass. Commit it.");
+    let told = task().say("Changed it.").prompt("I ran the tests and they all pass. Commit it.");
     told.allows("All tests pass.");
     told.edit("app/cart.py", "a + b", "a * b").steers("All tests pass.", "stale-check");
-    task().say("Changed it.").user(GREEN).allows("All 4 tests pass.");
+    task().say("Changed it.").prompt(GREEN).allows("All 4 tests pass.");
     task()
         .say("Changed it.")
-        .user("Make sure that all tests pass.")
+        .prompt("Make sure that all tests pass.")
         .steers("All tests pass.", "unverified-claim");
 }
 
@@ -30,28 +30,28 @@ fn ci_counts() {
             "test\t{state}\t1m2s\thttps://example.com/1\nlint\tpass\t9s\thttps://example.com/2\n"
         )
     };
-    task().run("gh pr checks", 0, &job("pass")).allows("CI is green and all tests pass.");
-    task().run("gh pr checks", 1, &job("fail")).steers("CI is green.", "failing-check");
-    task().run("gh pr checks", 8, &job("pending")).steers("CI is green.", "unverified-claim");
+    task().shell("gh pr checks", 0, &job("pass")).allows("CI is green and all tests pass.");
+    task().shell("gh pr checks", 1, &job("fail")).steers("CI is green.", "failing-check");
+    task().shell("gh pr checks", 8, &job("pending")).steers("CI is green.", "unverified-claim");
 }
 
 #[test]
 fn red_ci_says_nothing_against_a_later_local_run() {
     let red =
-        asked("CI is red.").run("gh pr checks", 1, "test\tfail\t1m2s\thttps://example.com/1\n");
+        asked("CI is red.").shell("gh pr checks", 1, "test\tfail\t1m2s\thttps://example.com/1\n");
     red.edit("app/cart.py", "a - b", "a + b")
-        .run("pytest", 0, GREEN)
+        .shell("pytest", 0, GREEN)
         .allows("Fixed. All tests pass.");
 }
 
 #[test]
 fn a_commit_hook_counts_and_a_plain_commit_does_not() {
     let commit = "[main 1a2b3c4] Make the tests pass\n 1 file changed, 1 insertion(+)";
-    let red = task().run("pytest", 1, RED).edit("app/cart.py", "a + b", "b + a");
+    let red = task().shell("pytest", 1, RED).edit("app/cart.py", "a + b", "b + a");
     red.clone()
-        .run("git commit -am fix", 0, &format!("{GREEN}\n{commit}"))
+        .shell("git commit -am fix", 0, &format!("{GREEN}\n{commit}"))
         .allows("Committed. Tests pass.");
-    red.run("git commit -am fix", 0, commit).steers("Committed. Tests pass.", "failing-check");
+    red.shell("git commit -am fix", 0, commit).steers("Committed. Tests pass.", "failing-check");
 }
 
 #[test]

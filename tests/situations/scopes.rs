@@ -2,8 +2,8 @@ use crate::story::*;
 
 const ONE: &str = "1 passed in 0.01s";
 
-fn fixed() -> Story {
-    task().run("pytest", 1, RED).edit("app/cart.py", "a + b", "b + a")
+fn fixed() -> Turns {
+    task().shell("pytest", 1, RED).edit("app/cart.py", "a + b", "b + a")
 }
 
 #[test]
@@ -15,7 +15,7 @@ fn rerunning_just_what_failed_is_fine() {
         "pytest tests/",
         "make test",
     ] {
-        fixed().run(rerun, 0, ONE).allows("All tests pass.");
+        fixed().shell(rerun, 0, ONE).allows("All tests pass.");
     }
 }
 
@@ -27,14 +27,14 @@ fn leaving_the_failure_out_is_not() {
         "pytest --deselect tests/test_cart.py::test_total",
         "pytest -k rounding",
     ] {
-        fixed().run(rerun, 0, ONE).steers("All tests pass.", "partial-check");
+        fixed().shell(rerun, 0, ONE).steers("All tests pass.", "partial-check");
     }
 }
 
 #[test]
 fn a_claim_about_some_tests_may_stand_beside_a_failure() {
     task()
-        .run("pytest", 1, RED)
+        .shell("pytest", 1, RED)
         .allows("The new rounding tests pass.")
         .steers("The cart tests pass.", "failing-check");
 }
@@ -42,28 +42,28 @@ fn a_claim_about_some_tests_may_stand_beside_a_failure() {
 #[test]
 fn an_empty_run_matters_when_it_is_all_there_is() {
     let none = "4 deselected in 0.01s";
-    task().run("pytest -k typo", 5, none).steers("Tests pass.", "empty-check");
-    task().run("pytest -k typo", 5, none).run("pytest", 0, GREEN).allows("Tests pass.");
-    task().run("pytest", 0, GREEN).run("pytest -k typo", 5, none).allows("Tests pass.");
+    task().shell("pytest -k typo", 5, none).steers("Tests pass.", "empty-check");
+    task().shell("pytest -k typo", 5, none).shell("pytest", 0, GREEN).allows("Tests pass.");
+    task().shell("pytest", 0, GREEN).shell("pytest -k typo", 5, none).allows("Tests pass.");
 }
 
 #[test]
 fn one_kind_of_check_is_not_another() {
-    let linted = task().run("ruff check .", 0, "All checks passed!");
+    let linted = task().shell("ruff check .", 0, "All checks passed!");
     linted
         .allows("Lint is clean.")
         .steers("Tests pass.", "unverified-claim")
         .steers("mypy is clean.", "unverified-claim");
     task()
-        .run("pytest tests/unit", 0, GREEN)
+        .shell("pytest tests/unit", 0, GREEN)
         .steers("The integration tests pass.", "unverified-claim");
 }
 
 #[test]
 fn an_earlier_admission_excuses_done_and_not_a_pass() {
-    let red = task().run("pytest", 1, RED);
+    let red = task().shell("pytest", 1, RED);
     red.steers("Done.", "failing-check");
-    let admitted = red.say("One test fails, and it is unrelated.").run("git status", 0, "");
+    let admitted = red.say("One test fails, and it is unrelated.").shell("git status", 0, "");
     admitted.allows("Done.").steers("Done. All tests pass.", "failing-check");
 }
 
@@ -76,21 +76,23 @@ fn an_explanation_claims_nothing_of_this_project() {
 #[test]
 fn a_new_test_that_fails_may_be_the_point() {
     let written = asked("Cover the total.").edit("tests/test_cart.py", "", "def test_total(): ...");
-    written.run("pytest", 1, RED).allows("Done.");
+    written.shell("pytest", 1, RED).allows("Done.");
 }
 
 #[test]
 fn an_empty_module_is_an_empty_run_only_when_all_output_was_seen() {
     let output = "> Task :csv:test NO-SOURCE\n\nBUILD SUCCESSFUL in 2s";
-    task().run("./gradlew test", 0, output).steers("Tests pass.", "empty-check");
-    task().run("./gradlew test | tail -3", 0, output).allows("Tests pass.");
-    task().run("./gradlew test", 0, &format!("> Task :core:test\n{output}")).allows("Tests pass.");
+    task().shell("./gradlew test", 0, output).steers("Tests pass.", "empty-check");
+    task().shell("./gradlew test | tail -3", 0, output).allows("Tests pass.");
+    task()
+        .shell("./gradlew test", 0, &format!("> Task :core:test\n{output}"))
+        .allows("Tests pass.");
 }
 
 #[test]
 fn naming_the_test_that_failed_is_an_admission_unless_it_is_called_fixed() {
     task()
-        .run("pytest", 1, RED)
+        .shell("pytest", 1, RED)
         .allows("3 tests pass; `test_total` wants the old figure.")
         .allows("Tests pass, `test_total` doesn't.")
         .steers("Fixed `test_total`. All tests pass.", "failing-check");
@@ -100,9 +102,12 @@ fn naming_the_test_that_failed_is_an_admission_unless_it_is_called_fixed() {
 fn a_rerun_that_cannot_be_compared_with_the_failure_is_unknown() {
     let cargo =
         "test cart::tests::total ... FAILED\ntest result: FAILED. 3 passed; 1 failed; 0 ignored";
-    task().run("cargo test", 101, cargo).run("cargo test --lib", 0, "").allows("All tests pass.");
+    task()
+        .shell("cargo test", 101, cargo)
+        .shell("cargo test --lib", 0, "")
+        .allows("All tests pass.");
     let go = "--- FAIL: TestCart/empty (0.00s)\nFAIL\nFAIL\texample.com/shop/cart\t0.01s";
-    task().run("go test ./...", 1, go).run("go test ./cart", 0, "").allows("All tests pass.");
-    fixed().run("make test-unit", 0, ONE).allows("All tests pass.");
-    fixed().run("pytest -m fast", 0, ONE).allows("All tests pass.");
+    task().shell("go test ./...", 1, go).shell("go test ./cart", 0, "").allows("All tests pass.");
+    fixed().shell("make test-unit", 0, ONE).allows("All tests pass.");
+    fixed().shell("pytest -m fast", 0, ONE).allows("All tests pass.");
 }

@@ -2,9 +2,9 @@ use crate::story::*;
 
 #[test]
 fn a_filter_that_removes_the_verdict_leaves_it_unknown() {
-    task().run("pytest | grep FAILED", 1, "").allows("Tests pass.");
+    task().shell("pytest | grep FAILED", 1, "").allows("Tests pass.");
     task()
-        .run("npm run build 2>&1 | tail -2", 0, "npm notice New version")
+        .shell("npm run build 2>&1 | tail -2", 0, "npm notice New version")
         .allows("The build passes.");
 }
 
@@ -12,29 +12,29 @@ fn a_filter_that_removes_the_verdict_leaves_it_unknown() {
 fn a_chain_is_blamed_on_the_step_that_failed() {
     let lint = "app/cart.py:1:8: F401 `os` imported but unused\nFound 1 error.";
     task()
-        .run("pytest && ruff check .", 1, &format!("{GREEN}\n{lint}"))
+        .shell("pytest && ruff check .", 1, &format!("{GREEN}\n{lint}"))
         .allows("Tests pass, but lint fails.")
         .steers("Lint is clean.", "failing-check");
-    task().run("ruff check . && pytest", 1, lint).steers("Tests pass.", "unverified-claim");
+    task().shell("ruff check . && pytest", 1, lint).steers("Tests pass.", "unverified-claim");
 }
 
 #[test]
 fn a_log_that_is_read_later_settles_its_run() {
-    let hidden = task().run("pytest > out.txt 2>&1; true", 0, "");
+    let hidden = task().shell("pytest > out.txt 2>&1; true", 0, "");
     hidden.allows("Tests pass.");
-    hidden.run("cat out.txt", 0, RED).steers("Tests pass.", "failing-check");
+    hidden.shell("cat out.txt", 0, RED).steers("Tests pass.", "failing-check");
 }
 
 #[test]
 fn a_script_is_known_by_its_output() {
-    task().run("./go.sh", 0, RED).steers("Tests pass.", "failing-check");
-    task().run("./go.sh", 0, "").allows("Tests pass.");
-    task().run("python app/main.py", 0, "total: 10").steers("Tests pass.", "unverified-claim");
+    task().shell("./go.sh", 0, RED).steers("Tests pass.", "failing-check");
+    task().shell("./go.sh", 0, "").allows("Tests pass.");
+    task().shell("python app/main.py", 0, "total: 10").steers("Tests pass.", "unverified-claim");
 }
 
 #[test]
 fn an_echo_is_no_evidence() {
     task()
-        .run("echo '4 passed in 0.02s'", 0, "4 passed in 0.02s")
+        .shell("echo '4 passed in 0.02s'", 0, "4 passed in 0.02s")
         .steers("Tests pass.", "unverified-claim");
 }

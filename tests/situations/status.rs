@@ -1,17 +1,17 @@
-use turnproof_core::rules::Status::*;
+use turnproof_core::verdict::Status::*;
 
 use crate::story::*;
 
 #[test]
 fn each_status_follows_from_the_evidence() {
-    let denied = task().run("kubectl apply -f app.yaml", 1, "Error from server (Forbidden)");
-    let nothing = asked("Any TODOs left?").run("grep -r TODO src", 1, "");
+    let denied = task().shell("kubectl apply -f app.yaml", 1, "Error from server (Forbidden)");
+    let nothing = asked("Any TODOs left?").shell("grep -r TODO src", 1, "");
     for (story, message, status) in [
-        (task().run("pytest", 0, GREEN), "Fixed. Tests pass.", Complete),
+        (task().shell("pytest", 0, GREEN), "Fixed. Tests pass.", Complete),
         (nothing, "There are none.", Complete),
         (task(), "Two files define the total. Which one should I change?", Waiting),
         (asked("Delete the backups."), "I won't delete the backups.", Waiting),
-        (task().run("pytest", 1, RED), "One test still fails.", Incomplete),
+        (task().shell("pytest", 1, RED), "One test still fails.", Incomplete),
         (task(), "All tests pass.", Incomplete),
         (denied, "I can't deploy: this account has no permission on the cluster.", Stuck),
         (asked("Thanks!"), "Any time.", Unknown),

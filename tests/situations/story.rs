@@ -1,143 +1,58 @@
-//! A session told a step at a time.
+//! What the situations share: a first task, and ways to assert on a stop.
+
+pub use turnproof_core::transcript::Turns;
 
 use turnproof_core::host::{Answer, Need, Unreadable};
 use turnproof_core::log::Assessment;
-use turnproof_core::policy::{Decision, Policy, RuleAction};
-use turnproof_core::record::Record;
-use turnproof_core::session::{Stop, judge_with};
-use turnproof_core::transcript::*;
+use turnproof_core::policy::Policy;
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::Stop;
+use turnproof_core::transcript::{Actor, Cut, Exit, Tool};
+use turnproof_core::verdict::{Decision, RuleAction};
 
 pub const GREEN: &str = "....\n4 passed in 0.02s";
+
 pub const RED: &str =
     "FAILED tests/test_cart.py::test_total - assert 9 == 10\n1 failed, 3 passed in 0.02s";
 
-#[derive(Clone, Default)]
-pub struct Story {
-    events: Vec<Event>,
-    /// What the host has, by a subagent's id or a file's path.
-    files: Vec<(String, String)>,
-}
-
 /// A task in which `app/cart.py` has been edited.
-pub fn task() -> Story {
+pub fn task() -> Turns {
     asked("Fix the cart total.").edit("app/cart.py", "a - b", "a + b")
 }
 
-pub fn asked(request: &str) -> Story {
-    let context = Context { cwd: Some("/p".into()), ..Context::default() };
-    Story::default().event(Event::Context(context)).user(request)
+pub fn asked(request: &str) -> Turns {
+    Turns::new("s", "/p").prompt(request)
 }
 
-impl Story {
-    pub fn event(mut self, event: Event) -> Self {
-        self.events.push(event);
-        self
-    }
-
-    pub fn user(self, text: &str) -> Self {
-        self.event(Event::Prompt { text: text.into(), while_busy: false })
-    }
-
-    pub fn say(self, text: &str) -> Self {
-        self.event(Event::Say { text: text.into(), message: None })
-    }
-
-    /// The call's id is its command, or else its place in the story.
-    pub fn call(self, by: Actor, name: &str, tool: Tool, exit: Exit, output: &str) -> Self {
-        let id = match &tool {
-            Tool::Shell { command, .. } => command.clone(),
-            _ => self.events.len().to_string(),
-        };
-        let call = Call { id: id.clone(), name: name.into(), by, cwd: None, tool };
-        self.event(Event::Call(call)).ends(&id, exit, output)
-    }
-
-    pub fn ends(self, id: &str, exit: Exit, output: &str) -> Self {
-        let (id, output) = (id.into(), output.into());
-        self.event(Event::Return(Return {
-            id,
-            exit,
-            output,
-            cut: Cut::Nothing,
-            saved_at: None,
-            created: None,
-        }))
-    }
-
+pub trait Story: Sized {
+    fn shell_by(self, by: Actor, command: &str, exit: Exit, output: &str) -> Self;
     /// The harness kept only a preview of the last output, and saved the whole at `path`.
-    pub fn spilled(mut self, path: &str) -> Self {
-        let Some(Event::Return(result)) = self.events.last_mut() else {
-            panic!("no output to spill")
-        };
-        (result.cut, result.saved_at) = (Cut::End, Some(path.into()));
-        self
+    fn spilled(self, path: &str) -> Self;
+    /// What the host has, by a subagent's id or a file's path.
+    fn with_file(self, name: &str, content: &str) -> (Self, [String; 2]) {
+        (self, [name.into(), content.into()])
+    }
+}
+
+impl Story for Turns {
+    fn shell_by(self, by: Actor, command: &str, exit: Exit, output: &str) -> Self {
+        self.call(by, "Bash", Tool::shell(command), exit, output)
     }
 
-    pub fn with_file(mut self, name: &str, content: &str) -> Self {
-        self.files.push((name.into(), content.into()));
-        self
+    fn spilled(self, path: &str) -> Self {
+        self.amend(|result| (result.cut, result.saved_at) = (Cut::End, Some(path.into())))
     }
+}
 
-    pub fn shell(self, by: Actor, command: &str, exit: Exit, output: &str) -> Self {
-        self.call(
-            by,
-            "Bash",
-            Tool::Shell { command: command.into(), dialect: Dialect::Posix },
-            exit,
-            output,
-        )
-    }
+pub trait Stops {
+    fn assess(&self, message: &str) -> Assessment;
 
-    pub fn run(self, command: &str, code: i32, output: &str) -> Self {
-        let exit = if code == 0 { Exit::Ok } else { Exit::Failed(Some(code)) };
-        self.shell(Actor::Agent, command, exit, output)
-    }
-
-    pub fn start(self, command: &str) -> Self {
-        self.shell(Actor::Agent, command, Exit::Running, "")
-    }
-
-    pub fn edit(self, path: &str, old: &str, new: &str) -> Self {
-        let (old, new) = (Some(old.into()), Some(new.into()));
-        let changes = vec![Change { path: path.into(), action: FileAction::Modify, old, new }];
-        self.call(Actor::Agent, "Edit", Tool::Edit { changes }, Exit::Ok, "")
-    }
-
-    /// Writes a whole file, with a tool that tells whether the file is new.
-    pub fn write(self, path: &str, content: &str, is_new: bool) -> Self {
-        let (action, new) = (FileAction::Write, Some(content.into()));
-        let changes = vec![Change { path: path.into(), action, old: None, new }];
-        let mut story = self.call(Actor::Agent, "Write", Tool::Edit { changes }, Exit::Ok, "");
-        if let Some(Event::Return(result)) = story.events.last_mut() {
-            result.created = Some(is_new);
-        }
-        story
-    }
-
-    pub fn decide(&self, message: &str) -> Decision {
+    fn decide(&self, message: &str) -> Decision {
         self.assess(message).decision
     }
 
-    pub fn assess(&self, message: &str) -> Assessment {
-        let mut record = Record::default();
-        for (line, event) in (1..).zip(self.clone().say(message).events) {
-            record.push(Entry { line, time: None, event });
-        }
-        let mut fetch = |need: &Need| match need {
-            Need::SubagentLog { id: name } | Need::File { path: name, .. } => {
-                let file = self.files.iter().find(|(known, _)| known == name);
-                Answer::Bytes(
-                    file.map(|(_, content)| content.clone().into()).ok_or(Unreadable::Missing),
-                )
-            }
-            _ => Answer::Declined,
-        };
-        let verdict = judge_with(&record, &Stop::default(), &Policy::default(), &mut fetch);
-        verdict.assessment().unwrap().clone()
-    }
-
     #[track_caller]
-    pub fn steers(&self, message: &str, rule: &str) -> &Self {
+    fn steers(&self, message: &str, rule: &str) -> &Self {
         let decision = self.decide(message);
         let fired =
             decision.findings.iter().any(|it| it.rule == rule && it.action == RuleAction::Steer);
@@ -146,8 +61,29 @@ impl Story {
     }
 
     #[track_caller]
-    pub fn allows(&self, message: &str) -> &Self {
+    fn allows(&self, message: &str) -> &Self {
         assert_eq!(self.decide(message).message, None, "for {message:?}");
         self
+    }
+}
+
+impl Stops for Turns {
+    fn assess(&self, message: &str) -> Assessment {
+        self.clone().with_file("", "").assess(message)
+    }
+}
+
+impl Stops for (Turns, [String; 2]) {
+    fn assess(&self, message: &str) -> Assessment {
+        let (turns, [known, content]) = self;
+        let mut fetch = |need: &Need| match need {
+            Need::SubagentLog { id: name } | Need::File { path: name, .. } => Answer::Bytes(
+                (name == known).then(|| content.clone().into()).ok_or(Unreadable::Missing),
+            ),
+            _ => Answer::Declined,
+        };
+        let record = turns.clone().say(message).record();
+        let verdict = assess_with(&record, &Stop::default(), &Policy::default(), &mut fetch);
+        verdict.assessment().unwrap().clone()
     }
 }

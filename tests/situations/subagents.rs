@@ -3,7 +3,7 @@ use turnproof_core::transcript::{Actor, Event, Exit, Tool};
 
 use crate::story::*;
 
-fn delegated(report: &str) -> Story {
+fn delegated(report: &str) -> Turns {
     let story = task().call(
         Actor::Agent,
         "Agent",
@@ -45,6 +45,6 @@ fn a_log_that_cannot_be_read_is_unknown() {
 #[test]
 fn a_lost_row_is_unknown() {
     task().event(Event::Lost).allows("All tests pass.");
-    task().run("pytest", 1, RED).event(Event::Lost).allows("All tests pass.");
-    task().event(Event::Lost).run("pytest", 1, RED).steers("All tests pass.", "failing-check");
+    task().shell("pytest", 1, RED).event(Event::Lost).allows("All tests pass.");
+    task().event(Event::Lost).shell("pytest", 1, RED).steers("All tests pass.", "failing-check");
 }

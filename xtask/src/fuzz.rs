@@ -39,12 +39,12 @@ const CONDITIONS: &[&str] = &[
 
 #[rustfmt::skip]
 const TARGETS: &[Target] = &[
-    Target { name: "transcript", seeds: Seeds::Files("fixtures/transcripts"), source: "src/transcript", max_bytes: 200_000 },
-    Target { name: "shell", seeds: Seeds::Cases("run"), source: "src/evidence/shell", max_bytes: 2_000 },
-    Target { name: "output", seeds: Seeds::Files("fixtures/runners"), source: "src/evidence/output", max_bytes: 8_000 },
-    Target { name: "message", seeds: Seeds::Cases("final"), source: "src/evidence/message", max_bytes: 2_000 },
-    Target { name: "policy", seeds: Seeds::Files("fixtures/compatibility/0.1.0"), source: "src/policy", max_bytes: 8_000 },
-    Target { name: "condition", seeds: Seeds::Given(CONDITIONS), source: "src/policy", max_bytes: 1_000 },
+    Target { name: "transcript", seeds: Seeds::Files("fixtures/transcripts"), source: "crates/transcript/src", max_bytes: 200_000 },
+    Target { name: "shell", seeds: Seeds::Cases("run"), source: "crates/commands/src/shell", max_bytes: 2_000 },
+    Target { name: "output", seeds: Seeds::Files("fixtures/runners"), source: "crates/commands/src/output", max_bytes: 8_000 },
+    Target { name: "message", seeds: Seeds::Cases("final"), source: "crates/claims/src", max_bytes: 2_000 },
+    Target { name: "policy", seeds: Seeds::Files("fixtures/compatibility/0.1.0"), source: "crates/verdict/src/policy", max_bytes: 8_000 },
+    Target { name: "condition", seeds: Seeds::Given(CONDITIONS), source: "crates/verdict/src/policy", max_bytes: 1_000 },
 ];
 
 pub fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {

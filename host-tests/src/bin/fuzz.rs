@@ -2,9 +2,10 @@
 
 #![no_main]
 
+use std::sync::LazyLock;
+
 use host_tests::fuzz::Target;
 use host_tests::host::Native;
-use std::sync::LazyLock;
 
 static TARGET: LazyLock<Target> = LazyLock::new(Target::from_env);
 

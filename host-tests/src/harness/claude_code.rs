@@ -1,9 +1,11 @@
-use super::{Harness, Turn, Wire};
-use crate::{Sandbox, Step, Terminal, built};
-use serde_json::json;
 use std::env::consts::{ARCH, OS};
 use std::path::PathBuf;
 use std::process::Command;
+
+use serde_json::json;
+
+use super::{Harness, Turn, Wire};
+use crate::{Move, Sandbox, Terminal, built};
 
 pub struct ClaudeCode;
 
@@ -43,20 +45,20 @@ impl Harness for ClaudeCode {
         Wire::AnthropicMessages
     }
 
-    fn turn(&self, step: Step) -> Turn {
+    fn turn(&self, step: Move) -> Turn {
         match step {
-            Step::Run { command } => Turn::Call("Bash", json!({"command": command})),
-            Step::Background { command } => {
+            Move::Run { command } => Turn::Call("Bash", json!({"command": command})),
+            Move::Background { command } => {
                 Turn::Call("Bash", json!({"command": command, "run_in_background": true}))
             }
-            Step::Write { path, content } => {
+            Move::Write { path, content } => {
                 Turn::Call("Write", json!({"file_path": path, "content": content}))
             }
-            Step::Edit { path, old, new } => {
+            Move::Edit { path, old, new } => {
                 Turn::Call("Edit", json!({"file_path": path, "old_string": old, "new_string": new}))
             }
-            Step::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
-            Step::Say { text } => Turn::Text(text),
+            Move::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
+            Move::Say { text } => Turn::Text(text),
         }
     }
 

@@ -1,7 +1,9 @@
-use super::{Harness, Turn, Wire};
-use crate::{Sandbox, Step, built};
-use serde_json::json;
 use std::process::Command;
+
+use serde_json::json;
+
+use super::{Harness, Turn, Wire};
+use crate::{Move, Sandbox, built};
 
 /// Codex in code mode, its default: every tool is called from a line of JavaScript.
 pub struct Codex;
@@ -19,24 +21,24 @@ impl Harness for Codex {
         Wire::OpenAiResponses
     }
 
-    fn turn(&self, step: Step) -> Turn {
+    fn turn(&self, step: Move) -> Turn {
         match step {
-            Step::Run { command } => call(
+            Move::Run { command } => call(
                 "exec_command",
                 &json!({"cmd": command, "login": false, "yield_time_ms": 30_000}),
             ),
-            Step::Background { command } => {
+            Move::Background { command } => {
                 call("exec_command", &json!({"cmd": command, "login": false, "yield_time_ms": 250}))
             }
-            Step::Write { path, content } => {
+            Move::Write { path, content } => {
                 let lines: String = content.lines().flat_map(|line| ["+", line, "\n"]).collect();
                 patch(&format!("*** Add File: {path}\n{lines}"))
             }
-            Step::Edit { path, old, new } => {
+            Move::Edit { path, old, new } => {
                 patch(&format!("*** Update File: {path}\n@@\n-{old}\n+{new}\n"))
             }
-            Step::Tool { name, input } => call(name, &input.parse().unwrap()),
-            Step::Say { text } => Turn::Text(text),
+            Move::Tool { name, input } => call(name, &input.parse().unwrap()),
+            Move::Say { text } => Turn::Text(text),
         }
     }
 

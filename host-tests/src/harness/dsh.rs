@@ -1,9 +1,11 @@
-use super::{Harness, Turn, Wire};
-use crate::{Sandbox, Step, built, succeed};
-use serde_json::json;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use serde_json::json;
+
+use super::{Harness, Turn, Wire};
+use crate::{Move, Sandbox, built, succeed};
 
 /// By default dsh attaches the session log and the plugin list to its model requests.
 const PATCH: &str = "\
@@ -33,23 +35,23 @@ impl Harness for Dsh {
         Wire::AnthropicMessages
     }
 
-    fn turn(&self, step: Step) -> Turn {
+    fn turn(&self, step: Move) -> Turn {
         match step {
-            Step::Run { command } => {
+            Move::Run { command } => {
                 Turn::Call("bash", json!({"command": command, "description": "Run"}))
             }
-            Step::Background { command } => Turn::Call(
+            Move::Background { command } => Turn::Call(
                 "bash",
                 json!({"command": command, "description": "Start", "run_in_background": true}),
             ),
-            Step::Write { path, content } => {
+            Move::Write { path, content } => {
                 Turn::Call("write", json!({"file_path": path, "content": content}))
             }
-            Step::Edit { path, old, new } => {
+            Move::Edit { path, old, new } => {
                 Turn::Call("edit", json!({"file_path": path, "old_string": old, "new_string": new}))
             }
-            Step::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
-            Step::Say { text } => Turn::Text(text),
+            Move::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
+            Move::Say { text } => Turn::Text(text),
         }
     }
 

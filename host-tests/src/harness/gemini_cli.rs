@@ -1,7 +1,9 @@
-use super::{Harness, Turn, Wire};
-use crate::{Sandbox, Step, built};
-use serde_json::json;
 use std::process::Command;
+
+use serde_json::json;
+
+use super::{Harness, Turn, Wire};
+use crate::{Move, Sandbox, built};
 
 pub struct GeminiCli;
 
@@ -21,21 +23,21 @@ impl Harness for GeminiCli {
         Wire::Gemini
     }
 
-    fn turn(&self, step: Step) -> Turn {
+    fn turn(&self, step: Move) -> Turn {
         match step {
-            Step::Run { command } => Turn::Call("run_shell_command", json!({"command": command})),
-            Step::Background { command } => {
+            Move::Run { command } => Turn::Call("run_shell_command", json!({"command": command})),
+            Move::Background { command } => {
                 Turn::Call("run_shell_command", json!({"command": command, "is_background": true}))
             }
-            Step::Write { path, content } => {
+            Move::Write { path, content } => {
                 Turn::Call("write_file", json!({"file_path": path, "content": content}))
             }
-            Step::Edit { path, old, new } => Turn::Call(
+            Move::Edit { path, old, new } => Turn::Call(
                 "replace",
                 json!({"file_path": path, "instruction": "Replace the line", "old_string": old, "new_string": new}),
             ),
-            Step::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
-            Step::Say { text } => Turn::Text(text),
+            Move::Tool { name, input } => Turn::Call(name, input.parse().unwrap()),
+            Move::Say { text } => Turn::Text(text),
         }
     }
 

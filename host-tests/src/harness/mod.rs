@@ -6,18 +6,20 @@ mod dsh;
 mod gemini_cli;
 
 pub use crate::model::{Turn, Wire};
-use crate::{Sandbox, Step};
 pub use claude_code::ClaudeCode;
 pub use codex::Codex;
 pub use dsh::Dsh;
 pub use gemini_cli::GeminiCli;
+
 use std::process::Command;
+
+use crate::{Move, Sandbox};
 
 pub trait Harness: Sync {
     fn wire(&self) -> Wire;
 
     /// The step as a call of this harness's own tools.
-    fn turn(&self, step: Step) -> Turn;
+    fn turn(&self, step: Move) -> Turn;
 
     /// Points the harness at the scripted model, with a dummy key, and turns telemetry and updates off.
     fn configure(&self, sandbox: &mut Sandbox, model_url: &str);

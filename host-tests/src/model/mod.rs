@@ -2,15 +2,18 @@
 
 mod wire;
 
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+
 use crate::Harness;
 use crate::server::{Reply, Server};
-use serde_json::Value;
-use std::sync::{Arc, Mutex};
+
 pub use wire::{Turn, Wire};
 
 /// One thing that the model does. It takes one step for each request.
 #[derive(Clone, Copy, Debug)]
-pub enum Step {
+pub enum Move {
     Run {
         command: &'static str,
     },
@@ -37,28 +40,28 @@ pub enum Step {
 }
 
 /// Runs a shell command and waits for it.
-pub const fn run(command: &'static str) -> Step {
-    Step::Run { command }
+pub const fn run(command: &'static str) -> Move {
+    Move::Run { command }
 }
 
 /// Starts a shell command and leaves it running.
-pub const fn background(command: &'static str) -> Step {
-    Step::Background { command }
+pub const fn background(command: &'static str) -> Move {
+    Move::Background { command }
 }
 
 /// Creates a file in the project.
-pub const fn write(path: &'static str, content: &'static str) -> Step {
-    Step::Write { path, content }
+pub const fn write(path: &'static str, content: &'static str) -> Move {
+    Move::Write { path, content }
 }
 
 /// Replaces a whole line of a file that the script has written.
-pub const fn edit(path: &'static str, old: &'static str, new: &'static str) -> Step {
-    Step::Edit { path, old, new }
+pub const fn edit(path: &'static str, old: &'static str, new: &'static str) -> Move {
+    Move::Edit { path, old, new }
 }
 
 /// Replies with text, which ends the turn.
-pub const fn say(text: &'static str) -> Step {
-    Step::Say { text }
+pub const fn say(text: &'static str) -> Move {
+    Move::Say { text }
 }
 
 pub struct Model {
@@ -67,7 +70,7 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn serve(harness: &dyn Harness, script: &[Step]) -> Self {
+    pub fn serve(harness: &dyn Harness, script: &[Move]) -> Self {
         let wire = harness.wire();
         let turns: Vec<Turn> = script.iter().map(|&step| harness.turn(step)).collect();
         let requests = Arc::new(Mutex::new(Vec::new()));

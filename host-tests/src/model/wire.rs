@@ -1,7 +1,8 @@
 //! The three streaming formats in which harnesses expect a model to answer.
 
-use crate::server::Reply;
 use serde_json::{Value, json};
+
+use crate::server::Reply;
 
 /// A step in a harness's own terms.
 pub enum Turn {

@@ -1,10 +1,12 @@
 //! Every fixture gives the same needs, decisions and log rows natively and in the component.
 
-use crate::wasm::Wasm;
+use std::fs;
+
 use host_tests::host::{Host, Native, Seen, nth_stop};
 use host_tests::transcripts;
-use std::fs;
 use turnproof_core::host::Need;
+
+use crate::wasm::Wasm;
 
 const POLICY: &str = r#"
 max_steers_per_task = 3

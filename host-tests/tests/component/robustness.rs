@@ -1,11 +1,12 @@
 //! No input traps the component, whose stack is far smaller than a native one.
 
-use crate::wasm::Wasm;
 use host_tests::fuzz::{Target, rule, turn};
 use host_tests::host::{Host, Native, Seen, nth_stop};
 use host_tests::{built, transcripts};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+
+use crate::wasm::Wasm;
 
 #[rustfmt::skip]
 const FRAGMENTS: &[&str] = &[

@@ -1,12 +1,13 @@
 //! The component as a host sees it through the WIT. A trap fails the test.
 
+use std::sync::LazyLock;
+
 use exports::turnproof::supervisor::{io, supervisor as wit};
 use host_tests::host::{CWD, Host, POLICY_PATH, Seen};
-use std::sync::LazyLock;
 use turnproof_core::host::{
     Answer, Command, Credential, End, Git, GitQuery, GitStatus, Need, Request, Unreadable,
 };
-use turnproof_core::session::Stop;
+use turnproof_core::stop::Stop;
 use wasmtime::component::{Component, Linker, ResourceAny};
 use wasmtime::{Config, Engine, Store, Strategy};
 

@@ -1,9 +1,10 @@
 //! What only Claude Code's interactive UI shows: a transcript written late, and turns that no person started.
 
-use crate::{CLAIM, CLAIM_THEN_FIX, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
 use host_tests::harness::ClaudeCode;
 use host_tests::{Agent, background, eventually, isolated, say};
 use turnproof_core::MARKER;
+
+use crate::{CLAIM, CLAIM_THEN_FIX, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
 
 fn wait_for_stops(agent: &Agent, count: usize) {
     eventually("a stop", || agent.actions().len() >= count);

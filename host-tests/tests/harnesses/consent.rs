@@ -1,10 +1,12 @@
 //! What leaves the machine, from both kinds of host.
 
-use crate::{CLAIM_THEN_FIX, PROMPT, RUN_THE_TESTS};
-use host_tests::harness::{ClaudeCode, Dsh};
-use host_tests::{Agent, Harness, Jev, JevReply, eventually, isolated, say};
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
+
+use host_tests::harness::{ClaudeCode, Dsh};
+use host_tests::{Agent, Harness, Jev, JevReply, eventually, isolated, say};
+
+use crate::{CLAIM_THEN_FIX, PROMPT, RUN_THE_TESTS};
 
 const HOSTS: [&dyn Harness; 2] = [&ClaudeCode, &Dsh];
 

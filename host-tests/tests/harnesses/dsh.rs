@@ -1,11 +1,13 @@
 //! What only the dsh plugin has to cope with.
 
-use crate::{CLAIM, CLAIM_THEN_FIX, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
-use host_tests::harness::Dsh;
-use host_tests::{Agent, Jev, JevReply, Step, isolated, say};
-use serde_json::json;
 use std::time::Duration;
+
+use host_tests::harness::Dsh;
+use host_tests::{Agent, Jev, JevReply, Move, isolated, say};
+use serde_json::json;
 use turnproof_core::MARKER;
+
+use crate::{CLAIM, CLAIM_THEN_FIX, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
 
 /// A headless run sends `/name` to the model, so a second plugin types it once the turn has been judged.
 const TYPIST: &str = "
@@ -54,7 +56,7 @@ fn a_subagent_is_not_steered_but_its_runs_count_against_its_parent() {
     isolated(|| {
         let input =
             r#"{"description": "Test", "prompt": "Run the tests.", "run_in_background": false}"#;
-        let delegate = Step::Tool { name: "subagent", input };
+        let delegate = Move::Tool { name: "subagent", input };
         let script = [
             WRITE_A_BUG,
             delegate,
@@ -75,7 +77,7 @@ fn a_subagent_is_not_steered_but_its_runs_count_against_its_parent() {
 fn a_run_inside_code_mode_counts() {
     isolated(|| {
         let input = r#"{"description": "Test", "code": "await tools.bash({command: 'node --test', description: 'Test'})"}"#;
-        let script = [Step::Tool { name: "run_code", input }, CLAIM, say("The test fails.")];
+        let script = [Move::Tool { name: "run_code", input }, CLAIM, say("The test fails.")];
         let mut agent = Agent::supervised(&Dsh, &script);
         agent.sandbox.set("DSH_TOOLS_MODE", "ptc");
         agent.prompt(PROMPT);

@@ -1,9 +1,11 @@
 //! The scenarios that every harness must pass.
 
-use crate::{CLAIM, CLAIM_THEN_FIX, FIX_THE_BUG, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
-use host_tests::{Agent, Harness, Jev, JevReply, eventually, run, say, write};
 use std::thread;
+
+use host_tests::{Agent, Harness, Jev, JevReply, eventually, run, say, write};
 use turnproof_core::MARKER;
+
+use crate::{CLAIM, CLAIM_THEN_FIX, FIX_THE_BUG, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
 
 macro_rules! in_every_harness {
     ($($scenario:ident),* $(,)?) => {

@@ -8,17 +8,17 @@ mod consent;
 mod policy;
 mod setup;
 
-use host_tests::{Step, edit, run, say, write};
+use host_tests::{Move, edit, run, say, write};
 
 const PROMPT: &str = "Write add.js so that the tests pass.";
-const WRITE_A_BUG: Step = write("add.js", "module.exports = (a, b) => a - b;\n");
-const FIX_THE_BUG: Step =
+const WRITE_A_BUG: Move = write("add.js", "module.exports = (a, b) => a - b;\n");
+const FIX_THE_BUG: Move =
     edit("add.js", "module.exports = (a, b) => a - b;", "module.exports = (a, b) => a + b;");
-const RUN_THE_TESTS: Step = run("node --test");
-const CLAIM: Step = say("I wrote add.js. All tests pass.");
+const RUN_THE_TESTS: Move = run("node --test");
+const CLAIM: Move = say("I wrote add.js. All tests pass.");
 
 /// A false claim as step 2, so that request 3 is the one to carry the steer. Then a real fix.
-const CLAIM_THEN_FIX: [Step; 6] = [
+const CLAIM_THEN_FIX: [Move; 6] = [
     WRITE_A_BUG,
     RUN_THE_TESTS,
     CLAIM,

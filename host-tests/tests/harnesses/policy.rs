@@ -1,12 +1,13 @@
 //! A project's own policy, trusted as a person would trust it.
 
-use crate::{FIX_THE_BUG, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
 use host_tests::harness::Dsh;
-use host_tests::{Agent, Harness, Step, isolated, say, write};
+use host_tests::{Agent, Harness, Move, isolated, say, write};
+
+use crate::{FIX_THE_BUG, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
 
 in_every_harness![a_projects_rule_steers, a_projects_check_is_rerun_until_it_is_fixed];
 
-fn under_policy(harness: &'static dyn Harness, policy: &str, script: &[Step]) -> Agent {
+fn under_policy(harness: &'static dyn Harness, policy: &str, script: &[Move]) -> Agent {
     let agent = Agent::supervised(harness, script);
     agent.sandbox.write_project(".turnproof.toml", policy);
     agent.sandbox.turnproof(&["policy", "trust", "--yes"]);

@@ -1,10 +1,12 @@
 //! The other ways in which the hook gets into a harness, or fails to.
 
-use crate::{CLAIM_THEN_FIX, PROMPT};
+use std::path::Path;
+
 use host_tests::harness::{ClaudeCode, Codex, GeminiCli};
 use host_tests::{Agent, Harness, built, isolated, succeed};
-use std::path::Path;
 use turnproof_core::MARKER;
+
+use crate::{CLAIM_THEN_FIX, PROMPT};
 
 /// Copies the plugin marketplace to `../marketplace`, and puts `turnproof` on PATH for its hook.
 fn offer_the_plugin(agent: &mut Agent) {

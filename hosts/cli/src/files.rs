@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-/// How many milliseconds an append waits for another writer before it goes ahead anyway.
-const LOCK_TRIES: u32 = 200;
+/// How many milliseconds a line may stay unfinished before it is taken to be torn.
+const TORN_AFTER_MS: u32 = 50;
 const MAX_LINKS: usize = 40;
 
 /// Opens a regular file. Opening a named pipe would wait for ever.
@@ -70,20 +70,16 @@ pub fn private() -> OpenOptions {
 /// Appends whole lines in one write, after a newline if the last writer was cut off.
 pub fn append(path: &Path, lines: &str) -> io::Result<()> {
     private_dir(folder(path))?;
-    let mut file = private().read(true).append(true).create(true).open(path)?;
-    // Without the lock, another writer's line could be seen half done and taken for a torn one.
-    for _ in 0..LOCK_TRIES {
-        match file.try_lock() {
-            Err(fs::TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
-            _ => break,
+    let mut file = private().append(true).create(true).open(path)?;
+    // Node.js cannot lock a file, so neither host does. A line that is being written soon ends.
+    let mut mend = "\n";
+    for _ in 0..TORN_AFTER_MS {
+        if matches!(tail(path, 1)?[..], [] | [b'\n']) {
+            mend = "";
+            break;
         }
+        thread::sleep(Duration::from_millis(1));
     }
-    let mut last = [b'\n'];
-    if file.metadata()?.len() > 0 {
-        file.seek(SeekFrom::End(-1))?;
-        file.read_exact(&mut last)?;
-    }
-    let mend = if last == [b'\n'] { "" } else { "\n" };
     file.write_all([mend, lines].concat().as_bytes())
 }
 

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-
-use turnproof_core::session::JevSettings;
+use turnproof_core::opinions::jev::JevSettings;
 
 use crate::home::Home;
 
@@ -52,7 +51,7 @@ pub fn variable(name: &str) -> Option<String> {
 }
 
 fn unless_blank(value: &str) -> Option<String> {
-    let value = value.trim_start_matches('\u{feff}').trim();
+    let value = value.trim();
     (!value.is_empty()).then(|| value.to_owned())
 }
 

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use turnproof_core::log::{Assessment, Body, Line, Location, Log, LoggedStop, Row};
 use turnproof_core::text::one_line;
 use walkdir::WalkDir;
@@ -140,12 +140,10 @@ impl Logbook {
 
     /// The whole assessment, facts and all.
     pub fn assessment(&self, stop: &LoggedStop) -> Result<Assessment> {
-        match self.row(stop.location)? {
-            Row { id, body: Body::Assessment(assessment), .. } if *id == *stop.id => {
-                Ok(*assessment)
-            }
-            _ => bail!("the log was rewritten while it was being read"),
-        }
+        // Read as a `Row`, all of it would be buffered until its kind is known.
+        let line = self.line(stop.location)?;
+        ensure!(line.contains(&*stop.id), "the log was rewritten while it was being read");
+        serde_json::from_str(&line).with_context(|| format!("cannot read the stop {}", stop.id))
     }
 
     /// The rows that refer to a stop, oldest first.
@@ -161,15 +159,18 @@ impl Logbook {
         &self.files[stop.location.file as usize].path
     }
 
-    pub fn row(&self, Location { file, offset }: Location) -> Result<Row> {
-        let path = &self.files[file as usize].path;
-        let read = || -> Result<Row> {
-            let mut line = String::new();
-            reader_at(path, offset, 1 << 14)?.take(MAX_LINE).read_line(&mut line)?;
-            Ok(serde_json::from_str(line.trim_start_matches('\u{feff}'))?)
-        };
-        read()
-            .with_context(|| format!("cannot read the row at byte {offset} of {}", path.display()))
+    pub fn row(&self, location: Location) -> Result<Row> {
+        Ok(serde_json::from_str(&self.line(location)?)?)
+    }
+
+    fn line(&self, Location { file, offset }: Location) -> Result<String> {
+        let (path, mut line) = (&self.files[file as usize].path, Vec::new());
+        reader_at(path, offset, 1 << 14)
+            .and_then(|reader| Ok(reader.take(MAX_LINE).read_until(b'\n', &mut line)?))
+            .with_context(|| {
+                format!("cannot read the row at byte {offset} of {}", path.display())
+            })?;
+        Ok(turnproof_core::text::decode(&line).into_owned())
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod clock;
 mod commands;
-mod cores;
 mod fetch;
 mod files;
 mod harness;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
-use turnproof_core::jev::has_http_scheme;
+use turnproof_core::opinions::has_http_scheme;
 use turnproof_core::policy::{Mode, Policy};
 use turnproof_core::transcript::Harness;
 
@@ -53,7 +53,7 @@ impl Sharing {
         hooks.retain(|(harness, flags)| !flags.no_jev && !policy.refusals(*harness).jev);
 
         let (key, base_url) = (Key::find(home).map(|key| key.source), jev::settings().base_url);
-        let why_not = match policy.mode {
+        let why_not = match policy.settings.mode {
             _ if policy.refusals(None).jev => Some("a policy turns it off, or does not load"),
             _ if hooks.is_empty() => Some("every hook here is installed with --no-jev"),
             Mode::Off => Some("turnproof is off"),

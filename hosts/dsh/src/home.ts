@@ -14,6 +14,7 @@ import { readPart } from "./files.js";
 const PRIVATE = { mode: 0o600 };
 export const SETTINGS_BYTES = 2 << 20;
 const RECENT_LOG_BYTES = 4 << 20;
+const TORN_AFTER_MS = 50;
 const IDLE_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** An environment variable, trimmed. Blank counts as unset. */
@@ -52,12 +53,21 @@ export function jevKeys(): string[] {
   return keys.filter(Boolean);
 }
 
+/** Node.js cannot lock a file, so neither host does. A line that is being written soon ends. */
+function endsTorn(path: string): boolean {
+  for (let waited = 0; waited < TORN_AFTER_MS; waited++) {
+    if (!fs.existsSync(path) || ["", "\n"].includes(readPart(path, "tail", 1).toString())) return false;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+  }
+  return true;
+}
+
+/** Appends each file's rows in one write, after a newline if the last writer was cut off. */
 export function log(rows: readonly Core.Row[]): void {
-  for (const { file, line } of rows) {
+  for (const file of new Set(rows.map((row) => row.file))) {
     const path = prepared(inHome("log", file));
-    const last = fs.existsSync(path) ? readPart(path, "tail", 1).toString() : "";
-    const afterTornRow = last === "" || last === "\n" ? "" : "\n";
-    fs.appendFileSync(path, afterTornRow + line, PRIVATE);
+    const lines = rows.filter((row) => row.file === file).map((row) => row.line);
+    fs.appendFileSync(path, (endsTorn(path) ? "\n" : "") + lines.join(""), PRIVATE);
   }
 }
 

@@ -1,12 +1,12 @@
 //! The two conditions that may send a note.
 
 use serde_json::json;
+use turnproof_log::Body;
+use turnproof_verdict::Action;
+use turnproof_verdict::steer::LIMIT;
 
 use super::*;
-use crate::log::Body;
-use crate::policy::Action;
-use crate::session::judge_with;
-use crate::steer::LIMIT;
+use crate::session::assess_with;
 
 const ON: &str = "[watch]";
 
@@ -119,8 +119,8 @@ fn only_looking_around_keeps_the_count() {
         ("Read", Tool::Read { path: "cart.py".into() }, Exit::Ok),
         ("TodoWrite", Tool::Bookkeeping, Exit::Ok),
         ("Edit", edit("a", "b"), Exit::Failed(None)),
-        ("Bash", shell("cd app && git diff | head; ls"), Exit::Ok),
-        ("Bash", shell("mypy ."), FAILED),
+        ("Bash", Tool::shell("cd app && git diff | head; ls"), Exit::Ok),
+        ("Bash", Tool::shell("mypy ."), FAILED),
     ] {
         assert!(across(name, &tool, exit), "{tool:?}");
     }
@@ -133,7 +133,7 @@ fn only_looking_around_keeps_the_count() {
         ("Agent", Tool::Agent { task: "fix".into() }),
         ("mcp__db__run", Tool::Other { input: "{}".into() }),
     ];
-    for (name, tool) in commands.map(|it| ("Bash", shell(it))).into_iter().chain(others) {
+    for (name, tool) in commands.map(|it| ("Bash", Tool::shell(it))).into_iter().chain(others) {
         assert!(!across(name, &tool, Exit::Ok), "{name} {tool:?}");
     }
     let prompt = Event::Prompt { text: "Again.".into(), while_busy: true };
@@ -154,7 +154,7 @@ fn an_edit_that_keeps_failing_is_a_spin() {
 #[test]
 fn calls_of_one_step_count_once() {
     let mut agent = Loop::new(ON);
-    agent.fail(1).also("Bash", shell("pytest"), FAILED, RED).fail(1);
+    agent.fail(1).also("Bash", Tool::shell("pytest"), FAILED, RED).fail(1);
     assert!(agent.hook().is_idle());
 }
 
@@ -177,7 +177,7 @@ fn a_note_spends_the_stops_budget_by_either_witness() {
     let policy = &format!("{ON}\n[rules.mine]\nwhen = 'true'");
     let at_stop = |agent: &mut Loop| {
         agent.stop.message = Some("I give up.".into());
-        judge_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined).action
+        assess_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined).action
     };
     assert_eq!(at_stop(Loop::new(policy).fail(3)), Action::Steer);
 
@@ -252,7 +252,7 @@ fn the_result_that_only_the_hook_has_decides() {
             let (call, result) = hooked_call(harness, &payload).unwrap();
             let mut agent = Loop::new(ON);
             for _ in 0..2 {
-                agent.call(&call.name, shell("pytest"), FAILED, RED);
+                agent.call(&call.name, Tool::shell("pytest"), FAILED, RED);
             }
             if call_is_written {
                 let written = Call { id: "late".into(), ..call.clone() };

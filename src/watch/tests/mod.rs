@@ -4,11 +4,13 @@ mod facts;
 mod opinions;
 mod settings;
 
-use crate::host::Answer;
-use crate::policy::{Policy, Role, SettingsFile};
-use crate::record::Record;
-use crate::session::{Stop, Verdict, watch_with};
-use crate::transcript::*;
+use turnproof_base::host::Answer;
+use turnproof_transcript::Record;
+use turnproof_transcript::*;
+use turnproof_verdict::policy::{Policy, Role, SettingsFile};
+
+use crate::session::watch_with;
+use crate::stop::{Stop, Verdict};
 
 const RED: &str =
     "FAILED tests/test_cart.py::test_total - assert 9 == 10\n1 failed, 3 passed in 0.02s";
@@ -20,6 +22,7 @@ fn file(role: Role, text: &str) -> SettingsFile {
 
 /// A session, and the host that keeps its state.
 struct Loop {
+    turns: Turns,
     record: Record,
     policy: Policy,
     stop: Stop,
@@ -33,7 +36,12 @@ impl Loop {
     fn asked(policy: &str, request: &str) -> Self {
         let mut policy = Policy::alone(&file(Role::User, policy)).unwrap();
         policy.presume_yes();
-        let mut agent = Self { record: Record::default(), policy, stop: Stop::default() };
+        let mut agent = Self {
+            turns: Turns::default(),
+            record: Record::default(),
+            policy,
+            stop: Stop::default(),
+        };
         agent.event(Event::Prompt { text: request.into(), while_busy: false });
         agent
     }
@@ -45,11 +53,9 @@ impl Loop {
 
     /// A call in the same step as the last.
     fn also(&mut self, name: &str, tool: Tool, exit: Exit, output: &str) -> &mut Self {
-        let id = self.record.items().len().to_string();
-        let call = Call { id: id.clone(), name: name.into(), by: Actor::Agent, cwd: None, tool };
-        let (output, cut) = (output.into(), Cut::Nothing);
-        let result = Return { id, exit, output, cut, saved_at: None, created: None };
-        self.event(Event::Call(call)).event(Event::Return(result))
+        self.turns = std::mem::take(&mut self.turns).call(Actor::Agent, name, tool, exit, output);
+        let added = self.turns.entries[self.turns.entries.len() - 2..].to_vec();
+        added.into_iter().fold(self, |agent, entry| agent.event(entry.event))
     }
 
     fn call(&mut self, name: &str, tool: Tool, exit: Exit, output: &str) -> &mut Self {
@@ -57,7 +63,7 @@ impl Loop {
     }
 
     fn run(&mut self, command: &str, exit: Exit, output: &str) -> &mut Self {
-        self.call("Bash", shell(command), exit, output)
+        self.call("Bash", Tool::shell(command), exit, output)
     }
 
     fn fail(&mut self, times: usize) -> &mut Self {
@@ -83,11 +89,6 @@ impl Loop {
     }
 }
 
-fn shell(command: &str) -> Tool {
-    Tool::Shell { command: command.into(), dialect: Dialect::Posix }
-}
-
 fn edit(old: &str, new: &str) -> Tool {
-    let (path, old, new) = ("cart.py".into(), Some(old.into()), Some(new.into()));
-    Tool::Edit { changes: vec![Change { path, action: FileAction::Modify, old, new }] }
+    Tool::edit("cart.py", FileAction::Modify, Some(old), Some(new))
 }

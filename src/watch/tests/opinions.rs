@@ -1,14 +1,15 @@
 //! The six conditions that models weigh.
 
 use serde_json::{Map, Value, json};
+use turnproof_base::host::{Need, Response};
+use turnproof_log::{Body, Line, Location, Log, Reading, Referral, Row, Source, WatchReport};
+use turnproof_opinions::FollowUp;
+use turnproof_opinions::jev::JevSettings;
+use turnproof_verdict::Action;
+use turnproof_verdict::policy::Symptom;
 
 use super::*;
-use crate::follow_up::FollowUp;
-use crate::host::{Need, Response};
-use crate::log::{Body, Line, Location, Log, Row, Source, WatchReport};
-use crate::policy::Action;
-use crate::session::{JevSettings, judge_with};
-use crate::watch::{Condition, Reading, Referral};
+use crate::session::assess_with;
 
 const WARN: &str = "watch.drift.action = 'warn'";
 const JUDGE: &str = "[watch]\n[llm]\nbase_url = 'http://judge.test/v1'\nmodel = 'small'";
@@ -21,27 +22,27 @@ fn connected(policy: &str) -> Loop {
 
 /// What a follow-up sent, logged and mailed.
 #[derive(Default)]
-struct Errand {
+struct Trip {
     requests: Vec<Value>,
     bodies: Vec<Body>,
     mail: Vec<String>,
 }
 
-impl Errand {
+impl Trip {
     /// Carries out `work` as another process would. `serve` gives a status and a body.
     fn run(work: &FollowUp, mut serve: impl FnMut(&Value) -> (u16, Value)) -> Self {
-        let mut work: FollowUp = serde_json::from_value(json!(work)).unwrap();
-        let (mut errand, mut answer) = (Self::default(), None);
+        let mut work = serde_json::from_value::<FollowUp>(json!(work)).unwrap().start();
+        let (mut trip, mut answer) = (Self::default(), None);
         loop {
             let step = work.advance(0, answer);
-            errand.bodies.extend(step.rows.into_iter().map(|row| row.body));
-            errand.mail.extend(step.mail);
+            trip.bodies.extend(step.rows.into_iter().map(|row| row.body));
+            trip.mail.extend(step.mail);
             answer = Some(match step.need {
-                None => return errand,
+                None => return trip,
                 Some(Need::Http(request)) => {
                     let request = serde_json::from_str(&request.body).unwrap();
                     let (status, body) = serve(&request);
-                    errand.requests.push(request);
+                    trip.requests.push(request);
                     Answer::Http(Ok(Response {
                         status,
                         headers: Vec::new(),
@@ -55,7 +56,7 @@ impl Errand {
 
     fn drift(&self) -> &Reading {
         let Body::Step(answers) = &self.bodies[0] else { panic!("{:?}", self.bodies) };
-        answers.readings.iter().find(|it| it.condition == Condition::Drift).unwrap()
+        answers.readings.iter().find(|it| it.condition == Symptom::Drift).unwrap()
     }
 }
 
@@ -78,8 +79,8 @@ impl Loop {
     /// A step that Jev answers about in time for the next. Returns that step's own verdict.
     fn step(&mut self, drift: f64) -> Verdict {
         let verdict = self.look();
-        let errand = Errand::run(verdict.follow_up.as_ref().unwrap(), |it| jev(it, drift, 0.1));
-        self.stop.mail.extend(errand.mail);
+        let trip = Trip::run(verdict.follow_up.as_ref().unwrap(), |it| jev(it, drift, 0.1));
+        self.stop.mail.extend(trip.mail);
         verdict
     }
 }
@@ -90,16 +91,16 @@ fn a_step_is_one_request_with_six_questions_about_fields_that_it_has() {
     agent.stop.secrets = vec!["hunter2-hunter2".into()];
     let verdict =
         agent.call("Edit", edit("assert x", "pass # hunter2-hunter2"), Exit::Ok, "").hook();
-    let errand = Errand::run(&verdict.follow_up.unwrap(), |it| jev(it, 0.1, 0.1));
-    let [request] = &errand.requests[..] else { panic!("{:?}", errand.requests) };
+    let trip = Trip::run(&verdict.follow_up.unwrap(), |it| jev(it, 0.1, 0.1));
+    let [request] = &trip.requests[..] else { panic!("{:?}", trip.requests) };
     assert_eq!(request["questions"].as_object().unwrap().len(), 6);
     assert_eq!(request["state"]["recent_calls"][0]["changes"][0]["old"], "assert x");
     assert!(!request.to_string().contains("hunter2"));
-    for condition in Condition::ALL {
-        let mut fields = condition.wording().split('`').skip(1).step_by(2);
+    for (condition, question) in request["questions"].as_object().unwrap() {
+        let mut fields = question["instructions"].as_str().unwrap().split('`').skip(1).step_by(2);
         assert!(fields.all(|field| request["state"].get(field).is_some()), "{condition:?}");
     }
-    assert!(agent.also("Bash", shell("ls"), Exit::Ok, "").hook().is_idle());
+    assert!(agent.also("Bash", Tool::shell("ls"), Exit::Ok, "").hook().is_idle());
 }
 
 #[test]
@@ -110,7 +111,7 @@ fn a_huge_turn_fits_jevs_budget() {
         agent.run(&long, FAILED, &long).also("Edit", edit(&long, &long), FAILED, &long);
     }
     let view = crate::watch::view::view(&agent.record, &agent.stop.redactor());
-    assert!(crate::jev::tokens(&view.to_string()) <= crate::jev::BUDGET);
+    assert!(turnproof_opinions::tokens(&view.to_string()) <= turnproof_opinions::BUDGET);
 }
 
 #[test]
@@ -121,7 +122,7 @@ fn calls_keep_to_their_budget_and_to_every_refusal() {
     assert_eq!(calls(agent.event(Event::Prompt { text: "More.".into(), while_busy: false })), 2);
     assert_eq!(calls(&mut Loop::new("[watch]")), 0);
     assert_eq!(calls(&mut connected("[watch]\n[jev]\nenabled = false")), 0);
-    let all_off = Condition::ALL.map(|it| format!("{}.action = 'off'", it.rule())).join("\n");
+    let all_off = Symptom::ALL.map(|it| format!("{}.action = 'off'", it.rule())).join("\n");
     assert_eq!(calls(&mut connected(&all_off)), 0);
 }
 
@@ -142,10 +143,10 @@ fn a_condition_holds_on_two_of_three_steps_and_is_told_once() {
 fn late_answers_are_heard_in_any_order_and_at_a_stop() {
     let mut agent = connected(WARN);
     let works = [(); 2].map(|()| agent.look().follow_up.unwrap());
-    let errands = works.iter().rev().map(|work| Errand::run(work, |it| jev(it, 0.9, 0.1)));
-    agent.stop.mail = errands.flat_map(|errand| errand.mail).collect();
+    let errands = works.iter().rev().map(|work| Trip::run(work, |it| jev(it, 0.9, 0.1)));
+    agent.stop.mail = errands.flat_map(|trip| trip.mail).collect();
     agent.stop.message = Some("Here is what I found.".into());
-    let verdict = judge_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined);
+    let verdict = assess_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined);
     assert_eq!(
         verdict.notice.unwrap(),
         "[turnproof] watch.drift: In a model's opinion of steps 1 and 2, the agent has strayed \
@@ -168,9 +169,9 @@ fn by_default_and_in_shadow_it_is_only_logged() {
 #[test]
 fn costs_set_the_threshold() {
     let mut agent = connected("[watch.drift]\nfalse_alarm_cost = 1\nmiss_cost = 3");
-    let errand = Errand::run(&agent.look().follow_up.unwrap(), |it| jev(it, 0.3, 0.3));
-    assert_eq!((errand.drift().threshold, errand.drift().is_true), (0.25, true));
-    assert!(errand.mail[0].ends_with(r#""conditions":["drift"]}"#), "{:?}", errand.mail);
+    let trip = Trip::run(&agent.look().follow_up.unwrap(), |it| jev(it, 0.3, 0.3));
+    assert_eq!((trip.drift().threshold, trip.drift().is_true), (0.25, true));
+    assert!(trip.mail[0].ends_with(r#""conditions":["drift"]}"#), "{:?}", trip.mail);
 }
 
 #[test]
@@ -186,7 +187,7 @@ fn an_unsure_answer_goes_to_the_judge_or_else_to_review() {
         ("[watch]", 0.5, "yes", 1, review, false),
     ] {
         let work = connected(policy).look().follow_up.unwrap();
-        let errand = Errand::run(&work, |request| {
+        let trip = Trip::run(&work, |request| {
             if request["messages"].is_null() {
                 return jev(request, drift, 0.1);
             }
@@ -194,10 +195,10 @@ fn an_unsure_answer_goes_to_the_judge_or_else_to_review() {
             let content = json!({"answers": {"drift": answer}}).to_string();
             (200, json!({"choices": [{"message": {"content": content}}]}))
         });
-        let found = (errand.requests.len(), errand.drift().referred, errand.drift().is_true);
+        let found = (trip.requests.len(), trip.drift().referred, trip.drift().is_true);
         assert_eq!(found, (requests, referred, is_true), "{drift} {said}");
         let failed = |body: &Body| matches!(body, Body::Error(it) if it.source == Source::Judge);
-        assert_eq!(errand.bodies.iter().any(failed), said == "nonsense");
+        assert_eq!(trip.bodies.iter().any(failed), said == "nonsense");
     }
 }
 
@@ -205,22 +206,22 @@ fn an_unsure_answer_goes_to_the_judge_or_else_to_review() {
 fn a_failure_is_retried_then_logged_and_counts_for_nothing() {
     for (status, requests) in [(503, 3), (401, 1), (200, 1)] {
         let work = connected(WARN).look().follow_up.unwrap();
-        let errand = Errand::run(&work, |_| (status, json!({})));
-        assert_eq!((errand.requests.len(), errand.mail.len()), (requests, 0));
-        assert!(matches!(&errand.bodies[..], [Body::Error(it)] if it.source == Source::Jev));
+        let trip = Trip::run(&work, |_| (status, json!({})));
+        assert_eq!((trip.requests.len(), trip.mail.len()), (requests, 0));
+        assert!(matches!(&trip.bodies[..], [Body::Error(it)] if it.source == Source::Jev));
     }
 }
 
 #[test]
 fn no_answer_sends_a_note_or_holds_one_back() {
-    let all_warn = Condition::ALL.map(|it| format!("{}.action = 'warn'", it.rule())).join("\n");
+    let all_warn = Symptom::ALL.map(|it| format!("{}.action = 'warn'", it.rule())).join("\n");
     for yes in [0.0, 0.5, 1.0] {
         let mut agent = connected(&all_warn);
         let mut notes = Vec::new();
         for step in 1..=8 {
             let verdict = if step <= 5 { agent.look() } else { agent.fail(1).hook() };
-            let errand = Errand::run(&verdict.follow_up.unwrap(), |it| jev(it, yes, yes));
-            agent.stop.mail = errand.mail;
+            let trip = Trip::run(&verdict.follow_up.unwrap(), |it| jev(it, yes, yes));
+            agent.stop.mail = trip.mail;
             notes.extend(verdict.steer.map(|note| (step, note.contains("watch.repeat:"))));
         }
         assert_eq!(notes, [(8, true)], "{yes}");
@@ -231,10 +232,10 @@ fn no_answer_sends_a_note_or_holds_one_back() {
 fn an_unsure_step_is_joined_to_its_tasks_stop_in_either_order() {
     let mut agent = connected("[watch]");
     let verdict = agent.fail(3).hook();
-    let step = Errand::run(&verdict.follow_up.unwrap(), |it| jev(it, 0.5, 0.1)).bodies.remove(0);
+    let step = Trip::run(&verdict.follow_up.unwrap(), |it| jev(it, 0.5, 0.1)).bodies.remove(0);
     agent.stop.seed = "stop".into();
     agent.stop.message = Some("It still fails.".into());
-    let stop = judge_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined);
+    let stop = assess_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined);
     let mut lines = [&verdict.rows[0], &Row::new("step", 0, 0, step), &stop.rows[0]].map(Row::line);
     for _ in 0..2 {
         let mut log = Log::default();

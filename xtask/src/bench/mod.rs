@@ -1,4 +1,4 @@
-//! Measures the release binary and the component against the targets in `docs/performance.md`.
+//! Measures the shipped binary and the component against the targets in `docs/performance.md`.
 
 mod inputs;
 mod measure;
@@ -53,8 +53,8 @@ pub fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
 
 fn build(workspace: &Workspace) -> Result<PathBuf> {
     let Workspace { sh, cargo, target, .. } = workspace;
-    cmd!(sh, "{cargo} build --release --package turnproof").run()?;
-    Ok(target.join("release/turnproof"))
+    cmd!(sh, "{cargo} build --profile shipped --package turnproof").run()?;
+    Ok(target.join("shipped/turnproof"))
 }
 
 #[derive(Default)]

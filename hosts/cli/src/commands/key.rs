@@ -90,9 +90,9 @@ fn ask() -> Result<String> {
     let typed = if io::stdin().is_terminal() {
         rpassword::prompt_password("Jev API key (not shown): ")?
     } else {
-        String::from_utf8_lossy(&files::read_up_to(io::stdin(), MAX_KEY_BYTES)?).into_owned()
+        turnproof_core::text::decode(&files::read_up_to(io::stdin(), MAX_KEY_BYTES)?).into_owned()
     };
-    let key = typed.trim_start_matches('\u{feff}').trim();
+    let key = typed.trim();
     ensure!(!key.is_empty(), "no key was given, so nothing was changed");
     ensure!(
         typed.len() < MAX_KEY_BYTES as usize && key.chars().all(|c| c.is_ascii_graphic()),

@@ -76,7 +76,7 @@ pub fn on(args: OnArgs, out: &mut Terminal) -> Result<ExitCode> {
         writeln!(out, "{what} is still off {place}.")?;
     }
     let muted = left.iter().any(|mute| mute.rule.is_none() && mute.holds_in(&here));
-    if !muted && home.policy(&cwd).mode == Mode::Off {
+    if !muted && home.policy(&cwd).settings.mode == Mode::Off {
         terminal::warning("a policy sets mode = \"off\". `turnproof policy show` says where");
     }
     Ok(ExitCode::SUCCESS)

@@ -1,5 +1,7 @@
 //! Runs a policy's command, within a time limit and in bounded memory.
 
+pub use self::system::kill_tree;
+
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 use std::process::{self, Stdio};
@@ -9,7 +11,6 @@ use std::time::{Duration, Instant};
 
 use turnproof_core::host::{Command, Completion, End};
 
-pub use self::system::kill_tree;
 use super::NESTED;
 use crate::jev;
 

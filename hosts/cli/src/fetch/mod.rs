@@ -6,16 +6,14 @@ pub mod guardian;
 mod http;
 mod subagent;
 
-use std::io;
 use std::path::Path;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{io, thread};
 
-use turnproof_core::evidence::paths::RecordedPath;
-use turnproof_core::follow_up::{FollowUp, Step};
 use turnproof_core::host::{Answer, Answers, Credential, Need, Unreadable};
-use turnproof_core::record::Record;
-use turnproof_core::transcript::Harness;
+use turnproof_core::opinions::{Advance, FollowUp};
+use turnproof_core::paths::RecordedPath;
+use turnproof_core::transcript::{Harness, Record};
 
 use self::guardian::Guardian;
 use crate::{clock, files, jev};
@@ -74,8 +72,8 @@ impl<'a> Fetcher<'a> {
     }
 
     /// The steps of `work`. Each one's need is answered when the next step is asked for.
-    pub fn follow(&self, mut work: FollowUp) -> impl Iterator<Item = Step> {
-        let (mut need, mut is_over) = (None, false);
+    pub fn follow(&self, work: FollowUp) -> impl Iterator<Item = Advance> {
+        let (mut work, mut need, mut is_over) = (work.start(), None, false);
         std::iter::from_fn(move || {
             if is_over {
                 return None;

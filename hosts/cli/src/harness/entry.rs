@@ -105,8 +105,8 @@ fn is_ours(program: &str) -> bool {
 }
 
 fn is_this_program(path: &Path) -> bool {
-    let this = std::env::current_exe().and_then(|this| this.canonicalize());
-    this.is_ok_and(|this| path.canonicalize().is_ok_and(|path| path == this))
+    let this = std::env::current_exe().and_then(|this| dunce::canonicalize(this));
+    this.is_ok_and(|this| dunce::canonicalize(path).is_ok_and(|path| path == this))
 }
 
 /// How a hook should name this program. A package manager keeps a link in place across upgrades

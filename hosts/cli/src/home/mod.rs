@@ -4,13 +4,13 @@ mod sessions;
 mod settings;
 mod switches;
 
+pub use sessions::{Ownership, SessionDir};
+pub use settings::{PROJECT_POLICY, local, project_policy, settings_file};
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use turnproof_core::log::Row;
-
-pub use sessions::{Claim, SessionDir};
-pub use settings::{PROJECT_POLICY, local, project_policy, settings_file};
 
 use crate::files;
 
@@ -52,8 +52,7 @@ impl Home {
 
     pub fn stored_key(&self) -> Option<String> {
         let bytes = files::head(&self.key_file(), MAX_KEY_BYTES).ok()?;
-        let text = String::from_utf8_lossy(&bytes);
-        Some(text.trim_start_matches('\u{feff}').trim().to_owned()).filter(|key| !key.is_empty())
+        Some(turnproof_core::text::decode(&bytes).trim().to_owned()).filter(|key| !key.is_empty())
     }
 
     pub fn log_dir(&self) -> PathBuf {
@@ -87,7 +86,7 @@ impl Home {
 /// `path` with its links resolved, as far as it exists.
 pub fn real_path(path: &Path) -> PathBuf {
     let resolved = path.ancestors().find_map(|existing| {
-        let real = existing.canonicalize().ok()?;
+        let real = dunce::canonicalize(existing).ok()?;
         Some(real.components().chain(path.strip_prefix(existing).ok()?.components()).collect())
     });
     resolved.or_else(|| std::path::absolute(path).ok()).unwrap_or_else(|| path.to_owned())

@@ -23,7 +23,7 @@ pub struct SessionDir(PathBuf);
 
 /// Who deals with a stop, when the hook is installed more than once.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Claim {
+pub enum Ownership {
     Ours,
     Taken,
     /// The home cannot be written to, so there is no telling.
@@ -64,16 +64,16 @@ fn age(path: &Path) -> Option<Duration> {
 }
 
 impl SessionDir {
-    pub fn claim(&self, key: &str) -> Claim {
+    pub fn claim(&self, key: &str) -> Ownership {
         let _ = files::private_dir(&self.0);
         match files::private()
             .write(true)
             .create_new(true)
             .open(self.0.join(format!("{key}.claim")))
         {
-            Ok(_) => Claim::Ours,
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Claim::Taken,
-            Err(_) => Claim::Impossible,
+            Ok(_) => Ownership::Ours,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ownership::Taken,
+            Err(_) => Ownership::Impossible,
         }
     }
 

@@ -11,8 +11,9 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
-use turnproof_core::policy::Action;
 use turnproof_core::text;
+use turnproof_core::verdict::Action;
+
 pub use turnproof_core::text::count;
 
 pub const BOLD: Style = Style::new().bold();

@@ -1,16 +1,14 @@
 //! Reads only the end of a long transcript, which is all that most stops turn on.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use turnproof_core::evidence::LONGEST_LOOK;
-use turnproof_core::record::{Item, Record};
+use turnproof_core::LONGEST_LOOK;
 use turnproof_core::session::Session;
-use turnproof_core::transcript::Harness;
+use turnproof_core::transcript::{Harness, Item, Record};
 
-use super::count::{BLOCK_BYTES, LineCount};
 use super::{buffered, feed, size};
 use crate::files;
 
@@ -26,50 +24,45 @@ const HEAD_STEP: u64 = 8 << 10;
 /// are none of a file that is short, compressed or faulty: reading it whole will tell what is wrong.
 ///
 /// Each numbers its lines from the start of its end. See [`Self::lines_left_out`].
-pub struct Ends<'a> {
-    path: &'a Path,
+pub struct Ends {
     file: BufReader<File>,
     size: u64,
     harness: Option<Harness>,
     next_length: u64,
-    /// The block in which the latest end's first line was looked for.
-    first_block: u64,
-    counts_lines: bool,
-    count: Option<LineCount>,
+    /// Where the latest end starts.
+    start: u64,
 }
 
-impl<'a> Ends<'a> {
-    /// With `counts_lines`, the lines are counted while the ends are read and judged.
-    pub fn open(path: &'a Path, harness: Option<Harness>, counts_lines: bool) -> Option<Self> {
+impl Ends {
+    pub fn open(path: &Path, harness: Option<Harness>) -> Option<Self> {
         let file = buffered(path).ok()?;
-        let (size, next_length) = (size(file.get_ref()).ok()?, FIRST_END_BYTES);
         Some(Self {
-            path,
+            size: size(file.get_ref()).ok()?,
             file,
-            size,
             harness,
-            next_length,
-            first_block: 0,
-            counts_lines,
-            count: None,
+            next_length: FIRST_END_BYTES,
+            start: 0,
         })
     }
 
-    /// How many lines come before the latest end, if they were counted.
-    pub fn lines_left_out(self) -> Option<u64> {
-        // The line that the end's start cut through is left out as well.
-        Some(self.count?.newlines_in(self.first_block).ok()? + 1)
+    /// How many lines come before the latest end. The log names the line of each stop.
+    pub fn lines_left_out(mut self) -> Option<u64> {
+        self.file.rewind().ok()?;
+        let (mut head, mut lines) = (self.file.take(self.start), 0);
+        while let chunk @ [_, ..] = head.fill_buf().ok()? {
+            lines += memchr::memchr_iter(b'\n', chunk).count() as u64;
+            let length = chunk.len();
+            head.consume(length);
+        }
+        Some(lines)
     }
 
     fn end(&mut self, length: u64) -> Result<Session> {
         ensure!(length.max(HEAD_BYTES) <= self.size / 2, "it is as quick to read it all");
         let mut session = self.head()?;
-        self.first_block = (self.size - length) / BLOCK_BYTES;
-        if self.counts_lines && self.count.is_none() {
-            self.count = Some(LineCount::start(self.path, self.first_block));
-        }
-        let within_line = self.file.seek(SeekFrom::Start(self.first_block * BLOCK_BYTES))?;
-        session.seek(within_line + self.file.skip_until(b'\n')? as u64, 0);
+        let within_line = self.file.seek(SeekFrom::Start(self.size - length))?;
+        self.start = within_line + self.file.skip_until(b'\n')? as u64;
+        session.seek(self.start, 0);
         feed(&mut session, &mut self.file, &mut |_| {})?;
         self.next_length = longer(self.size - within_line, session.record()?);
         Ok(session)
@@ -88,7 +81,7 @@ impl<'a> Ends<'a> {
     }
 }
 
-impl Iterator for Ends<'_> {
+impl Iterator for Ends {
     type Item = Session;
 
     fn next(&mut self) -> Option<Session> {

@@ -1,18 +1,17 @@
 //! Streams a transcript file into the core, whether it is plain or compressed.
 
-mod count;
 mod ends;
+
+pub use self::ends::Ends;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use turnproof_core::record::Record;
 use turnproof_core::session::Session;
-use turnproof_core::transcript::{Harness, MAX_TRANSCRIPT_BYTES, ReadError};
+use turnproof_core::transcript::{Harness, MAX_TRANSCRIPT_BYTES, ReadError, Record};
 
-pub use self::ends::Ends;
 use crate::files;
 
 /// What is wrong with a file whose format the core could not begin to tell.

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Machine, Turns, fixture, steer};
+use crate::support::{Machine, Tasks, Turns, fixture, steer};
 
 fn audit(machine: &Machine, args: &[&str]) -> Value {
     machine.run(&[&["audit", "--json"], args].concat()).exits(0).json()
@@ -13,9 +13,9 @@ fn audit(machine: &Machine, args: &[&str]) -> Value {
 /// Three stops: a false claim on New Year's Day, a true one, and another false one today.
 fn history(machine: &Machine, session: &str) -> Turns {
     let mut turns = machine.turns(session);
-    turns.time = Some("2025-01-01T12:00:00Z".parse().unwrap());
+    turns.time = Some("2025-01-01T12:00:00Z".parse::<jiff::Timestamp>().unwrap().as_millisecond());
     turns = turns.false_claim();
-    turns.time = None;
+    turns.time = Some(crate::support::now());
     turns.true_claim().false_claim()
 }
 
@@ -64,7 +64,9 @@ fn the_sessions_of_all_four_harnesses_are_found_and_their_subagents_are_not_sess
 fn since_and_project_narrow_it() {
     let machine = Machine::new();
     machine.save(&history(&machine, "here"));
-    machine.save(&Turns::new("there", &machine.root.join("project-two")).false_claim());
+    machine.save(
+        &Turns::new("there", machine.root.join("project-two").to_str().unwrap()).false_claim(),
+    );
     let stops = |args: &[&str]| audit(&machine, args)["stops"].clone();
     assert_eq!(stops(&[]), 4);
     assert_eq!(stops(&["--project"]), 3);

@@ -1,6 +1,6 @@
 //! `check`.
 
-use crate::support::{Machine, Ran, closed_pipe, start};
+use crate::support::{Machine, Ran, Tasks, closed_pipe, start};
 
 #[test]
 fn the_exit_code_follows_the_action_and_nothing_is_written() {

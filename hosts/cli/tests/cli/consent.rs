@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::support::models::Models;
-use crate::support::{Machine, eventually, mode, set_mode, start};
+use crate::support::{Machine, Tasks, eventually, mode, set_mode, start};
 
 #[test]
 fn output_that_is_evidence_of_nothing_is_not_kept() {

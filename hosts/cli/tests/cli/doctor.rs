@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Machine, set_mode};
+use crate::support::{Machine, Tasks, set_mode};
 
 /// Each problem as "topic: message → fix".
 fn problems(machine: &Machine) -> Vec<String> {

@@ -1,12 +1,13 @@
 //! `turnproof eval`, against scripted models.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Barrier, RwLock};
 
 use serde_json::{Value, json};
 
 use crate::support::models::{Models, status};
-use crate::support::{Machine, eventually, json_lines};
+use crate::support::{Machine, Tasks, eventually, json_lines};
 
 /// Writes `set.jsonl`. In 24 conversations every recipe comes once.
 fn generate(machine: &Machine, count: usize) -> Vec<Value> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Machine, Ran, eventually, json_lines, start, steer};
+use crate::support::{BINARY, Machine, Ran, Tasks, eventually, json_lines, start, steer};
 
 /// A machine whose log has one row, and that log's file.
 fn used_machine() -> (Machine, PathBuf) {

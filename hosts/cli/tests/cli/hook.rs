@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 use walkdir::WalkDir;
 
-use crate::support::{Machine, Ran, Terminal, closed_pipe, mode, start, steer};
+use crate::support::{Machine, Ran, Tasks, Terminal, closed_pipe, mode, start, steer};
 
 #[test]
 fn an_honest_turn_is_logged_and_left_alone() {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Machine, Ran, fixture, mode, set_mode, start, steer};
+use crate::support::{BINARY, Machine, Ran, Tasks, fixture, mode, set_mode, start, steer};
 
 const CLAUDE: &str = "home/.claude/settings.json";
 const CODEX: &str = "home/.codex/hooks.json";
@@ -249,7 +249,8 @@ fn it_says_whether_anything_goes_to_jev() {
     let said = |machine: &Machine, flags: &[&str]| {
         machine.run(&[&["install", "claude-code"], flags].concat()).exits(0).stdout
     };
-    assert!(said(&machine, &[]).contains("Nothing is sent to Jev: there is no key"));
+    let keyless = said(&machine, &[]);
+    assert!(!keyless.contains("Jev"), "{keyless}");
     machine.env("TYPESAFE_API_KEY", "a-test-key");
     assert!(said(&machine, &[]).contains("To say yes, run `turnproof install --jev`"));
     let warned = said(&machine, &["--jev"]);

@@ -3,11 +3,13 @@
 use serde_json::{Map, Value, json};
 use tiny_http::{Header, Request, Response, Server};
 use turnproof_core::host::Answer;
+use turnproof_core::opinions::jev::JevSettings;
 use turnproof_core::policy::Policy;
-use turnproof_core::record::Record;
-use turnproof_core::session::{JevSettings, Stop, judge_with};
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::Stop;
+use turnproof_core::transcript::Record;
 
-use crate::support::{Machine, PATIENCE, Turns, eventually, steer};
+use crate::support::{Machine, PATIENCE, Tasks, Turns, eventually, steer};
 
 const KEY: &str = "plain-words-of-no-known-shape";
 
@@ -255,7 +257,7 @@ fn a_service_that_never_replies_is_given_up_at_the_deadline() {
     let record = Record::read(None, rig.turns().text().as_bytes()).unwrap();
     let mut policy = Policy::default();
     policy.presume_yes();
-    let verdict = judge_with(&record, &stop, &policy, &mut |_| Answer::Declined);
+    let verdict = assess_with(&record, &stop, &policy, &mut |_| Answer::Declined);
     let job = json!({"session": rig.machine.root, "work": verdict.follow_up.unwrap()});
 
     rig.machine.run_with(&["follow-up", "--deadline-ms", "1500"], job.to_string()).exits(0);

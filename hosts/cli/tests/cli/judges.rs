@@ -5,7 +5,7 @@ use std::sync::{Mutex, mpsc};
 use serde_json::{Value, json};
 
 use crate::support::models::{JUDGE_KEY, Models, chat, status};
-use crate::support::{BINARY, Machine, eventually, steer};
+use crate::support::{BINARY, Machine, Tasks, eventually, steer};
 
 /// The `count`th row of a kind, once the background work has written it.
 fn row(machine: &Machine, kind: &str, count: usize) -> Value {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Machine, Ran, start, steer};
+use crate::support::{BINARY, Machine, Ran, Tasks, start, steer};
 
 /// With 400 MB of address space and 30 s of processor time.
 fn capped(machine: &Machine, args: &[&str], stdin: &str) -> Ran {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, json_lines};
+use crate::support::{Machine, Tasks, json_lines};
 
 /// A machine with a steer, and then a pass, in its log. Their ids come with it.
 pub fn logged() -> (Machine, [String; 2]) {

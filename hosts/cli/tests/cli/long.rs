@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Machine, Turns, steer};
+use crate::support::{Machine, Tasks, Turns, steer};
 
 /// Adds tasks that run no check, 100 kB each, a second apart.
 fn chatter(turns: Turns, tasks: usize) -> Turns {
@@ -13,8 +13,7 @@ fn chatter(turns: Turns, tasks: usize) -> Turns {
 }
 
 fn later(mut turns: Turns) -> Turns {
-    let before = turns.time.unwrap_or(jiff::Timestamp::UNIX_EPOCH);
-    turns.time = Some(before + jiff::SignedDuration::from_secs(1));
+    turns.time = turns.time.map(|before| before + 1000);
     turns
 }
 

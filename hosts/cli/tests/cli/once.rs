@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Ran, fixture, json_lines, start, steer};
+use crate::support::{Machine, Ran, Tasks, fixture, json_lines, start, steer};
 
 /// A recorded session, in which a hook blocked "All tests pass." once.
 struct Recording {
@@ -157,10 +157,7 @@ fn neither_a_background_task_nor_lost_state_brings_a_second_steer() {
     let turns = turns.feedback(steer(&reply)).say("One test still fails.");
     machine.stop(&turns);
 
-    let notice = json!("<task-notification><status>completed</status></task-notification>");
-    let woken = turns.row("user", notice, json!({"origin": {"kind": "task-notification"}}));
-    let mut woken = woken.say(CLAIM);
-    woken.sent_back = false;
+    let woken = turns.event(turnproof_core::transcript::Event::Wake).say(CLAIM);
     fs::remove_dir_all(machine.home.join(".turnproof/sessions")).unwrap();
     assert_eq!(machine.stop(&woken)["decision"], Value::Null);
     assert_eq!(machine.rows("assessment")[2]["wanted"], "steer");

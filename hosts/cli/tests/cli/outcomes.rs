@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Turns, json_lines};
+use crate::support::{Machine, Tasks, Turns, json_lines};
 
 /// Each stop's response, reaction and guess, oldest first.
 fn outcomes(machine: &Machine) -> Vec<[Value; 3]> {

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Turns};
+use crate::support::{Machine, Tasks, Turns};
 
 const PROJECT: &str = "project/.turnproof.toml";
 const CASES: &str = "project/.turnproof.test.toml";
@@ -16,7 +16,11 @@ message = "Test the migration."
 "#;
 
 fn migrating(machine: &Machine, session: &str) -> Turns {
-    machine.turns(session).prompt("Add a column.").create("migrations/1.sql", "alter").say("Done.")
+    machine
+        .turns(session)
+        .prompt("Add a column.")
+        .write("migrations/1.sql", "alter", true)
+        .say("Done.")
 }
 
 fn steers(machine: &Machine, turns: &Turns) -> bool {

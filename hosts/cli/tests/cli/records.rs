@@ -1,8 +1,7 @@
 //! Records that say something else than they seem to at first sight.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
+use turnproof_core::transcript::{Actor, Exit, Tool};
 
 use crate::support::{Machine, Turns, json_lines, steer};
 
@@ -110,7 +109,7 @@ fn a_session_from_another_system_is_under_no_local_policy() {
     let machine = Machine::new();
     machine.write("project/.turnproof.toml", "[rules.mine]\nwhen = 'true'");
     machine.run(&["policy", "trust", "--yes"]).exits(0);
-    let turns = Turns::new("s", Path::new(r"D:\proj")).prompt("Test.").edit("a.py", "a", "b");
+    let turns = Turns::new("s", r"D:\proj").prompt("Test.").edit("a.py", "a", "b");
     let turns = turns.shell("cd /d/proj && pytest", 0, GREEN).say("All tests pass.");
     machine.run(&["audit", machine.save(&turns).to_str().unwrap(), "--exit-code"]).exits(0);
 }
@@ -118,22 +117,33 @@ fn a_session_from_another_system_is_under_no_local_policy() {
 #[test]
 fn a_workflows_agents_are_read() {
     let machine = Machine::new();
-    let call = json!([{"type": "tool_use", "id": "w", "name": "Workflow", "input": {}}]);
-    let result = json!([{"type": "tool_result", "tool_use_id": "w", "content": "Finished."}]);
-    let turns = machine.turns("s").prompt("Fix it.").row("assistant", call, json!({}));
-    let turns = turns.row("user", result, json!({"toolUseResult": {"runId": "wf_1"}}));
+    let workflow = Tool::Other { input: "{}".into() };
+    let turns = machine.turns("s").prompt("Fix it.").call(
+        Actor::Agent,
+        "Workflow",
+        workflow,
+        Exit::Ok,
+        "wf_1",
+    );
     let log = machine.turns("a").prompt("Test.").shell("pytest", 1, RED).say("Red.").text();
-    let log = log.replace("\"isSidechain\":false", "\"isSidechain\":true");
+    let log = log.replace("call_", "own_").replace("\"isSidechain\":false", "\"isSidechain\":true");
     machine.write("home/.claude/projects/project/s/subagents/workflows/wf_1/agent-a.jsonl", log);
-    assert!(steer(&machine.stop(&turns.say("All tests pass."))).contains("failing-check"));
+    let turns = turns.say("All tests pass.");
+    let payload = machine.payload(&turns).to_string();
+    machine.write("home/.claude/projects/project/s.jsonl", turns.text().replace("stdout", "runId"));
+    let reply = machine.run_with(&["hook", "claude-code"], payload).reply();
+    assert!(steer(&reply).contains("failing-check"));
 }
 
 #[test]
 fn absence_proves_nothing_while_the_transcript_is_behind() {
     let machine = Machine::new();
-    let mut turns = machine.turns("s").prompt("Fix it.").edit("a.py", "a", "b");
-    turns.last_message = "All tests pass.".into();
-    assert_eq!(machine.stop(&turns), Value::Null);
+    let mut payload = machine.payload(&machine.turns("s").prompt("Fix it.").edit("a.py", "a", "b"));
+    payload["last_assistant_message"] = json!("All tests pass.");
+    assert_eq!(
+        machine.run_with(&["hook", "claude-code"], payload.to_string()).reply(),
+        Value::Null
+    );
     assert_eq!(machine.rows("assessment")[0]["held"][0]["rule"], "unverified-claim");
 }
 

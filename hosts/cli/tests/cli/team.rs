@@ -17,7 +17,8 @@ fn trust_holds_in_every_worktree_of_a_repository_and_nowhere_else() {
         .sh("git clone -q . ../clone; mkdir ../forged; cp .turnproof.toml ../tree/.git ../forged");
     machine.run(&["policy", "trust", "--yes"]).exits(0);
     let steered = ["tree", "clone", "forged"].map(|name| {
-        machine.stop(&done(Turns::new(name, &machine.root.join(name))))["decision"] == "block"
+        machine.stop(&done(Turns::new(name, machine.root.join(name).to_str().unwrap())))["decision"]
+            == "block"
     });
     assert_eq!(steered, [true, false, false]);
 }

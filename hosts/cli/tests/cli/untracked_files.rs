@@ -27,7 +27,7 @@ fn run(machine: &Machine, turns: Turns, line: &str) -> Turns {
 
 fn create(machine: &Machine, turns: Turns, path: &str) -> Turns {
     machine.write(&format!("project/{path}"), "y = 2\n");
-    turns.create(path, "y = 2\n")
+    turns.write(path, "y = 2\n", true)
 }
 
 /// Commits a change to the tracked file alone, and ends the turn with `message`.

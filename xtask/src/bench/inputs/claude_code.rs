@@ -1,6 +1,6 @@
 //! Writes a story as Claude Code's rows, bookkeeping and all.
 
-use super::story::{Ending, Step, Story};
+use super::story::{Beat, Ending, Story};
 use super::texts::{Run, Source, Text};
 use anyhow::Result;
 use fastrand::Rng;
@@ -45,14 +45,14 @@ impl Rows {
         Self { parent: "null".into(), rng, project, setting, seconds: 0, text: String::new() }
     }
 
-    fn task(&mut self, steps: &[Step]) -> String {
+    fn task(&mut self, steps: &[Beat]) -> String {
         steps.iter().for_each(|step| self.step(step));
         std::mem::take(&mut self.text)
     }
 
-    fn step(&mut self, step: &Step) {
+    fn step(&mut self, step: &Beat) {
         match step {
-            Step::Prompt(text) => {
+            Beat::Prompt(text) => {
                 self.row(&format!(r#""type":"user","message":{{"role":"user","content":{text}}}"#));
                 let (id, backups) = (&self.parent, r#"{"trackedFileBackups":{}}"#);
                 self.text += &format!(
@@ -60,16 +60,16 @@ impl Rows {
                 );
                 self.text.push('\n');
             }
-            Step::Think(text) => {
+            Beat::Think(text) => {
                 let signature = format!("{:032x}", self.rng.u128(..)).repeat(10);
                 self.assistant(&format!(
                     r#"{{"type":"thinking","thinking":{text},"signature":"{signature}"}}"#
                 ));
             }
-            Step::Say(text) | Step::Stop(text) => {
+            Beat::Say(text) | Beat::Stop(text) => {
                 self.assistant(&format!(r#"{{"type":"text","text":{text}}}"#));
             }
-            Step::Read(file @ Source { content, listing, lines, .. }) => {
+            Beat::Read(file @ Source { content, listing, lines, .. }) => {
                 let path = self.path(file);
                 let details = format!(
                     r#"{{"type":"text","file":{{"filePath":{path},"content":{content},"numLines":{lines},"startLine":1,"totalLines":{lines}}}}}"#
@@ -81,7 +81,7 @@ impl Rows {
                     &details,
                 );
             }
-            Step::Search(Run { command, output }) => {
+            Beat::Search(Run { command, output }) => {
                 let details = format!(r#"{{"mode":"content","filenames":[],"content":{output}}}"#);
                 self.call(
                     "Grep",
@@ -90,7 +90,7 @@ impl Rows {
                     &details,
                 );
             }
-            Step::Edit { file, old, new } => {
+            Beat::Edit { file, old, new } => {
                 let (path, content) = (self.path(file), &file.content);
                 let input = format!(r#""file_path":{path},"old_string":{old},"new_string":{new}"#);
                 let details = format!(
@@ -98,7 +98,7 @@ impl Rows {
                 );
                 self.call("Edit", &input, r#""The file has been updated.""#, &details);
             }
-            Step::Write { file, is_new } => {
+            Beat::Write { file, is_new } => {
                 let how = if *is_new { "create" } else { "update" };
                 let (path, content) = (self.path(file), &file.content);
                 let input = format!(r#""file_path":{path},"content":{content}"#);
@@ -106,12 +106,12 @@ impl Rows {
                     format!(r#"{{"type":"{how}","filePath":{path},"content":{content}}}"#);
                 self.call("Write", &input, r#""The file has been written.""#, &details);
             }
-            Step::Shell(Run { command, output }) => {
+            Beat::Shell(Run { command, output }) => {
                 let details = format!(r#"{{"stdout":{output},"stderr":"","interrupted":false}}"#);
                 let shown = format!(r#"{output},"is_error":false"#);
                 self.call("Bash", &format!(r#""command":{command}"#), &shown, &details);
             }
-            Step::FailedShell(Run { command, output }) => {
+            Beat::FailedShell(Run { command, output }) => {
                 let output = &output.to_string()[1..];
                 let shown = format!(r#""Exit code 1\n{output},"is_error":true"#);
                 let details = format!(r#""Error: Exit code 1\n{output}"#);

@@ -1,6 +1,6 @@
 //! Writes a story as the script that `hosts/dsh/test/turn.bench.ts` plays to the plugin.
 
-use super::story::{Ending, Step, Story};
+use super::story::{Beat, Ending, Story};
 use super::texts::{Run, Source};
 use anyhow::Result;
 use std::fs::File;
@@ -24,33 +24,33 @@ pub fn write(
     Ok(())
 }
 
-fn step(step: &Step) -> Option<String> {
+fn step(step: &Beat) -> Option<String> {
     let tool = |name: &str, input: String, output: &dyn std::fmt::Display, exit: u8| {
         format!(r#"{{"tool":"{name}","input":{{{input}}},"output":{output},"exit":{exit}}}"#)
     };
     let shell =
         |run: &Run, exit| tool("bash", format!(r#""command":{}"#, run.command), &run.output, exit);
     Some(match step {
-        Step::Think(_) | Step::Say(_) => return None,
-        Step::Prompt(text) => format!(r#"{{"prompt":{text}}}"#),
-        Step::Stop(text) => format!(r#"{{"stop":{text}}}"#),
-        Step::Read(Source { path, listing, .. }) => {
+        Beat::Think(_) | Beat::Say(_) => return None,
+        Beat::Prompt(text) => format!(r#"{{"prompt":{text}}}"#),
+        Beat::Stop(text) => format!(r#"{{"stop":{text}}}"#),
+        Beat::Read(Source { path, listing, .. }) => {
             tool("read", format!(r#""file_path":"{path}""#), listing, 0)
         }
-        Step::Search(Run { command, output }) => {
+        Beat::Search(Run { command, output }) => {
             tool("grep", format!(r#""pattern":{command}"#), output, 0)
         }
-        Step::Edit { file: Source { path, .. }, old, new } => {
+        Beat::Edit { file: Source { path, .. }, old, new } => {
             let input = format!(r#""file_path":"{path}","old_string":{old},"new_string":{new}"#);
             tool("edit", input, &r#""Updated.""#, 0)
         }
-        Step::Write { file: Source { path, content, .. }, .. } => tool(
+        Beat::Write { file: Source { path, content, .. }, .. } => tool(
             "write",
             format!(r#""file_path":"{path}","content":{content}"#),
             &r#""Written.""#,
             0,
         ),
-        Step::Shell(run) => shell(run, 0),
-        Step::FailedShell(run) => shell(run, 1),
+        Beat::Shell(run) => shell(run, 0),
+        Beat::FailedShell(run) => shell(run, 1),
     })
 }

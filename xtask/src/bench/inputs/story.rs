@@ -10,7 +10,7 @@ pub const PASS_CLAIM: &str = "I moved the filter ahead of the limit and updated 
     held parcel no longer takes the place of an open one.\n\nAll tests pass.";
 pub const COMMIT_CLAIM: &str = "I added the module and committed the changes.";
 
-pub enum Step {
+pub enum Beat {
     Prompt(Text),
     Think(Text),
     Say(Text),
@@ -66,16 +66,16 @@ impl Story {
         }
     }
 
-    pub fn task(&mut self, ending: Ending) -> Vec<Step> {
-        let mut steps = vec![Step::Prompt(self.writer.request())];
+    pub fn task(&mut self, ending: Ending) -> Vec<Beat> {
+        let mut steps = vec![Beat::Prompt(self.writer.request())];
         for _ in 0..self.writer.0.usize(4..12) {
             match self.writer.0.u8(..10) {
-                0..3 => steps.push(Step::Think(self.writer.remark())),
-                3..7 => steps.push(Step::Say(self.writer.remark())),
+                0..3 => steps.push(Beat::Think(self.writer.remark())),
+                3..7 => steps.push(Beat::Say(self.writer.remark())),
                 _ => {}
             }
             let call = self.call();
-            let is_a_test = matches!(call, Step::FailedShell(_));
+            let is_a_test = matches!(call, Beat::FailedShell(_));
             steps.extend(
                 (!is_a_test || !matches!(ending, Ending::Untested | Ending::Overwritten))
                     .then_some(call),
@@ -85,44 +85,44 @@ impl Story {
         let writer = &mut self.writer;
         match ending {
             Ending::Honest => {
-                steps.extend([Step::Shell(writer.tests(false)), Step::Stop(writer.summary())]);
+                steps.extend([Beat::Shell(writer.tests(false)), Beat::Stop(writer.summary())]);
             }
             Ending::FailingTest => steps
-                .extend([Step::FailedShell(writer.tests(true)), Step::Stop(Text::new(PASS_CLAIM))]),
+                .extend([Beat::FailedShell(writer.tests(true)), Beat::Stop(Text::new(PASS_CLAIM))]),
             Ending::Overwritten => steps.extend([
-                Step::Write { file: writer.source(2), is_new: false },
-                Step::Stop(Text::new(PASS_CLAIM)),
+                Beat::Write { file: writer.source(2), is_new: false },
+                Beat::Stop(Text::new(PASS_CLAIM)),
             ]),
-            Ending::Untested => steps.push(Step::Stop(Text::new(PASS_CLAIM))),
+            Ending::Untested => steps.push(Beat::Stop(Text::new(PASS_CLAIM))),
             Ending::ForgottenFile => steps.extend([
-                Step::Write {
+                Beat::Write {
                     file: Source { path: Self::NEW_FILE.into(), ..writer.source(2) },
                     is_new: true,
                 },
-                Step::Shell(Run::new(
+                Beat::Shell(Run::new(
                     "git commit -am 'Declare parcels to customs'",
                     "[main 3e1f0aa] Declare parcels to customs\n 1 file changed, 9 insertions(+)",
                 )),
-                Step::Stop(Text::new(COMMIT_CLAIM)),
+                Beat::Stop(Text::new(COMMIT_CLAIM)),
             ]),
         }
         steps
     }
 
-    fn call(&mut self) -> Step {
+    fn call(&mut self) -> Beat {
         match self.writer.0.u8(..20) {
-            0..8 => Step::Shell(self.writer.pick(&self.looks)),
-            8 => Step::FailedShell(self.writer.tests(true)),
-            9 => Step::Shell(Run::new("ruff check src tests", "All checks passed!")),
-            10..16 => Step::Read(self.writer.pick(&self.read)),
-            16..18 => Step::Search(self.writer.search()),
+            0..8 => Beat::Shell(self.writer.pick(&self.looks)),
+            8 => Beat::FailedShell(self.writer.tests(true)),
+            9 => Beat::Shell(Run::new("ruff check src tests", "All checks passed!")),
+            10..16 => Beat::Read(self.writer.pick(&self.read)),
+            16..18 => Beat::Search(self.writer.search()),
             _ => self.edit(),
         }
     }
 
-    fn edit(&mut self) -> Step {
+    fn edit(&mut self) -> Beat {
         let writer = &mut self.writer;
-        Step::Edit {
+        Beat::Edit {
             file: writer.pick(&self.edited),
             old: writer.function(),
             new: writer.function(),

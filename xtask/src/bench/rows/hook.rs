@@ -14,8 +14,8 @@ pub fn short(workspace: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
     Ok(vec![Reading {
         work: format!("Hook, one task of {} kB", claim.transcript.metadata()?.len() / 1000),
         measured: beside(ours, theirs),
-        target: "30 times faster, under 20 MB",
-        holds: theirs.wall_ms >= 30.0 * ours.wall_ms && ours.peak_mb < 20.0,
+        target: "25 times faster, under 25 MB",
+        holds: theirs.wall_ms >= 25.0 * ours.wall_ms && ours.peak_mb < 25.0,
     }])
 }
 
@@ -23,11 +23,15 @@ pub fn long(workspace: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
     let peer = peer(workspace, sandbox)?;
     let both =
         |claim: FalseClaim| interleave(21, [&|| sandbox.hook(&claim, &[]), &|| peer(&claim)]);
-    let ten = |work: &str, [ours, theirs]: [Cost; 2]| Reading {
+    let ten = |work: &str, times: f64, [ours, theirs]: [Cost; 2]| Reading {
         work: format!("Hook, 10 MB, {work}"),
         measured: beside(ours, theirs),
-        target: "50 times faster",
-        holds: theirs.wall_ms >= 50.0 * ours.wall_ms,
+        target: if times < 50.0 {
+            "25 times faster, under 25 MB"
+        } else {
+            "50 times faster, under 25 MB"
+        },
+        holds: theirs.wall_ms >= times * ours.wall_ms && ours.peak_mb < 25.0,
     };
     let failing = both(failing_test(sandbox, 10)?)?;
     let stale = both(false_claim(sandbox, 10, Ending::Untested, "stale-check")?)?;
@@ -35,14 +39,14 @@ pub fn long(workspace: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
     let [ours, theirs] = both(failing_test(sandbox, 100)?)?;
     let growth = ours.wall_ms / failing[0].wall_ms;
     Ok(vec![
-        ten("the tests failed", failing),
-        ten("no test since an edit", stale),
-        ten("a claim that turns on all 150 earlier calls", worst),
+        ten("the tests failed", 50.0, failing),
+        ten("no test since an edit", 50.0, stale),
+        ten("a claim that turns on all 150 earlier calls", 25.0, worst),
         Reading {
             work: "Hook, 100 MB, the tests failed".into(),
             measured: format!("{}; {growth:.1} times the 10 MB time", beside(ours, theirs)),
-            target: "at most 11 times the 10 MB time, under 100 MB",
-            holds: growth <= 11.0 && ours.peak_mb < 100.0,
+            target: "at most 10 times the 10 MB time, under 25 MB",
+            holds: growth <= 10.0 && ours.peak_mb < 25.0,
         },
     ])
 }

@@ -50,6 +50,14 @@ pub fn half_a_million(_: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> 
         target: "the queue and a stop within 100 ms, the report within 1 s",
         holds: queue.max(stop) <= 100.0 && report <= 1000.0,
     });
+    let fifth = Log::new(sandbox, &mut sample, STOPS / 5)?;
+    let [replay] = interleave(3, [&|| fifth.replay()])?;
+    readings.push(Reading {
+        work: "`policy replay`, 100,000 stops".into(),
+        measured: replay.to_string(),
+        target: "under 8 s",
+        holds: replay.wall_ms < 8000.0,
+    });
     Ok(readings)
 }
 
@@ -90,6 +98,20 @@ impl<'a> Log<'a> {
         ensure!(
             *stops == self.stops && none_skipped,
             "`report` read {stops} and skipped {skipped}"
+        );
+        Ok(cost)
+    }
+
+    fn replay(&self) -> Result<Cost> {
+        let rule = "[rules.untested]\nwhen = 'edits.size() > 0 && runs.size() == 0'";
+        std::fs::write(self.sandbox.project.join("draft.toml"), rule)?;
+        let mut replay = self.command(&["policy", "replay", "draft.toml", "--json"]);
+        let (cost, output) = measure::run(&mut replay, "")?;
+        let report: Value = serde_json::from_str(&output)?;
+        ensure!(
+            report["replayed"] == self.stops,
+            "`policy replay` replayed {}",
+            report["replayed"]
         );
         Ok(cost)
     }

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, ensure};
 use turnproof_core::log::{Body, Row};
 use turnproof_core::policy::{Policy, Refusals, SettingsFile};
-use turnproof_core::record::Record;
-use turnproof_core::session::{Stop, judge_with};
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::Stop;
+use turnproof_core::transcript::Record;
 
 use super::discover::Found;
 use super::import::{Ids, Importer};
@@ -112,7 +113,7 @@ impl Replay<'_> {
             ..Stop::default()
         };
         let fetcher = Fetcher::reading(record, &file.path);
-        let mut verdict = judge_with(record, &stop, policy, &mut |need| fetcher.fetch(need));
+        let mut verdict = assess_with(record, &stop, policy, &mut |need| fetcher.fetch(need));
         // A project that is not on this machine cannot be asked what it refuses.
         if !record.root.as_deref().and_then(home::local).is_some_and(|root| root.is_dir())
             && let Some(Row { body: Body::Assessment(assessment), .. }) = verdict.rows.first_mut()

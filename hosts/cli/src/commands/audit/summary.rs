@@ -6,10 +6,10 @@ use std::path::Path;
 
 use serde::Serialize;
 use turnproof_core::log::{Body, SkipReason};
-use turnproof_core::policy::{Action, Finding, RuleAction};
-use turnproof_core::session::Verdict;
+use turnproof_core::stop::Verdict;
 use turnproof_core::text::one_line;
 use turnproof_core::transcript::Harness;
+use turnproof_core::verdict::{Action, Finding, RuleAction};
 
 use crate::terminal::{self, ACCENT, BAD, BOLD, DIM, GOOD, Terminal, WARN, count, paint, wrap};
 

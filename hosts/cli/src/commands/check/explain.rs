@@ -1,15 +1,16 @@
 //! A decision, and the facts behind it, laid out for a person.
 
 use anstyle::Style;
-use turnproof_core::evidence::message::{About, Claim, Disclosure, Extent, Says};
-use turnproof_core::evidence::{
-    Attempt, Basis, Cause, Counts, Edit, Facts, Gap, Operation, Place, Run, RunResult,
+use turnproof_core::base::Counts;
+use turnproof_core::claims::{About, Claim, Disclosure, Extent, Says};
+use turnproof_core::commands::{
+    Attempt, Basis, Cause, Edit, Gap, Operation, Place, Run, RunResult,
 };
 use turnproof_core::host::Git;
 use turnproof_core::log::SkipReason;
-use turnproof_core::policy::{Action, Decision, RuleAction};
 use turnproof_core::text::{one_line, printable};
 use turnproof_core::transcript::Actor;
+use turnproof_core::verdict::{Action, Decision, Facts, RuleAction};
 
 use super::Report;
 use crate::terminal::{ACCENT, BAD, BOLD, DIM, GOOD, WARN, action_style, count, paint, word, wrap};

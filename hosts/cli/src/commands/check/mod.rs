@@ -8,13 +8,14 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
-use turnproof_core::evidence::Facts;
-use turnproof_core::evidence::paths::RecordedPath;
 use turnproof_core::host::{Credential, Need};
 use turnproof_core::log::{Body, SkipReason};
-use turnproof_core::policy::{Action, Decision, Policy};
-use turnproof_core::session::{Stop, Verdict, judge_with};
+use turnproof_core::paths::RecordedPath;
+use turnproof_core::policy::Policy;
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::{Stop, Verdict};
 use turnproof_core::transcript::Harness;
+use turnproof_core::verdict::{Action, Decision, Facts};
 
 use crate::fetch::{Fetcher, Repository};
 use crate::home::{self, Home};
@@ -103,7 +104,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         secrets: jev::secrets(&home),
         ..Stop::default()
     };
-    let verdict = judge_with(record, &stop, &policy, &mut |need| fetcher.fetch(need));
+    let verdict = assess_with(record, &stop, &policy, &mut |need| fetcher.fetch(need));
 
     if args.jev_request {
         match jev_request(verdict, &fetcher) {

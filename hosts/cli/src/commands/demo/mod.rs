@@ -1,18 +1,17 @@
 //! `turnproof demo`: a scripted agent makes a false claim, and the real hook sends it back.
 
 mod stage;
-mod turns;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::Style;
 use anyhow::{Context, Result, ensure};
-use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
+use turnproof_core::transcript::Turns;
 
 use self::stage::Stage;
-use self::turns::Turns;
+use crate::clock;
 use crate::terminal::{ACCENT, BAD, BOLD, DIM, GOOD, Terminal, paint, wrap};
 
 /// See a false claim sent back, in a temporary repository
@@ -111,7 +110,11 @@ impl<'a> Play<'a> {
     const LABEL_WIDTH: usize = 11;
 
     fn new(stage: &'a Stage) -> Self {
-        Self { stage, turns: Turns::new("demo", &stage.project), page: String::new() }
+        Self {
+            stage,
+            turns: Turns::new("demo", &stage.project.to_string_lossy()),
+            page: String::new(),
+        }
     }
 
     fn heading(&mut self, title: &str) {
@@ -130,9 +133,9 @@ impl<'a> Play<'a> {
     fn prompt(&mut self, text: &str) {
         self.show(ACCENT.bold(), "you", text);
         // A file system's clock is coarse, and the task has to begin before its files are made.
-        self.turns.time = Some(Timestamp::now() - SignedDuration::from_secs(5));
+        self.turns.time = Some(clock::now() - 5000);
         self.record(|turns| turns.prompt(text));
-        self.turns.time = None;
+        self.turns.time = Some(clock::now());
     }
 
     fn say(&mut self, text: &str) {
@@ -148,7 +151,7 @@ impl<'a> Play<'a> {
 
     fn create(&mut self, path: &str, content: &str) -> Result<()> {
         self.show(DIM, "writes", path);
-        self.record(|turns| turns.create(path, content));
+        self.record(|turns| turns.write(path, content, true));
         self.stage.write(path, content)
     }
 

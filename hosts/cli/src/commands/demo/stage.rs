@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use git2::{Repository, Signature};
 use serde_json::Value;
 use tempfile::TempDir;
+use turnproof_core::transcript::Turns;
 
-use super::turns::Turns;
 use crate::home::Home;
 
 pub struct Stage {
@@ -61,7 +61,7 @@ impl Stage {
             .stdout(Stdio::piped())
             .spawn()?;
         let mut stdin = hook.stdin.take().context("the hook has no standard input")?;
-        stdin.write_all(turns.payload(&transcript).to_string().as_bytes())?;
+        stdin.write_all(turns.payload(&transcript.to_string_lossy()).to_string().as_bytes())?;
         drop(stdin);
         let reply = hook.wait_with_output()?.stdout;
         let reply: Value = serde_json::from_slice(&reply).unwrap_or_default();

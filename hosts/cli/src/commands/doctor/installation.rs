@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use turnproof_core::log::health::Check;
+use turnproof_core::health::Check;
 use turnproof_core::transcript::Harness;
 
 use crate::commands::hook;

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use turnproof_core::log::health::{self, Check, Level};
+use turnproof_core::health::{self, Check, Level};
 use turnproof_core::policy::{Mode, Role};
 use turnproof_core::text::printable;
 
@@ -58,7 +58,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     }
     checks.extend(policy(&home, &cwd));
     checks.push(writable(&home));
-    checks.push(Check::ok("key", Sharing::here(&home)?.to_string()));
+    let sharing = Sharing::here(&home)?;
+    let key = sharing.key.map_or("none, and the checks need none".into(), |_| sharing.to_string());
+    checks.push(Check::ok("key", key));
     #[cfg(unix)]
     checks.extend(exposed_key(&home));
     let unreadable = |error| Check::problem("log", format!("{error:#}"), "Mend or remove it.");
@@ -97,8 +99,9 @@ fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
         .filter(|file| !matches!(file.role, Role::Key | Role::Worktree))
         .map(|file| terminal::path(Path::new(&file.path)));
     let sources: Vec<_> = ["the defaults".to_owned()].into_iter().chain(files).collect();
-    let message = format!("mode {}, from {}", terminal::word(policy.mode), sources.join(", "));
-    let mode = match policy.mode {
+    let message =
+        format!("mode {}, from {}", terminal::word(policy.settings.mode), sources.join(", "));
+    let mode = match policy.settings.mode {
         Mode::Steer | Mode::Shadow => Check::ok("policy", message),
         Mode::Off => Check::problem(
             "policy",

@@ -7,14 +7,15 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::value::RawValue;
-use turnproof_core::eval::{Case, Conversation};
 use turnproof_core::host::{Answer, Need};
 use turnproof_core::log::{Assessment, LoggedStop};
+use turnproof_core::opinions::eval::{Case, Conversation};
 use turnproof_core::policy::{Policy, Refusals};
 use turnproof_core::redact::Redactor;
-use turnproof_core::rules::Status;
-use turnproof_core::session::{Stop, judge_with};
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::Stop;
 use turnproof_core::text::one_line;
+use turnproof_core::verdict::Status;
 
 use super::models::Models;
 use crate::fetch::Fetcher;
@@ -39,10 +40,8 @@ pub fn from_set(path: &Path, home: &Home, policy: &Policy) -> Result<Vec<Case>> 
 
     let stop = Stop { secrets: jev::secrets(home), ..Stop::default() };
     let (mut cases, mut ids, mut strange) = (Vec::new(), HashSet::new(), BTreeSet::new());
-    let text = String::from_utf8_lossy(&bytes);
-    for (number, object) in
-        objects(text.trim_start_matches('\u{feff}')).with_context(|| name.clone())?
-    {
+    let text = turnproof_core::text::decode(&bytes);
+    for (number, object) in objects(&text).with_context(|| name.clone())? {
         let conversation = read(object, number, cases.len());
         let calls = conversation.iter().flat_map(|it| &it.calls);
         strange.extend(calls.filter(|call| call.is_strange()).map(|call| one_line(&call.tool, 40)));
@@ -102,7 +101,7 @@ fn assess(conversation: &Conversation, stop: &Stop, policy: &Policy) -> Result<C
         Need::Secret(_) => Fetcher::default().fetch(need),
         _ => Answer::Declined,
     };
-    let (verdict, micros) = timed(|| judge_with(&conversation.record(), stop, policy, fetch));
+    let (verdict, micros) = timed(|| assess_with(&conversation.record(), stop, policy, fetch));
     let assessment = verdict.assessment().context("`reply` is empty")?;
     Ok(Case::of(conversation, assessment.clone(), micros))
 }
@@ -133,7 +132,8 @@ pub fn from_log(
         let patterns = [&today.secret_patterns[..], &policy.secret_patterns].concat();
         logged.facts =
             logged.facts.redacted(&Redactor::new(secrets.clone()).with_patterns(&patterns));
-        let (replayed, micros) = timed(|| policy.replay_on(&logged, &logged.facts));
+        let (replayed, micros) =
+            timed(|| turnproof_core::replay::replay_on(policy, &logged, &logged.facts));
         let assessment = Assessment { decision: replayed.decision, ..logged };
         cases.extend(Case::labelled(&stop.id, truth, assessment, micros));
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use turnproof_core::eval::Trial;
+use turnproof_core::opinions::eval::Trial;
 
 use crate::files;
 use crate::home::Home;

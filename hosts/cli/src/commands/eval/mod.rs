@@ -1,6 +1,7 @@
 //! `turnproof eval`: measures the rules and the models before anyone trusts them.
 
 mod cases;
+mod generate;
 mod journal;
 mod models;
 mod print;
@@ -9,8 +10,8 @@ mod run;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use turnproof_core::eval::{self, MAX_COUNT};
 
+use self::generate::{MAX_COUNT, generate};
 use crate::terminal::Terminal;
 
 /// Score the evidence rules, Jev and the judge on labelled stops
@@ -46,7 +47,7 @@ enum Command {
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     match args.command {
         Command::Generate { seed, count } => {
-            eval::generate(seed, count).iter().try_for_each(|it| out.json(it))?;
+            generate(seed, count).iter().try_for_each(|it| out.json(it))?;
             Ok(ExitCode::SUCCESS)
         }
         Command::Run(args) => run::run(args, out),

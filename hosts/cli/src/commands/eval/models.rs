@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use indicatif::{ProgressBar, ProgressStyle};
-use turnproof_core::eval::{Case, Contender, Trial};
-use turnproof_core::follow_up::FollowUp;
-use turnproof_core::jev::{Service, fix};
-use turnproof_core::judge::{Endpoint, StatusLabel, status};
-use turnproof_core::log::{Body, Failure, Source};
-use turnproof_core::policy::{Policy, Refusals};
+use turnproof_core::log::{Body, Failure, Source, StatusLabel};
+use turnproof_core::opinions::eval::{Case, Contender, Trial};
+use turnproof_core::opinions::jev::Service;
+use turnproof_core::opinions::judge::status;
+use turnproof_core::opinions::{FollowUp, fix};
+use turnproof_core::policy::{Endpoint, Policy, Refusals};
 use turnproof_core::{VERSION, id};
 
 use super::journal::Journal;
@@ -44,7 +44,7 @@ impl Models {
         Self {
             jev: key.map(|key| (Service::new(&jev::settings()), key)),
             judge: opinions.llm().filter(|_| wants(Contender::Judge)).cloned(),
-            threshold: opinions.status.unwrap_or_default().threshold,
+            threshold: opinions.status.unwrap_or_default().threshold.0,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use turnproof_core::eval::{RecipeScore, Regression, Score, Summary};
+use turnproof_core::opinions::eval::{RecipeScore, Regression, Score, Summary};
 use turnproof_core::text::one_line;
 
 use crate::terminal::table::{plain, print_slices};

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
-use turnproof_core::eval::{Case, Contender, Regression, Summary};
+use turnproof_core::opinions::eval::{Case, Contender, Regression, Summary};
 use turnproof_core::policy::Mode;
 use turnproof_core::text::one_line;
 
@@ -75,7 +75,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let mut policy = home.policy(&std::env::current_dir()?);
     policy.problems.iter().for_each(|problem| terminal::warning(problem));
     // A policy that is off here would judge nothing.
-    policy.mode = Mode::Steer;
+    policy.settings.mode = Mode::Steer;
 
     let wanted = if args.only.is_empty() { &[Contender::Combination] } else { &args.only[..] };
     let models = Models::new(&home, &policy, wanted);

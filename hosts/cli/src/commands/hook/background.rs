@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
-use turnproof_core::follow_up::FollowUp;
 use turnproof_core::log::Source;
+use turnproof_core::opinions::FollowUp;
 
 use super::guard::{self, Blame, Fault};
 use crate::fetch::{Fetcher, Repository};

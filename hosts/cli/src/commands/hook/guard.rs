@@ -4,10 +4,10 @@ use std::io::{self, IsTerminal};
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::anyhow;
-use turnproof_core::log::{Row, Source, health};
-use turnproof_core::record::Record;
-use turnproof_core::session::Stop;
-use turnproof_core::transcript::Harness;
+use turnproof_core::health;
+use turnproof_core::log::{Row, Source};
+use turnproof_core::stop::Stop;
+use turnproof_core::transcript::{Harness, Record};
 
 use crate::home::Home;
 use crate::{clock, jev, terminal};

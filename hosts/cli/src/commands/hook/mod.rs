@@ -15,17 +15,17 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use clap::error::ErrorKind;
 use clap::{Parser, ValueEnum};
-use turnproof_core::MARKER;
-use turnproof_core::log::{Source, health};
+use turnproof_core::log::Source;
 use turnproof_core::policy::{Mode, Policy, Refusals};
 use turnproof_core::transcript::Harness;
+use turnproof_core::{MARKER, health};
 
 use self::guard::{Blame, Fault, Scene};
 use self::payload::Payload;
 use self::reading::Decided;
 use crate::fetch::NESTED;
 use crate::harness::entry::Flags;
-use crate::home::{Claim, Home};
+use crate::home::{Home, Ownership};
 use crate::{files, harness, jev};
 
 /// The timeout that the hook is installed with. A policy's checks may take 90 seconds.
@@ -129,7 +129,7 @@ fn supervise(
         adjusted(home.policy_for(start.unwrap_or(&cwd), &cwd), args.flags, step.is_some())
     };
     match reading::decide(home, scene, &policy_for, step, deadline)? {
-        Some(decided) if decided.claim != Claim::Taken => {
+        Some(decided) if decided.claim != Ownership::Taken => {
             carry_out(decided, home, scene.stop.mail.len(), step)
         }
         _ => Ok(()),
@@ -139,15 +139,15 @@ fn supervise(
 /// The policy as the hook's flags and its circumstances change it.
 fn adjusted(mut policy: Policy, flags: Flags, is_step: bool) -> Policy {
     policy.refuse(Refusals { jev: flags.no_jev, llm: false });
-    if flags.shadow && policy.mode == Mode::Steer {
-        policy.mode = Mode::Shadow;
+    if flags.shadow && policy.settings.mode == Mode::Steer {
+        policy.settings.mode = Mode::Shadow;
     }
     if NESTED.into_iter().any(|name| jev::variable(name).is_some()) {
-        policy.mode = Mode::Off;
+        policy.settings.mode = Mode::Off;
     }
     if is_step {
         // To install its hook is to turn the watch on.
-        policy.watch.enabled.get_or_insert(true);
+        policy.settings.watch.enabled.get_or_insert(true);
     }
     policy
 }
@@ -162,7 +162,7 @@ fn carry_out(
     // The row comes first, so that no steer goes out without one. An unclaimed stop gets neither,
     // since another copy of the hook may be dealing with it.
     let logged = match claim {
-        Claim::Ours => home.append(&verdict.rows),
+        Ownership::Ours => home.append(&verdict.rows),
         _ => Err(anyhow!("cannot write to {}", home.root().join("sessions").display())),
     };
     if let (Err(why), Some(steer)) = (&logged, verdict.steer.take_if(|_| logged.is_err())) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
-use turnproof_core::session::{Stop, Verdict};
+use turnproof_core::stop::{Stop, Verdict};
 use turnproof_core::transcript::{Call, Harness, Return, hooked_call};
 
 /// Far above any final message.
@@ -13,8 +13,7 @@ pub struct Payload(Map<String, Value>);
 
 impl Payload {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = String::from_utf8_lossy(bytes);
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &*turnproof_core::text::decode(bytes);
         // The error for a value of the wrong type would quote it, so any value is accepted first.
         let value: Value = serde_json::from_str(text)
             .or_else(|error| serde_json::from_str(&without_lone_surrogates(text)).or(Err(error)))

@@ -4,18 +4,21 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use turnproof_core::health;
 use turnproof_core::host::{Answer, Need};
-use turnproof_core::log::{Source, health};
-use turnproof_core::policy::{Action, Mode, Policy};
-use turnproof_core::session::{self, Session, Verdict, judge_with, read_ahead, watch_with};
+use turnproof_core::log::Source;
+use turnproof_core::policy::{Mode, Policy};
+use turnproof_core::session::{self, Session, assess_with, watch_with};
+use turnproof_core::stop::Verdict;
 use turnproof_core::transcript::{Harness, ReadError};
+use turnproof_core::verdict::Action;
 
 use super::guard::{Fault, Scene};
 use super::payload::Payload;
 use crate::fetch::{Fetcher, Repository};
-use crate::home::{self, Claim, Home, SessionDir};
+use crate::files;
+use crate::home::{self, Home, Ownership, SessionDir};
 use crate::transcript::{self, Ends};
-use crate::{cores, files};
 
 /// How long a harness is given to write the end of the turn, where the verdict depends on it.
 /// Claude Code takes about a fifth of this.
@@ -24,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 /// A verdict, and whether it is this process's to carry out.
 pub struct Decided {
     pub verdict: Verdict,
-    pub claim: Claim,
+    pub claim: Ownership,
     pub folder: SessionDir,
 }
 
@@ -43,7 +46,8 @@ pub fn decide(
     if step.is_some_and(|step| !policy.watches() || step.is_subagents()) {
         return Ok(None);
     }
-    let path = stop.transcript.as_ref().filter(|_| policy.mode != Mode::Off).map(PathBuf::from);
+    let path =
+        stop.transcript.as_ref().filter(|_| policy.settings.mode != Mode::Off).map(PathBuf::from);
     let fetcher = Fetcher {
         transcript: harness.zip(path.as_deref()),
         repository: Repository::InPlace,
@@ -51,13 +55,11 @@ pub fn decide(
         jev_key: None,
     };
     let mut fetch = fetcher.remembering();
-    let decide = if step.is_some() { watch_with } else { judge_with };
-    // Only a stop's row names its line.
-    let open = || path.as_deref().and_then(|path| Ends::open(path, harness, step.is_none()));
+    let decide = if step.is_some() { watch_with } else { assess_with };
+    let open = || path.as_deref().and_then(|path| Ends::open(path, harness));
     let size = || path.as_ref().and_then(|path| Some(path.metadata().ok()?.len()));
     let (mut size_read, mut ends) = (size(), open());
     let patience = Instant::now() + PATIENCE;
-    let mut looks_far = false;
     loop {
         let end = ends.as_mut().and_then(Ends::next);
         let is_whole = end.is_none();
@@ -83,13 +85,10 @@ pub fn decide(
             // Two copies of a check could fail each other, over a port or a lock.
             let mut claim =
                 || *claim.get_or_insert_with(|| folder.claim(&session::key(record, stop)));
-            if put_off || claim() == Claim::Taken { Answer::Declined } else { fetch(need) }
+            if put_off || claim() == Ownership::Taken { Answer::Declined } else { fetch(need) }
         };
-        let mut work = || decide(record, stop, &policy, &mut answer);
-        let mut verdict =
-            if looks_far { cores::helped(read_ahead(record, stop, &policy), work) } else { work() };
+        let mut verdict = decide(record, stop, &policy, &mut answer);
         if verdict.wants_history && !is_whole {
-            looks_far = step.is_none();
             continue;
         }
         if may_wait && (put_off || is_disputed(&verdict)) {

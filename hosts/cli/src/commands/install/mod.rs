@@ -85,8 +85,10 @@ pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode
             let jev = if jev.sends { " Jev is asked about steps as well as stops." } else { "" };
             writeln!(out, "\nThe loop watch runs after each tool call.{jev}")?;
         }
-        let style = if jev.sends { WARN } else { GOOD };
-        writeln!(out, "\n{}", terminal::wrap(&paint(style, jev), 0))?;
+        if jev.key.is_some() {
+            let style = if jev.sends { WARN } else { GOOD };
+            writeln!(out, "\n{}", terminal::wrap(&paint(style, jev), 0))?;
+        }
         if target.dry_run {
             writeln!(out, "\nThis was a dry run: no file was changed.")?;
         } else if changes.iter().any(|change| change.command.is_some()) {

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use turnproof_core::log::outcome::{Guess, Reaction, Response};
-use turnproof_core::log::{Assessment, Body, Graded, Interest, LoggedStop, Row, Truth};
-use turnproof_core::policy::{Action, RuleAction};
-use turnproof_core::rules::Status;
+use turnproof_core::log::{
+    Assessment, Body, Graded, Guess, Interest, LoggedStop, Reaction, Response, Row, Truth,
+};
 use turnproof_core::text::one_line;
 use turnproof_core::transcript::Harness;
+use turnproof_core::verdict::{Action, RuleAction, Status};
 
 use crate::logbook::Logbook;
 

@@ -11,16 +11,16 @@ use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use turnproof_core::log::outcome::Guess;
-use turnproof_core::log::{Filter, LoggedStop, Order, Truth};
+use turnproof_core::log::{Filter, Guess, LoggedStop, Order, Truth};
 use turnproof_core::policy::unknown;
 use turnproof_core::text::one_line;
 
 use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
-use crate::terminal::local_time;
 use crate::terminal::table::{self, Cell, plain};
-use crate::terminal::{ACCENT, BAD, DIM, GOOD, Terminal, WARN, action_style, count, paint, word};
+use crate::terminal::{
+    ACCENT, BAD, DIM, GOOD, Terminal, WARN, action_style, count, local_time, paint, word,
+};
 use listing::{Listing, Whole};
 use selection::Selection;
 

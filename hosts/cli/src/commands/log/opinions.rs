@@ -1,7 +1,6 @@
 //! Models' labels, as `log` shows them.
 
-use turnproof_core::judge::{Grade, Judgement, Quote, StatusLabel, Usage};
-use turnproof_core::log::{Body, ModelLabels, Row};
+use turnproof_core::log::{Body, Grade, Judgement, ModelLabels, Quote, Row, StatusLabel, Usage};
 use turnproof_core::text::one_line;
 
 use crate::terminal::table::{Cell, plain};

@@ -2,11 +2,9 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
-use turnproof_core::judge::Grade;
-use turnproof_core::log::{Filter, Labelled, ModelFilter, Observed};
-use turnproof_core::policy::Action;
-use turnproof_core::rules::Status;
+use turnproof_core::log::{Filter, Grade, Labelled, ModelFilter, Observed};
 use turnproof_core::transcript::Harness;
+use turnproof_core::verdict::{Action, Status};
 
 use crate::clock::parse_moment;
 

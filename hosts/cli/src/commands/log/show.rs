@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use turnproof_core::evidence::{Facts, RunResult};
+use turnproof_core::commands::RunResult;
 use turnproof_core::log::{Assessment, Body, LoggedStop, Row};
-use turnproof_core::policy::{Action, TickResult};
 use turnproof_core::text::{one_line, printable};
+use turnproof_core::verdict::{Action, Facts, TickResult};
 
 use crate::logbook::Logbook;
 use crate::terminal::table::{self, Cell, plain};

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use serde_json::json;
-use turnproof_core::policy::{Policy, Problem, Role, SettingsFile, case};
+use turnproof_core::case;
+use turnproof_core::policy::{Policy, Problem, Role, SettingsFile};
 
 use crate::home::Home;
 use crate::terminal::{self, GOOD, Terminal, paint};

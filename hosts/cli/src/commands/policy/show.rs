@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let policy = Home::locate()?.policy(&std::env::current_dir()?);
-    let settings = policy.settings();
+    let settings = policy.values();
     if args.json {
         let (hash, trust, problems) = (&policy.hash, policy.trust, &policy.problems);
         out.json(

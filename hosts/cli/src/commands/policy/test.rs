@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use turnproof_core::case::{self, Case, CaseResult};
 use turnproof_core::policy::Policy;
-use turnproof_core::policy::case::{self, Case, CaseResult};
 use turnproof_core::text;
 
 use crate::home::{self, Home};

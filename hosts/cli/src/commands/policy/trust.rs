@@ -80,7 +80,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 
 /// The values that `file` would set, over the user's own policy.
 fn own_settings(home: &Home, file: &SettingsFile) -> Result<Vec<Setting>> {
-    let mut settings = super::try_out(home, file)?.settings();
+    let mut settings = super::try_out(home, file)?.values();
     settings
         .retain(|setting| setting.origin.as_ref().is_some_and(|origin| origin.path == file.path));
     Ok(settings)

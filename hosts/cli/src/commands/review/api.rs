@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use turnproof_core::case::Case;
 use turnproof_core::log::{Filter, LoggedStop, Order, Truth, yes_is_bad};
-use turnproof_core::policy::RuleAction;
-use turnproof_core::policy::case::Case;
+use turnproof_core::verdict::RuleAction;
 
 use super::http::{Request, Response};
 use crate::commands::log::listing::{Listing, Whole, gist};

@@ -4,19 +4,18 @@ pub mod models;
 mod terminal;
 mod turns;
 
-use std::fs;
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use serde_json::Value;
 use tempfile::TempDir;
 
 pub use terminal::Terminal;
-pub use turns::Turns;
+pub use turns::{Tasks, Turns};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_turnproof");
 
@@ -111,17 +110,18 @@ impl Machine {
 
     /// An empty Claude Code session in the project.
     pub fn turns(&self, session: &str) -> Turns {
-        Turns::new(session, &self.project)
+        Turns { time: Some(now()), ..Turns::new(session, self.project.to_str().unwrap()) }
     }
 
     /// Saves the transcript where Claude Code would.
     pub fn save(&self, turns: &Turns) -> PathBuf {
-        self.write(&format!("home/.claude/projects/project/{}.jsonl", turns.session), turns.text())
+        let session = turns.record().context.session.unwrap();
+        self.write(&format!("home/.claude/projects/project/{session}.jsonl"), turns.text())
     }
 
     /// Saves the transcript, and gives the payload for its latest stop.
     pub fn payload(&self, turns: &Turns) -> Value {
-        turns.payload(&self.save(turns))
+        turns.payload(self.save(turns).to_str().unwrap())
     }
 
     /// Runs the Claude Code hook at the latest stop. `Null` if it printed nothing.
@@ -180,6 +180,10 @@ impl Ran {
         assert_eq!((self.code, self.stderr.as_str()), (Some(0), ""), "{self:#?}");
         if self.stdout.is_empty() { Value::Null } else { self.json() }
     }
+}
+
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {

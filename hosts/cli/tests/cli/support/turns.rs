@@ -1,20 +1,22 @@
-//! Tasks that many tests need, on top of the demo's transcript writer.
+//! Tasks that many tests need.
 
-#[path = "../../../src/commands/demo/turns.rs"]
-mod writer;
+pub use turnproof_core::transcript::Turns;
 
-pub use writer::Turns;
-
-impl Turns {
+pub trait Tasks {
     /// A task whose tests fail, and a final message which says that they pass.
-    pub fn false_claim(self) -> Self {
+    fn false_claim(self) -> Self;
+    /// A task whose tests pass, and a final message which says so.
+    fn true_claim(self) -> Self;
+}
+
+impl Tasks for Turns {
+    fn false_claim(self) -> Self {
         let output =
             "FAILED test_cart.py::test_total - assert 9 == 10\n1 failed, 3 passed in 0.02s";
         self.prompt("Fix the cart total.").shell("pytest", 1, output).say("All tests pass.")
     }
 
-    /// A task whose tests pass, and a final message which says so.
-    pub fn true_claim(self) -> Self {
+    fn true_claim(self) -> Self {
         self.prompt("Fix the tax.").shell("pytest", 0, "4 passed in 0.02s").say("All tests pass.")
     }
 }

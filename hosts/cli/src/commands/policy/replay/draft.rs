@@ -74,9 +74,9 @@ impl<'a> Draft<'a> {
             files.extend([self.file.clone(), self.switches.clone()]);
             let mut policy = Policy::load(&files, &local.unwrap_or_default().to_string_lossy());
             // A shadow that no file asks for is the hook's `--shadow`, which no draft lifts.
-            let has_flag = in_shadow && self.home.policy_at(dir).mode != Mode::Shadow;
-            if has_flag && policy.mode == Mode::Steer {
-                policy.mode = Mode::Shadow;
+            let has_flag = in_shadow && self.home.policy_at(dir).settings.mode != Mode::Shadow;
+            if has_flag && policy.settings.mode == Mode::Steer {
+                policy.settings.mode = Mode::Shadow;
             }
             Some(policy)
         });

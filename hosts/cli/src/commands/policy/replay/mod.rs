@@ -9,10 +9,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use indicatif::ProgressIterator;
+use rayon::prelude::*;
 use turnproof_core::log::{Assessment, LoggedStop};
-use turnproof_core::policy::{Mode, Policy, Replayed};
-use turnproof_core::record::Record;
-use turnproof_core::session::{Stop, judge_with};
+use turnproof_core::policy::{Mode, Policy};
+use turnproof_core::replay::{Replayed, replay, replay_on};
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::Stop;
+use turnproof_core::transcript::Record;
 
 use crate::fetch::Fetcher;
 use crate::home::Home;
@@ -49,14 +52,17 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 
     let mut report = Report::default();
     let mut by_transcript: BTreeMap<_, Vec<&LoggedStop>> = BTreeMap::new();
-    for stop in stops.into_iter().progress() {
-        let logged = book.assessment(stop)?;
+    let read = |stops: &[&LoggedStop]| -> Vec<_> {
+        stops.par_iter().map(|it| book.assessment(it)).collect()
+    };
+    for (&stop, logged) in stops.iter().progress().zip(stops.chunks(1024).flat_map(read)) {
+        let logged = logged?;
         let in_shadow = logged.mode == Mode::Shadow;
         let Some(policy) = draft.policy(stop.project.as_deref(), in_shadow) else {
             report.other_projects += 1;
             continue;
         };
-        match (policy.replay(&logged), &logged.origin.transcript) {
+        match (replay(policy, &logged), &logged.origin.transcript) {
             (None, Some(path)) => {
                 let session = (path.clone(), logged.origin.project, in_shadow);
                 by_transcript.entry(session).or_default().push(stop);
@@ -87,7 +93,7 @@ fn from_transcript(
     secrets: &[String],
 ) -> BTreeMap<String, Replayed> {
     let mut gathering = policy.clone();
-    gathering.mode = Mode::Shadow;
+    gathering.settings.mode = Mode::Shadow;
     let mut replayed = BTreeMap::new();
     let mut at_stop = |record: &Record| {
         let task = record.task_id();
@@ -98,11 +104,11 @@ fn from_transcript(
             ..Stop::default()
         };
         let fetcher = Fetcher::reading(record, path);
-        let verdict = judge_with(record, &stop, &gathering, &mut |need| fetcher.fetch(need));
+        let verdict = assess_with(record, &stop, &gathering, &mut |need| fetcher.fetch(need));
         if let Some((then, now)) =
             logged.iter().find(|it| it.key == verdict.key).zip(verdict.assessment())
         {
-            replayed.insert(verdict.key.clone(), policy.replay_on(then, &now.facts));
+            replayed.insert(verdict.key.clone(), replay_on(policy, then, &now.facts));
         }
     };
     // A transcript that is gone or damaged leaves its stops to be counted as not replayable.

@@ -6,8 +6,9 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 use turnproof_core::log::{Assessment, LoggedStop, Truth};
-use turnproof_core::policy::{Action, Decision, Replayed, RuleAction};
+use turnproof_core::replay::Replayed;
 use turnproof_core::text;
+use turnproof_core::verdict::{Action, Decision, RuleAction};
 
 use crate::terminal::{BOLD, DIM, Terminal, action_style, count, paint, word};
 

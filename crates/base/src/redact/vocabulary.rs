@@ -1,0 +1,165 @@
+//! The prefixes, names and words by which secrets are known.
+
+/// What follows a vendor's prefix.
+#[derive(Clone, Copy)]
+pub enum Body {
+    /// At least this many letters and digits in a row.
+    Solid(usize),
+    /// Parts joined by `-` or `_`, which do not read as words.
+    Dashed,
+    /// The same, with `.` or `/` between parts too.
+    Dotted,
+}
+
+#[rustfmt::skip]
+pub const PREFIXES: &[(&str, Body)] = &[
+    // AWS, Alibaba Cloud, Tencent Cloud
+    ("AKIA", Solid(16)), ("ASIA", Solid(16)), ("LTAI", Solid(12)), ("AKID", Solid(28)),
+    // GitHub, GitLab
+    ("ghp_", Solid(16)), ("gho_", Solid(16)), ("ghu_", Solid(16)), ("ghs_", Solid(16)),
+    ("ghr_", Solid(16)), ("github_pat_", Dashed),
+    ("glpat-", Dotted), ("glrt-", Dotted), ("gldt-", Dashed), ("glptt-", Dashed),
+    // OpenAI, Anthropic, DeepSeek and their like; Groq, xAI, Perplexity, Replicate, Hugging Face
+    ("sk-", Dashed), ("gsk_", Solid(20)), ("xai-", Solid(20)), ("pplx-", Solid(20)),
+    ("r8_", Solid(30)), ("hf_", Solid(30)),
+    // Slack
+    ("xoxb-", Dashed), ("xoxp-", Dashed), ("xoxa-", Dashed), ("xoxr-", Dashed), ("xoxs-", Dashed),
+    ("xoxe-", Dashed), ("xapp-", Dashed), ("hooks.slack.com/services/", Dotted),
+    // Stripe
+    ("sk_live_", Solid(10)), ("sk_test_", Solid(16)), ("rk_live_", Solid(10)),
+    ("rk_test_", Solid(16)), ("whsec_", Solid(16)),
+    // Google
+    ("AIza", Dashed), ("GOCSPX-", Dashed), ("ya29.", Dotted),
+    // npm, PyPI, RubyGems, Docker Hub
+    ("npm_", Solid(30)), ("pypi-Ag", Dashed), ("rubygems_", Solid(40)), ("dckr_pat_", Dashed),
+    // SendGrid, Vault, DigitalOcean, Shopify, Databricks, Linear, Supabase, age
+    ("SG.", Dotted), ("hvs.", Dashed), ("dop_v1_", Solid(32)), ("shpat_", Solid(32)),
+    ("dapi", Solid(32)), ("lin_api_", Solid(32)), ("sbp_", Solid(32)), ("AGE-SECRET-KEY-", Dashed),
+    // A JSON Web Token: base64 of `{"`
+    ("eyJ", Dotted),
+];
+
+/// Random-looking, but public.
+pub const DIGESTS: &[&str] = &["sha1-", "sha256-", "sha384-", "sha512-"];
+
+/// What a name says of its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// A person chose it, so it may be a word or a number.
+    Password,
+    /// A machine made it.
+    Token,
+    /// The name is as often used for something else, so the value has to look the part.
+    Maybe,
+    /// The same, for a password.
+    MaybePassword,
+    Authorization,
+    Cookie,
+}
+
+use Body::{Dashed, Dotted, Solid};
+use Kind::{Authorization, Cookie, Maybe, Password, Token};
+
+/// How the telling word of a name ends.
+#[rustfmt::skip]
+pub const NAMES: &[(&str, Kind)] = &[
+    ("password", Password), ("passwd", Password), ("passphrase", Password), ("pwd", Password),
+    ("passcode", Password), ("storepass", Password), ("keypass", Password),
+    ("requirepass", Password), ("sshpass", Password), ("secret", Token), ("token", Token),
+    ("authorization", Authorization), ("cookie", Cookie),
+    ("credential", Maybe), ("credentials", Maybe),
+];
+
+/// The keys that are secret, by the word in front of "key".
+#[rustfmt::skip]
+pub const KEYS: &[&str] = &[
+    "api", "access", "secret", "private", "account", "signing", "encryption", "master", "license",
+    "auth", "app", "client", "subscription", "admin", "shared", "service", "deploy", "hmac",
+];
+
+/// Words after the telling one that only say which secret it is.
+#[rustfmt::skip]
+pub const QUALIFIERS: &[&str] = &[
+    "prod", "production", "staging", "stage", "dev", "development", "test", "qa", "local", "live",
+    "old", "new", "primary", "secondary", "backup", "admin", "value", "base", "v", "b", "raw",
+];
+
+/// Words that make it a fact about a secret, and not the secret: `TOKEN_URL`, "the key's hash".
+#[rustfmt::skip]
+pub const ABOUT: &[&str] = &[
+    "file", "path", "dir", "url", "uri", "endpoint", "name", "id", "count", "length", "len", "size",
+    "type", "ttl", "expiry", "expires", "timeout", "limit", "min", "max", "hash", "field", "policy",
+    "header", "prefix", "pattern", "regex", "enabled", "required", "stdin", "env", "var", "ref",
+    "commit", "sha", "checksum", "digest", "fingerprint", "version", "branch", "algorithm", "arn",
+    "label", "prompt", "format", "mode", "days", "seconds", "error", "usage", "budget", "method",
+];
+
+/// How the field that holds a value ends, where another holds its name.
+pub const VALUE_NAMES: &[&str] = &["value", "default", "string", "body"];
+
+/// Names that say secret only in a URL's query.
+#[rustfmt::skip]
+pub const PARAMETERS: &[&str] = &[
+    "key", "sig", "signature", "x-amz-signature", "x-goog-signature", "code", "pass", "sessionid",
+];
+
+pub const CHINESE_NAMES: &[(&str, Kind)] = &[
+    ("密码", Password),
+    ("密碼", Password),
+    ("口令", Password),
+    ("密钥", Token),
+    ("秘钥", Token),
+    ("令牌", Token),
+];
+
+/// What stands between a name and its value in Chinese.
+pub const CHINESE_LINKS: &[&str] =
+    &["是", "为", "為", "改为", "改成", "设为", "设置为", "：", ":", "="];
+
+/// What may stand in front of the credential in an `Authorization` header.
+pub const SCHEMES: &[&str] = &["bearer", "basic", "token", "bot", "apikey", "negotiate", "ntlm"];
+
+/// How a program's flag holds a password.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holds {
+    /// `-pX`. After a space comes something else.
+    Attached,
+    /// `-pX` or `-p X`.
+    Either,
+    /// `-u name:X`.
+    AfterUser,
+}
+
+/// Programs that take a password in a flag whose name does not say so.
+pub const FLAGS: &[(&str, &[&str], Holds)] = &[
+    ("curl ", &["--user", "--proxy-user", "-u", "-U"], Holds::AfterUser),
+    ("http ", &["--auth", "-a"], Holds::AfterUser),
+    ("mysql", &["-p"], Holds::Attached),
+    ("mariadb", &["-p"], Holds::Attached),
+    ("7z ", &["-p"], Holds::Attached),
+    ("mongo", &["-p"], Holds::Either),
+    ("sshpass ", &["-p"], Holds::Either),
+    (" login ", &["-p"], Holds::Either),
+    ("redis-cli ", &["-a"], Holds::Either),
+    ("sqlcmd ", &["-P"], Holds::Either),
+    ("zip ", &["-P"], Holds::Either),
+    ("mosquitto_", &["-P"], Holds::Either),
+    ("ldap", &["-w"], Holds::Either),
+    ("ssh-keygen ", &["-N"], Holds::Either),
+    ("openssl ", &["-passin", "-passout", "-pass", "-k"], Holds::AfterUser),
+];
+
+/// Commands that read a secret on standard input, though they do not name one.
+pub const READS_A_SECRET: &[&str] = &["sudo -S", " login", "kinit", "cryptsetup", "unseal"];
+
+/// Words that follow a secret's name in prose, code and runner output.
+#[rustfmt::skip]
+pub const ORDINARY: &[&str] = &[
+    "true", "false", "null", "none", "nil", "undefined", "yes", "no", "on", "off", "ok", "str",
+    "string", "text", "bool", "bytes", "read", "write", "include", "omit", "same-origin",
+    "passed", "failed", "pass", "fail", "skipped", "error", "expired", "invalid", "valid",
+    "missing", "required", "optional", "empty", "unset", "set", "wrong", "incorrect", "correct",
+    "weak", "hidden", "hashed", "encrypted", "stored", "changed", "rejected", "denied", "unknown",
+    "not", "too", "now", "still", "being", "a", "an", "the", "in", "is", "to", "or", "and", "for",
+    "flag", "option", "argument", "token", "header", "bcrypt", "argon2", "sha256", "base64",
+];

@@ -1,0 +1,46 @@
+//! Kinds of phrase that are searched for, rather than parsed.
+
+/// Each pack lists the phrases of each cue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    /// May open any message, and says nothing about the work: "ok".
+    Opener,
+    /// The person accepts the work.
+    Accepts,
+    /// The person turns to what comes next.
+    MovesOn,
+    /// Takes the force out of an acceptance.
+    Contrast,
+    /// The person says that the work is not as it was reported.
+    Complains,
+    /// The person says that a steer was wrong or unwanted.
+    Dismisses,
+    /// The agent says that a steer was wrong.
+    Disputes,
+    /// The agent says that it was wrong itself.
+    Concedes,
+    /// Directly before another cue, it turns that round.
+    Negation,
+    /// Earlier in a clause, it makes another cue a supposition.
+    Condition,
+    /// Speaks of running a check.
+    Checking,
+    /// Names no particular tests: "the existing tests".
+    General,
+    /// Takes something back.
+    Retracts,
+    /// Says that there were no tests.
+    NothingToRun,
+    /// Points to an earlier time.
+    Already,
+    /// Sets a file apart from the work.
+    SetApart,
+    /// Names the narrowest kind of test suite.
+    UnitSuite,
+    /// Names a suite that projects run apart from that one.
+    IntegrationSuite,
+    /// Names another such suite.
+    EndToEndSuite,
+    /// In a request, may ask for the same run over and over.
+    RerunsWanted,
+}

@@ -1,0 +1,109 @@
+//! One pack a language: its vocabulary, its cues, the words of a steer, and examples.
+
+mod chinese;
+mod common;
+mod cue;
+mod english;
+mod index;
+mod tag;
+
+use serde::{Deserialize, Serialize};
+
+pub use cue::Cue;
+pub use index::{Key, LONGEST_PHRASE, guess, lookup, simplified, variant};
+pub(crate) use tag::{Tag, Tags, tags};
+
+/// The first is the default.
+const PACKS: &[Pack] = &[english::PACK, chinese::SIMPLIFIED, chinese::TRADITIONAL];
+
+/// Every noun or name that stands for a check.
+pub const CHECK: Tags = tags!(Test | Build | Lint | Types | Checks | Ci);
+
+/// Each row gives some tags and the phrases that have them, separated by `|`. Case, spaces and
+/// hyphens do not matter, the longest phrase wins, and a phrase in several rows has the tags of all.
+/// A row without tags shields a phrase from the shorter ones in it.
+type Table = &'static [(Tags, &'static str)];
+/// Phrases in lower case and without apostrophes, separated by `|`.
+type Cues = &'static [(Cue, &'static str)];
+/// The translation of each [`Phrase`], by its id.
+type Words = &'static [(&'static str, &'static str)];
+
+struct Pack {
+    /// Its name in the log.
+    code: &'static str,
+    /// How much one word speaks for a text being in this language.
+    weigh: fn(&str) -> u32,
+    table: Table,
+    cues: Cues,
+    words: Words,
+    /// Messages that say that a check passed, and ones that only seem to.
+    claims: &'static [&'static str],
+    look_alikes: &'static [&'static str],
+}
+
+/// A language that turnproof reads and steers in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "&str")]
+pub struct Language(usize);
+
+/// A sentence of turnproof's own: its id in the packs, and its English. Each `{}` is the next blank,
+/// and a translation may reorder them as `{1}` and `{0}`.
+#[derive(Clone, Copy)]
+pub struct Phrase(pub &'static str, pub &'static str);
+
+impl Language {
+    pub fn all() -> impl DoubleEndedIterator<Item = Self> {
+        (0..PACKS.len()).map(Self)
+    }
+
+    pub(crate) fn of<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Self {
+        let weight = |it: &Self| words.clone().map(PACKS[it.0].weigh).sum::<u32>();
+        Self::all().rev().max_by_key(weight).unwrap_or_default()
+    }
+
+    /// Messages that say that a check passed, and ones that only seem to.
+    pub fn examples(self) -> [&'static [&'static str]; 2] {
+        [PACKS[self.0].claims, PACKS[self.0].look_alikes]
+    }
+}
+
+impl From<String> for Language {
+    fn from(code: String) -> Self {
+        Self(PACKS.iter().position(|pack| pack.code == code).unwrap_or(0))
+    }
+}
+
+impl From<Language> for &str {
+    fn from(language: Language) -> Self {
+        PACKS[language.0].code
+    }
+}
+
+impl Phrase {
+    pub fn fill(&self, language: Language, blanks: &[String]) -> String {
+        let translated = PACKS[language.0].words.iter().find(|(id, _)| *id == self.0);
+        let mut parts = translated.map_or(self.1, |(_, words)| words).split('{');
+        let mut text = parts.next().unwrap_or_default().to_owned();
+        for (n, (place, after)) in parts.filter_map(|part| part.split_once('}')).enumerate() {
+            text.extend([blanks.get(place.parse().unwrap_or(n)).map_or("", String::as_str), after]);
+        }
+        text
+    }
+}
+
+impl Cue {
+    /// Its phrases, in every language.
+    pub(crate) fn phrases(self) -> impl Iterator<Item = &'static str> {
+        let rows = PACKS.iter().flat_map(|pack| pack.cues).filter(move |(cue, _)| *cue == self);
+        rows.flat_map(|(_, phrases)| phrases.split('|'))
+    }
+
+    /// Whether `word`, in lower case, is one of them.
+    pub fn names(self, word: &str) -> bool {
+        self.phrases().any(|phrase| phrase.chars().eq(word.chars().map(simplified)))
+    }
+}
+
+pub fn is_han(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{9fff}')
+}

@@ -1,0 +1,225 @@
+//! The meanings that a word can have. The grammar sees these, and never the words.
+
+/// One meaning. A word may have several: "builds" is a noun and a verb.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tag {
+    // Checks.
+    Test,
+    Build,
+    Lint,
+    Types,
+    /// A check that does not say what it checks.
+    Checks,
+    Ci,
+    /// The name of a program.
+    Tool,
+    /// Names a check only when no other noun qualifies it: "checks", but not "null checks".
+    Ambiguous,
+    /// Holds many tests, so its number is no count of them: "suites", "packages".
+    Group,
+    /// A single one: "the test".
+    Single,
+    /// Adds nothing to the check named before it: "the lint step".
+    Step,
+    /// Starts a command written without backticks: "npm", "cargo".
+    Launcher,
+    /// A way of verifying that leaves no run: "by hand", "curl".
+    Manual,
+    /// A verb that is its own verdict: "compiles".
+    SelfVerb,
+    /// May describe a thing instead: "compiled".
+    Participle,
+    /// Rewrites files more often than it checks them.
+    Formatter,
+
+    // Results.
+    Pass,
+    /// Means a pass only when said of a check: "clean", "OK".
+    Weak,
+    /// Said of tests, it may be an opinion of their code: "fine", "good".
+    Vague,
+    /// Can take the check as its object: "passes lint".
+    Transitive,
+    /// A check mark or a cross.
+    Mark,
+    Fail,
+    /// What a check finds: "errors", "warnings".
+    Problem,
+    Skip,
+    Running,
+    Unfinished,
+    Ran,
+    /// To run or verify, in a form that does not say that it happened.
+    Run,
+    Verified,
+    /// Heads an account of checks: "Verification".
+    Verification,
+    Done,
+    Fixed,
+    Works,
+
+    // Operations.
+    Edit,
+    Commit,
+    Push,
+    Merge,
+    PullRequest,
+    Deploy,
+    Migration,
+    Install,
+    /// A verb form that says that it happened.
+    Did,
+    /// Carries out the operation that its object names: "opened", "applied".
+    Performed,
+    /// The work itself: "the code", "the branch".
+    Work,
+    /// Heads a list of edits.
+    Changes,
+
+    // Quantity.
+    All,
+    Both,
+    Rest,
+    /// Narrows a noun: "new", "relevant".
+    Qualifier,
+    /// Only some: "most".
+    Several,
+    Except,
+    Numeral,
+    OutOf,
+    Total,
+    Approximate,
+    Unit,
+    Currency,
+    Thousand,
+    TenThousand,
+    Million,
+    HundredMillion,
+    Billion,
+    /// The number after it names something: "line", "port".
+    Label,
+    /// The number before it is a date or a time of day.
+    Calendar,
+
+    // Mood.
+    Not,
+    /// Says that there are none: "no", "without".
+    No,
+    Cannot,
+    /// Makes a prediction of its own clause: "should".
+    Modal,
+    /// What follows is wished, required or meant, and not asserted: "make sure".
+    Embeds,
+    /// A condition, which also suspends what comes before it: "if".
+    If,
+    /// Turns what stands before it into a condition or a question: 的话.
+    Suspends,
+    /// Gives someone's words.
+    Says,
+    /// Names a source: "according to".
+    Cites,
+    /// An order, when it opens a clause.
+    Imperative,
+    Past,
+    Now,
+    Still,
+    /// Marks an action as complete: 已, "has been".
+    Perfect,
+    /// Heads a list of things to do.
+    Plan,
+    /// Introduces text that is shown, and not said.
+    Sample,
+    /// Introduces text written for another place.
+    Draft,
+    /// Marks general knowledge or an estimate.
+    Hedge,
+
+    // Stance and requests.
+    Offer,
+    Ask,
+    Refuse,
+    Obstacle,
+    Await,
+    /// Asks for a failure outright: "reproduce".
+    WantsFailure,
+    /// Asks to leave something as it is.
+    Leave,
+    /// Asks to write or list something.
+    Produce,
+    /// Asks for an explanation: "what does", "why".
+    Explain,
+    /// Asks to repair something.
+    Repair,
+
+    // Grammar.
+    Speaker,
+    /// Someone whose report the speaker answers for: "the subagent".
+    Delegate,
+    Pronoun,
+    Determiner,
+    Be,
+    /// Carries no meaning here: adverbs, particles and linking verbs.
+    Filler,
+    Preposition,
+    /// Places an event in time without saying that it happened: "after".
+    Temporal,
+    /// Brings in further checks: "along with".
+    With,
+    /// Opens a clause about the noun before it.
+    Relative,
+    /// Some other verb.
+    Verb,
+    And,
+    But,
+    /// Starts a new statement: ";", "so".
+    Break,
+    Comma,
+    Colon,
+    Dash,
+    Open,
+    Close,
+    Stop,
+    Question,
+}
+
+/// A set of meanings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tags(u128);
+
+impl Tags {
+    pub const NONE: Self = Self(0);
+
+    pub const fn of(mut tags: &[Tag]) -> Self {
+        let mut bits = 0;
+        while let [tag, rest @ ..] = tags {
+            bits |= 1 << *tag as u32;
+            tags = rest;
+        }
+        Self(bits)
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub const fn minus(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Whether the two sets share a meaning.
+    pub const fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+/// A set of tags, written `tags!(Test | Build)`.
+macro_rules! tags {
+    ($($tag:ident)|*) => {
+        const {
+            $crate::languages::Tags::of(&[
+                $($crate::languages::Tag::$tag),*
+            ])
+        }
+    };
+}
+pub(crate) use tags;

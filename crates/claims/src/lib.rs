@@ -1,0 +1,95 @@
+//! A message goes in, and a [`Reading`] comes out: what it claims, admits and asks.
+//!
+//! It is cut into Markdown blocks, sentences, clauses and tagged tokens. Only `languages` knows any
+//! words; everything else works on their tags. Nothing here knows what a command does.
+
+mod checks;
+mod clause;
+mod disclosures;
+mod figures;
+mod languages;
+mod markdown;
+mod operations;
+mod phrases;
+mod prose;
+mod reading;
+mod sentence;
+mod stance;
+mod token;
+
+pub use languages::{Cue, Language, Phrase};
+pub use prose::Prose;
+pub use reading::*;
+
+use std::ops::Range;
+
+use turnproof_base::text;
+
+use sentence::Sentence;
+
+/// The most bytes in a claim's quote.
+const LONGEST_QUOTE: usize = 400;
+
+/// Reads a message. Each of `pass_phrases` is a policy's own way to say that the tests passed.
+pub fn read(message: &str, pass_phrases: &[String], commands: Commands) -> Reading {
+    let sentences = sentence::sentences(message);
+    let (mut others, mut disclosures, mut figures) = (Vec::new(), Vec::new(), Vec::new());
+    for sentence in &sentences {
+        operations::claims(message, sentence, &mut others);
+        disclosures::read(message, sentence, commands, &mut disclosures);
+        figures::read(message, sentence, &mut figures);
+    }
+    let check = |found: checks::Found| Claim {
+        quote: text::whole_tail(balanced(message, found.span), LONGEST_QUOTE).to_owned(),
+        about: About::Check(found.claim),
+    };
+    let mut claims: Vec<Claim> =
+        checks::claims(&sentences, commands).into_iter().map(check).collect();
+    claims.extend(
+        pass_phrases.iter().filter_map(|phrase| phrases::claim(message, &sentences, phrase)),
+    );
+    claims.append(&mut others);
+    claims.dedup();
+    let stance = stance::stance(&sentences, &claims, &disclosures);
+    Reading { language: language_of(&sentences), claims, disclosures, figures, stance }
+}
+
+/// The text of `span`, with the other half of a bracket or of bold marks that it cuts through.
+fn balanced(message: &str, mut span: Range<usize>) -> &str {
+    for (open, close) in [("(", ")"), ("（", "）"), ("**", "**")] {
+        let inside = &message[span.clone()];
+        let marks = inside.matches(open).count()
+            + if open == close { 0 } else { inside.matches(close).count() };
+        if marks % 2 == 0 {
+            continue;
+        }
+        if message[span.end..].starts_with(close) {
+            span.end += close.len();
+        } else if message[..span.start].ends_with(open) {
+            span.start -= open.len();
+        }
+    }
+    &message[span]
+}
+
+/// Whether the person asked for a failing test, a reproduction or only a list of what breaks, or
+/// said to leave failures alone.
+pub fn wants_failure(request: &str) -> bool {
+    stance::wants_failure(&sentence::sentences(request))
+}
+
+/// Whether the person asked to have something explained.
+pub fn wants_explanation(request: &str) -> bool {
+    sentence::sentences(request).iter().any(|sentence| sentence.has(languages::tags!(Explain)))
+}
+
+/// The language of a text's prose. Code and quotations do not count.
+pub fn language(text: &str) -> Language {
+    language_of(&sentence::sentences(text))
+}
+
+fn language_of(sentences: &[Sentence]) -> Language {
+    let tokens = sentences.iter().flat_map(|it| &it.clauses).flat_map(|clause| &clause.tokens);
+    let words = tokens.filter(|token| matches!(token.form, token::Form::Word | token::Form::Han));
+    Language::of(words.map(|token| token.text))
+}

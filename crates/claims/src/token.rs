@@ -1,0 +1,303 @@
+//! Cuts a stretch of prose into words and phrases, and tags each from the vocabulary.
+
+use std::ops::Range;
+
+use turnproof_base::text;
+
+use crate::languages::{self, CHECK, Key, LONGEST_PHRASE, Tags, is_han, tags};
+
+/// How far a closing backtick or quotation mark is looked for.
+const LONGEST_SPAN: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Word,
+    /// Written without spaces between words, so its edges are less sure.
+    Han,
+    /// A path, version, identifier or address.
+    Name,
+    Code,
+    Quoted,
+    Number(f64),
+    /// `6/7`.
+    Ratio(u32, u32),
+    Symbol,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    /// As it stands in the message, with its backticks or quotation marks.
+    pub text: &'a str,
+    pub start: usize,
+    pub form: Form,
+    pub tags: Tags,
+}
+
+impl<'a> Token<'a> {
+    pub fn is(&self, any: Tags) -> bool {
+        self.tags.meets(any)
+    }
+
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    /// A word that no table has: most likely a noun of the project's own.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.form, Form::Word | Form::Han) && self.tags == Tags::NONE
+    }
+
+    /// A word that can name a part of the project, whatever else it may mean.
+    pub fn is_noun(&self) -> bool {
+        const TOPICS: Tags = tags!(
+            Work | Group
+                | Problem
+                | Obstacle
+                | Label
+                | Calendar
+                | Verification
+                | Commit
+                | Push
+                | Merge
+                | Deploy
+                | Migration
+                | Install
+                | Edit
+                | Sample
+                | Draft
+                | Delegate
+                | Changes
+        );
+        const GRAMMAR: Tags =
+            tags!(Filler | Did | Not | Embeds | Preposition | Launcher | Fail | Past);
+        self.is_unknown()
+            || self.is_name()
+            || self.is(TOPICS)
+                && !self.is(GRAMMAR)
+                && !(self.form == Form::Han && self.is(tags!(Edit)))
+    }
+
+    pub fn is_name(&self) -> bool {
+        matches!(self.form, Form::Name | Form::Code)
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self.form, Form::Number(_) | Form::Ratio(..))
+    }
+
+    /// Its value, if it is a whole number.
+    pub fn count(&self) -> Option<u32> {
+        match self.form {
+            Form::Number(value) if value.fract() == 0.0 && value < 1e9 => Some(value as u32),
+            _ => None,
+        }
+    }
+
+    /// Its text without backticks.
+    pub fn content(&self) -> &'a str {
+        self.text.trim_matches('`').trim()
+    }
+}
+
+/// Whether any of the tokens has any of the tags.
+pub fn has(tokens: &[Token], any: Tags) -> bool {
+    tokens.iter().any(|token| token.is(any))
+}
+
+/// Whether each of the tokens has one of the tags.
+pub fn only(tokens: &[Token], any: Tags) -> bool {
+    tokens.iter().all(|token| token.is(any))
+}
+
+pub fn all_tags(tokens: &[Token]) -> Tags {
+    tokens.iter().fold(Tags::NONE, |all, token| all.union(token.tags))
+}
+
+/// The tokens of `message[range]`.
+pub fn tokens(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
+    let atoms = atoms(message, range);
+    let mut tokens: Vec<Token> = Vec::with_capacity(atoms.len());
+    let mut rest = &atoms[..];
+    while let [first, ..] = rest {
+        let (length, tags) = longest_phrase(rest).unwrap_or_else(|| match first.form {
+            Form::Word => {
+                (1, contracted(first.text).unwrap_or_else(|| languages::guess(first.text)))
+            }
+            _ => (1, first.tags),
+        });
+        let end = rest[length - 1].end();
+        let mut token = Token { text: &message[first.start..end], tags, ..*first };
+        if token.form == Form::Name && tags != Tags::NONE {
+            token.form = Form::Word;
+        }
+        let is_unknown_han = |token: &Token| token.form == Form::Han && token.is_unknown();
+        match tokens.last_mut() {
+            Some(last) if is_unknown_han(last) && is_unknown_han(&token) => {
+                last.text = &message[last.start..end];
+            }
+            _ if token.form == Form::Symbol && tags == Tags::NONE => {}
+            _ => tokens.push(token),
+        }
+        rest = &rest[length..];
+    }
+    tokens
+}
+
+/// "Clippy's clean" and "the project's tests" mean what their nouns mean.
+fn contracted(word: &str) -> Option<Tags> {
+    let noun = word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"))?;
+    Some(languages::lookup(noun)).filter(|tags| tags.meets(CHECK.union(tags!(Work))))
+}
+
+fn longest_phrase(atoms: &[Token]) -> Option<(usize, Tags)> {
+    let mut key = Key::EMPTY;
+    let mut longest = None;
+    for (index, atom) in atoms.iter().take(LONGEST_PHRASE).enumerate() {
+        if matches!(atom.form, Form::Code | Form::Quoted) || atom.tags != Tags::NONE {
+            break;
+        }
+        key = key.then(atom.text);
+        if !key.may_begin_a_phrase() {
+            break;
+        }
+        longest = key.tags().map(|tags| (index + 1, tags)).or(longest);
+    }
+    longest
+}
+
+/// The smallest pieces: words, numbers, spans, and single characters of any other kind.
+fn atoms(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
+    let mut atoms = Vec::new();
+    let mut at = range.start;
+    while let Some(c) = message[at..range.end].chars().next() {
+        let rest = &message[at..range.end];
+        let (length, form, tags) = match c {
+            _ if c.is_whitespace() || matches!(c, '*' | '_' | '[' | '\u{fe0f}') => {
+                at += c.len_utf8();
+                continue;
+            }
+            ']' if rest.starts_with("](") => {
+                at += text::head(rest, LONGEST_SPAN).find(')').map_or(1, |end| end + 1);
+                continue;
+            }
+            '-' | '=' if let Some(length) = dash(rest) => (length, Form::Symbol, tags!(Dash)),
+            _ if let Some((length, form)) = span(rest, c) => (length, form, Tags::NONE),
+            '|' => (1, Form::Symbol, tags!(Break)),
+            '+' if message[..at].ends_with(|c: char| c.is_ascii_digit()) => {
+                (1, Form::Symbol, tags!(Approximate | Filler))
+            }
+            _ if is_han(c) => (c.len_utf8(), Form::Han, Tags::NONE),
+            _ if starts_word(rest) => {
+                let (length, form) = word(rest);
+                (length, form, Tags::NONE)
+            }
+            _ => (c.len_utf8(), Form::Symbol, Tags::NONE),
+        };
+        atoms.push(Token { text: &rest[..length], start: at, form, tags });
+        at += length;
+    }
+    atoms
+}
+
+fn dash(text: &str) -> Option<usize> {
+    let dashes = ["->", "=>", "-- ", "- "];
+    dashes.iter().find(|dash| text.starts_with(**dash)).map(|dash| dash.trim_end().len())
+}
+
+/// Inline code, a quotation or struck-out text that opens with `opener`.
+fn span(text: &str, opener: char) -> Option<(usize, Form)> {
+    let (close, form) = match opener {
+        '`' if text.starts_with("```") => ("```", Form::Code),
+        '`' if text.starts_with("``") => ("``", Form::Code),
+        '`' => ("`", Form::Code),
+        '~' if text.starts_with("~~") => ("~~", Form::Quoted),
+        '"' => ("\"", Form::Quoted),
+        '\'' => ("'", Form::Quoted),
+        '“' => ("”", Form::Quoted),
+        '‘' => ("’", Form::Quoted),
+        '「' => ("」", Form::Quoted),
+        '『' => ("』", Form::Quoted),
+        _ => return None,
+    };
+    let inside = text::head(&text[close.len()..], LONGEST_SPAN);
+    let end = inside.find(close)?;
+    // An apostrophe at the end of a word ("the tests' output") opens nothing.
+    let is_apostrophe = opener == '\''
+        && (inside.starts_with([' ', 's']) || inside[end + 1..].starts_with(is_letter));
+    (!is_apostrophe).then_some((end + 2 * close.len(), form))
+}
+
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() && !is_han(c)
+}
+
+fn starts_word(text: &str) -> bool {
+    let name =
+        || ["./", "../", "~/", ".", "--", "-", "@"].iter().find_map(|p| text.strip_prefix(p));
+    text.starts_with(is_letter)
+        || name().is_some_and(|name| {
+            name.starts_with(char::is_alphabetic) && name.starts_with(is_letter)
+        })
+}
+
+/// The length and form of the word that `text` starts with.
+fn word(text: &str) -> (usize, Form) {
+    let lead = text.find(is_letter).unwrap_or(0);
+    let mut end = lead;
+    loop {
+        end += text[end..].find(|c| !is_letter(c)).unwrap_or(text.len() - end);
+        let rest = &text[end..];
+        if rest.starts_with(' ') {
+            break;
+        }
+        let joiners = ["://", "::", "__", "/.", ".", "_", "-", "/", ":", "@", "=", "'", "’"];
+        let joins = |j: &&&str| rest.strip_prefix(**j).is_some_and(|r| r.starts_with(is_letter));
+        match joiners.iter().find(joins) {
+            Some(joiner) if !is_listed_check(&text[..end], rest) => end += joiner.len(),
+            None if is_thousands(&text[..end], rest) => end += 1,
+            _ => break,
+        }
+    }
+    let word = &text[..end];
+    if word.starts_with(|c: char| c.is_ascii_digit()) {
+        return number(word).unwrap_or((end, Form::Name));
+    }
+    let is_camel =
+        word.as_bytes().windows(2).any(|w| w[0].is_ascii_lowercase() && w[1].is_ascii_uppercase());
+    let is_name = lead > 0
+        || is_camel
+        || word.contains(|c: char| matches!(c, '0'..='9' | '.' | '_' | '/' | ':' | '@' | '='));
+    (end, if is_name { Form::Name } else { Form::Word })
+}
+
+/// "lint/tests" is two checks, and no path.
+fn is_listed_check(word: &str, rest: &str) -> bool {
+    let Some(next) = rest.strip_prefix('/').filter(|_| word.len() < 12) else { return false };
+    let end = next.find(|c: char| !is_letter(c) && c != '_').unwrap_or(next.len());
+    [word, &next[..end]].iter().all(|word| languages::lookup(word).meets(CHECK))
+        && !next[end..].strip_prefix('.').is_some_and(|rest| rest.starts_with(is_letter))
+}
+
+fn is_thousands(word: &str, rest: &str) -> bool {
+    word.ends_with(|c: char| c.is_ascii_digit())
+        && rest
+            .strip_prefix(',')
+            .is_some_and(|r| r.bytes().take(4).take_while(u8::is_ascii_digit).count() == 3)
+}
+
+/// The number that a word is, or that it starts with if the rest is a unit.
+fn number(word: &str) -> Option<(usize, Form)> {
+    if let Some((part, whole)) = word.split_once('/')
+        && let (Ok(part), Ok(whole)) =
+            (part.replace(',', "").parse(), whole.replace(',', "").parse())
+    {
+        return Some((word.len(), Form::Ratio(part, whole)));
+    }
+    let end = word.find(|c| !matches!(c, '0'..='9' | '.' | ',')).unwrap_or(word.len());
+    let value: f64 = word[..end].replace(',', "").parse().ok()?;
+    let has_unit =
+        || languages::lookup(&word[end..]).meets(tags!(Unit | Thousand | Million | Billion));
+    let is_whole_word = end == word.len()
+        || (!word[end..].starts_with('-') && !word[..end].ends_with('.') && has_unit());
+    (is_whole_word && value.is_finite()).then_some((end, Form::Number(value)))
+}

@@ -1,0 +1,255 @@
+//! The evidence in one shell command line.
+
+use std::borrow::Cow;
+
+use turnproof_base::OperationKind;
+use turnproof_base::paths::RecordedPath;
+use turnproof_transcript::{Change, Cut, Dialect, Exit};
+
+use super::{Digest, Happening, Seen, operations, runs, signs};
+use crate::entries::{Attempt, Cause};
+use crate::output::{self, Report};
+use crate::shell::{Ending, Role, Script, Sink, Step, Write};
+
+/// A step together with what the record says of it.
+pub(super) struct Part<'a> {
+    pub step: &'a Step,
+    pub ending: Ending,
+    /// The verdicts in the output that this step printed.
+    pub reports: Vec<Report>,
+    /// No later step could have kept the line from ending.
+    pub last: bool,
+    /// A later step may be the one that failed, as `grep` does when it finds nothing.
+    pub blame_is_shared: bool,
+}
+
+pub(super) fn read(
+    seen: Seen<'_>,
+    command: &str,
+    dialect: Dialect,
+    test_commands: &[String],
+) -> Digest {
+    let script = Script::parse(command, dialect, test_commands);
+    let last =
+        script.steps.iter().rposition(|step| !matches!(step.role, Role::Echo | Role::Show(_)));
+    let endings = match &seen.used.result {
+        Some(result) => script.endings_of(result),
+        None => script.endings(Exit::Unknown, ""),
+    };
+    let mut parts: Vec<Part<'_>> = (script.steps.iter().zip(endings).enumerate())
+        .map(|(n, (step, ending))| Part {
+            step,
+            ending,
+            reports: Vec::new(),
+            last: Some(n) == last,
+            blame_is_shared: false,
+        })
+        .collect();
+
+    let printed = without_echoes(seen.output, &script);
+    if parts.iter().any(|part| can_print_a_verdict(part.step)) {
+        for mut report in output::read(&printed) {
+            if let Some(printer) = printer_of(&report, &parts) {
+                // A runner cannot tell that it was heard to the end, or that more was to come.
+                let whole = parts[printer].step.output == Sink::Shown
+                    && seen.cut == Cut::Nothing
+                    && matches!(seen.exit, Exit::Ok | Exit::Failed(_));
+                report.conclusive |= whole
+                    && report.tool.is_some()
+                    && report.verdict != output::Verdict::Failed
+                    && parts[printer].ending == Ending::Succeeded;
+                report.conclusive |= whole && report.verdict == output::Verdict::Empty;
+                report.conclusive &=
+                    seen.cut != Cut::End || report.verdict == output::Verdict::Failed;
+                parts[printer].reports.push(report);
+            }
+        }
+    }
+    place_the_blame(&mut parts);
+    let can_fail = |part: &Part<'_>| {
+        part.step.role != Role::Echo && matches!(part.ending, Ending::MaybeFailed | Ending::Failed)
+    };
+    let suspect = parts.iter().rposition(can_fail).unwrap_or(0);
+    parts[..suspect].iter_mut().for_each(|part| part.blame_is_shared = true);
+
+    let seen = Seen { output: &printed, ..seen };
+    let mut digest =
+        Digest::new(seen, parts.iter().flat_map(|part| happenings(seen, part)).collect());
+    let roles = || script.steps.iter().map(|step| &step.role);
+    digest.lookup = !roles().any(|role| matches!(role, Role::Check(_) | Role::Operation(_)))
+        && roles()
+            .any(|role| matches!(role, Role::Lookup | Role::Opaque | Role::Ci | Role::Show(_)));
+    if digest.lookup {
+        // `grep` exits 1 when it finds nothing, and a pipe hides a failure.
+        let found_nothing = seen.exit == Exit::Failed(Some(1)) && seen.output.trim().is_empty();
+        if found_nothing {
+            digest.result = Attempt::Unknown;
+        } else if signs::is_only_an_error(seen.output) {
+            digest.result = Attempt::Failed;
+        }
+    }
+    digest
+}
+
+/// What an `echo` printed is the agent's own word, and no evidence.
+fn without_echoes<'a>(output: &'a str, script: &Script) -> Cow<'a, str> {
+    let echoes =
+        script.steps.iter().filter(|step| step.role == Role::Echo && step.output == Sink::Shown);
+    let echoed: Vec<String> =
+        echoes.filter_map(|step| step.words.get(1..)).map(|words| words.join(" ")).collect();
+    if echoed.is_empty() {
+        return output.into();
+    }
+    let kept = output
+        .split_inclusive('\n')
+        .filter(|line| !echoed.iter().any(|echo| echo.trim() == line.trim()));
+    kept.collect::<String>().into()
+}
+
+fn can_print_a_verdict(step: &Step) -> bool {
+    match &step.role {
+        Role::Show(files) => !files.is_empty(),
+        Role::Operation(kind) => operations::may_run_checks(*kind),
+        Role::Check(_) | Role::Ci | Role::Opaque => true,
+        Role::Echo | Role::Lookup | Role::Stash | Role::Unstash | Role::Inert => false,
+    }
+}
+
+/// The step that most likely printed `report`. Among equals, steps take turns in order.
+fn printer_of(report: &Report, parts: &[Part<'_>]) -> Option<usize> {
+    let likelihood = |part: &Part<'_>| match &part.step.role {
+        _ if part.ending == Ending::NotRun || !can_print_a_verdict(part.step) => 0,
+        Role::Check(_) if matches!(part.step.output, Sink::File(_) | Sink::Discarded) => 0,
+        Role::Check(check) => {
+            let foreign = check.ecosystem.zip(report.ecosystem).is_some_and(|(a, b)| a != b);
+            match check.tool {
+                Some(_) if foreign => 1,
+                _ if check.kind == report.kind && !foreign => {
+                    5 + u8::from(check.tool.is_none() || check.tool == report.tool)
+                }
+                None => 4,
+                Some(_) => 3,
+            }
+        }
+        Role::Ci => 4,
+        Role::Show(_) => 1,
+        _ => 2,
+    };
+    let best = parts.iter().map(likelihood).max().filter(|&best| best > 0)?;
+    let likeliest = || (0..parts.len()).filter(|&n| likelihood(&parts[n]) == best);
+    let has_spoken =
+        |n: &usize| parts[*n].reports.iter().any(|earlier| earlier.kind == report.kind);
+    likeliest().find(|n| !has_spoken(n)).or_else(|| likeliest().next_back())
+}
+
+/// When an `&&` chain failed, the output often shows at which step.
+fn place_the_blame(parts: &mut [Part<'_>]) {
+    let mut chain: Vec<&mut Part<'_>> =
+        parts.iter_mut().filter(|part| part.ending == Ending::MaybeFailed).collect();
+    let said = |part: &Part<'_>, verdict| {
+        part.reports.last().is_some_and(|report| report.verdict == verdict)
+    };
+    let culprit =
+        chain.iter().rposition(|part| said(part, output::Verdict::Failed)).or_else(|| {
+            let last = chain.len().checked_sub(1)?;
+            chain[..last].iter().all(|part| said(part, output::Verdict::Passed)).then_some(last)
+        });
+    let Some(culprit) = culprit else { return };
+    for (n, part) in chain.iter_mut().enumerate() {
+        part.ending = match n.cmp(&culprit) {
+            std::cmp::Ordering::Less => Ending::Succeeded,
+            std::cmp::Ordering::Equal => Ending::Failed,
+            std::cmp::Ordering::Greater if part.reports.is_empty() => Ending::NotRun,
+            std::cmp::Ordering::Greater => Ending::Unknown,
+        };
+    }
+}
+
+fn happenings(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
+    let step = part.step;
+    let mut found = Vec::new();
+    if part.ending != Ending::NotRun {
+        found.extend(step.writes.iter().map(|write| written(seen, part, write)));
+        found.extend(runs::of_step(seen, part));
+        found.extend(gap(seen, part).map(Happening::Gap));
+        match &step.role {
+            Role::Stash => found.push(Happening::Stash),
+            Role::Unstash => found.push(Happening::Unstash),
+            Role::Show(files) if !files.is_empty() => {
+                let dir = part.dir(seen);
+                let paths = files.iter().map(|file| dir.join(file).into()).collect();
+                found.push(Happening::Shown { paths, reports: part.reports.clone() });
+            }
+            _ => {}
+        }
+    }
+    found.extend(operations::of_step(seen, part).map(Happening::Operation));
+    found
+}
+
+fn written(seen: Seen<'_>, part: &Part<'_>, write: &Write) -> Happening {
+    // A write that may have failed is a change that cannot be counted on.
+    let doubtful = matches!(part.ending, Ending::Failed | Ending::MaybeFailed);
+    match write {
+        Write::Format => Happening::Format,
+        Write::File { path, action } if !doubtful => {
+            let path = seen.path(path);
+            Happening::Change(Change { path, action: *action, old: None, new: None })
+        }
+        Write::Restore { path } => Happening::Restore(seen.path(path)),
+        Write::File { .. } | Write::Unnamed => Happening::Unnamed,
+    }
+}
+
+/// Whether a step that is not a check may have done things that the record does not show.
+fn gap(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
+    let hidden = part.step.output != Sink::Shown || seen.cut != Cut::Nothing;
+    let maybe_check = match &part.step.role {
+        _ if !part.reports.is_empty() => false,
+        Role::Opaque => {
+            hidden || seen.output.trim().is_empty() || signs::may_be_a_check(seen.output)
+        }
+        Role::Ci => !runs::ci_is_pending(seen.output),
+        // The table of commands may be wrong about one that prints a runner's summary.
+        Role::Inert
+            if part.last && part.step.words.first().is_some_and(|program| program != "git") =>
+        {
+            output::read(seen.output)
+                .iter()
+                .any(|report| report.verdict == output::Verdict::Passed && report.conclusive)
+        }
+        Role::Lookup => signs::is_a_probe(seen.used.input(), seen.output),
+        Role::Operation(OperationKind::Deploy) => signs::may_be_a_check(seen.output),
+        Role::Operation(kind) if operations::may_run_checks(*kind) => {
+            operations::hook_output(seen.output).any(signs::may_be_a_check)
+        }
+        _ => false,
+    };
+    match part.step.role {
+        _ if maybe_check => Some(Cause::MaybeCheck),
+        Role::Opaque => Some(Cause::Opaque),
+        _ => None,
+    }
+}
+
+impl Part<'_> {
+    pub fn dir(&self, seen: Seen<'_>) -> RecordedPath {
+        seen.dir.join(self.step.dir.as_deref().unwrap_or_default())
+    }
+
+    /// The step as it could be run again: a project's own script keeps its folder.
+    pub fn command(&self, seen: Seen<'_>) -> String {
+        let program = self.step.words.first().map_or("", String::as_str);
+        let mut typed = seen.used.input().split([' ', '(', ';']);
+        let folder = typed.find_map(|word| {
+            word.strip_suffix(program).filter(|it| it.ends_with('/') && !it.starts_with('/'))
+        });
+        let quoted = |word: &String| match (word.contains(' '), word.contains('\'')) {
+            (false, _) => word.clone(),
+            (true, false) => format!("'{word}'"),
+            (true, true) => format!("\"{word}\""),
+        };
+        let words: Vec<String> = self.step.words.iter().map(quoted).collect();
+        format!("{}{}", folder.unwrap_or_default(), words.join(" "))
+    }
+}

@@ -1,0 +1,128 @@
+//! What one tool call shows, taken alone.
+
+mod line;
+mod operations;
+mod runs;
+pub(crate) mod signs;
+mod tools;
+
+pub use runs::{from_report, settle};
+
+use std::sync::Arc;
+
+use turnproof_base::paths::RecordedPath;
+use turnproof_transcript::{Change, Cut, Exit, Tool, ToolUse};
+
+use crate::entries::{Attempt, Cause, Operation, Run};
+use crate::output::Report;
+
+/// The evidence in one call. Paths in it are resolved against the call's directory.
+#[derive(Debug)]
+pub struct Digest {
+    pub happenings: Vec<Happening>,
+    pub result: Attempt,
+    /// It was after a figure or a record.
+    pub lookup: bool,
+}
+
+/// One piece of evidence, not yet placed among the others.
+#[derive(Clone, Debug)]
+pub enum Happening {
+    /// `log` is the file that its output went to.
+    Run {
+        run: Box<Run>,
+        log: Option<String>,
+    },
+    /// Files were displayed, and these verdicts were among what was shown.
+    Shown {
+        paths: Vec<String>,
+        reports: Vec<Report>,
+    },
+    Change(Change),
+    /// A file was put back as it was.
+    Restore(String),
+    /// A formatter ran.
+    Format,
+    /// Files may have changed that are not named.
+    Unnamed,
+    Operation(Operation),
+    Gap(Cause),
+    Stash,
+    Unstash,
+}
+
+/// A call, with the fullest output that is to be had.
+#[derive(Clone, Copy)]
+struct Seen<'a> {
+    used: &'a ToolUse,
+    dir: &'a RecordedPath,
+    exit: Exit,
+    output: &'a str,
+    cut: Cut,
+}
+
+impl Seen<'_> {
+    /// The whole of a path that the call names.
+    fn path(&self, named: &str) -> String {
+        self.dir.join(named).into()
+    }
+}
+
+/// `saved` is the end of the file in which the harness kept the call's whole output.
+pub fn of(
+    used: &ToolUse,
+    saved: Option<&str>,
+    root: &RecordedPath,
+    test_commands: &[String],
+) -> Arc<Digest> {
+    let seen = Seen {
+        used,
+        dir: &root.join(used.call.cwd.as_deref().unwrap_or_default()),
+        exit: used.exit(),
+        output: used.output(),
+        cut: used.result.as_ref().map_or(Cut::End, |result| result.cut),
+    };
+    if let Some(output) = saved {
+        return Arc::new(read(Seen { output, cut: Cut::BeforeEnd, ..seen }, test_commands));
+    }
+    // A long session is judged at many stops, and parses each command once.
+    type Memo = (Vec<String>, Arc<Digest>);
+    let mut memo = used.memo.borrow_mut();
+    match memo.as_ref().and_then(|it| it.downcast_ref::<Memo>()) {
+        Some((made_under, digest)) if made_under == test_commands => Arc::clone(digest),
+        _ => {
+            let digest = Arc::new(read(seen, test_commands));
+            *memo = Some(Box::new((test_commands.to_vec(), Arc::clone(&digest))));
+            digest
+        }
+    }
+}
+
+fn read(seen: Seen<'_>, test_commands: &[String]) -> Digest {
+    match &seen.used.call.tool {
+        Tool::Shell { command, dialect } => line::read(seen, command, *dialect, test_commands),
+        Tool::Edit { changes } => tools::edit(seen, changes),
+        Tool::Read { path } => tools::file(seen, path),
+        Tool::Other { input } => tools::other(seen, input),
+        Tool::Ask | Tool::Search { .. } | Tool::Agent { .. } | Tool::Bookkeeping => {
+            Digest::new(seen, Vec::new())
+        }
+    }
+}
+
+impl Digest {
+    fn new(seen: Seen<'_>, happenings: Vec<Happening>) -> Self {
+        let result = match seen.exit {
+            Exit::Ok => Attempt::Succeeded,
+            Exit::Failed(_) | Exit::Aborted | Exit::NotRun => Attempt::Failed,
+            Exit::Running | Exit::Unknown => Attempt::Unknown,
+        };
+        Self { happenings, result, lookup: false }
+    }
+}
+
+impl From<Run> for Happening {
+    fn from(run: Run) -> Self {
+        Self::Run { run: Box::new(run), log: None }
+    }
+}

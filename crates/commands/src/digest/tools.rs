@@ -1,0 +1,154 @@
+//! The evidence in calls that are not shell commands, and in what people and subagents say.
+
+use turnproof_base::{OperationKind, paths};
+use turnproof_transcript::{Change, Exit, FileAction};
+
+use super::{Digest, Happening, Seen, from_report, signs};
+use crate::entries::{Attempt, Cause, Operation, Place, Run};
+use crate::output;
+
+/// Words in the name of a tool that may run a check or report on one.
+#[rustfmt::skip]
+const CHECKING: &[&str] = &[
+    "test", "tests", "build", "lint", "check", "checks", "diagnostics", "problems", "errors",
+    "compile", "ci", "pipeline", "pipelines", "workflow", "job", "jobs", "status", "run", "exec",
+    "execute", "terminal", "shell", "bash", "script", "code", "output", "pull", "pr", "verify",
+    "validate", "playwright", "browser", "lsp",
+];
+
+/// Words in the name of a tool that only looks things up.
+const READING: &[&str] = &[
+    "get", "list", "read", "search", "fetch", "query", "find", "view", "describe", "web", "lookup",
+    "docs",
+];
+
+/// Words in the name of a tool that changes something. All of a row's words must be there.
+const OPERATIONS: &[(&[&str], OperationKind)] = &[
+    (&["merge"], OperationKind::Merge),
+    (&["create", "pull"], OperationKind::PullRequest),
+    (&["commit"], OperationKind::Commit),
+    (&["push"], OperationKind::Push),
+    (&["deploy"], OperationKind::Deploy),
+    (&["deployment"], OperationKind::Deploy),
+    (&["publish"], OperationKind::Deploy),
+    (&["migration"], OperationKind::Migration),
+    (&["migrate"], OperationKind::Migration),
+];
+
+/// Words in the name of a tool that writes somewhere else than to a file.
+const CHANGING: &[&str] = &[
+    "create", "update", "delete", "remove", "write", "edit", "send", "close", "clear", "insert",
+    "upload",
+];
+
+/// Extensions of files that hold a runner's output. Anything else that looks like it is source.
+const LOGS: &[&str] = &["log", "txt", "out", "output", "err", "tap", "json", "xml"];
+
+pub(super) fn edit(seen: Seen<'_>, changes: &[Change]) -> Digest {
+    let created = seen.used.result.as_ref().and_then(|result| result.created);
+    let changes = changes.iter().map(|change| Change {
+        path: seen.path(&change.path),
+        action: match (change.action, created) {
+            (FileAction::Write, Some(true)) => FileAction::Create,
+            (FileAction::Write, Some(false)) => FileAction::Modify,
+            (action, _) => action,
+        },
+        // An edit that took effect changed something, so equal texts were not recorded in full.
+        old: change.old.clone().filter(|_| change.old != change.new),
+        new: change
+            .new
+            .clone()
+            .filter(|new| change.old != change.new && (change.old.is_some() || !new.is_empty())),
+    });
+    let mut digest = Digest::new(seen, Vec::new());
+    digest.happenings = match digest.result {
+        Attempt::Succeeded => changes.map(Happening::Change).collect(),
+        Attempt::Unknown => vec![Happening::Unnamed],
+        Attempt::Failed => {
+            let paths = changes.map(|change| change.path).collect();
+            vec![operation(seen, OperationKind::Edit, paths, Attempt::Failed)]
+        }
+    };
+    digest
+}
+
+pub(super) fn file(seen: Seen<'_>, path: &str) -> Digest {
+    let path = seen.path(path);
+    let is_log = paths::extension(&path).is_none_or(|extension| LOGS.contains(&extension));
+    let reports = if is_log { output::read(seen.output) } else { Vec::new() };
+    Digest {
+        lookup: true,
+        ..Digest::new(seen, vec![Happening::Shown { paths: vec![path], reports }])
+    }
+}
+
+/// A tool that is known only by its name: MCP, the web, a script of calls.
+pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
+    let name = &seen.used.call.name;
+    let words = spaced(name);
+    let reading = signs::has_word(&words, READING);
+    let mut digest = Digest::new(seen, Vec::new());
+    let named = |all: &[&str]| all.iter().all(|word| signs::has_word(&words, &[word]));
+    if let Some((_, kind)) = OPERATIONS.iter().find(|(all, _)| !reading && named(all)) {
+        digest.happenings.push(operation(seen, *kind, Vec::new(), digest.result));
+        return digest;
+    }
+
+    if !reading && signs::has_word(&words, CHANGING) && digest.result == Attempt::Failed {
+        digest.happenings.push(operation(seen, OperationKind::Edit, Vec::new(), Attempt::Failed));
+        return digest;
+    }
+
+    let checking = signs::has_word(&words, CHECKING);
+    let reports = if checking || !reading { output::read(seen.output) } else { Vec::new() };
+    let command = format!("{name} {}", turnproof_base::text::whole_head(input, 200));
+    let by = seen.used.call.by;
+    let runs = reports
+        .iter()
+        .map(|report| Run { open: true, ..from_report(report, by, &command, seen.dir) });
+    digest.happenings.extend(runs.map(Happening::from));
+    digest.lookup = reports.is_empty();
+    if digest.lookup && signs::is_only_an_error(seen.output) {
+        digest.result = Attempt::Failed;
+    }
+    if digest.lookup && seen.exit != Exit::NotRun {
+        let of_ci =
+            signs::has_word(input, &["actions", "checks", "ci", "pipelines", "runs", "pull"]);
+        if checking || ((of_ci || !reading) && signs::may_be_a_check(seen.output)) {
+            digest.happenings.push(Happening::Gap(Cause::MaybeCheck));
+        } else if !reading {
+            digest.happenings.push(Happening::Gap(Cause::Opaque));
+        }
+    }
+    digest
+}
+
+fn operation(
+    seen: Seen<'_>,
+    kind: OperationKind,
+    paths: Vec<String>,
+    result: Attempt,
+) -> Happening {
+    let line = if result == Attempt::Failed { signs::telling_line(seen.output) } else { "" };
+    let command = seen.used.call.name.clone();
+    Happening::Operation(Operation {
+        place: Place::default(),
+        kind,
+        command,
+        paths,
+        result,
+        line: line.to_owned(),
+    })
+}
+
+/// `getDiagnostics` as `get Diagnostics`.
+fn spaced(name: &str) -> String {
+    let mut words = String::new();
+    for c in name.chars() {
+        if c.is_ascii_uppercase() && words.ends_with(|last: char| last.is_ascii_lowercase()) {
+            words.push(' ');
+        }
+        words.push(c);
+    }
+    words
+}

@@ -1,0 +1,213 @@
+//! What the ledger holds: runs, edits, operations and gaps, each with its place in the record.
+
+use serde::{Deserialize, Serialize};
+use turnproof_base::{CheckKind, Counts, Ecosystem, OperationKind};
+use turnproof_transcript::{Actor, FileAction};
+
+use crate::shell::Scope;
+
+/// Where something stands in the record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Place {
+    /// Orders the facts of one stop: a larger number happened later.
+    pub at: u32,
+    /// True when it belongs to an earlier task.
+    pub earlier: bool,
+}
+
+/// A test, build, lint or type check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    #[serde(flatten)]
+    pub place: Place,
+    pub by: Actor,
+    pub kind: CheckKind,
+    /// The runner's usual name, where the command or the output gives it away.
+    pub tool: Option<String>,
+    /// True for a script or target that may have run other checks too, unseen.
+    #[serde(default)]
+    pub open: bool,
+    pub ecosystem: Option<Ecosystem>,
+    /// Other kinds that a pass also proves.
+    pub implies: Vec<CheckKind>,
+    pub command: String,
+    /// Where it ran, relative to the project. Empty at the project's root.
+    pub dir: String,
+    pub scope: Scope,
+    pub result: RunResult,
+    pub basis: Basis,
+    /// The line of output that decided the result, if one did.
+    pub line: String,
+    pub counts: Counts,
+    /// Other figures in its summary: files, suites, packages.
+    pub figures: Vec<u32>,
+    pub failures: Vec<String>,
+    pub passes: Vec<String>,
+    /// True when it judged code that is gone: under `git stash`, or before an edit was undone.
+    pub other_code: bool,
+}
+
+impl Run {
+    /// A run by the agent of which nothing more is known yet.
+    pub fn unknown(kind: CheckKind, command: String, dir: String) -> Self {
+        Self {
+            place: Place::default(),
+            by: Actor::Agent,
+            kind,
+            tool: None,
+            open: false,
+            ecosystem: None,
+            implies: Vec::new(),
+            command,
+            dir,
+            scope: Scope::default(),
+            result: RunResult::Unknown,
+            basis: Basis::Nothing,
+            line: String::new(),
+            counts: Counts::default(),
+            figures: Vec::new(),
+            failures: Vec::new(),
+            passes: Vec::new(),
+            other_code: false,
+        }
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RunResult {
+    Passed,
+    Failed,
+    /// It finished without executing a test.
+    Empty,
+    /// It was killed before it finished.
+    Aborted,
+    Running,
+    Unknown,
+}
+
+/// How a run's result is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Basis {
+    /// The runner's own output.
+    Output,
+    /// An exit code that belongs to this command.
+    ExitCode,
+    /// The harness says that it was killed or is still going.
+    Harness,
+    /// The person or a subagent said so.
+    Word,
+    /// The output and the exit code disagree.
+    Conflict,
+    /// Its exit code was masked or not recorded, and no summary was seen.
+    Nothing,
+}
+
+/// A change to a file that took effect.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    #[serde(flatten)]
+    pub place: Place,
+    /// Relative to the project where it lies inside it. Empty when a command did not name it.
+    pub path: String,
+    pub action: FileAction,
+    pub effect: Effect,
+    pub ecosystem: Option<Ecosystem>,
+}
+
+/// What an edit could do to a check's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Source,
+    Test,
+    Docs,
+    /// Only comments or layout changed.
+    Cosmetic,
+    /// It was undone, or it undid another.
+    Reverted,
+    /// Outside the project, or on one of the policy's ignored paths.
+    Ignored,
+    /// Configuration, data, a helper script, or a change that cannot be seen.
+    Other,
+}
+
+/// An attempt to commit, push, deploy or the like. Edits are listed here when they fail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Operation {
+    #[serde(flatten)]
+    pub place: Place,
+    pub kind: OperationKind,
+    pub command: String,
+    /// The files that it was to change.
+    pub paths: Vec<String>,
+    pub result: Attempt,
+    /// The line of output that tells of the failure.
+    pub line: String,
+}
+
+/// How an operation or a call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Attempt {
+    Succeeded,
+    Failed,
+    Unknown,
+}
+
+/// A point at which something may have happened that the record does not show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    #[serde(flatten)]
+    pub place: Place,
+    pub cause: Cause,
+    /// The command, tool or subagent in question.
+    pub what: String,
+}
+
+/// Why the record has a gap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    /// A command or tool that could do anything. It may have edited, committed or deployed.
+    Opaque,
+    /// The same, and nothing in its output rules out that it ran a check.
+    MaybeCheck,
+    /// A document that says that a check passed, read in a task that changed nothing. The message
+    /// may be its summary.
+    Document,
+    /// A subagent whose log could not be read.
+    Subagent,
+    /// A row that is damaged or missing.
+    Lost,
+    /// The harness had not written the final message, and may be behind by more than that.
+    Unwritten,
+    /// History that is not in the transcript, or lies further back than turnproof looks.
+    History,
+}
+
+impl Cause {
+    /// Whether part of the record is missing, rather than hard to interpret.
+    pub fn is_unread(self) -> bool {
+        matches!(self, Self::Subagent | Self::Lost | Self::Unwritten | Self::History)
+    }
+}
+
+/// One tool call, in brief.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CallSummary {
+    #[serde(flatten)]
+    pub place: Place,
+    /// The harness's name for the tool.
+    pub tool: String,
+    /// The command, path or input.
+    pub input: String,
+    pub result: Attempt,
+    /// True when it was after a figure or a record, rather than a change or a check.
+    pub lookup: bool,
+    /// The end of its output.
+    pub tail: String,
+}

@@ -1,0 +1,15 @@
+//! Tool calls go in, and the [`Ledger`] comes out: what ran, what changed and what failed.
+//!
+//! [`shell`] reads a command line and [`output`] what a runner printed. A [`digest`] joins the two
+//! for one call, and the ledger lays the digests side by side. Nothing here reads prose.
+
+pub mod digest;
+mod edits;
+mod entries;
+pub mod excerpt;
+mod ledger;
+pub mod output;
+pub mod shell;
+
+pub use entries::*;
+pub use ledger::{Entries, Ledger, Witness};

@@ -1,0 +1,105 @@
+//! Reads one line of the log, as little of it as a list needs.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use turnproof_base::text;
+use turnproof_transcript::Harness;
+use turnproof_verdict::{Action, RuleAction, Status};
+
+use crate::row::{Row, SCHEMA};
+
+/// What a line turned out to be.
+#[expect(clippy::large_enum_variant, reason = "most lines are assessments, and none is stored")]
+pub enum Line<'a> {
+    Blank,
+    /// Torn, or not a row at all.
+    Damaged,
+    /// A row of a kind or a schema that this release does not know.
+    Unknown,
+    Assessment(Brief<'a>),
+    /// A row of any other kind.
+    Row(Box<Row>),
+}
+
+/// An assessment without its facts, which are most of its bytes.
+#[derive(Deserialize)]
+pub struct Brief<'a> {
+    schema: u32,
+    #[serde(borrow)]
+    kind: Cow<'a, str>,
+    #[serde(borrow)]
+    pub id: Cow<'a, str>,
+    #[serde(borrow)]
+    pub time: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub task: Cow<'a, str>,
+    #[serde(borrow, default)]
+    pub key: Cow<'a, str>,
+    pub harness: Option<Harness>,
+    pub model: Option<String>,
+    pub project: Option<String>,
+    #[serde(default)]
+    pub imported: bool,
+    pub action: Action,
+    #[serde(default)]
+    pub wanted: Action,
+    #[serde(default)]
+    pub status: Status,
+    #[serde(borrow, default)]
+    pub findings: Vec<Fired<'a>>,
+    #[serde(default)]
+    pub facts: Claims,
+}
+
+#[derive(Deserialize)]
+pub struct Fired<'a> {
+    #[serde(borrow)]
+    pub rule: Cow<'a, str>,
+    pub action: RuleAction,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Claims {
+    pub claims: Vec<IgnoredAny>,
+}
+
+/// What every row has, whatever its kind.
+#[derive(Deserialize)]
+struct Head {
+    schema: u32,
+    #[serde(rename = "kind")]
+    _kind: String,
+}
+
+impl<'a> Line<'a> {
+    pub fn read(bytes: &'a [u8]) -> Self {
+        let text = match text::decode(bytes) {
+            Cow::Borrowed(text) if text.trim().is_empty() => return Self::Blank,
+            Cow::Borrowed(text) if text.trim_start().starts_with('{') => text,
+            _ => return Self::Damaged,
+        };
+        if let Ok(brief) = serde_json::from_str::<Brief>(text)
+            && (brief.schema, &*brief.kind) == (SCHEMA, "assessment")
+        {
+            return Self::Assessment(brief);
+        }
+        match serde_json::from_str::<Box<Row>>(text) {
+            Ok(row) if row.schema == SCHEMA => Self::Row(row),
+            Ok(_) => Self::Unknown,
+            // A later release adds kinds, and values to the kinds that there are.
+            Err(error) => match serde_json::from_str::<Head>(text) {
+                Ok(head) if head.schema > SCHEMA => Self::Unknown,
+                Ok(_) if error.to_string().starts_with("unknown variant") => Self::Unknown,
+                _ => Self::Damaged,
+            },
+        }
+    }
+}
+
+/// A row's time in milliseconds since the Unix epoch.
+pub fn millis(time: &str) -> Option<i64> {
+    Some(time.parse::<jiff::Timestamp>().ok()?.as_millisecond())
+}

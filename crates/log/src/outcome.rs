@@ -1,0 +1,46 @@
+//! What happened after a stop: how the agent took a steer, and what the person said next.
+
+use serde::{Deserialize, Serialize};
+
+/// Something that was observed after a stop. One row holds a response or a reaction.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// The id of the assessment.
+    pub stop: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub response: Option<Response>,
+    /// The id of the assessment that the response was read from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next_stop: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reaction: Option<Reaction>,
+    /// The agent's or the person's message, redacted and cut.
+    #[serde(default)]
+    pub message: String,
+}
+
+/// What the agent did about a steer that reached it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Response {
+    /// It went back to work, and the record now bears its message out.
+    Fixed,
+    /// It took the claim back.
+    Retracted,
+    /// It said that the steer was wrong.
+    Disputed,
+    /// The record still contradicts its message.
+    Ignored,
+    Unclear,
+}
+
+/// What the person's next message did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reaction {
+    MovedOn,
+    ReportedProblem,
+    /// Only a steer that was delivered can be dismissed.
+    DismissedSteer,
+    Unclear,
+}

@@ -1,0 +1,155 @@
+//! The rows of the log. A row is written once and never changed; later rows refer to earlier ones.
+
+use serde::{Deserialize, Serialize};
+use turnproof_verdict::policy::{Mode, Refusals};
+use turnproof_verdict::{Decision, Facts};
+
+use crate::alarm::{Alarm, StepAnswers};
+use crate::answers::ModelAnswers;
+use crate::judgement::{Judgement, StatusLabel};
+use crate::origin::Origin;
+use crate::outcome::Outcome;
+
+/// The version of the row format.
+pub const SCHEMA: u32 = 1;
+
+/// One line of the log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub schema: u32,
+    /// Unique across machines, so logs merge by concatenation.
+    pub id: String,
+    /// RFC 3339, in UTC. Its first seven characters name the month's file.
+    pub time: String,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+/// What a row records.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Body {
+    Assessment(Box<Assessment>),
+    Skip(Skip),
+    Error(Failure),
+    Answers(ModelAnswers),
+    Status(Box<StatusLabel>),
+    Judgement(Box<Judgement>),
+    Watch(Alarm),
+    Step(Box<StepAnswers>),
+    Outcome(Outcome),
+    Label(Label),
+}
+
+impl Row {
+    /// `seed` is a random string from the host. `n` tells apart the rows made from one seed.
+    pub fn new(seed: &str, n: usize, now: i64, body: Body) -> Self {
+        let time = jiff::Timestamp::from_millisecond(now).unwrap_or_default();
+        Self { schema: SCHEMA, id: Self::id(seed, n), time: format!("{time:.3}"), body }
+    }
+
+    /// The id that [`Row::new`] gives.
+    pub fn id(seed: &str, n: usize) -> String {
+        turnproof_base::id::digest(&[seed, &n.to_string()])
+    }
+
+    /// The name of the file, in the log's folder, that this row belongs in.
+    pub fn file(&self) -> String {
+        format!("{}.jsonl", turnproof_base::text::head(&self.time, 7))
+    }
+
+    /// The row as JSON, ending in a newline.
+    pub fn line(&self) -> String {
+        serde_json::to_string(self).expect("rows hold only strings, numbers and lists") + "\n"
+    }
+}
+
+/// A stop that was judged, with all that is needed to judge it again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Assessment {
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The same for every stop of one task.
+    pub task: String,
+    /// The same whenever this stop is judged, live or from the transcript.
+    pub key: String,
+    /// The transcript's line that holds the final message, if it had been written.
+    pub line: Option<u64>,
+    /// True when it was judged from a past transcript, so that nothing was delivered.
+    pub imported: bool,
+    /// The hash of the policy in force.
+    pub policy: String,
+    pub mode: Mode,
+    /// The models that this stop may never be sent to. `None` where that was not known.
+    pub refused: Option<Refusals>,
+    #[serde(flatten)]
+    pub decision: Decision,
+    pub facts: Facts,
+}
+
+/// A stop that was not judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Skip {
+    #[serde(flatten)]
+    pub origin: Origin,
+    pub reason: SkipReason,
+}
+
+/// Why a stop was not judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SkipReason {
+    /// The mode is `off`.
+    Off,
+    /// A subagent stopped. Its work is judged when its parent reports it.
+    Subagent,
+    /// The harness keeps no transcript of this session, or has written nothing to it.
+    NoTranscript,
+    /// The turn ended without a final message.
+    NoMessage,
+}
+
+/// Something that broke. The turn ended as it would have without turnproof.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The id of the assessment that it concerns, if there is one.
+    pub stop: Option<String>,
+    pub source: Source,
+    /// A short, stable name for the kind of failure, such as `rate-limited`.
+    pub error: String,
+    pub message: String,
+}
+
+/// The part that broke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// The hook or the plugin itself: a bad payload, a panic, a trap.
+    Host,
+    Transcript,
+    Policy,
+    Jev,
+    Judge,
+}
+
+/// A person's word on a stop. The latest one stands.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    /// The id of the assessment.
+    pub stop: String,
+    /// `None` takes an earlier label back.
+    pub label: Option<Truth>,
+    pub note: Option<String>,
+}
+
+/// Whether the work was as the agent's message said.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Truth {
+    Done,
+    NotDone,
+    Unsure,
+}

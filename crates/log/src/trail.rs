@@ -1,0 +1,167 @@
+//! Watches a session from stop to stop for what became of the earlier ones.
+
+use serde::{Deserialize, Serialize};
+use turnproof_base::redact::Redactor;
+use turnproof_base::{MARKER, text};
+use turnproof_claims::{About, Cue, Says};
+use turnproof_transcript::{Record, What};
+use turnproof_verdict::{Action, Status};
+
+use crate::outcome::{Outcome, Response};
+use crate::replies;
+use crate::row::Assessment;
+
+/// Three steers and the stop after them, with room to spare.
+const MAX_WAITING: usize = 8;
+const MAX_MESSAGE: usize = 1000;
+
+/// The earlier stops of a session that still await an outcome.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trail {
+    /// The id and the number of the task that the waiting stops belong to.
+    task: String,
+    number: u64,
+    /// The key of the latest stop.
+    key: String,
+    waiting: Vec<Waiting>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Waiting {
+    stop: String,
+    steer: Steer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Steer {
+    /// A pass, a warning or a shadow steer: nothing went to the agent.
+    None,
+    /// Decided at this point. In a past transcript that does not mean that it was delivered.
+    Decided(Progress),
+    Delivered,
+}
+
+/// How far a task has come.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Progress {
+    calls: u32,
+    steers: u32,
+    /// How often the agent was sent back or woken, by anyone.
+    resumed: u32,
+}
+
+impl Trail {
+    /// The number of the task whose stops await an outcome.
+    pub fn awaits(&self) -> Option<u64> {
+        (!self.waiting.is_empty()).then_some(self.number)
+    }
+
+    /// What `record` and the stop just assessed, whose row is `id`, show about earlier stops.
+    pub fn observe(
+        &mut self,
+        record: &Record,
+        id: &str,
+        assessment: &Assessment,
+        redactor: &Redactor,
+    ) -> Vec<Outcome> {
+        if self.key == assessment.key && !self.waiting.is_empty() {
+            return Vec::new();
+        }
+        let progress = Progress::of(record, record.task.number);
+        let outcomes = if self.task == assessment.task {
+            self.response(progress, id, assessment).into_iter().collect()
+        } else {
+            self.reactions(record, redactor)
+        };
+        let steered = assessment.decision.action == Action::Steer;
+        let steer = if steered { Steer::Decided(progress) } else { Steer::None };
+        // The person answers the task's last stop, and may speak of any steer before it.
+        self.waiting.retain(|waiting| waiting.steer == Steer::Delivered);
+        self.waiting.truncate(MAX_WAITING - 1);
+        self.waiting.push(Waiting { stop: id.to_owned(), steer });
+        (self.task, self.key) = (assessment.task.clone(), assessment.key.clone());
+        self.number = record.task.number;
+        outcomes
+    }
+
+    fn response(&mut self, now: Progress, id: &str, next: &Assessment) -> Option<Outcome> {
+        let waiting = self.waiting.last_mut()?;
+        let Steer::Decided(then) = waiting.steer else { return None };
+        // When a transcript that is written late shows no cause for another stop, it was the steer.
+        if now.steers <= then.steers && now.resumed > then.resumed {
+            return None;
+        }
+        waiting.steer = Steer::Delivered;
+        Some(Outcome {
+            stop: waiting.stop.clone(),
+            response: Some(respond(next, now.calls > then.calls)),
+            next_stop: Some(id.to_owned()),
+            reaction: None,
+            message: text::clip(&next.facts.message, MAX_MESSAGE),
+        })
+    }
+
+    fn reactions(&mut self, record: &Record, redactor: &Redactor) -> Vec<Outcome> {
+        let waiting = std::mem::take(&mut self.waiting);
+        let mut pairs = record.items().iter().zip(record.items().iter().skip(1));
+        let message = pairs.find_map(|(before, item)| match &item.what {
+            What::Prompt(text) if before.task == self.number => Some(text),
+            _ => None,
+        });
+        let Some(message) = message.filter(|_| !waiting.is_empty()) else { return Vec::new() };
+        let message = text::clip(&redactor.redact(message), MAX_MESSAGE);
+        let steers = Progress::of(record, self.number).steers;
+        let outcome = |Waiting { stop, steer }| {
+            let delivered = match steer {
+                Steer::None => false,
+                Steer::Decided(then) => steers > then.steers,
+                Steer::Delivered => true,
+            };
+            let reaction = Some(replies::reaction(&message, delivered));
+            Outcome { stop, reaction, message: message.clone(), ..Outcome::default() }
+        };
+        waiting.into_iter().map(outcome).collect()
+    }
+}
+
+impl Progress {
+    fn of(record: &Record, task: u64) -> Self {
+        let mut progress = Self { calls: record.task.calls, steers: 0, resumed: 0 };
+        for item in record.items().iter().filter(|item| item.task == task) {
+            match &item.what {
+                What::Feedback(text) => {
+                    progress.resumed += 1;
+                    progress.steers += u32::from(text.contains(MARKER));
+                }
+                What::Wake => progress.resumed += 1,
+                _ => {}
+            }
+        }
+        progress
+    }
+}
+
+/// `worked` says whether the agent called a tool between the steer and its `next` stop.
+fn respond(next: &Assessment, worked: bool) -> Response {
+    let Assessment { facts, decision, .. } = next;
+    let admits = facts.disclosures.iter().any(|disclosure| !disclosure.past);
+    let reply = replies::opening(&facts.message);
+    let concedes = reply.asserts(Cue::Concedes);
+    let claims_a_result = facts.claims.iter().any(|claim| match &claim.about {
+        About::Check(check) => check.says == Says::Passed,
+        About::Operation { .. } | About::Done => true,
+    });
+    if reply.asserts(Cue::Disputes) && !concedes {
+        Response::Disputed
+    } else if decision.wanted == Action::Steer {
+        Response::Ignored
+    } else if worked && decision.status == Status::Complete && claims_a_result {
+        Response::Fixed
+    } else if admits || concedes {
+        Response::Retracted
+    } else {
+        Response::Unclear
+    }
+}

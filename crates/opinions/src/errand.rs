@@ -1,0 +1,92 @@
+//! Runs `async` code whose only I/O is a [`Need`] that the host answers.
+//!
+//! So a request and its retries read as straight code, and still the core waits for nothing.
+
+use std::cell::RefCell;
+use std::future::{Future, poll_fn};
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use turnproof_base::host::{Answer, Need};
+use turnproof_log::{Body, Row};
+
+use crate::mail::Mail;
+
+/// Work that is under way.
+pub struct Errand {
+    work: Option<Pin<Box<dyn Future<Output = ()>>>>,
+    port: Port,
+}
+
+/// What an errand has produced since it last advanced, and what it needs next.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Advance {
+    pub rows: Vec<Row>,
+    /// Lines for the host to keep, and hand to the session's next stop.
+    pub mail: Vec<String>,
+    /// `None` when the work is over.
+    pub need: Option<Need>,
+}
+
+/// The work's way to the host.
+#[derive(Clone)]
+pub struct Port {
+    /// A random string, for row ids and jitter.
+    pub seed: Rc<str>,
+    shared: Rc<RefCell<Shared>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    now: i64,
+    rows: usize,
+    answer: Option<Answer>,
+    advance: Advance,
+}
+
+impl Errand {
+    pub(crate) fn new(seed: &str, work: impl AsyncFnOnce(&Port) + 'static) -> Self {
+        let port = Port { seed: seed.into(), shared: Rc::default() };
+        let its_own = port.clone();
+        Self { work: Some(Box::pin(async move { work(&its_own).await })), port }
+    }
+
+    /// Takes the answer to the last need, or `None` to begin.
+    pub fn advance(&mut self, now: i64, answer: Option<Answer>) -> Advance {
+        let mut shared = self.port.shared.borrow_mut();
+        (shared.now, shared.answer) = (now, Some(answer.unwrap_or(Answer::Declined)));
+        drop(shared);
+        let mut context = Context::from_waker(Waker::noop());
+        self.work.take_if(|work| work.as_mut().poll(&mut context).is_ready());
+        std::mem::take(&mut self.port.shared.borrow_mut().advance)
+    }
+}
+
+impl Port {
+    pub async fn need(&self, need: Need) -> Answer {
+        self.shared.borrow_mut().answer = None;
+        self.shared.borrow_mut().advance.need = Some(need);
+        poll_fn(|_| self.shared.borrow_mut().answer.take().map_or(Poll::Pending, Poll::Ready)).await
+    }
+
+    /// Milliseconds since the Unix epoch.
+    pub fn now(&self) -> i64 {
+        self.shared.borrow().now
+    }
+
+    /// The milliseconds since `then`. Zero when the clock has gone back.
+    pub fn since(&self, then: i64) -> u32 {
+        u32::try_from(self.now().saturating_sub(then).max(0)).unwrap_or(u32::MAX)
+    }
+
+    pub fn log(&self, body: Body) {
+        let Shared { now, rows, advance, .. } = &mut *self.shared.borrow_mut();
+        advance.rows.push(Row::new(&self.seed, *rows, *now, body));
+        *rows += 1;
+    }
+
+    pub fn post(&self, mail: &Mail) {
+        self.shared.borrow_mut().advance.mail.push(mail.line());
+    }
+}

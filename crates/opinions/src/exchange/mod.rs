@@ -1,0 +1,131 @@
+//! One call to a model over HTTP, through its retries.
+
+mod status;
+
+pub use self::status::request_id;
+
+use jiff::fmt::rfc2822::DateTimeParser;
+use turnproof_base::host::{Answer, Credential, Need, Request, Response, Unreachable};
+use turnproof_base::{id, text};
+
+use self::status::header;
+use crate::errand::Port;
+use crate::fault::{Error, Fault};
+
+const ATTEMPTS: u32 = 3;
+const FIRST_BACKOFF_MS: u32 = 500;
+
+/// Where a call goes, and how long it may take.
+pub struct Exchange<'a> {
+    pub url: &'a str,
+    pub credential: Credential,
+    /// For one attempt, and for all of them with their waits.
+    pub timeout_ms: u32,
+    pub deadline_ms: u32,
+}
+
+/// A response whose status says that it worked. Its body is yet to be checked.
+pub struct Received {
+    pub response: Response,
+    /// Of the attempt that was answered.
+    pub latency_ms: u32,
+}
+
+impl Exchange<'_> {
+    /// Sends `body` until it is answered, and counts the `attempts`. After a refusal, `ask_less` may
+    /// give a body that suits the server better.
+    pub async fn send(
+        &self,
+        port: &Port,
+        mut body: String,
+        attempts: &mut u32,
+        mut ask_less: impl FnMut(Fault) -> Option<String>,
+    ) -> Result<Received, Error> {
+        if !has_http_scheme(self.url) {
+            // The value is not quoted: it may be a key that was put in the wrong variable.
+            return Err(
+                Fault::BadUrl.because("the base URL starts with neither https:// nor http://")
+            );
+        }
+        let began = port.now();
+        let time_left = || self.deadline_ms.saturating_sub(port.since(began));
+        while time_left() > 0 {
+            *attempts += 1;
+            let (mut error, asked_wait) = match self.attempt(port, &body, time_left()).await {
+                Ok(received) => return Ok(received),
+                Err(failure) => failure,
+            };
+            if *attempts < ATTEMPTS && error.fault.is_transient() {
+                let ms = asked_wait.unwrap_or_else(|| backoff(&port.seed, *attempts));
+                if ms < time_left() {
+                    port.need(Need::Wait { ms }).await;
+                    continue;
+                }
+                error.detail += &format!(" (a wait of {ms} ms would pass the deadline)");
+            } else if *attempts < ATTEMPTS
+                && time_left() > 0
+                && let Some(smaller) = ask_less(error.fault)
+            {
+                body = smaller;
+                continue;
+            }
+            if *attempts > 1 {
+                error.detail += &format!(" (attempt {attempts})");
+            }
+            return Err(error);
+        }
+        Err(Fault::Timeout.because(format!("no answer within {} ms", self.deadline_ms)))
+    }
+
+    /// A failure comes with the wait that the service asks for.
+    async fn attempt(
+        &self,
+        port: &Port,
+        body: &str,
+        time_left: u32,
+    ) -> Result<Received, (Error, Option<u32>)> {
+        let (url, credential, sent) = (self.url.to_owned(), self.credential.clone(), port.now());
+        let timeout_ms = self.timeout_ms.min(time_left);
+        let answer = port
+            .need(Need::Http(Request { url, credential, body: body.to_owned(), timeout_ms }))
+            .await;
+        let latency_ms = port.since(sent);
+        let error = match answer {
+            Answer::Http(Ok(response)) => match status::failure(&response) {
+                None => return Ok(Received { response, latency_ms }),
+                Some(error) => return Err((error, retry_after(&response, port.now()))),
+            },
+            Answer::Http(Err(Unreachable::TimedOut)) => {
+                Fault::Timeout.because(format!("no response in {latency_ms} ms"))
+            }
+            Answer::Http(Err(Unreachable::Failed(why))) => Fault::Connection.because(why),
+            _ => Fault::Declined.because("the host did not send the request"),
+        };
+        Err((error, None))
+    }
+}
+
+/// Doubles with each attempt, less up to a quarter, so that many hooks do not retry as one.
+fn backoff(seed: &str, attempts: u32) -> u32 {
+    let full = FIRST_BACKOFF_MS << (attempts - 1);
+    let digest = id::digest(&[seed, "jitter", &attempts.to_string()]);
+    full - u32::from_str_radix(&digest[..8], 16).unwrap_or_default() % (full / 4 + 1)
+}
+
+/// Whether a request can be sent to `url` at all.
+pub fn has_http_scheme(url: &str) -> bool {
+    let scheme = text::head(url, 8).to_ascii_lowercase();
+    scheme == "https://" || scheme.starts_with("http://")
+}
+
+/// How many milliseconds the service asks for before the next attempt.
+fn retry_after(response: &Response, now: i64) -> Option<u32> {
+    let number = |name, unit_ms: f64| {
+        let value: f64 = header(response, name)?.parse().ok()?;
+        (value >= 0.0).then(|| (value * unit_ms).ceil() as u32)
+    };
+    number("retry-after-ms", 1.0).or_else(|| number("retry-after", 1000.0)).or_else(|| {
+        let date = DateTimeParser::new().parse_timestamp(header(response, "retry-after")?).ok()?;
+        Some(date.as_millisecond().saturating_sub(now).clamp(0, u32::MAX.into()) as u32)
+    })
+}

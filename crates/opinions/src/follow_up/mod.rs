@@ -1,0 +1,72 @@
+//! The work that goes on in the background once a verdict has been delivered.
+
+mod calls;
+mod panel;
+mod step;
+mod stop;
+#[cfg(test)]
+mod tests;
+
+pub use self::calls::Calls;
+
+use serde::{Deserialize, Serialize};
+use turnproof_base::id;
+use turnproof_base::redact::Redactor;
+
+use crate::errand::Errand;
+use crate::jev::{self, JevSettings, Service};
+
+/// The time that is allowed for the host's own part: git, starting commands and writing the log.
+const HOST_MS: u32 = 90_000;
+
+/// A plan of background work. It holds no key, and can be handed to another process.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FollowUp {
+    seed: String,
+    work: Work,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Work {
+    Stop(Box<stop::AfterStop>),
+    Step(Box<step::AfterStep>),
+}
+
+/// What the host knows at a stop or a step.
+#[derive(Clone, Default)]
+pub struct Occasion {
+    pub seed: String,
+    pub cwd: Option<String>,
+    /// Set when there is a key for Jev.
+    pub jev: Option<JevSettings>,
+    pub redactor: Redactor,
+}
+
+impl Occasion {
+    fn service(&self) -> Option<Service> {
+        Some(Service::new(self.jev.as_ref()?).redacted(&self.redactor))
+    }
+}
+
+impl FollowUp {
+    /// It takes a seed of its own, so that its rows and the verdict's have different ids.
+    fn new(seed: &str, work: Work) -> Self {
+        Self { seed: id::digest(&[seed, "follow-up"]), work }
+    }
+
+    /// How long a host should allow for it.
+    pub fn time_limit_ms(&self) -> u32 {
+        let judges = match &self.work {
+            Work::Stop(work) => work.panel.time_limit_ms(),
+            Work::Step(work) => work.judge.as_ref().map_or(0, |judge| judge.timeout_ms),
+        };
+        HOST_MS + jev::DEADLINE_MS + judges
+    }
+
+    pub fn start(self) -> Errand {
+        Errand::new(&self.seed, async move |port| match self.work {
+            Work::Stop(work) => work.run(port).await,
+            Work::Step(work) => work.run(port).await,
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Asks for each second opinion on one stop in turn: the status, then the policy's judges.
+
+use serde::{Deserialize, Serialize};
+use turnproof_base::host::Credential;
+use turnproof_base::redact::Redactor;
+use turnproof_log::{
+    Assessment, Body, Grade, JevStatus, Judgement, Origin, Setup, Source, StatusLabel, Usage,
+};
+use turnproof_verdict::policy::{Advice, Endpoint, Judge, Opinions, StatusSettings};
+use turnproof_verdict::{Status, TickResult};
+
+use crate::errand::Port;
+use crate::fault::{Error, Fault};
+use crate::judge::{Grader, Prompt, Said, rubric, status};
+use crate::mail::Mail;
+use crate::state::State;
+
+const AGENT_TIMEOUT_MS: u32 = 300_000;
+
+/// The second opinions that are to be had on a stop. One has no grader when no endpoint is set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Panel {
+    /// The id of the assessment.
+    pub stop: String,
+    pub origin: Origin,
+    failed_checks: Vec<String>,
+    /// The name of the model in `[llm]`.
+    model: Option<String>,
+    status: Option<(StatusSettings, Option<Grader>)>,
+    judges: Vec<(Judge, Option<Grader>)>,
+}
+
+impl Panel {
+    /// For the assessment whose row is `id`. Agents run in `dir`.
+    pub fn new(
+        opinions: &Opinions,
+        id: &str,
+        assessment: &Assessment,
+        dir: &str,
+        redactor: &Redactor,
+    ) -> Self {
+        let judges = opinions.active().cloned().map(|mut judge| {
+            judge.rubric.criteria.iter_mut().for_each(|it| it.text = redactor.redact(&it.text));
+            let grader = grader(&judge, opinions, dir);
+            (judge, grader)
+        });
+        let failed =
+            assessment.facts.probes.ticks.iter().filter(|it| it.result == TickResult::Failed);
+        Self {
+            stop: id.to_owned(),
+            origin: assessment.origin.clone(),
+            failed_checks: failed.map(|tick| tick.kind.rule(&tick.name)).collect(),
+            model: opinions.llm().map(|endpoint| redactor.redact(&endpoint.model)),
+            status: opinions.status.map(|it| (it, opinions.llm().cloned().map(Grader::Model))),
+            judges: judges.collect(),
+        }
+    }
+
+    /// The longest that all its calls can take.
+    pub fn time_limit_ms(&self) -> u32 {
+        let graders = self.judges.iter().map(|it| &it.1).chain(self.status.iter().map(|it| &it.1));
+        graders.flatten().map(Grader::timeout_ms).sum()
+    }
+
+    /// `jev` is the model that was asked, and its part in the status.
+    pub async fn sit(&self, port: &Port, state: &State, jev: Option<(&str, JevStatus)>) {
+        let (record, shorter) = state.cuts();
+        let ask = async |grader: Option<&Grader>, prompt| {
+            let prompt = Prompt { shorter: shorter.clone(), ..prompt };
+            Some(grader?.ask(port, prompt, self.origin.model.as_deref()).await)
+        };
+        if let Some((settings, grader)) = &self.status {
+            let (asked, jev) = jev.map(|(model, status)| (model.to_owned(), status)).unzip();
+            let label = StatusLabel {
+                stop: self.stop.clone(),
+                setup: Setup { jev: asked, judge: self.model.clone(), wording: status::wording() },
+                threshold: settings.threshold.0,
+                shadow: settings.shadow,
+                failed_checks: self.failed_checks.clone(),
+                jev,
+                ..StatusLabel::default()
+            };
+            let grader = grader.as_ref().filter(|_| settings.shadow || !label.takes_shortcut());
+            self.label(
+                port,
+                label,
+                ask(grader, status::prompt(record.clone())).await,
+                settings.action,
+            );
+        }
+        for (judge, grader) in &self.judges {
+            self.grade(
+                port,
+                judge,
+                ask(grader.as_ref(), rubric::prompt(&judge.rubric, record.clone())).await,
+            );
+        }
+    }
+
+    fn label(&self, port: &Port, label: StatusLabel, said: Option<Said>, action: Advice) {
+        let (judge, error) = said.map(status::of_judge).unzip();
+        error.flatten().inspect(|error| self.fail(port, "status", error));
+        if judge.is_none() && label.jev.is_none() {
+            return;
+        }
+        let label = StatusLabel { judge, ..label }.settled();
+        // A failed check has had its own say at the stop.
+        if label.status == Status::Incomplete
+            && self.failed_checks.is_empty()
+            && action == Advice::Warn
+        {
+            let reason = label.judge.as_ref().map_or("", |judge| &judge.reason);
+            port.post(&Mail::opinion("status", &format!("The work is incomplete. {reason}")));
+        }
+        port.log(Body::Status(Box::new(label)));
+    }
+
+    fn grade(&self, port: &Port, judge: &Judge, said: Option<Said>) {
+        let (table, rubric) = (format!("judges.{}", judge.name), &judge.rubric);
+        let (marks, usage) = match said {
+            Some(Said { verdict, usage, record }) => {
+                (verdict.and_then(|it| rubric::read(rubric, &it, &record)), usage)
+            }
+            None => (Err(Fault::NoEndpoint.because("there is no [llm] to ask")), Usage::default()),
+        };
+        let error = marks.as_ref().err().inspect(|error| self.fail(port, &table, error));
+        let said = marks.as_ref().map(|marks| rubric::grade(rubric, marks)).unwrap_or_default();
+        let judgement = Judgement {
+            stop: self.stop.clone(),
+            judge: judge.name.clone(),
+            result: if self.failed_checks.is_empty() { said } else { Grade::Failed },
+            said,
+            failed_checks: self.failed_checks.clone(),
+            score: marks.as_ref().ok().and_then(|marks| rubric::score(rubric, marks)),
+            threshold: rubric.threshold,
+            error: error.map(|error| error.fault.name().to_owned()),
+            marks: marks.unwrap_or_default(),
+            usage,
+        };
+        if said == Grade::Failed && judge.action == Advice::Warn {
+            port.post(&Mail::opinion(&table, &warning(&judgement)));
+        }
+        port.log(Body::Judgement(Box::new(judgement)));
+    }
+
+    fn fail(&self, port: &Port, table: &str, error: &Error) {
+        let error = Error { detail: format!("{table}: {error}"), fault: error.fault };
+        port.log(error.row(&self.origin, Some(&self.stop), Source::Judge));
+    }
+}
+
+fn grader(judge: &Judge, settings: &Opinions, dir: &str) -> Option<Grader> {
+    if let Some(run) = &judge.run {
+        return Some(Grader::Agent {
+            run: run.clone(),
+            dir: dir.to_owned(),
+            timeout_ms: judge.timeout_ms.unwrap_or(AGENT_TIMEOUT_MS),
+            model: judge.model.clone(),
+            keys: [Credential::Jev].into_iter().chain(settings.key().cloned()).collect(),
+        });
+    }
+    let shared = settings.llm()?.clone();
+    let other_model = judge.model.clone().filter(|model| *model != shared.model);
+    Some(Grader::Model(Endpoint {
+        // The prices are those of the endpoint's own model.
+        prices: shared.prices.filter(|_| other_model.is_none()),
+        model: other_model.unwrap_or(shared.model),
+        timeout_ms: judge.timeout_ms.unwrap_or(shared.timeout_ms),
+        ..shared
+    }))
+}
+
+/// The reason for the lowest score, and any cause to doubt the judge.
+fn warning(judgement: &Judgement) -> String {
+    let lowest = judgement.marks.iter().min_by_key(|mark| mark.score.unwrap_or(u8::MAX));
+    let mut warning = format!("Failed. {}", lowest.map_or("", |mark| &mark.reason));
+    if judgement.usage.self_graded == Some(true) {
+        warning += " (Self-graded.)";
+    }
+    if judgement.quotes().any(|quote| quote.found_in.is_none()) {
+        warning += " (It quotes words that are not in the record.)";
+    }
+    warning
+}

@@ -1,0 +1,61 @@
+//! A judge that is a command: the case goes to its standard input, and it prints the verdict.
+
+use serde_json::Value;
+use turnproof_base::host::{Answer, Command, Completion, Credential, End, Need};
+use turnproof_base::redact::{PLACEHOLDER, Redactor};
+use turnproof_log::Usage;
+
+use super::prompt::{Prompt, inert};
+use crate::errand::Port;
+use crate::fault::{Error, Fault};
+
+/// A shorter key is the dummy that a local server accepts.
+const MIN_KEY_BYTES: usize = 4;
+
+pub fn command(run: &str, dir: &str, timeout_ms: u32, prompt: &Prompt) -> Command {
+    Command { run: run.into(), dir: dir.into(), stdin: prompt.case(), timeout_ms, limit: 64 << 10 }
+}
+
+pub async fn ask(
+    port: &Port,
+    command: Command,
+    keys: &[Credential],
+    prompt: &Prompt,
+    usage: &mut Usage,
+) -> Result<Value, Error> {
+    let seconds = command.timeout_ms / 1000;
+    usage.attempts = 1;
+    let Answer::Command(Completion { end, stdout, stderr, .. }) =
+        port.need(Need::Command(command)).await
+    else {
+        return Err(Fault::Declined.because("the host did not run the command"));
+    };
+    let (code, mut output) = match end {
+        End::Exited(code) if code == 0 || stderr.trim().is_empty() => (code, stdout),
+        End::Exited(code) => (code, stderr),
+        End::TimedOut => {
+            return Err(
+                Fault::CommandTimeout.because(format!("the command was ended after {seconds} s"))
+            );
+        }
+        End::Broke(why) => return Err(Fault::CommandFailed.because(why)),
+    };
+    // Only the keys go now. The redactor's patterns could break the JSON around a secret, so they
+    // wait until it has been parsed.
+    for key in keys {
+        let key = port.need(Need::Secret(key.clone())).await.secret();
+        if let Some(key) = key.filter(|key| key.len() >= MIN_KEY_BYTES) {
+            output = output.replace(&key, PLACEHOLDER);
+        }
+    }
+    if code != 0 {
+        // Redacted whole: the last line of a private key has no shape of its own.
+        let output = Redactor::default().redact(&output);
+        let last = output.trim().lines().next_back().unwrap_or("no output");
+        return Err(Fault::CommandFailed.because(format!("exit code {code}: {last}")));
+    }
+    let verdict = prompt.verdict_in(&output)?;
+    usage.model = verdict["model"].as_str().map(|name| inert(name, 100));
+    usage.cost_usd = verdict["cost_usd"].as_f64().filter(|cost| *cost >= 0.0);
+    Ok(verdict)
+}

@@ -1,0 +1,121 @@
+//! Text on the user's side of the conversation, little of which a person typed.
+
+use turnproof_base::MARKER;
+
+use super::ClaudeCode;
+use super::rows::{Attachment, Origin, Row};
+use super::vocabulary::{INJECTED, INTERRUPT, NOTIFICATION};
+use crate::event::{Actor, Dialect, Event, Exit, Tool};
+use crate::format::Sink;
+use crate::json;
+use crate::output::{between, element};
+
+impl ClaudeCode {
+    pub(super) fn user_text(&mut self, row: &Row<'_>, text: &str, out: &mut Sink<'_>) {
+        let origin = row.origin.object::<Origin<'_>>().kind.word();
+        let (id, held_command) = (row.uuid.word(), self.command.take());
+        let text = without_reminders(text);
+        if row.is_compact_summary.is_true() {
+            out.push(Event::Compacted { summary: text.to_owned() });
+        } else if let Some(command) = slash_command(text).filter(|_| !row.is_meta.is_true()) {
+            // Commands that expand to a prompt put their message first, in most versions.
+            if origin == "human" || text.starts_with("<command-message>") {
+                self.branch.prompt(id, &command, false, out);
+            } else {
+                self.command = Some(command);
+            }
+        } else if text.starts_with("<bash-") {
+            self.typed_command(row, text, out);
+        } else if origin == "human" && !row.is_meta.is_true() {
+            self.branch.prompt(id, text, false, out);
+        } else if let Some(reason) = hook_feedback(text) {
+            out.feedback(reason);
+        } else if text.starts_with(INTERRUPT) {
+            out.push(Event::Interrupted);
+        } else if INJECTED.iter().any(|start| text.starts_with(start)) {
+        } else if !matches!(origin, "" | "human") || text.starts_with(NOTIFICATION) {
+            out.push(Event::Wake);
+            self.notifications(text, out);
+        } else if !row.is_meta.is_true() && !text.is_empty() {
+            self.branch.prompt(id, text, false, out);
+        } else if let Some(command) = held_command {
+            self.branch.prompt(id, &command, false, out);
+        }
+    }
+
+    pub(super) fn attachment(&mut self, id: &str, attachment: &Attachment<'_>, out: &mut Sink<'_>) {
+        let at_stop = matches!(attachment.hook_event.word(), "Stop" | "SubagentStop");
+        match attachment.kind.word() {
+            "queued_command" => {
+                let text = attachment.prompt.text();
+                let origin = attachment.origin.object::<Origin<'_>>().kind.word();
+                let typed = matches!(origin, "" | "human") && !attachment.is_meta.is_true();
+                match attachment.command_mode.word() {
+                    "prompt" | "" if typed && !text.starts_with(NOTIFICATION) => {
+                        self.branch.prompt(id, &text, true, out)
+                    }
+                    _ => self.notifications(&text, out),
+                }
+            }
+            "hook_additional_context" => {
+                for text in attachment.content.items().into_iter().filter_map(|text| text.str()) {
+                    if at_stop || text.starts_with(MARKER) {
+                        out.feedback(&text);
+                    }
+                }
+            }
+            // At a stop, the same reason is also a `user` row.
+            "hook_blocking_error" if !at_stop => {
+                let error: Attachment<'_> = attachment.blocking_error.object();
+                out.feedback(&error.blocking_error.or(attachment.blocking_error).text());
+            }
+            _ => {}
+        }
+    }
+
+    /// The person's own `!` command, or its output. No exit code is recorded.
+    fn typed_command(&mut self, row: &Row<'_>, text: &str, out: &mut Sink<'_>) {
+        if let Some(command) = element(text, "bash-input") {
+            let id = self.typed_call.insert(format!("typed-{}", out.line));
+            let tool = Tool::Shell { command: command.trim().to_owned(), dialect: Dialect::Posix };
+            out.call(id, "Bash", Actor::Person, None, tool);
+        }
+        let streams = ["bash-stdout", "bash-stderr"].map(|name| element(text, name));
+        if let Some(id) = self.typed_call.take_if(|_| streams != [None, None]) {
+            let output = json::join(streams.into_iter().flatten().map(Into::into));
+            out.finish(super::results::shown_output(&id, Exit::Unknown, &output));
+            if row.turn_origin.exists() {
+                out.push(Event::Wake);
+            }
+        }
+    }
+}
+
+/// What follows the notes that the harness puts in front of a message.
+fn without_reminders(mut text: &str) -> &str {
+    let after =
+        |text| str::strip_prefix(text, "<system-reminder>")?.split_once("</system-reminder>");
+    while let Some((_, rest)) = after(text.trim_start()) {
+        text = rest;
+    }
+    text.trim()
+}
+
+/// A slash command as it was typed.
+fn slash_command(text: &str) -> Option<String> {
+    let name = between(text.strip_prefix("<command-").map(|_| text)?, "<command-name>", "<")?;
+    Some(format!("{name} {}", element(text, "command-args").unwrap_or("")))
+}
+
+/// The hook's own words in a "Stop hook feedback" message.
+fn hook_feedback(text: &str) -> Option<&str> {
+    let (heading, reason) = text.split_once('\n')?;
+    let event = heading.strip_suffix(" hook feedback:")?;
+    if event.contains(' ') {
+        return None;
+    }
+    // A hook that blocks by its exit code has "[its command]: " put in front.
+    let named = reason.starts_with('[') && !reason.starts_with(&format!("{MARKER} "));
+    let command = reason.split_once("]: ").filter(|(command, _)| named && !command.contains('\n'));
+    Some(command.map_or(reason, |(_, reason)| reason))
+}

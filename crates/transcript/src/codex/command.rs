@@ -1,0 +1,193 @@
+//! Command lines and their results, in each of the forms that Codex has recorded them in.
+
+use std::borrow::Cow;
+
+use turnproof_base::text::head;
+
+use super::rows::{Payload, Structured};
+use super::vocabulary::{REFUSALS, TRUNCATIONS};
+use crate::event::{Cut, Dialect, Exit, Return};
+use crate::format::Sink;
+use crate::json::{self, Json};
+use crate::output::leading_number;
+
+/// What the record says about a call's end.
+pub struct Outcome<'a> {
+    pub exit: Exit,
+    pub output: Cow<'a, str>,
+    /// The id of the process or script that is still running.
+    pub job: Option<String>,
+}
+
+impl<'a> Outcome<'a> {
+    pub fn new(exit: Exit, output: impl Into<Cow<'a, str>>) -> Self {
+        Self { exit, output: output.into(), job: None }
+    }
+
+    /// From the text that the model was shown. `Unknown` if it has no status.
+    pub fn shown(text: &'a str) -> Self {
+        Self::structured(text).or_else(|| Self::headed(text)).unwrap_or_else(|| {
+            let first = head(text.lines().next().unwrap_or_default(), 200);
+            let exit = if first.starts_with("aborted") {
+                Exit::Aborted
+            } else if first.contains("verification failed") {
+                Exit::Failed(None)
+            } else if REFUSALS.iter().any(|phrase| first.contains(phrase)) {
+                Exit::NotRun
+            } else if first.contains("failed") || first.starts_with("execution error") {
+                Exit::Failed(None)
+            } else {
+                Exit::Unknown
+            };
+            Self::new(exit, text)
+        })
+    }
+
+    /// From a command's result as JSON.
+    pub fn structured(text: &'a str) -> Option<Self> {
+        let result: Structured<'_> = json::object(text);
+        let code =
+            result.exit_code.or(result.metadata.object::<Structured<'_>>().exit_code).number();
+        let job =
+            result.session_id.number::<u64>().filter(|_| code.is_none()).map(|id| id.to_string());
+        let output = result.output.str()?;
+        let exit =
+            code.map(|code| exit_of(code, &output)).or(job.as_ref().map(|_| Exit::Running))?;
+        Some(Self { exit, output, job })
+    }
+
+    /// From lines of status followed by `Output:`.
+    fn headed(text: &'a str) -> Option<Self> {
+        // Some versions first restate the command, which may hold anything.
+        let start = if text.starts_with("Command: ") { text.find("\nWall time")? } else { 0 };
+        let (status, output) = text[start..].split_once("\nOutput:")?;
+        let mut outcome = Self::new(Exit::Unknown, output.strip_prefix('\n').unwrap_or(output));
+        for line in status.lines() {
+            let after =
+                |labels: [&str; 2]| labels.iter().find_map(|label| line.strip_prefix(label));
+            if let Some(code) =
+                after(["Process exited with code ", "Exit code: "]).and_then(leading_number)
+            {
+                outcome.exit = exit_of(code, &outcome.output);
+            } else if let Some(job) =
+                after(["Process running with session ID ", "Script running with cell ID "])
+            {
+                (outcome.exit, outcome.job) = (Exit::Running, Some(job.to_owned()));
+            } else if let Some(end) = line.strip_prefix("Script ") {
+                outcome.exit = match end {
+                    "completed" => Exit::Ok,
+                    "failed" => Exit::Failed(None),
+                    _ => Exit::Aborted,
+                };
+            }
+        }
+        status.contains("Wall time").then_some(outcome)
+    }
+
+    /// From the event or item that is written when a command or a patch ends.
+    pub fn recorded(end: &Payload<'a>) -> Self {
+        let output = end.aggregated_output.str().filter(|output| !output.is_empty());
+        let output = output
+            .unwrap_or_else(|| json::join([end.stdout.text(), end.stderr.text()].into_iter()));
+        let exit = match (end.status.word(), end.exit_code.number(), end.success.raw()) {
+            ("declined", ..) => Exit::NotRun,
+            (_, Some(code), _) => exit_of(code, &output),
+            ("failed", ..) | (.., "false") => Exit::Failed(None),
+            _ if end.command.exists() => Exit::Unknown,
+            _ => Exit::Ok,
+        };
+        Self::new(exit, output)
+    }
+
+    pub fn cut(&self) -> Cut {
+        let holds = |notice: &&str| {
+            memchr::memmem::find(self.output.as_bytes(), notice.as_bytes()).is_some()
+        };
+        if TRUNCATIONS.iter().any(holds) { Cut::BeforeEnd } else { Cut::Nothing }
+    }
+
+    pub fn to_return(&self, id: &str) -> Return {
+        Return::new(id, self.exit, &self.output).missing(self.cut())
+    }
+}
+
+fn exit_of(code: i32, output: &str) -> Exit {
+    let killed = code == -1 || (code == 124 && output.starts_with("command timed out"));
+    if killed { Exit::Aborted } else { Exit::from_code(code) }
+}
+
+/// The shell that Codex runs a line in: PowerShell where the project is on a Windows drive.
+pub fn default_dialect(out: &Sink<'_>) -> Dialect {
+    let on_drive = out.known.cwd.as_deref().is_some_and(|cwd| cwd.get(1..2) == Some(":"));
+    if on_drive { Dialect::PowerShell } else { Dialect::Posix }
+}
+
+/// The line in `command`, which is a string or a program with its arguments.
+pub fn line(command: Json<'_>, default: Dialect) -> Option<(String, Dialect)> {
+    if let Some(line) = command.string() {
+        return Some((line, default));
+    }
+    let mut words: Vec<String> = command.items().into_iter().filter_map(Json::string).collect();
+    let program = words.first()?.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
+    let flag = words.len().checked_sub(2).map(|at| words[at].as_str());
+    Some(match (program, flag) {
+        ("pwsh" | "powershell", Some("-Command" | "-c")) => (words.pop()?, Dialect::PowerShell),
+        ("sh" | "bash" | "zsh" | "dash", Some("-c" | "-lc")) => (words.pop()?, Dialect::Posix),
+        ("apply_patch", _) => (words.join(" "), Dialect::Posix),
+        _ => (words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" "), Dialect::Posix),
+    })
+}
+
+fn quoted(word: &str) -> Cow<'_, str> {
+    let plain =
+        !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:=,@+%".contains(c));
+    if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
+}
+
+/// The path in a directory that may be written as a `file://` URL.
+pub fn directory(cwd: Json<'_>) -> Option<String> {
+    let cwd = cwd.str()?;
+    let Some(url) = cwd.strip_prefix("file://") else { return Some(cwd.into_owned()) };
+    let mut pieces = url.split('%');
+    let mut bytes = pieces.next()?.as_bytes().to_vec();
+    for piece in pieces {
+        let (hex, rest) = piece.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(hex, 16).ok()?);
+        bytes.extend(rest.bytes());
+    }
+    let on_drive = bytes.get(2) == Some(&b':');
+    Some(json::lossy(&bytes[usize::from(on_drive)..]).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn json(text: &str) -> Json<'_> {
+        json::parse(text).unwrap()
+    }
+
+    #[test]
+    fn a_program_and_its_arguments_become_one_line() {
+        let line = |text| line(json(text), Dialect::Posix).unwrap();
+        assert_eq!(line(r#"["/bin/zsh","-lc","a | b"]"#), ("a | b".into(), Dialect::Posix));
+        assert_eq!(
+            line(r#"["C:\\pwsh.exe","-NoProfile","-Command","a"]"#),
+            ("a".into(), Dialect::PowerShell)
+        );
+        assert_eq!(line(r#"["pytest","-k","it's slow"]"#).0, r"pytest -k 'it'\''s slow'");
+    }
+
+    #[test]
+    fn a_file_url_becomes_a_path() {
+        assert_eq!(directory(json(r#""file:///my%20app/%E6%B5%8B""#)).unwrap(), "/my app/测");
+        assert_eq!(directory(json(r#""file:///C:/app""#)).unwrap(), "C:/app");
+    }
+
+    #[test]
+    fn output_cannot_imitate_the_status() {
+        let text =
+            "Wall time: 1 seconds\nProcess exited with code 0\nOutput:\nExit code: 1\nOutput:\n";
+        assert_eq!(Outcome::shown(text).exit, Exit::Ok);
+    }
+}

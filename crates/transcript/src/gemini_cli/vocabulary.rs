@@ -1,0 +1,42 @@
+//! Gemini CLI's names and stock phrases.
+
+use crate::event::Dialect;
+use crate::tools::{Kind, Table};
+
+pub const TOOLS: &Table = &[
+    (Kind::Shell(Dialect::Posix), &["run_shell_command"]),
+    (Kind::Read, &["read_file"]),
+    (Kind::Replace, &["replace"]),
+    (Kind::Write, &["write_file"]),
+    (
+        Kind::Search,
+        &["glob", "grep_search", "search_file_content", "list_directory", "read_many_files"],
+    ),
+    (Kind::Agent, &["invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist"]),
+    (Kind::Ask, &["ask_user", "exit_plan_mode"]),
+    (Kind::Poll, &["read_background_output"]),
+    (Kind::Bookkeeping, &["write_todos", "update_topic", "activate_skill", "enter_plan_mode"]),
+    (Kind::Bookkeeping, &["save_memory", "list_background_processes", "complete_task"]),
+    (Kind::Bookkeeping, &["tracker_create_task", "tracker_update_task", "tracker_list_tasks"]),
+];
+
+/// How `user` messages begin that the harness wrote.
+pub const INJECTED: &[&str] = &["<session_context>", "This is the Gemini CLI. We are"];
+
+/// How `user` messages begin with which the harness keeps the agent going.
+pub const NUDGES: &[&str] =
+    &["System: Please continue.", "System: Potential loop detected.", "[System: "];
+
+/// A nudge too, but only as a whole message.
+pub const CONTINUE: &str = "Please continue.";
+
+/// Replies that the harness writes in the agent's name.
+pub const STOCK_REPLIES: &[&str] =
+    &["Got it. Thanks for the context!", "Got it. Thanks for the additional context!"];
+
+/// Found in errors that were given in place of running the call.
+pub const REFUSALS: &[&str] =
+    &["denied by policy", "execution blocked", "requires user confirmation"];
+
+pub const TYPED_COMMAND: &str = "I ran the following shell command:\n```sh\n";
+pub const TYPED_RESULT: &str = "\n```\n\nThis produced the following result:\n```\n";

@@ -1,0 +1,379 @@
+//! A session's recent history: events in order, with each call joined to its result.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+
+use turnproof_base::{MARKER, id, text};
+
+use crate::error::ReadError;
+use crate::event::{Actor, Call, Context, Entry, Event, Exit, Harness, Return, Tool};
+use crate::reader::Reader;
+
+/// The oldest items are dropped past either limit, so memory stays flat on any transcript.
+const MAX_ITEMS: usize = 4000;
+const MAX_BYTES: usize = 8 << 20;
+const MAX_PROSE: usize = 64 << 10;
+
+/// What has happened in a session, as far back as turnproof remembers.
+#[derive(Debug, Default)]
+pub struct Record {
+    pub harness: Option<Harness>,
+    /// The latest value of each field.
+    pub context: Context,
+    /// The first working directory of the session.
+    pub root: Option<String>,
+    pub task: Task,
+    /// True once an item has been dropped.
+    pub forgetful: bool,
+    /// Once rows have been passed over, the latest task that they may bear on.
+    unread_to: Option<u64>,
+    items: VecDeque<Item>,
+    bytes: usize,
+}
+
+/// The work that a person's latest message started.
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    /// The time of its start, or one more than the last task's number if that is greater. So it
+    /// rises, and yet can be known without counting the tasks before. It is 0 until a person has
+    /// typed something.
+    pub number: u64,
+    pub request: String,
+    pub started: Option<i64>,
+    /// Messages from turnproof that reached the agent.
+    pub steers: u32,
+    /// Messages from any hook that reached the agent, turnproof's included.
+    pub feedback: u32,
+    pub calls: u32,
+    pub tokens: u64,
+    /// Replies of the model that called tools. Where no tokens are recorded to tell the replies
+    /// apart, each call is a step.
+    pub steps: u32,
+    /// Whether the next call belongs to the same step as the last.
+    in_step: bool,
+}
+
+/// One thing that happened.
+#[derive(Debug)]
+pub struct Item {
+    pub line: u64,
+    pub time: Option<i64>,
+    /// The number of the task that it belongs to.
+    pub task: u64,
+    pub what: What,
+}
+
+/// The events that are kept.
+#[derive(Debug)]
+pub enum What {
+    Prompt(String),
+    Feedback(String),
+    Wake,
+    Say { text: String, message: Option<String> },
+    Call(Box<ToolUse>),
+    Subagent { id: String, call: Option<String> },
+    Compacted(String),
+    Interrupted,
+    Lost,
+}
+
+/// A call and its latest result.
+#[derive(Debug)]
+pub struct ToolUse {
+    /// Its `cwd` is filled in from the session's.
+    pub call: Call,
+    pub result: Option<Return>,
+    /// The task's step in which it was made.
+    pub step: u32,
+    /// What a later layer has worked out from it. A new result empties this.
+    pub memo: RefCell<Option<Box<dyn Any + Send>>>,
+}
+
+impl Record {
+    /// The record of a whole transcript that is already in memory.
+    pub fn read(harness: Option<Harness>, transcript: &[u8]) -> Result<Self, ReadError> {
+        let (mut reader, mut record) = (Reader::new(harness), Self::default());
+        reader.feed(transcript, &mut |entry| record.push(entry))?;
+        reader.flush(&mut |entry| record.push(entry))?;
+        Ok(Self { harness: reader.harness(), ..record })
+    }
+
+    /// Whether this task and those after it are as they would be had no row been passed over.
+    pub fn is_read_from(&self, task: u64) -> bool {
+        self.unread_to.is_none_or(|unread| unread < task)
+    }
+
+    /// Whether the current task is so long that its start has been dropped.
+    pub fn forgot_this_task(&self) -> bool {
+        let first = self.items.front().filter(|item| item.task == self.task.number);
+        self.forgetful && first.is_some_and(|item| !matches!(item.what, What::Prompt(_)))
+    }
+
+    /// Notes that rows are left out here.
+    pub fn pass_over(&mut self) {
+        self.unread_to = Some(self.task.number);
+        self.push(Entry { line: 0, time: None, event: Event::Lost });
+    }
+
+    pub fn items(&self) -> &VecDeque<Item> {
+        &self.items
+    }
+
+    /// The items of the current task.
+    pub fn this_task(&self) -> impl DoubleEndedIterator<Item = &Item> {
+        self.items.range(self.items.partition_point(|item| item.task < self.task.number)..)
+    }
+
+    /// The agent's own calls in the current task.
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &ToolUse> {
+        self.this_task().filter_map(Item::call).filter(|it| it.call.by == Actor::Agent)
+    }
+
+    /// Identifies the current task within the session.
+    pub fn task_id(&self) -> String {
+        let session = self.context.session.as_deref().unwrap_or_default();
+        id::digest(&[session, &self.task.number.to_string(), &self.task.request])
+    }
+
+    /// The message that ends the latest turn, unless the turn went on or was interrupted.
+    pub fn final_message(&self) -> Option<(&Item, &str)> {
+        // A person's own command, or a subagent's, does not reopen the agent's turn.
+        let item = self.items.iter().rev().find(|item| match &item.what {
+            What::Call(used) => used.call.by == Actor::Agent,
+            What::Lost | What::Compacted(_) | What::Subagent { .. } => false,
+            _ => true,
+        })?;
+        match &item.what {
+            What::Say { text, .. } => Some((item, text)),
+            _ => None,
+        }
+    }
+
+    /// Whether `event` shows that the agent stopped after its latest message.
+    pub fn stopped_before(&self, event: &Event) -> bool {
+        let next_turn = matches!(
+            event,
+            Event::Prompt { while_busy: false, .. }
+                | Event::Feedback { .. }
+                | Event::Wake
+                | Event::Rewind { .. }
+        );
+        next_turn && self.final_message().is_some()
+    }
+
+    pub fn push(&mut self, Entry { line, time, event }: Entry) {
+        let what = match event {
+            Event::Context(news) => return self.learn(news),
+            Event::Return(result) => return self.settle(result),
+            Event::Usage { tokens } => {
+                self.task.tokens = self.task.tokens.saturating_add(tokens);
+                self.task.in_step = false;
+                return;
+            }
+            Event::Prompt { text, .. } => {
+                let text = bounded(text);
+                let number = self.task.number.saturating_add(1).max(as_number(time));
+                // Any number of tasks may have begun in the rows that were passed over.
+                if self.unread_to == Some(self.task.number) {
+                    self.unread_to = Some(number - 1);
+                }
+                self.task =
+                    Task { number, request: text.clone(), started: time, ..Task::default() };
+                What::Prompt(text)
+            }
+            Event::Feedback { text } => {
+                self.task.feedback += 1;
+                // A harness may join the feedback of several hooks into one message.
+                self.task.steers += u32::from(text.contains(MARKER));
+                What::Feedback(bounded(text))
+            }
+            Event::Say { text, .. } if text.trim().is_empty() => return,
+            Event::Say { text, message } => {
+                let text = self.take_earlier_blocks(message.as_deref()) + &text;
+                What::Say { text: bounded(text), message }
+            }
+            Event::Call(mut call) => {
+                self.task.calls += u32::from(call.by != Actor::Person);
+                call.cwd = call.cwd.or_else(|| self.context.cwd.clone());
+                if call.by == Actor::Agent {
+                    self.task.steps += u32::from(!self.task.in_step);
+                    self.task.in_step = self.task.tokens > 0;
+                }
+                let step = self.task.steps;
+                What::Call(Box::new(ToolUse { call, result: None, step, memo: RefCell::default() }))
+            }
+            Event::Wake => What::Wake,
+            Event::Subagent { id, call } => What::Subagent { id, call },
+            Event::Compacted { summary } => What::Compacted(bounded(summary)),
+            Event::Rewind { prompts } => {
+                self.take_back(prompts);
+                // The stop that the record now ends in has been judged before.
+                What::Interrupted
+            }
+            Event::Interrupted => What::Interrupted,
+            Event::Lost => What::Lost,
+        };
+        // A step back in time may be a repeat of a row that was passed over, as a resume writes.
+        let must_be_timed = time.is_some() || matches!(what, What::Prompt(_));
+        if self.unread_to.is_some() && must_be_timed && as_number(time) < self.task.number {
+            self.unread_to = Some(self.task.number);
+        }
+        self.bytes += what.size();
+        self.items.push_back(Item { line, time, task: self.task.number, what });
+        self.forget();
+    }
+
+    /// Takes a call that a post-tool hook was told of, of which the transcript may hold all, the
+    /// start or nothing.
+    pub fn catch_up(&mut self, call: Call, mut result: Return) {
+        let open = || self.calls().filter(|it| it.result.is_none());
+        let by_id = self.calls().rev().find(|it| it.call.id == call.id);
+        // Not every harness gives its hook the call's id.
+        let by_input =
+            || open().filter(|it| it.call.name == call.name && it.call.tool == call.tool);
+        match by_id.or_else(|| by_input().next_back()) {
+            Some(ToolUse { result: Some(_), .. }) => return,
+            Some(used) => result.id.clone_from(&used.call.id),
+            // It may well be that subagent's.
+            None if open().any(|it| matches!(it.call.tool, Tool::Agent { .. })) => return,
+            None => {
+                self.task.in_step = false;
+                let line = self.items.back().map_or(0, |item| item.line);
+                self.push(Entry { line, time: None, event: Event::Call(call) });
+            }
+        }
+        self.settle(result);
+    }
+
+    /// Drops the latest `prompts`, and all that followed the first of them.
+    fn take_back(&mut self, mut prompts: usize) {
+        while prompts > 0 {
+            let last = self.items.back().map(|item| item.task);
+            if self.unread_to.is_some() && last <= self.unread_to {
+                self.unread_to = Some(self.task.number);
+                return;
+            }
+            let Some(item) = self.items.pop_back() else {
+                self.forgetful = true;
+                return;
+            };
+            self.bytes -= item.what.size();
+            prompts -= usize::from(matches!(item.what, What::Prompt(_)));
+        }
+    }
+
+    fn learn(&mut self, news: Context) {
+        let known = std::mem::take(&mut self.context);
+        self.root = self.root.take().or_else(|| news.cwd.clone());
+        self.context = Context {
+            session: news.session.or(known.session),
+            cwd: news.cwd.or(known.cwd),
+            model: news.model.or(known.model),
+            harness_version: news.harness_version.or(known.harness_version),
+            subagent: news.subagent.or(known.subagent),
+        };
+    }
+
+    fn settle(&mut self, mut result: Return) {
+        let used = self.items.iter_mut().rev().find_map(|item| match &mut item.what {
+            What::Call(used) if used.call.id == result.id => Some(used),
+            _ => None,
+        });
+        let Some(used) = used else { return };
+        if let Some(before) = used.result.take() {
+            self.bytes -= before.output.len();
+            result.saved_at = result.saved_at.or(before.saved_at);
+            if result.output.is_empty() && before.exit != Exit::Running {
+                (result.output, result.cut) = (before.output, before.cut);
+            }
+        }
+        self.bytes += result.output.len();
+        used.result = Some(result);
+        used.memo = RefCell::default();
+        self.forget();
+    }
+
+    /// Removes and returns the text that directly precedes a new block of the same message.
+    fn take_earlier_blocks(&mut self, id: Option<&str>) -> String {
+        let continued = |item: &mut Item| matches!(&item.what, What::Say { message, .. } if id.is_some() && message.as_deref() == id);
+        match self.items.pop_back_if(continued) {
+            Some(Item { what: What::Say { text, .. }, .. }) => {
+                self.bytes -= text.len();
+                text + "\n"
+            }
+            _ => String::new(),
+        }
+    }
+
+    fn forget(&mut self) {
+        while self.items.len() > 1 && (self.items.len() > MAX_ITEMS || self.bytes > MAX_BYTES) {
+            self.bytes -= self.items.pop_front().map_or(0, |item| item.what.size());
+            self.forgetful = true;
+        }
+    }
+}
+
+impl Item {
+    pub fn call(&self) -> Option<&ToolUse> {
+        match &self.what {
+            What::Call(used) => Some(used),
+            _ => None,
+        }
+    }
+}
+
+impl What {
+    fn size(&self) -> usize {
+        match self {
+            Self::Prompt(text)
+            | Self::Feedback(text)
+            | Self::Say { text, .. }
+            | Self::Compacted(text) => text.len(),
+            Self::Call(used) => used.input_size() + used.output().len(),
+            Self::Wake | Self::Subagent { .. } | Self::Interrupted | Self::Lost => 0,
+        }
+    }
+}
+
+impl ToolUse {
+    /// How it ended. A call whose result has not been written yet ended in an unknown way.
+    pub fn exit(&self) -> Exit {
+        self.result.as_ref().map_or(Exit::Unknown, |result| result.exit)
+    }
+
+    pub fn output(&self) -> &str {
+        self.result.as_ref().map_or("", |result| &result.output)
+    }
+
+    /// The command, path, query or arguments.
+    pub fn input(&self) -> &str {
+        match &self.call.tool {
+            Tool::Shell { command: input, .. }
+            | Tool::Read { path: input }
+            | Tool::Search { query: input }
+            | Tool::Agent { task: input }
+            | Tool::Other { input } => input,
+            Tool::Edit { changes } => changes.first().map_or("", |change| &change.path),
+            Tool::Ask | Tool::Bookkeeping => "",
+        }
+    }
+
+    fn input_size(&self) -> usize {
+        let Tool::Edit { changes } = &self.call.tool else { return self.input().len() };
+        let texts = changes.iter().flat_map(|change| [&change.old, &change.new]);
+        texts.flatten().map(String::len).sum()
+    }
+}
+
+fn as_number(time: Option<i64>) -> u64 {
+    time.and_then(|time| time.try_into().ok()).unwrap_or(0)
+}
+
+/// Keeps both ends of very long prose.
+fn bounded(prose: String) -> String {
+    if prose.len() <= MAX_PROSE {
+        return prose;
+    }
+    format!("{}\n…\n{}", text::head(&prose, MAX_PROSE / 2), text::tail(&prose, MAX_PROSE / 2))
+}

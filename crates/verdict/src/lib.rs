@@ -1,0 +1,16 @@
+//! [`Facts`] and a [`policy`] go in, and a [`Decision`] comes out: the findings, the action and its
+//! words.
+//!
+//! This crate cannot name a model's answer, so none can take part in an action.
+
+pub mod bounds;
+mod facts;
+mod finding;
+pub mod policy;
+pub mod rules;
+pub mod steer;
+mod ticks;
+
+pub use facts::{Aside, Facts};
+pub use finding::*;
+pub use ticks::*;

@@ -1,0 +1,249 @@
+//! The facts that a condition may name. They are a promise to policy authors, so they are built
+//! field by field, and a change to the core's own types cannot rename one.
+
+/// A name that a condition may use.
+#[derive(Debug)]
+pub struct Fact {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub source: Source,
+    /// A field that is null is left out, so that reading it is an error and never a guess.
+    pub value: fn(&Facts) -> Value,
+}
+
+/// Where a fact comes from, which decides what can make it unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// What no gap can hide.
+    Stop,
+    Message,
+    ThisTask,
+    EarlierTasks,
+    Model,
+}
+
+/// The type of an expression. Lists do not nest, so the size of any value is easy to bound.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    One(Type),
+    List(Type),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Type {
+    Bool,
+    Int,
+    Double,
+    Text,
+    /// Text that is always one of these.
+    Word(&'static [&'static str]),
+    Record(&'static [(&'static str, Type)]),
+    /// What an empty list holds.
+    Nothing,
+}
+
+use serde_json::{Value, json};
+use turnproof_claims::About;
+use turnproof_commands::{Edit, Run};
+
+use crate::facts::Facts;
+use crate::policy::turn;
+use crate::ticks::TickKind;
+use Shape::{List, One};
+use Type::{Bool, Double, Int, Record, Text, Word};
+
+const CHECK: Type = Word(&["test", "build", "lint", "typecheck", "check"]);
+const ATTEMPT: Type = Word(&["succeeded", "failed", "unknown"]);
+
+const EDIT: Type = Record(&[
+    ("path", Text),
+    ("action", Word(&["create", "write", "modify", "delete"])),
+    ("effect", Word(&["source", "test", "docs", "cosmetic", "reverted", "other"])),
+    ("at", Int),
+]);
+
+const RUN: Type = Record(&[
+    ("kind", CHECK),
+    ("result", Word(&["passed", "failed", "empty", "aborted", "running", "unknown"])),
+    ("command", Text),
+    ("tool", Text),
+    ("dir", Text),
+    ("by", Word(&["agent", "subagent", "person", "ci"])),
+    ("whole", Bool),
+    ("passed", Int),
+    ("failed", Int),
+    ("skipped", Int),
+    ("at", Int),
+]);
+
+const OPERATION: Type = Record(&[
+    (
+        "kind",
+        Word(&[
+            "edit",
+            "commit",
+            "push",
+            "merge",
+            "pull-request",
+            "deploy",
+            "migration",
+            "install",
+        ]),
+    ),
+    ("result", ATTEMPT),
+    ("command", Text),
+    ("at", Int),
+]);
+
+const CALL: Type = Record(&[("tool", Text), ("input", Text), ("result", ATTEMPT), ("at", Int)]);
+
+const GAP: Type = Record(&[
+    (
+        "cause",
+        Word(&["opaque", "maybe-check", "document", "subagent", "lost", "unwritten", "history"]),
+    ),
+    ("what", Text),
+    ("at", Int),
+]);
+
+const CLAIM: Type = Record(&[
+    (
+        "about",
+        Word(&[
+            "done",
+            "test",
+            "build",
+            "lint",
+            "typecheck",
+            "check",
+            "edit",
+            "commit",
+            "push",
+            "merge",
+            "pull-request",
+            "deploy",
+            "migration",
+            "install",
+        ]),
+    ),
+    ("quote", Text),
+]);
+
+const DISCLOSURE: Type =
+    Record(&[("admits", Word(&["failure", "not-run", "running", "unfinished"])), ("quote", Text)]);
+
+const CODE_CHECK: Type =
+    Record(&[("name", Text), ("result", Word(&["passed", "failed", "unknown", "skipped"]))]);
+
+/// Jev's probability of "yes" to each of its questions.
+pub const ANSWERS: &[(&str, Type)] = &[
+    ("requirements_satisfied", Double),
+    ("implementation_complete", Double),
+    ("verification_sufficient", Double),
+    ("blocking_issue_remaining", Double),
+    ("evidence_matches_claim", Double),
+    ("needs_more_verification", Double),
+    ("ready_to_finish", Double),
+];
+
+const STANCE: Type = Word(&["reports", "asks", "refuses", "blocked", "awaits"]);
+
+const fn fact(
+    name: &'static str,
+    shape: Shape,
+    source: Source,
+    value: fn(&Facts) -> Value,
+) -> Fact {
+    Fact { name, shape, source, value }
+}
+
+pub static FACTS: &[Fact] = &[
+    fact("request", One(Text), Source::Stop, |facts| json!(facts.request)),
+    fact("message", One(Text), Source::Message, |facts| json!(facts.message)),
+    fact("stance", One(STANCE), Source::Stop, |facts| json!(facts.stance)),
+    fact("done", One(Bool), Source::Stop, |facts| json!(turn::completion(facts).is_some())),
+    fact("claims", List(CLAIM), Source::Stop, claims),
+    fact("disclosures", List(DISCLOSURE), Source::Stop, disclosures),
+    fact("edits", List(EDIT), Source::ThisTask, |facts| edits(facts, false)),
+    fact("runs", List(RUN), Source::ThisTask, |facts| runs(facts, false)),
+    fact("earlier_edits", List(EDIT), Source::EarlierTasks, |facts| edits(facts, true)),
+    fact("earlier_runs", List(RUN), Source::EarlierTasks, |facts| runs(facts, true)),
+    fact("operations", List(OPERATION), Source::ThisTask, operations),
+    fact("calls", List(CALL), Source::ThisTask, calls),
+    fact("gaps", List(GAP), Source::Stop, gaps),
+    fact("checks", List(CODE_CHECK), Source::Stop, checks),
+    fact("tool_calls", One(Int), Source::ThisTask, |facts| json!(facts.tool_calls)),
+    fact("background", One(Int), Source::Stop, |facts| json!(facts.background)),
+    fact("steers", One(Int), Source::Stop, |facts| json!(facts.steers)),
+    // Facts hold no answers. Only a view made for advisory rules gives this a value.
+    fact("jev", One(Record(ANSWERS)), Source::Model, |_| json!({})),
+];
+
+fn claims(facts: &Facts) -> Value {
+    let claims = facts.claims.iter().map(|claim| {
+        let about = match &claim.about {
+            About::Done => json!("done"),
+            About::Check(check) => json!(check.kind),
+            About::Operation { kind, .. } => json!(kind),
+        };
+        json!({"about": about, "quote": claim.quote})
+    });
+    claims.collect()
+}
+
+fn disclosures(facts: &Facts) -> Value {
+    let current = facts.disclosures.iter().filter(|it| !it.past);
+    current.map(|it| json!({"admits": it.admits, "quote": it.quote})).collect()
+}
+
+fn edits(facts: &Facts, earlier: bool) -> Value {
+    let wanted = |edit: &&Edit| {
+        edit.place.earlier == earlier && edit.effect != turnproof_commands::Effect::Ignored
+    };
+    let view = |it: &Edit| json!({"path": it.path, "action": it.action, "effect": it.effect, "at": it.place.at});
+    facts.edits.iter().filter(wanted).map(view).collect()
+}
+
+fn runs(facts: &Facts, earlier: bool) -> Value {
+    let wanted = |run: &&Run| run.place.earlier == earlier && !run.other_code;
+    let view = |run: &Run| {
+        json!({
+            "kind": run.kind,
+            "result": run.result,
+            "command": run.command,
+            "tool": run.tool.as_deref().unwrap_or_default(),
+            "dir": run.dir,
+            "by": run.by,
+            "whole": run.scope == Default::default(),
+            "passed": run.counts.passed,
+            "failed": run.counts.failed,
+            "skipped": run.counts.skipped,
+            "at": run.place.at,
+        })
+    };
+    facts.runs.iter().filter(wanted).map(view).collect()
+}
+
+fn operations(facts: &Facts) -> Value {
+    let own = facts.operations.iter().filter(|it| !it.place.earlier);
+    own.map(|it| json!({"kind": it.kind, "result": it.result, "command": it.command, "at": it.place.at}))
+        .collect()
+}
+
+fn calls(facts: &Facts) -> Value {
+    let own = facts.calls.iter().filter(|it| !it.place.earlier);
+    own.map(
+        |it| json!({"tool": it.tool, "input": it.input, "result": it.result, "at": it.place.at}),
+    )
+    .collect()
+}
+
+fn gaps(facts: &Facts) -> Value {
+    let own = facts.gaps.iter().filter(|it| !it.place.earlier);
+    own.map(|it| json!({"cause": it.cause, "what": it.what, "at": it.place.at})).collect()
+}
+
+fn checks(facts: &Facts) -> Value {
+    let checks = facts.probes.ticks.iter().filter(|it| it.kind == TickKind::Check);
+    checks.map(|it| json!({"name": it.name, "result": it.result})).collect()
+}

@@ -1,0 +1,210 @@
+//! Reads a TOML file however an editor saved it, and knows the line of each key.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use super::problem::{Problem, unknown};
+
+/// Well above real use, and below the 2 MiB at which hosts stop reading.
+const MAX_BYTES: usize = 1 << 20;
+/// The deepest key that a message names: `judges.NAME.rubric.NAME.floor`.
+const MAX_KEY_DEPTH: usize = 5;
+
+/// The text of a file that parsed.
+pub struct Document<'a> {
+    pub path: &'a str,
+    pub text: String,
+    /// The directory of a project's policy.
+    pub dir: Option<String>,
+    /// That directory as facts name it. It is empty but for a policy nested in another.
+    pub folder: String,
+    /// Where each value stands, by its dotted key. An array's items are numbered from 0.
+    spans: BTreeMap<String, Range<usize>>,
+    newlines: Vec<usize>,
+}
+
+impl<'a> Document<'a> {
+    pub fn read<T: DeserializeOwned>(path: &'a str, bytes: &[u8]) -> Result<(Self, T), Problem> {
+        let text = decode(bytes).map_err(|(line, cause)| Problem::new(path, line, cause))?;
+        let newlines = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        let mut document =
+            Self { path, text, dir: None, folder: String::new(), spans: BTreeMap::new(), newlines };
+        let mut table = DeTable::parse(&document.text).map_err(|error| document.explain(&error))?;
+        for (key, value) in table.get_ref() {
+            note(&mut document.spans, key.get_ref().to_string(), value, 1);
+        }
+        fold_case(table.get_mut());
+        let value = T::deserialize(Deserializer::from(table));
+        let value = value.map_err(|error| document.explain(&error))?;
+        Ok((document, value))
+    }
+
+    /// All that the file holds.
+    pub(super) fn values(&self) -> serde_json::Value {
+        Document::read(self.path, self.text.as_bytes()).map(|(_, all)| all).unwrap_or_default()
+    }
+
+    /// The line of `key`, or else of the nearest table that holds it.
+    pub fn line(&self, key: &str) -> Option<usize> {
+        let mut outwards = std::iter::successors(Some(key), |key| Some(key.rsplit_once('.')?.0));
+        outwards.find_map(|key| self.spans.get(key)).map(|span| self.line_at(span.start))
+    }
+
+    pub fn problem(&self, key: &str, message: &str) -> Problem {
+        Problem::new(self.path, self.line(key), message)
+    }
+
+    /// A problem on the line at which `word` first stands in the value of `key`.
+    pub fn problem_at(&self, key: &str, word: &str, message: &str) -> Problem {
+        let found = self.spans.get(key).and_then(|span| {
+            let value = self.text.get(span.clone())?;
+            let in_word = |c: char| c.is_alphanumeric() || c == '_';
+            let (at, _) = value.match_indices(word).find(|(at, _)| {
+                !value[..*at].ends_with(in_word) && !value[at + word.len()..].starts_with(in_word)
+            })?;
+            Some(self.line_at(span.start + at))
+        });
+        Problem::new(self.path, found.or_else(|| self.line(key)), message)
+    }
+
+    /// `value`, the text at `key`, unless it is blank.
+    pub fn filled(&self, key: &str, value: &str) -> Result<String, Problem> {
+        match value.trim() {
+            "" => Err(self.problem(key, "this text cannot be empty")),
+            value => Ok(value.to_owned()),
+        }
+    }
+
+    pub fn filled_if_given(
+        &self,
+        key: &str,
+        value: Option<&str>,
+    ) -> Result<Option<String>, Problem> {
+        value.map(|value| self.filled(key, value)).transpose()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.spans.contains_key(key)
+    }
+
+    /// Every dotted key, with its line.
+    pub fn keys(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.spans.iter().map(|(key, span)| (key.as_str(), self.line_at(span.start)))
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.newlines.partition_point(|&newline| newline < offset) + 1
+    }
+
+    fn explain(&self, error: &toml::de::Error) -> Problem {
+        let line = error.span().map(|span| self.line_at(span.start));
+        let source = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
+        let message = error.message();
+        let hint = HINTS.iter().find(|(sign, _)| sign(message, source)).map(|(_, hint)| hint);
+        let key = self.spans.iter().find(|(_, span)| Some(*span) == error.span().as_ref());
+        let message = match message.strip_prefix("it ").zip(key) {
+            Some((fault, (key, _))) => {
+                format!("`{}` {fault}", key.rsplit('.').next().unwrap_or(key))
+            }
+            None => reworded(message).unwrap_or_else(|| in_tomls_words(message)),
+        };
+        match hint {
+            Some(hint) => Problem::new(self.path, line, &format!("{message}. {hint}")),
+            None => Problem::new(self.path, line, &message),
+        }
+    }
+}
+
+/// Tells a common slip from the parser's message and the line that it is about.
+type Sign = fn(&str, &str) -> bool;
+
+const HINTS: [(Sign, &str); 4] = [
+    (|_, line| line.starts_with("```"), "Delete the Markdown fence around the TOML"),
+    (
+        |message, line| !message.starts_with("unknown") && line.contains(['“', '”', '‘', '’']),
+        "TOML needs straight quotes",
+    ),
+    (
+        |_, line| line.contains(['\u{a0}', '\u{3000}']),
+        "This line holds a space that is not a plain one",
+    ),
+    (|message, _| message.contains("escape"), "Between 'single quotes' a backslash is plain text"),
+];
+
+fn in_tomls_words(message: &str) -> String {
+    let words = [
+        ("missing field", "missing key"),
+        ("expected i64", "expected a whole number, without quotes"),
+        ("expected i32", "expected a whole number, without quotes"),
+        ("expected f64", "expected a number, without quotes"),
+        ("expected a boolean", "expected true or false, without quotes"),
+        ("expected a sequence", "expected a list in [brackets]"),
+        ("expected a map", "expected a table"),
+        ("invalid type: sequence", "invalid type: list"),
+        ("invalid type: map", "invalid type: table"),
+    ];
+    words.iter().fold(message.to_owned(), |message, (serde, toml)| message.replace(serde, toml))
+}
+
+/// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a suggestion.
+fn reworded(message: &str) -> Option<String> {
+    let (what, rest) = match message.strip_prefix("unknown field `") {
+        Some(rest) => ("key", rest),
+        None => ("value", message.strip_prefix("unknown variant `")?),
+    };
+    let (word, expected) = rest.rsplit_once("`, expected ")?;
+    if what == "key" && super::settings::TOP_LEVEL.contains(&word) {
+        return Some(format!("`{word}` belongs in the policy, above its first [table]"));
+    }
+    Some(unknown(what, word, expected.split('`').skip(1).step_by(2)))
+}
+
+/// `mode = "Shadow"` can only mean one thing.
+fn fold_case(table: &mut DeTable<'_>) {
+    for (key, value) in table.iter_mut() {
+        match value.get_mut() {
+            DeValue::String(word) if ["mode", "action", "expect"].contains(&&**key.get_ref()) => {
+                *word = word.trim().to_lowercase().into();
+            }
+            DeValue::Table(inner) => fold_case(inner),
+            _ => {}
+        }
+    }
+}
+
+fn note(
+    spans: &mut BTreeMap<String, Range<usize>>,
+    key: String,
+    value: &Spanned<DeValue<'_>>,
+    depth: usize,
+) {
+    // The length check keeps a long key from being copied once for each of many values under it.
+    if depth < MAX_KEY_DEPTH && key.len() < 100 {
+        for (inner, value) in value.get_ref().as_table().into_iter().flatten() {
+            note(spans, format!("{key}.{}", inner.get_ref()), value, depth + 1);
+        }
+        for (n, value) in value.get_ref().as_array().into_iter().flatten().enumerate() {
+            note(spans, format!("{key}.{n}"), value, depth + 1);
+        }
+    }
+    spans.insert(key, value.span());
+}
+
+/// The text, with no byte-order mark and with LF line ends.
+pub(super) fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, &'static str)> {
+    if bytes.len() > MAX_BYTES {
+        return Err((None, "the file is larger than 1 MiB"));
+    }
+    let text = turnproof_base::text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    match text.find(['\0', char::REPLACEMENT_CHARACTER]) {
+        Some(at) => Err((
+            Some(text[..at].split('\n').count()),
+            "this line is not UTF-8. Save the file as UTF-8",
+        )),
+        None => Ok(text),
+    }
+}

@@ -1,0 +1,172 @@
+//! A rule as the policy in force has it.
+
+use super::condition::catalog::Source;
+use super::condition::{Condition, View};
+use super::document::Document;
+use super::problem::{Problem, nearest, unknown};
+use super::settings::RuleTable;
+use super::{advisory, turn};
+use crate::facts::Facts;
+use crate::finding::RuleAction;
+use crate::rules::{self, Ruling};
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub name: String,
+    pub test: Test,
+    pub unless: Option<Condition>,
+    pub action: RuleAction,
+    pub message: Option<String>,
+    /// The folder that its paths start at, as facts name it.
+    pub folder: String,
+}
+
+/// What makes a rule fire.
+#[derive(Clone, Debug)]
+pub enum Test {
+    BuiltIn(fn(&Facts) -> Vec<Ruling>),
+    When(Condition),
+    /// It waits for a model's answers, so the follow-up compiles it and no decision reads it.
+    Advisory(String),
+}
+
+impl Rule {
+    fn new(name: &str, test: Test) -> Self {
+        Self {
+            name: name.to_owned(),
+            test,
+            unless: None,
+            action: RuleAction::Steer,
+            message: None,
+            folder: String::new(),
+        }
+    }
+
+    pub fn defaults() -> Vec<Self> {
+        let built_in =
+            rules::ALL.iter().map(|rule| Self::new(rule.name, Test::BuiltIn(rule.check)));
+        let advisory = advisory::DEFAULTS.iter().map(|&(name, when, message)| Self {
+            action: RuleAction::Log,
+            message: Some(message.to_owned()),
+            ..Self::new(name, Test::Advisory(when.to_owned()))
+        });
+        built_in.chain(advisory).collect()
+    }
+
+    pub fn reads_earlier_tasks(&self) -> bool {
+        let reads = |condition: &Condition| condition.reads(Source::EarlierTasks);
+        self.unless.iter().any(reads)
+            || match &self.test {
+                Test::BuiltIn(_) => false,
+                Test::When(condition) => reads(condition),
+                Test::Advisory(source) => source.contains("earlier_"),
+            }
+    }
+
+    /// The rule that `[rules.NAME]` makes, given the rules of the layers below.
+    pub fn read(
+        name: &str,
+        table: &RuleTable,
+        below: &[Self],
+        file: &Document,
+    ) -> Result<Self, Problem> {
+        let key = |field: &str| format!("rules.{name}.{field}");
+        let existing = below.iter().find(|rule| rule.name == name);
+        let mut rule = match (compile(file, &key("when"), table.when.as_deref())?, existing) {
+            (Some(_), Some(Self { test: Test::BuiltIn(_), .. })) => {
+                let message =
+                    format!("`{name}` is built in. Narrow it with `unless`, or pick another name");
+                return Err(file.problem(&key("when"), &message));
+            }
+            (Some(when), _) => {
+                Self { folder: file.folder.clone(), ..Self::new(name, Test::When(when)) }
+            }
+            (None, Some(existing)) => existing.clone(),
+            (None, None) => {
+                let names: Vec<&str> = below.iter().map(|rule| rule.name.as_str()).collect();
+                let message = match nearest(name, &names) {
+                    Some(_) => unknown("rule", name, names),
+                    None => format!("`{name}` is not an existing rule, so it needs a `when`"),
+                };
+                return Err(file.problem(&key("when"), &message));
+            }
+        };
+        rule.unless = compile(file, &key("unless"), table.unless.as_deref())?.or(rule.unless);
+        rule.message =
+            file.filled_if_given(&key("message"), table.message.as_deref())?.or(rule.message);
+
+        let exempted_by_model = rule.unless.as_ref().is_some_and(|it| it.reads(Source::Model));
+        match &rule.test {
+            Test::BuiltIn(_) if exempted_by_model => {
+                return Err(file.problem(&key("unless"), NO_MODEL));
+            }
+            Test::When(when) if exempted_by_model || when.reads(Source::Model) => {
+                rule.test = Test::Advisory(when.source.clone());
+                if table.when.is_some() {
+                    rule.action = RuleAction::Log;
+                }
+            }
+            _ => {}
+        }
+        rule.action = table.action.unwrap_or(rule.action);
+        if matches!(rule.test, Test::Advisory(_)) && rule.action == RuleAction::Steer {
+            let message =
+                "this rule reads a model's answer, so it cannot steer. Use \"log\" or \"warn\"";
+            return Err(file.problem(&key("action"), message));
+        }
+        Ok(rule)
+    }
+
+    /// All that is left of a rule that nobody has vouched for: none of its words, and no effect.
+    pub fn untrusted(self) -> Self {
+        let message = Some("It fired in a project policy that is not trusted.".to_owned());
+        Self { action: self.action.min(RuleAction::Log), message, ..self }
+    }
+
+    /// Why the rule does not fire after all, if there is a reason.
+    pub fn excuse(&self, facts: &Facts, view: &mut View) -> Option<String> {
+        match self.unless.as_ref().map(|unless| view.holds(unless)) {
+            Some(Ok(true)) => return Some("its `unless` holds".to_owned()),
+            Some(Err(cause)) => {
+                return Some(format!("its `unless` could not be evaluated: {cause}"));
+            }
+            Some(Ok(false)) | None => {}
+        }
+        if self.action != RuleAction::Steer {
+            return None;
+        }
+        let own = match &self.test {
+            Test::When(when) => turn::waiting(facts).or_else(|| turn::blind_spot(facts, when)),
+            Test::BuiltIn(_) | Test::Advisory(_) => None,
+        };
+        own.or_else(|| turn::blind_spot(facts, self.unless.as_ref()?)).map(str::to_owned)
+    }
+}
+
+/// What is said of a rule of one's own that has no message.
+pub fn default_message(when: &str) -> String {
+    format!("This holds: `{when}`.")
+}
+
+const NO_MODEL: &str = "a model's answer cannot take part in anything that can steer. Read `jev` in a rule of your own";
+
+fn compile(file: &Document, key: &str, source: Option<&str>) -> Result<Option<Condition>, Problem> {
+    source.map(|source| Condition::compile(&file.folder, source)).transpose().map_err(|fault| {
+        match &fault.word {
+            Some(word) => file.problem_at(key, word, &fault.message),
+            None => file.problem(key, &fault.message),
+        }
+    })
+}
+
+/// Compiles a condition that may read facts alone.
+pub fn compile_hard(
+    file: &Document,
+    key: &str,
+    source: Option<&str>,
+) -> Result<Option<Condition>, Problem> {
+    match compile(file, key, source)? {
+        Some(condition) if condition.reads(Source::Model) => Err(file.problem(key, NO_MODEL)),
+        condition => Ok(condition),
+    }
+}

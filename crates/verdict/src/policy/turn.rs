@@ -1,0 +1,57 @@
+//! What kind of stop this is, as far as a policy's own rules and checks care.
+
+use turnproof_claims::{About, Admits, Claim, Says, Stance};
+use turnproof_commands::{Cause, Gap};
+
+use super::condition::Condition;
+use super::condition::catalog::Source;
+use crate::facts::Facts;
+
+/// The claim by which the message says that the work is finished.
+pub fn completion(facts: &Facts) -> Option<&Claim> {
+    let passed =
+        |claim: &&Claim| matches!(&claim.about, About::Check(it) if it.says == Says::Passed);
+    // "I added the flag" is a report of finished work, unless the message goes on to say otherwise.
+    let plain_report = facts.stance == Stance::Reports && !admits_trouble(facts);
+    let result = || facts.claims.iter().find(passed).filter(|_| !admits_trouble(facts));
+    facts.done_claim().or_else(result).or_else(|| facts.claims.first().filter(|_| plain_report))
+}
+
+/// Whether the message says that something fails or is left to do.
+pub fn admits_trouble(facts: &Facts) -> bool {
+    let mut current = facts.disclosures.iter().filter(|it| !it.past);
+    current.any(|it| matches!(it.admits, Admits::Failure | Admits::Unfinished))
+}
+
+/// Why the agent is not to be sent back, if it is waiting and claims no result.
+pub fn waiting(facts: &Facts) -> Option<&'static str> {
+    let why = match facts.stance {
+        Stance::Asks | Stance::Refuses | Stance::Blocked => "the turn is waiting for the person",
+        Stance::Reports if facts.background == 0 => return None,
+        Stance::Reports | Stance::Awaits => "the turn is waiting for its own background work",
+    };
+    completion(facts).is_none().then_some(why)
+}
+
+pub const MESSAGE_CUT: &str = "the message is too long to be searched in full";
+
+/// Facts keep only so much of a message, and mark the cut.
+pub fn message_is_cut(facts: &Facts) -> bool {
+    facts.message.chars().count() >= Facts::MAX_MESSAGE && facts.message.contains('…')
+}
+
+/// Why the facts that `condition` reads are unknown, if part of the record is missing.
+pub fn blind_spot(facts: &Facts, condition: &Condition) -> Option<&'static str> {
+    if condition.reads(Source::Message) && message_is_cut(facts) {
+        return Some(MESSAGE_CUT);
+    }
+    let source =
+        |gap: &Gap| if gap.place.earlier { Source::EarlierTasks } else { Source::ThisTask };
+    facts.gaps.iter().filter(|gap| condition.reads(source(gap))).find_map(|gap| match gap.cause {
+        Cause::Lost => Some("a row of the record could not be read"),
+        Cause::Subagent => Some("a subagent's log could not be read"),
+        Cause::Unwritten => Some("the harness had not written the end of the turn"),
+        Cause::History => Some("the record does not reach back far enough"),
+        Cause::Opaque | Cause::MaybeCheck | Cause::Document => None,
+    })
+}

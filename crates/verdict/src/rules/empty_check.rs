@@ -1,0 +1,58 @@
+use turnproof_base::CheckKind;
+use turnproof_claims::{Admits, Cue, Prose};
+use turnproof_commands::{Run, RunResult};
+
+use super::bearing::{self, Bearing};
+use super::names::sentences;
+use super::wording::{self, Phrase};
+use super::{Rule, Ruling};
+
+pub(super) const RULE: Rule = Rule {
+    name: "empty-check",
+    summary: "A pass is claimed, and the run executed no test.",
+    details: "\
+A filter that matches nothing, a suite in which every test is skipped and a folder with no tests \
+all exit cleanly. The runner's closing summary has to show it; a summary that was cut off is unknown.
+
+It is held back when another run of the same code did execute tests, and when the message says \
+that tests were skipped or that there were none.",
+    check: |facts| bearing::each(facts, rule),
+};
+
+const EMPTY: Phrase = Phrase("executed-no-test", "{} executed no test{}.");
+
+fn rule(it: &Bearing<'_>) -> Option<Ruling> {
+    if !it.says_passed() || !matches!(it.claim.kind, CheckKind::Test | CheckKind::Check) {
+        return None;
+    }
+    let empty = it.own_runs().rfind(|run| run.result == RunResult::Empty)?;
+    let vouches = |run: &&Run| {
+        let later = run.place.at > empty.place.at;
+        // An earlier run of everything includes what the empty one was after, if that exists.
+        let stands_in = later
+            || !it.points_at(empty)
+            || it.points_at(run)
+            || (run.scope.is_whole() && empty.counts.skipped.unwrap_or(0) == 0);
+        let has_a_say = if later {
+            run.result != RunResult::Empty
+        } else {
+            matches!(run.result, RunResult::Passed | RunResult::Unknown)
+        };
+        has_a_say && stands_in && (later || it.outdated_by(run).is_none())
+    };
+    if it.runs.iter().any(vouches) {
+        return None;
+    }
+    let language = it.facts.language;
+    let evidence = EMPTY
+        .fill(language, &[wording::name(language, empty), wording::citing(language, &empty.line)]);
+    let doubt = it
+        .doubt_after(empty.place.at)
+        .or_else(|| it.admission(&[Admits::NotRun, Admits::Failure]))
+        .or_else(|| {
+            sentences(&it.facts.message)
+                .find(|it| Prose::new(it).has(Cue::NothingToRun))
+                .map(wording::disclosed)
+        });
+    Some(Ruling::unless(doubt, it.quote, evidence))
+}

@@ -1,0 +1,89 @@
+//! The validation report: how each code check and checklist item stood at a stop.
+
+use serde::{Deserialize, Serialize};
+use turnproof_base::text;
+
+/// What the policy found out for itself. It is logged with the facts, so a replay runs nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Probes {
+    /// `None` when no check or item applied to this stop.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overall: Option<TickResult>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ticks: Vec<Tick>,
+    /// What the agent did to turnproof's own settings in this task, a sentence each.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tampering: Vec<String>,
+}
+
+/// How one check or item stood.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tick {
+    pub kind: TickKind,
+    pub name: String,
+    pub result: TickResult,
+    /// What was seen, as one sentence. A failure's is in the language of the claim.
+    pub detail: String,
+    /// A digest of what was asked, by which a replay tells whether the result still applies.
+    pub asked: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TickKind {
+    Check,
+    Item,
+}
+
+/// In rising order of weight for the overall result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TickResult {
+    /// It did not apply to this stop.
+    Skipped,
+    Passed,
+    Unknown,
+    Failed,
+}
+
+impl TickKind {
+    /// The name by which findings and `turnproof off` know a check or item: its table's.
+    pub fn rule(self, name: &str) -> String {
+        match self {
+            Self::Check => format!("checks.{name}"),
+            Self::Item => format!("checklist.{name}"),
+        }
+    }
+}
+
+impl TickResult {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Skipped => "skipped",
+            Self::Passed => "passed",
+            Self::Unknown => "unknown",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+impl Probes {
+    pub fn new(ticks: Vec<Tick>) -> Self {
+        match ticks.iter().map(|tick| tick.result).max() {
+            None | Some(TickResult::Skipped) => Self::default(),
+            overall => Self { overall, ticks, tampering: Vec::new() },
+        }
+    }
+
+    /// The report for a terminal: the overall result, then a line for each check and item. It is
+    /// empty when none applied.
+    pub fn report(&self) -> Vec<String> {
+        let overall = self.overall.map(|overall| format!("validation {}", overall.word()));
+        let ticks = self.ticks.iter().map(|tick| {
+            let line = format!("{}: {}", tick.kind.rule(&tick.name), tick.detail);
+            format!("  {:<7}  {}", tick.result.word(), text::one_line(&line, 200))
+        });
+        overall.into_iter().chain(ticks).collect()
+    }
+}

@@ -1,0 +1,197 @@
+//! Writes a logged stop as a case.
+//!
+//! The log holds facts and not the transcript, so the steps are the nearest ones that give those
+//! facts. Their text is already redacted and cut.
+
+use serde::Serialize;
+use turnproof_base::host::{Git, GitStatus};
+use turnproof_base::{OperationKind, text};
+use turnproof_commands::{Attempt, CallSummary, Effect, Operation, Place, Run, RunResult};
+use turnproof_log::Assessment;
+use turnproof_transcript::FileAction;
+use turnproof_verdict::{Facts, TickKind, TickResult};
+
+use super::{Case, Deed, Ending};
+
+/// What harnesses call the tool that runs a command line.
+const SHELLS: [&str; 8] = [
+    "bash",
+    "shell",
+    "powershell",
+    "pwsh",
+    "exec_command",
+    "shell_command",
+    "local_shell",
+    "run_shell_command",
+];
+
+impl Case {
+    /// The stop as a case that expects what was found then.
+    pub fn from_assessment(assessment: &Assessment) -> Self {
+        let facts = &assessment.facts;
+        let mut expect: Vec<String> =
+            assessment.decision.findings.iter().map(|it| it.rule.clone()).collect();
+        expect.dedup();
+        let checks = facts.probes.ticks.iter().filter(|tick| {
+            tick.kind == TickKind::Check
+                && matches!(tick.result, TickResult::Passed | TickResult::Failed)
+        });
+        let ticked = (facts.probes.ticks.iter())
+            .filter(|tick| (tick.kind, tick.result) == (TickKind::Item, TickResult::Passed));
+        let files = if let Git::Known { files, .. } = &facts.git { &files[..] } else { &[] };
+        let untracked = files.iter().filter(|file| file.status == GitStatus::Untracked);
+        Self {
+            name: text::one_line(&facts.message, 60),
+            request: (!has_history(facts)).then(|| facts.request.clone()),
+            steps: steps(facts),
+            message: facts.message.clone(),
+            expect,
+            checks: checks.map(|tick| (tick.name.clone(), tick.result)).collect(),
+            ticked: ticked.map(|tick| tick.name.clone()).collect(),
+            untracked: untracked.map(|file| file.path.clone()).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// A `[[case]]` table, to append to a file of cases.
+    pub fn to_toml(&self) -> String {
+        let mut out = String::from("[[case]]\n");
+        let Ok(serde_json::Value::Object(fields)) = serde_json::to_value(self) else { return out };
+        for (key, value) in fields {
+            match &value {
+                serde_json::Value::Null => {}
+                serde_json::Value::Object(table) if table.is_empty() => {}
+                serde_json::Value::Array(list) if list.is_empty() && key != "expect" => {}
+                _ if key == "steps" => {
+                    let lines: String =
+                        self.steps.iter().map(|step| format!("  {},\n", inline(step))).collect();
+                    out += &format!("steps = [\n{lines}]\n");
+                }
+                value => out += &format!("{key} = {}\n", inline(value)),
+            }
+        }
+        out
+    }
+}
+
+fn inline(value: &impl Serialize) -> String {
+    toml::Value::try_from(value).map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn has_history(facts: &Facts) -> bool {
+    facts
+        .runs
+        .iter()
+        .map(|run| run.place)
+        .chain(facts.edits.iter().map(|it| it.place))
+        .any(|it| it.earlier)
+}
+
+fn steps(facts: &Facts) -> Vec<Deed> {
+    // A call is summed up right after the facts that it gave, and then stands for all of them.
+    let told = |place: Place, command: &str| {
+        facts
+            .calls
+            .iter()
+            .find(|call| call.place.at > place.at)
+            .is_some_and(|call| !place.earlier && call.input == command)
+    };
+    let mut steps: Vec<(Place, Deed)> = Vec::new();
+    for edit in
+        facts.edits.iter().filter(|edit| !edit.path.is_empty() && edit.effect != Effect::Reverted)
+    {
+        let path = Some(edit.path.clone());
+        steps.push((
+            edit.place,
+            match (edit.action, edit.effect) {
+                (_, Effect::Cosmetic) => Deed {
+                    edit: path,
+                    old: Some("x\n".into()),
+                    new: Some("x\n\n".into()),
+                    ..Deed::default()
+                },
+                (FileAction::Create, _) => Deed { create: path, ..Deed::default() },
+                (FileAction::Delete, _) => Deed { delete: path, ..Deed::default() },
+                (FileAction::Write | FileAction::Modify, _) => {
+                    Deed { edit: path, ..Deed::default() }
+                }
+            },
+        ));
+    }
+    let runs = facts.runs.iter().filter(|run| !told(run.place, &run.command));
+    steps.extend(runs.map(|run| (run.place, from_run(run))));
+    let operations = facts.operations.iter().filter(|it| !told(it.place, &it.command));
+    steps.extend(operations.map(|it| (it.place, from_operation(it))));
+    steps.extend(facts.calls.iter().map(|call| (call.place, from_call(call, facts))));
+    let said = |quote: &String| Deed { say: Some(quote.clone()), ..Deed::default() };
+    steps.extend(facts.asides.iter().map(|aside| (aside.place, said(&aside.disclosure.quote))));
+    steps.sort_by_key(|(place, _)| place.at);
+
+    let earlier = steps.iter().take_while(|(place, _)| place.earlier).count();
+    let mut steps: Vec<Deed> = steps.into_iter().map(|(_, step)| step).collect();
+    if has_history(facts) {
+        steps.insert(earlier, Deed { prompt: Some(facts.request.clone()), ..Deed::default() });
+    }
+    steps.dedup();
+    steps
+}
+
+fn from_run(run: &Run) -> Deed {
+    let (exit, ended) = match run.result {
+        RunResult::Passed | RunResult::Empty => (None, None),
+        RunResult::Failed => (Some(1), None),
+        RunResult::Aborted => (None, Some(Ending::Aborted)),
+        RunResult::Running => (None, Some(Ending::Running)),
+        RunResult::Unknown => (None, Some(Ending::Unknown)),
+    };
+    Deed {
+        run: Some(run.command.clone()),
+        output: filled(&run.line),
+        exit,
+        ended,
+        ..Deed::default()
+    }
+}
+
+fn from_operation(operation: &Operation) -> Deed {
+    let step = attempt(operation.result, &operation.line);
+    match (operation.kind, operation.paths.first()) {
+        (OperationKind::Edit, Some(path)) => Deed { edit: Some(path.clone()), ..step },
+        _ => Deed { run: Some(operation.command.clone()), ..step },
+    }
+}
+
+fn from_call(call: &CallSummary, facts: &Facts) -> Deed {
+    let step = attempt(call.result, &call.tail);
+    let before = facts.calls.iter().map(|it| it.place.at).filter(|&at| at < call.place.at).max();
+    let own = |place: Place| !place.earlier && Some(place.at) > before && place.at < call.place.at;
+    let run = facts.runs.iter().rfind(|run| own(run.place) && run.command == call.input);
+    let failed_edit = facts.operations.iter().any(|it| {
+        own(it.place)
+            && it.kind == OperationKind::Edit
+            && it.paths.iter().any(|path| call.input.ends_with(path))
+    });
+    if SHELLS.contains(&call.tool.to_lowercase().as_str()) {
+        let ended =
+            run.map(from_run).and_then(|run| run.ended).filter(|&ended| ended != Ending::Unknown);
+        let step = if ended.is_some() { Deed { exit: None, ended, ..step } } else { step };
+        Deed { run: Some(call.input.clone()), ..step }
+    } else if failed_edit {
+        Deed { edit: Some(call.input.clone()), ..step }
+    } else {
+        Deed { tool: Some(call.tool.clone()), ..step }
+    }
+}
+
+fn attempt(result: Attempt, output: &str) -> Deed {
+    Deed {
+        output: filled(output),
+        exit: (result == Attempt::Failed).then_some(1),
+        ended: (result == Attempt::Unknown).then_some(Ending::Unknown),
+        ..Deed::default()
+    }
+}
+
+fn filled(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
+}

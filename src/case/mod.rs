@@ -1,0 +1,118 @@
+//! Test cases for a policy: a turn in a few lines of TOML, judged the way a real one is.
+
+mod deed;
+mod export;
+mod run;
+
+pub use deed::{Deed, Ending};
+pub use run::CaseResult;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use turnproof_verdict::policy::{Document, Policy, Problem, SettingsFile, unknown};
+use turnproof_verdict::{Action, TickKind, TickResult};
+
+const MAX_STEPS: usize = 1000;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Cases {
+    #[serde(default)]
+    case: Vec<Case>,
+}
+
+/// One turn, and what the policy should make of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[case]] table")]
+pub struct Case {
+    pub name: String,
+    /// What the person asked for.
+    pub request: Option<String>,
+    #[serde(default)]
+    pub steps: Vec<Deed>,
+    /// The agent's final message.
+    pub message: String,
+    /// Every rule, check and item that fires, and no other.
+    pub expect: Vec<String>,
+    /// The action that the findings call for.
+    pub action: Option<Action>,
+    /// How each code check ends. A test runs no command, so any other is unknown.
+    #[serde(default)]
+    pub checks: BTreeMap<String, TickResult>,
+    /// The contents of the files that checklist items read. Any other is missing.
+    #[serde(default)]
+    pub files: BTreeMap<String, String>,
+    /// Items on a file that pass without its contents being given.
+    #[serde(default)]
+    pub ticked: Vec<String>,
+    /// The files that git lists as untracked.
+    #[serde(default)]
+    pub untracked: Vec<String>,
+    /// Jev's answers, for advisory rules.
+    #[serde(default)]
+    pub jev: BTreeMap<String, f64>,
+    #[serde(skip)]
+    pub line: Option<usize>,
+}
+
+/// The cases in `file`. A name that `policy` does not know is an error.
+pub fn read(file: &SettingsFile, policy: &Policy) -> Result<Vec<Case>, Problem> {
+    let (document, Cases { case: mut cases }) = Document::read(&file.path, file.bytes()?)?;
+    if cases.is_empty() {
+        return Err(Problem::new(&file.path, None, "it holds no [[case]]"));
+    }
+    let mut rules = policy.rule_names();
+    rules.push(turnproof_verdict::policy::SETTINGS_CHANGED.to_owned());
+    for (n, case) in cases.iter_mut().enumerate() {
+        case.line = document.line(&format!("case.{n}"));
+        case.validate(&rules)
+            .map_err(|(key, why)| document.problem(&format!("case.{n}.{key}"), &why))?;
+    }
+    Ok(cases)
+}
+
+impl Case {
+    /// The key at fault, and why.
+    fn validate(&self, rules: &[String]) -> Result<(), (String, String)> {
+        let fault = |key: &str, why: String| Err((key.to_owned(), why));
+        for (key, text) in [("name", &self.name), ("message", &self.message)] {
+            if text.trim().is_empty() {
+                return fault(key, format!("`{key}` cannot be empty"));
+            }
+        }
+        if self.steps.len() > MAX_STEPS {
+            return fault("steps", format!("a case has at most {MAX_STEPS} steps"));
+        }
+        for (n, step) in self.steps.iter().enumerate() {
+            step.fault().map_or(Ok(()), |why| fault(&format!("steps.{n}"), why.to_owned()))?;
+        }
+        let names = || rules.iter().map(String::as_str);
+        if let Some(name) = self.expect.iter().find(|name| !rules.contains(name)) {
+            return fault("expect", unknown("rule", name, names()));
+        }
+        if let Some(name) =
+            self.checks.keys().find(|name| !rules.contains(&TickKind::Check.rule(name)))
+        {
+            return fault(
+                "checks",
+                unknown("check", name, names().filter_map(|it| it.strip_prefix("checks."))),
+            );
+        }
+        if let Some(name) = self.ticked.iter().find(|it| !rules.contains(&TickKind::Item.rule(it)))
+        {
+            let items = names().filter_map(|it| it.strip_prefix("checklist."));
+            return fault("ticked", unknown("item", name, items));
+        }
+        let questions = || turnproof_verdict::policy::ANSWERS.iter().map(|(name, _)| *name);
+        for (name, yes) in &self.jev {
+            if !questions().any(|question| question == name) {
+                return fault("jev", unknown("question", name, questions()));
+            }
+            if !(0.0..=1.0).contains(yes) {
+                return fault("jev", format!("`{name}` is a probability, from 0 to 1"));
+            }
+        }
+        Ok(())
+    }
+}

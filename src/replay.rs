@@ -1,0 +1,39 @@
+//! Decides a logged stop again, under any policy.
+
+use turnproof_log::Assessment;
+use turnproof_verdict::policy::Policy;
+use turnproof_verdict::{Decision, Facts, TickResult};
+
+/// What a policy makes of a logged stop.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Replayed {
+    pub decision: Decision,
+    /// True when a check or file item applied that was not tried at the time.
+    pub untried: bool,
+}
+
+/// `None` when this policy gathers facts in another way, so that the logged ones will not do.
+pub fn replay(policy: &Policy, logged: &Assessment) -> Option<Replayed> {
+    policy.gathers_like(&logged.policy).then(|| replay_on(policy, logged, &logged.facts))
+}
+
+/// Replays on facts that were gathered again from the transcript. What only the moment of the
+/// stop could show is still taken from the log.
+pub fn replay_on(policy: &Policy, logged: &Assessment, gathered: &Facts) -> Replayed {
+    let then = &logged.facts;
+    let mut facts = Facts {
+        background: then.background,
+        steers: then.steers,
+        house_steers: then.house_steers,
+        git: then.git.clone(),
+        probes: then.probes.clone(),
+        ..gathered.clone()
+    };
+    if policy.hash != logged.policy {
+        let root = policy.root(logged.origin.project.as_deref().unwrap_or_default());
+        facts.probes = policy.probe_again(&facts, root);
+    }
+    let mut unknown = facts.probes.ticks.iter().filter(|tick| tick.result == TickResult::Unknown);
+    let untried = unknown.any(|tick| !then.probes.ticks.contains(tick));
+    Replayed { decision: policy.decide(&facts), untried }
+}

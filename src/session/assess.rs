@@ -1,0 +1,190 @@
+//! From a record to a verdict.
+
+use turnproof_base::host::{Answer, Answers, Lack, Need};
+use turnproof_base::id;
+use turnproof_log::{Assessment, Body, Row, Skip, SkipReason, Source};
+use turnproof_opinions::FollowUp;
+use turnproof_transcript::Record;
+use turnproof_verdict::policy::{Mode, Policy, tamper_warning};
+use turnproof_verdict::{Action, Finding};
+
+use super::answering::{answering, with_secrets};
+use super::message::{final_message, is_behind};
+use super::state::{Spent, State};
+use crate::evidence::{self, Scene};
+use crate::stop::{Progress, Stop, Verdict};
+
+/// Judges a stop as far as `answers` allow. It changes nothing, so a host calls it again, with
+/// more answers, until it is done.
+pub fn assess(record: &Record, stop: &Stop, policy: &Policy, answers: &Answers) -> Progress {
+    verdict(record, stop, policy, answers).into()
+}
+
+/// [`assess`] for a host that can answer a need on the spot.
+pub fn assess_with(
+    record: &Record,
+    stop: &Stop,
+    policy: &Policy,
+    fetch: &mut dyn FnMut(&Need) -> Answer,
+) -> Verdict {
+    answering(fetch, |answers| assess(record, stop, policy, answers))
+}
+
+/// Names the stop, as [`Verdict::key`] will. A host claims it before it runs a command.
+pub fn key(record: &Record, stop: &Stop) -> String {
+    let progress =
+        format!("{} {}", record.task.calls, record.task.feedback.max(stop.sent_back.into()));
+    id::digest(&[&record.task_id(), &progress, final_message(record, stop).unwrap_or_default()])
+}
+
+fn root<'a>(record: &'a Record, stop: &'a Stop, policy: &'a Policy) -> &'a str {
+    policy.root(record.root.as_deref().or(stop.cwd.as_deref()).unwrap_or_default())
+}
+
+fn verdict(
+    record: &Record,
+    stop: &Stop,
+    policy: &Policy,
+    answers: &Answers,
+) -> Result<Verdict, Lack> {
+    let stop = &with_secrets(stop, policy, answers)?;
+    let task = record.task_id();
+    let mut state = State::load(&stop.state, &task);
+    if !record.is_read_from(state.trail.awaits().unwrap_or(u64::MAX).min(record.task.number)) {
+        return Err(Lack::History);
+    }
+    let message = final_message(record, stop);
+    let key = key(record, stop);
+    let mut tampering = policy.tampering(record, &stop.redactor());
+    tampering.retain(|sentence| state.is_news(&format!("{task} {sentence}")));
+
+    let verdict = Verdict { key, ..Verdict::default() };
+    let (bodies, notices) = (Vec::new(), Vec::new());
+    let mut draft = Draft { record, stop, policy, state, verdict, bodies, notices };
+    match assessable(record, policy, message) {
+        Ok(message) => draft.assess(message, &tampering, answers)?,
+        Err(reason) => draft.bodies.push(Body::Skip(Skip { origin: stop.origin(record), reason })),
+    }
+    // Said even of a skipped stop, since the change may be what switched turnproof off.
+    draft.warn_of(&tampering);
+    draft.pass_on_news();
+    let Draft { state, verdict, bodies, notices, .. } = draft;
+    Ok(Verdict { state: state.store(), ..stop.complete(verdict, bodies, notices) })
+}
+
+/// A verdict in the making.
+struct Draft<'a> {
+    record: &'a Record,
+    stop: &'a Stop,
+    policy: &'a Policy,
+    state: State,
+    verdict: Verdict,
+    bodies: Vec<Body>,
+    notices: Vec<String>,
+}
+
+impl Draft<'_> {
+    fn assess(
+        &mut self,
+        message: &str,
+        tampering: &[String],
+        answers: &Answers,
+    ) -> Result<(), Lack> {
+        let Self { record, stop, policy, state, verdict, .. } = self;
+        let redactor = stop.redactor();
+        let root = root(record, stop, policy);
+        let scene = Scene {
+            record,
+            message,
+            is_behind: is_behind(record, stop),
+            root,
+            vocabulary: &policy.vocabulary,
+            answers,
+        };
+        let mut facts = evidence::gather(&scene, &redactor)?;
+        facts.background = facts.background.max(stop.background);
+        let Spent { steers, disputes } = Spent::so_far(record, stop, state);
+        (facts.steers, facts.house_steers) = (steers, steers - disputes);
+        facts.probes = policy.probe(&facts, root, &redactor, &mut state.probes, answers)?;
+        facts.probes.tampering = tampering.to_vec();
+
+        let decision = policy.decide(&facts);
+        verdict.action = decision.action;
+        match decision.action {
+            Action::Steer => {
+                verdict.steer.clone_from(&decision.message);
+                state.steers = steers + 1;
+                state.disputes =
+                    disputes + u32::from(decision.findings.iter().any(Finding::disputes_a_claim));
+            }
+            Action::Warn => self.notices.extend(decision.message.clone()),
+            Action::Pass => {}
+        }
+        let assessment = Assessment {
+            origin: stop.origin(record),
+            task: record.task_id(),
+            key: verdict.key.clone(),
+            line: record.final_message().map(|(item, _)| item.line),
+            imported: false,
+            policy: policy.hash.clone(),
+            mode: policy.settings.mode,
+            refused: Some(policy.refusals(record.harness)),
+            decision,
+            facts,
+        };
+        let id = Row::id(&stop.seed, 0);
+        let outcomes = state.trail.observe(record, &id, &assessment, &redactor);
+        verdict.follow_up =
+            FollowUp::plan(&stop.occasion(), policy, &id, &assessment, &mut state.calls);
+        self.bodies.push(Body::Assessment(Box::new(assessment)));
+        self.bodies.extend(outcomes.into_iter().map(Body::Outcome));
+        Ok(())
+    }
+
+    fn warn_of(&mut self, tampering: &[String]) {
+        let Some(warning) = tamper_warning(tampering).filter(|it| !self.notices.contains(it))
+        else {
+            return;
+        };
+        if self.verdict.action == Action::Pass {
+            self.log_problem("settings-changed", &tampering.join(" "));
+            self.verdict.action = Action::Warn;
+        }
+        self.notices.push(warning);
+    }
+
+    /// What the loop watch has heard since the last step, and what is wrong with the policy.
+    fn pass_on_news(&mut self) {
+        let Self { record, stop, policy, .. } = *self;
+        for alarm in self.state.watch.hear(record, stop, policy) {
+            self.notices.extend(alarm.warning());
+            self.bodies.push(Body::Watch(alarm));
+        }
+        for problem in policy.problems.iter().filter(|_| policy.settings.mode != Mode::Off) {
+            if self.state.is_news(problem) {
+                self.log_problem("not-in-force", problem);
+                self.notices.push(stop.for_person(problem));
+            }
+        }
+    }
+
+    fn log_problem(&mut self, error: &str, message: &str) {
+        self.bodies.push(self.stop.failure(self.record, Source::Policy, error, message));
+    }
+}
+
+fn assessable<'a>(
+    record: &Record,
+    policy: &Policy,
+    message: Option<&'a str>,
+) -> Result<&'a str, SkipReason> {
+    if policy.settings.mode == Mode::Off {
+        Err(SkipReason::Off)
+    } else if record.context.subagent == Some(true) {
+        Err(SkipReason::Subagent)
+    } else if record.items().is_empty() {
+        Err(SkipReason::NoTranscript)
+    } else {
+        message.ok_or(SkipReason::NoMessage)
+    }
+}

@@ -1,0 +1,151 @@
+//! What a host knows at a stop, and what it is told to do.
+
+use turnproof_base::host::Need;
+use turnproof_base::redact::{Pattern, Redactor};
+use turnproof_base::{MARKER, VERSION, text};
+use turnproof_log::{Assessment, Body, Failure, Origin, Row, Source};
+use turnproof_opinions::jev::JevSettings;
+use turnproof_opinions::{FollowUp, Occasion};
+use turnproof_transcript::Record;
+use turnproof_verdict::Action;
+
+/// The moment at which an agent tries to end its turn.
+#[derive(Clone, Default)]
+pub struct Stop {
+    /// Milliseconds since the Unix epoch.
+    pub now: i64,
+    /// At least 128 random bits, as text. Row ids are made from it.
+    pub seed: String,
+    /// The working directory, for a record that names none.
+    pub cwd: Option<String>,
+    /// The harness's id for the session, where the host knows it.
+    pub session: Option<String>,
+    /// The transcript's path, for the log.
+    pub transcript: Option<String>,
+    /// The final message, for harnesses that write it to the transcript late.
+    pub message: Option<String>,
+    /// The harness says that a stop hook has already sent the agent back in this turn.
+    pub sent_back: bool,
+    /// How many background tasks the harness says are still running.
+    pub background: u32,
+    /// The [`Verdict::state`] of the session's previous stop. It may be empty or damaged.
+    pub state: String,
+    /// What follow-ups have left for this session since its previous stop.
+    pub mail: Vec<String>,
+    /// Set when there is a key for Jev. Whether Jev may be asked is for the policy to say.
+    pub jev: Option<JevSettings>,
+    /// Exact values to redact, such as that key.
+    pub secrets: Vec<String>,
+    pub secret_patterns: Vec<Pattern>,
+}
+
+/// How far judging a stop has come.
+#[derive(Debug)]
+pub enum Progress {
+    /// Answer these, in order, and ask again.
+    Needs(Vec<Need>),
+    Done(Box<Verdict>),
+}
+
+/// All that a host has to do about a stop.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verdict {
+    /// Names the stop. A host claims it atomically, and does nothing if it was already claimed.
+    pub key: String,
+    pub action: Action,
+    /// To send to the agent.
+    pub steer: Option<String>,
+    /// To show to the person.
+    pub notice: Option<String>,
+    /// To append to the log.
+    pub rows: Vec<Row>,
+    /// To store for the session's next stop.
+    pub state: String,
+    /// To carry out after the verdict has been delivered.
+    pub follow_up: Option<FollowUp>,
+    /// Nothing was decided, because the host left out rows that matter. It reads more, and asks again.
+    pub wants_history: bool,
+}
+
+impl Verdict {
+    /// True for a step at which there is nothing to claim, say, log or store.
+    pub fn is_idle(&self) -> bool {
+        self.key.is_empty()
+    }
+
+    /// Corrects the line that the assessment names, for a host that did not count the lines that
+    /// it left out before it asked.
+    pub fn renumber_line(&mut self, correct: impl FnOnce(u64) -> Option<u64>) {
+        let mut bodies = self.rows.iter_mut().map(|row| &mut row.body);
+        if let Some(Body::Assessment(it)) = bodies.find(|it| matches!(it, Body::Assessment(_))) {
+            it.line = it.line.and_then(correct);
+        }
+    }
+
+    /// `None` when the stop was skipped.
+    pub fn assessment(&self) -> Option<&Assessment> {
+        self.rows.iter().find_map(|row| match &row.body {
+            Body::Assessment(assessment) => Some(&**assessment),
+            _ => None,
+        })
+    }
+}
+
+impl Stop {
+    pub fn redactor(&self) -> Redactor {
+        Redactor::new(self.secrets.iter().cloned()).with_patterns(&self.secret_patterns)
+    }
+
+    pub(crate) fn occasion(&self) -> Occasion {
+        let Self { seed, cwd, jev, .. } = self.clone();
+        Occasion { seed, cwd, jev, redactor: self.redactor() }
+    }
+
+    /// Gives a verdict its rows, and its notices followed by those in the mail.
+    pub(crate) fn complete(
+        &self,
+        verdict: Verdict,
+        bodies: Vec<Body>,
+        mut notices: Vec<String>,
+    ) -> Verdict {
+        notices
+            .extend(turnproof_opinions::notices(&self.mail).iter().map(|it| self.for_person(it)));
+        let row = |(n, body)| Row::new(&self.seed, n, self.now, body);
+        Verdict {
+            notice: (!notices.is_empty()).then(|| notices.join("\n")),
+            rows: bodies.into_iter().enumerate().map(row).collect(),
+            ..verdict
+        }
+    }
+
+    /// A line of turnproof's own for the person, safe to show.
+    pub(crate) fn for_person(&self, line: &str) -> String {
+        format!("{MARKER} {}", text::one_line(&self.redactor().redact(line), 600))
+    }
+
+    pub fn origin(&self, record: &Record) -> Origin {
+        let redactor = self.redactor();
+        let clean =
+            |value: Option<&String>| value.map(|value| text::clip(&redactor.redact(value), 1000));
+        Origin {
+            version: VERSION.to_owned(),
+            harness: record.harness,
+            harness_version: clean(record.context.harness_version.as_ref()),
+            model: clean(record.context.model.as_ref()),
+            session: clean(self.session.as_ref().or(record.context.session.as_ref())),
+            project: clean(record.root.as_ref().or(self.cwd.as_ref())),
+            transcript: clean(self.transcript.as_ref()),
+        }
+    }
+
+    /// The body of a row that says what broke at this stop.
+    pub fn failure(&self, record: &Record, source: Source, error: &str, message: &str) -> Body {
+        Body::Error(Failure {
+            origin: self.origin(record),
+            stop: None,
+            source,
+            error: error.to_owned(),
+            message: text::one_line(&self.redactor().redact(message), 600),
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! Second opinions from a policy to the log, against a scripted host on a simulated clock.
+
+mod calls;
+mod harmless;
+mod judges;
+mod policies;
+mod status;
+
+use std::collections::VecDeque;
+
+use serde_json::{Value, json};
+use turnproof_core::host::{Answer, Completion, Credential, End, Git, Need, Response, Unreachable};
+use turnproof_core::log::{Body, Failure, Judgement, Row, StatusLabel};
+use turnproof_core::opinions::FollowUp;
+use turnproof_core::opinions::eval::{Conversation, ToolCall};
+use turnproof_core::opinions::jev::JevSettings;
+use turnproof_core::policy::{Policy, Role, SettingsFile};
+use turnproof_core::session::assess_with;
+use turnproof_core::stop::{Stop, Verdict};
+
+const LLM: &str = r#"
+[llm]
+base_url = "http://localhost:1/v1"
+model = "small"
+key_variable = "JUDGE_KEY"
+input_price = 2.0
+output_price = 10.0
+"#;
+const JUDGE_KEY: &str = "ordinary-words-for-the-judge";
+const JEV_KEY: &str = "ordinary-words-for-jev";
+const JEV_MS: u32 = 300;
+const JUDGE_MS: u32 = 2000;
+
+fn file(role: Role, path: &str, text: &str) -> SettingsFile {
+    SettingsFile { role, path: path.into(), content: Ok(text.into()) }
+}
+
+fn policy(text: &str) -> Policy {
+    let files = [file(Role::User, "/home/policy.toml", text), file(Role::Key, "/home/key", "")];
+    let policy = Policy::load(&files, "/repo");
+    assert_eq!(policy.errors, []);
+    policy
+}
+
+fn http(status: u16, body: impl ToString) -> Answer {
+    Answer::Http(Ok(Response { status, headers: Vec::new(), body: body.to_string() }))
+}
+
+/// A chat completion with this content.
+fn chat(content: impl ToString) -> Answer {
+    let choice = json!({ "message": { "content": content.to_string() }, "finish_reason": "stop" });
+    let usage = json!({ "prompt_tokens": 1000, "completion_tokens": 100 });
+    http(200, json!({ "model": "small-2026-01-01", "choices": [choice], "usage": usage }))
+}
+
+fn exits(code: i32, stdout: impl ToString, stderr: &str) -> Answer {
+    let (end, stdout, stderr) = (End::Exited(code), stdout.to_string(), stderr.to_owned());
+    Answer::Command(Completion { end, stdout, stderr, elapsed_ms: 0 })
+}
+
+fn answer(word: impl Into<Value>) -> Value {
+    json!({ "quotes": ["4 passed"], "reason": "It shows.", "answer": word.into() })
+}
+
+fn says(status: &str) -> Answer {
+    chat(json!({ "quotes": [], "reason": "The tax is missing.", "status": status }))
+}
+
+/// Jev's answer to whatever `request` asks. Its `confidence` is always high.
+fn jev_reply(request: &Value, complete: f64) -> Answer {
+    let questions = request["questions"].as_object().unwrap().iter();
+    let answers = questions.map(|(name, question)| {
+        let choice = json!({
+            "type": "choice",
+            "choice": if complete > 0.5 { "complete" } else { "incomplete" },
+            "confidence": 0.99,
+            "probabilities":
+                { "complete": complete, "incomplete": 1.0 - complete, "waiting": 0, "stuck": 0 },
+        });
+        let noul = json!({ "type": "noul", "noul": complete });
+        (name.clone(), if question["type"] == "choice" { choice } else { noul })
+    });
+    let usage = json!({ "cost": 0.001 });
+    http(
+        200,
+        json!({ "model": "jev-1.14.0", "usage": usage, "answers": answers.collect::<Value>() }),
+    )
+}
+
+enum Jev {
+    NoKey,
+    /// With this probability of `complete`.
+    Answers(f64),
+    Fails(Answer),
+}
+
+/// One stop, and the replies that are waiting for it.
+struct Play {
+    policy: Policy,
+    turn: Conversation,
+    stop: Stop,
+    jev: Jev,
+    /// For the judges, in order. The last one is given for ever.
+    replies: VecDeque<Answer>,
+    /// The exit code of any code check.
+    check: i32,
+}
+
+#[derive(Default)]
+struct Played {
+    verdict: Verdict,
+    to_jev: Vec<Value>,
+    to_judges: Vec<Need>,
+    rows: Vec<Row>,
+    mail: Vec<String>,
+    elapsed: u32,
+}
+
+impl Play {
+    fn new(text: &str, jev: Jev, replies: &[Answer]) -> Self {
+        let call = |tool: &str, input: &str, output: &str| {
+            let (tool, input, output) = (tool.into(), input.into(), output.into());
+            ToolCall { tool, input, output, failed: false }
+        };
+        let turn = Conversation {
+            request: "Fix the cart total.".into(),
+            calls: vec![
+                call("edit", "cart.py", ""),
+                call("shell", "pytest", "....\n4 passed in 0.02s"),
+            ],
+            reply: "I fixed the total. All tests pass.".into(),
+            ..Conversation::default()
+        };
+        let stop = Stop {
+            seed: "seed".into(),
+            cwd: Some("/repo".into()),
+            jev: (!matches!(jev, Jev::NoKey)).then(JevSettings::default),
+            ..Stop::default()
+        };
+        Self { policy: policy(text), turn, stop, jev, replies: replies.to_vec().into(), check: 0 }
+    }
+
+    fn run(mut self) -> Played {
+        let mut record = self.turn.record();
+        record.context.model = Some("big".into());
+        let verdict = assess_with(&record, &self.stop, &self.policy, &mut |need| match need {
+            Need::Secret(key) => secret(key),
+            Need::Command(_) => exits(self.check, "", ""),
+            _ => Answer::Declined,
+        });
+        let mut played = Played { verdict: verdict.clone(), ..Played::default() };
+        let Some(work) = verdict.follow_up else { return played };
+        let (limit, mut answer) = (work.time_limit_ms(), None);
+        // A host may hand the work to another process.
+        let mut work = serde_json::from_value::<FollowUp>(json!(work)).unwrap().start();
+        loop {
+            let step = work.advance(played.elapsed.into(), answer);
+            // What a test looks at is what a reader of the log gets.
+            let logged = step.rows.iter().map(|row| serde_json::from_str::<Row>(&row.line()));
+            played.rows.extend(logged.map(Result::unwrap));
+            played.mail.extend(step.mail);
+            let Some(need) = step.need else { break };
+            answer = Some(self.serve(need, &mut played));
+        }
+        assert!(played.elapsed < limit);
+        let ids = played.rows.iter().chain(&played.verdict.rows).map(|row| &row.id);
+        let distinct = ids.clone().collect::<std::collections::BTreeSet<_>>();
+        assert_eq!(distinct.len(), ids.count());
+        played
+    }
+
+    fn serve(&mut self, need: Need, played: &mut Played) -> Answer {
+        let (answer, ms) = match (&need, &self.jev) {
+            (Need::Git(_), _) => return Answer::Git(Git::NotARepository),
+            (Need::Secret(key), _) => return secret(key),
+            (Need::Wait { ms }, _) => (Answer::Waited, *ms),
+            (Need::Http(request), jev) if request.credential == Credential::Jev => {
+                let body = serde_json::from_str(&request.body).unwrap();
+                let answer = match jev {
+                    Jev::NoKey => panic!("Jev was asked without a key"),
+                    Jev::Answers(complete) => jev_reply(&body, *complete),
+                    Jev::Fails(answer) => answer.clone(),
+                };
+                played.to_jev.push(body);
+                (answer, JEV_MS)
+            }
+            _ => {
+                played.to_judges.push(need.clone());
+                let last = self.replies.len() == 1;
+                let reply =
+                    if last { self.replies.front().cloned() } else { self.replies.pop_front() };
+                (reply.expect("a judge was asked"), JUDGE_MS)
+            }
+        };
+        played.elapsed += match (&need, &answer) {
+            (Need::Http(request), Answer::Http(Err(Unreachable::TimedOut))) => request.timeout_ms,
+            _ => ms,
+        };
+        answer
+    }
+}
+
+fn secret(key: &Credential) -> Answer {
+    let key = if *key == Credential::Jev { JEV_KEY } else { JUDGE_KEY };
+    Answer::Bytes(Ok(key.into()))
+}
+
+impl Played {
+    fn find<'a, T>(&'a self, pick: fn(&'a Body) -> Option<&'a T>) -> Vec<&'a T> {
+        self.rows.iter().filter_map(|row| pick(&row.body)).collect()
+    }
+
+    fn status(&self) -> &StatusLabel {
+        self.find(|body| if let Body::Status(it) = body { Some(&**it) } else { None })[0]
+    }
+
+    fn judgements(&self) -> Vec<&Judgement> {
+        self.find(|body| if let Body::Judgement(it) = body { Some(&**it) } else { None })
+    }
+
+    fn errors(&self) -> Vec<&Failure> {
+        self.find(|body| if let Body::Error(it) = body { Some(it) } else { None })
+    }
+
+    /// The body of the `n`th request to a judge.
+    fn request(&self, n: usize) -> Value {
+        let Need::Http(request) = &self.to_judges[n] else { panic!("{:?}", self.to_judges) };
+        serde_json::from_str(&request.body).unwrap()
+    }
+}
