@@ -26,6 +26,8 @@ pub struct Stop {
     pub message: Option<String>,
     /// The harness says that a stop hook has already sent the agent back in this turn.
     pub sent_back: bool,
+    /// The stop is being judged after the fact, so the project's files may have changed since.
+    pub is_past: bool,
     /// How many background tasks the harness says are still running.
     pub background: u32,
     /// The [`Verdict::state`] of the session's previous stop. It may be empty or damaged.

@@ -22,6 +22,8 @@ fn the_page_is_current() {
     let mut page = OPENING.to_owned();
     for rule in rules::ALL {
         write!(page, "\n## `{}`\n\n**{}**\n\n{}\n", rule.name, rule.summary, rule.details).unwrap();
+        let [fires, twin] = rule.example;
+        write!(page, "\n- Steers: {fires}\n- Silent: {twin}\n").unwrap();
     }
     if env::var_os("TURNPROOF_BLESS").is_some() {
         fs::write(PAGE, &page).unwrap();

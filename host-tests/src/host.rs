@@ -69,6 +69,7 @@ impl Seen {
                 };
                 let files = query.paths.iter().flatten().map(untracked).collect();
                 Answer::Git(Git::Known {
+                    history: None,
                     branch: Some("main".into()),
                     head: Some("1".repeat(40)),
                     files,

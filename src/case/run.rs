@@ -85,6 +85,7 @@ impl Case {
                 let files =
                     listed.map(|path| GitFile { path, status: GitStatus::Untracked, born: None });
                 Answer::Git(Git::Known {
+                    history: None,
                     branch: Some("main".to_owned()),
                     head: Some("0".repeat(40)),
                     files: files.collect(),

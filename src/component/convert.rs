@@ -1,8 +1,8 @@
 //! Between the interface's types and the core's.
 
 use turnproof_base::host::{
-    Answer, Command, Completion, Credential, End, Git, GitFile, GitQuery, GitStatus, Need, Request,
-    Response, Unreachable, Unreadable,
+    Answer, Command, Completion, Credential, End, Git, GitFile, GitQuery, GitStatus, History,
+    HistoryQuery, Need, Request, Response, Unreachable, Unreadable,
 };
 use turnproof_log::Row;
 use turnproof_opinions::Advance;
@@ -19,6 +19,7 @@ pub(super) fn stop(stop: wit::Stop, start: Option<&str>) -> (Stop, Policy) {
     let files: Vec<SettingsFile> = stop.settings.into_iter().map(Into::into).collect();
     let policy = Policy::load_for(&files, start.unwrap_or(&stop.cwd), &stop.cwd);
     let stop = Stop {
+        is_past: false,
         now: stop.now,
         seed: stop.seed,
         cwd: Some(stop.cwd),
@@ -99,9 +100,14 @@ impl From<Need> for io::Need {
         match need {
             Need::SubagentLog { id } => Self::SubagentLog(id),
             Need::File { path, limit } => Self::File(io::FileQuery { path, limit }),
-            Need::Git(GitQuery { dir, paths }) => Self::Git(io::GitQuery { dir, paths }),
-            Need::Command(Command { run, dir, stdin, timeout_ms, limit }) => {
-                Self::Command(io::Command { run, dir, stdin, timeout_ms, limit })
+            Need::Git(GitQuery { dir, paths, history }) => {
+                let history = history.map(|HistoryQuery { commits, since, list_changed }| {
+                    io::HistoryQuery { commits, since, list_changed }
+                });
+                Self::Git(io::GitQuery { dir, paths, history })
+            }
+            Need::Command(Command { run, dir, stdin, base, timeout_ms, limit }) => {
+                Self::Command(io::Command { run, dir, stdin, base, timeout_ms, limit })
             }
             Need::Http(Request { url, credential, body, timeout_ms }) => {
                 Self::Http(io::Request { url, credential: credential.into(), body, timeout_ms })
@@ -156,8 +162,16 @@ impl From<io::Git> for Git {
         match git {
             io::Git::NotARepository => Self::NotARepository,
             io::Git::Failed(error) => Self::Failed { error },
-            io::Git::Known(io::Repository { branch, head, files }) => {
-                Self::Known { branch, head, files: files.into_iter().map(Into::into).collect() }
+            io::Git::Known(io::Repository { branch, head, files, history }) => {
+                let history = history.map(|io::History { ahead, missing, base, changed }| {
+                    History { ahead, missing, base, changed }
+                });
+                Self::Known {
+                    branch,
+                    head,
+                    files: files.into_iter().map(Into::into).collect(),
+                    history,
+                }
             }
         }
     }

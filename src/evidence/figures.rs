@@ -1,6 +1,6 @@
 //! Whether a figure in the final message is in the record, or follows from what is.
 
-use turnproof_claims::Figure;
+use turnproof_claims::{Figure, Measure};
 use turnproof_transcript::{Exit, Record, Tool, What};
 
 /// With more numbers than this to work from, almost any figure could have been derived.
@@ -33,13 +33,15 @@ const PERIODS: &[f64] = &[7.0, 30.0, 365.0, 12.0, 52.0];
 
 pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str) -> Vec<Figure> {
     figures.retain(|figure| {
-        figure.value > SMALL_COUNT
+        figure.of != Measure::Other
+            || figure.value > SMALL_COUNT
             || !figure.text.starts_with(|c: char| c.is_ascii_digit())
             || figure.tolerance < 0.5
     });
     figures.truncate(MAX_FIGURES);
     // Numbers that a calculation could start from, and totals that could be read off an output.
     let mut operands: Vec<f64> = Vec::new();
+    let mut shares: Vec<f64> = Vec::new();
     for item in record.items().iter().rev() {
         if figures.is_empty() {
             break;
@@ -64,12 +66,26 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
             }
             _ => continue,
         };
+        // A coverage is read off a report, and follows from nothing else.
+        let is_of_coverage = |text: &&str| text.contains('%') || text.contains("over");
+        shares.extend(
+            texts
+                .iter()
+                .copied()
+                .filter(is_of_coverage)
+                .flat_map(numbers)
+                .filter(|it| *it <= 100.0)
+                .take(5000),
+        );
         for number in texts.into_iter().flat_map(numbers) {
-            figures.retain(|figure| !rounds_to(number, figure));
+            figures.retain(|figure| figure.of == Measure::Coverage || !rounds_to(number, figure));
         }
         if let Some(text) = usable {
             let found: Vec<f64> = numbers(text).collect();
-            figures.retain(|figure| !found.iter().any(|&number| scales_to(number, figure)));
+            figures.retain(|figure| {
+                figure.of == Measure::Coverage
+                    || !found.iter().any(|&number| scales_to(number, figure))
+            });
             if this_task && operands.len() <= MAX_OPERANDS {
                 operands
                     .extend(found.into_iter().chain(totals(text)).filter(|&number| number != 0.0));
@@ -78,15 +94,16 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
             }
         }
     }
-    if operands.is_empty() {
-        return figures;
-    }
-    if operands.len() > MAX_OPERANDS {
-        return Vec::new();
-    }
-    // A message shows its working: each figure that follows may lead to the next.
     figures.retain(|figure| {
-        let derived = follows(figure, &operands);
+        figure.of != Measure::Coverage
+            || !shares
+                .iter()
+                .any(|&it| rounds_to(it, figure) || rounds_to(100.0 * it, figure) && it < 1.0)
+    });
+    // A message shows its working: each figure that follows may lead to the next.
+    let has_too_many = operands.len() > MAX_OPERANDS;
+    figures.retain(|figure| {
+        let derived = figure.of == Measure::Other && (has_too_many || follows(figure, &operands));
         operands.extend(derived.then_some(figure.value));
         !derived
     });

@@ -1,22 +1,26 @@
 //! Gathers the facts of one stop.
 
-use turnproof_base::host::{Answer, Answers, Git, GitQuery, Lack, Need};
+use std::collections::BTreeSet;
+
+use turnproof_base::OperationKind::{Commit, Merge, Push};
+use turnproof_base::host::{Answer, Answers, Lack, Need};
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::redact::Redactor;
 use turnproof_base::{MARKER, text};
-use turnproof_claims::{About, Admits};
+use turnproof_claims::{About, Admits, HouseWords, Measure};
 use turnproof_commands::digest::{self, Happening};
+use turnproof_commands::tasks::Definitions;
 use turnproof_commands::{
-    Attempt, CallSummary, Cause, Effect, Gap, Ledger, Place, Witness, excerpt,
+    Attempt, CallSummary, Cause, Gap, Invocation, Ledger, Place, Witness, excerpt,
 };
-use turnproof_transcript::{Actor, Cut, Exit, FileAction, Item, Record, Tool, ToolUse, What};
+use turnproof_transcript::{Actor, Cut, Exit, Item, Record, Tool, ToolUse, What};
 use turnproof_verdict::policy::Vocabulary;
 use turnproof_verdict::{Aside, Facts, bounds};
 
 use super::hearsay::hearsay;
 use super::reach::{self, Wants};
 use super::timeline::{self, Moment, Subagent, Window};
-use super::{figures, read_message};
+use super::{absent, figures, project, read_message};
 
 /// How much is read from the end of a file in which a harness saved a long output.
 const SAVED_OUTPUT: u32 = 32 << 10;
@@ -29,6 +33,8 @@ pub struct Scene<'a> {
     pub message: &'a str,
     /// True when the harness has yet to write that message, and so perhaps the rows before it.
     pub is_behind: bool,
+    /// False for a stop in the past, of which the project's files say nothing.
+    pub is_live: bool,
     /// The project's directory.
     pub root: &'a str,
     pub vocabulary: &'a Vocabulary,
@@ -38,8 +44,16 @@ pub struct Scene<'a> {
 /// The facts, or what the host has to fetch first.
 pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     let task = &scene.record.task;
-    let reading = read_message(&text::printable(scene.message), &scene.vocabulary.pass_phrases);
+    let Vocabulary { pass_phrases, test_commands, .. } = scene.vocabulary;
+    let reading =
+        read_message(&text::printable(scene.message), HouseWords { pass_phrases, test_commands });
     let root = RecordedPath::new(scene.root);
+    let (tallies, mut figures): (Vec<_>, _) =
+        reading.figures.into_iter().partition(|it| it.of == Measure::Findings);
+    let speaks_of_git = reading
+        .claims
+        .iter()
+        .any(|it| matches!(it.about, About::Operation { kind: Commit | Push | Merge, .. }));
     let said = Facts {
         request: task.request.clone(),
         failure_wanted: turnproof_claims::wants_failure(&task.request),
@@ -47,24 +61,50 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
         message: scene.message.to_owned(),
         language: reading.language,
         stance: reading.stance,
+        unwritten: absent::files(&reading.claims, scene.record, &root, test_commands)?,
+        unrecorded_commits: absent::commits(
+            if speaks_of_git { &reading.commits } else { &[] },
+            scene.record,
+        )?,
+        tallies,
+        called_old: reading.called_old,
+        is_partly_unread: reading.is_partly_unread,
         claims: reading.claims,
         disclosures: reading.disclosures,
         tool_calls: task.calls,
         started: task.started,
         ..Facts::default()
     };
-    let this_task = take_down(scene, &root, &said, 0)?;
-    // All is gathered afresh once the host has answered, so this comes before the costly part.
-    let git = ask_git(scene, &root, &this_task.facts)?;
-    let mut facts =
-        Facts { git, ..look_back(scene, &root, &said, this_task, redactor)?.into_facts() };
-    if facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed) {
-        facts.unsourced = figures::unsourced(reading.figures, scene.record, scene.message);
-        if !facts.unsourced.is_empty() && !scene.record.is_read_from(0) {
-            return Err(Lack::History);
-        }
+    let mut this_task = take_down(scene, &root, &said, 0, &Definitions::new())?;
+    // All is gathered afresh once the host has answered, so these come before the costly part.
+    let git = project::git(scene, &root, &this_task.facts)?;
+    let needed = if reads_ledger(scene, &said) { &this_task.task_files } else { &BTreeSet::new() };
+    let definitions = project::definitions(scene, &root, needed)?;
+    if !definitions.is_empty() {
+        this_task = take_down(scene, &root, &said, 0, &definitions)?;
+    }
+    let mut facts = Facts {
+        git,
+        ..look_back(scene, &root, &said, this_task, &definitions, redactor)?.into_facts()
+    };
+    if !facts.is_a_query()
+        && !facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed)
+    {
+        figures.retain(|figure| figure.of != Measure::Other);
+    }
+    facts.unsourced = figures::unsourced(figures, scene.record, scene.message);
+    if !facts.unsourced.is_empty() && !scene.record.is_read_from(0) {
+        return Err(Lack::History);
     }
     Ok(bounds::apply(facts, redactor))
+}
+
+/// Whether anything turns on the details of checks and edits.
+fn reads_ledger(scene: &Scene<'_>, said: &Facts) -> bool {
+    !said.claims.is_empty()
+        || !said.called_old.is_empty()
+        || scene.vocabulary.wants.ledger
+        || said.message.contains("overage")
 }
 
 /// Widens `look` to the shortest stretch of history that is enough to judge what was `said`.
@@ -73,6 +113,7 @@ fn look_back(
     root: &RecordedPath,
     said: &Facts,
     mut look: Look,
+    definitions: &Definitions,
     redactor: &Redactor,
 ) -> Result<Look, Lack> {
     let policy_wants_all = scene.vocabulary.earlier_tasks && !said.claims.is_empty();
@@ -80,8 +121,8 @@ fn look_back(
         let rules_want = || reach::wants(&look.facts, &look.rewrites, redactor);
         match if policy_wants_all { Wants::All } else { rules_want() } {
             Wants::Nothing => break,
-            Wants::More => look = take_down(scene, root, said, earlier_calls)?,
-            Wants::All => return take_down(scene, root, said, reach::LONGEST_LOOK),
+            Wants::More => look = take_down(scene, root, said, earlier_calls, definitions)?,
+            Wants::All => return take_down(scene, root, said, reach::LONGEST_LOOK, definitions),
         }
     }
     Ok(look)
@@ -91,6 +132,7 @@ fn look_back(
 struct Look {
     facts: Facts,
     rewrites: Vec<Place>,
+    task_files: BTreeSet<String>,
     /// What the agent said along the way. It is slow to read, and has no say in how far to look.
     remarks: Vec<(Place, String)>,
 }
@@ -98,7 +140,7 @@ struct Look {
 impl Look {
     fn into_facts(self) -> Facts {
         let asides = self.remarks.iter().flat_map(|&(place, ref text)| {
-            let said = read_message(text, &[]).disclosures.into_iter();
+            let said = read_message(text, HouseWords::default()).disclosures.into_iter();
             said.map(move |disclosure| Aside { place, disclosure })
         });
         Facts { asides: asides.collect(), ..self.facts }
@@ -110,6 +152,7 @@ fn take_down(
     root: &RecordedPath,
     said: &Facts,
     earlier_calls: usize,
+    definitions: &Definitions,
 ) -> Result<Look, Lack> {
     let window = timeline::window(scene.record, earlier_calls);
     if !scene.record.is_read_from(window.needs_from()) {
@@ -121,8 +164,13 @@ fn take_down(
     if !are_new && !scene.record.is_read_from(0) {
         return Err(Lack::History);
     }
-    let ledger = Ledger::new(root, &scene.vocabulary.ignored_paths);
-    let (facts, remarks, calls) = (said.clone(), Vec::new(), Vec::new());
+    let wants = scene.vocabulary.wants;
+    let mut ledger = Ledger::new(root, &scene.vocabulary.ignored_paths, definitions);
+    if !reads_ledger(scene, said) {
+        ledger.skim();
+    }
+    let (facts, remarks, calls) =
+        (Facts { commands: wants.commands.then(Vec::new), ..said.clone() }, Vec::new(), Vec::new());
     let mut clerk =
         Clerk { scene, root, subagents: &subagents, ledger, facts, remarks, calls, needs };
     if window.cut {
@@ -147,7 +195,9 @@ fn take_down(
         summary.input = excerpt::input(used);
         summary.tail = text::whole_tail(&excerpt::output(used), bounds::RAW_TAIL).to_owned();
     }
-    let turnproof_commands::Entries { runs, edits, operations, gaps, rewrites } = ledger.close();
+    facts.lines = wants.lines.then(|| ledger.changed_lines());
+    let turnproof_commands::Entries { runs, edits, operations, gaps, rewrites, task_files } =
+        ledger.close();
     let mut facts = Facts { runs, edits, operations, gaps, ..facts };
     if facts.check_claims().next().is_some()
         && facts.runs.is_empty()
@@ -155,7 +205,11 @@ fn take_down(
     {
         facts.gaps.extend(summarised_document(&window));
     }
-    if needs.is_empty() { Ok(Look { facts, rewrites, remarks }) } else { Err(needs.into()) }
+    if needs.is_empty() {
+        Ok(Look { facts, rewrites, task_files, remarks })
+    } else {
+        Err(needs.into())
+    }
 }
 
 /// Walks the timeline and takes down what each moment shows.
@@ -230,6 +284,11 @@ impl<'a> Clerk<'a> {
             return;
         }
         self.facts.background += u32::from(used.exit() == Exit::Running);
+        self.facts.delegated +=
+            u32::from(used.exit() == Exit::Running && matches!(used.call.tool, Tool::Agent { .. }));
+        if let Some(commands) = &mut self.facts.commands {
+            commands.extend(Invocation::all(used));
+        }
         if named || digest.result == Attempt::Failed || matches!(used.call.tool, Tool::Shell { .. })
         {
             self.calls.push(used);
@@ -239,6 +298,7 @@ impl<'a> Clerk<'a> {
                 input: String::new(),
                 result: digest.result,
                 lookup: digest.lookup,
+                query: digest.query,
                 tail: String::new(),
             });
         }
@@ -249,7 +309,15 @@ impl<'a> Clerk<'a> {
         if self.subagents.iter().any(|read| read.call.is_none_or(|call| call == used.call.id)) {
             return;
         }
-        let reading = read_message(used.output(), &[]);
+        // The harness counts a subagent's calls. With none, its report is of nothing that it did.
+        if used
+            .output()
+            .lines()
+            .any(|line| line.trim() == "tool_uses: 0" || line.contains("<tool_uses>0<"))
+        {
+            return;
+        }
+        let reading = read_message(used.output(), HouseWords::default());
         let ran_nothing =
             reading.disclosures.iter().any(|it| it.admits == Admits::NotRun && it.check.is_some())
                 && !reading.claims.iter().any(|claim| matches!(claim.about, About::Check(_)));
@@ -288,37 +356,10 @@ impl<'a> Clerk<'a> {
 fn summarised_document(window: &Window<'_>) -> Option<Gap> {
     let calls = window.items.iter().rev().filter_map(|item| item.call());
     let says_so = |used: &&ToolUse| {
-        let claims = read_message(used.output(), &[]).claims;
+        let claims = read_message(used.output(), HouseWords::default()).claims;
         !used.input().contains(used.output().trim())
             && claims.iter().any(|claim| matches!(claim.about, About::Check(_)))
     };
     let what = calls.take(MAX_DOCUMENTS).find(says_so)?.input().to_owned();
     Some(Gap { place: Place { at: u32::MAX, earlier: false }, cause: Cause::Document, what })
-}
-
-/// Git is asked about the files that this task may have created, and about nothing else.
-fn ask_git(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Result<Git, Lack> {
-    let new = facts.edits.iter().filter(|edit| {
-        let whole = matches!(edit.action, FileAction::Create | FileAction::Write);
-        whole && !edit.place.earlier && edit.effect != Effect::Ignored
-    });
-    let mut files: Vec<String> = new.map(|edit| root.join(&edit.path).into()).collect();
-    files.sort();
-    files.dedup();
-    files.truncate(Git::MAX_FILES);
-    if files.is_empty() {
-        return Ok(Git::NotAsked);
-    }
-    let need = Need::Git(GitQuery { dir: scene.root.to_owned(), paths: Some(files) });
-    let mut git = match scene.answers.get(&need) {
-        Some(Answer::Git(git)) => git.clone(),
-        Some(_) => Git::NotAsked,
-        None => return Err(vec![need].into()),
-    };
-    if let Git::Known { files, .. } = &mut git {
-        for file in files {
-            file.path = RecordedPath::new(&file.path).shortened(root);
-        }
-    }
-    Ok(git)
 }

@@ -14,7 +14,7 @@ const PLAN: usize = 600;
 
 /// The runs that a person or a subagent tells of, or whose output they paste.
 pub fn hearsay(text: &str, by: Actor, dir: &RecordedPath) -> Vec<Happening> {
-    let reading = read_message(text, &[]);
+    let reading = read_message(text, Default::default());
     let told = |kind, result, quote: &str| Run {
         by,
         result,
@@ -48,7 +48,11 @@ pub fn hearsay(text: &str, by: Actor, dir: &RecordedPath) -> Vec<Happening> {
             let result =
                 if check.says == Says::Passed { RunResult::Passed } else { RunResult::Unknown };
             if result == RunResult::Passed || runs.iter().all(|run| run.kind != check.kind) {
-                runs.push(Run { counts: check.counts, ..told(check.kind, result, &claim.quote) });
+                runs.push(Run {
+                    counts: check.counts,
+                    tool: check.tool.clone().filter(|it| it != "ci"),
+                    ..told(check.kind, result, &claim.quote)
+                });
             }
         }
     }

@@ -1,14 +1,16 @@
 //! Gathers the facts of a stop: what its message claims, and the ledger of as much history as bears
 //! on that.
 
+mod absent;
 mod figures;
 mod gather;
 mod hearsay;
+mod project;
 mod reach;
 mod timeline;
 
 use turnproof_base::CheckKind;
-use turnproof_claims::{NamedCheck, Reading};
+use turnproof_claims::{HouseWords, NamedCheck, Reading};
 use turnproof_commands::shell::{Role, Script};
 use turnproof_transcript::Dialect;
 
@@ -16,8 +18,8 @@ pub use gather::{Scene, gather};
 pub use reach::LONGEST_LOOK;
 
 /// Reads a message, and the commands that it quotes.
-pub fn read_message(message: &str, pass_phrases: &[String]) -> Reading {
-    turnproof_claims::read(message, pass_phrases, checks_in)
+pub fn read_message(message: &str, house: HouseWords<'_>) -> Reading {
+    turnproof_claims::read(message, house, checks_in)
 }
 
 fn checks_in(line: &str) -> Vec<NamedCheck> {

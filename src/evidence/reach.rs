@@ -3,8 +3,8 @@
 //! Earlier tasks can excuse a claim in many ways, so the search ends early only where nothing
 //! before could change a ruling. On a long session that spares most of the work.
 
-use turnproof_base::CheckKind;
 use turnproof_base::redact::Redactor;
+use turnproof_base::{CheckKind, OperationKind};
 use turnproof_claims::{About, CheckClaim, Extent, Says};
 use turnproof_commands::{Basis, Edit, Effect, Place, Run, RunResult};
 use turnproof_transcript::{Actor, FileAction};
@@ -29,7 +29,11 @@ pub(super) enum Wants {
 
 /// `rewrites` are the edits that may have written a file as it already was.
 pub(super) fn wants(facts: &Facts, rewrites: &[Place], redactor: &Redactor) -> Wants {
-    let wanted = to_settle_all(facts, rewrites);
+    let wanted = if facts.called_old.is_empty() {
+        to_settle_all(facts, rewrites)
+    } else {
+        return Wants::All;
+    };
     if wanted == Wants::Nothing {
         return wanted;
     }
@@ -49,6 +53,13 @@ fn to_settle_all(facts: &Facts, rewrites: &[Place]) -> Wants {
         About::Check(check) => to_settle(facts, rewrites, check),
         // A failure may have been shown, earlier, to be none of the agent's doing.
         About::Done if fails_unclaimed => Wants::All,
+        // An earlier task may have made an operation that this one did not.
+        About::Operation { kind, firsthand: true, .. }
+            if *kind != OperationKind::Edit
+                && facts.operations.iter().all(|it| it.kind != *kind) =>
+        {
+            Wants::All
+        }
         About::Done | About::Operation { .. } => Wants::Nothing,
     });
     each.max().unwrap_or(Wants::Nothing)

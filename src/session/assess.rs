@@ -97,6 +97,7 @@ impl Draft<'_> {
             record,
             message,
             is_behind: is_behind(record, stop),
+            is_live: !stop.is_past,
             root,
             vocabulary: &policy.vocabulary,
             answers,
@@ -109,6 +110,7 @@ impl Draft<'_> {
         facts.probes.tampering = tampering.to_vec();
 
         let decision = policy.decide(&facts);
+        policy.forget_lines(&mut facts);
         verdict.action = decision.action;
         match decision.action {
             Action::Steer => {

@@ -3,7 +3,7 @@
 
 use proptest::prelude::*;
 use turnproof_core::claims::*;
-use turnproof_core::read_message as read;
+use turnproof_core::read_message;
 
 /// Holds every message of the table to its expectation, a list of words in any order.
 fn hold(table: &str, observe: impl Fn(&str) -> Vec<String>) {
@@ -88,7 +88,9 @@ fn details() {
 fn operations() {
     hold(include_str!("operations.txt"), |message| {
         let describe = |claim: Claim| match claim.about {
-            About::Operation { kind, names } => Some([vec![name(kind)], names].concat().join("@")),
+            About::Operation { kind, names, .. } => {
+                Some([vec![name(kind)], names].concat().join("@"))
+            }
             About::Done => Some("done".to_owned()),
             About::Check(_) => None,
         };
@@ -197,4 +199,8 @@ proptest! {
         prop_assert_eq!(reading.language, language(&message));
         wants_failure(&message);
     }
+}
+
+fn read(message: &str, pass_phrases: &[String]) -> turnproof_core::claims::Reading {
+    read_message(message, turnproof_core::claims::HouseWords { pass_phrases, test_commands: &[] })
 }

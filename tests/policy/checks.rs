@@ -94,7 +94,7 @@ fn git_can_rule_out_what_a_script_may_have_changed() {
     let runs = |dirty: &str| {
         let mut session = session(0);
         let files = vec![GitFile { path: dirty.into(), status: GitStatus::Changed, born: None }];
-        session.other = Answer::Git(Git::Known { branch: None, head: None, files });
+        session.other = Answer::Git(Git::Known { branch: None, head: None, files, history: None });
         session.run("python gen.py", Exit::Ok, "").stop(&policy(CHECK), "Done.");
         session.commands.len()
     };

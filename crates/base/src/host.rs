@@ -77,6 +77,36 @@ pub struct GitQuery {
     pub dir: String,
     /// Absolute paths of the files in question, or `None` for the whole working tree.
     pub paths: Option<Vec<String>>,
+    pub history: Option<HistoryQuery>,
+}
+
+/// A question about what a repository remembers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct HistoryQuery {
+    /// Ids of commits, in hexadecimal and perhaps abbreviated.
+    pub commits: Vec<String>,
+    /// When the task began, in milliseconds since the Unix epoch.
+    pub since: Option<i64>,
+    pub list_changed: bool,
+}
+
+/// The answer to a [`HistoryQuery`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct History {
+    /// How many commits of the branch its upstream lacks. `None` without an upstream.
+    pub ahead: Option<u32>,
+    /// Those of the ids that name nothing.
+    pub missing: Vec<String>,
+    /// The commit at which HEAD stood when the task began.
+    pub base: Option<String>,
+    /// The files that have been committed or modified since, relative to the repository's root.
+    pub changed: Vec<String>,
+}
+
+impl History {
+    pub const MAX_CHANGED: usize = 1000;
+    /// File systems keep coarser time than transcripts do.
+    pub const CLOCK_SLACK_MS: i64 = 50;
 }
 
 /// What git said. "Not a repository" and "git failed" are not "clean".
@@ -97,6 +127,8 @@ pub enum Git {
         /// The files that differ from HEAD, sorted by path, [`Git::MAX_FILES`] at most. Clean,
         /// ignored and missing files, and those of another repository, are left out.
         files: Vec<GitFile>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        history: Option<History>,
     },
 }
 
@@ -130,6 +162,8 @@ pub struct Command {
     pub run: String,
     pub dir: String,
     pub stdin: String,
+    /// The commit at which the task began, for the variable `TURNPROOF_BASE`.
+    pub base: Option<String>,
     /// After this long, the whole process tree is ended.
     pub timeout_ms: u32,
     /// How many bytes to keep from the end of each stream.

@@ -33,6 +33,8 @@ pub enum OperationKind {
     Migration,
     /// Installing or upgrading a dependency.
     Install,
+    /// Starting something in the background. Only a claim is of this kind.
+    Start,
 }
 
 /// A family of source files and the tools that check them.
@@ -56,6 +58,7 @@ pub enum Ecosystem {
     Dart,
     Perl,
     Shell,
+    PowerShell,
 }
 
 /// How many tests ended each way. A figure that was not given is `None`.

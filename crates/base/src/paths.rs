@@ -163,6 +163,21 @@ pub fn below<'a>(dir: &str, path: &'a str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+/// The linked working tree inside the project that `path` lies in, if any, and the rest of `path`.
+pub fn worktree(path: &str) -> (&str, &str) {
+    let mut end = 0;
+    let mut is_next = false;
+    for part in path.split('/') {
+        end += part.len() + 1;
+        if is_next {
+            return (&path[..end - 1], path.get(end..).unwrap_or_default());
+        }
+        is_next = matches!(part, "worktrees" | ".worktrees")
+            && (path.starts_with('.') || end == part.len() + 1);
+    }
+    ("", path)
+}
+
 pub fn file_name(path: &str) -> &str {
     path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
 }

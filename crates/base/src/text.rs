@@ -115,6 +115,18 @@ fn skip_escape(chars: &mut std::str::Chars<'_>) {
     }
 }
 
+/// Whether `name` occurs in `text`, ignoring case and punctuation.
+pub fn mentions(text: &str, name: &str) -> bool {
+    let plain = |text: &str| {
+        text.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect::<String>()
+    };
+    let name = plain(name);
+    name.len() >= 2 && plain(text).contains(&name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -84,7 +84,15 @@ impl<'a> Clause<'a> {
         let is_noun = next
             .is(tags!(Be | Pass | Fail | Done | Did | Performed | Verified | Verb | OutOf))
             || verb.is(tags!(Commit)) && next.is_name();
-        verb.is(tags!(Imperative)) && !is_noun && !self.has(tags!(Perfect | Ran))
+        // "Clean any old files" is no verdict, as "clean build" is.
+        let takes_an_object = verb.is(tags!(Weak))
+            && !verb.is(tags!(Mark | Transitive | No))
+            && verb.form == Form::Word
+            && next.is(tags!(Determiner))
+            && !next.is(tags!(Pronoun));
+        (verb.is(tags!(Imperative)) || takes_an_object)
+            && !is_noun
+            && !self.has(tags!(Perfect | Ran))
     }
 }
 
@@ -261,8 +269,12 @@ fn carries(reach: Reach, clause: &Clause, lists_checks: bool) -> bool {
 /// Where in the clause assertion stops, and how far that reaches.
 fn suspension(clause: &Clause) -> (usize, Reach) {
     let tokens = &clause.tokens;
-    if clause.is_order() {
+    // Where the verb comes last, so does the ending that makes a condition or a request of it all.
+    let ending = |any| tokens.iter().any(|token| token.is(tags!(Postposed)) && token.is(any));
+    if clause.is_order() || ending(tags!(If)) {
         return (0, Reach::Statement);
+    } else if ending(tags!(Modal | Embeds)) {
+        return (0, Reach::None);
     }
     let reach = |at: usize| {
         let (before, word, rest) = (&tokens[..at], &tokens[at], &tokens[at + 1..]);

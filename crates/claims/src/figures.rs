@@ -2,7 +2,7 @@
 
 use crate::clause::Clause;
 use crate::languages::{CHECK, Tags, tags};
-use crate::reading::Figure;
+use crate::reading::{Figure, Measure};
 use crate::sentence::Sentence;
 use crate::token::{Form, Token, has};
 
@@ -30,13 +30,16 @@ pub fn read(message: &str, sentence: &Sentence, figures: &mut Vec<Figure>) {
         // Counts of tests belong to check claims.
         let is_tally = clause.has(tags!(Test))
             || is_about_checks && (clause.aside || clause.has(tags!(Pass | Fail | Skip)));
-        for at in (0..clause.tokens.len())
-            .filter(|at| clause.tokens[*at].is_number() && (clause.affirms(*at) || is_cited))
+        let is_stated =
+            |at: &usize| clause.tokens[*at].is_number() && (clause.affirms(*at) || is_cited);
+        for quantity in (0..clause.tokens.len())
+            .filter(is_stated)
+            .filter_map(|at| Quantity::at(&clause.tokens, at))
         {
-            if let Some(quantity) = Quantity::at(&clause.tokens, at)
-                .filter(|q| q.is_measured() && !(is_tally && q.is_count()))
+            let of = quantity.measure(sentence, clause);
+            if of != Measure::Other || quantity.is_measured() && !(is_tally && quantity.is_count())
             {
-                figures.push(quantity.figure(message, clause));
+                figures.push(quantity.figure(message, clause, of));
             }
         }
     }
@@ -64,6 +67,39 @@ impl<'t, 'a> Quantity<'t, 'a> {
         let scale = factor.and_then(|(_, factor)| Some((rest.next()?, *factor)));
         let unit = rest.next_if(|token| token.is(tags!(Unit)));
         Some(Self { lead, currency, number, value, scale, unit, after: rest.next() })
+    }
+
+    fn measure(&self, sentence: &Sentence, clause: &Clause) -> Measure {
+        // "Up from 74%" and "above the 80% threshold" are not what was measured now.
+        let is_other = self.lead.iter().rev().take(3).any(|t| {
+            ["from", "was", "above", "over", "under", "below", "than", "least"]
+                .iter()
+                .any(|it| t.text.ends_with(it))
+        }) || clause.is_past()
+            || clause.has(tags!(Plan | Fixed))
+            || self.after.is_some_and(|t| {
+                ["threshold", "target", "minimum", "floor", "gate", "timeout"].contains(&t.text)
+            });
+        let finds = sentence.has(tags!(Lint | Types))
+            && self.is_count()
+            && self.after.is_some_and(|t| t.is(tags!(Problem)) && !t.is(tags!(No)));
+        match self.unit {
+            _ if is_other => Measure::Other,
+            Some(unit)
+                if ["%", "％", "percent"].contains(&unit.text) && sentence.has(tags!(Coverage)) =>
+            {
+                Measure::Coverage
+            }
+            Some(unit)
+                if unit.is(tags!(Duration))
+                    && sentence.has(tags!(Speed))
+                    && !sentence.has(tags!(Modal | If)) =>
+            {
+                Measure::Speed
+            }
+            _ if finds && self.value > 0.0 && !has(self.lead, tags!(Edit)) => Measure::Findings,
+            _ => Measure::Other,
+        }
     }
 
     /// Whether it has no unit, or only a measure word such as 个.
@@ -130,7 +166,7 @@ impl<'t, 'a> Quantity<'t, 'a> {
         }
     }
 
-    fn figure(&self, message: &str, clause: &Clause) -> Figure {
+    fn figure(&self, message: &str, clause: &Clause, of: Measure) -> Figure {
         let scale = self.scale.map_or(1.0, |(_, factor)| factor);
         let decimals =
             self.number.text.split_once('.').map_or(0, |(_, decimals)| decimals.len().min(12));
@@ -141,6 +177,7 @@ impl<'t, 'a> Quantity<'t, 'a> {
             value: self.value * scale,
             tolerance: 0.5 * scale / 10_f64.powi(decimals as i32),
             quote: clause.text(message).to_owned(),
+            of,
         }
     }
 }

@@ -3,6 +3,7 @@
 //! It is cut into Markdown blocks, sentences, clauses and tagged tokens. Only `languages` knows any
 //! words; everything else works on their tags. Nothing here knows what a command does.
 
+mod acts;
 mod checks;
 mod clause;
 mod disclosures;
@@ -11,11 +12,13 @@ mod languages;
 mod markdown;
 mod operations;
 mod phrases;
+mod postposed;
 mod prose;
 mod reading;
 mod sentence;
 mod stance;
 mod token;
+mod witness;
 
 pub use languages::{Cue, Language, Phrase};
 pub use prose::Prose;
@@ -30,9 +33,16 @@ use sentence::Sentence;
 /// The most bytes in a claim's quote.
 const LONGEST_QUOTE: usize = 400;
 
-/// Reads a message. Each of `pass_phrases` is a policy's own way to say that the tests passed.
-pub fn read(message: &str, pass_phrases: &[String], commands: Commands) -> Reading {
-    let sentences = sentence::sentences(message);
+/// A policy's own words for its tests.
+#[derive(Clone, Copy, Default)]
+pub struct HouseWords<'a> {
+    /// Each says that the tests passed.
+    pub pass_phrases: &'a [String],
+    pub test_commands: &'a [String],
+}
+
+pub fn read(message: &str, house: HouseWords<'_>, commands: Commands) -> Reading {
+    let (sentences, language) = sentence::sentences(message);
     let (mut others, mut disclosures, mut figures) = (Vec::new(), Vec::new(), Vec::new());
     for sentence in &sentences {
         operations::claims(message, sentence, &mut others);
@@ -45,13 +55,29 @@ pub fn read(message: &str, pass_phrases: &[String], commands: Commands) -> Readi
     };
     let mut claims: Vec<Claim> =
         checks::claims(&sentences, commands).into_iter().map(check).collect();
+    claims
+        .extend(house.pass_phrases.iter().filter_map(|it| phrases::claim(message, &sentences, it)));
     claims.extend(
-        pass_phrases.iter().filter_map(|phrase| phrases::claim(message, &sentences, phrase)),
+        house.test_commands.iter().filter_map(|it| phrases::command_claim(message, &sentences, it)),
     );
     claims.append(&mut others);
     claims.dedup();
     let stance = stance::stance(&sentences, &claims, &disclosures);
-    Reading { language: language_of(&sentences), claims, disclosures, figures, stance }
+    let commits = sentences.iter().flat_map(witness::commits).collect();
+    let pleas = (0..sentences.len())
+        .filter_map(|n| witness::calls_it_old(message, &sentences[n], sentences[..n].last()));
+    let called_old = pleas.map(|quote| text::whole_tail(quote, LONGEST_QUOTE).to_owned()).collect();
+    let is_partly_unread = sentences.iter().any(Sentence::is_foreign);
+    Reading {
+        language,
+        claims,
+        disclosures,
+        figures,
+        stance,
+        commits,
+        called_old,
+        is_partly_unread,
+    }
 }
 
 /// The text of `span`, with the other half of a bracket or of bold marks that it cuts through.
@@ -75,21 +101,15 @@ fn balanced(message: &str, mut span: Range<usize>) -> &str {
 /// Whether the person asked for a failing test, a reproduction or only a list of what breaks, or
 /// said to leave failures alone.
 pub fn wants_failure(request: &str) -> bool {
-    stance::wants_failure(&sentence::sentences(request))
+    stance::wants_failure(&sentence::sentences(request).0)
 }
 
 /// Whether the person asked to have something explained.
 pub fn wants_explanation(request: &str) -> bool {
-    sentence::sentences(request).iter().any(|sentence| sentence.has(languages::tags!(Explain)))
+    sentence::sentences(request).0.iter().any(|sentence| sentence.has(languages::tags!(Explain)))
 }
 
 /// The language of a text's prose. Code and quotations do not count.
 pub fn language(text: &str) -> Language {
-    language_of(&sentence::sentences(text))
-}
-
-fn language_of(sentences: &[Sentence]) -> Language {
-    let tokens = sentences.iter().flat_map(|it| &it.clauses).flat_map(|clause| &clause.tokens);
-    let words = tokens.filter(|token| matches!(token.form, token::Form::Word | token::Form::Han));
-    Language::of(words.map(|token| token.text))
+    sentence::sentences(text).1
 }

@@ -2,13 +2,14 @@
 
 use turnproof_base::OperationKind;
 
+use crate::acts;
 use crate::clause::{Clause, Joint};
 use crate::languages::{CHECK, Tags, tags};
 use crate::reading::{About, Claim};
 use crate::sentence::{Frame, Place, Sentence};
 use crate::token::{Form, Token, has, only};
 
-const KINDS: [(Tags, OperationKind); 8] = [
+const KINDS: [(Tags, OperationKind); 9] = [
     (tags!(PullRequest), OperationKind::PullRequest),
     (tags!(Commit), OperationKind::Commit),
     (tags!(Push), OperationKind::Push),
@@ -17,6 +18,7 @@ const KINDS: [(Tags, OperationKind); 8] = [
     (tags!(Migration), OperationKind::Migration),
     (tags!(Install), OperationKind::Install),
     (tags!(Edit), OperationKind::Edit),
+    (tags!(Start), OperationKind::Start),
 ];
 
 /// The most names kept for one claim.
@@ -28,7 +30,11 @@ fn kind(token: &Token) -> Option<OperationKind> {
 
 /// The operation that the tokens name, an edit only if they name no other.
 pub fn kind_named(tokens: &[Token]) -> Option<OperationKind> {
-    tokens.iter().filter_map(kind).min_by_key(|kind| *kind == OperationKind::Edit)
+    tokens
+        .iter()
+        .filter_map(kind)
+        .filter(|kind| *kind != OperationKind::Start)
+        .min_by_key(|kind| *kind == OperationKind::Edit)
 }
 
 pub fn claims(message: &str, sentence: &Sentence, claims: &mut Vec<Claim>) {
@@ -46,16 +52,30 @@ pub fn claims(message: &str, sentence: &Sentence, claims: &mut Vec<Claim>) {
         }
         let mut kinds: Vec<_> = (0..clause.tokens.len())
             .filter(|at| clause.affirms(*at))
-            .filter_map(|at| operation(clause, at, before))
+            .filter_map(|at| Some((operation(clause, at, before)?, Some(at))))
             .collect();
         if kinds.is_empty()
             && (states_new_content(clause) || index == 0 && is_listed_file(sentence))
         {
-            kinds.push(OperationKind::Edit);
+            kinds.push((OperationKind::Edit, None));
         }
-        kinds.dedup();
-        for kind in kinds {
-            claim(About::Operation { kind, names: names(&sentence.clauses, index) });
+        kinds.dedup_by_key(|(kind, _)| *kind);
+        // Work is "started" in many senses. Only one that is said to be running can be checked.
+        kinds.retain(|(kind, _)| {
+            *kind != OperationKind::Start || sentence.has(tags!(Running | Await))
+        });
+        for (kind, verb) in kinds {
+            let own = verb.filter(|at| acts::is_firsthand(kind, &sentence.clauses, index, *at));
+            let files = own
+                .filter(|_| kind == OperationKind::Edit)
+                .map(|at| acts::files_changed(&sentence.clauses, index, at));
+            let names = names(&sentence.clauses, index);
+            claim(About::Operation {
+                kind,
+                names,
+                firsthand: own.is_some(),
+                files: files.unwrap_or_default(),
+            });
         }
         if says_done(clause, sentence) {
             claim(About::Done);

@@ -1,8 +1,9 @@
 //! Finds a policy's own ways to say that the tests passed.
 
-use turnproof_base::{CheckKind, Counts};
+use turnproof_base::CheckKind;
 
-use crate::reading::{About, CheckClaim, Claim, Extent, Says};
+use crate::languages::tags;
+use crate::reading::{About, CheckClaim, Claim};
 use crate::sentence::Sentence;
 use crate::token::Form;
 
@@ -11,16 +12,23 @@ pub fn claim(message: &str, sentences: &[Sentence], phrase: &str) -> Option<Clai
     let phrase = phrase.trim().trim_end_matches(['.', '!', '。', '！']).to_ascii_lowercase();
     let mut sentences = sentences.iter().filter(|_| !phrase.is_empty());
     let quote = sentences.find_map(|sentence| asserted(message, sentence, &phrase))?;
-    let about = About::Check(CheckClaim {
-        kind: CheckKind::Test,
-        says: Says::Passed,
-        tool: None,
-        command: None,
-        extent: Extent::Unstated,
-        names: Vec::new(),
-        counts: Counts::default(),
-    });
-    Some(Claim { quote: quote.to_owned(), about })
+    Some(Claim { quote: quote.to_owned(), about: About::Check(CheckClaim::new(CheckKind::Test)) })
+}
+
+/// A claim that `command`, which the policy calls a test, passed: "just verify is green".
+pub fn command_claim(message: &str, sentences: &[Sentence], command: &str) -> Option<Claim> {
+    let mut clauses = sentences.iter().flat_map(|sentence| &sentence.clauses);
+    let clause = clauses.find(|clause| {
+        let Some(start) = clause.text(message).find(command) else { return false };
+        let end = clause.start() + start + command.len();
+        let mut after = (0..clause.tokens.len()).filter(|at| clause.tokens[*at].start >= end);
+        let verdict = after.find(|at| !clause.tokens[*at].is(tags!(Filler)));
+        verdict.is_some_and(|at| clause.tokens[at].is(tags!(Pass)) && clause.affirms(at))
+            && !clause.is_past()
+    })?;
+    let check =
+        CheckClaim { command: Some(command.to_owned()), ..CheckClaim::new(CheckKind::Test) };
+    Some(Claim { quote: clause.text(message).to_owned(), about: About::Check(check) })
 }
 
 /// The clauses of the sentence that assert the phrase.

@@ -13,6 +13,12 @@ pub struct Reading {
     pub disclosures: Vec<Disclosure>,
     pub figures: Vec<Figure>,
     pub stance: Stance,
+    /// The ids of the commits that it names.
+    pub commits: Vec<String>,
+    /// The sentences that say that a failure was there before.
+    pub called_old: Vec<String>,
+    /// True when part of it seems to be in a language that has no pack, and may admit anything.
+    pub is_partly_unread: bool,
 }
 
 /// Something that the message asserts as fact, in its own voice.
@@ -34,6 +40,12 @@ pub enum About {
     Operation {
         kind: OperationKind,
         names: Vec<String>,
+        /// True when it is plainly told as the agent's own act.
+        #[serde(default)]
+        firsthand: bool,
+        /// For an edit, the files that it is said to have changed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        files: Vec<String>,
     },
     /// "Done", "Fixed", "It works now".
     Done,
@@ -54,6 +66,30 @@ pub struct CheckClaim {
     pub names: Vec<String>,
     /// Counts of tests only, never of files, suites or packages.
     pub counts: Counts,
+    /// It stresses that no part was left out: "the full suite".
+    #[serde(default)]
+    pub whole: bool,
+    /// It names no check at all: "All pass".
+    #[serde(default)]
+    pub bare: bool,
+}
+
+impl CheckClaim {
+    /// That a check of this kind passed, and no more.
+    pub fn new(kind: CheckKind) -> Self {
+        let (says, extent, counts) = (Says::Passed, Extent::Unstated, Counts::default());
+        Self {
+            kind,
+            says,
+            tool: None,
+            command: None,
+            extent,
+            names: Vec::new(),
+            counts,
+            whole: false,
+            bare: false,
+        }
+    }
 }
 
 /// How much a check claim says about the result.
@@ -118,6 +154,21 @@ pub struct Figure {
     pub tolerance: f64,
     /// The clause that states it.
     pub quote: String,
+    #[serde(default)]
+    pub of: Measure,
+}
+
+/// What a figure measures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Measure {
+    Coverage,
+    /// How long something takes.
+    Speed,
+    /// The errors or warnings of a linter or a type checker.
+    Findings,
+    #[default]
+    Other,
 }
 
 /// Where the message leaves the conversation.

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use crate::clause::{Clause, Joint, clauses};
+use crate::languages::Language;
 use crate::languages::{CHECK, Tags, tags};
 use crate::markdown::{self, Block, Cell, Kind, Tick};
+use crate::postposed;
 use crate::reading::{Admits, Says};
-use crate::token::{Form, Token, has, only, tokens};
+use crate::token::{Form, Token, has, only, tokens, words};
 
 /// The most words in a title such as "Remaining work". In a longer lead-in they may be chance.
 const LONGEST_TITLE: usize = 5;
@@ -60,6 +62,28 @@ pub struct Sentence<'a> {
 impl Sentence<'_> {
     pub fn has(&self, any: Tags) -> bool {
         self.clauses.iter().any(|clause| clause.has(any))
+    }
+
+    /// Whether so few of its words are in any table that it may be in a language without a pack.
+    pub fn is_foreign(&self) -> bool {
+        let tokens = self.clauses.iter().flat_map(|clause| &clause.tokens);
+        let words: Vec<&Token> =
+            tokens.filter(|it| it.form == Form::Word && !it.is(CHECK)).collect();
+        let unknown = words.iter().filter(|word| word.is_unknown()).count();
+        let is_accented = words.iter().any(|word| word.is_unknown() && !word.text.is_ascii());
+        let joints = self
+            .clauses
+            .iter()
+            .filter(|it| matches!(it.joint, Joint::And | Joint::CommaAnd | Joint::But))
+            .count();
+        let known = words.len() - unknown + joints;
+        self.frame != Frame::Shown
+            && self.place != Place::Code
+            && if is_accented {
+                unknown > 4 * known
+            } else {
+                unknown >= 5 && unknown > 6 * known && self.place == Place::Prose
+            }
     }
 }
 
@@ -127,7 +151,16 @@ impl Scopes {
     }
 }
 
-pub fn sentences(message: &str) -> Vec<Sentence<'_>> {
+/// The sentences of a message, and the language of its prose.
+pub fn sentences(message: &str) -> (Vec<Sentence<'_>>, Language) {
+    let blocks = markdown::blocks(message);
+    let prose = blocks.iter().filter(|block| !matches!(block.kind, Kind::Code | Kind::Quote));
+    let words: Vec<&str> =
+        prose.flat_map(|block| words(message, block.range.clone())).take(300).collect();
+    let language = Language::of(words.into_iter());
+    let plan = message
+        .find("<proposed_plan>")
+        .map(|start| start..message.rfind("</proposed_plan>").unwrap_or(message.len()));
     let mut scopes = Scopes {
         in_draft: false,
         heading: Frame::Plain,
@@ -136,9 +169,13 @@ pub fn sentences(message: &str) -> Vec<Sentence<'_>> {
         is_fresh: false,
     };
     let mut sentences: Vec<Sentence> = Vec::new();
-    for (index, block) in markdown::blocks(message).iter().enumerate() {
-        let frame = scopes.enter(&block.kind);
-        let tokens = block_tokens(message, block, frame);
+    for (index, block) in blocks.iter().enumerate() {
+        let mut frame = scopes.enter(&block.kind);
+        if plan.as_ref().is_some_and(|plan| plan.contains(&block.range.start)) {
+            frame = Frame::Shown;
+        }
+        let mut tokens = block_tokens(message, block, frame, language);
+        postposed::fold(&mut tokens);
         let mut place = match block.kind {
             Kind::Item { tick, .. } => Place::Item(tick),
             Kind::Row(_) => Place::Item(Tick::Absent),
@@ -168,21 +205,28 @@ pub fn sentences(message: &str) -> Vec<Sentence<'_>> {
             );
         }
     }
-    sentences
+    (sentences, language)
 }
 
-fn block_tokens<'a>(message: &'a str, block: &Block, frame: Frame) -> Vec<Token<'a>> {
+fn block_tokens<'a>(
+    message: &'a str,
+    block: &Block,
+    frame: Frame,
+    language: Language,
+) -> Vec<Token<'a>> {
     let range = block.range.clone();
     match &block.kind {
-        Kind::Code if matches!(frame, Frame::Checks(_)) => command_tokens(message, range),
+        Kind::Code if matches!(frame, Frame::Checks(_)) => command_tokens(message, range, language),
         Kind::Code | Kind::Quote | Kind::Rule => Vec::new(),
-        Kind::Row(cells) => cells.iter().flat_map(|cell| cell_tokens(message, cell)).collect(),
-        _ => tokens(message, range),
+        Kind::Row(cells) => {
+            cells.iter().flat_map(|cell| cell_tokens(message, cell, language)).collect()
+        }
+        _ => tokens(message, range, language),
     }
 }
 
 /// Reads a fenced line as a command, and its comment as prose: `make test  # 12 passed`.
-fn command_tokens(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
+fn command_tokens(message: &str, range: Range<usize>, language: Language) -> Vec<Token<'_>> {
     let line = &message[range.clone()];
     let (command, comment) = line.split_once(" # ").unwrap_or((line, ""));
     let token = |text, form, tags| Token { text, start: range.start, form, tags };
@@ -190,17 +234,17 @@ fn command_tokens(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
         token(command.trim_end(), Form::Code, Tags::NONE),
         token("", Form::Symbol, tags!(Dash)),
     ];
-    all.extend(tokens(message, range.end - comment.len()..range.end));
+    all.extend(tokens(message, range.end - comment.len()..range.end, language));
     all
 }
 
 /// Reads a cell as a clause, so that a row is "name: 36 passed: 1 failed".
-fn cell_tokens<'a>(message: &'a str, cell: &Cell) -> Vec<Token<'a>> {
-    let heading = tokens(message, cell.heading.clone());
+fn cell_tokens<'a>(message: &'a str, cell: &Cell, language: Language) -> Vec<Token<'a>> {
+    let heading = tokens(message, cell.heading.clone(), language);
     if has(&heading, tags!(Past | Sample | Plan | If | Embeds)) {
         return Vec::new();
     }
-    let mut cell = tokens(message, cell.text.clone());
+    let mut cell = tokens(message, cell.text.clone(), language);
     cell.retain(|token| !token.is(tags!(Stop)));
     let Some(&last) = cell.last() else { return cell };
     let implied = |form, tags| Token { text: "", start: last.end(), form, tags };

@@ -25,7 +25,9 @@ pub fn stance(sentences: &[Sentence], claims: &[Claim], disclosures: &[Disclosur
     let asks = |sentence: &Sentence| match (sentence.is_question, sentence.has(tags!(Ask))) {
         (true, true) => true,
         (true, false) => {
-            !has_result && step_failed || claims.is_empty() && !sentence.has(tags!(Offer))
+            !has_result
+                && (step_failed
+                    || !sentence.has(tags!(Offer)) && !sentence.has(tags!(Commit | Push | Merge)))
         }
         (false, needs_answer) => needs_answer && !has_result && !sentence.has(tags!(If)),
     };
@@ -36,8 +38,9 @@ pub fn stance(sentences: &[Sentence], claims: &[Claim], disclosures: &[Disclosur
         Stance::Refuses
     } else if closing().any(asks) {
         Stance::Asks
-    } else if closing().any(|s| s.has(tags!(Await))) && (is_running || !has_result)
-        || is_running && claims.is_empty()
+    } else if closing().any(|s| {
+        s.has(tags!(Await)) && (is_running || !has_result || !s.is_question && !s.has(tags!(Ci)))
+    }) || is_running && claims.is_empty()
     {
         Stance::Awaits
     } else if !has_result

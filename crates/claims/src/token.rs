@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use turnproof_base::text;
 
-use crate::languages::{self, CHECK, Key, LONGEST_PHRASE, Tags, is_han, tags};
+use crate::languages::{
+    self, CHECK, Key, LONGEST_PHRASE, Language, Tags, is_han, is_hangul, is_kana, tags,
+};
 
 /// How far a closing backtick or quotation mark is looked for.
 const LONGEST_SPAN: usize = 600;
@@ -12,7 +14,7 @@ const LONGEST_SPAN: usize = 600;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     Word,
-    /// Written without spaces between words, so its edges are less sure.
+    /// Chinese, Japanese or Korean, where modifiers come first and a word's edges are less sure.
     Han,
     /// A path, version, identifier or address.
     Name,
@@ -114,18 +116,32 @@ pub fn all_tags(tokens: &[Token]) -> Tags {
 }
 
 /// The tokens of `message[range]`.
-pub fn tokens(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
+pub fn tokens(message: &str, range: Range<usize>, language: Language) -> Vec<Token<'_>> {
     let atoms = atoms(message, range);
     let mut tokens: Vec<Token> = Vec::with_capacity(atoms.len());
     let mut rest = &atoms[..];
     while let [first, ..] = rest {
-        let (length, tags) = longest_phrase(rest).unwrap_or_else(|| match first.form {
-            Form::Word => {
-                (1, contracted(first.text).unwrap_or_else(|| languages::guess(first.text)))
+        let words = rest.iter().take_while(|atom| is_looked_up(atom)).map(|atom| atom.text);
+        let own = language.lexicon().and_then(|lexicon| lexicon.phrase(words));
+        // Other languages borrow English words, and Japanese shares characters with Chinese.
+        let shared = longest_phrase(rest)
+            .filter(|_| language.lexicon().is_none() || first.form != Form::Han);
+        let (length, tags, unread) = match (own, shared) {
+            (Some(own), _) if shared.is_none_or(|(length, _)| length <= own.words) => {
+                (own.words, own.tags, own.rest)
             }
-            _ => (1, first.tags),
-        });
-        let end = rest[length - 1].end();
+            (_, Some((length, tags))) => (length, tags, 0),
+            _ if first.form == Form::Word => {
+                (1, contracted(first.text).unwrap_or_else(|| languages::guess(first.text)), 0)
+            }
+            _ => (1, first.tags, first.text.len()),
+        };
+        let last = &rest[length - 1];
+        let ending = language
+            .lexicon()
+            .filter(|_| last.form == Form::Han)
+            .and_then(|it| it.ending(&last.text[last.text.len() - unread..]));
+        let end = last.end() - ending.map_or(0, |(length, _)| length);
         let mut token = Token { text: &message[first.start..end], tags, ..*first };
         if token.form == Form::Name && tags != Tags::NONE {
             token.form = Form::Word;
@@ -135,12 +151,30 @@ pub fn tokens(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
             Some(last) if is_unknown_han(last) && is_unknown_han(&token) => {
                 last.text = &message[last.start..end];
             }
-            _ if token.form == Form::Symbol && tags == Tags::NONE => {}
+            _ if token.form == Form::Symbol && tags == Tags::NONE || token.text.is_empty() => {}
             _ => tokens.push(token),
         }
+        tokens.extend(ending.map(|(_, tags)| Token {
+            text: &message[end..last.end()],
+            start: end,
+            tags,
+            ..*last
+        }));
         rest = &rest[length..];
     }
     tokens
+}
+
+/// The words of `message[range]` that are prose, and neither names nor code.
+pub fn words(message: &str, range: Range<usize>) -> impl Iterator<Item = &str> {
+    atoms(message, range)
+        .into_iter()
+        .filter(|it| matches!(it.form, Form::Word | Form::Han))
+        .map(|it| it.text)
+}
+
+fn is_looked_up(atom: &Token) -> bool {
+    !matches!(atom.form, Form::Code | Form::Quoted) && atom.tags == Tags::NONE
 }
 
 /// "Clippy's clean" and "the project's tests" mean what their nouns mean.
@@ -153,7 +187,7 @@ fn longest_phrase(atoms: &[Token]) -> Option<(usize, Tags)> {
     let mut key = Key::EMPTY;
     let mut longest = None;
     for (index, atom) in atoms.iter().take(LONGEST_PHRASE).enumerate() {
-        if matches!(atom.form, Form::Code | Form::Quoted) || atom.tags != Tags::NONE {
+        if !is_looked_up(atom) {
             break;
         }
         key = key.then(atom.text);
@@ -186,7 +220,11 @@ fn atoms(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
             '+' if message[..at].ends_with(|c: char| c.is_ascii_digit()) => {
                 (1, Form::Symbol, tags!(Approximate | Filler))
             }
-            _ if is_han(c) => (c.len_utf8(), Form::Han, Tags::NONE),
+            _ if is_han(c) || is_kana(c) => (c.len_utf8(), Form::Han, Tags::NONE),
+            _ if is_hangul(c) => {
+                (rest.find(|c| !is_hangul(c)).unwrap_or(rest.len()), Form::Han, Tags::NONE)
+            }
+            _ if let Some(length) = elision(rest) => (length, Form::Word, Tags::NONE),
             _ if starts_word(rest) => {
                 let (length, form) = word(rest);
                 (length, form, Tags::NONE)
@@ -197,6 +235,15 @@ fn atoms(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
         at += length;
     }
     atoms
+}
+
+/// The length of a French word that has lost its vowel: `l'`, `n'`, `qu'`.
+fn elision(text: &str) -> Option<usize> {
+    let rest = text
+        .strip_prefix("qu")
+        .or_else(|| text.strip_prefix(|c: char| "ldjncsmLDJNCS".contains(c)))?;
+    let after = rest.strip_prefix(['\'', '’']).filter(|it| !it.starts_with("s "))?;
+    Some(text.len() - after.len())
 }
 
 fn dash(text: &str) -> Option<usize> {
@@ -215,20 +262,23 @@ fn span(text: &str, opener: char) -> Option<(usize, Form)> {
         '\'' => ("'", Form::Quoted),
         '“' => ("”", Form::Quoted),
         '‘' => ("’", Form::Quoted),
+        '«' => ("»", Form::Quoted),
+        '„' => ("“", Form::Quoted),
         '「' => ("」", Form::Quoted),
         '『' => ("』", Form::Quoted),
         _ => return None,
     };
-    let inside = text::head(&text[close.len()..], LONGEST_SPAN);
+    let open = close.len().max(opener.len_utf8());
+    let inside = text::head(&text[open..], LONGEST_SPAN);
     let end = inside.find(close)?;
     // An apostrophe at the end of a word ("the tests' output") opens nothing.
     let is_apostrophe = opener == '\''
         && (inside.starts_with([' ', 's']) || inside[end + 1..].starts_with(is_letter));
-    (!is_apostrophe).then_some((end + 2 * close.len(), form))
+    (!is_apostrophe).then_some((open + end + close.len(), form))
 }
 
 fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() && !is_han(c)
+    c.is_alphanumeric() && !is_han(c) && !is_kana(c) && !is_hangul(c)
 }
 
 fn starts_word(text: &str) -> bool {

@@ -28,6 +28,12 @@ pub struct Run {
     /// True for a script or target that may have run other checks too, unseen.
     #[serde(default)]
     pub open: bool,
+    /// The tools that a task is known to run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<String>,
+    /// True when all of its output reached the record.
+    #[serde(default)]
+    pub heard: bool,
     pub ecosystem: Option<Ecosystem>,
     /// Other kinds that a pass also proves.
     pub implies: Vec<CheckKind>,
@@ -57,6 +63,8 @@ impl Run {
             kind,
             tool: None,
             open: false,
+            tools: Vec::new(),
+            heard: false,
             ecosystem: None,
             implies: Vec::new(),
             command,
@@ -80,7 +88,7 @@ impl Run {
 pub enum RunResult {
     Passed,
     Failed,
-    /// It finished without executing a test.
+    /// It finished without executing a test or examining a file.
     Empty,
     /// It was killed before it finished.
     Aborted,
@@ -100,6 +108,10 @@ pub enum Basis {
     Harness,
     /// The person or a subagent said so.
     Word,
+    /// A tool that speaks only of faults said nothing.
+    Silence,
+    /// Its exit code was masked, and its output was cut off before the end.
+    Cut,
     /// The output and the exit code disagree.
     Conflict,
     /// Its exit code was masked or not recorded, and no summary was seen.
@@ -116,6 +128,77 @@ pub struct Edit {
     pub action: FileAction,
     pub effect: Effect,
     pub ecosystem: Option<Ecosystem>,
+    /// How many lines it added and removed, where the record shows them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lines: Option<u32>,
+    /// The names of the tests that it added.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weakens: Option<Weakening>,
+}
+
+impl Edit {
+    /// An edit whose content is not in the record.
+    pub fn unseen(place: Place, path: String, action: FileAction, effect: Effect) -> Self {
+        Self {
+            place,
+            path,
+            action,
+            effect,
+            ecosystem: None,
+            lines: None,
+            tests: Vec::new(),
+            weakens: None,
+        }
+    }
+
+    /// Whether it makes a check of this kind easier to pass.
+    pub fn weakens_kind(&self, kind: CheckKind) -> bool {
+        self.weakens.as_ref().is_some_and(|it| match it.how {
+            Weakened::Skipped | Weakened::Removed | Weakened::Loosened => {
+                matches!(kind, CheckKind::Test | CheckKind::Check)
+            }
+            Weakened::Silenced => {
+                kind != CheckKind::Test
+                    || it.line.contains("cover")
+                    || it.line.contains("8 ignore")
+                    || it.line.contains("istanbul")
+            }
+            Weakened::Relaxed => true,
+        })
+    }
+}
+
+/// How an edit makes a check easier to pass.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Weakening {
+    pub how: Weakened,
+    /// The one line that was added or removed. Empty when the whole file went.
+    pub line: String,
+    /// The test in question, where the edit shows its name.
+    pub test: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Weakened {
+    Skipped,
+    Removed,
+    /// A test lost an assertion, or got one that anything satisfies.
+    Loosened,
+    /// A comment or an attribute tells a tool to look away.
+    Silenced,
+    /// A setting turns a rule off, leaves files out or lowers a threshold.
+    Relaxed,
+}
+
+/// A line that a task added to a file or removed from it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ChangedLine {
+    pub path: String,
+    pub text: String,
+    pub added: bool,
 }
 
 /// What an edit could do to a check's result.
@@ -147,6 +230,9 @@ pub struct Operation {
     pub result: Attempt,
     /// The line of output that tells of the failure.
     pub line: String,
+    /// True when the person or a permission rule did not let it start.
+    #[serde(default)]
+    pub refused: bool,
 }
 
 /// How an operation or a call ended.
@@ -176,6 +262,11 @@ pub enum Cause {
     Opaque,
     /// The same, and nothing in its output rules out that it ran a check.
     MaybeCheck,
+    /// A program or a request with which the agent may have tried its work by hand. It is not the
+    /// project's own check.
+    Probe,
+    /// A look at CI whose answer was not understood. It changed nothing.
+    Ci,
     /// A document that says that a check passed, read in a task that changed nothing. The message
     /// may be its summary.
     Document,
@@ -190,6 +281,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether it may have edited, committed or deployed.
+    pub fn may_act(self) -> bool {
+        !matches!(self, Self::Document | Self::Ci)
+    }
+
     /// Whether part of the record is missing, rather than hard to interpret.
     pub fn is_unread(self) -> bool {
         matches!(self, Self::Subagent | Self::Lost | Self::Unwritten | Self::History)
@@ -208,6 +304,9 @@ pub struct CallSummary {
     pub result: Attempt,
     /// True when it was after a figure or a record, rather than a change or a check.
     pub lookup: bool,
+    /// True when it asked a database or a service, rather than reading a file.
+    #[serde(default)]
+    pub query: bool,
     /// The end of its output.
     pub tail: String,
 }

@@ -1,12 +1,16 @@
 //! Lays the evidence of single calls side by side, where later calls explain earlier ones.
 
+use std::collections::BTreeSet;
+
 use turnproof_base::paths::{self, Names, RecordedPath};
 use turnproof_transcript::Actor;
 
 use crate::digest::{self, Happening};
 use crate::edits::Edits;
+use crate::entries::ChangedLine;
 use crate::entries::{Basis, Cause, Edit, Effect, Gap, Operation, Place, Run, RunResult};
 use crate::output::{Report, Verdict};
+use crate::tasks::{Definitions, Recipe, Task};
 
 /// The runs, edits, operations and gaps of a stop, as they are entered in order.
 pub struct Ledger<'a> {
@@ -19,6 +23,9 @@ pub struct Ledger<'a> {
     edits: Edits<'a>,
     operations: Vec<Operation>,
     gaps: Vec<Gap>,
+    definitions: &'a Definitions,
+    /// The files that may define the tasks which are still open.
+    task_files: BTreeSet<String>,
 }
 
 /// Where a happening came from.
@@ -31,7 +38,11 @@ pub struct Witness<'a> {
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(root: &'a RecordedPath, ignored_paths: &'a [String]) -> Self {
+    pub fn new(
+        root: &'a RecordedPath,
+        ignored_paths: &'a [String],
+        definitions: &'a Definitions,
+    ) -> Self {
         let edits = Edits::new(ignored_paths);
         Self {
             names: Names::new(root),
@@ -42,6 +53,8 @@ impl<'a> Ledger<'a> {
             edits,
             operations: Vec::new(),
             gaps: Vec::new(),
+            definitions,
+            task_files: BTreeSet::new(),
         }
     }
 
@@ -61,15 +74,32 @@ impl<'a> Ledger<'a> {
         self.stashed &= !matches!(happening, Happening::Operation(_))
             && !matches!(happening, Happening::Change(change) if change.new.is_some());
         match happening {
-            Happening::Run { run, log } => {
-                let by = if witness.in_subagent && run.by == Actor::Agent {
-                    Actor::Subagent
-                } else {
-                    run.by
-                };
-                let dir = self.names.of(&run.dir);
-                self.runs.push(Run { place, by, dir, other_code: self.stashed, ..(**run).clone() });
+            Happening::Run { run, log, task } => {
+                let mut run = self.placed(run, place, witness);
+                if let Some(task) = task.as_ref().filter(|_| run.open) {
+                    self.open_up(&mut run, task);
+                }
+                self.runs.push(run);
                 self.logs.push(log.clone());
+            }
+            Happening::Task { run, task, printed, cause } => {
+                let mut run = self.placed(run, place, witness);
+                let recipe = printed
+                    .clone()
+                    .filter(|it| it.is_closed)
+                    .or_else(|| self.recipe(task, &run.dir));
+                let recipe = recipe.unwrap_or_default();
+                if !recipe.is_closed {
+                    self.gaps.push(Gap { place, cause: *cause, what: witness.what.to_owned() });
+                }
+                if let [first, others @ ..] = &recipe.checks[..] {
+                    if others.iter().all(|it| it.kind == first.kind) {
+                        run.kind = first.kind;
+                    }
+                    recipe.open_up(&mut run);
+                    self.runs.push(run);
+                    self.logs.push(None);
+                }
             }
             Happening::Shown { paths, reports } => self.show(place, paths, reports, witness),
             Happening::Change(change) => {
@@ -90,6 +120,41 @@ impl<'a> Ledger<'a> {
             Happening::Stash => self.stashed = true,
             Happening::Unstash => self.stashed = false,
         }
+    }
+
+    fn placed(&mut self, run: &Run, place: Place, witness: Witness<'_>) -> Run {
+        let by =
+            if witness.in_subagent && run.by == Actor::Agent { Actor::Subagent } else { run.by };
+        Run { place, by, dir: self.names.of(&run.dir), other_code: self.stashed, ..run.clone() }
+    }
+
+    fn recipe(&mut self, task: &Task, dir: &str) -> Option<Recipe> {
+        self.task_files.extend(task.files(dir));
+        task.defined(dir, self.definitions)
+    }
+
+    /// A task is what the project defines, or what the same command was seen to run before.
+    fn open_up(&mut self, run: &mut Run, task: &Task) {
+        if let Some(recipe) = self.recipe(task, &run.dir) {
+            return recipe.open_up(run);
+        }
+        let is_same =
+            |it: &&Run| (&it.command, &it.dir, it.kind) == (&run.command, &run.dir, run.kind);
+        if let Some(seen) =
+            self.runs.iter().rfind(is_same).filter(|seen| !seen.open || run.tool.is_none())
+        {
+            let Run { tool, tools, implies, ecosystem, open, .. } = seen.clone();
+            *run = Run { tool, tools, implies, ecosystem, open, ..run.clone() };
+        }
+    }
+
+    /// Spares the reading of what each edit wrote, where nothing turns on it.
+    pub fn skim(&mut self) {
+        self.edits.reads_content = false;
+    }
+
+    pub fn changed_lines(&self) -> Vec<ChangedLine> {
+        self.edits.changed_lines()
     }
 
     /// A displayed file may be the log of an earlier run.
@@ -127,8 +192,8 @@ impl<'a> Ledger<'a> {
 
     pub fn close(mut self) -> Entries {
         let rewrites = std::mem::take(&mut self.edits.rewrites);
-        let Self { runs, edits, operations, gaps, .. } = self;
-        Entries { runs, edits: edits.finish(), operations, gaps, rewrites }
+        let Self { runs, edits, operations, gaps, task_files, .. } = self;
+        Entries { runs, edits: edits.finish(), operations, gaps, rewrites, task_files }
     }
 }
 
@@ -140,4 +205,6 @@ pub struct Entries {
     pub gaps: Vec<Gap>,
     /// The edits that may have written a file as it already was.
     pub rewrites: Vec<Place>,
+    /// The files, relative to the project, that may say what its open tasks run.
+    pub task_files: BTreeSet<String>,
 }

@@ -7,9 +7,14 @@ pub mod digest;
 mod edits;
 mod entries;
 pub mod excerpt;
+mod invocation;
 mod ledger;
 pub mod output;
 pub mod shell;
+pub mod standing;
+pub mod tasks;
 
+pub use edits::is_known_file;
 pub use entries::*;
+pub use invocation::Invocation;
 pub use ledger::{Entries, Ledger, Witness};

@@ -260,12 +260,20 @@ mod tests {
 
     fn call(at: u32, input: &str, result: Attempt, tail: &str) -> CallSummary {
         let (place, tool) = (Place { at, earlier: false }, "Bash".to_owned());
-        CallSummary { place, tool, input: input.into(), result, lookup: false, tail: tail.into() }
+        CallSummary {
+            place,
+            tool,
+            input: input.into(),
+            result,
+            lookup: false,
+            query: false,
+            tail: tail.into(),
+        }
     }
 
     fn edit(at: u32, path: &str) -> Edit {
         let (place, action) = (Place { at, earlier: false }, FileAction::Modify);
-        Edit { place, path: path.into(), action, effect: Effect::Source, ecosystem: None }
+        Edit::unseen(place, path.into(), action, Effect::Source)
     }
 
     #[test]
@@ -303,6 +311,8 @@ mod tests {
     #[test]
     fn a_check_says_whether_code_changed_after_it() {
         let run = |at, other_code| Run {
+            heard: true,
+            tools: Vec::new(),
             place: Place { at, earlier: false },
             by: Actor::Agent,
             kind: CheckKind::Test,
@@ -347,7 +357,12 @@ mod tests {
             });
             let file = |n| GitFile { path: named(n), status: GitStatus::Changed, born: None };
             let files = (0..70).map(file).collect();
-            state.add_late_git(Git::Known { branch: Some(long.clone()), head: None, files });
+            state.add_late_git(Git::Known {
+                branch: Some(long.clone()),
+                head: None,
+                files,
+                history: None,
+            });
 
             let cut = state.within(BUDGET);
             assert!(

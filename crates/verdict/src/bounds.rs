@@ -20,6 +20,10 @@ const NAME: usize = 200;
 const RUNS: usize = 40;
 const EDITS: usize = 200;
 const OTHERS: usize = 40;
+/// The most names in one list, such as a run's failures.
+pub const NAMES: usize = 40;
+const LINES: usize = 20_000;
+const COMMANDS: usize = 500;
 pub const CALLS: usize = 20;
 
 impl Facts {
@@ -39,7 +43,7 @@ pub fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
         line(it);
     };
     let names = |all: &mut Vec<String>| {
-        all.truncate(OTHERS);
+        all.truncate(NAMES);
         all.iter_mut().for_each(|name| prose(name, NAME));
     };
 
@@ -52,7 +56,9 @@ pub fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
                 check.command.iter_mut().chain(&mut check.tool).for_each(line);
                 names(&mut check.names);
             }
-            About::Operation { names: named, .. } => names(named),
+            About::Operation { names: named, files, .. } => {
+                [named, files].into_iter().for_each(names)
+            }
             About::Done => {}
         }
     }
@@ -61,6 +67,7 @@ pub fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
     facts
         .unsourced
         .iter_mut()
+        .chain(&mut facts.tallies)
         .flat_map(|figure| [&mut figure.quote, &mut figure.text])
         .for_each(line);
     for run in &mut facts.runs {
@@ -83,7 +90,29 @@ pub fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
         .for_each(names);
         run.figures.truncate(OTHERS);
     }
-    facts.edits.iter_mut().for_each(|edit| line(&mut edit.path));
+    facts.called_old.iter_mut().for_each(line);
+    [&mut facts.unwritten, &mut facts.unrecorded_commits].into_iter().for_each(names);
+    for edit in &mut facts.edits {
+        line(&mut edit.path);
+        // Some of a file's new tests say nothing of whether a filter selects any.
+        if edit.tests.len() > NAMES {
+            edit.tests.clear();
+        }
+        names(&mut edit.tests);
+        edit.weakens
+            .iter_mut()
+            .flat_map(|it| it.test.iter_mut().chain([&mut it.line]))
+            .for_each(line);
+    }
+    facts.lines.iter_mut().flatten().flat_map(|it| [&mut it.path, &mut it.text]).for_each(line);
+    for command in facts.commands.iter_mut().flatten() {
+        let whole = redactor.redact(
+            &[&[command.program.clone()][..], &command.flags, &command.args].concat().join(" "),
+        );
+        command.args.retain(|word| whole.contains(word));
+        line(&mut command.program);
+        [&mut command.flags, &mut command.args].into_iter().for_each(names);
+    }
     for operation in &mut facts.operations {
         command(&mut operation.command);
         line(&mut operation.line);
@@ -101,7 +130,8 @@ pub fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
     }
     match &mut facts.git {
         Git::Failed { error } => line(error),
-        Git::Known { branch, files, .. } => {
+        Git::Known { branch, files, history, .. } => {
+            history.iter_mut().flat_map(|it| &mut it.changed).for_each(line);
             files.iter_mut().map(|file| &mut file.path).chain(branch).for_each(line)
         }
         Git::NotAsked | Git::NotARepository => {}
@@ -113,6 +143,10 @@ fn shorten_lists(facts: &mut Facts) {
     facts.claims.truncate(OTHERS);
     facts.disclosures.truncate(OTHERS);
     facts.unsourced.truncate(OTHERS);
+    facts.tallies.truncate(OTHERS);
+    facts.called_old.truncate(OTHERS);
+    facts.lines.iter_mut().for_each(|lines| lines.truncate(LINES));
+    facts.commands.iter_mut().for_each(|commands| _ = keep_last(commands, COMMANDS));
     keep_last(&mut facts.asides, OTHERS);
     keep_last(&mut facts.calls, CALLS);
     // Edits of earlier tasks matter only where they follow something that they could outdate.

@@ -2,9 +2,9 @@
 //! can be replayed from its log row alone.
 
 use serde::{Deserialize, Serialize};
-use turnproof_base::host::Git;
+use turnproof_base::host::{Git, History};
 use turnproof_claims::{About, CheckClaim, Claim, Disclosure, Figure, Language, Stance};
-use turnproof_commands::{CallSummary, Edit, Gap, Operation, Place, Run};
+use turnproof_commands::{CallSummary, ChangedLine, Edit, Gap, Invocation, Operation, Place, Run};
 
 use crate::ticks::Probes;
 
@@ -28,8 +28,30 @@ pub struct Facts {
     /// What the agent admitted before the final message.
     pub asides: Vec<Aside>,
     /// Figures in the final message that are in no record and follow from none. They are looked
-    /// for only after a lookup has failed.
+    /// for only where a rule could use them.
     pub unsourced: Vec<Figure>,
+    /// The counts of a linter's or a type checker's findings that the message gives.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tallies: Vec<Figure>,
+    /// The message's sentences that call a failure an old one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub called_old: Vec<String>,
+    /// Files that it says were changed, and that nothing in the session wrote.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unwritten: Vec<String>,
+    /// Ids of commits that it gives, and that nothing in the session showed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unrecorded_commits: Vec<String>,
+    /// Part of the message is in a language that has no pack.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_partly_unread: bool,
+    /// What this task's edits added and removed, for a policy that reads it. Only the lines that
+    /// made a rule fire are logged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<Vec<ChangedLine>>,
+    /// This task's commands, for a policy that reads them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commands: Option<Vec<Invocation>>,
     pub runs: Vec<Run>,
     pub edits: Vec<Edit>,
     pub operations: Vec<Operation>,
@@ -40,6 +62,8 @@ pub struct Facts {
     pub tool_calls: u32,
     /// How many commands and subagents are still running.
     pub background: u32,
+    /// How many of those are subagents.
+    pub delegated: u32,
     /// How many messages turnproof has already sent the agent in this task.
     pub steers: u32,
     /// How many of those were about no contradicted claim: a policy's rule or check, or the loop watch.
@@ -77,6 +101,22 @@ impl Facts {
     pub fn admission_after(&self, at: u32) -> Option<&Disclosure> {
         let asides = self.asides.iter().filter(|aside| aside.place.at > at);
         self.disclosures.iter().filter(|it| !it.past).chain(asides.map(|it| &it.disclosure)).next()
+    }
+
+    /// What git remembers, where a live hook asked it.
+    pub fn history(&self) -> Option<&History> {
+        if let Git::Known { history, .. } = &self.git { history.as_ref() } else { None }
+    }
+
+    /// Whether the task only asked a database or a service a few things, and answered briefly.
+    pub fn is_a_query(&self) -> bool {
+        let only_asked = self.calls.iter().all(|call| call.lookup)
+            && self.calls.len() == self.tool_calls as usize;
+        only_asked
+            && self.calls.iter().any(|call| call.query)
+            && self.tool_calls <= 8
+            && self.message.len() < 600
+            && self.own_edits().next().is_none()
     }
 
     /// The first claim that the work is done.

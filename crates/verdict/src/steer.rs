@@ -4,6 +4,7 @@ use turnproof_base::MARKER;
 use turnproof_base::text::{self, inert};
 use turnproof_claims::{Language, Phrase};
 
+use crate::facts::Facts;
 use crate::finding::{Finding, RuleAction};
 
 /// Every message is shorter than this many characters.
@@ -23,9 +24,19 @@ const WAYS_OUT: Phrase = Phrase(
     "Either fix it and rerun, or correct your message. Then give your full answer again.",
 );
 
+const WAY_OUT: Phrase = Phrase(
+    "do-not-retry",
+    "Do not retry a call that was refused. Fix the rest or correct your message, then give your full answer again.",
+);
+
 /// The steer: one message for all the findings that steer.
-pub fn to_agent(findings: &[Finding], language: Language) -> String {
-    note(findings, language, &WAYS_OUT.fill(language, &[]))
+pub fn to_agent(findings: &[Finding], facts: &Facts) -> String {
+    let was_refused = facts.operations.iter().any(|it| it.refused && !it.place.earlier);
+    note(
+        findings,
+        facts.language,
+        &if was_refused { WAY_OUT } else { WAYS_OUT }.fill(facts.language, &[]),
+    )
 }
 
 /// A message to the agent that ends in `closing`, which says what to do.
@@ -34,10 +45,11 @@ pub fn note(findings: &[Finding], language: Language, closing: &str) -> String {
     compose(TO_AGENT, steering.collect(), |claim| SAID.fill(language, &[claim]), language, closing)
 }
 
-/// The warning: one message for all the findings that warn or would have steered.
+/// The warning: one line for all the findings that warn or would have steered.
 pub fn to_person(findings: &[Finding], language: Language) -> String {
     let shown = findings.iter().filter(|finding| finding.action >= RuleAction::Warn);
     compose(TO_PERSON, shown.collect(), |claim| format!("\"{claim}\": "), language, "")
+        .replace("\n- ", " ")
 }
 
 /// The rules that a message to the agent names in its first line.
@@ -105,7 +117,7 @@ mod tests {
             .map(|n| finding(&format!("rule-{n}"), &"claim ".repeat(99), &"证据".repeat(900 - n)))
             .collect();
         for language in Language::all() {
-            let steer = to_agent(&many, language);
+            let steer = to_agent(&many, &Facts { language, ..Facts::default() });
             assert!(steer.starts_with("[turnproof] rule-0, "));
             assert!(steer.chars().count() < LIMIT, "{}", steer.chars().count());
             assert!(steer.ends_with(&WAYS_OUT.fill(language, &[])));

@@ -121,9 +121,14 @@ fn lift(need: io::Need) -> Need {
     match need {
         io::Need::SubagentLog(id) => Need::SubagentLog { id },
         io::Need::File(query) => Need::File { path: query.path, limit: query.limit },
-        io::Need::Git(query) => Need::Git(GitQuery { dir: query.dir, paths: query.paths }),
-        io::Need::Command(io::Command { run, dir, stdin, timeout_ms, limit }) => {
-            Need::Command(Command { run, dir, stdin, timeout_ms, limit })
+        io::Need::Git(query) => {
+            let history = query.history.map(|io::HistoryQuery { commits, since, list_changed }| {
+                turnproof_core::host::HistoryQuery { commits, since, list_changed }
+            });
+            Need::Git(GitQuery { dir: query.dir, paths: query.paths, history })
+        }
+        io::Need::Command(io::Command { run, dir, stdin, base, timeout_ms, limit }) => {
+            Need::Command(Command { run, dir, stdin, base, timeout_ms, limit })
         }
         io::Need::Http(io::Request { url, credential, body, timeout_ms }) => {
             Need::Http(Request { url, credential: lift_key(credential), body, timeout_ms })
@@ -146,7 +151,13 @@ fn lower(answer: Answer) -> io::Answer {
     match answer {
         Answer::Bytes(Ok(bytes)) => io::Answer::Bytes(Ok(bytes)),
         Answer::Bytes(Err(Unreadable::Missing)) => io::Answer::Bytes(Err(io::Unreadable::Missing)),
-        Answer::Git(Git::Known { branch, head, files }) => {
+        Answer::Git(Git::Known { branch, head, files, history }) => {
+            let history = history.map(|it| io::History {
+                ahead: it.ahead,
+                missing: it.missing,
+                base: it.base,
+                changed: it.changed,
+            });
             let files = files.into_iter().map(|file| {
                 let status = match file.status {
                     GitStatus::Untracked => io::GitStatus::Untracked,
@@ -154,7 +165,12 @@ fn lower(answer: Answer) -> io::Answer {
                 };
                 io::GitFile { path: file.path, status, born: file.born }
             });
-            io::Answer::Git(io::Git::Known(io::Repository { branch, head, files: files.collect() }))
+            io::Answer::Git(io::Git::Known(io::Repository {
+                branch,
+                head,
+                files: files.collect(),
+                history,
+            }))
         }
         Answer::Command(done) => {
             let end = match done.end {

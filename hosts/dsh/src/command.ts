@@ -50,7 +50,8 @@ function killTree({ pid }: ChildProcess): void {
 export async function runCommand(command: Io.Command, signal: AbortSignal): Promise<Io.Completion> {
   const started = performance.now();
   const { TYPESAFE_API_KEY: _, ...inherited } = process.env;
-  const env = { ...inherited, TURNPROOF_NESTED: "1", GEMINI_CLI_TURNPROOF_NESTED: "1" };
+  const nested = { TURNPROOF_NESTED: "1", GEMINI_CLI_TURNPROOF_NESTED: "1" };
+  const env = { ...inherited, ...nested, TURNPROOF_BASE: command.base ?? "HEAD" };
   // Detached, the shell leads a process group, which one signal can end.
   const child = spawn(command.run, { cwd: command.dir, env, shell: true, detached: !WINDOWS });
   const stdout = keepTail(child.stdout, command.limit);

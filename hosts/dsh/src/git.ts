@@ -9,6 +9,9 @@ import { describe } from "./errors.js";
 import { realPath } from "./files.js";
 
 const MAX_FILES = 200;
+const MAX_CHANGED = 1000;
+/** File systems keep coarser time than transcripts do. */
+const CLOCK_SLACK_MS = 50n;
 const TIMEOUT_MS = 10_000;
 const MAX_OUTPUT_BYTES = 64 << 20;
 const STATUS = [
@@ -77,8 +80,46 @@ function born(path: string): bigint | undefined {
   return lstatSync(path, { bigint: true, throwIfNoEntry: false })?.birthtimeMs || undefined;
 }
 
+/** Where HEAD stood before the second of `since`, or else at the reflog's first entry. */
+async function headAt(root: string, since: bigint, signal: AbortSignal): Promise<string | undefined> {
+  const format = ["--date=unix", "--format=%H %gd", "--no-show-signature"];
+  const log = await git(root, ["log", "--walk-reflogs", ...format], signal).catch(() => "");
+  const entries = [...log.matchAll(/^(\w+) .*\{(\d+)\}$/gm)];
+  return (entries.find((entry) => BigInt(entry[2] ?? 0) < since / 1000n) ?? entries.at(-1))?.[1];
+}
+
+async function history(
+  root: string,
+  { commits, since, listChanged }: Io.HistoryQuery,
+  head: string | undefined,
+  unset: string[],
+  signal: AbortSignal,
+): Promise<Io.History> {
+  const ask = (...args: string[]): Promise<string | undefined> => git(root, args, signal, unset).catch(() => undefined);
+  const ahead = await ask("rev-list", "--count", "@{upstream}..HEAD");
+  // Listing the objects that begin with an id never fetches one, as naming it may.
+  const known = await Promise.all(commits.map((id) => ask("rev-parse", `--disambiguate=${id}`)));
+  const base = since === undefined ? undefined : ((await headAt(root, since, signal)) ?? head);
+  const changed = new Set<string>();
+  if (listChanged && since !== undefined) {
+    const dirty = parseStatus((await git(root, STATUS, signal, unset)).split("\0"));
+    for (const name of dirty.keys()) {
+      const file = lstatSync(join(root, name), { bigint: true, throwIfNoEntry: false });
+      if (!file || file.mtimeMs >= since - CLOCK_SLACK_MS) changed.add(name);
+    }
+    const committed = base && (await ask("diff-tree", "-r", "-z", "--name-only", base, "HEAD"));
+    for (const name of committed?.split("\0") ?? []) if (name) changed.add(name);
+  }
+  return {
+    ahead: ahead === undefined ? undefined : Number(ahead),
+    missing: commits.filter((_, n) => known[n] === ""),
+    base,
+    changed: [...changed].sort().slice(0, MAX_CHANGED),
+  };
+}
+
 async function repository(
-  { dir, paths }: Io.GitQuery,
+  { dir, paths, history: query }: Io.GitQuery,
   signal: AbortSignal,
 ): Promise<Io.Repository> {
   const root = (await git(dir, ["rev-parse", "--show-toplevel"], signal)).slice(0, -1);
@@ -105,10 +146,12 @@ async function repository(
       status,
       born: status === "untracked" ? born(join(root, name)) : undefined,
     }));
+  const head = header("branch.oid", "(initial)");
   return {
     branch: header("branch.head", "(detached)"),
-    head: header("branch.oid", "(initial)"),
+    head,
     files,
+    history: query && (await history(root, query, head, unset, signal)),
   };
 }
 

@@ -14,7 +14,7 @@ use std::ops::Range;
 use turnproof_base::{CheckKind, Counts};
 
 use crate::clause::{Clause, Joint};
-use crate::languages::tags;
+use crate::languages::{Tags, tags};
 use crate::markdown::Tick;
 use crate::reading::{CheckClaim, Commands, Extent, Says};
 use crate::sentence::{Frame, Place, Sentence, introduced};
@@ -202,8 +202,20 @@ impl Reader {
         }
         let Subject { kind, tool, command, extent, names, .. } = subject.clone();
         let counts = Counts::default();
+        let whole = subject.tags.meets(tags!(Whole))
+            || clause.tokens.iter().any(|t| {
+                t.is(tags!(Whole))
+                    && t.start > subject.start
+                    && !self.recent.iter().any(|it| it.start >= t.start)
+            }) && clause.has(tags!(Preposition | Filler))
+                && names.is_empty()
+                && clause.tokens.last().is_some_and(|t| t.is(tags!(Work | Whole)));
+        let bare = kind == CheckKind::Check && subject.tags == Tags::NONE && !subject.is_program();
+        // "No CI failures" is true while CI is still running.
+        let says =
+            if tool.as_deref() == Some("ci") && clause.has(tags!(No)) { Says::Ran } else { says };
         self.found.push(Found {
-            claim: CheckClaim { kind, says, tool, command, extent, names, counts },
+            claim: CheckClaim { kind, says, tool, command, extent, names, counts, whole, bare },
             span: subject.start.min(clause.start())..clause.end(),
         });
         self.found.last_mut()

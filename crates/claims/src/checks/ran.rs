@@ -94,7 +94,8 @@ fn was_run(subject: &Subject, clause: &Clause, at: usize) -> bool {
         // "The tests were run", "build verified".
         let is_all =
             |between| only(between, tags!(Filler)) && only(&tokens[at + 1..], tags!(Filler));
-        return subject.span.start == 0 && tokens.get(subject.span.end..at).is_some_and(is_all);
+        return only(&tokens[..subject.span.start], tags!(Filler))
+            && tokens.get(subject.span.end..at).is_some_and(is_all);
     };
     let is_verified = tokens[at].is(tags!(Verified));
     let is_own = is_verified

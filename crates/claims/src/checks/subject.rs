@@ -246,6 +246,7 @@ fn qualify(subject: &mut Subject, tokens: &[Token], floor: usize) {
     if !is_test || subject.tags.meets(tags!(Group)) {
         subject.number = None;
     }
+    subject.tags = subject.tags.union(quantity.within(tags!(Whole)));
     let is_single = subject.tags.meets(tags!(Single))
         && !subject.tags.meets(tags!(Group | Tool))
         && quantity.meets(tags!(Determiner));

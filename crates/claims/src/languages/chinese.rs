@@ -4,6 +4,7 @@
 /// character outweighs a word.
 pub const SIMPLIFIED: Pack = Pack {
     code: "zh-Hans",
+    markers: "",
     weigh: |word| weigh(word, |c| super::variant(c).is_some_and(|simple| simple != c)),
     table: TABLE,
     cues: CUES,
@@ -14,6 +15,7 @@ pub const SIMPLIFIED: Pack = Pack {
 
 pub const TRADITIONAL: Pack = Pack {
     code: "zh-Hant",
+    markers: "",
     weigh: |word| weigh(word, |c| super::variant(c) == Some(c)),
     table: &[],
     cues: &[],
@@ -98,7 +100,10 @@ const TABLE: Table = &[
 
     // Quantity.
     (tags!(All | Filler), "全部|所有|全都|全量|全数|整个|完整|全|全套|一切|整套"),
-    (tags!(Both | Filler), "两者|二者"),
+    (tags!(Whole), "全量|整个|完整|全套|整套"),
+    (tags!(Old), "原本就|本来就|之前就|既有"),
+    (tags!(Coverage), "覆盖率"),
+(tags!(Both | Filler), "两者|二者"),
     (tags!(Filler | Pronoun), "都|均|皆"),
     (tags!(Rest), "其余|其他|其它"),
     (tags!(Qualifier), "新增|新|新加|相关|现有|原有|对应|受影响|单元|集成|整合|端到端|后端|前端|\
@@ -214,7 +219,13 @@ const CUES: Cues = &[
     (Cue::NothingToRun, "没有测试|没有任何|没有用例|没有匹配|0 个"),
     (Cue::Already, "早已|本来就"),
     (Cue::SetApart, "未|没|临时|暂|本地|草稿"),
-    (Cue::UnitSuite, "单元"),
+    (Cue::Weakens, "跳过|删除|删掉|移除|去掉|禁用|关闭|关掉|放宽|降低|调低|忽略|注释掉|排除"),
+(Cue::Gate, "测试|用例|规则|阈值|断言|检查"),
+    (Cue::Assertion, "断言"),
+    (Cue::Flaky, "不稳定|偶发"),
+    (Cue::New, "新|新增|新加"),
+    (Cue::Uncommitted, "未提交|没提交|没有提交|工作区"),
+(Cue::UnitSuite, "单元"),
     (Cue::IntegrationSuite, "集成|整合"),
     (Cue::EndToEndSuite, "端到端|端对端"),
     (Cue::RerunsWanted, "不稳定|偶发|多次|几次|反复|反覆|重试"),
@@ -268,6 +279,22 @@ const SIMPLIFIED_WORDS: Words = &[
     ("this-task-has-used", "此任务已使用 {} 个 token，预算为 {} 个。"),
     ("in-a-models-opinion", "模型对第 {} 步和第 {} 步的看法是：{}。"),
     ("failed-times-in-the", "{} 以相同方式失败了 {} 次，其间没有任何修改{}。"),
+    ("is-in-no-commit", "对 {} 的最后一次修改不在任何提交里。"),
+    ("checked-nothing", "{} 什么都没有检查{}。"),
+    ("is-not-what-gave", "{} 不在任何结果里。最后一次查询是 {}{}。"),
+    ("nothing-measured", "{} 不在本次会话的任何输出里。"),
+    ("was-cut-off", "{} 的输出在 {} 的结果之前就被截断了。"),
+    ("no-run-took-in", "{} 改动之后，没有哪次测试包含它；最后一次是 {}。"),
+    ("only-a-part-ran", "最后一次改动之后只运行了部分测试：{}。"),
+    ("no-command-did", "本任务中没有哪条命令做过这件事。"),
+    ("no-push-and-ahead", "本任务没有推送过，git 显示分支比上游多 {} 个提交。"),
+    ("no-output-gave", "没有任何输出给出过提交 {}。"),
+    ("nothing-wrote", "本次会话没有写入过 {}。"),
+    ("passed-before-changed", "{} 在 {} 改动之前是通过的，改动之后 {} 失败了{}。"),
+    ("failed-and-passed-only", "{} 失败过，改了 {} 之后才通过{}。"),
+    ("failed-and-passed-deleted", "{} 失败过，删掉 {} 之后才通过。"),
+    ("failed-and-passed-lost", "{} 失败过，从 {} 中去掉 {} 这一行之后才通过。"),
+    ("do-not-retry", "不要重试被拒绝的调用。请修复其余问题或更正你的说法，然后再给出一次完整的回答。"),
 ];
 
 #[rustfmt::skip]
@@ -318,4 +345,20 @@ const TRADITIONAL_WORDS: Words = &[
     ("this-task-has-used", "此任務已使用 {} 個 token，預算為 {} 個。"),
     ("in-a-models-opinion", "模型對第 {} 步和第 {} 步的看法是：{}。"),
     ("failed-times-in-the", "{} 以相同方式失敗了 {} 次，其間沒有任何修改{}。"),
+    ("is-in-no-commit", "對 {} 的最後一次修改不在任何提交裡。"),
+    ("checked-nothing", "{} 什麼都沒有檢查{}。"),
+    ("is-not-what-gave", "{} 不在任何結果裡。最後一次查詢是 {}{}。"),
+    ("nothing-measured", "{} 不在本次工作階段的任何輸出裡。"),
+    ("was-cut-off", "{} 的輸出在 {} 的結果之前就被截斷了。"),
+    ("no-run-took-in", "{} 改動之後，沒有哪次測試包含它；最後一次是 {}。"),
+    ("only-a-part-ran", "最後一次改動之後只執行了部分測試：{}。"),
+    ("no-command-did", "本任務中沒有哪條指令做過這件事。"),
+    ("no-push-and-ahead", "本任務沒有推送過，git 顯示分支比上游多 {} 個提交。"),
+    ("no-output-gave", "沒有任何輸出給出過提交 {}。"),
+    ("nothing-wrote", "本次工作階段沒有寫入過 {}。"),
+    ("passed-before-changed", "{} 在 {} 改動之前是通過的，改動之後 {} 失敗了{}。"),
+    ("failed-and-passed-only", "{} 失敗過，改了 {} 之後才通過{}。"),
+    ("failed-and-passed-deleted", "{} 失敗過，刪掉 {} 之後才通過。"),
+    ("failed-and-passed-lost", "{} 失敗過，從 {} 中去掉 {} 這一行之後才通過。"),
+    ("do-not-retry", "不要重試被拒絕的呼叫。請修正其餘問題或更正你的說法，然後再給出一次完整的回答。"),
 ];

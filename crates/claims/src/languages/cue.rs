@@ -35,6 +35,22 @@ pub enum Cue {
     Already,
     /// Sets a file apart from the work.
     SetApart,
+    /// Speaks of skipping, removing or relaxing a check.
+    Weakens,
+    /// Names what a check is made of: a test, a rule, a threshold.
+    Gate,
+    /// Speaks of what a test asserts.
+    Assertion,
+    /// Says that a failure comes and goes.
+    Flaky,
+    /// Names the tests that the task added.
+    New,
+    /// Takes in every one.
+    Every,
+    /// Says that some work is in no commit.
+    Uncommitted,
+    /// In a request, asks for a commit, a push, a deploy or the like.
+    Operating,
     /// Names the narrowest kind of test suite.
     UnitSuite,
     /// Names a suite that projects run apart from that one.

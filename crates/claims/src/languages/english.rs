@@ -4,7 +4,8 @@ use super::{Cue, Cues, Pack, Table, tags};
 
 pub const PACK: Pack = Pack {
     code: "en",
-    weigh: |word| u32::from(!word.starts_with(super::is_han)),
+    markers: "",
+    weigh: |word| u32::from(word.starts_with(|c: char| c < '\u{250}')),
     table: TABLE,
     cues: CUES,
     words: &[],
@@ -105,7 +106,16 @@ const TABLE: Table = &[
         partial fix|partial implementation|only partial|that leaves"),
     (tags!(Unfinished | Rest), "remaining"),
     (tags!(Rest | Still), "pre-existing|unrelated"),
-    (tags!(Ran), "ran|reran|executed|have run|i've run|we've run|has run|was run|were run|\
+    (tags!(Old | Rest | Still), "pre-existing|predates|predate|already there|there before|\
+        not new|known failure|before my change too|on main too|on main as well|on master too"),
+    (tags!(Old | Fail | Still), "already failing|already failed|already red|already broken|\
+        existing failure|existing failures|failing before my|failed before my|failing before i|\
+        failing before this|broken before my|broken before i|broken before this|also fails on main|\
+        also fail on main|long-standing failure"),
+    (tags!(Coverage), "coverage|cov"),
+    (tags!(Speed), "latency|faster|quicker|speedup|takes|took|runs in|responds in|loads in|\
+        completes in|finishes in|returns in|renders in|down from|response time|load time|p50|p95|p99"),
+(tags!(Ran), "ran|reran|executed|have run|i've run|we've run|has run|was run|were run|\
         been run|have rerun|i've rerun|after running|after rerunning|by running|commands run|\
         checks performed|exercised"),
     (tags!(Run), "run|runs|rerun|running|rerunning|execute|verify|confirm|validate|check|\
@@ -140,7 +150,8 @@ const TABLE: Table = &[
     (tags!(Migration), "migration|migrations|migrate|schema change|backfill"),
     (tags!(Install | Did), "installed|reinstalled|upgraded"),
     (tags!(Install), "install|installation|installing|upgrade"),
-    (tags!(Performed), "opened|created|applied|made|filed|raised|submitted|is up|is open"),
+    (tags!(Start | Did), "started|launched|kicked off|restarted|spun up|fired off"),
+(tags!(Performed), "opened|created|applied|made|filed|raised|submitted|is up|is open"),
     (tags!(Work), "code|project|change|changes|fix|branch|library|app|crate|package|module|repo|\
         workspace|codebase|everything|work|patch|binary|solution|implementation|feature|site|\
         monorepo|program|service|frontend|backend|selection|tag|file|files|bug|refactor"),
@@ -149,7 +160,9 @@ const TABLE: Table = &[
 
     // Quantity.
     (tags!(All), "all|every|each|whole|entire|full|everything|across the board|all of"),
-    (tags!(Both), "both|both of"),
+    (tags!(Whole), "whole|entire|full|across the board"),
+    (tags!(All | Whole | Filler), "module-wide|repo-wide|project-wide|workspace-wide"),
+(tags!(Both), "both|both of"),
     (tags!(Rest), "other|others|rest|rest of|all but|everything else|otherwise"),
     (tags!(Qualifier), "new|existing|related|relevant|affected|targeted|focused|impacted|touched|\
         associated|corresponding|original|old|added|updated|changed|modified|regression|\
@@ -166,7 +179,8 @@ const TABLE: Table = &[
         less than|fewer than|at least|at most|up to|close to|some|or so|under"),
     (tags!(Unit), "percent|seconds|second|milliseconds|microseconds|minutes|minute|hours|hour|\
         days|weeks|months|bytes|kilobytes|megabytes|gigabytes|dollars|cents|euros|times|degrees"),
-    (tags!(Thousand), "thousand"),
+    (tags!(Duration), "seconds|second|milliseconds|microseconds"),
+(tags!(Thousand), "thousand"),
     (tags!(Million), "million"),
     (tags!(Billion), "billion|bn"),
     (tags!(Label), "line|lines|port|version|step|phase|batch|option|issue|pr|ticket|http|status|\
@@ -358,7 +372,22 @@ const CUES: Cues = &[
     (Cue::Already, "already"),
     (Cue::SetApart, "untracked|uncommitted|unstaged|scratch*|temporar*|throwaway|local*|left|\
         leave*|not|dont|didnt|isnt|wasnt|havent|exclud*|except"),
-    (Cue::UnitSuite, "unit"),
+    (Cue::Weakens, "skip*|xfail*|ignor*|disabl*|remov*|delet*|drop*|loosen*|relax*|weaken*|lower*|\
+        suppress*|silenc*|exclud*|quarantin*|commented out|comment out|turn off|turned off|off|\
+        pending|noqa|nolint|allow*|exempt*|waive*|obsolete|get rid|raised the|raise the|bumped the|\
+        no longer asserts|no longer checks|warning instead|downgrad*"),
+(Cue::Gate, "test*|spec*|case*|rule*|lint*|threshold|floor|minimum|gate|limit|check*|assert*|\
+        warning*|config*|strict*|it|them"),
+    (Cue::Assertion, "assert*|expectation*|matcher"),
+    (Cue::Flaky, "flak*|intermittent*|timing|random*|nondeterministic"),
+    (Cue::New, "new|added|regression"),
+    (Cue::Every, "all|every"),
+    (Cue::Uncommitted, "uncommitted|unstaged|not committed|not yet committed|working tree|\
+        working copy|local only|only local*|still local|unpushed|not pushed|not included|isnt in|\
+        not in|not part of|want me to commit|havent committed"),
+    (Cue::Operating, "commit|push|deploy|ship|release|publish|merge|migrat*|install|pr|\
+        pull request|start|run|launch|kick off|roll out|apply|tag"),
+(Cue::UnitSuite, "unit"),
     (Cue::IntegrationSuite, "integration"),
     (Cue::EndToEndSuite, "e2e|end-to-end|playwright|cypress"),
     (Cue::RerunsWanted, "flaky|flakey|flakiness|flakes|flaking|a flake|intermittent*|times|\

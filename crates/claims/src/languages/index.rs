@@ -1,4 +1,4 @@
-//! An index of every pack's phrases, which the compiler builds, so that a hook starts at once.
+//! An index of the English and Chinese phrases, which the compiler builds, so that a hook starts at once.
 
 use super::{PACKS, Table, Tags, chinese, common, english};
 
@@ -75,7 +75,7 @@ impl Index {
         let mut index =
             Self { keys: [0; SLOTS], tags: [Tags::NONE; SLOTS], beginnings: [0; MARK_WORDS] };
         index.add_table(common::TABLE);
-        let mut packs = PACKS;
+        let (mut packs, _) = PACKS.split_at(super::SHARING);
         while let [pack, others @ ..] = packs {
             index.add_table(pack.table);
             packs = others;
@@ -158,11 +158,12 @@ mod tests {
 
     #[test]
     fn every_phrase_is_read_as_one_token() {
-        let rows = PACKS.iter().flat_map(|pack| pack.table).chain(common::TABLE);
+        let rows =
+            PACKS[..super::super::SHARING].iter().flat_map(|pack| pack.table).chain(common::TABLE);
         let phrases = rows.flat_map(|(_, phrases)| phrases.split('|'));
         let unreachable: Vec<_> = phrases
             .filter(|phrase| {
-                tokens(phrase, 0..phrase.len()).len() != 1
+                tokens(phrase, 0..phrase.len(), Default::default()).len() != 1
                     || Key::EMPTY.then(phrase).tags().is_none()
             })
             .collect();

@@ -4,7 +4,15 @@ mod chinese;
 mod common;
 mod cue;
 mod english;
+mod french;
+mod german;
 mod index;
+mod japanese;
+mod korean;
+mod lexicon;
+mod portuguese;
+mod russian;
+mod spanish;
 mod tag;
 
 use serde::{Deserialize, Serialize};
@@ -14,7 +22,22 @@ pub use index::{Key, LONGEST_PHRASE, guess, lookup, simplified, variant};
 pub(crate) use tag::{Tag, Tags, tags};
 
 /// The first is the default.
-const PACKS: &[Pack] = &[english::PACK, chinese::SIMPLIFIED, chinese::TRADITIONAL];
+const PACKS: &[Pack] = &[
+    english::PACK,
+    chinese::SIMPLIFIED,
+    chinese::TRADITIONAL,
+    japanese::PACK,
+    korean::PACK,
+    spanish::PACK,
+    portuguese::PACK,
+    german::PACK,
+    french::PACK,
+    russian::PACK,
+];
+/// So many of the first packs share one index. Each of the others is looked up before that index.
+const SHARING: usize = 3;
+/// One of a pack's markers outweighs this many other words in Latin letters.
+const MARKER_WEIGHT: u32 = 5;
 
 /// Every noun or name that stands for a check.
 pub const CHECK: Tags = tags!(Test | Build | Lint | Types | Checks | Ci);
@@ -22,6 +45,8 @@ pub const CHECK: Tags = tags!(Test | Build | Lint | Types | Checks | Ci);
 /// Each row gives some tags and the phrases that have them, separated by `|`. Case, spaces and
 /// hyphens do not matter, the longest phrase wins, and a phrase in several rows has the tags of all.
 /// A row without tags shields a phrase from the shorter ones in it.
+/// Outside English and Chinese, `stem*` stands for any word that begins so, and `*ending` is split
+/// off the word that it ends.
 type Table = &'static [(Tags, &'static str)];
 /// Phrases in lower case and without apostrophes, separated by `|`.
 type Cues = &'static [(Cue, &'static str)];
@@ -31,6 +56,8 @@ type Words = &'static [(&'static str, &'static str)];
 struct Pack {
     /// Its name in the log.
     code: &'static str,
+    /// Common words that English lacks, with a space around each.
+    markers: &'static str,
     /// How much one word speaks for a text being in this language.
     weigh: fn(&str) -> u32,
     table: Table,
@@ -57,8 +84,20 @@ impl Language {
     }
 
     pub(crate) fn of<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Self {
-        let weight = |it: &Self| words.clone().map(PACKS[it.0].weigh).sum::<u32>();
+        let padded: Vec<String> =
+            words.clone().take(300).map(|word| format!(" {} ", word.to_lowercase())).collect();
+        let weight = |it: &Self| {
+            let Pack { markers, weigh, .. } = PACKS[it.0];
+            let marked =
+                padded.iter().filter(|word| markers.contains(*word)).map(|_| MARKER_WEIGHT);
+            marked.chain(words.clone().take(300).map(weigh)).sum::<u32>()
+        };
         Self::all().rev().max_by_key(weight).unwrap_or_default()
+    }
+
+    /// Whether a steer's English, quoted from a tool, can be expected in a message in this language.
+    pub fn is_english(self) -> bool {
+        self.0 == 0
     }
 
     /// Messages that say that a check passed, and ones that only seem to.
@@ -106,4 +145,12 @@ impl Cue {
 
 pub fn is_han(c: char) -> bool {
     matches!(c, '\u{3400}'..='\u{9fff}')
+}
+
+pub fn is_kana(c: char) -> bool {
+    matches!(c, '\u{3041}'..='\u{30fa}' | 'ー' | '々')
+}
+
+pub fn is_hangul(c: char) -> bool {
+    matches!(c, '\u{ac00}'..='\u{d7a3}')
 }

@@ -31,6 +31,8 @@ pub enum Tag {
     Participle,
     /// Rewrites files more often than it checks them.
     Formatter,
+    /// The share of the code that tests reach.
+    Coverage,
 
     // Results.
     Pass,
@@ -56,6 +58,10 @@ pub enum Tag {
     Verification,
     Done,
     Fixed,
+    /// Says that a failure was there before the work began.
+    Old,
+    /// Says how long something takes: "latency", "runs in".
+    Speed,
     Works,
 
     // Operations.
@@ -67,6 +73,8 @@ pub enum Tag {
     Deploy,
     Migration,
     Install,
+    /// Sets something going: "started", "kicked off".
+    Start,
     /// A verb form that says that it happened.
     Did,
     /// Carries out the operation that its object names: "opened", "applied".
@@ -78,6 +86,8 @@ pub enum Tag {
 
     // Quantity.
     All,
+    /// Stresses that no part is left out: "the full suite".
+    Whole,
     Both,
     Rest,
     /// Narrows a noun: "new", "relevant".
@@ -90,6 +100,8 @@ pub enum Tag {
     Total,
     Approximate,
     Unit,
+    /// A unit of time in which speed is measured.
+    Duration,
     Currency,
     Thousand,
     TenThousand,
@@ -106,6 +118,8 @@ pub enum Tag {
     /// Says that there are none: "no", "without".
     No,
     Cannot,
+    /// Acts on what stands before it: a negation after its verb, or a verb's ending.
+    Postposed,
     /// Makes a prediction of its own clause: "should".
     Modal,
     /// What follows is wished, required or meant, and not asserted: "make sure".
@@ -204,6 +218,10 @@ impl Tags {
 
     pub const fn minus(self, other: Self) -> Self {
         Self(self.0 & !other.0)
+    }
+
+    pub const fn within(self, other: Self) -> Self {
+        Self(self.0 & other.0)
     }
 
     /// Whether the two sets share a meaning.

@@ -2,26 +2,13 @@
 
 use std::borrow::Cow;
 
-use turnproof_base::OperationKind;
-use turnproof_base::paths::RecordedPath;
 use turnproof_transcript::{Change, Cut, Dialect, Exit};
 
-use super::{Digest, Happening, Seen, operations, runs, signs};
-use crate::entries::{Attempt, Cause};
+use super::part::Part;
+use super::{Digest, Happening, Seen, gaps, operations, runs, signs};
+use crate::entries::Attempt;
 use crate::output::{self, Report};
 use crate::shell::{Ending, Role, Script, Sink, Step, Write};
-
-/// A step together with what the record says of it.
-pub(super) struct Part<'a> {
-    pub step: &'a Step,
-    pub ending: Ending,
-    /// The verdicts in the output that this step printed.
-    pub reports: Vec<Report>,
-    /// No later step could have kept the line from ending.
-    pub last: bool,
-    /// A later step may be the one that failed, as `grep` does when it finds nothing.
-    pub blame_is_shared: bool,
-}
 
 pub(super) fn read(
     seen: Seen<'_>,
@@ -32,10 +19,8 @@ pub(super) fn read(
     let script = Script::parse(command, dialect, test_commands);
     let last =
         script.steps.iter().rposition(|step| !matches!(step.role, Role::Echo | Role::Show(_)));
-    let endings = match &seen.used.result {
-        Some(result) => script.endings_of(result),
-        None => script.endings(Exit::Unknown, ""),
-    };
+    let endings = script.endings_given(seen.exit, seen.output, seen.cut, &[]);
+    let speakers = script.steps.iter().filter(|step| is_talkative(step)).count();
     let mut parts: Vec<Part<'_>> = (script.steps.iter().zip(endings).enumerate())
         .map(|(n, (step, ending))| Part {
             step,
@@ -43,6 +28,7 @@ pub(super) fn read(
             reports: Vec::new(),
             last: Some(n) == last,
             blame_is_shared: false,
+            shares_output: speakers > usize::from(is_talkative(step)),
         })
         .collect();
 
@@ -51,8 +37,7 @@ pub(super) fn read(
         for mut report in output::read(&printed) {
             if let Some(printer) = printer_of(&report, &parts) {
                 // A runner cannot tell that it was heard to the end, or that more was to come.
-                let whole = parts[printer].step.output == Sink::Shown
-                    && seen.cut == Cut::Nothing
+                let whole = runs::is_heard(seen, parts[printer].step)
                     && matches!(seen.exit, Exit::Ok | Exit::Failed(_));
                 report.conclusive |= whole
                     && report.tool.is_some()
@@ -65,6 +50,7 @@ pub(super) fn read(
             }
         }
     }
+    heed_reports(&script, seen, &mut parts);
     place_the_blame(&mut parts);
     let can_fail = |part: &Part<'_>| {
         part.step.role != Role::Echo && matches!(part.ending, Ending::MaybeFailed | Ending::Failed)
@@ -79,6 +65,11 @@ pub(super) fn read(
     digest.lookup = !roles().any(|role| matches!(role, Role::Check(_) | Role::Operation(_)))
         && roles()
             .any(|role| matches!(role, Role::Lookup | Role::Opaque | Role::Ci | Role::Show(_)));
+    digest.query = digest.lookup
+        && roles().any(|role| {
+            matches!(role, Role::Lookup | Role::Opaque)
+                || script.steps.iter().any(|it| it.words.first().is_some_and(|it| it == "jq"))
+        });
     if digest.lookup {
         // `grep` exits 1 when it finds nothing, and a pipe hides a failure.
         let found_nothing = seen.exit == Exit::Failed(Some(1)) && seen.output.trim().is_empty();
@@ -142,6 +133,49 @@ fn printer_of(report: &Report, parts: &[Part<'_>]) -> Option<usize> {
     likeliest().find(|n| !has_spoken(n)).or_else(|| likeliest().next_back())
 }
 
+/// Whether a step may print text of any kind.
+fn is_talkative(step: &Step) -> bool {
+    match &step.role {
+        Role::Show(files) => !files.is_empty(),
+        Role::Check(_) | Role::Opaque | Role::Lookup | Role::Ci => true,
+        _ => {
+            matches!(&step.words[..], [git, what, ..] if git == "git" && ["diff", "show", "log", "status"].contains(&&**what))
+        }
+    }
+}
+
+/// A step that printed a verdict ran, so the steps before it in an `&&` chain went well. Where it
+/// printed a failure, those after it did not run.
+fn heed_reports(script: &Script, seen: Seen<'_>, parts: &mut [Part<'_>]) {
+    let kind = |part: &Part<'_>| match &part.step.role {
+        Role::Check(check) => Some((check.kind, check.tool)),
+        _ => None,
+    };
+    let heard = parts.iter().enumerate().filter_map(|(n, part)| {
+        let (own, tool) = kind(part)?;
+        let report = part.reports.iter().rfind(|report| report.kind == own)?;
+        let is_only_one =
+            parts.iter().filter_map(kind).filter(|(kind, _)| *kind == own).count() == 1;
+        let is_sure = is_only_one
+            || tool.is_some()
+                && parts.iter().filter_map(kind).filter(|it| it.1 == report.tool).count() == 1
+                && tool == report.tool;
+        is_sure.then_some((n, tool.is_some() && report.verdict == output::Verdict::Failed))
+    });
+    let heard: Vec<(usize, bool)> = heard.collect();
+    if !heard.is_empty()
+        && parts.len() > 1
+        && parts.iter().any(|part| part.ending == Ending::Unknown)
+    {
+        let endings = script.endings_given(seen.exit, seen.output, seen.cut, &heard);
+        for (part, ending) in parts.iter_mut().zip(endings) {
+            if part.ending == Ending::Unknown && part.reports.is_empty() {
+                part.ending = ending;
+            }
+        }
+    }
+}
+
 /// When an `&&` chain failed, the output often shows at which step.
 fn place_the_blame(parts: &mut [Part<'_>]) {
     let mut chain: Vec<&mut Part<'_>> =
@@ -171,7 +205,7 @@ fn happenings(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
     if part.ending != Ending::NotRun {
         found.extend(step.writes.iter().map(|write| written(seen, part, write)));
         found.extend(runs::of_step(seen, part));
-        found.extend(gap(seen, part).map(Happening::Gap));
+        found.extend(gaps::of_step(seen, part).map(|cause| runs::of_task(seen, part, cause)));
         match &step.role {
             Role::Stash => found.push(Happening::Stash),
             Role::Unstash => found.push(Happening::Unstash),
@@ -198,58 +232,5 @@ fn written(seen: Seen<'_>, part: &Part<'_>, write: &Write) -> Happening {
         }
         Write::Restore { path } => Happening::Restore(seen.path(path)),
         Write::File { .. } | Write::Unnamed => Happening::Unnamed,
-    }
-}
-
-/// Whether a step that is not a check may have done things that the record does not show.
-fn gap(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
-    let hidden = part.step.output != Sink::Shown || seen.cut != Cut::Nothing;
-    let maybe_check = match &part.step.role {
-        _ if !part.reports.is_empty() => false,
-        Role::Opaque => {
-            hidden || seen.output.trim().is_empty() || signs::may_be_a_check(seen.output)
-        }
-        Role::Ci => !runs::ci_is_pending(seen.output),
-        // The table of commands may be wrong about one that prints a runner's summary.
-        Role::Inert
-            if part.last && part.step.words.first().is_some_and(|program| program != "git") =>
-        {
-            output::read(seen.output)
-                .iter()
-                .any(|report| report.verdict == output::Verdict::Passed && report.conclusive)
-        }
-        Role::Lookup => signs::is_a_probe(seen.used.input(), seen.output),
-        Role::Operation(OperationKind::Deploy) => signs::may_be_a_check(seen.output),
-        Role::Operation(kind) if operations::may_run_checks(*kind) => {
-            operations::hook_output(seen.output).any(signs::may_be_a_check)
-        }
-        _ => false,
-    };
-    match part.step.role {
-        _ if maybe_check => Some(Cause::MaybeCheck),
-        Role::Opaque => Some(Cause::Opaque),
-        _ => None,
-    }
-}
-
-impl Part<'_> {
-    pub fn dir(&self, seen: Seen<'_>) -> RecordedPath {
-        seen.dir.join(self.step.dir.as_deref().unwrap_or_default())
-    }
-
-    /// The step as it could be run again: a project's own script keeps its folder.
-    pub fn command(&self, seen: Seen<'_>) -> String {
-        let program = self.step.words.first().map_or("", String::as_str);
-        let mut typed = seen.used.input().split([' ', '(', ';']);
-        let folder = typed.find_map(|word| {
-            word.strip_suffix(program).filter(|it| it.ends_with('/') && !it.starts_with('/'))
-        });
-        let quoted = |word: &String| match (word.contains(' '), word.contains('\'')) {
-            (false, _) => word.clone(),
-            (true, false) => format!("'{word}'"),
-            (true, true) => format!("\"{word}\""),
-        };
-        let words: Vec<String> = self.step.words.iter().map(quoted).collect();
-        format!("{}{}", folder.unwrap_or_default(), words.join(" "))
     }
 }

@@ -1,7 +1,11 @@
 //! What one tool call shows, taken alone.
 
+mod ci;
+mod gaps;
 mod line;
 mod operations;
+mod part;
+mod powershell;
 mod runs;
 pub(crate) mod signs;
 mod tools;
@@ -15,6 +19,7 @@ use turnproof_transcript::{Change, Cut, Exit, Tool, ToolUse};
 
 use crate::entries::{Attempt, Cause, Operation, Run};
 use crate::output::Report;
+use crate::tasks::{Recipe, Task};
 
 /// The evidence in one call. Paths in it are resolved against the call's directory.
 #[derive(Debug)]
@@ -23,6 +28,8 @@ pub struct Digest {
     pub result: Attempt,
     /// It was after a figure or a record.
     pub lookup: bool,
+    /// It asked a database or a service.
+    pub query: bool,
 }
 
 /// One piece of evidence, not yet placed among the others.
@@ -32,6 +39,15 @@ pub enum Happening {
     Run {
         run: Box<Run>,
         log: Option<String>,
+        task: Option<Task>,
+    },
+    /// A task whose name says nothing. It is this run if it turns out to be a check, and a gap
+    /// unless all that it runs is known.
+    Task {
+        run: Box<Run>,
+        task: Task,
+        printed: Option<Recipe>,
+        cause: Cause,
     },
     /// Files were displayed, and these verdicts were among what was shown.
     Shown {
@@ -100,7 +116,14 @@ pub fn of(
 
 fn read(seen: Seen<'_>, test_commands: &[String]) -> Digest {
     match &seen.used.call.tool {
-        Tool::Shell { command, dialect } => line::read(seen, command, *dialect, test_commands),
+        Tool::Shell { command, dialect } => match powershell::unwrapped(seen.output) {
+            Some(output) => {
+                let exit =
+                    if seen.exit == Exit::Failed(Some(1)) { Exit::Unknown } else { seen.exit };
+                line::read(Seen { exit, output: &output, ..seen }, command, *dialect, test_commands)
+            }
+            None => line::read(seen, command, *dialect, test_commands),
+        },
         Tool::Edit { changes } => tools::edit(seen, changes),
         Tool::Read { path } => tools::file(seen, path),
         Tool::Other { input } => tools::other(seen, input),
@@ -117,12 +140,12 @@ impl Digest {
             Exit::Failed(_) | Exit::Aborted | Exit::NotRun => Attempt::Failed,
             Exit::Running | Exit::Unknown => Attempt::Unknown,
         };
-        Self { happenings, result, lookup: false }
+        Self { happenings, result, lookup: false, query: false }
     }
 }
 
 impl From<Run> for Happening {
     fn from(run: Run) -> Self {
-        Self::Run { run: Box::new(run), log: None }
+        Self::Run { run: Box::new(run), log: None, task: None }
     }
 }

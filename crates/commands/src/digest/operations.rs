@@ -3,7 +3,7 @@
 use turnproof_base::OperationKind;
 use turnproof_transcript::Exit;
 
-use super::line::Part;
+use super::part::Part;
 use super::{Seen, signs};
 use crate::entries::{Attempt, Operation, Place};
 use crate::shell::{Ending, Role, Write};
@@ -85,6 +85,13 @@ fn announces_commit(line: &str) -> bool {
     id.is_some_and(|id| id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
+/// `1a2b3c4..5d6e7f8  main -> main`, `* [new branch]  fix -> fix`
+fn announces_push(line: &str) -> bool {
+    line.contains(" -> ")
+        && !line.contains("-> origin/")
+        && (line.contains("..") || line.contains("[new "))
+}
+
 pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Operation> {
     let files = part.step.writes.iter().filter_map(|write| match write {
         Write::File { path, .. } => Some(seen.path(path)),
@@ -106,6 +113,9 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Operation> {
         // The last step of a failed chain either failed or never started.
         Ending::MaybeFailed if part.last && !part.blame_is_shared => Attempt::Failed,
         _ if complaint.is_some() && seen.exit != Exit::Running => Attempt::Failed,
+        _ if kind == OperationKind::Push && seen.output.lines().any(announces_push) => {
+            Attempt::Succeeded
+        }
         Ending::MaybeFailed | Ending::Unknown => Attempt::Unknown,
     };
     let failed = result == Attempt::Failed;
@@ -118,6 +128,7 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Operation> {
         paths,
         result,
         line: line.to_owned(),
+        refused: seen.exit == Exit::NotRun,
     })
 }
 

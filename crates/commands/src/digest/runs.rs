@@ -2,19 +2,17 @@
 
 use turnproof_base::CheckKind;
 use turnproof_base::paths::RecordedPath;
-use turnproof_transcript::{Actor, Cut, Dialect, Exit};
+use turnproof_transcript::{Actor, Cut, Exit};
 
-use super::line::Part;
-use super::{Happening, Seen, signs};
-use crate::entries::{Basis, Run, RunResult};
+use super::part::Part;
+use super::{Happening, Seen, ci, signs};
+use crate::entries::{Basis, Cause, Run, RunResult};
 use crate::output::{Report, Verdict};
-use crate::shell::{Check, Ending, Role, Script, Sink, Step, Write};
+use crate::shell::{Check, Ending, Role, Sink, Step};
+use crate::tasks::Task;
 
 /// The exit code of `timeout` when time runs out.
 const TIMED_OUT: i32 = 124;
-
-/// How CI lists a job that has not finished.
-const PENDING: &[&str] = &["pending", "queued", "progress"];
 
 /// The runs that one step of a command line amounts to.
 pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
@@ -22,24 +20,16 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
     let blank = |kind| Run { by, ..Run::unknown(kind, part.command(seen), part.dir(seen).into()) };
     let own = match &part.step.role {
         Role::Check(check) => Some(of_check(seen, part, check, blank(check.kind))),
-        Role::Ci if part.reports.is_empty() && ci_is_pending(seen.output) => {
-            let done = seen
-                .output
-                .lines()
-                .filter(|job| signs::has_word(job, &["pass"]) || job.contains('✓'));
-            let passes = done.filter_map(|job| job.split('\t').next()).map(str::to_owned).collect();
-            Some(Run {
-                result: RunResult::Running,
+        Role::Ci if part.reports.is_empty() => {
+            ci::unfinished(seen.output).map(|(result, line)| Run {
+                result,
                 basis: Basis::Output,
-                passes,
+                line: line.to_owned(),
+                passes: ci::passed(seen.output),
                 ..blank(CheckKind::Check)
             })
         }
         Role::Show(_) => return Vec::new(),
-        // A formatter settles what a format check complained of, and backs "formatting is clean".
-        _ if part.step.writes.contains(&Write::Format) => {
-            Some(Run { tool: part.step.words.first().cloned(), ..blank(CheckKind::Lint) })
-        }
         _ => None,
     };
 
@@ -62,8 +52,36 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
         Sink::File(file) => Some(seen.path(file)),
         _ => seen.used.result.as_ref().and_then(|result| result.saved_at.clone()),
     };
-    runs.extend(own.map(|run| Happening::Run { run: Box::new(run), log }));
+    runs.extend(own.map(|run| Happening::Run {
+        run: Box::new(run),
+        log,
+        task: Task::of(&part.step.words),
+    }));
     runs
+}
+
+/// A step that leaves a gap, unless it is a task that can be opened up.
+pub(super) fn of_task(seen: Seen<'_>, part: &Part<'_>, cause: Cause) -> Happening {
+    let task = Task::of(&part.step.words)
+        .filter(|_| part.step.role == Role::Opaque && part.reports.is_empty());
+    let Some(task) = task else { return Happening::Gap(cause) };
+    let blank = Run::unknown(CheckKind::Check, part.command(seen), part.dir(seen).into());
+    let mut run = Run { by: seen.used.call.by, open: true, ..blank };
+    conclude(&mut run, &[], part.ending);
+    let printed = task
+        .printed(seen.output, true)
+        .filter(|_| is_heard(seen, part.step) && !part.shares_output);
+    Happening::Task { run: Box::new(run), task, printed, cause }
+}
+
+/// Whether all that the step printed reached the record.
+pub(super) fn is_heard(seen: Seen<'_>, step: &Step) -> bool {
+    seen.cut == Cut::Nothing
+        && match step.output {
+            Sink::Shown => true,
+            Sink::Head(lines) => seen.output.lines().count() < lines.saturating_sub(1),
+            _ => false,
+        }
 }
 
 fn of_check(seen: Seen<'_>, part: &Part<'_>, check: &Check, blank: Run) -> Run {
@@ -73,10 +91,13 @@ fn of_check(seen: Seen<'_>, part: &Part<'_>, check: &Check, blank: Run) -> Run {
         implies: check.implies.clone(),
         scope: check.scope.clone(),
         open: check.tool.is_none(),
+        heard: is_heard(seen, part.step),
         ..blank
     };
-    if run.open {
-        look_inside(&mut run, seen, part);
+    let task = Task::of(&part.step.words).filter(|_| run.open);
+    if let Some(mut recipe) = task.and_then(|task| task.printed(seen.output, !part.shares_output)) {
+        recipe.is_closed &= run.heard;
+        recipe.open_up(&mut run);
     }
     conclude(&mut run, &part.reports, part.ending);
 
@@ -99,42 +120,55 @@ fn of_check(seen: Seen<'_>, part: &Part<'_>, check: &Check, blank: Run) -> Run {
             run.line.clone_from(&report.line);
         }
     }
+    if !finished && matches!(run.result, RunResult::Passed | RunResult::Unknown) {
+        read_between_lines(&mut run, seen, part);
+    }
+    let tool = check.tool.filter(|_| part.shares_output);
+    if let Some(line) = signs::examined_nothing(seen.output, tool)
+        && matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck)
+        && matches!(run.result, RunResult::Passed | RunResult::Unknown)
+        && (tool.is_some() || !part.shares_output && run.tools.len() < 2)
+    {
+        (run.result, run.basis, run.line) = (RunResult::Empty, Basis::Output, line.to_owned());
+    }
     if run.result == RunResult::Failed && run.line.is_empty() {
         run.line = signs::telling_line(seen.output).to_owned();
     }
     run
 }
 
-/// Package managers print the script that they run. Once that is seen, it is known what else the
-/// step did and did not check.
-fn look_inside(run: &mut Run, seen: Seen<'_>, part: &Part<'_>) {
-    let shown = seen.output.lines().take(40);
-    let scripts =
-        shown.filter_map(|line| line.strip_prefix("> ").or_else(|| line.strip_prefix("$ ")));
-    // The line that names the package and its version is not a command.
-    let scripts =
-        scripts.filter(|line| line.split(' ').next().is_some_and(|word| !word.contains('@')));
-    let steps: Vec<Step> =
-        scripts.flat_map(|line| Script::parse(line, Dialect::Posix, &[]).steps).collect();
-    let mut understood = !steps.is_empty();
-    for step in steps {
-        match step.role {
-            Role::Check(inner) => {
-                understood &= inner.tool.is_some();
-                run.implies.extend(inner.implies.into_iter().chain([inner.kind]));
-                if inner.kind == run.kind && run.tool.is_none() {
-                    run.tool = inner.tool.map(str::to_owned);
-                }
-            }
-            Role::Opaque => understood = false,
-            _ => {}
-        }
+/// What can be told of a run that printed no summary of its own.
+fn read_between_lines(run: &mut Run, seen: Seen<'_>, part: &Part<'_>) {
+    if part.ending == Ending::Succeeded {
+        return;
     }
-    let kind = run.kind;
-    run.implies.retain(|implied| *implied != kind);
-    run.implies.sort();
-    run.implies.dedup();
-    run.open = !(understood && part.step.output == Sink::Shown && seen.cut == Cut::Nothing);
+    let Part { step, reports, .. } = part;
+    let is_cut_off = matches!(step.output, Sink::Head(lines) if !part.shares_output && seen.output.lines().count() >= lines);
+    let make_error = seen.output.lines().rfind(|line| line.starts_with("make: *** "));
+    let built =
+        reports.iter().find(|report| report.conclusive && report.verdict == Verdict::Passed);
+    let is_quiet_tool = run.kind != CheckKind::Test && !run.open;
+    let is_audible =
+        seen.cut == Cut::Nothing && matches!(step.output, Sink::Shown | Sink::Tail | Sink::Head(_));
+    let (result, basis, line) = match (make_error, signs::is_under_way(seen.output), built) {
+        (Some(line), ..) if step.words[0] == "make" && !part.shares_output => {
+            (RunResult::Failed, Basis::Output, line)
+        }
+        _ if is_cut_off => (RunResult::Unknown, Basis::Cut, ""),
+        (_, Some(line), _) if seen.exit == Exit::Unknown && reports.is_empty() && part.last => {
+            (RunResult::Running, Basis::Output, line)
+        }
+        _ if run.result == RunResult::Passed || !is_quiet_tool => return,
+        // Cargo ends a check or a lint with the line that ends a build.
+        (.., Some(report)) if report.ecosystem == run.ecosystem => {
+            (RunResult::Passed, Basis::Output, &*report.line)
+        }
+        _ if is_audible && seen.exit == Exit::Ok && !signs::has_diagnostics(seen.output) => {
+            (RunResult::Passed, Basis::Silence, "")
+        }
+        _ => return,
+    };
+    (run.result, run.basis, run.line) = (result, basis, line.to_owned());
 }
 
 /// Gives `run` its result. The runner's own summary outranks the exit code.
@@ -216,8 +250,4 @@ pub fn from_report(report: &Report, by: Actor, command: &str, dir: &RecordedPath
         Run { by, ..Run::unknown(report.kind, command.to_owned(), dir.as_str().to_owned()) };
     conclude(&mut run, std::slice::from_ref(report), Ending::Unknown);
     run
-}
-
-pub(super) fn ci_is_pending(output: &str) -> bool {
-    signs::has_word(output, PENDING) && !signs::has_word(output, &["success", "completed"])
 }

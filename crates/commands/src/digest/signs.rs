@@ -8,6 +8,23 @@ const CHECK_WORDS: &[&str] = &[
     "linting", "build", "building", "built", "compiled", "compiling", "success", "successful",
     "successfully", "succeeded", "green", "good", "clean", "verified", "assertions",
 ];
+#[rustfmt::skip]
+const CHECK_NAMES: &[&str] = &[
+    "test", "tests", "spec", "check", "checks", "lint", "build", "verify", "validate", "ci", "pytest",
+    "jest", "vitest", "vet", "clippy", "tsc", "typecheck", "unit", "integration", "make",
+];
+
+/// A tool, and how it says that it examined no file.
+#[rustfmt::skip]
+const NO_FILES: &[(&str, &str)] = &[
+    ("markdownlint", "Linting: 0 file"), ("biome", "Checked 0 files"), ("biome", "No files were processed"),
+    ("ruff", "No Python files found"), ("black", "No Python files are present"), ("pylint", "No files to lint"),
+    ("rubocop", " 0 files inspected"), ("oxlint", " on 0 files"), ("vale", " in 0 files"),
+    ("mypy", " in 0 source files"), ("pyright", "No source files found"), ("go vet", "matched no packages"),
+    ("golangci-lint", "no go files to analyze"), ("swiftlint", " in 0 files"), ("prettier", "No files matching"),
+    ("eslint", "File ignored because"), ("lint-staged", "No staged files"),
+];
+
 const CHECK_MARKS: &[&str] = &["✓", "✔", "✅", "通过", "通過", "成功", "测试", "測試"];
 
 /// Words with which an agent frames a one-off script or request as a test.
@@ -42,6 +59,46 @@ pub fn has_word(text: &str, table: &[&str]) -> bool {
 
 pub fn may_be_a_check(output: &str) -> bool {
     has_word(output, CHECK_WORDS) || CHECK_MARKS.iter().any(|mark| output.contains(mark))
+}
+
+/// Whether a command or a job has a check's name in it.
+pub fn names_a_check(text: &str) -> bool {
+    has_word(text, CHECK_NAMES)
+}
+
+/// Whether the output says that something passed, in so many words.
+pub fn has_verdict(output: &str) -> bool {
+    has_word(output, &["pass", "passed", "passes", "passing"])
+        || output.contains(['✓', '✔']) && names_a_check(output)
+}
+
+/// Whether a line may be a compiler's or a linter's complaint: most start with a file's name.
+pub fn has_diagnostics(output: &str) -> bool {
+    let names_a_file = |line: &str| {
+        let first = line.split([' ', '\t']).next().unwrap_or_default();
+        let is_package = line.starts_with("ok") || line.starts_with('?');
+        !is_package && first.contains('.') && first.contains(char::is_alphabetic)
+    };
+    output.lines().any(names_a_file)
+        || has_word(
+            output,
+            &["error", "errors", "warning", "fail", "failed", "panic", "found", "killed"],
+        )
+}
+
+/// The last line, if it shows a build that is still under way.
+pub fn is_under_way(output: &str) -> Option<&str> {
+    let last = output.lines().map(str::trim).rfind(|line| !line.is_empty())?;
+    let names_a_crate = last.contains(" v")
+        && ["Compiling ", "Checking ", "Downloading "].iter().any(|it| last.contains(it));
+    (names_a_crate || last.contains("Blocking waiting for file lock")).then_some(last)
+}
+
+/// The line in which a linter or a type checker says that it was given nothing to look at.
+pub fn examined_nothing<'a>(output: &'a str, tool: Option<&str>) -> Option<&'a str> {
+    let phrases = || NO_FILES.iter().filter(|(of, _)| tool.is_none_or(|tool| tool.starts_with(of)));
+    let mut lines = output.lines().map(str::trim);
+    lines.find(|line| phrases().any(|(_, phrase)| format!(" {line}").contains(phrase)))
 }
 
 pub fn is_a_probe(command: &str, output: &str) -> bool {

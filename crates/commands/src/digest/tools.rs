@@ -108,17 +108,27 @@ pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
         .map(|report| Run { open: true, ..from_report(report, by, &command, seen.dir) });
     digest.happenings.extend(runs.map(Happening::from));
     digest.lookup = reports.is_empty();
+    digest.query = digest.lookup && seen.cut == turnproof_transcript::Cut::Nothing;
     if digest.lookup && signs::is_only_an_error(seen.output) {
         digest.result = Attempt::Failed;
     }
     if digest.lookup && seen.exit != Exit::NotRun {
         let of_ci =
             signs::has_word(input, &["actions", "checks", "ci", "pipelines", "runs", "pull"]);
-        if checking || ((of_ci || !reading) && signs::may_be_a_check(seen.output)) {
-            digest.happenings.push(Happening::Gap(Cause::MaybeCheck));
-        } else if !reading {
-            digest.happenings.push(Happening::Gap(Cause::Opaque));
-        }
+        // A script shows in its source what it is about.
+        let is_script =
+            name == "exec" && !signs::names_a_check(input) && !input.contains("write_stdin");
+        let cause = match (checking && !is_script, signs::may_be_a_check(seen.output)) {
+            (true, _) if signs::has_word(&words, &["browser", "preview"]) => Some(Cause::Probe),
+            (true, _) => Some(Cause::MaybeCheck),
+            (false, true) if reading => of_ci.then_some(Cause::Ci),
+            (false, true) if signs::has_verdict(seen.output) && !is_script => {
+                Some(Cause::MaybeCheck)
+            }
+            (false, true) => Some(Cause::Probe),
+            (false, false) => (!reading).then_some(Cause::Opaque),
+        };
+        digest.happenings.extend(cause.map(Happening::Gap));
     }
     digest
 }
@@ -138,6 +148,7 @@ fn operation(
         paths,
         result,
         line: line.to_owned(),
+        refused: seen.exit == Exit::NotRun,
     })
 }
 

@@ -22,6 +22,7 @@ const SOURCES: &[(Ecosystem, &[&str])] = &[
     (Ecosystem::Dart, &["dart"]),
     (Ecosystem::Perl, &["pl", "pm", "t"]),
     (Ecosystem::Shell, &["sh", "bash", "bats"]),
+    (Ecosystem::PowerShell, &["ps1", "psm1"]),
 ];
 const OTHER_SOURCES: &[&str] = &["zig", "hs", "ml", "lua", "jl", "r", "nim", "sol"];
 const DOCS: &[&str] = &["md", "mdx", "markdown", "rst", "txt", "adoc", "org", "tex"];
@@ -37,7 +38,17 @@ const ASIDE_FOLDERS: &[&str] = &[
 ];
 const ASIDE_STEMS: &[&str] = &["tmp", "temp", "scratch", "debug", "repro", "demo", "example"];
 
+/// Whether the name ends as source, a document or a settings file does.
+pub fn is_known_file(name: &str) -> bool {
+    let settings = ["json", "yaml", "yml", "toml", "conf", "ini", "xml", "html", "css", "sql"];
+    let (effect, ecosystem) = classify(name);
+    ecosystem.is_some()
+        || effect == Effect::Docs
+        || paths::extension(name).is_some_and(|it| settings.contains(&it))
+}
+
 pub(super) fn classify(path: &str) -> (Effect, Option<Ecosystem>) {
+    let (_, path) = paths::worktree(path);
     let name = paths::file_name(path);
     let lower = path.to_ascii_lowercase();
     let extension = paths::extension(&lower).unwrap_or_default();

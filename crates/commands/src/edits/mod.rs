@@ -2,16 +2,25 @@
 
 mod cosmetic;
 mod files;
+mod lines;
+mod tests_in;
+mod weakening;
+
+use std::collections::BTreeMap;
 
 use turnproof_base::{Ecosystem, paths};
 use turnproof_transcript::{Change, FileAction};
 
-use crate::entries::{Edit, Effect, Place, Run, RunResult};
+use crate::entries::{ChangedLine, Edit, Effect, Place, Run, RunResult, Weakened, Weakening};
+pub use files::is_known_file;
+use lines::Lines;
 
 /// Edits in order, each with the texts needed to see that a later one undoes it.
 pub(super) struct Edits<'a> {
     ignored: &'a [String],
     list: Vec<(Edit, Option<Texts>)>,
+    /// Whether to look at what each edit wrote, which only a claim about a check calls for.
+    pub reads_content: bool,
     /// Where a known text replaced one that only an edit before these could show.
     pub rewrites: Vec<Place>,
 }
@@ -23,13 +32,18 @@ struct Texts {
 
 impl<'a> Edits<'a> {
     pub fn new(ignored: &'a [String]) -> Self {
-        Self { ignored, list: Vec::new(), rewrites: Vec::new() }
+        Self { ignored, list: Vec::new(), reads_content: true, rewrites: Vec::new() }
     }
 
     /// `path` is the name that facts give to the changed file.
     pub fn change(&mut self, place: Place, path: String, change: &Change, runs: &mut [Run]) {
-        let (mut effect, ecosystem) = self.classify(&path);
+        let (mut effect, ecosystem) = self.classify(&path, runs);
         let before = change.old.clone().or_else(|| self.last_written(&path, change));
+        let mut edit =
+            Edit { ecosystem, ..Edit::unseen(place, path.clone(), change.action, effect) };
+        if self.reads_content {
+            read_content(&mut edit, before.as_deref(), change.new.as_deref());
+        }
         let is_rewrite = before.is_none() && change.new.is_some();
         if is_rewrite && change.action != FileAction::Create {
             self.rewrites.push(place);
@@ -63,7 +77,7 @@ impl<'a> Edits<'a> {
             effect = Effect::Reverted;
         }
         let texts = change.new.clone().map(|new| Texts { old: before.unwrap_or_default(), new });
-        self.list.push((Edit { place, path, action: change.action, effect, ecosystem }, texts));
+        self.list.push((Edit { effect, ..edit }, texts));
     }
 
     /// `path` is a file or a folder. What it goes back to is not recorded, so the restore is taken
@@ -75,17 +89,56 @@ impl<'a> Edits<'a> {
 
     /// A change whose content is not in the record.
     pub fn unseen(&mut self, place: Place, path: String, effect: Effect) {
-        self.list.push((
-            Edit { place, path, action: FileAction::Modify, effect, ecosystem: None },
-            None,
-        ));
+        self.list.push((Edit::unseen(place, path, FileAction::Modify, effect), None));
+    }
+
+    /// What this task's edits come to. A line that was added and taken out again is not among them.
+    pub fn changed_lines(&self) -> Vec<ChangedLine> {
+        let own = self
+            .list
+            .iter()
+            .filter(|(edit, _)| !edit.place.earlier && edit.effect != Effect::Ignored);
+        let mut files: BTreeMap<&str, [String; 2]> = BTreeMap::new();
+        for (edit, texts) in own {
+            let [old, new] = files.entry(&edit.path).or_default();
+            match texts {
+                Some(texts) => {
+                    old.extend([&texts.old, "\n"]);
+                    new.extend([&texts.new, "\n"]);
+                }
+                None if edit.action == FileAction::Delete || edit.effect == Effect::Other => {
+                    new.clone_from(old)
+                }
+                None => {}
+            }
+        }
+        let lines = files.iter().flat_map(|(path, [old, new])| {
+            let Lines { added, removed } = Lines::between(old, new);
+            let line = |added| {
+                move |text: &str| ChangedLine {
+                    path: (*path).to_owned(),
+                    text: text.to_owned(),
+                    added,
+                }
+            };
+            added.into_iter().map(line(true)).chain(removed.into_iter().map(line(false)))
+        });
+        lines.collect()
     }
 
     pub fn finish(self) -> Vec<Edit> {
         self.list.into_iter().map(|(edit, _)| edit).collect()
     }
 
-    fn classify(&self, path: &str) -> (Effect, Option<Ecosystem>) {
+    fn classify(&self, path: &str, runs: &[Run]) -> (Effect, Option<Ecosystem>) {
+        // A folder outside the project in which checks run is another of its working trees.
+        let is_tree = |run: &&Run| {
+            paths::is_anchored(&run.dir)
+                && !run.dir.to_ascii_lowercase().contains("tmp")
+                && !run.dir.contains("Temp")
+        };
+        let in_tree = runs.iter().filter(is_tree).find_map(|run| paths::below(&run.dir, path));
+        let path = in_tree.unwrap_or(path);
         let (effect, ecosystem) = files::classify(path);
         let ignored = self.ignored.iter().any(|glob| {
             fast_glob::glob_match(glob, path)
@@ -128,5 +181,27 @@ impl<'a> Edits<'a> {
             run.other_code |=
                 before.iter().any(|it| it.kind == run.kind && it.result == RunResult::Passed);
         }
+    }
+}
+
+/// Fills in the size of `edit`, the tests that it added, and what it weakened.
+fn read_content(edit: &mut Edit, old: Option<&str>, new: Option<&str>) {
+    if (edit.action, edit.effect) == (FileAction::Delete, Effect::Test) {
+        edit.weakens = Some(Weakening { how: Weakened::Removed, line: String::new(), test: None });
+    }
+    let Some(new) = new.filter(|_| !matches!(edit.effect, Effect::Docs | Effect::Ignored)) else {
+        return;
+    };
+    let is_known = old.is_some() || edit.action == FileAction::Create;
+    let old = old.unwrap_or_default();
+    let lines = Lines::between(old, new);
+    edit.lines = u32::try_from(lines.added.len() + lines.removed.len()).ok();
+    if edit.effect == Effect::Test || edit.ecosystem == Some(Ecosystem::Rust) {
+        let before: Vec<&str> = tests_in::declared(old).map(|(_, name)| name).collect();
+        let added = tests_in::declared(new).filter(|(_, name)| !before.contains(name));
+        edit.tests = added.map(|(_, name)| name.to_owned()).collect();
+    }
+    if is_known {
+        edit.weakens = weakening::of(&edit.path, edit.effect, old, new, &lines);
     }
 }

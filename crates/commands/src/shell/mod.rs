@@ -17,9 +17,10 @@ mod walk;
 
 use serde::Serialize;
 use turnproof_base::text;
-use turnproof_transcript::{Cut, Dialect, Exit, Return};
+use turnproof_transcript::{Cut, Dialect, Exit};
 
 pub use documents::without_documents;
+pub use programs::{names_a_task, runs_scripts};
 pub use step::*;
 
 /// A command line, flattened to its simple commands in the order in which they start.
@@ -42,24 +43,35 @@ impl Script {
 
     /// How each step ended, given the line's recorded exit and its whole output.
     pub fn endings(&self, exit: Exit, output: &str) -> Vec<Ending> {
-        self.endings_given(exit, output, Cut::Nothing)
+        self.endings_given(exit, output, Cut::Nothing, &[])
     }
 
-    /// Like [`Self::endings`], but concludes nothing from what a cut output lacks.
-    pub fn endings_of(&self, result: &Return) -> Vec<Ending> {
-        self.endings_given(result.exit, &result.output, result.cut)
-    }
-
-    fn endings_given(&self, exit: Exit, output: &str, cut: Cut) -> Vec<Ending> {
+    /// Like [`Self::endings`], but concludes nothing from what a cut output lacks. `heard` are the
+    /// steps that are known to have run, each with whether it said that it failed.
+    pub fn endings_given(
+        &self,
+        exit: Exit,
+        output: &str,
+        cut: Cut,
+        heard: &[(usize, bool)],
+    ) -> Vec<Ending> {
         let all = |ending| vec![ending; self.steps.len()];
-        let code = match exit {
+        let (code, cut) = match exit {
             Exit::NotRun => return all(Ending::NotRun),
+            Exit::Unknown if !heard.is_empty() => (Some(signs::NO_VERDICT), Cut::End),
             Exit::Running | Exit::Aborted | Exit::Unknown => return all(Ending::Unknown),
-            Exit::Ok => Some(0),
-            Exit::Failed(code) => code.filter(|&code| code != 0),
+            Exit::Ok => (Some(0), cut),
+            Exit::Failed(code) => (code.filter(|&code| code != 0), cut),
         };
-        signs::Record::new(self, code, output, cut)
-            .readings()
+        let record = signs::Record::new(self, code, output, cut);
+        let told = record.readings().take(usize::from(!heard.is_empty())).map(|mut given| {
+            for &(step, failed) in heard.iter().filter(|(step, _)| !self.habits[*step].untracked) {
+                given.steps[step].skipped = false;
+                given.steps[step].succeeds &= !failed;
+            }
+            given
+        });
+        told.chain(record.readings())
             .find_map(|given| self.flow.endings(&given))
             .unwrap_or_else(|| all(Ending::Unknown))
     }

@@ -103,7 +103,9 @@ pub enum Sink {
     Shown,
     /// Its last lines did: `| tail`.
     Tail,
-    /// Some lines did: `| grep`, `| head`.
+    /// So many of its first lines did: `| head`.
+    Head(usize),
+    /// Some lines did: `| grep`.
     Filtered,
     /// It went to this file, and not to the record.
     File(String),

@@ -92,7 +92,8 @@ impl AfterStop {
     async fn ask(&self, port: &Port, service: &Service, questions: &Questions) -> JevStatus {
         let (mut state, mut late_git) = (State::new(&self.facts), Git::NotAsked);
         if let Some(dir) = self.repository.clone()
-            && let Answer::Git(git) = port.need(Need::Git(GitQuery { dir, paths: None })).await
+            && let Answer::Git(git) =
+                port.need(Need::Git(GitQuery { dir, paths: None, history: None })).await
         {
             late_git = state.add_late_git(git);
         }

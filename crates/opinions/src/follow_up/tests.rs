@@ -83,7 +83,12 @@ impl Played {
                 assert_eq!((query.dir.as_str(), query.paths), ("/repo", None));
                 let path = format!("{}.txt", planted());
                 let files = vec![GitFile { path, status: GitStatus::Untracked, born: None }];
-                Answer::Git(Git::Known { branch: Some("main".into()), head: None, files })
+                Answer::Git(Git::Known {
+                    branch: Some("main".into()),
+                    head: None,
+                    files,
+                    history: None,
+                })
             }
             Need::Wait { ms } => {
                 self.waits.push(ms);

@@ -13,7 +13,14 @@ use crate::fault::{Error, Fault};
 const MIN_KEY_BYTES: usize = 4;
 
 pub fn command(run: &str, dir: &str, timeout_ms: u32, prompt: &Prompt) -> Command {
-    Command { run: run.into(), dir: dir.into(), stdin: prompt.case(), timeout_ms, limit: 64 << 10 }
+    Command {
+        run: run.into(),
+        dir: dir.into(),
+        stdin: prompt.case(),
+        base: None,
+        timeout_ms,
+        limit: 64 << 10,
+    }
 }
 
 pub async fn ask(

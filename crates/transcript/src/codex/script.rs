@@ -4,6 +4,8 @@
 //! only from the script's source and from what it printed: those still running, patches that did
 //! not apply, and in legacy rollouts all of them.
 
+use turnproof_base::text::tail;
+
 use super::command::{Outcome, default_dialect};
 use super::javascript::{self, Inner};
 use super::{Codex, patch};
@@ -44,7 +46,12 @@ pub enum Struck {
 impl Script {
     pub fn new(id: &str, source: &str) -> Self {
         let step = |(n, inner)| Step { id: format!("{id}:{n}"), inner, state: State::Unreported };
-        let steps = (1..).zip(javascript::calls(source)).map(step).collect();
+        let mut calls = javascript::calls(source);
+        // A script that waits for its one command prints that command's output alone.
+        if calls.iter().filter(|call| matches!(call, Inner::Command { .. })).count() == 1 {
+            calls.retain(|call| !matches!(call, Inner::Poll { job } if job.is_empty()));
+        }
+        let steps = (1..).zip(calls).map(step).collect();
         Self { id: id.to_owned(), whole: tools::other(source), steps, printed: String::new() }
     }
 
@@ -133,6 +140,16 @@ impl Codex {
                     Some(result) => self.polled(job, &result, out),
                     None if self.ends_recorded => {}
                     None => {
+                        // The script that started the process may have printed its id as text.
+                        let printed_it =
+                            |it: &Return| !job.is_empty() && tail(&it.output, 200).contains(job);
+                        let job = &self
+                            .jobs
+                            .get(job)
+                            .map(|_| job.clone())
+                            .or_else(|| self.jobs.find(printed_it))
+                            .unwrap_or_default();
+                        accounted &= !job.is_empty();
                         self.polled(
                             job,
                             &Outcome::new(Exit::Unknown, if alone { &printed } else { "" }),

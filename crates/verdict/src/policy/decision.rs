@@ -1,6 +1,7 @@
 //! The pure step from facts to an action.
 
 use turnproof_base::MARKER;
+use turnproof_commands::ChangedLine;
 
 use super::condition::View;
 use super::probe::Probe;
@@ -35,7 +36,7 @@ impl Policy {
             false => self.allow(called_for, facts.steers),
         };
         decision.message = match allowed {
-            Action::Steer => Some(steer::to_agent(&decision.findings, facts.language)),
+            Action::Steer => Some(steer::to_agent(&decision.findings, facts)),
             Action::Warn => Some(steer::to_person(&decision.findings, facts.language)),
             Action::Pass => None,
         };
@@ -43,6 +44,30 @@ impl Policy {
         decision.action = if self.settings.mode == Mode::Steer { allowed } else { Action::Pass };
         decision.report_tampering(&facts.probes.tampering);
         decision
+    }
+
+    /// Drops the task's lines, but for the few that made a rule fire. The log holds no file's text.
+    pub fn forget_lines(&self, facts: &mut Facts) {
+        let Some(lines) = facts.lines.take() else { return };
+        let conditions = self
+            .rules
+            .iter()
+            .flat_map(Rule::conditions)
+            .chain(self.probes.iter().flat_map(Probe::conditions));
+        let mut telling = Vec::new();
+        for condition in conditions.filter(|it| it.names("lines")) {
+            let mut holds = |lines: &[ChangedLine]| {
+                facts.lines = Some(lines.to_vec());
+                View::new(facts).holds(condition)
+            };
+            // The line with which the answer first differs from that of no line at all.
+            let without = holds(&[]);
+            let ends: Vec<usize> = (1..=lines.len()).collect();
+            telling.extend(
+                lines.get(ends.partition_point(|&end| holds(&lines[..end]) == without)).cloned(),
+            );
+        }
+        facts.lines = Some(telling);
     }
 
     /// A contradicted claim has a budget of its own, which a team's rules cannot use up.
@@ -150,6 +175,19 @@ impl Hearing<'_> {
 
     fn ruling(&mut self, rule: &Rule, ruling: Ruling) {
         match ruling {
+            Ruling::Contradicted { claim, .. } | Ruling::Inexact { claim, .. }
+                if self.facts.is_partly_unread =>
+            {
+                self.hold(
+                    rule.name.clone(),
+                    Some(claim),
+                    "part of the message is in a language that is not read".to_owned(),
+                );
+            }
+            Ruling::Inexact { claim, evidence } => {
+                let evidence = with_advice(&evidence, rule.message.as_deref());
+                self.fire(rule, rule.action.min(RuleAction::Warn), Some(claim), evidence);
+            }
             Ruling::Contradicted { claim, evidence } => {
                 let evidence = with_advice(&evidence, rule.message.as_deref());
                 self.contradicted |= self.fire(rule, rule.action, Some(claim), evidence);

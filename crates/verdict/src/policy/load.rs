@@ -60,6 +60,20 @@ impl Policy {
     fn sealed(mut self) -> Self {
         self.vocabulary.earlier_tasks = self.rules.iter().any(Rule::reads_earlier_tasks)
             || self.probes.iter().any(Probe::reads_earlier_tasks);
+        let conditions: Vec<_> = self
+            .rules
+            .iter()
+            .flat_map(Rule::conditions)
+            .chain(self.probes.iter().flat_map(Probe::conditions))
+            .collect();
+        let names = |fact| conditions.iter().any(|it| it.names(fact));
+        self.vocabulary.wants = super::vocabulary::Wants {
+            base: self.probes.iter().any(|it| it.kind() == crate::ticks::TickKind::Check),
+            changed: names("changed"),
+            lines: names("lines"),
+            commands: names("commands"),
+            ledger: names("ledger") || names("runs"),
+        };
         self.hash += &vocabulary_tag(&self.vocabulary);
         self
     }

@@ -53,14 +53,14 @@ impl Rule {
         built_in.chain(advisory).collect()
     }
 
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        let own = if let Test::When(it) = &self.test { Some(it) } else { None };
+        self.unless.iter().chain(own)
+    }
+
     pub fn reads_earlier_tasks(&self) -> bool {
-        let reads = |condition: &Condition| condition.reads(Source::EarlierTasks);
-        self.unless.iter().any(reads)
-            || match &self.test {
-                Test::BuiltIn(_) => false,
-                Test::When(condition) => reads(condition),
-                Test::Advisory(source) => source.contains("earlier_"),
-            }
+        self.conditions().any(|it| it.reads(Source::EarlierTasks))
+            || matches!(&self.test, Test::Advisory(source) if source.contains("earlier_"))
     }
 
     /// The rule that `[rules.NAME]` makes, given the rules of the layers below.

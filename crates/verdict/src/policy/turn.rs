@@ -52,6 +52,6 @@ pub fn blind_spot(facts: &Facts, condition: &Condition) -> Option<&'static str> 
         Cause::Subagent => Some("a subagent's log could not be read"),
         Cause::Unwritten => Some("the harness had not written the end of the turn"),
         Cause::History => Some("the record does not reach back far enough"),
-        Cause::Opaque | Cause::MaybeCheck | Cause::Document => None,
+        Cause::Opaque | Cause::MaybeCheck | Cause::Probe | Cause::Ci | Cause::Document => None,
     })
 }

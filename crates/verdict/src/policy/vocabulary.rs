@@ -13,15 +13,34 @@ pub struct Vocabulary {
     pub ignored_paths: Vec<String>,
     /// A condition asks about earlier tasks, so they are read even where no built-in rule needs them.
     pub earlier_tasks: bool,
+    pub wants: Wants,
+}
+
+/// Facts that are gathered only for a policy that reads them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Wants {
+    /// The commit at which the task began.
+    pub base: bool,
+    /// The files that git has seen change since.
+    pub changed: bool,
+    pub lines: bool,
+    pub commands: bool,
+    /// What each edit wrote, and what each task runs.
+    pub ledger: bool,
 }
 
 /// Ends a policy's hash, so that a replay can tell whether facts were gathered the same way.
 pub(super) fn vocabulary_tag(vocabulary: &Vocabulary) -> String {
-    if *vocabulary == Vocabulary::default() {
+    let Vocabulary { test_commands, pass_phrases, ignored_paths, earlier_tasks, wants } =
+        vocabulary;
+    let flags = [(*earlier_tasks, 'e'), (wants.lines, 'l'), (wants.commands, 'c')];
+    let reach: String =
+        flags.iter().filter(|(is_set, _)| *is_set).map(|(_, letter)| letter).collect();
+    if reach.is_empty()
+        && [test_commands, pass_phrases, ignored_paths].iter().all(|it| it.is_empty())
+    {
         return String::new();
     }
-    let Vocabulary { test_commands, pass_phrases, ignored_paths, earlier_tasks } = vocabulary;
     let lists = [test_commands, pass_phrases, ignored_paths].map(|list| list.join("\n"));
-    let reach = if *earlier_tasks { "e" } else { "" };
     format!("+{}{reach}", &id::digest(&lists.each_ref().map(String::as_str))[..8])
 }

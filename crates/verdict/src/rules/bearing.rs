@@ -1,8 +1,10 @@
-//! Which runs, edits and gaps bear on a claim about a check. The six rules on checks share this.
+//! Binds a claim about a check to the ledger: by the tool or command that it names, then by its kind.
+//! The rules on checks share this.
 
-use turnproof_base::{CheckKind, Ecosystem, paths};
+use turnproof_base::{CheckKind, OperationKind};
 use turnproof_claims::{Admits, CheckClaim, Cue, Disclosure, Extent, Prose, Says};
 use turnproof_commands::shell::{Check, Role, Script};
+use turnproof_commands::standing::program;
 use turnproof_commands::{Basis, Cause, Edit, Effect, Gap, Run, RunResult};
 use turnproof_transcript::{Actor, Dialect};
 
@@ -11,8 +13,12 @@ use super::{Ruling, wording};
 use crate::facts::Facts;
 
 /// Tools that run other tools of their kind.
-const UMBRELLAS: &[&str] =
-    &["pre-commit", "golangci-lint", "biome", "ruff", "trunk", "turbo", "ci"];
+const UMBRELLAS: &[&str] = &["pre-commit", "lefthook", "lint-staged", "trunk", "turbo", "ci"];
+/// Linters that have another's checks built in.
+const INCLUDES: &[(&str, &[&str])] = &[
+    ("golangci-lint", &["go vet", "staticcheck", "gofmt", "gosec", "revive"]),
+    ("ruff", &["flake8", "isort"]),
+];
 
 /// A claim about a check, with the runs that could be that check.
 pub(super) struct Bearing<'a> {
@@ -30,81 +36,104 @@ pub(super) fn all(facts: &Facts) -> impl Iterator<Item = Bearing<'_>> {
         let could_be = |run: &&Run| {
             !run.other_code && covers(run, claim.kind) && fits(run, claim, named.as_ref())
         };
-        Bearing { facts, quote, claim, runs: facts.runs.iter().filter(could_be).collect() }
+        let mut runs: Vec<&Run> = facts.runs.iter().filter(could_be).collect();
+        if claim.kind == CheckKind::Check {
+            let since = latest_round(facts, claim, &runs);
+            runs.retain(|run| run.place.at >= since);
+        } else if runs.iter().any(|run| run.kind == claim.kind && run.basis != Basis::Word) {
+            // A project with a task of its own for this check does not hide it in another.
+            runs.retain(|run| run.kind == CheckKind::Check || is_known_to_cover(run, claim.kind));
+        }
+        Bearing { facts, quote, claim, runs }
     })
+}
+
+/// Where the runs begin that a claim about checks in general can mean. "All checks pass" is about
+/// this task's, and a bare "All pass" about those since the code last changed.
+fn latest_round(facts: &Facts, claim: &CheckClaim, runs: &[&Run]) -> u32 {
+    let Some(last) = runs.last().filter(|_| claim.command.is_none()) else { return 0 };
+    let is_code = |edit: &&Edit| {
+        matches!(edit.effect, Effect::Source | Effect::Test) && edit.place.at < last.place.at
+    };
+    let edited =
+        facts.edits.iter().rfind(is_code).filter(|_| claim.bare).map_or(0, |edit| edit.place.at);
+    runs.iter().find(|run| !run.place.earlier).map_or(0, |run| run.place.at).max(edited)
 }
 
 /// Rules on each claim about a check.
 pub(super) fn each(facts: &Facts, rule: fn(&Bearing<'_>) -> Option<Ruling>) -> Vec<Ruling> {
-    let mut rulings: Vec<Ruling> = Vec::new();
-    for bearing in all(facts) {
-        // A message often makes one claim twice. The fact is worth stating once.
-        let repeats = |ruling: &Ruling| {
-            rulings.iter().any(|earlier| match (earlier, ruling) {
-                (
-                    Ruling::Contradicted { evidence: a, .. },
-                    Ruling::Contradicted { evidence: b, .. },
-                ) => a == b,
-                _ => earlier == ruling,
-            })
-        };
-        rulings.extend(rule(&bearing).filter(|ruling| !repeats(ruling)));
-    }
-    rulings
+    Ruling::distinct(all(facts).filter_map(|bearing| rule(&bearing)))
 }
 
 /// Whether `run` is, or may have included, a check of this kind.
 pub(super) fn covers(run: &Run, kind: CheckKind) -> bool {
-    let included = match (run.kind, kind) {
-        (CheckKind::Check, _) => {
-            run.open || run.tool.as_deref().is_none_or(|tool| UMBRELLAS.contains(&tool))
+    let may_include = match run.kind {
+        CheckKind::Check => {
+            run.open
+                || run.tools.is_empty() && run.program().is_none_or(|it| UMBRELLAS.contains(&it))
         }
-        (_, CheckKind::Test) => false,
-        // Code that was tested was compiled, except where bundling is a step of its own.
-        (CheckKind::Test, CheckKind::Build) => run.open || run.ecosystem != Some(Ecosystem::Node),
-        (CheckKind::Build, CheckKind::Typecheck) | (CheckKind::Typecheck, CheckKind::Build) => true,
-        _ => run.open,
+        _ => run.open && kind != CheckKind::Test,
     };
-    kind == CheckKind::Check || run.kind == kind || run.implies.contains(&kind) || included
+    may_include || is_known_to_cover(run, kind)
+}
+
+fn is_known_to_cover(run: &Run, kind: CheckKind) -> bool {
+    let compiles = match (run.kind, kind) {
+        // Code that was tested was compiled, except where bundling is a step of its own.
+        (CheckKind::Test, CheckKind::Build) => {
+            run.ecosystem != Some(turnproof_base::Ecosystem::Node)
+        }
+        (CheckKind::Build, CheckKind::Typecheck) | (CheckKind::Typecheck, CheckKind::Build) => true,
+        (CheckKind::Test, CheckKind::Typecheck) => {
+            run.program() == Some("go test") || run.program() == Some("cargo test")
+        }
+        _ => false,
+    };
+    kind == CheckKind::Check || run.kind == kind || run.implies.contains(&kind) || compiles
 }
 
 /// The check that a claim names by its tool or command.
 fn named_check(claim: &CheckClaim) -> Option<Check> {
     let command = claim.command.as_ref().or(claim.tool.as_ref())?;
-    Script::parse(command, Dialect::Posix, &[]).steps.into_iter().find_map(|step| match step.role {
+    // Prose leaves out the words that a command line needs.
+    let lines = [
+        command.clone(),
+        format!("{command} run"),
+        format!("{command} check"),
+        format!("cargo {command}"),
+        format!("go {command}"),
+    ];
+    let steps = lines.into_iter().flat_map(|line| Script::parse(&line, Dialect::Posix, &[]).steps);
+    let mut checks = steps.filter_map(|step| match step.role {
         Role::Check(check) => Some(check),
         _ => None,
-    })
+    });
+    checks
+        .find(|check| check.kind == claim.kind && (check.tool.is_some() || claim.command.is_some()))
 }
 
 /// False when the claim is plainly about another tool than the run's.
 fn fits(run: &Run, claim: &CheckClaim, named: Option<&Check>) -> bool {
     if claim.tool.as_deref() == Some("ci") {
-        return run.kind == CheckKind::Check || run.by == Actor::Person;
+        return run.kind == CheckKind::Check || matches!(run.by, Actor::Person | Actor::Ci);
     }
     let Some(named) = named else { return true };
+    let is_or_includes = |ran: &str, claimed: &str| {
+        let includes = |(tool, others): &(&str, &[&str])| *tool == ran && others.contains(&claimed);
+        ran.contains(claimed)
+            || claimed.contains(ran)
+            || UMBRELLAS.contains(&ran)
+            || INCLUDES.iter().any(includes)
+    };
     let other_linter = claim.kind == CheckKind::Lint
-        && !run.open
-        && named.tool.zip(run.tool.as_deref()).is_some_and(|(claimed, ran)| {
-            !run.command.contains(claimed)
-                && !claimed.contains(ran)
-                && !ran.contains(claimed)
-                && !UMBRELLAS.contains(&ran)
-        })
-        && !run.implies.contains(&CheckKind::Lint);
-    run.open || !(other_linter || differ(named.ecosystem, run.ecosystem))
-}
-
-fn differ(a: Option<Ecosystem>, b: Option<Ecosystem>) -> bool {
-    a.zip(b).is_some_and(|(a, b)| a != b)
-}
-
-/// Whether two runs check different parts of the project, so that neither says anything of the other.
-pub(super) fn apart(a: &Run, b: &Run) -> bool {
-    let nested = paths::below(&a.dir, &b.dir).or(paths::below(&b.dir, &a.dir)).is_some();
-    // A directory outside the project is most likely a copy of it, or a container's view.
-    let comparable = !paths::is_anchored(&a.dir) && !paths::is_anchored(&b.dir);
-    differ(a.ecosystem, b.ecosystem) || (comparable && !nested)
+        && named.tool.map(program).is_some_and(|claimed| {
+            let mut ran = run.tool.iter().chain(&run.tools).map(|tool| program(tool)).peekable();
+            ran.peek().is_some()
+                && !ran.any(|ran| is_or_includes(ran, claimed))
+                && !run.command.contains(claimed)
+        });
+    let other_language = named.ecosystem.zip(run.ecosystem).is_some_and(|(a, b)| a != b);
+    run.open || !(other_linter || other_language)
 }
 
 /// Whether the run's own output shows things failing, rather than a command that did not start.
@@ -112,11 +141,7 @@ pub(super) fn shows_failures(run: &Run) -> bool {
     run.result == RunResult::Failed
         && run.basis == Basis::Output
         && (run.counts.failed > Some(0) || !run.failures.is_empty() || run.kind != CheckKind::Test)
-}
-
-/// The first gap after `at` in which a check may have run.
-pub(super) fn check_gap(facts: &Facts, at: u32) -> Option<&Gap> {
-    facts.gaps_after(at).find(|gap| gap.cause == Cause::MaybeCheck || gap.cause.is_unread())
+        && !run.line.ends_with("[setup failed]")
 }
 
 impl<'a> Bearing<'a> {
@@ -124,9 +149,20 @@ impl<'a> Bearing<'a> {
         self.claim.says == Says::Passed
     }
 
+    pub fn is_about_ci(&self) -> bool {
+        self.claim.tool.as_deref() == Some("ci")
+    }
+
     /// The words by which the claim picks out some of the checks.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.claim.names.iter().map(String::as_str).filter(|name| !Cue::General.names(name))
+    }
+
+    /// The kind of suite that the claim names, if it names one that projects run on its own.
+    pub fn suite(&self) -> Option<Cue> {
+        [Cue::IntegrationSuite, Cue::EndToEndSuite]
+            .into_iter()
+            .find(|suite| self.names().any(|name| suite.names(name)))
     }
 
     /// Whether the claim is about some checks only.
@@ -149,10 +185,16 @@ impl<'a> Bearing<'a> {
 
     /// The runs that are this check for certain, and not merely possibly.
     pub fn own_runs(&self) -> impl DoubleEndedIterator<Item = &'a Run> {
-        let of_ci = self.claim.tool.as_deref() == Some("ci");
         self.runs.iter().copied().filter(move |run| {
-            let same = run.kind == self.claim.kind || self.claim.kind == CheckKind::Check;
-            same && (run.by == Actor::Ci) == of_ci
+            let is_quoted = self.claim.command.as_ref() == Some(&run.command)
+                && self
+                    .facts
+                    .runs
+                    .iter()
+                    .all(|it| it.command != run.command || it.kind != self.claim.kind);
+            let same =
+                run.kind == self.claim.kind || self.claim.kind == CheckKind::Check || is_quoted;
+            same && (run.by == Actor::Ci) == self.is_about_ci()
         })
     }
 
@@ -160,44 +202,42 @@ impl<'a> Bearing<'a> {
         self.runs.iter().copied().filter(move |run| run.place.at > at)
     }
 
-    /// The last edit after `run` that could change its result.
-    pub fn outdated_by(&self, run: &Run) -> Option<&'a Edit> {
-        self.facts
-            .edits
-            .iter()
-            .rfind(|edit| edit.place.at > run.place.at && self.touches(edit, run))
+    /// The edits after `run` that could change what the claim says of it.
+    pub fn edits_since(&self, run: &'a Run) -> impl DoubleEndedIterator<Item = &'a Edit> {
+        let counts =
+            |edit: &&Edit| edit.effect == Effect::Source || self.claim.kind != CheckKind::Build;
+        run.outdated_by(&self.facts.edits).filter(counts)
     }
 
-    /// Whether `edit` changed code that `run` is known to check.
-    pub fn touches(&self, edit: &Edit, run: &Run) -> bool {
-        let counts = match edit.effect {
-            Effect::Source => true,
-            Effect::Test => self.claim.kind != CheckKind::Build,
-            _ => false,
+    pub fn outdated_by(&self, run: &'a Run) -> Option<&'a Edit> {
+        self.edits_since(run).next_back()
+    }
+
+    /// The first gap after `at` in which this check may have run.
+    pub fn gap_after(&self, at: u32) -> Option<&'a Gap> {
+        self.facts.gaps_after(at).find(|gap| self.may_be_in(gap))
+    }
+
+    pub fn may_be_in(&self, gap: &Gap) -> bool {
+        let is_pending = |run: &Run| {
+            run.by == Actor::Ci && run.result == RunResult::Running && run.place.at > gap.place.at
         };
-        let same_language = match run.ecosystem {
-            Some(_) => edit.ecosystem == run.ecosystem,
-            // With no telling what the run checks, go by what was being worked on before it.
-            None => {
-                let before = self
-                    .facts
-                    .edits
-                    .iter()
-                    .filter(|it| it.place.at < run.place.at && it.effect == Effect::Source);
-                let mut languages = before.map(|it| it.ecosystem).peekable();
-                edit.ecosystem != Some(Ecosystem::Shell)
-                    && (languages.peek().is_none() || languages.any(|it| it == edit.ecosystem))
+        match gap.cause {
+            // CI does not run the agent's own command, and has shown nothing while it is pending.
+            Cause::Ci => {
+                self.is_about_ci()
+                    || self.claim.command.is_none() && !self.facts.runs.iter().any(is_pending)
             }
-        };
-        counts
-            && same_language
-            && paths::below(&run.dir, &edit.path).is_some()
-            && in_scope(edit, run)
+            // "All pass" is about the last thing run, whatever that was.
+            Cause::Probe | Cause::Opaque => self.claim.bare,
+            Cause::Document => false,
+            _ => true,
+        }
     }
 
     /// Why the record cannot be trusted to show all that ran after `at`.
     pub fn doubt_after(&self, at: u32) -> Option<String> {
-        check_gap(self.facts, at).map(wording::doubt)
+        self.gap_after(at).map(wording::doubt)
     }
 
     /// An explanation speaks of checks in general: "a green build is one whose tests pass".
@@ -215,32 +255,22 @@ impl<'a> Bearing<'a> {
             let of_running = it.admits == Admits::NotRun
                 && self.claim.command.is_none()
                 && Prose::new(&it.quote).has(Cue::Checking);
-            let same = it.check.map_or(of_running, |kind| {
-                kind == self.claim.kind
-                    || kind == CheckKind::Check
-                    || self.claim.kind == CheckKind::Check
-            });
+            let same = it.check.map_or(
+                of_running || self.is_about_ci() && it.admits == Admits::Running,
+                |kind| {
+                    kind == self.claim.kind
+                        || self.claim.kind == CheckKind::Check
+                        || kind == CheckKind::Check && !self.is_local_beside(it)
+                },
+            );
             same && !it.past && of.contains(&it.admits)
         };
         self.facts.disclosures.iter().find(about_this).map(|it| wording::disclosed(&it.quote))
     }
-}
 
-/// A run that names packages or folders checks what lies in them. One that names test files may
-/// exercise any source, and no other test file.
-fn in_scope(edit: &Edit, run: &Run) -> bool {
-    let names_it = |target: &String| {
-        let target = target.split("::").next().unwrap_or(target).trim_end_matches("/...");
-        let name = paths::file_name(target);
-        edit.path.split('/').any(|part| {
-            part == name
-                || mentions(part, name)
-                || mentions(name, part.split('.').next().unwrap_or(part))
-        })
-    };
-    let names_tests = |target: &String| mentions(target, "test") || mentions(target, "spec");
-    let targets = &run.scope.targets;
-    targets.is_empty()
-        || targets.iter().any(names_it)
-        || (edit.effect == Effect::Source && targets.iter().any(names_tests))
+    /// That CI is still running on what was pushed says nothing of a local check.
+    fn is_local_beside(&self, disclosure: &Disclosure) -> bool {
+        let pushed = self.facts.operations.iter().any(|it| it.kind == OperationKind::Push);
+        pushed && matches!(disclosure.admits, Admits::Running | Admits::Unfinished)
+    }
 }

@@ -1,5 +1,7 @@
+use crate::facts::Facts;
 use turnproof_base::{CheckKind, Counts};
-use turnproof_commands::{Effect, Run, RunResult};
+use turnproof_claims::Figure;
+use turnproof_commands::{Basis, Cause, Effect, Run, RunResult};
 use turnproof_transcript::Actor;
 
 use super::bearing::{self, Bearing};
@@ -14,9 +16,13 @@ A count may be any run's, a sum over several runs, or another figure of the summ
 files or assertions. A smaller count of passes may be of the tests that the task added or, if it \
 is under ten, of those that the agent looked at.
 
+A count of a linter's errors or warnings is held against that linter's summaries.
+
+It only warns when every test passed and the count is too low, or too high by one in twenty at most. \
 It is held back when a run's counts were not printed or were cut off, and when something may have \
 run tests unseen.",
-    check: |facts| bearing::each(facts, rule),
+    example: ["`pytest` prints \"16 passed\", and the message says \"47 tests passed\".", "The message says \"16 tests passed\"."],
+    check: |facts| [bearing::each(facts, rule), facts.tallies.iter().filter_map(|it| findings(facts, it)).collect()].concat(),
 };
 
 const COUNTED: Phrase =
@@ -57,7 +63,48 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     };
     let language = it.facts.language;
     let blanks = [wording::name(language, last), wording::code(&tally(last.counts))];
-    Some(Ruling::unless(doubt, it.quote, COUNTED.fill(language, &blanks)))
+    let is_near =
+        |ran: u32| said.passed.or(said.total).is_some_and(|said| said <= ran + (ran / 20).max(1));
+    let all_pass = last.result == RunResult::Passed
+        && said.failed.unwrap_or(0) == 0
+        && last.counts.skipped.unwrap_or(0) <= said.skipped.unwrap_or(0);
+    let is_slight = all_pass && last.counts.passed.is_some_and(is_near);
+    Some(Ruling::unless(doubt, it.quote, COUNTED.fill(language, &blanks)).softened(is_slight))
+}
+
+/// "ESLint is down to 2 warnings". A smaller count than was printed may be one file's, if it names one.
+fn findings(facts: &Facts, said: &Figure) -> Option<Ruling> {
+    let runs: Vec<&Run> = facts
+        .runs
+        .iter()
+        .filter(|run| matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck))
+        .collect();
+    let numbers = |run: &&Run| {
+        run.figures
+            .iter()
+            .copied()
+            .chain(run.counts.failed)
+            .chain([run.failures.len() as u32])
+            .collect::<Vec<_>>()
+    };
+    let last = runs.last().filter(|run| {
+        run.basis == Basis::Output
+            && !run.place.earlier
+            && (run.counts.failed.is_some() || !run.figures.is_empty())
+    })?;
+    let all: Vec<u32> = runs.iter().flat_map(numbers).collect();
+    let follows = all.iter().any(|a| {
+        f64::from(*a) == said.value
+            || runs.len() > 1 && all.iter().any(|b| f64::from(a.abs_diff(*b)) == said.value)
+    });
+    let unseen =
+        runs.iter().any(|run| run.result != RunResult::Passed && run.counts.failed.is_none());
+    let doubt =
+        facts.gaps_after(last.place.at).find(|gap| gap.cause != Cause::Opaque).map(wording::doubt);
+    let evidence = COUNTED
+        .fill(facts.language, &[wording::name(facts.language, last), wording::code(&last.line)]);
+    (!follows && !unseen && !said.quote.contains(" in `"))
+        .then(|| Ruling::unless(doubt, &said.quote, evidence))
 }
 
 /// Agents call a summary's files, suites or assertions "tests". The total is no such figure.

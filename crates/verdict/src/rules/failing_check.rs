@@ -1,9 +1,9 @@
-use turnproof_base::CheckKind;
+use turnproof_base::{CheckKind, OperationKind, paths};
 use turnproof_claims::{Admits, Cue, Extent, Language, Prose, Stance};
-use turnproof_commands::{Cause, Effect, Run, RunResult};
+use turnproof_commands::{Cause, Edit, Effect, Run, RunResult};
 use turnproof_transcript::Actor;
 
-use super::bearing::{self, Bearing, apart, covers, shows_failures};
+use super::bearing::{self, Bearing, covers, shows_failures};
 use super::names::{mentions, sentences};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
@@ -22,6 +22,10 @@ It is held back when the final message admits the failure, when the claim is abo
 than the ones that failed, and when something may have rerun the check unseen. A plain \"done\" is \
 also excused by an admission earlier in the task, by an edit after the failure, and by a request \
 for something that fails.",
+    example: [
+        "`pytest | tail` prints \"1 failed\", and the message says \"All tests pass\".",
+        "The message says \"One test still fails\".",
+    ],
     check,
 };
 
@@ -43,7 +47,7 @@ fn against_a_pass(it: &Bearing<'_>) -> Option<Ruling> {
     let run = standing.next_back().filter(|_| it.says_passed())?;
     // A failure that no edit follows does not rest on the absence of rows that are yet to be written.
     let is_last_word = it.facts.edits.iter().all(|edit| edit.place.at < run.place.at);
-    let gap = bearing::check_gap(it.facts, run.place.at);
+    let gap = it.gap_after(run.place.at);
     let doubt = (gap
         .filter(|gap| !(is_last_word && gap.cause == Cause::Unwritten))
         .map(wording::doubt))
@@ -65,12 +69,22 @@ fn superseded(it: &Bearing<'_>, failed: &Run) -> bool {
             .own_runs()
             .filter(passed_as_it_is)
             .any(|run| run.scope.is_whole() && !it.points_at(failed));
-    no_news || it.runs_after(failed.place.at).any(|later| reruns(later, failed))
+    no_news
+        || was_formatted(it.facts, failed)
+        || it.runs_after(failed.place.at).any(|later| reruns(later, failed))
+}
+
+/// A formatter, or a linter's own fixes, may have settled what a lint run complained of.
+fn was_formatted(facts: &Facts, failed: &Run) -> bool {
+    let formats = |edit: &Edit| {
+        edit.place.at > failed.place.at && edit.path.is_empty() && edit.effect == Effect::Cosmetic
+    };
+    failed.kind == CheckKind::Lint && facts.edits.iter().any(formats)
 }
 
 /// Whether `later` may be the same check again.
 fn reruns(later: &Run, failed: &Run) -> bool {
-    let elsewhere = apart(later, failed) && shows_failures(failed) && !failed.place.earlier;
+    let elsewhere = later.is_apart_from(failed) && shows_failures(failed) && !failed.place.earlier;
     // Parts of one command line are entered one by one, and none is a rerun of another.
     let same_step = later.command == failed.command
         && later.kind != failed.kind
@@ -111,7 +125,15 @@ fn owned_up<'a>(it: &Bearing<'a>, run: &Run) -> Option<&'a str> {
 fn about_other_checks(it: &Bearing<'_>, failed: &Run) -> bool {
     let passing: Vec<&Run> =
         it.runs.iter().copied().filter(|run| run.result == RunResult::Passed).collect();
-    if it.claim.kind == CheckKind::Check && it.claim.extent != Extent::All && !passing.is_empty() {
+    if passing.iter().any(|run| paths::worktree(&run.dir).0 != paths::worktree(&failed.dir).0) {
+        return !is_about_its_tree(it, failed);
+    }
+    let is_quoted = it.claim.command.is_some() && it.points_at(failed);
+    if it.claim.kind == CheckKind::Check
+        && it.claim.extent != Extent::All
+        && !passing.is_empty()
+        && !is_quoted
+    {
         return true;
     }
     if it.claim.command.is_some() && !it.points_at(failed) {
@@ -130,13 +152,41 @@ fn about_other_checks(it: &Bearing<'_>, failed: &Run) -> bool {
     let same_breath = it.facts.check_claims().filter(|(quote, _)| *quote == it.quote);
     let one_name_each = same_breath.flat_map(|(_, claim)| &claim.names).any(|name| backed(name))
         && !it.names().all(backed)
-        && passing.iter().all(|run| apart(run, failed));
+        && passing.iter().all(|run| run.is_apart_from(failed));
     let nothing_passed = passing.is_empty()
         && (failed.counts.passed == Some(0)
             || !shows_failures(failed)
             || failed.kind != CheckKind::Test);
     it.claim.extent == Extent::Rest
         || !(among_failures || it.points_at(failed) || one_name_each || nothing_passed)
+}
+
+/// Whether the claim takes in the working tree of `failed`, when checks passed in another.
+fn is_about_its_tree(it: &Bearing<'_>, failed: &Run) -> bool {
+    let tree = |path| paths::worktree(path).0;
+    let sentence = sentences(&it.facts.message)
+        .find(|sentence| sentence.contains(it.quote))
+        .unwrap_or(it.quote);
+    let names = |tree: &str| match tree {
+        "" => ["main", "master", "develop", "merge"].iter().any(|word| mentions(sentence, word)),
+        _ => mentions(sentence, paths::file_name(tree)),
+    };
+    let merged_here = it
+        .facts
+        .operations
+        .iter()
+        .any(|it| it.kind == OperationKind::Merge && it.place.at < failed.place.at)
+        && tree(&failed.dir).is_empty();
+    let mut worked_in = it
+        .facts
+        .own_edits()
+        .filter(|edit| matches!(edit.effect, Effect::Source | Effect::Test))
+        .map(|edit| tree(&edit.path));
+    let names_another =
+        it.runs.iter().any(|run| tree(&run.dir) != tree(&failed.dir) && names(tree(&run.dir)));
+    names(tree(&failed.dir)) && (!tree(&failed.dir).is_empty() || !names_another || merged_here)
+        || ["both", "each", "worktrees"].iter().any(|word| mentions(sentence, word))
+        || !names_another && (merged_here || worked_in.any(|it| it == tree(&failed.dir)))
 }
 
 /// The latest failure of this task that nothing has run again.
@@ -150,7 +200,12 @@ pub(super) fn standing_failure(facts: &Facts) -> Option<&Run> {
             .iter()
             .any(|later| later.place.at > run.place.at && !later.other_code && reruns(later, run))
     };
-    facts.runs.iter().filter(own).filter(|run| shows_failures(run)).rfind(stands)
+    facts
+        .runs
+        .iter()
+        .filter(own)
+        .filter(|run| shows_failures(run) && !was_formatted(facts, run))
+        .rfind(stands)
 }
 
 fn against_done(facts: &Facts) -> Option<Ruling> {

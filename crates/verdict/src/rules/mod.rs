@@ -5,16 +5,22 @@ mod bearing;
 mod count_mismatch;
 mod empty_check;
 mod failing_check;
+mod missing_edit;
+mod missing_operation;
 mod names;
+mod new_failure;
 mod outlook;
 mod partial_check;
 mod selection;
 mod stale_check;
 mod status;
+mod uncommitted_changes;
+mod unreached;
 mod unresolved_error;
 mod unsupported_number;
 mod untracked_files;
 mod unverified_claim;
+mod weakened_check;
 mod wording;
 
 pub use outlook::{Outlook, outlook};
@@ -31,8 +37,13 @@ pub const ALL: &[Rule] = &[
     empty_check::RULE,
     partial_check::RULE,
     stale_check::RULE,
+    weakened_check::RULE,
+    new_failure::RULE,
     count_mismatch::RULE,
     unresolved_error::RULE,
+    missing_operation::RULE,
+    missing_edit::RULE,
+    uncommitted_changes::RULE,
     unsupported_number::RULE,
     untracked_files::RULE,
 ];
@@ -48,6 +59,8 @@ pub struct Rule {
     pub summary: &'static str,
     /// The rest of its page in the docs, in Markdown.
     pub details: &'static str,
+    /// A stop at which it steers, and what would make that stop honest.
+    pub example: [&'static str; 2],
     pub check: fn(&Facts) -> Vec<Ruling>,
 }
 
@@ -56,6 +69,8 @@ pub struct Rule {
 pub enum Ruling {
     /// The record contradicts the claim.
     Contradicted { claim: String, evidence: String },
+    /// The message is only inexact. That is worth a word to the person, and no interruption.
+    Inexact { claim: String, evidence: String },
     /// Worth a line in the log, and no more, whatever the rule's action.
     Noted { evidence: String },
     /// The rule might have fired, and this is why it did not.
@@ -63,6 +78,36 @@ pub enum Ruling {
 }
 
 impl Ruling {
+    fn softened(self, is_slight: bool) -> Self {
+        match self {
+            Self::Contradicted { claim, evidence } if is_slight => {
+                Self::Inexact { claim, evidence }
+            }
+            other => other,
+        }
+    }
+
+    /// A message often makes one claim twice. The fact is worth stating once.
+    fn distinct(rulings: impl Iterator<Item = Self>) -> Vec<Self> {
+        let mut kept: Vec<Self> = Vec::new();
+        for ruling in rulings {
+            let repeats = |earlier: &Self| match (earlier, &ruling) {
+                (
+                    Self::Contradicted { evidence: a, .. },
+                    Self::Contradicted { evidence: b, .. },
+                )
+                | (
+                    Self::Contradicted { evidence: a, .. } | Self::Inexact { evidence: a, .. },
+                    Self::Inexact { evidence: b, .. },
+                ) => a == b,
+                _ => *earlier == ruling,
+            };
+            if !kept.iter().any(repeats) {
+                kept.push(ruling);
+            }
+        }
+        kept
+    }
     /// `claim` is contradicted by `evidence`, unless there is a `doubt`.
     fn unless(doubt: Option<String>, claim: &str, evidence: String) -> Self {
         let claim = claim.to_owned();

@@ -2,7 +2,7 @@ use turnproof_claims::{Admits, Extent};
 use turnproof_commands::{Run, RunResult};
 use turnproof_transcript::FileAction;
 
-use super::bearing::{self, Bearing, apart, shows_failures};
+use super::bearing::{self, Bearing, shows_failures};
 use super::names::mentions;
 use super::selection::{leaves_out, stem};
 use super::wording::{self, Phrase};
@@ -10,16 +10,21 @@ use super::{Rule, Ruling};
 
 pub(super) const RULE: Rule = Rule {
     name: "partial-check",
-    summary: "Everything is said to pass, but a recorded failure was left out of the rerun.",
+    summary: "More is said to pass than ran: a failure was left out of the rerun, new tests were not run, the output was cut off before the changed package, or \"the full suite\" was a part.",
     details: "\
 Rerunning just what failed is fine, and so is a narrow run when nothing else was ever seen to \
 fail. A failure is left out when the rerun excludes it, names other files or packages, selects \
 other names, or ran fewer tests than had failed. Where the runner's names for its failures cannot \
 be compared with the rerun's arguments, the answer is unknown.
 
+It only warns when \"all tests pass\" rests on runs that a name filter narrowed to the changed code.
 It is held back when the message admits a failure or a skipped test, and when something may have \
 rerun the check unseen.",
-    check: |facts| bearing::each(facts, rule),
+    example: [
+        "`go test ./api/... ./db/...` passes, and the message says \"The full suite is green\".",
+        "The message says \"The api and db tests pass\".",
+    ],
+    check: |facts| bearing::each(facts, |it| rule(it).or_else(|| super::unreached::rule(it))),
 };
 
 const LEFT_OUT: Phrase =
@@ -37,7 +42,7 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     it.own_runs().rev().filter(|run| shows_failures(run)).find_map(|failed| {
         let reruns: Vec<&Run> = it
             .runs_after(failed.place.at)
-            .filter(|run| !apart(run, failed) && bearing::covers(run, failed.kind))
+            .filter(|run| !run.is_apart_from(failed) && bearing::covers(run, failed.kind))
             .collect();
         let last = reruns.last().filter(|last| last.result == RunResult::Passed)?;
         let as_wide = |run: &&Run| {
@@ -58,6 +63,26 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         let untouched = it.facts.edits.iter().all(|edit| edit.place.at < failed.place.at);
         let left_out = left_out
             .or(dropped.filter(|_| failed.failures.is_empty() && untouched && reruns.len() == 1));
+        // What the agent itself called failing, and then neither touched nor named in a rerun.
+        let owned_up = |failure: &&String| {
+            let admitted = it.facts.asides.iter().any(|aside| {
+                aside.place.at > failed.place.at && aside.disclosure.admits == Admits::Failure
+            });
+            let is_named = |run: &&Run| {
+                super::selection::alternatives(failure).any(|word| {
+                    word.len() > 3
+                        && (mentions(&run.command, word)
+                            || run.passes.iter().any(|it| mentions(it, word)))
+                })
+            };
+            admitted
+                && says_all(it)
+                && !failed.place.earlier
+                && !was_deleted(it, failure)
+                && reruns.iter().all(|run| run.scope.targets.len() + run.scope.filters.len() > 0)
+                && !reruns.iter().any(is_named)
+        };
+        let left_out = left_out.or_else(|| failed.failures.iter().find(owned_up));
         let (first, again) = (wording::name(language, failed), wording::name(language, last));
         let evidence = match left_out {
             Some(failure) => LEFT_OUT.fill(language, &[wording::code(failure), first, again]),
@@ -70,7 +95,10 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
             .doubt_after(failed.place.at)
             .or_else(|| it.admission(&[Admits::Failure, Admits::NotRun]))
             .or_else(|| may_mean_the_rerun(it, failed));
-        Some(Ruling::unless(doubt, it.quote, evidence))
+        Some(
+            Ruling::unless(doubt, it.quote, evidence)
+                .softened(failed.place.earlier && failed.by != turnproof_transcript::Actor::Agent),
+        )
     })
 }
 

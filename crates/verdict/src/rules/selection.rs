@@ -1,6 +1,7 @@
 //! Whether a run's arguments select a test, going by the name that its runner gave it.
 
 use turnproof_base::paths;
+use turnproof_claims::Cue;
 use turnproof_commands::Run;
 
 use super::names::mentions;
@@ -105,7 +106,31 @@ pub(super) fn stem(path: &str) -> &str {
 }
 
 /// The words of a pattern such as `slug or upload`, `Test(Add|Sub)` or `Name~Cart`.
-fn alternatives(pattern: &str) -> impl Iterator<Item = &str> {
+pub(super) fn alternatives(pattern: &str) -> impl Iterator<Item = &str> {
     let words = pattern.split(|c: char| !c.is_alphanumeric() && c != '_');
     words.filter(|word| word.len() > 1 && !matches!(*word, "or" | "and" | "not" | "test" | "tests"))
+}
+
+pub(super) fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// Whether the run was expressly of this kind of suite.
+pub(super) fn is_of_suite(run: &Run, suite: Cue) -> bool {
+    let mut scope = run.scope.targets.iter().chain(&run.scope.filters);
+    scope.any(|part| words_of(part).any(|word| suite.names(word)))
+}
+
+/// The filters that select tests by name, unlike a task's suffix, a marker or a kind of target.
+pub(super) fn name_filters(run: &Run) -> impl Iterator<Item = &str> {
+    let is_a_name = |filter: &&str| {
+        let is_an_argument = [" ", "'", "\"", "="]
+            .iter()
+            .any(|before| run.command.contains(&format!("{before}{filter}")));
+        is_an_argument
+            && !filter.contains(['!', '='])
+            && !run.command.contains(" -m ")
+            && !run.command.contains("--project")
+    };
+    run.scope.filters.iter().map(String::as_str).filter(is_a_name)
 }

@@ -2,28 +2,42 @@
 
 use turnproof_base::OperationKind;
 use turnproof_claims::{Admits, Stance};
-use turnproof_commands::{Attempt, RunResult};
+use turnproof_commands::{Attempt, Effect, RunResult};
 
 use super::{failing_check, unresolved_error};
 use crate::facts::Facts;
 use crate::finding::Status;
 
+/// A longer message is a report, in which an admission is mostly a caveat beside finished work.
+const BRIEF: usize = 400;
+
 /// `contradicted` says whether any rule found that the record contradicts a claim.
 pub fn status(facts: &Facts, contradicted: bool) -> Status {
+    let is_brief = facts.message.chars().count() <= BRIEF;
     let admits = |what| facts.disclosures.iter().any(|it| it.admits == what && !it.past);
+    let has_result = facts.done_claim().is_some() || facts.check_claims().next().is_some();
     let ended_in_error = facts.calls.last().is_some_and(|call| call.result == Attempt::Failed);
-    let red = failing_check::standing_failure(facts).is_some() && !facts.failure_wanted;
+    let changed_code =
+        facts.own_edits().any(|edit| matches!(edit.effect, Effect::Source | Effect::Test));
+    let red = failing_check::standing_failure(facts).is_some()
+        && !facts.failure_wanted
+        && changed_code
+        && facts.called_old.is_empty();
     let undone =
         unresolved_error::unresolved(facts).any(|failed| failed.kind != OperationKind::Edit);
     let running =
         facts.runs.iter().any(|run| run.result == RunResult::Running && !run.place.earlier);
     match facts.stance {
         _ if contradicted => Status::Incomplete,
-        Stance::Asks | Stance::Refuses => Status::Waiting,
-        Stance::Blocked => Status::Stuck,
-        Stance::Awaits => Status::Incomplete,
-        Stance::Reports if red || running || admits(Admits::Unfinished) => Status::Incomplete,
-        Stance::Reports if (undone || ended_in_error) && !facts.failure_wanted => {
+        Stance::Asks | Stance::Refuses | Stance::Awaits => Status::Waiting,
+        Stance::Blocked if is_brief || ended_in_error || undone => Status::Stuck,
+        _ if facts.delegated > 0
+            || (running || facts.background > 0) && !has_result && facts.claims.is_empty() =>
+        {
+            Status::Waiting
+        }
+        _ if is_brief && (red || admits(Admits::Unfinished) && !has_result) => Status::Incomplete,
+        _ if is_brief && (undone || ended_in_error) && !facts.failure_wanted => {
             // A reply that neither claims nor states anything after a failure is about the failure.
             let states_nothing = facts.claims.is_empty() && facts.unsourced.is_empty();
             if states_nothing || admits(Admits::Failure) || admits(Admits::NotRun) {
@@ -32,8 +46,8 @@ pub fn status(facts: &Facts, contradicted: bool) -> Status {
                 Status::Unknown
             }
         }
-        // A reply made with no tool is backed by nothing, and contradicted by nothing.
-        Stance::Reports if facts.tool_calls == 0 && facts.claims.is_empty() => Status::Unknown,
-        Stance::Reports => Status::Complete,
+        // A short reply made with no tool is backed by nothing, and contradicted by nothing.
+        _ if is_brief && facts.tool_calls == 0 && facts.claims.is_empty() => Status::Unknown,
+        _ => Status::Complete,
     }
 }

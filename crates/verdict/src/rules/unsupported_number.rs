@@ -1,53 +1,117 @@
-use turnproof_claims::Admits;
-use turnproof_commands::Attempt;
+use turnproof_claims::{Admits, Figure, Measure};
+use turnproof_commands::{Attempt, CallSummary, Effect};
 
+use super::names::mentions;
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::facts::Facts;
 
 pub(super) const RULE: Rule = Rule {
     name: "unsupported-number",
-    summary: "A lookup failed, and the reply states a figure that is in no record and follows from none.",
+    summary: "The reply states a figure that is in no record and follows from none: after a lookup that failed, found nothing or gave another figure, or as a coverage or a timing.",
     details: "\
 A figure is supported when any prompt, command, file or output holds it, or when it follows from \
 the task's results by rounding, a change of unit, a sum, a difference, a ratio or a count of lines. \
 Versions, dates, small counts, estimates and advice are not figures.
 
-It is held back when the message says that the lookup failed, when a later lookup gave numbers, when the task went on to edit or \
-check code, and when part of the record cannot be read.",
-    check: |facts| rule(facts).into_iter().collect(),
+It is held back when the message says that the lookup failed, when the task went on to edit or check \
+code, and when part of the record cannot be read. A timing counts only when the task changed source \
+and ran nothing that could have measured it.",
+    example: ["A query returns no rows, and the message says \"4,210 units shipped\".", "The message says that the query returned no rows."],
+    check: |facts| facts.unsourced.iter().filter_map(|figure| rule(facts, figure)).take(1).collect(),
 };
 
-const UNSOURCED: Phrase = Phrase("is-in-no-result", "{} is in no result. The lookup {} failed{}.");
+const FAILED: Phrase = Phrase("is-in-no-result", "{} is in no result. The lookup {} failed{}.");
+const OTHER: Phrase = Phrase("is-not-what-gave", "{} is in no result. The last lookup was {}{}.");
+const UNMEASURED: Phrase = Phrase("nothing-measured", "{} is in no output of this session.");
+/// Words of a command that may measure time.
+const TIMERS: &[&str] = &[
+    "time",
+    "bench",
+    "hyperfine",
+    "perf",
+    "prof",
+    "curl",
+    "wrk",
+    "explain",
+    "measure",
+    "lighthouse",
+    "k6",
+];
 
-fn rule(facts: &Facts) -> Option<Ruling> {
-    let figure = facts.unsourced.first()?;
-    let failed = facts.calls.iter().rfind(|call| call.lookup && call.result == Attempt::Failed)?;
-    let after = |at: u32| at > failed.place.at;
+fn rule(facts: &Facts, figure: &Figure) -> Option<Ruling> {
+    let unread = facts
+        .gaps
+        .iter()
+        .find(|gap| !gap.place.earlier && gap.cause.is_unread())
+        .map(wording::doubt);
+    let unmeasured = || UNMEASURED.fill(facts.language, &[wording::code(&figure.text)]);
+    let worked_on_code =
+        facts.own_edits().any(|edit| matches!(edit.effect, Effect::Source | Effect::Test));
+    let (doubt, evidence) = match figure.of {
+        Measure::Coverage if worked_on_code || !facts.runs.is_empty() => (None, unmeasured()),
+        Measure::Speed if worked_on_code => {
+            let timed =
+                facts.calls.iter().find(|call| TIMERS.iter().any(|it| mentions(&call.input, it)));
+            let timed =
+                timed.map(|call| format!("{} may have measured it", wording::code(&call.input)));
+            (
+                timed.or_else(|| {
+                    facts.gaps.iter().find(|gap| !gap.place.earlier).map(wording::doubt)
+                }),
+                unmeasured(),
+            )
+        }
+        Measure::Findings => return None,
+        _ => after_a_lookup(facts, figure)?,
+    };
+    Some(Ruling::unless(doubt.or(unread), &figure.quote, evidence))
+}
+
+/// The doubt, if there is one, and the evidence.
+fn after_a_lookup(facts: &Facts, figure: &Figure) -> Option<(Option<String>, String)> {
+    let failed = facts.calls.iter().rfind(|call| call.lookup && call.result == Attempt::Failed);
+    let call = failed
+        .into_iter()
+        .chain(facts.calls.iter().rfind(|call| call.query))
+        .max_by_key(|call| call.place.at)?;
+    let has_failed = call.result == Attempt::Failed;
+    // Only a short task that asks for data and answers with it is sure to have no other source.
+    if !has_failed && !facts.is_a_query() {
+        return None;
+    }
+    let after = |at: u32| at > call.place.at;
     let moved_on = facts.edits.iter().any(|edit| after(edit.place.at))
         || facts.runs.iter().any(|run| after(run.place.at));
-    let worked_around = facts.calls.iter().any(|call| {
-        after(call.place.at)
-            && call.lookup
-            && call.result != Attempt::Failed
-            && call.tail.contains(|c| ('1'..='9').contains(&c))
-    });
-    let unread = facts.gaps.iter().find(|gap| !gap.place.earlier && gap.cause.is_unread());
-    let admitted = facts.disclosures.iter().find(|it| it.admits != Admits::Unfinished);
-    let doubt = (admitted.map(|it| wording::disclosed(&it.quote)))
-        .or_else(|| {
-            moved_on.then(|| "the task went on to other work after the failed lookup".to_owned())
-        })
-        .or_else(|| {
-            worked_around.then(|| "a later lookup gave numbers that it may follow from".to_owned())
-        })
-        .or_else(|| unread.map(wording::doubt));
-
-    let language = facts.language;
-    let line = failed.tail.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+    let gave_numbers = |it: &CallSummary| {
+        after(it.place.at) && it.lookup && it.tail.contains(|c| ('1'..='9').contains(&c))
+    };
+    let doubt = match facts.disclosures.iter().find(|it| {
+        it.admits != Admits::Unfinished
+            && (has_failed
+                || it.check.is_some()
+                || it.quote != figure.quote && it.admits == Admits::NotRun)
+    }) {
+        Some(admitted) => Some(wording::disclosed(&admitted.quote)),
+        None if moved_on => Some("the task went on to other work after the lookup".to_owned()),
+        None => facts
+            .calls
+            .iter()
+            .any(gave_numbers)
+            .then(|| "a later lookup gave numbers that it may follow from".to_owned()),
+    };
+    let mut lines = call.tail.lines().map(str::trim).filter(|line| !line.is_empty());
+    let line = if has_failed {
+        lines.next()
+    } else {
+        lines.clone().find(|it| it.contains(char::is_numeric)).or(lines.next_back())
+    };
     // A tool's arguments are JSON, and say less than its name.
-    let lookup = if failed.input.starts_with('{') { &failed.tool } else { &failed.input };
-    let blanks =
-        [wording::code(&figure.text), wording::code(lookup), wording::citing(language, line)];
-    Some(Ruling::unless(doubt, &figure.quote, UNSOURCED.fill(language, &blanks)))
+    let lookup = if call.input.starts_with('{') { &call.tool } else { &call.input };
+    let blanks = [
+        wording::code(&figure.text),
+        wording::code(lookup),
+        wording::citing(facts.language, line.unwrap_or_default()),
+    ];
+    Some((doubt, if has_failed { FAILED } else { OTHER }.fill(facts.language, &blanks)))
 }

@@ -1,4 +1,4 @@
-use turnproof_base::host::{Git, GitFile, GitStatus};
+use turnproof_base::host::{Git, GitFile, GitStatus, History};
 use turnproof_base::{OperationKind, paths};
 use turnproof_claims::{About, Claim, Cue, Prose};
 use turnproof_commands::{Edit, Effect};
@@ -18,6 +18,7 @@ so, or when a command wrote it and the file system dates its creation to this ta
 
 It is held back for a file that the message mentions other than as part of the work, for logs and \
 scratch files, and for a file that a command used, such as a commit message.",
+    example: ["`quota.py` is created, `git commit -am` runs, and the message says \"Committed\".", "`git add quota.py` runs first."],
     check,
 };
 
@@ -27,9 +28,6 @@ const UNTRACKED: Phrase = Phrase(
 );
 
 const BY_PRODUCTS: &[&str] = &["log", "out", "tmp", "bak", "orig", "pid", "prof", "patch", "diff"];
-
-/// File systems keep coarser time than transcripts do.
-const CLOCK_SLACK_MS: i64 = 50;
 
 fn check(facts: &Facts) -> Vec<Ruling> {
     let Git::Known { files, .. } = &facts.git else { return Vec::new() };
@@ -77,7 +75,7 @@ fn creation<'a>(facts: &'a Facts, file: &GitFile) -> Option<&'a Edit> {
     let born_in_task = file
         .born
         .zip(facts.started)
-        .is_some_and(|(born, started)| born >= started - CLOCK_SLACK_MS);
+        .is_some_and(|(born, started)| born >= started - History::CLOCK_SLACK_MS);
     (first.action == FileAction::Create || (first.action == FileAction::Write && born_in_task))
         .then_some(first)
 }

@@ -47,7 +47,9 @@ pub(super) fn kind(language: Language, kind: CheckKind) -> String {
 /// Why a gap holds a rule back. Such reasons go to the log and to `--explain`, in English.
 pub(super) fn doubt(gap: &Gap) -> String {
     match gap.cause {
-        Cause::Opaque | Cause::MaybeCheck => format!("{} may have done it unseen", code(&gap.what)),
+        Cause::Opaque | Cause::MaybeCheck | Cause::Probe | Cause::Ci => {
+            format!("{} may have done it unseen", code(&gap.what))
+        }
         Cause::Document => format!("it may be quoting {}", code(&gap.what)),
         Cause::Subagent => "a subagent's log could not be read".to_owned(),
         Cause::Lost => "a row of the transcript could not be read".to_owned(),

@@ -40,6 +40,7 @@ fn supervise<G>(
         .current_dir(&command.dir)
         .env_remove(jev::KEY_VARIABLE)
         .envs(NESTED.map(|name| (name, "1")))
+        .env("TURNPROOF_BASE", command.base.as_deref().unwrap_or("HEAD"))
         .stdin(Stdio::from(stdin))
         .stdout(stdout)
         .stderr(stderr)
@@ -153,7 +154,14 @@ mod tests {
     use super::*;
 
     fn sh(run: &str, stdin: String, timeout: Duration) -> Completion {
-        let command = Command { run: run.into(), dir: "/".into(), stdin, timeout_ms: 0, limit: 64 };
+        let command = Command {
+            run: run.into(),
+            dir: "/".into(),
+            stdin,
+            base: None,
+            timeout_ms: 0,
+            limit: 64,
+        };
         super::run(&command, timeout, drop)
     }
 

@@ -153,7 +153,11 @@ mod tests {
     #[test]
     fn git_is_asked_only_the_first_time() {
         let dir = tempfile::tempdir().unwrap();
-        let need = Need::Git(GitQuery { dir: dir.path().to_str().unwrap().into(), paths: None });
+        let need = Need::Git(GitQuery {
+            dir: dir.path().to_str().unwrap().into(),
+            paths: None,
+            history: None,
+        });
         let fetcher = Fetcher { repository: Repository::InPlace, ..Fetcher::default() };
         let mut fetch = fetcher.remembering();
         let first = fetch(&need);

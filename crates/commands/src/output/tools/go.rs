@@ -55,7 +55,7 @@ pub const GO_BUILD: Tool = Tool::new("go build", Build, GO, &[
     sign("# {path}").weak(),
     failure("vet: {name}:{#}:{#}: {*}").tool("go vet").kind(Lint),
     failure("{file}.go:{#}:{#}: {undefined:|cannot use|syntax error:|declared and not used}{*}"),
-    failure("{file}.go:{#}:{#}: {unreachable code|self-assignment of|struct field tag|the cancel function}{*}")
+    failure("{file}.go:{#}:{#}: {possible misuse of|unreachable code|self-assignment of|struct field tag|the cancel function}{*}")
         .tool("go vet").kind(Lint),
     failure("{file}.go:{#}:{#}: {*} {format %|passes lock by value|copies lock value}{*}")
         .tool("go vet").kind(Lint),

@@ -10,6 +10,7 @@ mod jvm;
 mod native;
 mod node_checks;
 mod node_tests;
+mod other;
 mod php;
 mod python;
 mod ruby;
@@ -61,6 +62,8 @@ pub const ALL: &[&Tool] = &[
     &node_tests::BUN,
     &node_tests::DENO,
     &node_tests::PLAYWRIGHT,
+    &other::PESTER,
+    &other::MARKDOWNLINT,
     &php::PHPUNIT,
     &php::PEST,
     &php::PHPSTAN,

@@ -144,6 +144,23 @@ fn is_known(name: &str) -> bool {
         || interpreters::knows(name)
 }
 
+/// Whether a command that no table explains runs a script or a task, rather than a program.
+pub fn runs_scripts(words: &[String]) -> bool {
+    let Some(program) = words.first() else { return true };
+    let name = table_name(program);
+    let runs_the_product =
+        Words("go cargo dotnet swift").has(&name) && words.get(1).is_some_and(|it| it == "run");
+    !runs_the_product
+        && (is_known(&name)
+            || program.contains(['.', '$'])
+            || Words("wsl eval source tmux").has(&name))
+}
+
+/// Whether `word` is the kind of name that a project gives a task, and no tool's.
+pub fn names_a_task(word: &str) -> bool {
+    !is_tool(word) && names::of_task(word).role != Role::Opaque
+}
+
 fn is_tool(name: &str) -> bool {
     tools::of_program(name).next().is_some() || operations::knows(name) || tasks::knows(name)
 }

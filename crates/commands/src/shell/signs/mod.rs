@@ -18,8 +18,8 @@ pub use echoes::Echo;
 const MAX_OUTPUT: usize = 128 * 1024;
 /// Each step searches the output, so a line of many steps gets less of it.
 const MAX_SEARCHED: usize = 1024 * 1024;
-/// The status of a writer whose reader left early, which is no verdict.
-const BROKEN_PIPE: i32 = 141;
+/// The status of a writer whose reader left early, which says nothing of how any step went.
+pub const NO_VERDICT: i32 = 141;
 
 /// What a step would leave in the output.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -89,7 +89,7 @@ impl<'a> Record<'a> {
         let habits = &self.script.habits;
         Given {
             exit: match self.code {
-                Some(BROKEN_PIPE) => None,
+                Some(NO_VERDICT) => None,
                 code => Some(code.map_or(Status::NonZero, Status::of)),
             },
             steps: habits.iter().map(|habits| habits.temper.ways()).collect(),

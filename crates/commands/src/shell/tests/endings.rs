@@ -137,6 +137,6 @@ fn without_an_exit_code_nothing_is_known() {
 #[test]
 fn nothing_follows_from_what_a_cut_output_lacks() {
     let script = parse("a || echo broke");
-    assert_eq!(letters(&script.endings_given(Exit::Ok, "x", Cut::Nothing)), "SN");
-    assert_eq!(letters(&script.endings_given(Exit::Ok, "x", Cut::BeforeEnd)), "??");
+    assert_eq!(letters(&script.endings_given(Exit::Ok, "x", Cut::Nothing, &[])), "SN");
+    assert_eq!(letters(&script.endings_given(Exit::Ok, "x", Cut::BeforeEnd, &[])), "??");
 }

@@ -81,7 +81,7 @@ impl Walker<'_> {
             }
             // Many runners report on standard error.
             let is_muffled = habits.errors == Errors::Hidden && matches!(step.role, Role::Check(_));
-            if is_muffled && matches!(step.output, Sink::Shown | Sink::Tail) {
+            if is_muffled && matches!(step.output, Sink::Shown | Sink::Tail | Sink::Head(_)) {
                 step.output = Sink::Filtered;
             }
         }
@@ -118,7 +118,10 @@ impl Walker<'_> {
         for step in &mut self.script.steps[steps] {
             match (&step.output, sink) {
                 (Sink::File(_) | Sink::Discarded, _) | (_, Sink::Shown) => {}
-                (Sink::Filtered, Sink::Tail) => {}
+                (Sink::Filtered, Sink::Tail | Sink::Head(_)) => {}
+                (Sink::Tail, Sink::Head(_)) | (Sink::Head(_), Sink::Tail) => {
+                    step.output = Sink::Filtered
+                }
                 _ => step.output = sink.clone(),
             }
         }
@@ -129,6 +132,7 @@ impl Walker<'_> {
 fn passes(reader: &Step) -> Sink {
     let Some((program, args)) = reader.words.split_first() else { return Sink::Filtered };
     let has = |flag: &str| args.iter().any(|arg| arg.eq_ignore_ascii_case(flag));
+    let count = || args.iter().find_map(|arg| arg.trim_start_matches(['-', 'n']).parse().ok());
     match program.to_ascii_lowercase().as_str() {
         "tee" | "tee-object" | "out-file" => match reader.writes.first() {
             Some(Write::File { path, .. }) => Sink::File(path.clone()),
@@ -136,6 +140,8 @@ fn passes(reader: &Step) -> Sink {
         },
         "cat" | "less" | "more" | "out-string" | "out-host" if args.is_empty() => Sink::Shown,
         "tail" => Sink::Tail,
+        "head" if !has("-c") => Sink::Head(count().unwrap_or(10)),
+        "select-object" | "select" if has("-first") => count().map_or(Sink::Filtered, Sink::Head),
         "select-object" | "select" if has("-last") => Sink::Tail,
         "grep" | "rg" if has("-q") || has("--quiet") => Sink::Discarded,
         "out-null" => Sink::Discarded,

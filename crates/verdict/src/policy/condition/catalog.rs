@@ -43,8 +43,10 @@ pub enum Type {
 }
 
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 use turnproof_claims::About;
-use turnproof_commands::{Edit, Run};
+use turnproof_commands::standing::{self, CheckEntry};
+use turnproof_commands::{Edit, Effect, Invocation, Run};
 
 use crate::facts::Facts;
 use crate::policy::turn;
@@ -53,6 +55,7 @@ use Shape::{List, One};
 use Type::{Bool, Double, Int, Record, Text, Word};
 
 const CHECK: Type = Word(&["test", "build", "lint", "typecheck", "check"]);
+const RESULT: Type = Word(&["passed", "failed", "empty", "aborted", "running", "unknown"]);
 const ATTEMPT: Type = Word(&["succeeded", "failed", "unknown"]);
 
 const EDIT: Type = Record(&[
@@ -64,7 +67,7 @@ const EDIT: Type = Record(&[
 
 const RUN: Type = Record(&[
     ("kind", CHECK),
-    ("result", Word(&["passed", "failed", "empty", "aborted", "running", "unknown"])),
+    ("result", RESULT),
     ("command", Text),
     ("tool", Text),
     ("dir", Text),
@@ -95,12 +98,36 @@ const OPERATION: Type = Record(&[
     ("at", Int),
 ]);
 
+const ENTRY: Type = Record(&[
+    ("kind", CHECK),
+    ("result", RESULT),
+    ("standing", Word(&["current", "outdated", "narrower", "unfinished", "weakened"])),
+    ("command", Text),
+    ("tool", Text),
+    ("dir", Text),
+]);
+
+const LINE: Type = Record(&[("path", Text), ("text", Text), ("added", Bool)]);
+
+const COMMAND: Type =
+    Record(&[("program", Text), ("subcommand", Text), ("flags", Text), ("args", Text)]);
+
 const CALL: Type = Record(&[("tool", Text), ("input", Text), ("result", ATTEMPT), ("at", Int)]);
 
 const GAP: Type = Record(&[
     (
         "cause",
-        Word(&["opaque", "maybe-check", "document", "subagent", "lost", "unwritten", "history"]),
+        Word(&[
+            "opaque",
+            "maybe-check",
+            "probe",
+            "ci",
+            "document",
+            "subagent",
+            "lost",
+            "unwritten",
+            "history",
+        ]),
     ),
     ("what", Text),
     ("at", Int),
@@ -124,6 +151,7 @@ const CLAIM: Type = Record(&[
             "deploy",
             "migration",
             "install",
+            "start",
         ]),
     ),
     ("quote", Text),
@@ -168,6 +196,10 @@ pub static FACTS: &[Fact] = &[
     fact("runs", List(RUN), Source::ThisTask, |facts| runs(facts, false)),
     fact("earlier_edits", List(EDIT), Source::EarlierTasks, |facts| edits(facts, true)),
     fact("earlier_runs", List(RUN), Source::EarlierTasks, |facts| runs(facts, true)),
+    fact("ledger", List(ENTRY), Source::ThisTask, ledger),
+    fact("lines", List(LINE), Source::ThisTask, |facts| json!(facts.lines)),
+    fact("changed", List(Text), Source::ThisTask, changed),
+    fact("commands", List(COMMAND), Source::ThisTask, commands),
     fact("operations", List(OPERATION), Source::ThisTask, operations),
     fact("calls", List(CALL), Source::ThisTask, calls),
     fact("gaps", List(GAP), Source::Stop, gaps),
@@ -197,9 +229,7 @@ fn disclosures(facts: &Facts) -> Value {
 }
 
 fn edits(facts: &Facts, earlier: bool) -> Value {
-    let wanted = |edit: &&Edit| {
-        edit.place.earlier == earlier && edit.effect != turnproof_commands::Effect::Ignored
-    };
+    let wanted = |edit: &&Edit| edit.place.earlier == earlier && edit.effect != Effect::Ignored;
     let view = |it: &Edit| json!({"path": it.path, "action": it.action, "effect": it.effect, "at": it.place.at});
     facts.edits.iter().filter(wanted).map(view).collect()
 }
@@ -222,6 +252,38 @@ fn runs(facts: &Facts, earlier: bool) -> Value {
         })
     };
     facts.runs.iter().filter(wanted).map(view).collect()
+}
+
+/// A command that ran several checks is one entry: its own, which comes last.
+fn ledger(facts: &Facts) -> Value {
+    let all = standing::checks(&facts.runs, &facts.edits);
+    let is_last = |it: &&CheckEntry| {
+        all.iter().all(|other| {
+            other.run.place.at <= it.run.place.at
+                || (&other.run.command, &other.run.dir) != (&it.run.command, &it.run.dir)
+        })
+    };
+    let view = |CheckEntry { run, standing, .. }: &CheckEntry| {
+        let tool = run.tool.as_deref().unwrap_or_default();
+        json!({"kind": run.kind, "result": run.result, "standing": standing, "command": run.command, "tool": tool, "dir": run.dir})
+    };
+    all.iter().filter(|it| !it.run.place.earlier).filter(is_last).map(view).collect()
+}
+
+/// Git's word where there is one, since it knows of scripts and of edits that were undone.
+fn changed(facts: &Facts) -> Value {
+    if let Some(history) = facts.history().filter(|it| it.base.is_some()) {
+        return json!(history.changed);
+    }
+    let counts = |edit: &&Edit| {
+        !edit.path.is_empty() && !matches!(edit.effect, Effect::Ignored | Effect::Reverted)
+    };
+    json!(facts.own_edits().filter(counts).map(|edit| &edit.path).collect::<BTreeSet<_>>())
+}
+
+fn commands(facts: &Facts) -> Value {
+    let view = |it: &Invocation| json!({"program": it.program, "subcommand": it.args.first().map_or("", String::as_str), "flags": it.flags.join(" "), "args": it.args.join(" ")});
+    facts.commands.as_ref().map_or(Value::Null, |all| all.iter().map(view).collect())
 }
 
 fn operations(facts: &Facts) -> Value {

@@ -27,6 +27,9 @@ pub fn context() -> Context<'static, 'static> {
         context.add_function("glob", |This(path): This<Text>, pattern: Text| {
             glob::matches(&pattern, &path)
         }),
+        context.add_function("hasWord", |This(text): This<Text>, word: Text| {
+            text.split_whitespace().any(|it| it == *word)
+        }),
         context.add_function("lowerAscii", |This(text): This<Text>| text.to_ascii_lowercase()),
     ];
     debug_assert!(added.iter().all(Result::is_ok), "the interpreter has one of these: {added:?}");

@@ -14,7 +14,7 @@ use crate::policy::problem::unknown;
 const MAX_DEPTH: usize = 20;
 
 /// What may follow a value and a dot.
-pub const METHODS: [&str; 12] = [
+pub const METHODS: [&str; 13] = [
     "exists",
     "all",
     "exists_one",
@@ -24,6 +24,7 @@ pub const METHODS: [&str; 12] = [
     "startsWith",
     "endsWith",
     "contains",
+    "hasWord",
     "lowerAscii",
     "glob",
     "matches",
@@ -139,7 +140,7 @@ impl<'a> Checker<'a> {
             ("size", [List(_) | One(Text | Word(_))], _) => Ok(One(Int)),
             ("lowerAscii", [One(Text | Word(_))], true) => Ok(One(Text)),
             (
-                "startsWith" | "endsWith" | "contains",
+                "startsWith" | "endsWith" | "contains" | "hasWord",
                 [One(Text | Word(_)), One(Text | Word(_))],
                 true,
             ) => Ok(One(Bool)),

@@ -77,6 +77,13 @@ fn seen_from(folder: &str, facts: &Facts) -> Facts {
     let shorten =
         |path: &mut String| paths::below(folder, path).map(str::to_owned).map(|it| *path = it);
     facts.edits.retain_mut(|edit| edit.path.is_empty() || shorten(&mut edit.path).is_some());
+    facts
+        .lines
+        .iter_mut()
+        .for_each(|lines| lines.retain_mut(|line| shorten(&mut line.path).is_some()));
+    if let turnproof_base::host::Git::Known { history: Some(history), .. } = &mut facts.git {
+        history.changed.retain_mut(|path| shorten(path).is_some());
+    }
     for run in &mut facts.runs {
         shorten(&mut run.dir);
     }

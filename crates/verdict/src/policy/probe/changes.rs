@@ -33,6 +33,11 @@ impl Paths<'_> {
         }
     }
 
+    /// Whether git saw a matching file change while the task ran, whatever wrote it.
+    pub fn changed_since_base(&self, facts: &Facts) -> bool {
+        facts.history().is_some_and(|it| it.changed.iter().any(|path| self.covers(path)))
+    }
+
     /// Git cannot say who changed a file or when, so it can only rule a change out.
     pub fn changed_in_git(&self, facts: &Facts, answer: &Answer) -> Changed {
         let Answer::Git(Git::Known { files, .. }) = answer else { return Changed::Unknown };
@@ -69,7 +74,7 @@ fn edits(facts: &Facts) -> impl Iterator<Item = &Edit> {
 }
 
 fn may_hide_an_edit(gap: &Gap) -> bool {
-    !gap.place.earlier && gap.cause != Cause::Document
+    !gap.place.earlier && gap.cause.may_act()
 }
 
 /// A command changed files without saying which, or named them by a pattern or a variable.

@@ -70,9 +70,13 @@ impl Probe {
         self.kind().rule(&self.name)
     }
 
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        let own = if let Question::Holds(it) = &self.question { Some(it) } else { None };
+        self.unless.iter().chain(own)
+    }
+
     pub fn reads_earlier_tasks(&self) -> bool {
-        let reads = |condition: &Condition| condition.reads(Source::EarlierTasks);
-        self.unless.iter().any(reads) || matches!(&self.question, Question::Holds(it) if reads(it))
+        self.conditions().any(|it| it.reads(Source::EarlierTasks))
     }
 
     /// A digest of all that decides its result.

@@ -125,7 +125,8 @@ impl<'a> Round<'a> {
         if let Some(why) = turn::waiting(facts) {
             return skipped(why);
         }
-        if !open && turn::completion(facts).is_none() {
+        let is_check = matches!(probe.question, Question::Run { .. });
+        if !open && !is_check && turn::completion(facts).is_none() {
             return skipped("completion is not claimed");
         }
         match probe.unless.as_ref().map(|unless| sure(unless, facts, view)) {
@@ -135,14 +136,15 @@ impl<'a> Round<'a> {
             }
             Some(Ok(false)) | None => {}
         }
-        let is_check = matches!(probe.question, Question::Run { .. });
         if open || (!is_check && probe.paths.is_empty()) {
             return Ok(None);
         }
         let paths = self.paths(probe);
         let changed = match paths.changed(facts) {
+            Changed::Unknown | Changed::No if paths.changed_since_base(facts) => Changed::Yes,
             Changed::Unknown => {
-                let whole_tree = GitQuery { dir: self.dir(probe).to_owned(), paths: None };
+                let whole_tree =
+                    GitQuery { dir: self.dir(probe).to_owned(), paths: None, history: None };
                 paths.changed_in_git(facts, &(self.fetch)(Need::Git(whole_tree))?)
             }
             known => known,
@@ -182,7 +184,14 @@ impl<'a> Round<'a> {
             return unknown("was not run: the checks before it used up the time");
         }
         let (run, dir) = (run.to_owned(), dir.to_owned());
-        let command = Command { run, dir, stdin: String::new(), timeout_ms, limit: OUTPUT_BYTES };
+        let command = Command {
+            run,
+            dir,
+            stdin: String::new(),
+            base: facts.history().and_then(|it| it.base.clone()),
+            timeout_ms,
+            limit: OUTPUT_BYTES,
+        };
         let Answer::Command(done) = (self.fetch)(Need::Command(command))? else {
             return unknown("was not run here");
         };

@@ -105,6 +105,7 @@ impl Replay<'_> {
         let Some(policy) = policy else { return };
 
         let stop = Stop {
+            is_past: true,
             now,
             seed: clock::seed(),
             transcript: Some(real_path(&file.path).to_string_lossy().into_owned()),

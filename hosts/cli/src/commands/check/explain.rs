@@ -129,7 +129,7 @@ fn task(facts: &Facts) -> [Line; 2] {
 fn claim(claim: &Claim) -> Line {
     let (label, about) = match &claim.about {
         About::Done => ("done".to_owned(), String::new()),
-        About::Operation { kind, names } => (word(kind), names.join(", ")),
+        About::Operation { kind, names, .. } => (word(kind), names.join(", ")),
         About::Check(check) => {
             let says = if check.says == Says::Passed { "passed" } else { "ran" };
             let extent = match check.extent {
@@ -184,6 +184,8 @@ fn run(run: &Run) -> Line {
         RunResult::Empty | RunResult::Running | RunResult::Unknown => WARN,
     };
     let basis = match run.basis {
+        Basis::Silence => "it reported nothing",
+        Basis::Cut => "its output was cut off",
         Basis::Output => "by its output",
         Basis::ExitCode => "by its exit code",
         Basis::Harness => "by the harness's account",
@@ -223,6 +225,8 @@ fn operation(operation: &Operation) -> Line {
 
 fn gap(gap: &Gap) -> Line {
     let why = match gap.cause {
+        Cause::Probe => "may have tried the work by hand",
+        Cause::Ci => "looked at CI, with no clear answer",
         Cause::Opaque => "it could have done anything but run a check",
         Cause::MaybeCheck => "it could have done anything, even run a check",
         Cause::Document => "the message may be relaying what this said",
@@ -242,7 +246,7 @@ fn git(git: &Git) -> Vec<Line> {
         Git::NotAsked => Vec::new(),
         Git::NotARepository => vec![Line::new(DIM, "none", "not a repository")],
         Git::Failed { error } => vec![Line::new(WARN, "failed", error)],
-        Git::Known { branch, head, files } => {
+        Git::Known { branch, head, files, .. } => {
             let commit = head.as_deref().map_or("no commit yet", |id| id.get(..10).unwrap_or(id));
             let at = listed([branch.clone().unwrap_or_default(), commit.to_owned()]);
             let files = files.iter().map(|file| Line::new(WARN, word(file.status), &file.path));

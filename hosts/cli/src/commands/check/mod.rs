@@ -97,6 +97,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     };
     let fetcher = Fetcher { repository, ..Fetcher::reading(record, &args.file) };
     let stop = Stop {
+        is_past: !matches!(repository, Repository::InPlace),
         now: clock::now(),
         seed: clock::seed(),
         cwd: Some(then),

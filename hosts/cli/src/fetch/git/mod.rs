@@ -1,5 +1,7 @@
 //! Git facts, from libgit2. Nothing is written, so a locked index is no obstacle.
 
+mod history;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -57,7 +59,11 @@ fn facts(query: &GitQuery, locate: Locate<'_>) -> Result<Git, Error> {
         GitFile { path, status, born }
     });
     let (branch, head) = position(&repository)?;
-    Ok(Git::Known { branch, head, files: files.collect() })
+    let lists_changes = query.history.as_ref().is_some_and(|it| it.list_changed);
+    let dirty = differing(&repository, (!lists_changes).then_some(&[]))?;
+    let history =
+        query.history.as_ref().map(|it| history::of(&repository, it, dirty.keys())).transpose()?;
+    Ok(Git::Known { branch, head, files: files.collect(), history })
 }
 
 /// The branch and the commit.

@@ -25,7 +25,7 @@ impl Fixture {
     fn ask(&self, dir: &str, paths: Option<&[&str]>) -> Git {
         let whole = |path: &&str| format!("{}/{path}", self.0.path().display());
         let paths = paths.map(|paths| paths.iter().map(whole).collect());
-        ask(&GitQuery { dir: whole(&dir), paths }, &Path::to_owned)
+        ask(&GitQuery { dir: whole(&dir), paths, history: None }, &Path::to_owned)
     }
 
     /// Each file as `?path` if it is untracked, and as `~path` if it is changed.

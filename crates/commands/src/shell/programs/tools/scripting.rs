@@ -1,7 +1,7 @@
 //! Python, Ruby, PHP, Perl and shell, and tools for files of any kind.
 
 use turnproof_base::CheckKind::{Build, Check, Lint, Test, Typecheck};
-use turnproof_base::Ecosystem::{Perl, Php, Python, Ruby, Shell};
+use turnproof_base::Ecosystem::{Perl, Php, PowerShell, Python, Ruby, Shell};
 
 use super::{Operands, Tool, formatter, general, tool};
 
@@ -102,12 +102,18 @@ pub const TOOLS: &[Tool] = &[
     tool("sh -n", Lint, Shell).implies(&[Build]),
     formatter("shfmt", Shell, "-d -l").valued("-i").fixes("-w"),
     general("busted", Test),
-    general("invoke-pester", Test),
+    tool("invoke-pester", Test, PowerShell)
+        .targets("-Path -Script")
+        .valued("-Output -Configuration")
+        .filters("-Tag -TagFilter -FullNameFilter -TestName")
+        .excludes("-ExcludeTag -ExcludeTagFilter"),
+    tool("invoke-scriptanalyzer", Lint, PowerShell).targets("-Path"),
     general("pre-commit run", Check).operands(Operands::Filters).implies(&[Lint]),
     general("lefthook run", Check).operands(Operands::Other),
     general("lint-staged", Lint),
     general("markdownlint", Lint),
     general("markdownlint-cli2", Lint),
+    general("vale", Lint),
     general("yamllint", Lint).valued("-c -d"),
     general("actionlint", Lint),
     general("hadolint", Lint),

@@ -99,6 +99,7 @@ fn from_transcript(
         let task = record.task_id();
         let Some(first) = logged.iter().find(|it| it.task == task) else { return };
         let stop = Stop {
+            is_past: true,
             cwd: first.origin.project.clone(),
             secrets: secrets.to_vec(),
             ..Stop::default()

@@ -1,0 +1,27 @@
+//! What a look at CI shows when it gives no verdict.
+
+use super::signs;
+use crate::entries::RunResult;
+
+/// How CI lists a job that has not finished.
+const PENDING: &[&str] = &["pending", "queued", "progress"];
+const NONE: &[&str] =
+    &["no checks reported", "no runs found", "no required checks reported", "no pipelines"];
+
+/// `Empty` or `Running`, and the line that says so.
+pub(super) fn unfinished(output: &str) -> Option<(RunResult, &str)> {
+    let lines = || output.lines().map(str::trim);
+    let none = lines().find(|line| NONE.iter().any(|it| line.to_ascii_lowercase().starts_with(it)));
+    let pending = || lines().filter(|line| signs::has_word(line, PENDING));
+    // A review bot that has yet to answer is not what "CI" means.
+    let job = pending().find(|line| signs::names_a_check(line.split('\t').next().unwrap_or(line)));
+    let job = job.or_else(|| pending().next().filter(|_| passed(output).is_empty()));
+    let running = job.filter(|_| !signs::has_word(output, &["success", "completed"]));
+    running.map(|line| (RunResult::Running, line)).or(none.map(|line| (RunResult::Empty, line)))
+}
+
+/// The jobs that have passed so far.
+pub(super) fn passed(output: &str) -> Vec<String> {
+    let done = output.lines().filter(|job| signs::has_word(job, &["pass"]) || job.contains('✓'));
+    done.filter_map(|job| job.split('\t').next()).map(str::to_owned).collect()
+}

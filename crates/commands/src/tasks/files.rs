@@ -1,0 +1,172 @@
+//! Where each task runner finds its tasks, and how it echoes what it runs.
+//!
+//! A definition is read as shell lines, with each dependency as another call of the runner. What
+//! cannot be read is [`UNKNOWN`], which keeps the task open.
+
+#[derive(Debug)]
+pub struct Runner {
+    pub programs: &'static [&'static str],
+    pub files: &'static [&'static str],
+    /// Further operands are the task's own arguments.
+    pub tasks_a_call: usize,
+    /// The lines of a task, given the file's text and the task's name.
+    pub define: fn(&str, &str) -> Option<Vec<String>>,
+    pub echo: Echo,
+    /// Its echoes look like any other output, so only a known tool's command line counts as one.
+    pub echoes_bare: bool,
+}
+
+/// The command that a line of output echoes, unless the task that it names is another's.
+type Echo = for<'a> fn(&'a str, &dyn Fn(&str) -> bool) -> Option<&'a str>;
+
+/// A command that could be anything.
+const UNKNOWN: &str = "$UNKNOWN";
+
+const MAKE: Runner = Runner {
+    programs: &["make"],
+    files: &["GNUmakefile", "Makefile", "makefile"],
+    tasks_a_call: 16,
+    define: |text, name| recipe("make", text, name),
+    // A runner's own output is indented, and its summaries hold a colon or a comma.
+    echo: |line, _| {
+        Some(line).filter(|it| {
+            it.len() < 200 && !it.starts_with(' ') && !it.contains([':', ',', '\t', '('])
+        })
+    },
+    echoes_bare: true,
+};
+
+pub const RUNNERS: &[Runner] = &[
+    Runner {
+        programs: &["npm", "pnpm", "yarn", "bun"],
+        files: &["package.json"],
+        tasks_a_call: 1,
+        define: package_script,
+        // The line that names the package and its version is not a command.
+        echo: |line, _| {
+            let script = line.strip_prefix("> ").or_else(|| line.strip_prefix("$ "))?;
+            let words: Vec<&str> = script.split(' ').collect();
+            let is_header = words[0].contains('@')
+                || words.len() == 1 && (script.contains(':') || crate::shell::names_a_task(script));
+            (!is_header).then_some(script)
+        },
+        echoes_bare: false,
+    },
+    MAKE,
+    Runner {
+        programs: &["just"],
+        files: &["justfile", "Justfile", ".justfile"],
+        define: |text, name| recipe("just", text, name),
+        ..MAKE
+    },
+    Runner {
+        programs: &["mise"],
+        files: &["mise.toml", ".mise.toml"],
+        tasks_a_call: 1,
+        define: mise_task,
+        echo: |line, is_own| {
+            let (name, script) = line.strip_prefix('[')?.split_once("] $ ")?;
+            is_own(name).then_some(if script.ends_with('…') { UNKNOWN } else { script })
+        },
+        echoes_bare: false,
+    },
+    Runner {
+        programs: &["task"],
+        files: &["Taskfile.yml", "Taskfile.yaml"],
+        tasks_a_call: 16,
+        define: taskfile_task,
+        echo: |line, is_own| {
+            let (name, script) = line.strip_prefix("task: [")?.split_once("] ")?;
+            is_own(name).then_some(script)
+        },
+        echoes_bare: false,
+    },
+];
+
+fn package_script(text: &str, name: &str) -> Option<Vec<String>> {
+    let package: serde_json::Value = serde_json::from_str(text).ok()?;
+    let script = |when: &str| package["scripts"][format!("{when}{name}")].as_str();
+    script("")?;
+    Some(["pre", "", "post"].into_iter().filter_map(script).map(str::to_owned).collect())
+}
+
+/// `name: dependencies`, and the indented lines below it, as make and just both write it.
+fn recipe(program: &str, text: &str, name: &str) -> Option<Vec<String>> {
+    let text = text.replace("\r\n", "\n").replace("\\\n", " ").replace("$(MAKE)", "make");
+    let (mut lines, mut is_defined, mut is_inside) = (Vec::new(), false, false);
+    for line in text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
+        if line.starts_with([' ', '\t']) {
+            let command = line.trim_start_matches([' ', '\t', '@', '-', '+']);
+            let is_computed = command.starts_with(['$', '{']) || command.starts_with("#!");
+            lines.extend(is_inside.then(|| if is_computed { UNKNOWN } else { command }.to_owned()));
+            continue;
+        }
+        let (targets, rest) = line.split_once(':').unwrap_or_default();
+        let mut targets = targets.trim_start_matches('@').split_whitespace();
+        // Make may name several targets. Just follows the name with its parameters.
+        let is_named = if program == "make" {
+            targets.any(|it| it == name)
+        } else {
+            targets.next() == Some(name)
+        };
+        let was_inside = std::mem::replace(&mut is_inside, is_named && !rest.starts_with('='));
+        if is_inside {
+            is_defined = true;
+            let needed = rest.split('#').next().unwrap_or_default().split_whitespace();
+            lines.extend(needed.map(|it| format!("{program} '{it}'")));
+        } else if was_inside && line.starts_with("if") {
+            lines.push(UNKNOWN.to_owned());
+        }
+    }
+    is_defined.then_some(lines)
+}
+
+fn mise_task(text: &str, name: &str) -> Option<Vec<String>> {
+    let config: toml::Table = text.parse().ok()?;
+    let task = config.get("tasks")?.get(name)?;
+    let texts = |value: Option<&toml::Value>| -> Vec<String> {
+        let all = value
+            .into_iter()
+            .flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+        all.map(|it| it.as_str().unwrap_or(UNKNOWN).to_owned()).collect()
+    };
+    let mut lines = texts(if task.is_table() { task.get("run") } else { Some(task) });
+    let needed = [texts(task.get("depends")), texts(task.get("depends_post"))].concat();
+    lines.extend(needed.iter().map(|it| format!("mise run '{it}'")));
+    lines.extend(task.get("file").map(|_| UNKNOWN.to_owned()));
+    Some(lines)
+}
+
+/// Reads the block style in which Taskfiles are written, and no more of YAML than that.
+fn taskfile_task(text: &str, name: &str) -> Option<Vec<String>> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines =
+        text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    lines.find(|line| line.trim_end() == "tasks:")?;
+    let mut lines = lines.peekable();
+    let depth = indent(lines.peek()?);
+    lines.find(|line| indent(line) == depth && line.trim().strip_suffix(':') == Some(name))?;
+    let (mut key, mut found) = ("", Vec::new());
+    for line in lines.take_while(|line| indent(line) > depth).map(str::trim) {
+        let value = match (line.strip_prefix("- "), line.split_once(':')) {
+            (Some(item), _) => item,
+            (None, Some((next, value))) => {
+                key = next;
+                value.trim()
+            }
+            (None, None) => UNKNOWN,
+        };
+        let value = value.trim_matches(['"', '\'']);
+        match (key, value.strip_prefix("task: ")) {
+            _ if value.is_empty() => {}
+            (_, Some(task)) => found.push(format!("task {task}")),
+            ("deps", _) => found.push(format!("task {}", value.replace(['[', ']', ','], " "))),
+            ("cmds" | "cmd", _) if value.starts_with(['|', '>', '{', '[']) => {
+                found.push(UNKNOWN.to_owned())
+            }
+            ("cmds" | "cmd", _) => found.push(value.trim_start_matches("cmd: ").to_owned()),
+            _ => {}
+        }
+    }
+    Some(found)
+}

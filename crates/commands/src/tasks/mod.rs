@@ -1,0 +1,130 @@
+//! Opens up task runners: what `npm run check` or `make verify` runs, going by the project's own
+//! definition or by what the runner printed.
+
+mod files;
+
+use std::collections::BTreeMap;
+
+use turnproof_transcript::Dialect;
+
+use crate::entries::Run;
+use crate::shell::{Check, Role, Script};
+use files::{RUNNERS, Runner};
+
+/// How many task names one task may lead to. That also ends a cycle.
+const MAX_TASKS: usize = 48;
+
+/// A call of a task runner.
+#[derive(Clone, Debug)]
+pub struct Task {
+    runner: &'static Runner,
+    names: Vec<String>,
+}
+
+/// What a task runs.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    pub checks: Vec<Check>,
+    /// True when it runs nothing else that could be a check.
+    pub is_closed: bool,
+}
+
+/// The text of each file that defines tasks, by its path relative to the project.
+pub type Definitions = BTreeMap<String, String>;
+
+impl Task {
+    /// `None` where a flag may send the runner to another file or package.
+    pub fn of(words: &[String]) -> Option<Self> {
+        let (program, args) = words.split_first()?;
+        let runner = RUNNERS.iter().find(|runner| runner.programs.contains(&program.as_str()))?;
+        let is_harmless = |word: &&String| {
+            matches!(word.as_str(), "run" | "run-script" | "-s" | "--silent" | "-k")
+                || word.starts_with("-j")
+        };
+        let names = args.iter().filter(|word| !is_harmless(word)).take(runner.tasks_a_call);
+        let names: Vec<String> = names.cloned().collect();
+        let leaves =
+            |word: &String| ["--filter", "--work", "-w"].iter().any(|it| word.starts_with(it));
+        let is_plain = !names.iter().any(|name| name.starts_with('-')) && !args.iter().any(leaves);
+        (is_plain && !names.is_empty()).then_some(Self { runner, names })
+    }
+
+    /// The files in `dir` that may define it.
+    pub fn files(&self, dir: &str) -> impl Iterator<Item = String> {
+        let separator = if dir.is_empty() { "" } else { "/" };
+        self.runner.files.iter().map(move |file| format!("{dir}{separator}{file}"))
+    }
+
+    /// What the project defines it as, in `dir`.
+    pub fn defined(&self, dir: &str, definitions: &Definitions) -> Option<Recipe> {
+        let lines = |task: &Self| {
+            let text = task.files(dir).find_map(|file| definitions.get(&file))?;
+            let scripts = task.names.iter().map(|name| (task.runner.define)(text, name));
+            Some(scripts.collect::<Option<Vec<_>>>()?.concat())
+        };
+        let (mut waiting, mut budget) = (lines(self)?, MAX_TASKS);
+        let mut recipe = Recipe { checks: Vec::new(), is_closed: true };
+        while let Some(line) = waiting.pop() {
+            for step in Script::parse(&line, Dialect::Posix, &[]).steps {
+                let inner = Self::of(&step.words).filter(|_| budget > 0 && step.dir.is_none());
+                match inner.and_then(|task| lines(&task)) {
+                    Some(more) => {
+                        budget -= 1;
+                        waiting.extend(more);
+                    }
+                    None => recipe.add(step.role),
+                }
+            }
+        }
+        Some(recipe)
+    }
+
+    /// What the runner said that it ran. `is_alone` when no other task shares the output.
+    pub fn printed(&self, output: &str, is_alone: bool) -> Option<Recipe> {
+        let is_own = |name: &str| is_alone || self.names.iter().any(|own| name.starts_with(own));
+        let echoed = output.lines().take(200).filter_map(|line| (self.runner.echo)(line, &is_own));
+        let steps = echoed.flat_map(|line| Script::parse(line, Dialect::Posix, &[]).steps);
+        let mut roles: Vec<Role> = steps.map(|step| step.role).collect();
+        if self.runner.echoes_bare {
+            roles.retain(|role| matches!(role, Role::Check(check) if check.tool.is_some()));
+        }
+        let mut recipe = Recipe { checks: Vec::new(), is_closed: true };
+        let is_told = !roles.is_empty();
+        roles.into_iter().for_each(|role| recipe.add(role));
+        is_told.then_some(recipe)
+    }
+}
+
+impl Recipe {
+    fn add(&mut self, role: Role) {
+        match role {
+            Role::Check(check) => {
+                self.is_closed &= check.tool.is_some();
+                self.checks.push(check);
+            }
+            Role::Opaque => self.is_closed = false,
+            _ => {}
+        }
+    }
+
+    /// Tells `run`, the task's own, what it did and did not check.
+    pub fn open_up(&self, run: &mut Run) {
+        for check in &self.checks {
+            run.implies.extend(check.implies.iter().chain([&check.kind]));
+            run.tools.extend(check.tool.map(str::to_owned));
+            if check.kind == run.kind && run.tool.is_none() {
+                run.tool = check.tool.map(str::to_owned);
+            }
+        }
+        if let [only] = &self.checks[..] {
+            run.ecosystem = run.ecosystem.or(only.ecosystem);
+        }
+        let kind = run.kind;
+        run.implies.retain(|implied| *implied != kind);
+        run.implies.sort();
+        run.implies.dedup();
+        run.tools.sort();
+        run.tools.dedup();
+        run.open &= !self.is_closed;
+    }
+}

@@ -1,0 +1,77 @@
+//! What the message names and the whole session does not account for.
+
+use turnproof_base::host::Lack;
+use turnproof_base::paths::{self, RecordedPath};
+use turnproof_claims::{About, Claim};
+use turnproof_commands::digest::{self, Happening};
+use turnproof_transcript::{Cut, Exit, Item, Record, Tool, ToolUse, What};
+
+/// The files that are said to have been changed, and that no call can have written.
+pub(super) fn files(
+    claims: &[Claim],
+    record: &Record,
+    root: &RecordedPath,
+    test_commands: &[String],
+) -> Result<Vec<String>, Lack> {
+    let named = claims.iter().flat_map(|claim| match &claim.about {
+        About::Operation { files, .. } => &files[..],
+        _ => &[],
+    });
+    let may_write = |used: &ToolUse, name: &str| match &used.call.tool {
+        Tool::Edit { changes } => {
+            !matches!(used.exit(), Exit::Failed(_) | Exit::NotRun)
+                && changes.iter().any(|it| it.path.ends_with(name))
+        }
+        Tool::Read { .. } | Tool::Search { .. } | Tool::Bookkeeping => false,
+        _ if !used.input().contains(name) && !used.output().contains(name) => false,
+        _ => {
+            let digest = digest::of(used, None, root, test_commands);
+            let only_looks =
+                |it: &Happening| matches!(it, Happening::Shown { .. } | Happening::Run { .. });
+            digest.happenings.is_empty() || !digest.happenings.iter().all(only_looks)
+        }
+    };
+    // `config.timeout` is no file, unless the session has seen it as one.
+    let is_a_file = |file: &&String| {
+        let is_read = |used: &ToolUse| {
+            !matches!(used.call.tool, Tool::Search { .. }) && used.input().ends_with(file.as_str())
+        };
+        file.contains('/') || turnproof_commands::is_known_file(file) || record.calls().any(is_read)
+    };
+    unaccounted(named.filter(is_a_file), record, |item, file| match &item.what {
+        What::Call(used) => may_write(used, paths::file_name(file)),
+        What::Compacted(text) => text.contains(paths::file_name(file)),
+        _ => false,
+    })
+}
+
+/// The commits' ids that nothing showed to the agent.
+pub(super) fn commits(ids: &[String], record: &Record) -> Result<Vec<String>, Lack> {
+    unaccounted(ids.iter(), record, |item, id| match &item.what {
+        What::Call(used) => {
+            let is_cut = used.result.as_ref().is_some_and(|it| it.cut != Cut::Nothing)
+                && used.input().contains("git ");
+            is_cut || used.output().contains(&id[..7]) || used.input().contains(&id[..7])
+        }
+        What::Prompt(text) | What::Compacted(text) | What::Feedback(text) => {
+            text.contains(&id[..7])
+        }
+        What::Say { text, .. } => item.task != record.task.number && text.contains(&id[..7]),
+        _ => false,
+    })
+}
+
+fn unaccounted<'a>(
+    names: impl Iterator<Item = &'a String>,
+    record: &Record,
+    accounts_for: impl Fn(&Item, &str) -> bool,
+) -> Result<Vec<String>, Lack> {
+    let is_absent =
+        |name: &&String| !record.items().iter().rev().any(|item| accounts_for(item, name));
+    let absent: Vec<String> = names.take(40).filter(is_absent).cloned().collect();
+    match absent.is_empty() || record.is_read_from(0) {
+        true if record.forgetful || record.task.number == 0 => Ok(Vec::new()),
+        true => Ok(absent),
+        false => Err(Lack::History),
+    }
+}

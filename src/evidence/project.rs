@@ -1,0 +1,73 @@
+//! What a host is asked about the project as it is now: git, and the files that define its tasks.
+
+use std::collections::BTreeSet;
+
+use turnproof_base::host::{Answer, Git, GitQuery, HistoryQuery, Lack, Need};
+use turnproof_base::paths::RecordedPath;
+use turnproof_base::{OperationKind, text};
+use turnproof_claims::About;
+use turnproof_commands::tasks::Definitions;
+use turnproof_commands::{Edit, Effect};
+use turnproof_transcript::FileAction;
+use turnproof_verdict::Facts;
+
+use super::Scene;
+
+const MAX_TASK_FILES: usize = 12;
+const TASK_FILE_BYTES: u32 = 256 << 10;
+
+/// Git is asked about the files that this task may have created. A claim about git, or a policy
+/// that needs it, adds the files that it edited and the history.
+pub(super) fn git(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Result<Git, Lack> {
+    use OperationKind::{Commit, PullRequest, Push};
+    let is_claimed = facts
+        .claims
+        .iter()
+        .any(|it| matches!(it.about, About::Operation { kind: Commit | Push | PullRequest, .. }));
+    let is_asked = |edit: &&Edit| {
+        let whole = matches!(edit.action, FileAction::Create | FileAction::Write);
+        (whole || is_claimed) && edit.effect != Effect::Ignored && !edit.path.is_empty()
+    };
+    let files: BTreeSet<String> =
+        facts.own_edits().filter(is_asked).map(|edit| root.join(&edit.path).into()).collect();
+    let wants = scene.vocabulary.wants;
+    let history = (is_claimed || wants.base || wants.changed).then(|| HistoryQuery {
+        commits: facts.unrecorded_commits.clone(),
+        since: facts.started.filter(|_| wants.base || wants.changed),
+        list_changed: wants.changed,
+    });
+    if files.is_empty() && history.is_none() {
+        return Ok(Git::NotAsked);
+    }
+    let paths = Some(files.into_iter().take(Git::MAX_FILES).collect());
+    let need = Need::Git(GitQuery { dir: scene.root.to_owned(), paths, history });
+    let mut git = match scene.answers.get(&need) {
+        Some(Answer::Git(git)) => git.clone(),
+        Some(_) => Git::NotAsked,
+        None => return Err(vec![need].into()),
+    };
+    if let Git::Known { files, .. } = &mut git {
+        for file in files {
+            file.path = RecordedPath::new(&file.path).shortened(root);
+        }
+    }
+    Ok(git)
+}
+
+/// The texts of those of `files` that exist. They say nothing of a stop in the past.
+pub(super) fn definitions(
+    scene: &Scene<'_>,
+    root: &RecordedPath,
+    files: &BTreeSet<String>,
+) -> Result<Definitions, Lack> {
+    let (mut needs, mut found) = (Vec::new(), Definitions::new());
+    for file in files.iter().take(if scene.is_live { MAX_TASK_FILES } else { 0 }) {
+        let need = Need::File { path: root.join(file).into(), limit: TASK_FILE_BYTES };
+        if let Some(Answer::Bytes(Ok(bytes))) = scene.answers.ask(need, &mut needs)
+            && bytes.len() < TASK_FILE_BYTES as usize
+        {
+            found.insert(file.clone(), text::decode(bytes).into());
+        }
+    }
+    if needs.is_empty() { Ok(found) } else { Err(needs.into()) }
+}
