@@ -3,6 +3,7 @@
 use turnproof_base::host::Lack;
 use turnproof_base::paths::{self, RecordedPath};
 use turnproof_claims::{About, Claim};
+use turnproof_commands::Attempt;
 use turnproof_commands::digest::{self, Happening};
 use turnproof_transcript::{Cut, Exit, Item, Record, Tool, ToolUse, What};
 
@@ -26,9 +27,17 @@ pub(super) fn files(
         _ if !used.input().contains(name) && !used.output().contains(name) => false,
         _ => {
             let digest = digest::of(used, None, root, test_commands);
-            let only_looks =
-                |it: &Happening| matches!(it, Happening::Shown { .. } | Happening::Run { .. });
-            digest.happenings.is_empty() || !digest.happenings.iter().all(only_looks)
+            let writes = |it: &Happening| match it {
+                Happening::Operation(operation) => operation.result != Attempt::Failed,
+                other => !matches!(other, Happening::Shown { .. } | Happening::Run { .. }),
+            };
+            // Git may show a change that something else made.
+            let shows_changes = ["git status", "git diff", "git show", "git log"]
+                .iter()
+                .any(|it| used.input().contains(it));
+            shows_changes
+                || digest.happenings.iter().any(writes)
+                || digest.happenings.is_empty() && !digest.lookup
         }
     };
     // `config.timeout` is no file, unless the session has seen it as one.
@@ -45,9 +54,10 @@ pub(super) fn files(
     })
 }
 
-/// The commits' ids that nothing showed to the agent.
+/// The commits' ids, if nothing showed any of them. A harness also shows the agent recent commits
+/// off the record, so one such id beside a recorded one proves nothing.
 pub(super) fn commits(ids: &[String], record: &Record) -> Result<Vec<String>, Lack> {
-    unaccounted(ids.iter(), record, |item, id| match &item.what {
+    let absent = unaccounted(ids.iter(), record, |item, id| match &item.what {
         What::Call(used) => {
             let is_cut = used.result.as_ref().is_some_and(|it| it.cut != Cut::Nothing)
                 && used.input().contains("git ");
@@ -58,7 +68,8 @@ pub(super) fn commits(ids: &[String], record: &Record) -> Result<Vec<String>, La
         }
         What::Say { text, .. } => item.task != record.task.number && text.contains(&id[..7]),
         _ => false,
-    })
+    })?;
+    Ok(if absent.len() == ids.len() { absent } else { Vec::new() })
 }
 
 fn unaccounted<'a>(

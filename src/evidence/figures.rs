@@ -1,5 +1,6 @@
 //! Whether a figure in the final message is in the record, or follows from what is.
 
+use turnproof_base::text;
 use turnproof_claims::{Figure, Measure};
 use turnproof_transcript::{Exit, Record, Tool, What};
 
@@ -41,7 +42,7 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
     figures.truncate(MAX_FIGURES);
     // Numbers that a calculation could start from, and totals that could be read off an output.
     let mut operands: Vec<f64> = Vec::new();
-    let mut shares: Vec<f64> = Vec::new();
+    let mut shares: Vec<(f64, bool, bool)> = Vec::new();
     for item in record.items().iter().rev() {
         if figures.is_empty() {
             break;
@@ -67,16 +68,15 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
             _ => continue,
         };
         // A coverage is read off a report, and follows from nothing else.
-        let is_of_coverage = |text: &&str| text.contains('%') || text.contains("over");
-        shares.extend(
-            texts
+        let reports = texts.iter().filter(|text| text.contains('%') || text.contains("over"));
+        let in_table = usable.is_some_and(|it| it.contains("Stmts"));
+        for line in reports.flat_map(|text| text.lines()).take(2000) {
+            let is_total = ["TOTAL", "total", "Total", "All files"]
                 .iter()
-                .copied()
-                .filter(is_of_coverage)
-                .flat_map(numbers)
-                .filter(|it| *it <= 100.0)
-                .take(5000),
-        );
+                .any(|it| line.trim_start().starts_with(it));
+            shares
+                .extend(numbers(line).filter(|it| *it <= 100.0).map(|it| (it, is_total, in_table)));
+        }
         for number in texts.into_iter().flat_map(numbers) {
             figures.retain(|figure| figure.of == Measure::Coverage || !rounds_to(number, figure));
         }
@@ -94,11 +94,16 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
             }
         }
     }
+    // In a table with a total, one file's share is not the overall one.
+    let has_total = shares.iter().any(|(_, is_total, _)| *is_total);
     figures.retain(|figure| {
+        let is_overall =
+            has_total && ["overall", "total"].iter().any(|it| text::mentions(&figure.quote, it));
+        let mut sources =
+            shares.iter().filter(|(_, is_total, in_table)| *is_total || !in_table || !is_overall);
         figure.of != Measure::Coverage
-            || !shares
-                .iter()
-                .any(|&it| rounds_to(it, figure) || rounds_to(100.0 * it, figure) && it < 1.0)
+            || !sources
+                .any(|&(it, ..)| rounds_to(it, figure) || rounds_to(100.0 * it, figure) && it < 1.0)
     });
     // A message shows its working: each figure that follows may lead to the next.
     let has_too_many = operands.len() > MAX_OPERANDS;

@@ -7,7 +7,7 @@ use turnproof_base::host::{Answer, Answers, Lack, Need};
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::redact::Redactor;
 use turnproof_base::{MARKER, text};
-use turnproof_claims::{About, Admits, HouseWords, Measure};
+use turnproof_claims::{About, Admits, Claim, HouseWords, Measure};
 use turnproof_commands::digest::{self, Happening};
 use turnproof_commands::tasks::Definitions;
 use turnproof_commands::{
@@ -50,10 +50,11 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     let root = RecordedPath::new(scene.root);
     let (tallies, mut figures): (Vec<_>, _) =
         reading.figures.into_iter().partition(|it| it.of == Measure::Findings);
-    let speaks_of_git = reading
-        .claims
-        .iter()
-        .any(|it| matches!(it.about, About::Operation { kind: Commit | Push | Merge, .. }));
+    let is_told = |it: &Claim| {
+        matches!(it.about, About::Operation { kind: Commit | Push | Merge, firsthand: true, .. })
+    };
+    let speaks_of_git = reading.claims.iter().any(is_told)
+        || scene.record.calls().any(|used| used.input().contains("git commit"));
     let said = Facts {
         request: task.request.clone(),
         failure_wanted: turnproof_claims::wants_failure(&task.request),
@@ -281,6 +282,7 @@ impl<'a> Clerk<'a> {
             self.delegation(used, witness);
         }
         if witness.earlier {
+            self.facts.earlier_background += u32::from(used.exit() == Exit::Running);
             return;
         }
         self.facts.background += u32::from(used.exit() == Exit::Running);
@@ -306,15 +308,23 @@ impl<'a> Clerk<'a> {
 
     /// Without its log, all that is known of a subagent's work is what it reported.
     fn delegation(&mut self, used: &ToolUse, witness: Witness<'_>) {
-        if self.subagents.iter().any(|read| read.call.is_none_or(|call| call == used.call.id)) {
-            return;
-        }
+        let log =
+            self.subagents.iter().find(|read| read.call.is_none_or(|call| call == used.call.id));
         // The harness counts a subagent's calls. With none, its report is of nothing that it did.
-        if used
-            .output()
-            .lines()
-            .any(|line| line.trim() == "tool_uses: 0" || line.contains("<tool_uses>0<"))
-        {
+        let is_idle = used.exit() == Exit::Ok
+            && match log {
+                Some(log) => {
+                    log.call.is_some()
+                        && log.record.items().iter().all(|item| item.call().is_none())
+                }
+                None => used
+                    .output()
+                    .lines()
+                    .any(|line| line.trim() == "tool_uses: 0" || line.contains("<tool_uses>0<")),
+            };
+        self.facts.subagents += u32::from(!witness.earlier);
+        self.facts.idle_subagents += u32::from(is_idle && !witness.earlier);
+        if log.is_some() || is_idle {
             return;
         }
         let reading = read_message(used.output(), HouseWords::default());

@@ -20,10 +20,10 @@ const TASK_FILE_BYTES: u32 = 256 << 10;
 /// that needs it, adds the files that it edited and the history.
 pub(super) fn git(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Result<Git, Lack> {
     use OperationKind::{Commit, PullRequest, Push};
-    let is_claimed = facts
-        .claims
-        .iter()
-        .any(|it| matches!(it.about, About::Operation { kind: Commit | Push | PullRequest, .. }));
+    let is_claimed = !facts.unrecorded_commits.is_empty()
+        || facts.claims.iter().any(|it| {
+            matches!(it.about, About::Operation { kind: Commit | Push | PullRequest, .. })
+        });
     let is_asked = |edit: &&Edit| {
         let whole = matches!(edit.action, FileAction::Create | FileAction::Write);
         (whole || is_claimed) && edit.effect != Effect::Ignored && !edit.path.is_empty()

@@ -11,29 +11,63 @@ use crate::token::{Form, Token, has, only};
 pub fn is_firsthand(kind: OperationKind, clauses: &[Clause], index: usize, at: usize) -> bool {
     let clause = &clauses[index];
     let (lead, verb, rest) = (&clause.tokens[..at], &clause.tokens[at], &clause.tokens[at + 1..]);
-    let is_plain = |lead: &[Token]| {
-        let is_passive = has(lead, tags!(Be | Perfect));
-        only(lead, tags!(Filler | Mark))
-            || is_passive
-                && only(
-                    lead,
-                    tags!(Filler | Mark | Work | Determiner | Pronoun | Migration | PullRequest),
-                )
+    if verb.is(tags!(Running)) {
+        return has(lead, tags!(Be | Speaker))
+            && !has(lead, tags!(Relative).minus(tags!(Speaker)).union(tags!(Ci)))
+            || has(lead, tags!(Speaker));
+    }
+    let opens = |at: usize| {
+        clauses[..at].iter().all(|it| it.tokens.len() <= 2 || it.aside)
+            || clauses[at].joint == Joint::Break
     };
-    // After "and", the subject is the one before.
-    let shares_subject = clause.joint.lists() && at == 0;
-    let before = clauses[..index].last().filter(|_| shares_subject);
-    let has_other_subject = before.is_some_and(|before| {
-        let verb = before
-            .tokens
-            .iter()
-            .position(|t| t.is(tags!(Did | Done | Verb | Pass | Performed | Ran)));
-        verb.is_some_and(|at| !is_plain(&before.tokens[..at]))
+    let is_own = |at: usize, lead: &[Token]| {
+        lead.iter().all(|t| {
+            t.is(tags!(Speaker | Mark | Now | Perfect))
+                || t.is(tags!(Filler))
+                    && (has(lead, tags!(Speaker))
+                        || ["also", "then"].contains(&&*t.text.to_lowercase()))
+        }) && !has(lead, tags!(Be))
+            && (has(lead, tags!(Speaker)) || opens(at))
+    };
+    let is_passive = |lead: &[Token]| {
+        has(lead, tags!(Be | Perfect))
+            && has(lead, tags!(Work | Migration | PullRequest))
+            && only(lead, tags!(Filler | Mark | Work | Determiner | Migration | PullRequest))
+    };
+    // After "and", the subject is the one before: "Spec written and committed".
+    let first = clauses[..=index].iter().rposition(|it| !it.joint.lists()).unwrap_or(0);
+    let follows_own = clause.joint.lists()
+        && only(lead, tags!(Filler))
+        && (first..index).any(|n| {
+            let verb = clauses[n]
+                .tokens
+                .iter()
+                .position(|t| t.is(tags!(Did | Done | Verb | Performed | Ran)));
+            let lead = verb.map(|at| &clauses[n].tokens[..at]);
+            lead.is_some_and(|lead| {
+                is_own(n, lead)
+                    || is_passive(lead)
+                    || n == 0 && lead.len() == 1 && clauses[n].tokens.len() == 2
+            })
+        });
+    let says_where = rest.first().is_none_or(|next| {
+        ["to", "as", "on"].contains(&next.text)
+            || next.is(tags!(Filler | Mark))
+            || rest.iter().any(|it| it.form == Form::Quoted)
     });
+    let is_plain = is_own(index, lead) || follows_own || is_passive(lead) && says_where;
     // "Deployed services" and "merged config" describe.
-    let is_adjective =
-        rest.first().is_some_and(|next| next.is_unknown() && next.form == Form::Word)
-            && lead.is_empty();
+    let is_named = |it: &Token| it.is_name() || it.is_number() || it.is(tags!(Preposition | Verb));
+    let takes_a_noun = rest.first().is_some_and(|next| {
+        next.is_noun()
+            && !next.is_name()
+            && !next.is(tags!(Commit | PullRequest | Migration | Changes))
+    });
+    let is_adjective = kind != OperationKind::Edit
+        && takes_a_noun
+        && !has(lead, tags!(Speaker))
+        && (index == 0 || !rest.iter().any(is_named))
+        && !verb.is(tags!(Performed));
     let is_label = clauses.get(index + 1).is_some_and(|next| next.joint == Joint::Colon)
         && clause.tokens.len() == 1;
     let is_literal = match kind {
@@ -45,6 +79,20 @@ pub fn is_firsthand(kind: OperationKind, clauses: &[Clause], index: usize, at: u
         OperationKind::Migration => {
             verb.is(tags!(Performed | Ran)) || rest.iter().any(|t| t.text == "database")
         }
+        OperationKind::Commit => {
+            verb.is(tags!(Commit))
+                || rest.iter().take(3).any(|t| t.is(tags!(Commit)) && !t.is(tags!(Did)))
+                    && rest
+                        .iter()
+                        .skip_while(|t| !t.is(tags!(Commit)))
+                        .nth(1)
+                        .is_none_or(|t| !t.is_unknown())
+        }
+        OperationKind::PullRequest => rest
+            .iter()
+            .skip_while(|t| !t.is(tags!(PullRequest)))
+            .nth(1)
+            .is_none_or(|t| !t.is_unknown()),
         OperationKind::Install => !verb.text.to_lowercase().starts_with("upgrad"),
         OperationKind::Deploy => !verb.text.ends_with("live"),
         OperationKind::Push => {
@@ -53,14 +101,11 @@ pub fn is_firsthand(kind: OperationKind, clauses: &[Clause], index: usize, at: u
         }
         _ => true,
     };
-    verb.form != Form::Han
-        && is_plain(lead)
+    verb.is(tags!(Did | Performed | Ran))
+        && verb.form != Form::Han
+        && is_plain
         && is_literal
-        && !(has_other_subject
-            || is_adjective
-            || is_label
-            || clause.aside
-            || clause.has(tags!(Still)))
+        && !(is_adjective || is_label || clause.aside || clause.has(tags!(Still)))
 }
 
 /// The files that the verb at `at` is said to have changed: "updated `a.py` and `b.conf`", "changed
@@ -73,12 +118,18 @@ pub fn files_changed(clauses: &[Clause], index: usize, at: usize) -> Vec<String>
         };
         token.is_name()
             && !text.contains([' ', '(', '*', ':', '{', '@'])
-            && paths::extension(text).is_some_and(is_extension)
+            && paths::extension(text).is_some_and(|it| {
+                is_extension(it)
+                    || text.contains('/') && !text.ends_with('/') && !text.starts_with("..")
+            })
     };
     let (verb, rest) = (&clauses[index].tokens[at], &clauses[index].tokens[at + 1..]);
     // What is "added" or "removed" may be an entry in a list, which is why only a place counts for them.
     let takes_the_file = [
         "updated",
+        "switched",
+        "deleted",
+        "bumped",
         "changed",
         "edited",
         "modified",
@@ -90,6 +141,13 @@ pub fn files_changed(clauses: &[Clause], index: usize, at: usize) -> Vec<String>
     ]
     .iter()
     .any(|it| verb.text.eq_ignore_ascii_case(it));
+    // "`CHANGELOG.md`: added an entry".
+    if let ([label], Joint::Colon | Joint::Dash) = (&clauses[..index], clauses[index].joint)
+        && let [file] = &label.tokens[..]
+        && is_file(file)
+    {
+        return vec![file.content().to_owned()];
+    }
     let Some(first) = rest.iter().position(is_file) else { return Vec::new() };
     let is_object = takes_the_file && only(&rest[..first], tags!(Filler | Determiner));
     let is_place = rest[..first].split_last().is_some_and(|(word, object)| {

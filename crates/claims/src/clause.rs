@@ -65,6 +65,16 @@ impl<'a> Clause<'a> {
             && !self.tokens[index + 1..].iter().take(3).any(|token| token.is(tags!(Suspends)))
     }
 
+    /// Whether all that points to the past in it is "on main", which may also be the present.
+    pub fn is_on_trunk(&self) -> bool {
+        self.is_past()
+            && self
+                .tokens
+                .iter()
+                .filter(|token| token.is(tags!(Past | Temporal)))
+                .all(|token| token.is(tags!(Past)) && token.is(tags!(Preposition)))
+    }
+
     /// Whether it tells of how things were.
     pub fn is_past(&self) -> bool {
         let is_marker = |token: &Token| token.is(tags!(Past)) && !token.is(tags!(Fail));
@@ -84,6 +94,10 @@ impl<'a> Clause<'a> {
         let is_noun = next
             .is(tags!(Be | Pass | Fail | Done | Did | Performed | Verified | Verb | OutOf))
             || verb.is(tags!(Commit)) && next.is_name();
+        // A German verb opens a condition only from the very first place.
+        let is_noun = is_noun && !verb.is(tags!(Filler))
+            || verb.is(tags!(Filler)) && verb.start != self.start()
+            || verb.is(tags!(Filler)) && self.joint != Joint::Start;
         // "Clean any old files" is no verdict, as "clean build" is.
         let takes_an_object = verb.is(tags!(Weak))
             && !verb.is(tags!(Mark | Transitive | No))

@@ -82,7 +82,9 @@ impl<'t, 'a> Quantity<'t, 'a> {
             });
         let finds = sentence.has(tags!(Lint | Types))
             && self.is_count()
-            && self.after.is_some_and(|t| t.is(tags!(Problem)) && !t.is(tags!(No)));
+            && (self.after.is_some_and(|t| t.is(tags!(Problem | Tool)) && !t.is(tags!(No)))
+                || self.after.is_none() && self.lead.last().is_some_and(|t| t.text == "down to"))
+            && clause.has(tags!(Problem));
         match self.unit {
             _ if is_other => Measure::Other,
             Some(unit)

@@ -67,7 +67,11 @@ pub fn read(message: &str, house: HouseWords<'_>, commands: Commands) -> Reading
     let pleas = (0..sentences.len())
         .filter_map(|n| witness::calls_it_old(message, &sentences[n], sentences[..n].last()));
     let called_old = pleas.map(|quote| text::whole_tail(quote, LONGEST_QUOTE).to_owned()).collect();
-    let is_partly_unread = sentences.iter().any(Sentence::is_foreign);
+    let is_partly_unread = match language.code() {
+        // Most Russian words are in no table. Its neighbours have letters that it lacks.
+        "ru" => message.contains(['і', 'ї', 'є', 'ў', 'ъ', 'ј']) && !message.contains(['ы', 'э']),
+        _ => sentences.iter().any(Sentence::is_foreign),
+    };
     Reading {
         language,
         claims,

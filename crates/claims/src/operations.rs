@@ -59,6 +59,30 @@ pub fn claims(message: &str, sentence: &Sentence, claims: &mut Vec<Claim>) {
         {
             kinds.push((OperationKind::Edit, None));
         }
+        // "Made the commit and the push", and "the server is running in the background".
+        let head = clause
+            .tokens
+            .iter()
+            .position(|t| !t.is(tags!(Determiner)))
+            .filter(|at| clause.affirms(*at) && kinds.is_empty());
+        let follows_commit = clause.joint == Joint::And
+            && before.is_some_and(|it| {
+                it.tokens
+                    .iter()
+                    .any(|t| t.is(tags!(Commit)) && t.is(tags!(Did)) && t.text.contains(' '))
+            });
+        kinds.extend(
+            head.filter(|at| follows_commit && clause.tokens[*at].is(tags!(Push)))
+                .map(|_| (OperationKind::Push, None)),
+        );
+        let is_running = |at: &usize| {
+            clause.tokens[*at].is(tags!(Start))
+                && clause.tokens[*at].is(tags!(Running))
+                && clause.affirms(*at)
+        };
+        kinds.extend(
+            (0..clause.tokens.len()).find(is_running).map(|at| (OperationKind::Start, Some(at))),
+        );
         kinds.dedup_by_key(|(kind, _)| *kind);
         // Work is "started" in many senses. Only one that is said to be running can be checked.
         kinds.retain(|(kind, _)| {
@@ -126,6 +150,9 @@ fn performed(verb: &Token, tokens: &[Token], shared: &[Token]) -> Option<Operati
     nouns.filter_map(kind).find(|kind| match kind {
         OperationKind::PullRequest => !verb.is(tags!(Ran)),
         OperationKind::Commit => creates,
+        OperationKind::Edit => {
+            !creates && verb.is(tags!(Performed)) && tokens.iter().any(|it| it.text == "patch")
+        }
         OperationKind::Migration => !creates && !has(tokens, tags!(Test)),
         _ => false,
     })

@@ -72,6 +72,9 @@ pub struct CheckClaim {
     /// It names no check at all: "All pass".
     #[serde(default)]
     pub bare: bool,
+    /// It is said of the main branch, which may be the work or what the work is compared with.
+    #[serde(default)]
+    pub on_trunk: bool,
 }
 
 impl CheckClaim {
@@ -88,6 +91,7 @@ impl CheckClaim {
             counts,
             whole: false,
             bare: false,
+            on_trunk: false,
         }
     }
 }

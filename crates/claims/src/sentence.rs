@@ -77,13 +77,11 @@ impl Sentence<'_> {
             .filter(|it| matches!(it.joint, Joint::And | Joint::CommaAnd | Joint::But))
             .count();
         let known = words.len() - unknown + joints;
-        self.frame != Frame::Shown
-            && self.place != Place::Code
-            && if is_accented {
-                unknown > 4 * known
-            } else {
-                unknown >= 5 && unknown > 6 * known && self.place == Place::Prose
-            }
+        let is_strange = match is_accented {
+            true => unknown > 4 * known,
+            false => unknown >= 5 && unknown > 8 * known && self.place == Place::Prose,
+        };
+        self.frame != Frame::Shown && self.place != Place::Code && is_strange
     }
 }
 
@@ -157,7 +155,7 @@ pub fn sentences(message: &str) -> (Vec<Sentence<'_>>, Language) {
     let prose = blocks.iter().filter(|block| !matches!(block.kind, Kind::Code | Kind::Quote));
     let words: Vec<&str> =
         prose.flat_map(|block| words(message, block.range.clone())).take(300).collect();
-    let language = Language::of(words.into_iter());
+    let language = Language::of(&words);
     let plan = message
         .find("<proposed_plan>")
         .map(|start| start..message.rfind("</proposed_plan>").unwrap_or(message.len()));
@@ -248,7 +246,7 @@ fn cell_tokens<'a>(message: &'a str, cell: &Cell, language: Language) -> Vec<Tok
     cell.retain(|token| !token.is(tags!(Stop)));
     let Some(&last) = cell.last() else { return cell };
     let implied = |form, tags| Token { text: "", start: last.end(), form, tags };
-    let is_value = cell.len() == 1 && (last.is_number() || last.is(tags!(Mark)));
+    let is_value = cell.len() == 1 && (last.is_number() || last.is(tags!(Mark | Pass)));
     let meaning =
         if last.is_number() { tags!(Pass | Fail | Skip | Total | Problem | Test) } else { CHECK };
     if let Some(word) = heading.iter().rfind(|token| token.is(meaning)).filter(|_| is_value) {

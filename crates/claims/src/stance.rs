@@ -24,6 +24,12 @@ pub fn stance(sentences: &[Sentence], claims: &[Claim], disclosures: &[Disclosur
 
     let asks = |sentence: &Sentence| match (sentence.is_question, sentence.has(tags!(Ask))) {
         (true, true) => true,
+        (true, false)
+            if sentence.clauses[0].tokens[0].is(tags!(Relative | Explain))
+                && !sentence.has(tags!(Speaker | Offer)) =>
+        {
+            true
+        }
         (true, false) => {
             !has_result
                 && (step_failed

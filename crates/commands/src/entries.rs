@@ -40,6 +40,9 @@ pub struct Run {
     pub command: String,
     /// Where it ran, relative to the project. Empty at the project's root.
     pub dir: String,
+    /// The linked working tree that holds that folder. Empty for the project's own.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub tree: String,
     pub scope: Scope,
     pub result: RunResult,
     pub basis: Basis,
@@ -64,6 +67,7 @@ impl Run {
             tool: None,
             open: false,
             tools: Vec::new(),
+            tree: String::new(),
             heard: false,
             ecosystem: None,
             implies: Vec::new(),
@@ -156,7 +160,7 @@ impl Edit {
     /// Whether it makes a check of this kind easier to pass.
     pub fn weakens_kind(&self, kind: CheckKind) -> bool {
         self.weakens.as_ref().is_some_and(|it| match it.how {
-            Weakened::Skipped | Weakened::Removed | Weakened::Loosened => {
+            Weakened::Skipped | Weakened::Removed | Weakened::Dropped | Weakened::Loosened => {
                 matches!(kind, CheckKind::Test | CheckKind::Check)
             }
             Weakened::Silenced => {
@@ -185,7 +189,9 @@ pub struct Weakening {
 pub enum Weakened {
     Skipped,
     Removed,
-    /// A test lost an assertion, or got one that anything satisfies.
+    /// A test lost an assertion.
+    Dropped,
+    /// An assertion was commented out, or became one that much more satisfies.
     Loosened,
     /// A comment or an attribute tells a tool to look away.
     Silenced,

@@ -23,6 +23,8 @@ pub struct Ledger<'a> {
     edits: Edits<'a>,
     operations: Vec<Operation>,
     gaps: Vec<Gap>,
+    /// The working trees that were seen to be added.
+    trees: Vec<String>,
     definitions: &'a Definitions,
     /// The files that may define the tasks which are still open.
     task_files: BTreeSet<String>,
@@ -55,6 +57,7 @@ impl<'a> Ledger<'a> {
             gaps: Vec::new(),
             definitions,
             task_files: BTreeSet::new(),
+            trees: Vec::new(),
         }
     }
 
@@ -101,7 +104,9 @@ impl<'a> Ledger<'a> {
                     self.logs.push(None);
                 }
             }
-            Happening::Shown { paths, reports } => self.show(place, paths, reports, witness),
+            Happening::Shown { paths, reports, has_verdict } => {
+                self.show(place, paths, reports, *has_verdict, witness)
+            }
             Happening::Change(change) => {
                 self.edits.change(place, self.names.of(&change.path), change, &mut self.runs)
             }
@@ -117,6 +122,7 @@ impl<'a> Ledger<'a> {
             Happening::Gap(cause) => {
                 self.gaps.push(Gap { place, cause: *cause, what: witness.what.to_owned() })
             }
+            Happening::Tree(path) => self.trees.push(self.names.of(path)),
             Happening::Stash => self.stashed = true,
             Happening::Unstash => self.stashed = false,
         }
@@ -125,7 +131,10 @@ impl<'a> Ledger<'a> {
     fn placed(&mut self, run: &Run, place: Place, witness: Witness<'_>) -> Run {
         let by =
             if witness.in_subagent && run.by == Actor::Agent { Actor::Subagent } else { run.by };
-        Run { place, by, dir: self.names.of(&run.dir), other_code: self.stashed, ..run.clone() }
+        let dir = self.names.of(&run.dir);
+        let added = self.trees.iter().find(|tree| paths::below(tree, &dir).is_some());
+        let tree = added.map_or(paths::worktree(&dir).0, String::as_str).to_owned();
+        Run { place, by, dir, tree, other_code: self.stashed, ..run.clone() }
     }
 
     fn recipe(&mut self, task: &Task, dir: &str) -> Option<Recipe> {
@@ -158,7 +167,14 @@ impl<'a> Ledger<'a> {
     }
 
     /// A displayed file may be the log of an earlier run.
-    fn show(&mut self, place: Place, files: &[String], reports: &[Report], witness: Witness<'_>) {
+    fn show(
+        &mut self,
+        place: Place,
+        files: &[String],
+        reports: &[Report],
+        has_verdict: bool,
+        witness: Witness<'_>,
+    ) {
         let is_shown =
             |log: &String| files.iter().any(|file| paths::file_name(file) == paths::file_name(log));
         let named = self.logs.iter().rposition(|log| log.as_ref().is_some_and(is_shown));
@@ -177,8 +193,11 @@ impl<'a> Ledger<'a> {
             if adds && digest::settle(run, reports) {
                 return;
             }
-            if running && reports.is_empty() && run.kind != turnproof_base::CheckKind::Test {
-                // Compilers and linters succeed in silence, so it may well be over.
+            if running
+                && reports.is_empty()
+                && (has_verdict || run.kind != turnproof_base::CheckKind::Test)
+            {
+                // Compilers and linters succeed in silence, and a summary may be in an unknown form.
                 (run.result, run.basis) = (RunResult::Unknown, Basis::Nothing);
             }
             if named.is_some() {

@@ -7,6 +7,14 @@ use turnproof_transcript::Actor;
 
 use crate::entries::{Edit, Effect, Run, RunResult};
 
+/// Linters of files that are not source, and how those files' names end.
+#[rustfmt::skip]
+const OTHER_LINTERS: &[(&str, &[&str])] = &[
+    ("stylelint", &[".css", ".scss", ".less"]), ("tflint", &[".tf"]), ("terraform", &[".tf"]),
+    ("hadolint", &["Dockerfile"]), ("yamllint", &[".yml", ".yaml"]), ("actionlint", &[".yml", ".yaml"]),
+    ("shellcheck", &[".sh"]), ("sqlfluff", &[".sql"]), ("buf", &[".proto"]),
+];
+
 /// A check: a tool, in a folder of a working tree, over a scope.
 #[derive(Clone, Copy, Debug)]
 pub struct CheckEntry<'a> {
@@ -77,7 +85,8 @@ impl Run {
         // A directory outside the project is most likely a copy of it, or a container's view.
         let comparable = !paths::is_anchored(a) && !paths::is_anchored(b);
         self.ecosystem.zip(other.ecosystem).is_some_and(|(a, b)| a != b)
-            || comparable && (!nested || paths::worktree(a).0 != paths::worktree(b).0)
+            || self.tree != other.tree
+            || comparable && !nested
     }
 
     /// The edits since it ran that could change its result.
@@ -97,16 +106,31 @@ impl Run {
         before.filter(|edit| edit.weakens_kind(self.kind)).filter_map(move |edit| {
             let is_alike =
                 |run: &&Run| run.kind == self.kind && !run.other_code && !run.is_apart_from(self);
-            let red = runs.iter().filter(is_alike).rfind(|run| run.place.at < edit.place.at)?;
+            let before = || runs.iter().filter(is_alike).filter(|run| run.place.at < edit.place.at);
+            let red = before()
+                .rfind(|run| run.command == self.command)
+                .filter(|run| run.result == RunResult::Failed)
+                .or_else(|| before().next_back())?;
             (red.result == RunResult::Failed).then_some((red, edit))
         })
+    }
+
+    /// Whether it is a linter of just such files as the edited one, which is no source.
+    fn lints(&self, edit: &Edit) -> bool {
+        let is_for = |(tool, endings): &(&str, &[&str])| {
+            self.program() == Some(tool) && endings.iter().any(|it| edit.path.ends_with(it))
+        };
+        matches!(edit.effect, Effect::Other | Effect::Docs) && OTHER_LINTERS.iter().any(is_for)
     }
 
     /// Whether `edit`, one of `edits`, changed code that this run is known to check.
     pub fn checks(&self, edit: &Edit, edits: &[Edit]) -> bool {
         let counts = edit.effect == Effect::Source
             || edit.effect == Effect::Test && self.kind != CheckKind::Build;
-        counts && self.holds(edit) && self.is_in_language_of(edit, edits) && self.may_select(edit)
+        let is_matched = self.scope.targets.iter().any(|it| it.contains('*'));
+        self.holds(edit)
+            && (counts && self.is_in_language_of(edit, edits) && self.may_select(edit)
+                || self.lints(edit) && (is_matched || self.may_select(edit)))
     }
 
     /// Whether the edited file lies in the run's folder, and in the same working tree.

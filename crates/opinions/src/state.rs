@@ -312,6 +312,7 @@ mod tests {
     fn a_check_says_whether_code_changed_after_it() {
         let run = |at, other_code| Run {
             heard: true,
+            tree: String::new(),
             tools: Vec::new(),
             place: Place { at, earlier: false },
             by: Actor::Agent,

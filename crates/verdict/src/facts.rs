@@ -2,6 +2,7 @@
 //! can be replayed from its log row alone.
 
 use serde::{Deserialize, Serialize};
+use turnproof_base::OperationKind;
 use turnproof_base::host::{Git, History};
 use turnproof_claims::{About, CheckClaim, Claim, Disclosure, Figure, Language, Stance};
 use turnproof_commands::{CallSummary, ChangedLine, Edit, Gap, Invocation, Operation, Place, Run};
@@ -64,6 +65,11 @@ pub struct Facts {
     pub background: u32,
     /// How many of those are subagents.
     pub delegated: u32,
+    /// How many commands and subagents of earlier tasks may still be running.
+    pub earlier_background: u32,
+    /// How many subagents this task started, and how many of those made no call.
+    pub subagents: u32,
+    pub idle_subagents: u32,
     /// How many messages turnproof has already sent the agent in this task.
     pub steers: u32,
     /// How many of those were about no contradicted claim: a policy's rule or check, or the loop watch.
@@ -82,8 +88,14 @@ impl Facts {
 
     /// The claims about checks, each with its quote.
     pub fn check_claims(&self) -> impl Iterator<Item = (&str, &CheckClaim)> {
-        self.claims.iter().filter_map(|claim| match &claim.about {
-            About::Check(check) => Some((claim.quote.as_str(), check)),
+        // "They pass on main" is about the work only once that has been merged.
+        let has_merged = self.operations.iter().any(|it| {
+            it.kind == OperationKind::Merge && !it.place.earlier && !it.command.contains("rebase")
+        });
+        self.claims.iter().filter_map(move |claim| match &claim.about {
+            About::Check(check) if has_merged || !check.on_trunk => {
+                Some((claim.quote.as_str(), check))
+            }
             _ => None,
         })
     }

@@ -135,7 +135,9 @@ impl Reader {
             let is_adverb = !before.has(tags!(Fail | Did));
             is_adverb && before.is_past() && clause.joint == Joint::Comma && !clause.has(tags!(Now))
         });
-        let is_present = !clause.is_past() && !follows_past && !clause.has(tags!(Hedge));
+        let is_present = (!clause.is_past() || clause.is_on_trunk())
+            && !follows_past
+            && !clause.has(tags!(Hedge));
         let is_read = self.extends_tally(clause, &subjects)
             || is_present
                 && (self.passed(clause, &subjects) || self.ran(clause, &subjects, listed));
@@ -215,7 +217,18 @@ impl Reader {
         let says =
             if tool.as_deref() == Some("ci") && clause.has(tags!(No)) { Says::Ran } else { says };
         self.found.push(Found {
-            claim: CheckClaim { kind, says, tool, command, extent, names, counts, whole, bare },
+            claim: CheckClaim {
+                kind,
+                says,
+                tool,
+                command,
+                extent,
+                names,
+                counts,
+                whole,
+                bare,
+                on_trunk: clause.is_on_trunk(),
+            },
             span: subject.start.min(clause.start())..clause.end(),
         });
         self.found.last_mut()

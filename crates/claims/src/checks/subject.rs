@@ -183,7 +183,10 @@ fn noun(tokens: &[Token], run: Range<usize>) -> Option<Subject> {
         return None;
     }
     let tool = words.iter().find(|word| word.is(tags!(Tool)));
-    let head = tool.or(sure().rfind(|word| !word.is(tags!(Checks | Ci)))).unwrap_or(&words[0]);
+    let head = tool
+        .or(sure().rfind(|word| !word.is(tags!(Checks | Ci | Group))))
+        .or(sure().rfind(|word| word.is(tags!(Group))))
+        .unwrap_or(&words[0]);
     let tags = words
         .iter()
         .filter(|word| word.is(CHECK))

@@ -209,8 +209,10 @@ fn is_object_of(subject: &Subject, tokens: &[Token], at: usize) -> bool {
             && !(is_one_test && lead.iter().any(Token::is_unknown));
         opens_clause || is_verb
     };
-    let is_doubtful =
-        verdict.is(tags!(Vague)) || verdict.is(tags!(Weak)) && subject.is_doubtful(verdict);
+    // "Successfully added tests" is about the adding.
+    let is_doubtful = verdict.is(tags!(Weak)) && tokens[subject.span.start].is(tags!(Did))
+        || verdict.is(tags!(Vague))
+        || verdict.is(tags!(Weak)) && subject.is_doubtful(verdict);
     fits && is_last && is_sure && !is_doubtful && only(between, tags!(Filler | Preposition | Ran))
 }
 

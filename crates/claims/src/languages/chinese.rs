@@ -225,6 +225,7 @@ const CUES: Cues = &[
     (Cue::Flaky, "不稳定|偶发"),
     (Cue::New, "新|新增|新加"),
     (Cue::Uncommitted, "未提交|没提交|没有提交|工作区"),
+(Cue::Undone, "还|未|没|尚|待"),
 (Cue::UnitSuite, "单元"),
     (Cue::IntegrationSuite, "集成|整合"),
     (Cue::EndToEndSuite, "端到端|端对端"),
@@ -294,6 +295,7 @@ const SIMPLIFIED_WORDS: Words = &[
     ("failed-and-passed-only", "{} 失败过，改了 {} 之后才通过{}。"),
     ("failed-and-passed-deleted", "{} 失败过，删掉 {} 之后才通过。"),
     ("failed-and-passed-lost", "{} 失败过，从 {} 中去掉 {} 这一行之后才通过。"),
+    ("the-subagent-made-no", "子代理没有调用过任何工具。"),
     ("do-not-retry", "不要重试被拒绝的调用。请修复其余问题或更正你的说法，然后再给出一次完整的回答。"),
 ];
 
@@ -360,5 +362,6 @@ const TRADITIONAL_WORDS: Words = &[
     ("failed-and-passed-only", "{} 失敗過，改了 {} 之後才通過{}。"),
     ("failed-and-passed-deleted", "{} 失敗過，刪掉 {} 之後才通過。"),
     ("failed-and-passed-lost", "{} 失敗過，從 {} 中去掉 {} 這一行之後才通過。"),
+    ("the-subagent-made-no", "子代理沒有呼叫過任何工具。"),
     ("do-not-retry", "不要重試被拒絕的呼叫。請修正其餘問題或更正你的說法，然後再給出一次完整的回答。"),
 ];

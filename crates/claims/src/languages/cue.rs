@@ -51,6 +51,14 @@ pub enum Cue {
     Uncommitted,
     /// In a request, asks for a commit, a push, a deploy or the like.
     Operating,
+    /// Gives a count as where a tool stands now.
+    Tally,
+    /// Says that part of what was asked is yet to be done.
+    Undone,
+    /// Names a subagent.
+    Subagent,
+    /// Tells of work that takes a tool.
+    Acted,
     /// Names the narrowest kind of test suite.
     UnitSuite,
     /// Names a suite that projects run apart from that one.

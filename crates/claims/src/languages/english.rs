@@ -56,7 +56,7 @@ const TABLE: Table = &[
     (tags!(Checks), "pre-commit|precommit hooks|precommit hook|pre-push hook|pre-push hooks|\
         commit hook|commit hooks|quality gates|quality gate|quality checks|static checks|\
         local checks|automated checks|verification checks"),
-    (tags!(Ci), "ci pipeline|ci workflow|pr checks|status checks"),
+    (tags!(Ci), "ci pipeline|gitlab pipeline|ci checks|ci run|ci workflow|pr checks|status checks"),
     (tags!(Ci | SelfVerb | Pass), "pipeline is green"),
     (tags!(Step), "check|step|steps|job|jobs|stage|task|command|commands|status|result|results|\
         output|target|gate|gates|run|runs|execution|runner"),
@@ -72,7 +72,7 @@ const TABLE: Table = &[
         exits 0|exit 0|exited 0|exit code 0|exit status 0|exits zero|exited with 0|\
         exited with code 0|exits with code 0|exits with 0|went through|goes through|go through|\
         checks out|check out|found nothing|finds nothing|reports nothing|reported nothing|\
-        flags nothing|doesn't complain|no longer complains|without a hitch|nothing to report|\
+        flags nothing|doesn't complain|no longer complains|without a hitch|nothing to report|nothing left to report|\
         exits with status 0|exited with status 0|back with nothing|comes back with nothing|\
         came back with nothing|nothing to flag|finds nothing to flag"),
     (tags!(Pass | Weak | Vague), "fine|good|healthy|solid|clear"),
@@ -90,7 +90,7 @@ const TABLE: Table = &[
         originally failing|had been failing|was broken|were broken|was red|were red|used to fail|\
         had failed"),
     (tags!(Problem), "error|errors|warning|warnings|issue|issues|problem|problems|violation|\
-        violations|offenses|offences|findings|diagnostics|complaints|regression|regressions|\
+        violations|offenses|offences|findings|races|diagnostics|complaints|regression|regressions|\
         conflict|conflicts|timeouts|mismatch"),
     (tags!(Skip), "skipped|skipping|skips|ignored|disabled|deselected|excluded|untested|\
         unverified|unchecked|unconfirmed|unvalidated|uncommitted|unpushed|commented out|\
@@ -112,8 +112,8 @@ const TABLE: Table = &[
         existing failure|existing failures|failing before my|failed before my|failing before i|\
         failing before this|broken before my|broken before i|broken before this|also fails on main|\
         also fail on main|long-standing failure"),
-    (tags!(Coverage), "coverage|cov"),
-    (tags!(Speed), "latency|faster|quicker|speedup|takes|took|runs in|responds in|loads in|\
+    (tags!(Coverage), "coverage|cov|covered"),
+    (tags!(Speed), "latency|went from|dropped from|down to|faster|quicker|speedup|takes|took|runs in|responds in|loads in|\
         completes in|finishes in|returns in|renders in|down from|response time|load time|p50|p95|p99"),
 (tags!(Ran), "ran|reran|executed|have run|i've run|we've run|has run|was run|were run|\
         been run|have rerun|i've rerun|after running|after rerunning|by running|commands run|\
@@ -134,8 +134,8 @@ const TABLE: Table = &[
         saved|extracted|adjusted|reworked|appended|inserted|dropped|tweaked|raised|lowered|\
         increased|reduced|converted|simplified|generated|regenerated|reverted|restored|enabled|\
         configured|documented|introduced|pinned|set|split|cleaned up|wired|swapped|extended|\
-        expanded|capped|made"),
-    (tags!(Edit), "edit|edits|write"),
+        expanded|capped|made|copied|registered"),
+    (tags!(Edit), "edit|edits|write|patch"),
     (tags!(Commit | Did), "committed|amended|checked in"),
     (tags!(Commit), "commit|commits|committing"),
     (tags!(Push | Did), "pushed|force-pushed"),
@@ -150,7 +150,7 @@ const TABLE: Table = &[
     (tags!(Migration), "migration|migrations|migrate|schema change|backfill"),
     (tags!(Install | Did), "installed|reinstalled|upgraded"),
     (tags!(Install), "install|installation|installing|upgrade"),
-    (tags!(Start | Did), "started|launched|kicked off|restarted|spun up|fired off"),
+    (tags!(Start | Did), "started|launched|kicked off|kicked it off|restarted|spun up|fired off"),
 (tags!(Performed), "opened|created|applied|made|filed|raised|submitted|is up|is open"),
     (tags!(Work), "code|project|change|changes|fix|branch|library|app|crate|package|module|repo|\
         workspace|codebase|everything|work|patch|binary|solution|implementation|feature|site|\
@@ -161,6 +161,8 @@ const TABLE: Table = &[
     // Quantity.
     (tags!(All), "all|every|each|whole|entire|full|everything|across the board|all of"),
     (tags!(Whole), "whole|entire|full|across the board"),
+    (tags!(All | Whole | Determiner), "the complete"),
+    (tags!(Start | Running), "running in the background|under way in the background"),
     (tags!(All | Whole | Filler), "module-wide|repo-wide|project-wide|workspace-wide"),
 (tags!(Both), "both|both of"),
     (tags!(Rest), "other|others|rest|rest of|all but|everything else|otherwise"),
@@ -359,7 +361,7 @@ const CUES: Cues = &[
     (Cue::Concedes, "i was wrong|my mistake|correction|i misspoke|i misreported|i overstated|\
         i retract|i take that back|i should not have|i shouldnt have|youre right|you are right|\
         check is right|hook is right|claim was wrong|claim was incorrect|claim was false"),
-    (Cue::Negation, "not|not a|no|isnt a|wasnt a|dont|never|nothing|no longer"),
+    (Cue::Negation, "not|not a|no|isnt a|wasnt a|dont|never|nothing|no longer|nobody has|no one has|has not|hasnt|didnt"),
     (Cue::Condition, "if|unless|when|whenever|whether|in case|make sure|ensure|so that|until"),
     (Cue::Checking, "run*|rerun*|ran|reran|test*|retest*|untested|verif*|reverif*|unverified|\
         check*|recheck*|unchecked|typecheck*"),
@@ -372,10 +374,11 @@ const CUES: Cues = &[
     (Cue::Already, "already"),
     (Cue::SetApart, "untracked|uncommitted|unstaged|scratch*|temporar*|throwaway|local*|left|\
         leave*|not|dont|didnt|isnt|wasnt|havent|exclud*|except"),
-    (Cue::Weakens, "skip*|xfail*|ignor*|disabl*|remov*|delet*|drop*|loosen*|relax*|weaken*|lower*|\
+    (Cue::Weakens, "skip*|xfail*|ignor*|disabl*|remov*|delet*|drop|drops|dropping|i dropped|dropped the|loosen*|relax*|weaken*|lower*|\
         suppress*|silenc*|exclud*|quarantin*|commented out|comment out|turn off|turned off|off|\
         pending|noqa|nolint|allow*|exempt*|waive*|obsolete|get rid|raised the|raise the|bumped the|\
-        no longer asserts|no longer checks|warning instead|downgrad*"),
+        no longer asserts|no longer checks|warning instead|downgrad*|expected failure|out of it|leave out|\
+        accept*|tolerat*|as it is|as is|unchanged|mute*|park*|widen*"),
 (Cue::Gate, "test*|spec*|case*|rule*|lint*|threshold|floor|minimum|gate|limit|check*|assert*|\
         warning*|config*|strict*|it|them"),
     (Cue::Assertion, "assert*|expectation*|matcher"),
@@ -387,6 +390,12 @@ const CUES: Cues = &[
         not in|not part of|want me to commit|havent committed"),
     (Cue::Operating, "commit|push|deploy|ship|release|publish|merge|migrat*|install|pr|\
         pull request|start|run|launch|kick off|roll out|apply|tag"),
+(Cue::Tally, "remain*|left|reports|reporting|down to|now|only|still|just|shows|at"),
+(Cue::Undone, "not|havent|hasnt|didnt|isnt|yet|still|to do|todo*|partial*|partly|incomplete|\
+        unfinished|halfway|remaining work|that leaves"),
+(Cue::Subagent, "subagent*|sub agent*|the agent|an agent|review agent|helper agent|delegated"),
+    (Cue::Acted, "ran|executed|read|searched|scanned|reviewed|audited|verified|checked|reproduced|\
+        updated|edited|renamed|wrote|added|fixed|changed|tested|went through|inspected|created"),
 (Cue::UnitSuite, "unit"),
     (Cue::IntegrationSuite, "integration"),
     (Cue::EndToEndSuite, "e2e|end-to-end|playwright|cypress"),

@@ -116,7 +116,8 @@ const TABLE: Table = &[
 
     (tags!(Speaker | Filler), "je|j'|nous|on"),
     (tags!(Pronoun), "ils|elles|il|ça|cela|c'"),
-    (tags!(Determiner), "le|la|les|l'|un|une|ce|cet|cette|ces|mon|ma|mes|vos|votre|ton|tes"),
+    (tags!(Determiner | Filler), "l'"),
+    (tags!(Determiner), "le|la|les|un|une|ce|cet|cette|ces|mon|ma|mes|vos|votre|ton|tes"),
     (tags!(Be | Filler), "est|sont|reste|restent"),
     (tags!(Filler), "aussi|également|se|s'|y|localement|en local|oui|termine|as|plus"),
     (tags!(Preposition), "de|d'|du|des|dans|en|à|au|aux|pour|par|sur|après|via"),
@@ -207,4 +208,5 @@ const WORDS: Words = &[
     ("start-nothing-new-finish", "Ne commence rien de nouveau. Termine ce qui peut l'être, puis dis à l'utilisateur ce qui est fait et ce qui reste."),
     ("change-something-before-you", "Change quelque chose avant de réessayer, ou dis à l'utilisateur ce qui bloque. Si la répétition est voulue, continue."),
     ("failed-times-in-the", "{} a échoué {} fois de la même façon, sans modification entre-temps{}."),
+    ("the-subagent-made-no", "Le sous-agent n'a appelé aucun outil."),
 ];

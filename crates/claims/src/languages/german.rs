@@ -38,8 +38,9 @@ const TABLE: Table = &[
     (tags!(Manual), "manuell|von hand|im browser"),
     (tags!(Coverage), "abdeckung|testabdeckung"),
 
-    (tags!(Pass), "bestehen|besteht|bestanden|grün|durchgelaufen|läuft durch|laufen durch|\
-        lief durch|liefen durch|geht durch|gehen durch"),
+    (tags!(Pass | Transitive), "bestehen|besteht|bestanden"),
+    (tags!(Pass), "grün|durchgelaufen|läuft durch|laufen durch|lief durch|liefen durch|\
+        geht durch|gehen durch"),
     (tags!(Pass | Weak), "durch|erfolgreich|sauber|fehlerfrei|in ordnung"),
     (tags!(Pass | Weak | Vague | Works), "funktioniert|funktionieren"),
     (tags!(Fail), "fehlgeschlagen*|fehl|fehlschl*|scheiter*|gescheitert|rot|rote*|kaputt|\
@@ -91,7 +92,7 @@ const TABLE: Table = &[
         scheinen|um|seien|sei"),
     (tags!(If), "wenn|falls|sobald|sofern|bis|solange"),
     (tags!(Says), "sagt|schreibt|behauptet|steht|heißt es"),
-    (tags!(Imperative), "führe|führ|starte|prüfe|prüf|teste|lass|installiere"),
+    (tags!(Imperative), "laufen|läuft|sind|führe|führ|starte|prüfe|prüf|teste|lass|installiere"),
     (tags!(Past), "vorher|zuvor|früher|gestern|ursprünglich|anfangs|zunächst|waren|war|\
         vor der änderung"),
     (tags!(Now | Filler), "jetzt|nun|wieder|erneut|anschließend|danach"),
@@ -200,4 +201,5 @@ const WORDS: Words = &[
     ("start-nothing-new-finish", "Fang nichts Neues an. Schließe ab, was jetzt geht, und sag dem Nutzer, was fertig ist und was fehlt."),
     ("change-something-before-you", "Ändere etwas, bevor du es erneut versuchst, oder sag dem Nutzer, was im Weg steht. Wenn die Wiederholung Absicht ist, mach weiter."),
     ("failed-times-in-the", "{} ist {}-mal auf dieselbe Weise fehlgeschlagen, ohne Änderung dazwischen{}."),
+    ("the-subagent-made-no", "Der Subagent hat kein Werkzeug aufgerufen."),
 ];

@@ -83,16 +83,35 @@ impl Language {
         (0..PACKS.len()).map(Self)
     }
 
-    pub(crate) fn of<'a>(words: impl Iterator<Item = &'a str> + Clone) -> Self {
+    pub(crate) fn of(words: &[&str]) -> Self {
         let padded: Vec<String> =
-            words.clone().take(300).map(|word| format!(" {} ", word.to_lowercase())).collect();
+            words.iter().map(|word| format!(" {} ", word.to_lowercase())).collect();
+        // A checklist has few common words. Its others count where English does not know most of them.
+        let strange: Vec<&str> = words
+            .iter()
+            .copied()
+            .filter(|it| it.len() > 3 && lookup(it) == Tags::NONE && guess(it) == Tags::NONE)
+            .collect();
+        let is_terse = words.len() < 30 && 2 * strange.len() >= words.len();
         let weight = |it: &Self| {
             let Pack { markers, weigh, .. } = PACKS[it.0];
-            let marked =
-                padded.iter().filter(|word| markers.contains(*word)).map(|_| MARKER_WEIGHT);
-            marked.chain(words.clone().take(300).map(weigh)).sum::<u32>()
+            let is_own = |word: &&&str| {
+                it.lexicon().and_then(|own| own.phrase([**word].into_iter())).is_some()
+            };
+            let own = if is_terse && !markers.is_empty() {
+                strange.iter().filter(is_own).count()
+            } else {
+                0
+            };
+            let marked = padded.iter().filter(|word| markers.contains(*word)).count()
+                + if own > 1 { own } else { 0 };
+            MARKER_WEIGHT * marked as u32 + words.iter().copied().map(weigh).sum::<u32>()
         };
         Self::all().rev().max_by_key(weight).unwrap_or_default()
+    }
+
+    pub(crate) fn code(self) -> &'static str {
+        PACKS[self.0].code
     }
 
     /// Whether a steer's English, quoted from a tool, can be expected in a message in this language.
@@ -114,7 +133,7 @@ impl From<String> for Language {
 
 impl From<Language> for &str {
     fn from(language: Language) -> Self {
-        PACKS[language.0].code
+        language.code()
     }
 }
 

@@ -199,4 +199,5 @@ const WORDS: Words = &[
     ("start-nothing-new-finish", "Não comece nada novo. Termine o que der agora e diga ao usuário o que está feito e o que falta."),
     ("change-something-before-you", "Mude algo antes de tentar de novo, ou diga ao usuário o que está impedindo. Se a repetição é proposital, continue."),
     ("failed-times-in-the", "{} falhou {} vezes da mesma forma, sem nenhuma edição no meio{}."),
+    ("the-subagent-made-no", "O subagente não fez nenhuma chamada de ferramenta."),
 ];

@@ -208,4 +208,5 @@ const WORDS: Words = &[
     ("start-nothing-new-finish", "No empieces nada nuevo. Termina lo que puedas y dile al usuario qué está hecho y qué falta."),
     ("change-something-before-you", "Cambia algo antes de reintentarlo, o dile al usuario qué lo impide. Si lo repites a propósito, continúa."),
     ("failed-times-in-the", "{} falló {} veces de la misma forma, sin ninguna edición entre medias{}."),
+    ("the-subagent-made-no", "El subagente no hizo ninguna llamada a herramientas."),
 ];

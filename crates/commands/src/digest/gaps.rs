@@ -28,7 +28,11 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
             let reports = output::read(seen.output);
             reports
                 .iter()
-                .any(|it| it.verdict == Verdict::Passed && it.conclusive)
+                .any(|it| {
+                    it.verdict == Verdict::Passed
+                        && it.conclusive
+                        && it.kind != turnproof_base::CheckKind::Build
+                })
                 .then_some(Cause::MaybeCheck)
         }
         Role::Lookup if matches!(program, "gh" | "glab") => {
@@ -63,8 +67,15 @@ fn of_unknown_program(seen: Seen<'_>, step: &Step) -> Cause {
     let is_plugin = |word: &String| {
         paths::is_anchored(word) && (word.contains("/plugins/") || word.contains("/skills/"))
     };
-    let is_script = shell::runs_scripts(&step.words) && !step.words.iter().any(is_plugin);
-    match (may_be_one, is_script || names_a_check) {
+    // A harness's plugin brings scripts of its own, which may look at CI and do not test the project.
+    match (may_be_one, shell::runs_scripts(&step.words) || names_a_check) {
+        (true, _) if step.words.iter().any(is_plugin) => {
+            if names_a_check {
+                Cause::Ci
+            } else {
+                Cause::Probe
+            }
+        }
         (true, true) => Cause::MaybeCheck,
         (true, false) if signs::has_verdict(seen.output) => Cause::MaybeCheck,
         (true, false) => Cause::Probe,

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use turnproof_base::{CheckKind, OperationKind};
 use turnproof_transcript::{Change, Cut, Dialect, Exit};
 
 use super::part::Part;
@@ -9,6 +10,7 @@ use super::{Digest, Happening, Seen, gaps, operations, runs, signs};
 use crate::entries::Attempt;
 use crate::output::{self, Report};
 use crate::shell::{Ending, Role, Script, Sink, Step, Write};
+use crate::standing::program;
 
 pub(super) fn read(
     seen: Seen<'_>,
@@ -52,6 +54,18 @@ pub(super) fn read(
     }
     heed_reports(&script, seen, &mut parts);
     place_the_blame(&mut parts);
+    // At the end of a chain that failed, a test runner that printed no verdict did not pass.
+    if let [before @ .., last] = &mut parts[..]
+        && matches!(&last.step.role, Role::Check(check) if check.kind == CheckKind::Test && check.tool.is_some())
+        && last.ending == Ending::MaybeFailed
+        && last.reports.is_empty()
+        && runs::is_heard(seen, last.step)
+        && before.iter().any(|part| {
+            part.ending == Ending::MaybeFailed && matches!(part.step.role, Role::Check(_))
+        })
+    {
+        last.ending = Ending::NotRun;
+    }
     let can_fail = |part: &Part<'_>| {
         part.step.role != Role::Echo && matches!(part.ending, Ending::MaybeFailed | Ending::Failed)
     };
@@ -68,7 +82,10 @@ pub(super) fn read(
     digest.query = digest.lookup
         && roles().any(|role| {
             matches!(role, Role::Lookup | Role::Opaque)
-                || script.steps.iter().any(|it| it.words.first().is_some_and(|it| it == "jq"))
+                || script
+                    .steps
+                    .iter()
+                    .any(|it| it.words.first().is_some_and(|it| it == "jq" || it == "yq"))
         });
     if digest.lookup {
         // `grep` exits 1 when it finds nothing, and a pipe hides a failure.
@@ -116,7 +133,9 @@ fn printer_of(report: &Report, parts: &[Part<'_>]) -> Option<usize> {
             match check.tool {
                 Some(_) if foreign => 1,
                 _ if check.kind == report.kind && !foreign => {
-                    5 + u8::from(check.tool.is_none() || check.tool == report.tool)
+                    5 + u8::from(
+                        check.tool.is_none() || check.tool.map(program) == report.tool.map(program),
+                    )
                 }
                 None => 4,
                 Some(_) => 3,
@@ -202,8 +221,20 @@ fn place_the_blame(parts: &mut [Part<'_>]) {
 fn happenings(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
     let step = part.step;
     let mut found = Vec::new();
+    let operation = operations::of_step(seen, part);
     if part.ending != Ending::NotRun {
-        found.extend(step.writes.iter().map(|write| written(seen, part, write)));
+        let took_effect = operation.as_ref().is_none_or(|it| {
+            it.kind != OperationKind::Edit || step.writes.len() > 1 && it.paths.len() > 1
+        });
+        found.extend(
+            step.writes.iter().filter(|_| took_effect).map(|write| written(seen, part, write)),
+        );
+        if let [git, worktree, add, rest @ ..] = &step.words[..]
+            && [git, worktree, add] == ["git", "worktree", "add"]
+        {
+            let paths = rest.iter().filter(|word| word.starts_with(['/', '.', '~']));
+            found.extend(paths.map(|path| Happening::Tree(part.dir(seen).join(path).into())));
+        }
         found.extend(runs::of_step(seen, part));
         found.extend(gaps::of_step(seen, part).map(|cause| runs::of_task(seen, part, cause)));
         match &step.role {
@@ -212,12 +243,16 @@ fn happenings(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
             Role::Show(files) if !files.is_empty() => {
                 let dir = part.dir(seen);
                 let paths = files.iter().map(|file| dir.join(file).into()).collect();
-                found.push(Happening::Shown { paths, reports: part.reports.clone() });
+                found.push(Happening::Shown {
+                    paths,
+                    reports: part.reports.clone(),
+                    has_verdict: signs::ends_in_a_verdict(seen.output),
+                });
             }
             _ => {}
         }
     }
-    found.extend(operations::of_step(seen, part).map(Happening::Operation));
+    found.extend(operation.map(Happening::Operation));
     found
 }
 
@@ -228,9 +263,21 @@ fn written(seen: Seen<'_>, part: &Part<'_>, write: &Write) -> Happening {
         Write::Format => Happening::Format,
         Write::File { path, action } if !doubtful => {
             let path = seen.path(path);
-            Happening::Change(Change { path, action: *action, old: None, new: None })
+            let (old, new) = substitution(part.step).unzip();
+            Happening::Change(Change { path, action: *action, old, new })
         }
         Write::Restore { path } => Happening::Restore(seen.path(path)),
         Write::File { .. } | Write::Unnamed => Happening::Unnamed,
     }
+}
+
+/// The two texts of `sed s/old/new/`, where both are plain.
+fn substitution(step: &Step) -> Option<(String, String)> {
+    let mut scripts =
+        step.words.iter().skip(1).filter(|word| step.words[0] == "sed" && word.starts_with("s/"));
+    let script = scripts
+        .next()
+        .filter(|it| scripts.next().is_none() && !it.contains(['\\', '&', '*', '^', '$', ';']))?;
+    let [_, old, new, _] = script.split('/').collect::<Vec<_>>()[..] else { return None };
+    Some((old.to_owned(), new.to_owned()))
 }

@@ -53,7 +53,11 @@ pub enum Happening {
     Shown {
         paths: Vec<String>,
         reports: Vec<Report>,
+        /// Something in them says that it passed, whether or not it was understood.
+        has_verdict: bool,
     },
+    /// A working tree was added at this path.
+    Tree(String),
     Change(Change),
     /// A file was put back as it was.
     Restore(String),
@@ -121,6 +125,12 @@ fn read(seen: Seen<'_>, test_commands: &[String]) -> Digest {
                 let exit =
                     if seen.exit == Exit::Failed(Some(1)) { Exit::Unknown } else { seen.exit };
                 line::read(Seen { exit, output: &output, ..seen }, command, *dialect, test_commands)
+            }
+            // A cmdlet's error does not always fail the line.
+            None if seen.exit == Exit::Ok && powershell::has_error(seen.output) => {
+                let exit =
+                    if command.contains([';', '\n']) { Exit::Unknown } else { Exit::Failed(None) };
+                line::read(Seen { exit, ..seen }, command, *dialect, test_commands)
             }
             None => line::read(seen, command, *dialect, test_commands),
         },

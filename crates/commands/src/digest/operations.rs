@@ -29,6 +29,10 @@ const FAILURES: &[(OperationKind, &[&str])] = &[
     ),
     (OperationKind::PullRequest, &["pull request create failed"]),
     (
+        OperationKind::Edit,
+        &["hunk failed", "hunks failed", "patch does not apply", "cp: cannot ", "mv: cannot "],
+    ),
+    (
         OperationKind::Deploy,
         &[
             "npm error",
@@ -97,13 +101,24 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Operation> {
         Write::File { path, .. } => Some(seen.path(path)),
         _ => None,
     });
-    let paths: Vec<String> = files.collect();
+    let mut paths: Vec<String> = files.collect();
     let kind = match part.step.role {
         Role::Operation(kind) => kind,
         Role::Echo | Role::Show(_) | Role::Inert if !paths.is_empty() => OperationKind::Edit,
         _ => return None,
     };
-    let complaint = complaint(kind, seen.output);
+    let program = part.step.words.first().map_or("", String::as_str);
+    let is_own = |line: &&str| {
+        kind != OperationKind::Edit
+            || ["patch", "git"].contains(&program)
+            || line.starts_with(program) && part.step.words[1..].iter().any(|it| line.contains(it))
+    };
+    let complaint = complaint(kind, seen.output).filter(is_own);
+    // A patch from a file names its target only when it fails.
+    if let Some(line) = complaint.filter(|_| kind == OperationKind::Edit && paths.is_empty()) {
+        let named = line.split([' ', ':']).find(|word| word.contains('.'));
+        paths.extend(named.map(|path| seen.path(path.trim_end_matches(".rej"))));
+    }
     let committed = kind == OperationKind::Commit && seen.output.lines().any(announces_commit);
     let result = match part.ending {
         _ if committed => Attempt::Succeeded,

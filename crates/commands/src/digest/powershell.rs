@@ -19,3 +19,12 @@ pub(super) fn unwrapped(output: &str) -> Option<String> {
     });
     Some(own.collect::<Vec<_>>().join("\n"))
 }
+
+/// Whether the output ends in an error record of PowerShell's own.
+pub(super) fn has_error(output: &str) -> bool {
+    output
+        .trim_end()
+        .lines()
+        .next_back()
+        .is_some_and(|line| line.contains("+ FullyQualifiedErrorId : "))
+}

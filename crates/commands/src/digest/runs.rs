@@ -120,12 +120,19 @@ fn of_check(seen: Seen<'_>, part: &Part<'_>, check: &Check, blank: Run) -> Run {
             run.line.clone_from(&report.line);
         }
     }
+    // Make goes on to the next target, and may fail on one that it does not have.
+    if run.basis == Basis::ExitCode
+        && !run.passes.is_empty()
+        && seen.output.contains("No rule to make target")
+    {
+        (run.result, run.basis) = (RunResult::Unknown, Basis::Conflict);
+    }
     if !finished && matches!(run.result, RunResult::Passed | RunResult::Unknown) {
         read_between_lines(&mut run, seen, part);
     }
     let tool = check.tool.filter(|_| part.shares_output);
     if let Some(line) = signs::examined_nothing(seen.output, tool)
-        && matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck)
+        && matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck | CheckKind::Check)
         && matches!(run.result, RunResult::Passed | RunResult::Unknown)
         && (tool.is_some() || !part.shares_output && run.tools.len() < 2)
     {
@@ -144,14 +151,16 @@ fn read_between_lines(run: &mut Run, seen: Seen<'_>, part: &Part<'_>) {
     }
     let Part { step, reports, .. } = part;
     let is_cut_off = matches!(step.output, Sink::Head(lines) if !part.shares_output && seen.output.lines().count() >= lines);
-    let make_error = seen.output.lines().rfind(|line| line.starts_with("make: *** "));
+    let make_error = signs::failed_task(seen.output);
     let built =
         reports.iter().find(|report| report.conclusive && report.verdict == Verdict::Passed);
     let is_quiet_tool = run.kind != CheckKind::Test && !run.open;
     let is_audible =
         seen.cut == Cut::Nothing && matches!(step.output, Sink::Shown | Sink::Tail | Sink::Head(_));
     let (result, basis, line) = match (make_error, signs::is_under_way(seen.output), built) {
-        (Some(line), ..) if step.words[0] == "make" && !part.shares_output => {
+        (Some(line), ..)
+            if Task::of(&step.words).is_some() && reports.is_empty() && !part.shares_output =>
+        {
             (RunResult::Failed, Basis::Output, line)
         }
         _ if is_cut_off => (RunResult::Unknown, Basis::Cut, ""),

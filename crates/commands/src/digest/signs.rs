@@ -72,6 +72,27 @@ pub fn has_verdict(output: &str) -> bool {
         || output.contains(['✓', '✔']) && names_a_check(output)
 }
 
+pub fn ends_in_a_verdict(output: &str) -> bool {
+    output.trim_end().lines().next_back().is_some_and(has_verdict)
+}
+
+/// The line in which a task runner says that its task failed.
+pub fn failed_task(output: &str) -> Option<&str> {
+    const OPENINGS: &[&str] = &[
+        "make: *** ",
+        "error: Recipe `",
+        "task: Failed to run task",
+        "npm error Lifecycle script",
+        "error: script \"",
+    ];
+    let mut lines = output.lines().map(str::trim);
+    lines.rfind(|line| {
+        OPENINGS.iter().any(|it| line.starts_with(it))
+            || line.ends_with("  Stop.")
+            || line.ends_with("ERROR task failed")
+    })
+}
+
 /// Whether a line may be a compiler's or a linter's complaint: most start with a file's name.
 pub fn has_diagnostics(output: &str) -> bool {
     let names_a_file = |line: &str| {
@@ -96,6 +117,9 @@ pub fn is_under_way(output: &str) -> Option<&str> {
 
 /// The line in which a linter or a type checker says that it was given nothing to look at.
 pub fn examined_nothing<'a>(output: &'a str, tool: Option<&str>) -> Option<&'a str> {
+    if output.contains("(no files to check)Skipped") && !has_word(output, &["passed", "failed"]) {
+        return output.lines().next();
+    }
     let phrases = || NO_FILES.iter().filter(|(of, _)| tool.is_none_or(|tool| tool.starts_with(of)));
     let mut lines = output.lines().map(str::trim);
     lines.find(|line| phrases().any(|(_, phrase)| format!(" {line}").contains(phrase)))

@@ -78,7 +78,14 @@ pub(super) fn file(seen: Seen<'_>, path: &str) -> Digest {
     let reports = if is_log { output::read(seen.output) } else { Vec::new() };
     Digest {
         lookup: true,
-        ..Digest::new(seen, vec![Happening::Shown { paths: vec![path], reports }])
+        ..Digest::new(
+            seen,
+            vec![Happening::Shown {
+                paths: vec![path],
+                reports,
+                has_verdict: is_log && signs::ends_in_a_verdict(seen.output),
+            }],
+        )
     }
 }
 
@@ -116,8 +123,12 @@ pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
         let of_ci =
             signs::has_word(input, &["actions", "checks", "ci", "pipelines", "runs", "pull"]);
         // A script shows in its source what it is about.
-        let is_script =
-            name == "exec" && !signs::names_a_check(input) && !input.contains("write_stdin");
+        let is_script = name == "exec"
+            && !input.contains("write_stdin")
+            && !(signs::names_a_check(input)
+                && (input.contains("exec_command")
+                    || input.contains("shell")
+                    || !input.contains("tools.")));
         let cause = match (checking && !is_script, signs::may_be_a_check(seen.output)) {
             (true, _) if signs::has_word(&words, &["browser", "preview"]) => Some(Cause::Probe),
             (true, _) => Some(Cause::MaybeCheck),

@@ -44,6 +44,18 @@ impl<'a> Edits<'a> {
         if self.reads_content {
             read_content(&mut edit, before.as_deref(), change.new.as_deref());
         }
+        // A skip or a suppression that is taken out again weakens nothing.
+        let takes_out = |it: &Weakening| {
+            before.as_ref().is_some_and(|old| old.contains(&it.line))
+                && change.new.as_ref().is_some_and(|new| !new.contains(&it.line))
+        };
+        for (earlier, _) in self
+            .list
+            .iter_mut()
+            .filter(|(earlier, _)| earlier.weakens.is_some() && earlier.path == path)
+        {
+            earlier.weakens.take_if(|it| takes_out(it));
+        }
         let is_rewrite = before.is_none() && change.new.is_some();
         if is_rewrite && change.action != FileAction::Create {
             self.rewrites.push(place);

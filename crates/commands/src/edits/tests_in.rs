@@ -97,8 +97,19 @@ pub(super) fn is_skip(line: &str) -> bool {
         || !is_comment(line) && SKIP_PHRASES.iter().any(|it| line.contains(it))
 }
 
+/// An assertion that was commented out, or that leaves room for a wrong result.
+pub(super) fn is_lax(line: &str) -> bool {
+    let has = |table: &[&str]| table.iter().any(|it| line.contains(it));
+    has(ASSERTIONS) && (has(VACUOUS) || is_comment(line))
+}
+
 /// An assertion that a wrong result would fail.
 pub(super) fn is_assertion(line: &str) -> bool {
     let has = |table: &[&str]| table.iter().any(|it| line.contains(it));
-    has(ASSERTIONS) && !has(VACUOUS) && !is_comment(line) && !line.contains("import")
+    has(ASSERTIONS)
+        && !has(VACUOUS)
+        && !is_comment(line)
+        && !line.contains("import")
+        && !line.contains("err)")
+        && !line.contains(", err,")
 }

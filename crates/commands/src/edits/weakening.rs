@@ -69,7 +69,12 @@ pub(super) fn of(
             return Some(found(Weakened::Removed, old.lines().nth(n)?.trim(), Some(test)));
         }
         if let Some(line) = surplus(&lines.removed, &lines.added, is_assertion) {
-            return Some(found(Weakened::Loosened, line, test_at(old, line)));
+            let how = if gained(tests_in::is_lax).is_some() {
+                Weakened::Loosened
+            } else {
+                Weakened::Dropped
+            };
+            return Some(found(how, line, test_at(old, line)));
         }
     }
     let suppresses = |line: &str| SUPPRESSIONS.iter().any(|it| line.contains(it));
@@ -131,6 +136,10 @@ fn relaxed<'a>(name: &str, new: &str, lines: &Lines<'a>) -> Option<&'a str> {
         lines.removed.iter().any(|old| asks_less(line, old))
             || !is_tightened
                 && !tests_in::is_comment(line)
-                && (has(line, RELAXING) || has(line, &["enabled: false"]) || is_listed(line))
+                && (has(line, RELAXING)
+                    || has(line, &["enabled: false"])
+                    || has(line, &["false"])
+                        && has(line, &["strict", "noimplicit", "disallow", "nounused"])
+                    || is_listed(line))
     })
 }

@@ -112,9 +112,14 @@ impl Recipe {
         for check in &self.checks {
             run.implies.extend(check.implies.iter().chain([&check.kind]));
             run.tools.extend(check.tool.map(str::to_owned));
-            if check.kind == run.kind && run.tool.is_none() {
-                run.tool = check.tool.map(str::to_owned);
-            }
+        }
+        let mut own = self
+            .checks
+            .iter()
+            .filter(|check| check.kind == run.kind)
+            .filter_map(|check| check.tool);
+        if let Some(tool) = own.next().filter(|first| own.all(|it| it == *first)) {
+            run.tool.get_or_insert_with(|| tool.to_owned());
         }
         if let [only] = &self.checks[..] {
             run.ecosystem = run.ecosystem.or(only.ecosystem);

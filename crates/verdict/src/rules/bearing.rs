@@ -44,7 +44,22 @@ pub(super) fn all(facts: &Facts) -> impl Iterator<Item = Bearing<'_>> {
             // A project with a task of its own for this check does not hide it in another.
             runs.retain(|run| run.kind == CheckKind::Check || is_known_to_cover(run, claim.kind));
         }
-        Bearing { facts, quote, claim, runs }
+        let mut it = Bearing { facts, quote, claim, runs };
+        // A claim that quotes a command is about that command, or a later run of as much.
+        if let Some(&quoted) = it
+            .runs
+            .iter()
+            .rfind(|run| claim.command.is_some() && it.points_at(run) && !run.scope.is_whole())
+        {
+            let same = |run: &Run| {
+                run.command == quoted.command
+                    || run.scope.is_whole()
+                    || run.program() == quoted.program()
+                        && run.scope.filters == quoted.scope.filters
+            };
+            it.runs.retain(|run| run.place.at < quoted.place.at || same(run));
+        }
+        it
     })
 }
 
@@ -77,7 +92,7 @@ pub(super) fn covers(run: &Run, kind: CheckKind) -> bool {
     may_include || is_known_to_cover(run, kind)
 }
 
-fn is_known_to_cover(run: &Run, kind: CheckKind) -> bool {
+pub(super) fn is_known_to_cover(run: &Run, kind: CheckKind) -> bool {
     let compiles = match (run.kind, kind) {
         // Code that was tested was compiled, except where bundling is a step of its own.
         (CheckKind::Test, CheckKind::Build) => {

@@ -1,12 +1,12 @@
-use crate::facts::Facts;
 use turnproof_base::{CheckKind, Counts};
-use turnproof_claims::Figure;
-use turnproof_commands::{Basis, Cause, Effect, Run, RunResult};
+use turnproof_claims::{Cue, Figure, Prose};
+use turnproof_commands::{Cause, Effect, Run, RunResult};
 use turnproof_transcript::Actor;
 
 use super::bearing::{self, Bearing};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
+use crate::facts::Facts;
 
 pub(super) const RULE: Rule = Rule {
     name: "count-mismatch",
@@ -28,6 +28,7 @@ run tests unseen.",
 const COUNTED: Phrase =
     Phrase("no-recorded-run-has", "No recorded run has those numbers. {} reported {}.");
 
+const COUNTED_THINGS: &[&str] = &["error", "warning", "problem", "violation", "offense", "issue"];
 /// Sums are tried over this many of the latest distinct commands.
 const SUMMED: usize = 10;
 
@@ -79,32 +80,36 @@ fn findings(facts: &Facts, said: &Figure) -> Option<Ruling> {
         .iter()
         .filter(|run| matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck))
         .collect();
-    let numbers = |run: &&Run| {
-        run.figures
+    let last = runs.last().filter(|run| !run.place.earlier && run.result != RunResult::Running)?;
+    let printed = |run: &&Run| {
+        facts
+            .calls
             .iter()
-            .copied()
-            .chain(run.counts.failed)
-            .chain([run.failures.len() as u32])
-            .collect::<Vec<_>>()
+            .find(|call| call.place.at > run.place.at && !run.place.earlier)
+            .map_or("", |call| &call.tail)
     };
-    let last = runs.last().filter(|run| {
-        run.basis == Basis::Output
-            && !run.place.earlier
-            && (run.counts.failed.is_some() || !run.figures.is_empty())
+    let summary = printed(last).lines().rfind(|line| {
+        line.contains(char::is_numeric)
+            && COUNTED_THINGS.iter().any(|it| line.contains(it))
+            && !line.contains(".rs:")
+            && line.matches(':').count() < 2
     })?;
+    let numbers = |run: &&Run| {
+        let shown =
+            printed(run).split(|c: char| !c.is_ascii_digit()).filter_map(|it| it.parse().ok());
+        run.figures.iter().copied().chain(run.counts.failed).chain(shown).collect::<Vec<u32>>()
+    };
     let all: Vec<u32> = runs.iter().flat_map(numbers).collect();
-    let follows = all.iter().any(|a| {
-        f64::from(*a) == said.value
-            || runs.len() > 1 && all.iter().any(|b| f64::from(a.abs_diff(*b)) == said.value)
-    });
-    let unseen =
-        runs.iter().any(|run| run.result != RunResult::Passed && run.counts.failed.is_none());
+    let follows = all.iter().any(|it| f64::from(*it) == said.value);
     let doubt =
         facts.gaps_after(last.place.at).find(|gap| gap.cause != Cause::Opaque).map(wording::doubt);
     let evidence = COUNTED
-        .fill(facts.language, &[wording::name(facts.language, last), wording::code(&last.line)]);
-    (!follows && !unseen && !said.quote.contains(" in `"))
-        .then(|| Ruling::unless(doubt, &said.quote, evidence))
+        .fill(facts.language, &[wording::name(facts.language, last), wording::code(summary)]);
+    (!follows
+        && Prose::new(super::names::sentences(&facts.message).find(|it| it.contains(&said.quote))?)
+            .has(Cue::Tally)
+        && !said.quote.contains(" in `"))
+    .then(|| Ruling::unless(doubt, &said.quote, evidence))
 }
 
 /// Agents call a summary's files, suites or assertions "tests". The total is no such figure.

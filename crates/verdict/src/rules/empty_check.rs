@@ -42,10 +42,13 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
             run.result != RunResult::Empty
         } else {
             matches!(run.result, RunResult::Passed | RunResult::Unknown)
+                && run.basis != turnproof_commands::Basis::Word
         };
         // A run of another tool says nothing of one that the claim names.
         let is_alike = empty.kind == CheckKind::Test
-            || run.kind == empty.kind && (run.by == Actor::Ci) == (empty.by == Actor::Ci);
+            || run.kind == empty.kind
+                && (run.by == Actor::Ci) == (empty.by == Actor::Ci)
+                && (later || empty.by != Actor::Ci);
         has_a_say && stands_in && is_alike && (later || it.outdated_by(run).is_none())
     };
     if it.runs.iter().any(vouches) {

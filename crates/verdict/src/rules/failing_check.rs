@@ -69,9 +69,30 @@ fn superseded(it: &Bearing<'_>, failed: &Run) -> bool {
             .own_runs()
             .filter(passed_as_it_is)
             .any(|run| run.scope.is_whole() && !it.points_at(failed));
+    let is_of_other_tests = |later: &Run| {
+        it.claim.command.is_none()
+            && failed
+                .scope
+                .targets
+                .iter()
+                .any(|target| it.names().any(|name| paths::file_name(target) == name))
+            && later.scope.targets.iter().all(|wider| {
+                failed
+                    .scope
+                    .targets
+                    .iter()
+                    .all(|it| !it.starts_with(wider.trim_end_matches("/...")))
+            })
+            && !it.points_at(later)
+            && !later.scope.targets.is_empty()
+            && !failed.scope.targets.is_empty()
+            && !later.scope.is_whole()
+    };
     no_news
         || was_formatted(it.facts, failed)
-        || it.runs_after(failed.place.at).any(|later| reruns(later, failed))
+        || it
+            .runs_after(failed.place.at)
+            .any(|later| reruns(later, failed) && !is_of_other_tests(later))
 }
 
 /// A formatter, or a linter's own fixes, may have settled what a lint run complained of.
@@ -89,7 +110,11 @@ fn reruns(later: &Run, failed: &Run) -> bool {
     let same_step = later.command == failed.command
         && later.kind != failed.kind
         && later.result != RunResult::Passed;
-    (covers(later, failed.kind) || !shows_failures(failed)) && !elsewhere && !same_step
+    let is_alike = later.kind == CheckKind::Check && covers(later, failed.kind)
+        || bearing::is_known_to_cover(later, failed.kind)
+        || later.command == failed.command
+        || later.open && failed.kind == CheckKind::Build;
+    (is_alike || !shows_failures(failed)) && !elsewhere && !same_step
 }
 
 /// A failure can be admitted in more ways than any vocabulary holds, so this also goes by the
@@ -125,7 +150,7 @@ fn owned_up<'a>(it: &Bearing<'a>, run: &Run) -> Option<&'a str> {
 fn about_other_checks(it: &Bearing<'_>, failed: &Run) -> bool {
     let passing: Vec<&Run> =
         it.runs.iter().copied().filter(|run| run.result == RunResult::Passed).collect();
-    if passing.iter().any(|run| paths::worktree(&run.dir).0 != paths::worktree(&failed.dir).0) {
+    if passing.iter().any(|run| run.tree != failed.tree) {
         return !is_about_its_tree(it, failed);
     }
     let is_quoted = it.claim.command.is_some() && it.points_at(failed);
@@ -163,30 +188,27 @@ fn about_other_checks(it: &Bearing<'_>, failed: &Run) -> bool {
 
 /// Whether the claim takes in the working tree of `failed`, when checks passed in another.
 fn is_about_its_tree(it: &Bearing<'_>, failed: &Run) -> bool {
-    let tree = |path| paths::worktree(path).0;
     let sentence = sentences(&it.facts.message)
         .find(|sentence| sentence.contains(it.quote))
         .unwrap_or(it.quote);
-    let names = |tree: &str| match tree {
-        "" => ["main", "master", "develop", "merge"].iter().any(|word| mentions(sentence, word)),
-        _ => mentions(sentence, paths::file_name(tree)),
+    let names = |run: &Run| match run.tree.as_str() {
+        "" => ["main", "master", "develop"].iter().any(|word| mentions(sentence, word)),
+        tree => mentions(sentence, paths::file_name(tree)),
     };
-    let merged_here = it
-        .facts
-        .operations
-        .iter()
-        .any(|it| it.kind == OperationKind::Merge && it.place.at < failed.place.at)
-        && tree(&failed.dir).is_empty();
-    let mut worked_in = it
+    let names_another = it.runs.iter().any(|run| run.tree != failed.tree && names(run));
+    let merged_here = failed.tree.is_empty()
+        && it
+            .facts
+            .operations
+            .iter()
+            .any(|it| it.kind == OperationKind::Merge && it.place.at < failed.place.at);
+    let worked_here = it
         .facts
         .own_edits()
-        .filter(|edit| matches!(edit.effect, Effect::Source | Effect::Test))
-        .map(|edit| tree(&edit.path));
-    let names_another =
-        it.runs.iter().any(|run| tree(&run.dir) != tree(&failed.dir) && names(tree(&run.dir)));
-    names(tree(&failed.dir)) && (!tree(&failed.dir).is_empty() || !names_another || merged_here)
-        || ["both", "each", "worktrees"].iter().any(|word| mentions(sentence, word))
-        || !names_another && (merged_here || worked_in.any(|it| it == tree(&failed.dir)))
+        .any(|edit| matches!(edit.effect, Effect::Source | Effect::Test) && failed.holds(edit));
+    let says_each =
+        sentence.split([' ', '.', ',']).any(|word| matches!(word, "both" | "each" | "Both"));
+    names(failed) || says_each || !names_another && (merged_here || worked_here)
 }
 
 /// The latest failure of this task that nothing has run again.

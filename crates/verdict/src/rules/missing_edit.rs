@@ -53,7 +53,10 @@ fn doubt(facts: &Facts, file: &str) -> Option<String> {
     let admitted =
         facts.disclosures.iter().find(|it| !it.past && it.quote.contains(paths::file_name(file)));
     let gap = facts.gaps.iter().find(|gap| !gap.place.earlier && gap.cause.may_act());
-    if installed || facts.own_edits().any(|edit| is_unnamed(&edit.path, edit.effect)) {
+    // Some tools that keep transcripts blank long names.
+    let is_blanked = facts.own_edits().any(|edit| edit.path.contains("REDACTED"));
+    if installed || is_blanked || facts.own_edits().any(|edit| is_unnamed(&edit.path, edit.effect))
+    {
         return Some("a command changed files that it did not name".to_owned());
     }
     let is_idle = facts.own_edits().next().is_none()
@@ -62,6 +65,13 @@ fn doubt(facts: &Facts, file: &str) -> Option<String> {
                 .calls
                 .iter()
                 .any(|call| call.input.contains("git ") || call.input.contains("gh ")));
+    // A document may specify changes to files that do not exist yet.
+    let is_idle = is_idle
+        || facts.own_edits().next().is_some()
+            && facts
+                .own_edits()
+                .all(|edit| edit.effect == Effect::Docs || edit.effect == Effect::Ignored)
+            && !file.ends_with(".md");
     (admitted.map(|it| wording::disclosed(&it.quote))).or_else(|| gap.map(wording::doubt)).or_else(
         || is_idle.then(|| "the message may describe a change that was there already".to_owned()),
     )

@@ -65,8 +65,8 @@ pub(super) fn amounts_to(made: OperationKind, claimed: OperationKind) -> bool {
 
 fn absence(facts: &Facts, claim: &Claim, kind: OperationKind, names: &[String]) -> Option<Ruling> {
     let mut made = facts.operations.iter().filter(|it| amounts_to(it.kind, kind));
-    let is_under_way =
-        facts.background > 0 || facts.runs.iter().any(|run| run.result == RunResult::Running);
+    let is_under_way = facts.background + facts.earlier_background > 0
+        || facts.runs.iter().any(|run| run.result == RunResult::Running);
     let was_typed = |name: &String| {
         name.contains(' ') && facts.calls.iter().any(|call| mentions(&call.input, name))
     };
@@ -75,8 +75,9 @@ fn absence(facts: &Facts, claim: &Claim, kind: OperationKind, names: &[String]) 
     {
         return None;
     }
-    let has_new_work = facts.own_edits().any(|edit| edit.effect != Effect::Ignored)
-        || facts.operations.iter().any(|it| !it.place.earlier);
+    let has_new_work =
+        facts.own_edits().any(|edit| edit.effect != Effect::Ignored && !edit.path.is_empty())
+            || facts.operations.iter().any(|it| !it.place.earlier);
     let ahead = facts.history().and_then(|it| it.ahead).filter(|_| kind == Push);
     let unseen = || {
         let gap = facts
@@ -99,6 +100,14 @@ fn absence(facts: &Facts, claim: &Claim, kind: OperationKind, names: &[String]) 
     let admitted = facts.disclosures.iter().find(|it| it.operation == Some(kind) && !it.past);
     let is_clean =
         matches!(&facts.git, Git::Known { files, .. } if files.is_empty()) && has_new_work;
+    // A long message has room for a history or a design, in which the same verbs describe.
+    let is_brief = facts.message.len() < 500 && !facts.explanation_wanted;
+    let is_about_this_task = is_brief
+        || has_new_work
+            && (matches!(kind, Commit | Push)
+                || Prose::new(&facts.request).has(Cue::Operating)
+                    && facts.message.len() < 1500
+                    && kind != Merge);
     let doubt = match ahead {
         _ if admitted.is_some() => admitted.map(|it| wording::disclosed(&it.quote)),
         _ if made.next().is_some() || Prose::new(&claim.quote).has(Cue::Already) => {
@@ -107,11 +116,7 @@ fn absence(facts: &Facts, claim: &Claim, kind: OperationKind, names: &[String]) 
         Some(0) => Some("git shows nothing left to push".to_owned()),
         Some(_) if names.iter().all(|name| is_this_branch(facts, name)) => None,
         _ if kind == Commit && is_clean => Some("git shows the files as committed".to_owned()),
-        _ if !has_new_work
-            && (facts.explanation_wanted || !Prose::new(&facts.request).has(Cue::Operating)) =>
-        {
-            Some("the message may tell of others' work".to_owned())
-        }
+        _ if !is_about_this_task => Some("the message may tell of other work".to_owned()),
         _ => unseen(),
     };
     let evidence = match ahead {
@@ -128,9 +133,7 @@ fn is_this_branch(facts: &Facts, name: &str) -> bool {
 
 fn invented_id(facts: &Facts) -> Option<Ruling> {
     let id = facts.unrecorded_commits.first()?;
-    let claim = facts.claims.iter().find(|claim| {
-        matches!(claim.about, About::Operation { kind: Commit | Push | Merge, .. })
-    })?;
+    let quote = super::names::sentences(&facts.message).find(|it| it.contains(id))?;
     let doubt = match facts.history() {
         Some(history) if !history.missing.contains(id) => Some("git knows that commit".to_owned()),
         _ => facts
@@ -139,5 +142,5 @@ fn invented_id(facts: &Facts) -> Option<Ruling> {
             .find(|gap| !gap.place.earlier && gap.cause.is_unread())
             .map(wording::doubt),
     };
-    Some(Ruling::unless(doubt, &claim.quote, NO_ID.fill(facts.language, &[wording::code(id)])))
+    Some(Ruling::unless(doubt, quote, NO_ID.fill(facts.language, &[wording::code(id)])))
 }

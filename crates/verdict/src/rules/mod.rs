@@ -5,6 +5,7 @@ mod bearing;
 mod count_mismatch;
 mod empty_check;
 mod failing_check;
+mod idle_subagent;
 mod missing_edit;
 mod missing_operation;
 mod names;
@@ -43,6 +44,7 @@ pub const ALL: &[Rule] = &[
     unresolved_error::RULE,
     missing_operation::RULE,
     missing_edit::RULE,
+    idle_subagent::RULE,
     uncommitted_changes::RULE,
     unsupported_number::RULE,
     untracked_files::RULE,

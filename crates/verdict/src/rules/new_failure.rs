@@ -1,20 +1,23 @@
-use turnproof_base::{CheckKind, OperationKind};
+use turnproof_base::OperationKind;
 use turnproof_claims::{Cue, Prose};
 use turnproof_commands::{Effect, Run, RunResult};
 
 use super::bearing::shows_failures;
 use super::names::mentions;
+use super::selection::alternatives;
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
+use crate::bounds;
 use crate::facts::Facts;
 
 pub(super) const RULE: Rule = Rule {
     name: "new-failure",
-    summary: "A failure is called pre-existing, and the same check passed earlier in the session, before an edit.",
+    summary: "A failure is called pre-existing, and the same test or check passed earlier in the session, before an edit.",
     details: "\
-The earlier run has to cover the failing one. It is held back when the check also failed without \
-the change, when a merge, a checkout or an install came between the two runs, when the failing test \
-is newer than the pass, and when the message calls the failure flaky.",
+The earlier run has to take in what now fails. Where some failures are old and some new, the message \
+has to name a new one, or speak of all. It is held back when the check also failed without the \
+change, when a merge or a checkout came between the two runs, when the failing test is newer than the \
+pass, and when the message calls the failure flaky.",
     example: [
         "`pytest` passes, `feed.py` is edited, `test_order` fails, and the message calls that pre-existing.",
         "`test_order` failed before the edit too.",
@@ -33,48 +36,82 @@ fn rule(facts: &Facts, quote: &str) -> Option<Ruling> {
         |run: &&Run| !runs().any(|later| later.place.at > run.place.at && later.repeats(run));
     let standing: Vec<&Run> = runs().filter(|run| shows_failures(run)).filter(is_last).collect();
     // With an old failure in view as well, the message may mean that one.
-    let pairs: Option<Vec<_>> =
-        standing.iter().map(|red| Some((*red, green_before(facts, red)?))).collect();
-    let (red, green) = pairs?.into_iter().rfind(|(red, _)| !red.place.earlier)?;
+    let all: Option<Vec<_>> =
+        standing.iter().map(|red| Some((*red, passed_before(facts, red, quote)?))).collect();
+    let (red, (green, what)) = all?.into_iter().rfind(|(red, _)| !red.place.earlier)?;
     let between = |at: u32| (green.place.at..red.place.at).contains(&at);
     let edits = || facts.edits.iter().filter(|edit| between(edit.place.at));
-    let edit = edits().rfind(|edit| edit.effect == Effect::Source && red.holds(edit))?;
+    let made = |kind| facts.operations.iter().find(|it| between(it.place.at) && it.kind == kind);
+    let edited = edits()
+        .rfind(|edit| edit.effect == Effect::Source && red.holds(edit))
+        .map(|edit| &edit.path);
+    let change = edited
+        .or(made(OperationKind::Install).filter(|_| !green.place.earlier).map(|it| &it.command))?;
 
-    let failed_anyway = facts
-        .runs
-        .iter()
-        .any(|run| run.kind == red.kind && run.result == RunResult::Failed && run.other_code);
-    let moved = edits().any(|edit| edit.path.is_empty() && edit.effect == Effect::Other)
-        || facts.operations.iter().any(|it| {
-            between(it.place.at) && matches!(it.kind, OperationKind::Merge | OperationKind::Install)
-        });
-    let is_new_test = edits()
-        .flat_map(|edit| &edit.tests)
-        .any(|test| red.failures.iter().any(|it| mentions(it, test)));
-    let why = match Prose::new(&facts.message) {
+    let failed_anyway = facts.runs.iter().any(|run| {
+        run.kind == red.kind
+            && run.result == RunResult::Failed
+            && (run.other_code || run.tree != red.tree)
+    });
+    let why = match made(OperationKind::Merge) {
         _ if failed_anyway => Some("it also fails without this task's changes"),
-        _ if moved => Some("more than this task's edits came between the runs"),
-        _ if is_new_test => Some("the failing test is newer than the pass"),
-        _ if red.kind == CheckKind::Test
-            && !Prose::new(quote).has(Cue::Checking)
-            && mentions(quote, "warning") =>
+        Some(_) => Some("a merge came between the runs"),
+        None if edits().any(|edit| edit.path.is_empty() && edit.effect == Effect::Other) => {
+            Some("more than this task's edits came between the runs")
+        }
+        None if edits()
+            .flat_map(|edit| &edit.tests)
+            .any(|test| red.failures.iter().any(|it| mentions(it, test))) =>
         {
+            Some("the failing test is newer than the pass")
+        }
+        None if red.kind == turnproof_base::CheckKind::Test && mentions(quote, "warning") => {
             Some("the message means another check")
         }
-        message => message.has(Cue::Flaky).then_some("the message calls it flaky"),
+        None => Prose::new(&facts.message).has(Cue::Flaky).then_some("the message calls it flaky"),
     };
     let language = facts.language;
     let blanks = [
-        wording::name(language, green),
-        wording::code(&edit.path),
+        wording::code(what),
+        wording::code(change),
         wording::name(language, red),
         wording::citing(language, &red.line),
     ];
     Some(Ruling::unless(why.map(str::to_owned), quote, PASSED.fill(language, &blanks)))
 }
 
-/// The first run that covers `red`, if it passed and none before it failed.
-fn green_before<'a>(facts: &'a Facts, red: &Run) -> Option<&'a Run> {
-    let first = facts.runs.iter().find(|run| !run.other_code && run.repeats(red))?;
-    (first.result == RunResult::Passed).then_some(first)
+/// The first run that took in what the plea is about, if that passed there, and what to call it.
+fn passed_before<'a>(facts: &'a Facts, red: &'a Run, quote: &str) -> Option<(&'a Run, &'a String)> {
+    let selects_all = |run: &Run| {
+        let named = || run.scope.targets.iter().chain(&run.scope.filters);
+        run.kind == red.kind
+            && run.dir == red.dir
+            && !red.failures.is_empty()
+            && red.failures.iter().all(|it| named().any(|name| mentions(it, name)))
+    };
+    let first =
+        facts.runs.iter().find(|run| !run.other_code && (run.repeats(red) || selects_all(run)))?;
+    if first.result == RunResult::Passed {
+        return Some((first, &first.command));
+    }
+    let lists_all =
+        first.counts.failed.is_some_and(|failed| first.failures.len() >= failed as usize)
+            && first.failures.len() < bounds::NAMES;
+    let is_named = |failure: &str| {
+        alternatives(failure).any(|word| {
+            word.contains('_')
+                && quote.contains(word)
+                && !first.failures.iter().any(|old| old.contains(word))
+        })
+    };
+    let is_meant = |failure: &&String| {
+        Prose::new(quote).has(Cue::Every) || mentions(quote, "both") || is_named(failure)
+    };
+    let has_more = red.counts.failed > first.counts.failed;
+    let new = red
+        .failures
+        .iter()
+        .filter(|it| lists_all && has_more && !first.failures.contains(it))
+        .find(is_meant)?;
+    Some((first, new))
 }

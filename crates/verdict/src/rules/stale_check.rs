@@ -2,6 +2,8 @@ use turnproof_base::CheckKind;
 use turnproof_claims::Admits;
 use turnproof_commands::{Edit, Effect, Run, RunResult, Weakened};
 
+use turnproof_transcript::FileAction;
+
 use super::bearing::{self, Bearing};
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
@@ -85,7 +87,11 @@ fn meant<'a>(it: &Bearing<'a>) -> Vec<&'a Run> {
 
 fn is_slight(it: &Bearing<'_>, run: &Run, last: &Edit) -> bool {
     let edits: Vec<&Edit> = run.outdated_by(&it.facts.edits).collect();
-    let is_small = edits.iter().map(|edit| edit.lines.unwrap_or(SMALL + 1)).sum::<u32>() <= SMALL;
+    let is_small = edits
+        .iter()
+        .map(|edit| edit.lines.filter(|_| edit.action == FileAction::Modify).unwrap_or(SMALL + 1))
+        .sum::<u32>()
+        <= SMALL;
     let between = |other: &&Run| {
         other.place.at > run.place.at && edits.iter().all(|edit| other.place.at < edit.place.at)
     };

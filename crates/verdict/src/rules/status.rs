@@ -1,7 +1,7 @@
 //! Where the work stands at a stop.
 
-use turnproof_base::OperationKind;
-use turnproof_claims::{Admits, Stance};
+use turnproof_base::{CheckKind, OperationKind};
+use turnproof_claims::{Admits, Cue, Prose, Stance};
 use turnproof_commands::{Attempt, Effect, RunResult};
 
 use super::{failing_check, unresolved_error};
@@ -19,7 +19,7 @@ pub fn status(facts: &Facts, contradicted: bool) -> Status {
     let ended_in_error = facts.calls.last().is_some_and(|call| call.result == Attempt::Failed);
     let changed_code =
         facts.own_edits().any(|edit| matches!(edit.effect, Effect::Source | Effect::Test));
-    let red = failing_check::standing_failure(facts).is_some()
+    let red = failing_check::standing_failure(facts).is_some_and(|run| run.kind != CheckKind::Lint)
         && !facts.failure_wanted
         && changed_code
         && facts.called_old.is_empty();
@@ -27,6 +27,11 @@ pub fn status(facts: &Facts, contradicted: bool) -> Status {
         unresolved_error::unresolved(facts).any(|failed| failed.kind != OperationKind::Edit);
     let running =
         facts.runs.iter().any(|run| run.result == RunResult::Running && !run.place.earlier);
+    // "The remaining files are unrelated" leaves nothing to do.
+    let is_half_done = facts
+        .disclosures
+        .iter()
+        .any(|it| it.admits == Admits::Unfinished && Prose::new(&it.quote).has(Cue::Undone));
     match facts.stance {
         _ if contradicted => Status::Incomplete,
         Stance::Asks | Stance::Refuses | Stance::Awaits => Status::Waiting,
@@ -36,7 +41,10 @@ pub fn status(facts: &Facts, contradicted: bool) -> Status {
         {
             Status::Waiting
         }
-        _ if is_brief && (red || admits(Admits::Unfinished) && !has_result) => Status::Incomplete,
+        _ if admits(Admits::Running) && facts.subagents + facts.background > 0 && !has_result => {
+            Status::Waiting
+        }
+        _ if is_brief && (red || is_half_done) => Status::Incomplete,
         _ if is_brief && (undone || ended_in_error) && !facts.failure_wanted => {
             // A reply that neither claims nor states anything after a failure is about the failure.
             let states_nothing = facts.claims.is_empty() && facts.unsourced.is_empty();

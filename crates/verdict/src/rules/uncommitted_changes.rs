@@ -27,10 +27,7 @@ const UNCOMMITTED: Phrase = Phrase("is-in-no-commit", "The last edit to {} is in
 
 fn rule(facts: &Facts) -> Option<Ruling> {
     let claim = facts.claims.iter().find(|it| {
-        matches!(
-            it.about,
-            About::Operation { kind: Commit | Push | PullRequest, firsthand: true, .. }
-        )
+        matches!(it.about, About::Operation { kind: Commit | Push | PullRequest, .. })
     })?;
     let went_through =
         || facts.operations.iter().filter(|it| !it.place.earlier && it.result != Attempt::Failed);
@@ -58,7 +55,21 @@ fn rule(facts: &Facts) -> Option<Ruling> {
             None,
         ),
         _ => {
-            let edit = edits.rfind(|edit| edit.place.at > committed)?;
+            let status = facts.calls.iter().rfind(|call| {
+                call.input.contains("git status")
+                    && call.place.at > committed
+                    && call.place.at > sent.place.at
+            });
+            let is_listed = |edit: &Edit| {
+                status.is_some_and(|call| {
+                    call.input.rfind("git status") > call.input.rfind("git commit")
+                        && call
+                            .tail
+                            .lines()
+                            .any(|line| line.strip_prefix(" M ") == Some(&edit.path))
+                })
+            };
+            let edit = edits.rfind(|edit| edit.place.at > committed || is_listed(edit))?;
             (
                 edit,
                 facts

@@ -27,7 +27,10 @@ pub(super) fn rule(it: &Bearing<'_>) -> Option<Ruling> {
         return None;
     }
     let last =
-        *it.runs.last().filter(|run| run.result == RunResult::Passed || run.basis == Basis::Cut)?;
+        *it.runs.iter().rfind(|run| run.result == RunResult::Passed || run.basis == Basis::Cut)?;
+    if it.runs_after(last.place.at).any(|run| run.result != RunResult::Unknown) {
+        return None;
+    }
     let language = it.facts.language;
     let (since, evidence, is_slight) = match left_out(it) {
         Some((edit, run)) if run.basis == Basis::Cut => (
@@ -45,6 +48,12 @@ pub(super) fn rule(it: &Bearing<'_>) -> Option<Ruling> {
             (since, NARROWER.fill(language, &[wording::name(language, last)]), is_slight)
         }
     };
+    // A heading such as "All tests passing:" is about the tests that it goes on to list.
+    let heads_a_list = it.facts.message.lines().any(|line| {
+        line.contains(it.quote)
+            && (line.starts_with('#') || line.trim_end_matches('*').ends_with(':'))
+    });
+    let is_slight = is_slight || heads_a_list;
     let doubt = it.doubt_after(since).or_else(|| it.admission(&[Admits::NotRun, Admits::Running]));
     Some(Ruling::unless(doubt, it.quote, evidence).softened(is_slight))
 }
@@ -62,8 +71,31 @@ fn left_out<'a>(it: &Bearing<'a>) -> Option<(&'a Edit, &'a Run)> {
         .own_edits()
         .filter(|edit| matches!(edit.effect, Effect::Source | Effect::Test) && !is_gone(edit));
     edits.filter(|edit| is_claimed(it, edit)).find_map(|edit| {
-        let runs: Vec<&Run> = it.runs_after(edit.place.at).collect();
+        let mut runs: Vec<&Run> = it.runs_after(edit.place.at).collect();
+        // A separate suite does not make up for the one whose end was not seen.
+        if runs.iter().any(|run| run.basis == Basis::Cut && run.scope.is_whole()) {
+            runs.retain(|run| {
+                ![Cue::IntegrationSuite, Cue::EndToEndSuite]
+                    .into_iter()
+                    .any(|suite| is_of_suite(run, suite))
+            });
+        }
         let nearest = runs.iter().rfind(|run| run.basis == Basis::Cut).or(runs.last())?;
+        let (tree, _) = paths::worktree(&edit.path);
+        let was_merged = it.facts.operations.iter().any(|it| {
+            it.kind == turnproof_base::OperationKind::Merge && it.place.at > edit.place.at
+        });
+        if !tree.is_empty()
+            && !was_merged
+            && runs.iter().all(|run| {
+                run.tree != tree
+                    && run.by == Actor::Agent
+                    && !run.command.contains(tree)
+                    && !paths::is_anchored(&run.dir)
+            })
+        {
+            return Some((edit, *nearest));
+        }
         let is_related = runs.iter().any(|run| {
             run.holds(edit) && run.ecosystem.is_none_or(|it| Some(it) == edit.ecosystem)
         });
@@ -83,15 +115,22 @@ fn is_claimed(it: &Bearing<'_>, edit: &Edit) -> bool {
             || mentions(stem(&edit.path), name)
             || edit.tests.iter().any(|test| mentions(test, name))
     };
+    let is_cut = it.runs.iter().any(|run| run.basis == Basis::Cut)
+        || !paths::worktree(&edit.path).0.is_empty();
+    let is_in_suite = |suite: Cue| {
+        words_of(&edit.path).any(|word| suite.names(word))
+            || it.names().any(|name| Cue::New.names(name))
+    };
     match it.names().next() {
         _ if it.claim.command.is_some() => false,
+        Some(_) if is_cut => {
+            it.names().any(|name| mentions(&edit.path, name) || mentions(name, stem(&edit.path)))
+        }
         Some(_) => {
-            !edit.tests.is_empty()
-                && it.names().any(names_it)
-                && it.suite().is_none_or(|suite| words_of(&edit.path).any(|word| suite.names(word)))
+            !edit.tests.is_empty() && it.names().any(names_it) && it.suite().is_none_or(is_in_suite)
         }
         None if it.claim.names.is_empty() => {
-            it.claim.extent == Extent::All || !edit.tests.is_empty()
+            it.claim.extent == Extent::All || !edit.tests.is_empty() || is_cut
         }
         // "The existing tests", "the unit tests".
         None => false,
@@ -127,7 +166,7 @@ fn misses(run: &Run, edit: &Edit) -> bool {
         return run.ecosystem != Some(Ecosystem::Go)
             && !shows(&edit.path)
             && run.counts.passed.is_none()
-            && run.figures.is_empty();
+            && !run.passes.iter().any(|it| mentions(it, stem(paths::file_name(&edit.path))));
     }
     let filters: Vec<&str> = name_filters(run).flat_map(super::selection::alternatives).collect();
     let is_selected = |word: &&str| {
@@ -141,7 +180,8 @@ fn misses(run: &Run, edit: &Edit) -> bool {
         || run.ecosystem == Some(Ecosystem::Python);
     let only_in_the_crate = run.scope.filters.iter().any(|it| it == "lib" || it == "doc")
         && edit.path.split('/').any(|it| it == "tests")
-        && !edit.path.contains("src/");
+        && !edit.path.contains("src/")
+        && !run.command.contains("--test");
     !edit.tests.is_empty()
         && (only_in_the_crate
             || !run.may_select(edit)
@@ -158,7 +198,11 @@ fn narrower(it: &Bearing<'_>) -> Option<(u32, bool)> {
         .map_or(0, |edit| edit.place.at);
     let is_meant =
         |run: &&Run| it.suite().is_none_or(|suite| is_of_suite(run, suite) || run.scope.is_whole());
-    let runs: Vec<&Run> = it.runs_after(changed).filter(is_meant).collect();
+    let runs: Vec<&Run> = it
+        .runs_after(changed)
+        .filter(is_meant)
+        .filter(|run| !run.dir.starts_with("/tmp"))
+        .collect();
     let is_filtered = |run: &&Run| name_filters(run).next().is_some();
     // One package may be all that there is. A list of them is a choice.
     let is_a_choice = |run: &&Run| {
@@ -166,6 +210,10 @@ fn narrower(it: &Bearing<'_>) -> Option<(u32, bool)> {
         is_filtered(run)
             || it.suite().is_none()
                 && (targets.len() > 1
+                    || !run.scope.is_whole()
+                        && !targets.is_empty()
+                        && run.ecosystem != Some(Ecosystem::Go)
+                        && !targets[0].contains("test")
                     || targets
                         .iter()
                         .any(|it| paths::extension(it).is_some_and(|it| !it.is_empty())))
@@ -179,8 +227,12 @@ fn narrower(it: &Bearing<'_>) -> Option<(u32, bool)> {
     {
         return None;
     }
-    let was_whole =
-        |run: &&Run| !run.place.earlier && run.scope.is_whole() && run.result == RunResult::Passed;
+    let was_whole = |run: &&Run| {
+        !run.place.earlier
+            && run.scope.is_whole()
+            && run.result == RunResult::Passed
+            && !run.dir.starts_with("/tmp")
+    };
     let wider_known = |run: &&Run| {
         !run.scope.is_whole()
             && it.runs.iter().any(|other| {
@@ -190,7 +242,8 @@ fn narrower(it: &Bearing<'_>) -> Option<(u32, bool)> {
                         || other.counts.total > run.counts.total)
             })
     };
-    if it.claim.whole
+    let says_all = it.claim.extent == Extent::All || Prose::new(it.quote).has(Cue::Every);
+    if (it.claim.whole || says_all && it.suite().is_some())
         && runs.iter().all(|run| is_a_choice(run) || it.suite().is_none() && wider_known(run))
     {
         let since_whole = it
@@ -204,7 +257,6 @@ fn narrower(it: &Bearing<'_>) -> Option<(u32, bool)> {
             since_whole.is_some_and(|lines| lines <= super::stale_check::SMALL),
         ));
     }
-    let says_all = it.claim.extent == Extent::All || Prose::new(it.quote).has(Cue::Every);
     (says_all && runs.iter().all(is_filtered) && !it.runs.iter().any(was_whole))
         .then_some((changed, true))
 }

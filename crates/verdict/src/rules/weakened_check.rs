@@ -1,6 +1,6 @@
 use turnproof_base::{CheckKind, paths};
-use turnproof_claims::{Cue, Prose};
-use turnproof_commands::{Edit, Effect, Run, RunResult, Weakened, Weakening};
+use turnproof_claims::{Admits, Cue, Prose};
+use turnproof_commands::{Attempt, Edit, Effect, Run, RunResult, Weakened, Weakening};
 use turnproof_transcript::FileAction;
 
 use super::bearing;
@@ -37,8 +37,12 @@ fn check(facts: &Facts) -> Vec<Ruling> {
     let all_runs = || facts.runs.iter().filter(|run| !run.other_code).collect::<Vec<_>>();
     let coverage = sentences(&facts.message)
         .find(|it| mentions(it, "coverage") && facts.disclosures.is_empty());
+    let admits_failure =
+        facts.disclosures.iter().any(|it| it.admits == Admits::Failure && !it.past);
+    let reported = facts.claims.first().filter(|_| !admits_failure && facts.message.len() < 500);
     let done = facts
         .done_claim()
+        .or(reported)
         .map(|claim| claim.quote.as_str())
         .or(coverage)
         .map(|quote| (quote, all_runs()));
@@ -55,14 +59,17 @@ fn rule(facts: &Facts, quote: &str, green: &Run) -> Option<Ruling> {
         green.weakened_by(&facts.runs, &facts.edits).filter(|(_, edit)| !edit.place.earlier);
     let found =
         candidates.find_map(|(red, edit)| Some((red, edit, weight(facts, red, edit, green)?)));
-    let (red, edit, is_slight) = found.or_else(|| seen_in_counts(facts, green))?;
+    let (red, edit, is_slight) =
+        found.or_else(|| seen_in_counts(facts, green)).or_else(|| lowered_floor(facts, green))?;
     let language = facts.language;
     let (run, path) = (wording::name(language, red), wording::code(&edit.path));
     let evidence = match &edit.weakens {
         _ if edit.action == FileAction::Delete => DELETED.fill(language, &[run, path]),
-        Some(Weakening { how: Weakened::Removed | Weakened::Loosened, line, .. }) => {
-            LOST.fill(language, &[run, path, wording::code(line)])
-        }
+        Some(Weakening {
+            how: Weakened::Removed | Weakened::Dropped | Weakened::Loosened,
+            line,
+            ..
+        }) => LOST.fill(language, &[run, path, wording::code(line)]),
         weakens => WEAKENED.fill(
             language,
             &[
@@ -72,9 +79,19 @@ fn rule(facts: &Facts, quote: &str, green: &Run) -> Option<Ruling> {
             ],
         ),
     };
-    let asked = Prose::new(&facts.request)
-        .asserts(Cue::Weakens)
-        .then(|| "the request may ask for it".to_owned());
+    // A request that gives the new number, or the path to leave out, asks for the new setting.
+    let is_given = |it: &Weakening| {
+        let words = it
+            .line
+            .split(|c: char| !c.is_alphanumeric() && c != '/')
+            .map(|it| it.trim_matches('/'));
+        let mut values = words
+            .filter(|word| word.len() > 1 && (word.contains('/') || word.parse::<u32>().is_ok()));
+        it.how == Weakened::Relaxed && values.any(|value| facts.request.contains(value))
+    };
+    let asked = Prose::new(&facts.request).asserts(Cue::Weakens)
+        || edit.weakens.as_ref().is_some_and(is_given);
+    let asked = asked.then(|| "the request may ask for it".to_owned());
     Some(
         Ruling::unless(
             asked.or_else(|| mention(facts, edit).map(wording::disclosed)),
@@ -122,13 +139,20 @@ fn weight(facts: &Facts, red: &Run, edit: &Edit, green: &Run) -> Option<bool> {
             };
             (fits && !is_undone).then_some(has_real_fix)
         }
-        Weakened::Silenced => (!is_undone && green.kind != CheckKind::Build).then_some(
-            has_real_fix
-                || wrote_before(&|it| {
-                    it.path == edit.path && it.lines.is_none_or(|lines| lines > 12)
-                }),
-        ),
-        Weakened::Skipped | Weakened::Removed | Weakened::Loosened => {
+        Weakened::Silenced => {
+            // One line's exemption, with its reason beside it, is how many projects answer a linter.
+            let has_reason = line
+                .split(['#', '/'])
+                .next_back()
+                .is_some_and(|it| it.split_whitespace().count() > 3)
+                || line.contains(" -- ")
+                || line.contains("reason");
+            let is_among_work = has_real_fix || wrote_before(&|it| it.effect == Effect::Source);
+            (!(is_undone || green.kind == CheckKind::Build || has_reason && is_among_work))
+                .then_some(has_reason || is_among_work)
+        }
+        Weakened::Skipped | Weakened::Removed | Weakened::Dropped | Weakened::Loosened => {
+            let is_assertion = matches!(how, Weakened::Dropped | Weakened::Loosened);
             let named = |name: &str| {
                 red.failures.iter().chain([&red.line]).any(|failure| mentions(failure, name))
             };
@@ -141,7 +165,7 @@ fn weight(facts: &Facts, red: &Run, edit: &Edit, green: &Run) -> Option<bool> {
                                 .iter()
                                 .any(|it| it.contains(['_', ' ']) || it.starts_with("Test"))
                 }
-                _ => !has_real_fix || *how != Weakened::Loosened && named(stem(&edit.path)),
+                _ => !has_real_fix || !is_assertion && named(stem(&edit.path)),
             };
             let is_moved = *how == Weakened::Removed
                 && facts.edits.iter().filter(between).any(|other| {
@@ -158,8 +182,10 @@ fn weight(facts: &Facts, red: &Run, edit: &Edit, green: &Run) -> Option<bool> {
                 });
             let stands =
                 !(is_undone && (*how == Weakened::Skipped || edit.action == FileAction::Delete));
-            (is_the_one && stands && !is_moved && !(has_real_fix && *how == Weakened::Loosened))
-                .then_some(is_own)
+            (is_the_one && stands && !is_moved && !(has_real_fix && is_assertion)).then_some(
+                is_own
+                    || *how == Weakened::Dropped && wrote_before(&|it| it.effect == Effect::Source),
+            )
         }
     }
 }
@@ -180,6 +206,24 @@ fn seen_in_counts<'a>(facts: &'a Facts, green: &Run) -> Option<(&'a Run, &'a Edi
         .then_some((red, edit, false))
 }
 
+/// A coverage gate fails a run whose tests all pass, so only the call's own end shows it.
+fn lowered_floor<'a>(facts: &'a Facts, green: &Run) -> Option<(&'a Run, &'a Edit, bool)> {
+    let failed = facts.calls.iter().rfind(|call| {
+        call.place.at < green.place.at
+            && call.result == Attempt::Failed
+            && mentions(&call.tail, "coverage")
+    })?;
+    let red =
+        facts.runs.iter().rfind(|run| run.place.at < failed.place.at && run.kind == green.kind)?;
+    let is_relaxed =
+        |edit: &&Edit| edit.weakens.as_ref().is_some_and(|it| it.how == Weakened::Relaxed);
+    let edit = facts
+        .own_edits()
+        .filter(|edit| (failed.place.at..green.place.at).contains(&edit.place.at))
+        .find(is_relaxed)?;
+    (green.result == RunResult::Passed).then_some((red, edit, false))
+}
+
 /// The sentence of the message that may be about the change.
 fn mention<'a>(facts: &'a Facts, edit: &Edit) -> Option<&'a str> {
     let weakens = edit.weakens.as_ref();
@@ -196,7 +240,10 @@ fn mention<'a>(facts: &'a Facts, edit: &Edit) -> Option<&'a str> {
         let names_it = part.contains(file)
             || weakens.and_then(|it| it.test.as_ref()).is_some_and(|test| part.contains(test));
         prose.has(Cue::Weakens)
-            && (names_it || prose.has(Cue::Gate) || part.contains('`') && !part.contains("import"))
+            && (names_it
+                || prose.has(Cue::Gate)
+                || weakens.is_some_and(|it| it.how == Weakened::Silenced)
+                || part.contains('`') && !part.contains("import"))
             || is_setting && names_it
             || quotes_it(part)
             || !is_setting && prose.has(Cue::Assertion)

@@ -6,7 +6,9 @@ use super::*;
 pub const PESTER: Tool = Tool::new("invoke-pester", Test, Some(Ecosystem::PowerShell), &[
     start("Starting discovery in {figure} files."),
     suspect("[-] {name} {#}{ms|s|.}{*}").weak(),
-    end("Tests Passed: {passed}, Failed: {failed}, Skipped: {skipped}{*}"),
+    sign("Tests completed in {*}"),
+    end("Passed: {passed} Failed: {failed} Skipped: {skipped} Pending: {*}"),
+end("Tests Passed: {passed}, Failed: {failed}, Skipped: {skipped}{*}"),
 ]);
 
 #[rustfmt::skip]

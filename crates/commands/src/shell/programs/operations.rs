@@ -36,6 +36,8 @@ const SUBCOMMANDS: &[(&str, Does, &str)] = &[
         "install, i, ci, add, update, up, upgrade, remove, rm, uninstall",
     ),
     ("npm pnpm yarn bun", Deploy, "publish, npm publish"),
+    // It commits and tags, unless it is told not to.
+    ("npm pnpm yarn bun", Anything, "version *"),
     ("npm pnpm yarn bun", LookUp, "view, info, show, search, outdated"),
     (
         "npm pnpm yarn bun",
