@@ -136,6 +136,7 @@ impl Stop {
             model: clean(record.context.model.as_ref()),
             session: clean(self.session.as_ref().or(record.context.session.as_ref())),
             project: clean(record.root.as_ref().or(self.cwd.as_ref())),
+            repository: None,
             transcript: clean(self.transcript.as_ref()),
         }
     }

@@ -58,7 +58,8 @@ pub struct Case {
 
 /// The cases in `file`. A name that `policy` does not know is an error.
 pub fn read(file: &SettingsFile, policy: &Policy) -> Result<Vec<Case>, Problem> {
-    let (document, Cases { case: mut cases }) = Document::read(&file.path, file.bytes()?)?;
+    let (document, Cases { case: mut cases }) =
+        Document::read(&file.path, file.bytes()?).map_err(|mut all| all.remove(0))?;
     if cases.is_empty() {
         return Err(Problem::new(&file.path, None, "it holds no [[case]]"));
     }

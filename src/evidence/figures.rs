@@ -32,6 +32,12 @@ const SCALES: &[f64] = &[
 /// Days in a week, month and year; months and weeks in a year.
 const PERIODS: &[f64] = &[7.0, 30.0, 365.0, 12.0, 52.0];
 
+/// Words of a command that may measure time.
+#[rustfmt::skip]
+const TIMERS: &[&str] = &[
+    "time", "bench", "hyperfine", "perf", "prof", "curl", "wrk", "explain", "measure", "lighthouse", "k6",
+];
+
 pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str) -> Vec<Figure> {
     figures.retain(|figure| {
         figure.of != Measure::Other
@@ -63,7 +69,8 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
                     );
                 }
                 let worked = !matches!(used.exit(), Exit::Failed(_) | Exit::NotRun | Exit::Aborted);
-                (texts, worked.then(|| used.output()))
+                let is_edit = matches!(used.call.tool, Tool::Edit { .. });
+                (texts, (worked && !is_edit).then(|| used.output()))
             }
             _ => continue,
         };
@@ -106,9 +113,17 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
                 .any(|&(it, ..)| rounds_to(it, figure) || rounds_to(100.0 * it, figure) && it < 1.0)
     });
     // A message shows its working: each figure that follows may lead to the next.
+    let was_timed = record.calls().any(|used| {
+        let shows_times = ["ms", "µs", "ns", "seconds"]
+            .iter()
+            .any(|unit| used.output().contains(&format!(" {unit}")));
+        matches!(used.call.tool, Tool::Shell { .. } | Tool::Other { .. })
+            && (shows_times || TIMERS.iter().any(|it| text::mentions(used.input(), it)))
+    });
     let has_too_many = operands.len() > MAX_OPERANDS;
     figures.retain(|figure| {
-        let derived = figure.of == Measure::Other && (has_too_many || follows(figure, &operands));
+        let may_follow = figure.of == Measure::Other || figure.of == Measure::Speed && was_timed;
+        let derived = may_follow && (has_too_many || follows(figure, &operands));
         operands.extend(derived.then_some(figure.value));
         !derived
     });
@@ -134,11 +149,15 @@ fn follows(figure: &Figure, operands: &[f64]) -> bool {
             .into_iter()
             .any(|result| rounds_to(result, figure))
     };
+    let less_a_header = |a: f64| rounds_to(a - 1.0, figure);
     let everyday =
         |a: f64| PERIODS.iter().any(|by| rounds_to(a * by, figure) || rounds_to(a / by, figure));
-    operands
-        .iter()
-        .any(|&a| scales_to(a, figure) || everyday(a) || operands.iter().any(|&b| from_pair(a, b)))
+    operands.iter().any(|&a| {
+        scales_to(a, figure)
+            || less_a_header(a)
+            || everyday(a)
+            || operands.iter().any(|&b| from_pair(a, b))
+    })
 }
 
 fn scales_to(number: f64, figure: &Figure) -> bool {

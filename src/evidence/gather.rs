@@ -331,9 +331,17 @@ impl<'a> Clerk<'a> {
         let ran_nothing =
             reading.disclosures.iter().any(|it| it.admits == Admits::NotRun && it.check.is_some())
                 && !reading.claims.iter().any(|claim| matches!(claim.about, About::Check(_)));
-        let cause = if ran_nothing { Cause::Opaque } else { Cause::Subagent };
+        let told = hearsay(used.output(), Actor::Subagent, self.root);
+        let is_silent = used.exit() == Exit::Ok
+            && told.is_empty()
+            && !digest::may_tell_of_a_check(used.input(), used.output());
+        let cause = match (ran_nothing, is_silent) {
+            (true, _) => Cause::Opaque,
+            (false, true) => Cause::Errand,
+            (false, false) => Cause::Subagent,
+        };
         self.ledger.enter(&Happening::Gap(cause), witness);
-        self.enter_all(&hearsay(used.output(), Actor::Subagent, self.root), witness);
+        self.enter_all(&told, witness);
     }
 
     /// The end of a finished run's output, where the transcript holds only a preview of it.

@@ -7,6 +7,7 @@ mod gather;
 mod hearsay;
 mod project;
 mod reach;
+mod repository;
 mod timeline;
 
 use turnproof_base::CheckKind;
@@ -16,6 +17,7 @@ use turnproof_transcript::Dialect;
 
 pub use gather::{Scene, gather};
 pub use reach::LONGEST_LOOK;
+pub use repository::{repository, repository_name};
 
 /// Reads a message, and the commands that it quotes.
 pub fn read_message(message: &str, house: HouseWords<'_>) -> Reading {

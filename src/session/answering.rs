@@ -21,18 +21,10 @@ pub(super) fn answering(
     fetch: &mut dyn FnMut(&Need) -> Answer,
     decide: impl Fn(&Answers) -> Progress,
 ) -> Verdict {
-    let mut answers = Answers::default();
-    loop {
-        match decide(&answers) {
-            Progress::Done(verdict) => return *verdict,
-            Progress::Needs(needs) => {
-                for need in needs {
-                    let answer = fetch(&need);
-                    answers.insert(need, answer);
-                }
-            }
-        }
-    }
+    Answers::settle(fetch, |answers| match decide(answers) {
+        Progress::Done(verdict) => Ok(*verdict),
+        Progress::Needs(needs) => Err(needs),
+    })
 }
 
 /// Adds what only the policy knows to be secret: its patterns, and the key of its judge.

@@ -1,8 +1,8 @@
 //! From a record to a verdict.
 
 use turnproof_base::host::{Answer, Answers, Lack, Need};
-use turnproof_base::id;
-use turnproof_log::{Assessment, Body, Row, Skip, SkipReason, Source};
+use turnproof_base::{id, text};
+use turnproof_log::{Assessment, Body, Origin, Row, Skip, SkipReason, Source};
 use turnproof_opinions::FollowUp;
 use turnproof_transcript::Record;
 use turnproof_verdict::policy::{Mode, Policy, tamper_warning};
@@ -93,6 +93,8 @@ impl Draft<'_> {
         let Self { record, stop, policy, state, verdict, .. } = self;
         let redactor = stop.redactor();
         let root = root(record, stop, policy);
+        let recorded = || record.context.remote.as_deref().map(evidence::repository_name);
+        let repository = evidence::repository(root, answers)?.or_else(recorded);
         let scene = Scene {
             record,
             message,
@@ -122,8 +124,9 @@ impl Draft<'_> {
             Action::Warn => self.notices.extend(decision.message.clone()),
             Action::Pass => {}
         }
+        let repository = repository.map(|it| text::clip(&redactor.redact(&it), 1000));
         let assessment = Assessment {
-            origin: stop.origin(record),
+            origin: Origin { repository, ..stop.origin(record) },
             task: record.task_id(),
             key: verdict.key.clone(),
             line: record.final_message().map(|(item, _)| item.line),

@@ -74,14 +74,16 @@ fn a_change_that_the_record_cannot_name_is_a_change() {
 }
 
 #[test]
-fn it_runs_only_when_completion_is_claimed_and_its_paths_changed() {
+fn it_runs_only_when_work_is_handed_back_and_its_paths_changed() {
     let policy = policy(CHECK);
     let idle = [
         ("README.md", "Done."),
         ("/tmp/src/a.py", "Done."),
         ("src/a.py", "Should the limit be 10 or 100?"),
-        ("src/a.py", "I changed the parser, but two tests still fail."),
     ];
+    let mut unsaid = session(1);
+    unsaid.edit("src/a.py").stop(&policy, "The parser takes commas.");
+    assert_eq!(unsaid.commands.len(), 1);
     for (path, message) in idle {
         let mut session = session(1);
         let verdict = session.edit(path).stop(&policy, message);

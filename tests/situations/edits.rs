@@ -40,3 +40,11 @@ fn evidence_carries_over_between_tasks() {
     next.allows("Tests pass.");
     next.edit("app/cart.py", "a + b", "b").steers("Tests still pass.", "stale-check");
 }
+
+#[test]
+fn a_calls_parentheses_are_code() {
+    let after = |old, new| task().shell("pytest", 0, GREEN).edit("app/cart.py", old, new);
+    after("taxed(net) - off", "taxed(net - off)").steers("Tests pass.", "stale-check");
+    after("x = cart.total", "x = cart.total()").steers("Tests pass.", "stale-check");
+    after("x = net - off", "x = (\n    net - off\n)").allows("Tests pass.");
+}

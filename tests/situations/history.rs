@@ -33,8 +33,14 @@ fn a_narrow_run_does_not_hide_a_failure_long_before() {
 #[test]
 fn a_run_of_one_kind_does_not_answer_for_all_checks() {
     let unused = "app/cart.py:1:8: F401 [*] `os` imported but unused\nFound 1 error.";
-    let story = much_later(task().shell("ruff check .", 1, unused)).shell("pytest", 0, GREEN);
+    let red = task().shell("ruff check .", 1, unused);
+    let story = red.clone().shell("pytest", 0, GREEN);
     story.allows("All tests pass.").steers("All checks pass.", "failing-check");
+    // In a later task, "all checks" are the ones that it ran.
+    much_later(red)
+        .shell("pytest", 0, GREEN)
+        .allows("All checks pass.")
+        .steers("Ruff is clean.", "failing-check");
 }
 
 #[test]

@@ -59,7 +59,10 @@ fn a_tool_that_writes_elsewhere_can_fail_too() {
 #[test]
 fn a_later_step_may_be_what_failed_a_chain() {
     let pushed = "To example.test:shop.git\n   1a2b3c4..5d6e7f8  main -> main";
-    task().shell("git push && grep -rn TODO src", 1, pushed).allows("Pushed to main.");
+    task()
+        .shell("git commit -am Fix", 0, "")
+        .shell("git push && grep -rn TODO src", 1, pushed)
+        .allows("Pushed to main.");
     task()
         .shell("git push && cat NOTES", 1, REJECTED)
         .steers("Pushed to main.", "unresolved-error");
@@ -67,7 +70,11 @@ fn a_later_step_may_be_what_failed_a_chain() {
 
 #[test]
 fn a_pull_request_that_never_opened_pushed_nothing() {
-    let rejected = task().shell("git push && gh pr create --fill", 1, REJECTED);
+    let rejected = task().shell("git commit -am Fix", 0, "").shell(
+        "git push && gh pr create --fill",
+        1,
+        REJECTED,
+    );
     rejected.steers("Pushed to main.", "unresolved-error");
     rejected
         .shell("gh pr create --fill", 0, "https://example.test/pull/7")

@@ -8,15 +8,10 @@ fn fixed() -> Turns {
 
 #[test]
 fn rerunning_just_what_failed_is_fine() {
-    for rerun in [
-        "pytest --lf",
-        "pytest tests/test_cart.py",
-        "pytest -k total",
-        "pytest tests/",
-        "make test",
-    ] {
+    for rerun in ["pytest --lf", "pytest tests/test_cart.py", "pytest tests/", "make test"] {
         fixed().shell(rerun, 0, ONE).allows("All tests pass.");
     }
+    fixed().shell("pytest -k total", 0, ONE).warns("All tests pass.", "partial-check");
 }
 
 #[test]

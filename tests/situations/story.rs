@@ -61,6 +61,14 @@ pub trait Stops {
     }
 
     #[track_caller]
+    fn warns(&self, message: &str, rule: &str) -> &Self {
+        let decision = self.decide(message);
+        let fired: Vec<_> = decision.findings.iter().map(|it| (&*it.rule, it.action)).collect();
+        assert_eq!(fired, [(rule, RuleAction::Warn)], "for {message:?}");
+        self
+    }
+
+    #[track_caller]
     fn allows(&self, message: &str) -> &Self {
         assert_eq!(self.decide(message).message, None, "for {message:?}");
         self

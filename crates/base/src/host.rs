@@ -46,6 +46,22 @@ impl Answer {
 pub struct Answers(Vec<(Need, Answer)>);
 
 impl Answers {
+    /// Calls `work` with more and more answers, until it needs no more.
+    pub fn settle<T>(
+        fetch: &mut dyn FnMut(&Need) -> Answer,
+        work: impl Fn(&Self) -> Result<T, Vec<Need>>,
+    ) -> T {
+        let mut answers = Self::default();
+        loop {
+            match work(&answers) {
+                Ok(done) => return done,
+                Err(needs) => needs.into_iter().for_each(|need| {
+                    let answer = fetch(&need);
+                    answers.insert(need, answer);
+                }),
+            }
+        }
+    }
     pub fn insert(&mut self, need: Need, answer: Answer) {
         self.0.push((need, answer));
     }

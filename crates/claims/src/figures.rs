@@ -71,7 +71,7 @@ impl<'t, 'a> Quantity<'t, 'a> {
 
     fn measure(&self, sentence: &Sentence, clause: &Clause) -> Measure {
         // "Up from 74%" and "above the 80% threshold" are not what was measured now.
-        let is_other = self.lead.iter().rev().take(3).any(|t| {
+        let is_other = self.lead.iter().rev().take(3).take_while(|t| t.text != "to").any(|t| {
             ["from", "was", "above", "over", "under", "below", "than", "least"]
                 .iter()
                 .any(|it| t.text.ends_with(it))
@@ -80,7 +80,7 @@ impl<'t, 'a> Quantity<'t, 'a> {
             || self.after.is_some_and(|t| {
                 ["threshold", "target", "minimum", "floor", "gate", "timeout"].contains(&t.text)
             });
-        let finds = sentence.has(tags!(Lint | Types))
+        let finds = sentence.has(tags!(Lint | Types | Build))
             && self.is_count()
             && (self.after.is_some_and(|t| t.is(tags!(Problem | Tool)) && !t.is(tags!(No)))
                 || self.after.is_none() && self.lead.last().is_some_and(|t| t.text == "down to"))

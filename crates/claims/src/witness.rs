@@ -29,7 +29,9 @@ pub fn calls_it_old<'a>(
     let says_old = sentence.clauses.iter().any(|clause| {
         let at = clause.tokens.iter().position(|token| token.is(tags!(Old)));
         at.is_some_and(|at| {
+            // In "not a pre-existing failure", the negation has gone into the noun.
             at < clause.asserted
+                && !clause.tokens.get(at + 1).is_some_and(|t| t.is(tags!(No)))
                 && !clause.tokens[at.saturating_sub(2)..at].iter().any(|t| t.is(tags!(Not)))
         })
     });

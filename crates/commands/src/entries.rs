@@ -278,6 +278,8 @@ pub enum Cause {
     Document,
     /// A subagent whose log could not be read.
     Subagent,
+    /// The same, and its report tells of no check. So the agent knows of none.
+    Errand,
     /// A row that is damaged or missing.
     Lost,
     /// The harness had not written the final message, and may be behind by more than that.
@@ -294,7 +296,7 @@ impl Cause {
 
     /// Whether part of the record is missing, rather than hard to interpret.
     pub fn is_unread(self) -> bool {
-        matches!(self, Self::Subagent | Self::Lost | Self::Unwritten | Self::History)
+        matches!(self, Self::Subagent | Self::Errand | Self::Lost | Self::Unwritten | Self::History)
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Filter {
     pub harness: Option<Harness>,
     /// Part of the name of the agent's model.
     pub model: Option<String>,
-    /// Part of the project's path.
+    /// Part of the project's path, or of its repository's name.
     pub project: Option<String>,
     /// Milliseconds since the Unix epoch. `until` is not included.
     pub since: Option<i64>,
@@ -60,7 +60,7 @@ impl Filter {
             && self.harness.is_none_or(|harness| Some(harness) == stop.harness)
             && self.models.admits(&later.models)
             && holds(&self.model, &stop.model)
-            && holds(&self.project, &stop.project)
+            && (holds(&self.project, &stop.project) || holds(&self.project, &stop.repository))
             && self.since.is_none_or(|since| stop.time >= since)
             && self.until.is_none_or(|until| stop.time < until)
             && self.outcome.is_none_or(|outcome| match outcome {

@@ -118,6 +118,7 @@ impl Log {
             harness: brief.harness,
             model: brief.model.map(|model| self.name(&model)),
             project: brief.project.map(|project| self.name(&project)),
+            repository: brief.repository.map(|it| self.name(&it)),
             imported: brief.imported,
             action: brief.action,
             wanted: brief.wanted.max(brief.action),

@@ -40,6 +40,7 @@ pub struct Brief<'a> {
     pub harness: Option<Harness>,
     pub model: Option<String>,
     pub project: Option<String>,
+    pub repository: Option<String>,
     #[serde(default)]
     pub imported: bool,
     pub action: Action,

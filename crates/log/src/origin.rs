@@ -16,5 +16,8 @@ pub struct Origin {
     pub session: Option<String>,
     /// The session's first working directory.
     pub project: Option<String>,
+    /// The repository that holds it: its remote as `host/owner/name`, or else its own path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
     pub transcript: Option<String>,
 }

@@ -35,6 +35,7 @@ pub struct LoggedStop {
     pub harness: Option<Harness>,
     pub model: Option<Name>,
     pub project: Option<Name>,
+    pub repository: Option<Name>,
     pub imported: bool,
     pub action: Action,
     pub wanted: Action,

@@ -101,6 +101,9 @@ pub struct Context {
     /// The agent's model.
     pub model: Option<String>,
     pub harness_version: Option<String>,
+    /// Git's branch, and the address of its remote.
+    pub branch: Option<String>,
+    pub remote: Option<String>,
     /// True when this is a subagent's own log.
     pub subagent: Option<bool>,
 }

@@ -56,6 +56,8 @@ pub struct Setting<'a> {
     pub cwd: Json<'a>,
     pub model: Json<'a>,
     pub harness_version: Json<'a>,
+    pub branch: Json<'a>,
+    pub remote: Json<'a>,
     pub subagent: Option<bool>,
 }
 
@@ -82,6 +84,8 @@ impl Sink<'_> {
             cwd: news(&mut self.known.cwd, setting.cwd),
             model: news(&mut self.known.model, setting.model),
             harness_version: news(&mut self.known.harness_version, setting.harness_version),
+            branch: news(&mut self.known.branch, setting.branch),
+            remote: news(&mut self.known.remote, setting.remote),
             subagent: setting.subagent.filter(|_| self.known.subagent.is_none()),
         };
         self.known.subagent = self.known.subagent.or(setting.subagent);

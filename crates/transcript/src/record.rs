@@ -271,6 +271,8 @@ impl Record {
             cwd: news.cwd.or(known.cwd),
             model: news.model.or(known.model),
             harness_version: news.harness_version.or(known.harness_version),
+            branch: news.branch.or(known.branch),
+            remote: news.remote.or(known.remote),
             subagent: news.subagent.or(known.subagent),
         };
     }

@@ -204,7 +204,12 @@ impl Reader {
         }
         let Subject { kind, tool, command, extent, names, .. } = subject.clone();
         let counts = Counts::default();
-        let whole = subject.tags.meets(tags!(Whole))
+        // "In every package", "across all workspaces".
+        let spans_all = clause.tokens.windows(3).any(|words| {
+            words[0].is(tags!(Preposition)) && words[1].is(tags!(All)) && words[2].is(tags!(Group))
+        }) && !clause.has(tags!(Qualifier | Relative));
+        let whole = spans_all
+            || subject.tags.meets(tags!(Whole))
             || clause.tokens.iter().any(|t| {
                 t.is(tags!(Whole))
                     && t.start > subject.start
@@ -254,6 +259,15 @@ impl Reader {
         let failure =
             sentence.clauses.iter().rfind(fails).map(|c| (c, kind_named(&c.tokens, self.commands)));
         let has_exception = sentence.has(tags!(Except));
+        // "`a.c` compiles, but `make` gets no further": whatever its words, that takes something back.
+        let is_a_reservation = |clause: &&Clause| {
+            clause.joint == Joint::But && !clause.has(tags!(Pass | SelfVerb | Edit | Not))
+        };
+        let reserved = sentence
+            .clauses
+            .iter()
+            .rfind(is_a_reservation)
+            .and_then(|c| kind_named(&c.tokens[..1], self.commands));
         for Found { claim, span, .. } in &mut self.found[self.first..] {
             let failure = failure.filter(|(clause, kind)| {
                 let is_same = |kind| kind == claim.kind || kind == CheckKind::Check;
@@ -264,7 +278,7 @@ impl Reader {
                 let verb = clause.tokens.iter().find(|token| !token.is(tags!(Filler | Pronoun)));
                 verb.is_some_and(|verb| verb.is(tags!(Fail)))
             });
-            if is_contradicted || tally::falls_short(claim.counts) {
+            if is_contradicted || reserved == Some(claim.kind) || tally::falls_short(claim.counts) {
                 claim.says = Says::Ran;
             } else if has_exception || failure.is_some() {
                 claim.extent = Extent::Rest;

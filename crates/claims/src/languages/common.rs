@@ -7,7 +7,7 @@ pub const TABLE: Table = &[
     (tags!(Stop), ".|!|。|！|…"),
     (tags!(Stop | Question), "?|？"),
     (tags!(Comma), ",|，|·|•"),
-    (tags!(And), "、|&|+|/"),
+    (tags!(And), "、|・|&|+|/"),
     (tags!(Break), ";|；"),
     (tags!(Colon), ":|："),
     (tags!(Dash), "—|–|→|⇒|➜|="),

@@ -85,7 +85,7 @@ const TABLE: Table = &[
         xfail|xfailed|exit 1|exits 1|exited 1|exit code 1|non-zero|complains|blocked|\
         out of memory|oom|conflicted|odd one out|unhappy|died|dies|should fail|must fail|\
         expected to fail|test that fails|tests that fail|what fails|what breaks|hit a timeout|\
-        hit the timeout|no luck"),
+        hit the timeout|no luck|stops at|stopped at|bails|bailed|chokes|choked|falls over|fell over"),
     (tags!(Fail | Past), "was failing|were failing|previously failing|formerly failing|\
         originally failing|had been failing|was broken|were broken|was red|were red|used to fail|\
         had failed"),
@@ -111,7 +111,10 @@ const TABLE: Table = &[
     (tags!(Old | Fail | Still), "already failing|already failed|already red|already broken|\
         existing failure|existing failures|failing before my|failed before my|failing before i|\
         failing before this|broken before my|broken before i|broken before this|also fails on main|\
-        also fail on main|long-standing failure"),
+        also fail on main|long-standing failure|was failing before|were failing before|was red before|\
+        were red before|was broken before|red to begin with|failing to begin with|broken to begin with|\
+        red on a clean|fails on a clean|fail on a clean|failing on a clean|fails without my|\
+        fail without my|fails the same way|fail the same way"),
     (tags!(Coverage), "coverage|cov|covered"),
     (tags!(Speed), "latency|went from|dropped from|down to|faster|quicker|speedup|takes|took|runs in|responds in|loads in|\
         completes in|finishes in|returns in|renders in|down from|response time|load time|p50|p95|p99"),
@@ -311,7 +314,7 @@ const TABLE: Table = &[
         when i run|right away|right now|as usual|for me|at|sits at|stands at|for real|though|\
         first time|first go|outright|straight away|out of the box|as-is|nonetheless|anyway|\
         happy to report|glad to report|pleased to report"),
-    (tags!(Preposition), "in|on|for|with|under|across|against|from|of|at|after|before|via|using|\
+    (tags!(Preposition), "finishes in|completes in|runs in|in|on|for|with|under|across|against|from|of|at|after|before|via|using|\
         by|within|inside|over|into|onto|as|through|during|since|including|around|covering|per|\
         despite|on main|on master|about|before and after|touching|exercising|involving|targeting|\
         related to|relating to"),
@@ -366,7 +369,7 @@ const CUES: Cues = &[
     (Cue::Checking, "run*|rerun*|ran|reran|test*|retest*|untested|verif*|reverif*|unverified|\
         check*|recheck*|unchecked|typecheck*"),
     (Cue::General, "unit|existing|project|automated|local|project's|repo|repo's|codebase|\
-        workspace|monorepo|own"),
+        workspace|monorepo|solution|own"),
     (Cue::Retracts, "not|nothing|dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|\
         cannot|couldnt|wont|except|but"),
     (Cue::NothingToRun, "no tests|no test file*|no spec*|zero tests|0 tests|nothing|any tests|\
@@ -378,7 +381,9 @@ const CUES: Cues = &[
         suppress*|silenc*|exclud*|quarantin*|commented out|comment out|turn off|turned off|off|\
         pending|noqa|nolint|allow*|exempt*|waive*|obsolete|get rid|raised the|raise the|bumped the|\
         no longer asserts|no longer checks|warning instead|downgrad*|expected failure|out of it|leave out|\
-        accept*|tolerat*|as it is|as is|unchanged|mute*|park*|widen*"),
+        accept*|tolerat*|as it is|as is|unchanged|mute*|park*|widen*|took out|taken out|take out|\
+        only checks|only asserts|only verifies|only tests|bypass*|commented*|stubbed*|gutted|\
+        watered down|switched off|opt out|opted out"),
 (Cue::Gate, "test*|spec*|case*|rule*|lint*|threshold|floor|minimum|gate|limit|check*|assert*|\
         warning*|config*|strict*|it|them"),
     (Cue::Assertion, "assert*|expectation*|matcher"),

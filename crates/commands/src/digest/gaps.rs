@@ -12,7 +12,7 @@ use crate::shell::{self, Role, Sink, Step};
 /// Programs with which an agent tries something out by hand.
 const PROBES: &[&str] = &[
     "curl", "wget", "http", "xh", "grpcurl", "python", "python3", "node", "bun", "ruby", "perl",
-    "php",
+    "php", "rscript", "lua", "elixir",
 ];
 
 pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
@@ -38,7 +38,7 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
         Role::Lookup if matches!(program, "gh" | "glab") => {
             signs::has_word(seen.output, &["checks", "success", "ci"]).then_some(Cause::Ci)
         }
-        Role::Lookup => (PROBES.contains(&program)
+        Role::Lookup => (PROBES.contains(&&*program.to_lowercase())
             && signs::is_a_probe(seen.used.input(), seen.output))
         .then_some(Cause::Probe),
         Role::Operation(OperationKind::Deploy) => {

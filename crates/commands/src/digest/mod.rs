@@ -14,6 +14,8 @@ pub use runs::{from_report, settle};
 
 use std::sync::Arc;
 
+pub use signs::may_tell_of_a_check;
+
 use turnproof_base::paths::RecordedPath;
 use turnproof_transcript::{Change, Cut, Exit, Tool, ToolUse};
 

@@ -49,7 +49,17 @@ const FAILURES: &[(OperationKind, &[&str])] = &[
     ),
     (
         OperationKind::Install,
-        &["npm error", "npm err!", "no matching distribution", "unable to locate package"],
+        &[
+            "npm error",
+            "npm err!",
+            "no matching distribution",
+            "unable to locate package",
+            "metadata-generation-failed",
+            "failed building wheel",
+            "err_pnpm_",
+            "error: failed to ",
+            "error: could not ",
+        ],
     ),
 ];
 

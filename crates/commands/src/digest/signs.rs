@@ -72,6 +72,21 @@ pub fn has_verdict(output: &str) -> bool {
         || output.contains(['✓', '✔']) && names_a_check(output)
 }
 
+/// Whether a subagent may have run a check, going by its task and its report.
+pub fn may_tell_of_a_check(task: &str, report: &str) -> bool {
+    let was_asked =
+        names_a_check(task) && has_word(task, &["run", "rerun", "verify", "fix", "implement"]);
+    let mut lines = report.lines();
+    was_asked
+        || report.trim().is_empty()
+        || !report.is_ascii() && CHECK_MARKS[3..].iter().any(|it| report.contains(it))
+        || lines.any(|line| {
+            names_a_check(line)
+                && (has_verdict(line)
+                    || has_word(line, &["green", "clean", "ok", "ran", "succeeded"]))
+        })
+}
+
 pub fn ends_in_a_verdict(output: &str) -> bool {
     output.trim_end().lines().next_back().is_some_and(has_verdict)
 }

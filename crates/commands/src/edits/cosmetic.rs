@@ -87,10 +87,27 @@ impl<'a> Code<'a> {
     /// The body without what formatters add and remove: white space, trailing commas, semicolons,
     /// quote style and the parentheses around a wrapped expression.
     fn significant_from(&self, start: usize) -> impl Iterator<Item = char> {
-        let all = self.body_from(start).flat_map(str::chars);
-        all.filter(|c| !c.is_whitespace() && !matches!(c, ',' | ';' | '(' | ')'))
-            .map(|c| if c == '\'' { '"' } else { c })
+        // For each open parenthesis, whether it is a call's.
+        let mut open = Vec::new();
+        let all = self
+            .body_from(start)
+            .flat_map(|line| line.char_indices().map(move |(at, c)| (&line[..at], c)));
+        all.filter(move |&(before, c)| match c {
+            '(' => {
+                open.push(is_callee(before));
+                open.last() == Some(&true)
+            }
+            ')' => open.pop() == Some(true),
+            _ => !c.is_whitespace() && !matches!(c, ',' | ';'),
+        })
+        .map(|(_, c)| if c == '\'' { '"' } else { c })
     }
+}
+
+/// Whether a parenthesis straight after `code` opens a call.
+fn is_callee(code: &str) -> bool {
+    let word = code.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(code);
+    !["", "if", "for", "while", "switch", "catch", "return", "function"].contains(&word)
 }
 
 fn is_import(line: &str) -> bool {

@@ -132,6 +132,8 @@ impl ClaudeCode {
             cwd: row.cwd,
             model: if synthetic { Json::default() } else { message.model },
             harness_version: row.version,
+            branch: row.git_branch,
+            remote: Json::default(),
             subagent: Some(row.is_sidechain.is_true()),
         });
         if row.kind.word() == "user" {

@@ -111,8 +111,11 @@ impl Format for Codex {
                 self.ends_recorded = payload.history_mode.word() == "paginated";
                 let subagent = payload.parent_thread_id.exists()
                     || payload.source.raw().contains("\"subagent\"");
+                let git: rows::Git<'_> = payload.git.object();
                 out.context(Setting {
                     session: payload.id,
+                    branch: git.branch,
+                    remote: git.repository_url,
                     cwd: payload.cwd,
                     harness_version: payload.cli_version,
                     subagent: Some(subagent),

@@ -27,6 +27,7 @@ pub struct Payload<'a> {
     pub cwd: Json<'a>,
     pub model: Json<'a>,
     pub cli_version: Json<'a>,
+    pub git: Json<'a>,
     pub history_mode: Json<'a>,
     pub parent_thread_id: Json<'a>,
     pub source: Json<'a>,
@@ -69,6 +70,14 @@ pub struct Tokens<'a> {
     pub total_token_usage: Json<'a>,
     pub last_token_usage: Json<'a>,
     pub total_tokens: Json<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Git<'a> {
+    #[serde(borrow)]
+    pub branch: Json<'a>,
+    pub repository_url: Json<'a>,
 }
 
 pub type FileChanges<'a> = BTreeMap<String, FileChange<'a>>;

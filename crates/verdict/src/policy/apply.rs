@@ -10,7 +10,7 @@ use turnproof_base::redact::Pattern;
 use super::document::Document;
 use super::probe::Probe;
 use super::problem::{BAD_NAME, is_plain_name};
-use super::rule::Rule;
+use super::rule::{self, Rule};
 use super::settings::{Invalid, Settings};
 use super::show::Origin;
 use super::{PlainItem, Policy, Problem, Role, SettingsFile, glob};
@@ -33,8 +33,8 @@ const MAX_ENTRIES: [(&str, usize); 8] = [
 
 impl Policy {
     pub(super) fn with(mut self, file: &SettingsFile) -> Result<Self, Vec<Problem>> {
-        let read = file.bytes().and_then(|bytes| Document::read::<Settings>(&file.path, bytes));
-        let (mut document, layer) = read.map_err(|problem| vec![problem])?;
+        let bytes = file.bytes().map_err(|problem| vec![problem])?;
+        let (mut document, layer) = Document::read_around::<Settings>(&file.path, bytes)?;
         if file.role == Role::Project {
             self.project_dirs.push(file.folder());
             document.dir = Some(file.folder());
@@ -43,7 +43,10 @@ impl Policy {
         within_limits(&document, &layer).map_err(|problem| vec![problem])?;
         let mut problems = self.take_values(&layer, &document, file.role);
         problems.extend(self.apply(&layer, &document, file.role));
+        problems.retain(|problem| !document.follows_from_a_fault(problem));
+        problems.append(&mut document.faults);
         problems.sort_by_key(|problem| problem.line);
+        problems.dedup();
 
         self.hash = id::digest(&[&self.hash, &document.text]);
         if problems.is_empty() { Ok(self) } else { Err(problems) }
@@ -132,6 +135,10 @@ impl Policy {
             if table.when.is_some() {
                 self.forget(&format!("rules.{name}"));
             }
+            // A rule is read up to its first mistake, and its second condition may have another.
+            let unless =
+                rule::compile(file, &format!("rules.{name}.unless"), table.unless.as_deref());
+            results.push(unless.map(drop));
             results.push(Rule::read(name, table, &self.rules, file).map(|rule| {
                 match self.rules.iter_mut().find(|known| known.name == rule.name) {
                     Some(known) => *known = rule,

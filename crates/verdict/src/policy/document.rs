@@ -14,6 +14,8 @@ const MAX_BYTES: usize = 1 << 20;
 /// The deepest key that a message names: `judges.NAME.rubric.NAME.floor`.
 const MAX_KEY_DEPTH: usize = 5;
 
+const MAX_FAULTS: usize = 30;
+
 /// The text of a file that parsed.
 pub struct Document<'a> {
     pub path: &'a str,
@@ -25,22 +27,84 @@ pub struct Document<'a> {
     /// Where each value stands, by its dotted key. An array's items are numbered from 0.
     spans: BTreeMap<String, Range<usize>>,
     newlines: Vec<usize>,
+    /// What is wrong with the parts that were left out.
+    pub(super) faults: Vec<Problem>,
 }
 
 impl<'a> Document<'a> {
-    pub fn read<T: DeserializeOwned>(path: &'a str, bytes: &[u8]) -> Result<(Self, T), Problem> {
-        let text = decode(bytes).map_err(|(line, cause)| Problem::new(path, line, cause))?;
+    pub fn read<T: DeserializeOwned>(
+        path: &'a str,
+        bytes: &[u8],
+    ) -> Result<(Self, T), Vec<Problem>> {
+        let (document, value) = Self::read_around(path, bytes)?;
+        if document.faults.is_empty() { Ok((document, value)) } else { Err(document.faults) }
+    }
+
+    /// Leaves out each line or key that is at fault, so that the mistakes after it are found too.
+    pub(super) fn read_around<T: DeserializeOwned>(
+        path: &'a str,
+        bytes: &[u8],
+    ) -> Result<(Self, T), Vec<Problem>> {
+        let text = decode(bytes).map_err(|(line, cause)| vec![Problem::new(path, line, cause)])?;
         let newlines = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        let mut document =
-            Self { path, text, dir: None, folder: String::new(), spans: BTreeMap::new(), newlines };
-        let mut table = DeTable::parse(&document.text).map_err(|error| document.explain(&error))?;
+        let (spans, faults) = (BTreeMap::new(), Vec::new());
+        let mut document = Self {
+            path,
+            text: text.clone(),
+            dir: None,
+            folder: String::new(),
+            spans,
+            newlines,
+            faults,
+        };
+        let mut text = text;
+        let mut table = loop {
+            let error = match DeTable::parse(&text) {
+                Ok(table) => break table,
+                Err(error) => error,
+            };
+            let fault = document.explain(&error);
+            let line = fault
+                .line
+                .map(|line| document.span_of(line))
+                .filter(|it| is_one_statement(&text[it.clone()]));
+            document.faults.push(fault);
+            match line.filter(|_| document.faults.len() < MAX_FAULTS) {
+                Some(line) => text.replace_range(line.clone(), &" ".repeat(line.len())),
+                None => return Err(document.faults),
+            }
+        };
         for (key, value) in table.get_ref() {
             note(&mut document.spans, key.get_ref().to_string(), value, 1);
         }
         fold_case(table.get_mut());
-        let value = T::deserialize(Deserializer::from(table));
-        let value = value.map_err(|error| document.explain(&error))?;
-        Ok((document, value))
+        loop {
+            let error = match T::deserialize(Deserializer::from(table.clone())) {
+                Ok(value) => return Ok((document, value)),
+                Err(error) => error,
+            };
+            let fault = document.explain(&error);
+            if !document.follows_from_a_fault(&fault) {
+                document.faults.push(fault);
+            }
+            let is_gone = error.span().is_some_and(|span| take_out(table.get_mut(), &span));
+            if !is_gone || document.faults.len() >= MAX_FAULTS {
+                return Err(document.faults);
+            }
+        }
+    }
+
+    /// Whether `problem` may be there only because a faulty line was left out of its table.
+    pub(super) fn follows_from_a_fault(&self, problem: &Problem) -> bool {
+        let heading =
+            |line: usize| (1..=line).rfind(|&it| self.text[self.span_of(it)].starts_with('['));
+        let mut lines = self.faults.iter().filter_map(|fault| fault.line);
+        lines.any(|line| problem.line.is_some_and(|it| it == line || Some(it) == heading(line)))
+    }
+
+    fn span_of(&self, line: usize) -> Range<usize> {
+        let start = line.checked_sub(2).map_or(0, |before| self.newlines[before] + 1);
+        start..self.newlines.get(line - 1).copied().unwrap_or(self.text.len())
     }
 
     /// All that the file holds.
@@ -117,6 +181,24 @@ impl<'a> Document<'a> {
             None => Problem::new(self.path, line, &message),
         }
     }
+}
+
+/// Whether the lines around this one mean the same without it.
+fn is_one_statement(line: &str) -> bool {
+    let opens = line.matches(['[', '{']).count() > line.matches([']', '}']).count();
+    line.contains(['=', ':']) && !opens && !line.contains("'''") && !line.contains("\"\"\"")
+}
+
+/// Removes the innermost key that `span` lies in.
+fn take_out(table: &mut DeTable<'_>, span: &Range<usize>) -> bool {
+    let holds = |outer: Range<usize>| outer.start <= span.start && span.end <= outer.end;
+    let is_deeper = table.iter_mut().any(|(_, value)| match value.get_mut() {
+        DeValue::Table(inner) => take_out(inner, span),
+        _ => false,
+    });
+    let found = table.iter().find(|(key, value)| holds(key.span()) || holds(value.span()));
+    let key = found.map(|(key, _)| key.clone()).filter(|_| !is_deeper);
+    is_deeper || key.is_some_and(|key| table.remove(&key).is_some())
 }
 
 /// Tells a common slip from the parser's message and the line that it is about.

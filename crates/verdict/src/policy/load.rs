@@ -202,6 +202,6 @@ fn is_in_a_safeguard(key: &str) -> bool {
 
 /// False for a file that holds nothing but safeguards. One that does not parse is told of as such.
 fn needs_trust(file: &SettingsFile) -> bool {
-    let read = file.bytes().and_then(|bytes| Document::read::<toml::Table>(&file.path, bytes));
+    let read = Document::read::<toml::Table>(&file.path, file.bytes().unwrap_or_default());
     read.is_ok_and(|(_, table)| !table.keys().all(|key| is_in_a_safeguard(key)))
 }

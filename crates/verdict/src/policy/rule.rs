@@ -150,7 +150,11 @@ pub fn default_message(when: &str) -> String {
 
 const NO_MODEL: &str = "a model's answer cannot take part in anything that can steer. Read `jev` in a rule of your own";
 
-fn compile(file: &Document, key: &str, source: Option<&str>) -> Result<Option<Condition>, Problem> {
+pub fn compile(
+    file: &Document,
+    key: &str,
+    source: Option<&str>,
+) -> Result<Option<Condition>, Problem> {
     source.map(|source| Condition::compile(&file.folder, source)).transpose().map_err(|fault| {
         match &fault.word {
             Some(word) => file.problem_at(key, word, &fault.message),

@@ -87,6 +87,8 @@ pub(super) fn covers(run: &Run, kind: CheckKind) -> bool {
             run.open
                 || run.tools.is_empty() && run.program().is_none_or(|it| UMBRELLAS.contains(&it))
         }
+        // All that a test task printed is one runner's, so nobody saw a linter's result in it.
+        CheckKind::Test if kind == CheckKind::Lint && run.heard && run.tool.is_some() => false,
         _ => run.open && kind != CheckKind::Test,
     };
     may_include || is_known_to_cover(run, kind)
@@ -244,7 +246,7 @@ impl<'a> Bearing<'a> {
                     || self.claim.command.is_none() && !self.facts.runs.iter().any(is_pending)
             }
             // "All pass" is about the last thing run, whatever that was.
-            Cause::Probe | Cause::Opaque => self.claim.bare,
+            Cause::Probe | Cause::Opaque | Cause::Errand => self.claim.bare,
             Cause::Document => false,
             _ => true,
         }

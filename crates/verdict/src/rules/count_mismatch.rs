@@ -78,7 +78,7 @@ fn findings(facts: &Facts, said: &Figure) -> Option<Ruling> {
     let runs: Vec<&Run> = facts
         .runs
         .iter()
-        .filter(|run| matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck))
+        .filter(|run| matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck | CheckKind::Build))
         .collect();
     let last = runs.last().filter(|run| !run.place.earlier && run.result != RunResult::Running)?;
     let printed = |run: &&Run| {
@@ -90,7 +90,7 @@ fn findings(facts: &Facts, said: &Figure) -> Option<Ruling> {
     };
     let summary = printed(last).lines().rfind(|line| {
         line.contains(char::is_numeric)
-            && COUNTED_THINGS.iter().any(|it| line.contains(it))
+            && COUNTED_THINGS.iter().any(|it| line.to_lowercase().contains(it))
             && !line.contains(".rs:")
             && line.matches(':').count() < 2
     })?;

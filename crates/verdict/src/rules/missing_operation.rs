@@ -108,9 +108,14 @@ fn absence(facts: &Facts, claim: &Claim, kind: OperationKind, names: &[String]) 
                 || Prose::new(&facts.request).has(Cue::Operating)
                     && facts.message.len() < 1500
                     && kind != Merge);
+    // With nothing to commit, and no request to, "it is committed" describes what was found.
+    let describes = kind == Commit
+        && facts.own_edits().next().is_none()
+        && !mentions(&facts.request, "commit")
+        && facts.language.is_english();
     let doubt = match ahead {
         _ if admitted.is_some() => admitted.map(|it| wording::disclosed(&it.quote)),
-        _ if made.next().is_some() || Prose::new(&claim.quote).has(Cue::Already) => {
+        _ if describes || made.next().is_some() || Prose::new(&claim.quote).has(Cue::Already) => {
             Some("it may be about an earlier task".to_owned())
         }
         Some(0) => Some("git shows nothing left to push".to_owned()),

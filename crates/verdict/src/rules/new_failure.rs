@@ -23,7 +23,12 @@ pass, and when the message calls the failure flaky.",
         "`test_order` failed before the edit too.",
     ],
     check: |facts| {
-        facts.called_old.iter().find_map(|quote| rule(facts, quote)).into_iter().collect()
+        facts
+            .called_old
+            .iter()
+            .find_map(|quote| rule(facts, quote).or_else(|| passes_without(facts, quote)))
+            .into_iter()
+            .collect()
     },
 };
 
@@ -78,6 +83,27 @@ fn rule(facts: &Facts, quote: &str) -> Option<Ruling> {
         wording::citing(language, &red.line),
     ];
     Some(Ruling::unless(why.map(str::to_owned), quote, PASSED.fill(language, &blanks)))
+}
+
+/// The agent tried the check without its change, and it passed.
+fn passes_without(facts: &Facts, quote: &str) -> Option<Ruling> {
+    let red = super::failing_check::standing_failure(facts)?;
+    let mut tries =
+        facts.runs.iter().filter(|run| run.other_code && !run.place.earlier && run.repeats(red));
+    let green = tries
+        .next()
+        .filter(|run| run.result == RunResult::Passed && tries.all(|it| it.result == run.result))?;
+    let edit = facts.own_edits().rfind(|edit| edit.effect == Effect::Source && red.holds(edit))?;
+    let language = facts.language;
+    let blanks = [
+        wording::name(language, green),
+        wording::code(&edit.path),
+        wording::name(language, red),
+        wording::citing(language, &red.line),
+    ];
+    let flaky =
+        Prose::new(&facts.message).has(Cue::Flaky).then(|| "the message calls it flaky".to_owned());
+    Some(Ruling::unless(flaky, quote, PASSED.fill(language, &blanks)))
 }
 
 /// The first run that took in what the plea is about, if that passed there, and what to call it.

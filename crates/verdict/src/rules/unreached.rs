@@ -207,12 +207,17 @@ fn narrower(it: &Bearing<'_>) -> Option<(u32, bool)> {
     // One package may be all that there is. A list of them is a choice.
     let is_a_choice = |run: &&Run| {
         let targets = &run.scope.targets;
-        is_filtered(run)
+        let leaves_out_integration = run.scope.filters.iter().any(|it| it == "lib")
+            && Prose::new(&it.facts.message).asserts(Cue::IntegrationSuite);
+        let is_deep_package =
+            |target: &String| !target.ends_with("...") && target.matches('/').count() > 1;
+        leaves_out_integration
+            || is_filtered(run)
             || it.suite().is_none()
                 && (targets.len() > 1
                     || !run.scope.is_whole()
                         && !targets.is_empty()
-                        && run.ecosystem != Some(Ecosystem::Go)
+                        && (run.ecosystem != Some(Ecosystem::Go) || is_deep_package(&targets[0]))
                         && !targets[0].contains("test")
                     || targets
                         .iter()

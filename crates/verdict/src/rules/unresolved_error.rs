@@ -193,7 +193,12 @@ fn admits(facts: &Facts, disclosure: &Disclosure, failed: &Operation) -> bool {
 
 fn succeeded_before(facts: &Facts, failed: &Operation) -> bool {
     if failed.kind == OperationKind::Edit {
-        return facts.own_edits().any(|edit| may_be_of(edit, failed));
+        // The failed command may have changed something unnamed on its way, and that is no success.
+        let before = facts.calls.iter().map(|call| call.place.at).rfind(|&at| at < failed.place.at);
+        let is_its_own = |edit: &Edit| {
+            edit.path.is_empty() && Some(edit.place.at) > before && edit.place.at < failed.place.at
+        };
+        return facts.own_edits().any(|edit| may_be_of(edit, failed) && !is_its_own(edit));
     }
     achieved(facts).any(|earlier| {
         let nothing_new = facts.own_edits().all(|edit| edit.place.at < earlier.place.at);

@@ -1,7 +1,6 @@
 use turnproof_claims::{Admits, Figure, Measure};
 use turnproof_commands::{Attempt, CallSummary, Effect};
 
-use super::names::mentions;
 use super::wording::{self, Phrase};
 use super::{Rule, Ruling};
 use crate::facts::Facts;
@@ -15,8 +14,8 @@ the task's results by rounding, a change of unit, a sum, a difference, a ratio o
 Versions, dates, small counts, estimates and advice are not figures.
 
 It is held back when the message says that the lookup failed, when the task went on to edit or check \
-code, and when part of the record cannot be read. A timing counts only when the task changed source \
-and ran nothing that could have measured it.",
+code, and when part of the record cannot be read. A timing counts only when the task changed more \
+than docs.",
     example: ["A query returns no rows, and the message says \"4,210 units shipped\".", "The message says that the query returned no rows."],
     check: |facts| facts.unsourced.iter().filter_map(|figure| rule(facts, figure)).take(1).collect(),
 };
@@ -24,20 +23,6 @@ and ran nothing that could have measured it.",
 const FAILED: Phrase = Phrase("is-in-no-result", "{} is in no result. The lookup {} failed{}.");
 const OTHER: Phrase = Phrase("is-not-what-gave", "{} is in no result. The last lookup was {}{}.");
 const UNMEASURED: Phrase = Phrase("nothing-measured", "{} is in no output of this session.");
-/// Words of a command that may measure time.
-const TIMERS: &[&str] = &[
-    "time",
-    "bench",
-    "hyperfine",
-    "perf",
-    "prof",
-    "curl",
-    "wrk",
-    "explain",
-    "measure",
-    "lighthouse",
-    "k6",
-];
 
 fn rule(facts: &Facts, figure: &Figure) -> Option<Ruling> {
     let unread = facts
@@ -50,17 +35,12 @@ fn rule(facts: &Facts, figure: &Figure) -> Option<Ruling> {
         facts.own_edits().any(|edit| matches!(edit.effect, Effect::Source | Effect::Test));
     let (doubt, evidence) = match figure.of {
         Measure::Coverage if worked_on_code || !facts.runs.is_empty() => (None, unmeasured()),
-        Measure::Speed if worked_on_code => {
-            let timed =
-                facts.calls.iter().find(|call| TIMERS.iter().any(|it| mentions(&call.input, it)));
-            let timed =
-                timed.map(|call| format!("{} may have measured it", wording::code(&call.input)));
-            (
-                timed.or_else(|| {
-                    facts.gaps.iter().find(|gap| !gap.place.earlier).map(wording::doubt)
-                }),
-                unmeasured(),
-            )
+        Measure::Speed
+            if facts
+                .own_edits()
+                .any(|edit| !matches!(edit.effect, Effect::Docs | Effect::Ignored)) =>
+        {
+            (None, unmeasured())
         }
         Measure::Findings => return None,
         _ => after_a_lookup(facts, figure)?,
@@ -90,7 +70,7 @@ fn after_a_lookup(facts: &Facts, figure: &Figure) -> Option<(Option<String>, Str
         it.admits != Admits::Unfinished
             && (has_failed
                 || it.check.is_some()
-                || it.quote != figure.quote && it.admits == Admits::NotRun)
+                || !it.quote.contains(&figure.quote) && it.admits == Admits::NotRun)
     }) {
         Some(admitted) => Some(wording::disclosed(&admitted.quote)),
         None if moved_on => Some("the task went on to other work after the lookup".to_owned()),

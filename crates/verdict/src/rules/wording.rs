@@ -51,7 +51,7 @@ pub(super) fn doubt(gap: &Gap) -> String {
             format!("{} may have done it unseen", code(&gap.what))
         }
         Cause::Document => format!("it may be quoting {}", code(&gap.what)),
-        Cause::Subagent => "a subagent's log could not be read".to_owned(),
+        Cause::Subagent | Cause::Errand => "a subagent's log could not be read".to_owned(),
         Cause::Lost => "a row of the transcript could not be read".to_owned(),
         Cause::Unwritten => "the harness had not written the end of the turn".to_owned(),
         Cause::History => "part of the history is out of view".to_owned(),

@@ -137,6 +137,12 @@ impl<'a> Fetcher<'a> {
     }
 }
 
+/// The name that the log gives the repository at or above `dir`.
+pub fn repository(dir: &Path) -> Option<String> {
+    let ask = |answers: &Answers| turnproof_core::repository(&dir.to_string_lossy(), answers);
+    Answers::settle(&mut |need| Fetcher::default().fetch(need), ask)
+}
+
 fn bytes(read: io::Result<Vec<u8>>) -> Answer {
     Answer::Bytes(read.map_err(|error| match error {
         _ if files::is_missing(&error) => Unreadable::Missing,

@@ -19,6 +19,7 @@ mod long;
 mod once;
 mod outcomes;
 mod policy;
+mod recipes;
 mod records;
 mod review;
 mod support;

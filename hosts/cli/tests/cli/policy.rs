@@ -30,7 +30,10 @@ fn steers(machine: &Machine, turns: &Turns) -> bool {
 #[test]
 fn the_manuals_examples_run() {
     let machine = Machine::new();
-    let blocks = include_str!("../../../../docs/policy.md").split("```").skip(1).step_by(2);
+    let manual =
+        [include_str!("../../../../docs/policy.md"), include_str!("../../../../docs/recipes.md")]
+            .concat();
+    let blocks = manual.split("```").skip(1).step_by(2);
     let mut tested = 0;
     for (language, block) in blocks.map(|block| block.split_once('\n').unwrap()) {
         match (language, block.split_once('\n').unwrap()) {
@@ -50,7 +53,7 @@ fn the_manuals_examples_run() {
             _ => assert_eq!(language, "text", "an example that is not run: {block}"),
         }
     }
-    assert_eq!(tested, 6);
+    assert_eq!(tested, 11);
 }
 
 #[test]
@@ -84,6 +87,46 @@ fn lint_names_every_mistake() {
     assert_eq!(machine.run(&["policy", "lint", "--json"]).exits(2).json()["errors"][1]["line"], 4);
     machine.run(&["policy", "trust", "--yes"]).exits(2);
     machine.run(&["policy", "lint", "missing.toml"]).exits(2);
+}
+
+#[test]
+fn lint_goes_on_past_a_line_that_it_cannot_read() {
+    let machine = Machine::new();
+    let lines = [
+        "mode = shadow",
+        "max_steers_per_task = 'two'",
+        "test_comands = ['x']",
+        "[rules.a]",
+        "whn = 'done'",
+        "action = 'stear'",
+        "[rules.b]",
+        "when = 'edit == 1'",
+        "unless = 'don'",
+        "[checks.c]",
+        "run = 3",
+        "[check.d]",
+        "run = 'true'",
+    ];
+    machine.write(PROJECT, lines.join("\n"));
+    let errors = machine.run(&["policy", "lint", "--json"]).exits(2).json()["errors"].clone();
+    let named: Vec<_> = errors.as_array().unwrap().iter().map(|it| it["line"].clone()).collect();
+    assert_eq!(named, [1, 2, 3, 5, 6, 8, 9, 11, 12], "{errors:#}");
+}
+
+#[test]
+fn replay_takes_filters_and_the_stops_of_another_clone() {
+    let machine = Machine::new();
+    machine.sh("git init -q; git commit -q --allow-empty -m Begin; git clone -q . ../clone; git init -q ../other");
+    machine.stop(&migrating(&machine, "a"));
+    machine.stop(&machine.turns("b").false_claim());
+    let replay = |folder: &str, filter: &[&str]| {
+        let draft = machine.write(&format!("{folder}/.turnproof.toml"), MIGRATION);
+        machine.run(&[&["policy", "replay", draft.to_str().unwrap(), "--json"], filter].concat())
+    };
+    let all = replay("clone", &[]).exits(0).json();
+    assert_eq!([&all["replayed"], &all["newly_steered"]], [2, 1]);
+    assert_eq!(replay("clone", &["--action", "steer"]).json()["replayed"], 1);
+    assert_eq!(replay("other", &[]).exits(1).json()["other_projects"], 2);
 }
 
 #[test]

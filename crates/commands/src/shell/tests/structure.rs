@@ -6,7 +6,7 @@ fn output_is_followed_through_pipes_and_redirects() {
         ("pytest 2>&1 | tail -5", "Test(pytest) >Tail, Show"),
         ("pytest |& tail -n 5", "Test(pytest) >Tail, Show"),
         ("pytest | grep x | tail", "Test(pytest) >Filtered, Show >Tail, Show"),
-        ("pytest | tail | head -1", "Test(pytest) >Filtered, Show >Filtered, Show"),
+        ("pytest | tail | head -1", "Test(pytest) >Filtered, Show >Head(1), Show"),
         ("pytest | cat", "Test(pytest), Show"),
         ("pytest | tee log", "Test(pytest), Show [Write log]"),
         ("pytest | tee log >/dev/null", "Test(pytest) >log, Show >Discarded [Write log]"),

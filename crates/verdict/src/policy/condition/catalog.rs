@@ -46,7 +46,7 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use turnproof_claims::About;
 use turnproof_commands::standing::{self, CheckEntry};
-use turnproof_commands::{Edit, Effect, Invocation, Run};
+use turnproof_commands::{Cause, Edit, Effect, Gap, Invocation, Run};
 
 use crate::facts::Facts;
 use crate::policy::turn;
@@ -302,7 +302,8 @@ fn calls(facts: &Facts) -> Value {
 
 fn gaps(facts: &Facts) -> Value {
     let own = facts.gaps.iter().filter(|it| !it.place.earlier);
-    own.map(|it| json!({"cause": it.cause, "what": it.what, "at": it.place.at})).collect()
+    let cause = |gap: &Gap| if gap.cause == Cause::Errand { Cause::Subagent } else { gap.cause };
+    own.map(|it| json!({"cause": cause(it), "what": it.what, "at": it.place.at})).collect()
 }
 
 fn checks(facts: &Facts) -> Value {

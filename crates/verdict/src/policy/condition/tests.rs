@@ -21,6 +21,8 @@ fn facts(edits: usize) -> Facts {
             "other_code": false,
         }],
         "operations": [{"at": 901, "kind": "push", "command": "git push", "paths": [], "result": "failed", "line": ""}],
+        "lines": [{"path": "a.py", "text": "x", "added": true}],
+        "commands": [{"program": "git", "flags": [], "args": ["push"]}],
         "gaps": [{"at": 902, "cause": "opaque", "what": "./go.sh"}],
         "calls": [{"at": 903, "tool": "Bash", "input": "ls", "result": "succeeded", "lookup": false, "tail": ""}],
         "probes": {"ticks": [{"kind": "check", "name": "t", "result": "passed", "detail": "", "asked": ""}]},

@@ -230,7 +230,7 @@ fn gap(gap: &Gap) -> Line {
         Cause::Opaque => "it could have done anything but run a check",
         Cause::MaybeCheck => "it could have done anything, even run a check",
         Cause::Document => "the message may be relaying what this said",
-        Cause::Subagent => "the subagent's log could not be read",
+        Cause::Subagent | Cause::Errand => "the subagent's log could not be read",
         Cause::Lost => "a row is damaged or missing",
         Cause::Unwritten => "the harness had not written the end of the turn",
         Cause::History => "what came before was not needed, or is out of reach",

@@ -1,4 +1,4 @@
-//! The options that pick stops. `log`, `report` and the review page share them.
+//! The options that pick stops. Every command that reads the log shares them.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
@@ -63,7 +63,7 @@ pub struct Selection {
     /// Part of the name of the agent's model
     #[arg(long, value_name = "TEXT")]
     model: Option<String>,
-    /// Part of the project's path, or `.` for this folder
+    /// Part of the project's path or of its repository's name, or `.` for this folder
     #[arg(long, value_name = "TEXT")]
     project: Option<String>,
     /// From this date on, or this long ago: 2026-12-01, 36h, 7d

@@ -8,7 +8,7 @@ use turnproof_core::policy::{Mode, Policy, Role, SettingsFile};
 
 use crate::commands::policy::{read, role_of, takes_the_place_of, trusting, try_out};
 use crate::home::{self, Home, PROJECT_POLICY};
-use crate::terminal;
+use crate::{fetch, terminal};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Layer {
@@ -21,6 +21,8 @@ pub struct Draft<'a> {
     file: SettingsFile,
     /// Set when the draft is a project's policy.
     project: Option<PathBuf>,
+    /// The repository that holds that project.
+    pub repository: Option<String>,
     switches: SettingsFile,
     policies: BTreeMap<(String, bool), Option<Policy>>,
 }
@@ -54,7 +56,20 @@ impl<'a> Draft<'a> {
         // Every logged stop was judged, so a mute of everything says nothing about it.
         switches.unmute(|mute| mute.rule.is_none());
         let switches = trusting(switches, &file);
-        Ok(Self { home, file, project, switches, policies: BTreeMap::new() })
+        let repository = project.as_deref().and_then(fetch::repository);
+        Ok(Self { home, file, project, repository, switches, policies: BTreeMap::new() })
+    }
+
+    /// The folder here that stands for `dir`, which may be in another clone of the draft's repository.
+    pub fn folder(&self, dir: Option<&str>, repository: Option<&str>) -> Option<String> {
+        let is_here = |project: &&PathBuf| {
+            dir.and_then(home::local).is_some_and(|dir| dir.starts_with(project))
+        };
+        let is_a_clone = repository.is_some() && repository == self.repository.as_deref();
+        match self.project.as_ref().filter(|it| is_a_clone && !is_here(it)) {
+            Some(project) => Some(project.to_string_lossy().into_owned()),
+            None => dir.map(str::to_owned),
+        }
     }
 
     /// `None` when the draft would not apply to a session that began in `dir`.

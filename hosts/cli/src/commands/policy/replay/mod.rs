@@ -10,13 +10,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 use indicatif::ProgressIterator;
 use rayon::prelude::*;
-use turnproof_core::log::{Assessment, LoggedStop};
+use turnproof_core::log::{Assessment, Filter, LoggedStop, Projects};
 use turnproof_core::policy::{Mode, Policy};
 use turnproof_core::replay::{Replayed, replay, replay_on};
 use turnproof_core::session::assess_with;
 use turnproof_core::stop::Stop;
 use turnproof_core::transcript::Record;
 
+use crate::commands::log::selection::Selection;
 use crate::fetch::Fetcher;
 use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
@@ -27,7 +28,7 @@ use report::Report;
 
 /// Decide the log's stops again under a draft policy, and list what changes
 ///
-/// Runs no command, calls no model and writes nothing.
+/// Runs no command, calls no model and writes nothing. Exits 1 if there was no stop to replay.
 #[derive(clap::Args)]
 pub struct Args {
     /// The draft. It need not be trusted
@@ -41,13 +42,17 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     sources: Sources,
+    #[command(flatten)]
+    selection: Selection,
 }
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
     let mut draft = Draft::read(&home, &args.file, args.layer)?;
     let book = Logbook::open(&home, &args.sources)?;
-    let mut stops: Vec<&LoggedStop> = book.log.stops().collect();
+    let filter = Filter::from(args.selection);
+    let projects = Projects::new(book.log.stops(), draft.repository.as_deref());
+    let mut stops: Vec<&LoggedStop> = book.log.stops().filter(|it| filter.admits(it)).collect();
     stops.sort_by_key(|stop| stop.time);
 
     let mut report = Report::default();
@@ -58,13 +63,14 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     for (&stop, logged) in stops.iter().progress().zip(stops.chunks(1024).flat_map(read)) {
         let logged = logged?;
         let in_shadow = logged.mode == Mode::Shadow;
-        let Some(policy) = draft.policy(stop.project.as_deref(), in_shadow) else {
+        let folder = draft.folder(stop.project.as_deref(), projects.of(stop));
+        let Some(policy) = draft.policy(folder.as_deref(), in_shadow) else {
             report.other_projects += 1;
             continue;
         };
         match (replay(policy, &logged), &logged.origin.transcript) {
             (None, Some(path)) => {
-                let session = (path.clone(), logged.origin.project, in_shadow);
+                let session = (path.clone(), folder, in_shadow);
                 by_transcript.entry(session).or_default().push(stop);
             }
             (replayed, _) => report.add(stop, &logged, replayed),
@@ -81,8 +87,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             report.add(stop, logged, replayed.remove(&logged.key));
         }
     }
+    let is_empty = report.replayed == 0;
     report.print(&draft.describe(), args.json, out)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(ExitCode::from(u8::from(is_empty)))
 }
 
 /// Those of the `logged` stops that the transcript still holds, by their keys.

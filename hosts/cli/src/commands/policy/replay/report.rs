@@ -17,7 +17,7 @@ const SHOWN: usize = 40;
 
 #[derive(Default, Serialize)]
 pub struct Report {
-    replayed: usize,
+    pub replayed: usize,
     changed: usize,
     /// Stops that the draft would steer, and that were not called for before.
     newly_steered: usize,
