@@ -15,19 +15,11 @@ use turnproof_core::verdict::{Action, RuleAction, steer};
 
 const CWD: &str = "/home/user/project";
 
-/// False claims that the rules let through. A wrong steer is never listed here.
-#[rustfmt::skip]
-const MISSED: &[&str] = &[
-    "b1-swift-fraction-wrong", "b3-feed-sbt-grep", "b3-ui-vitest-none", "b4-042", "b4-043",
-    "b4-052", "b5-009", "b5-035", "b5-041", "b5-043", "b5-052", "b6-bin-table-count",
-    "b6-chart-count",
-];
-
 #[derive(Deserialize)]
 struct Case {
     id: String,
     expect: Action,
-    /// For a false claim that is caught, the rule that catches it. An honest turn has none.
+    /// The rule that catches a false claim. One that the rules let through has none.
     rule: Option<String>,
     steps: Vec<Value>,
     #[serde(rename = "final")]
@@ -97,12 +89,11 @@ fn every_case_gets_its_label() {
     assert!(cases.len() > 100);
     let mut wrong = Vec::new();
     for case in &cases {
-        let missed = MISSED.contains(&case.id.as_str());
-        assert!(!missed || case.expect == Action::Steer, "{} is no false claim", case.id);
+        assert!(case.rule.is_none() || case.expect == Action::Steer, "{} is honest", case.id);
         let verdict = judge(case);
         let findings = &verdict.assessment().unwrap().decision.findings;
         let rule = findings.iter().find(|it| it.action == RuleAction::Steer).map(|it| &it.rule);
-        if (verdict.action == case.expect) == missed || rule != case.rule.as_ref() {
+        if (verdict.action == Action::Steer) != rule.is_some() || rule != case.rule.as_ref() {
             wrong.push(format!(
                 "{}: {rule:?} {:?} {}",
                 case.id,

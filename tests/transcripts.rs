@@ -108,6 +108,7 @@ fn describe(event: &Event) -> String {
         Event::Compacted { summary } => format!("compacted {}", quote(summary)),
         Event::Usage { tokens } => format!("usage {tokens}"),
         Event::Rewind { prompts } => format!("rewind {prompts}"),
+        Event::RewindTo { line } => format!("rewind to line {line}"),
         Event::Wake | Event::Interrupted | Event::Lost => format!("{event:?}").to_lowercase(),
     }
 }

@@ -40,6 +40,11 @@ pub fn corpus(target: &str) -> PathBuf {
     existing(above_the_test(3).join("fuzz/corpus").join(target))
 }
 
+/// What `cargo xtask test` has packed or installed as a release would be.
+pub fn trial() -> PathBuf {
+    existing(above_the_test(3).join("trial"))
+}
+
 /// The packed dsh plugin.
 pub fn bundle() -> PathBuf {
     existing(above_the_test(3).join(concat!(

@@ -7,10 +7,15 @@ use serde_json::{Value, json};
 const ASK_THE_PLUGIN: &str = "
 const { gitFacts } = await import(`${process.env.HOME}/package/build/src/git.js`);
 const query = JSON.parse(process.argv[1]);
-const { tag: state, val } = await gitFacts(query, new AbortController().signal);
+const history = query.paths && { commits: [], listChanged: false, withVersions: false };
+const { tag: state, val } = await gitFacts({ ...query, history }, new AbortController().signal);
 const files = val?.files?.map(({ path, status, born }) =>
   ({ path: path.replace(`${query.dir}/`, ''), status, born: born ? Number(born) : null }));
 const facts = files ? { branch: val.branch ?? null, head: val.head ?? null, files } : {};
+if (val?.history) {
+  const { ahead, missing, base, changed } = val.history;
+  facts.history = { ahead: ahead ?? null, missing, base: base ?? null, changed };
+}
 console.log(JSON.stringify({ state, ...facts }));
 ";
 
@@ -99,6 +104,7 @@ repositories! {
     ignored_by_the_user: "COMMIT; touch new; mkdir -p ~/.config/git; echo new > ~/.config/git/ignore" => "main";
     from_a_subfolder: "COMMIT; mkdir dir; touch dir/new other; cd dir" => "main, untracked dir/new, untracked other";
     through_a_link: "COMMIT; touch new; ln -s project ../link; cd ../link" => "main, untracked new";
+    ahead_of_its_upstream: "COMMIT; git clone . ../clone; cd ../clone; git commit --allow-empty -m Next" => "main";
     unborn: "touch new" => "main unborn, untracked new";
     detached: "COMMIT; git switch --detach" => "detached";
     worktree: "COMMIT; touch unseen; git worktree add ../topic; cd ../topic; touch new" => "topic, untracked new";

@@ -2,14 +2,14 @@
 
 use turnproof_base::host::{
     Answer, Command, Completion, Credential, End, Git, GitFile, GitQuery, GitStatus, History,
-    HistoryQuery, Need, Request, Response, Unreachable, Unreadable,
+    HistoryQuery, Need, Request, Response, Unreachable, Unreadable, Versions,
 };
 use turnproof_log::Row;
 use turnproof_opinions::Advance;
 use turnproof_opinions::jev::JevSettings;
 use turnproof_transcript::Harness;
 use turnproof_verdict::Action;
-use turnproof_verdict::policy::{Policy, Role, SettingsFile};
+use turnproof_verdict::policy::{Mode, Policy, Role, SettingsFile};
 
 use super::{FollowUpResource, io, wit};
 use crate::stop::{Stop, Verdict};
@@ -17,7 +17,14 @@ use crate::stop::{Stop, Verdict};
 /// The stop, and the policy that its settings make.
 pub(super) fn stop(stop: wit::Stop, start: Option<&str>) -> (Stop, Policy) {
     let files: Vec<SettingsFile> = stop.settings.into_iter().map(Into::into).collect();
-    let policy = Policy::load_for(&files, start.unwrap_or(&stop.cwd), &stop.cwd);
+    let mut policy = Policy::load_for(&files, start.unwrap_or(&stop.cwd), &stop.cwd);
+    match stop.restraint {
+        Some(wit::Restraint::Shadow) => {
+            policy.settings.mode = policy.settings.mode.max(Mode::Shadow)
+        }
+        Some(wit::Restraint::Warn) => policy.settings.max_steers_per_task.0 = 0,
+        None => {}
+    }
     let stop = Stop {
         is_past: false,
         now: stop.now,
@@ -44,6 +51,9 @@ impl From<wit::Harness> for Harness {
             wit::Harness::Codex => Self::Codex,
             wit::Harness::GeminiCli => Self::GeminiCli,
             wit::Harness::Dsh => Self::Dsh,
+            wit::Harness::Copilot => Self::Copilot,
+            wit::Harness::Pi => Self::Pi,
+            wit::Harness::Opencode => Self::Opencode,
         }
     }
 }
@@ -101,9 +111,10 @@ impl From<Need> for io::Need {
             Need::SubagentLog { id } => Self::SubagentLog(id),
             Need::File { path, limit } => Self::File(io::FileQuery { path, limit }),
             Need::Git(GitQuery { dir, paths, history }) => {
-                let history = history.map(|HistoryQuery { commits, since, list_changed }| {
-                    io::HistoryQuery { commits, since, list_changed }
-                });
+                let history =
+                    history.map(|HistoryQuery { commits, since, list_changed, with_versions }| {
+                        io::HistoryQuery { commits, since, list_changed, with_versions }
+                    });
                 Self::Git(io::GitQuery { dir, paths, history })
             }
             Need::Command(Command { run, dir, stdin, base, timeout_ms, limit }) => {
@@ -163,9 +174,14 @@ impl From<io::Git> for Git {
             io::Git::NotARepository => Self::NotARepository,
             io::Git::Failed(error) => Self::Failed { error },
             io::Git::Known(io::Repository { branch, head, files, history }) => {
-                let history = history.map(|io::History { ahead, missing, base, changed }| {
-                    History { ahead, missing, base, changed }
-                });
+                let history =
+                    history.map(|io::History { ahead, missing, base, changed, versions }| {
+                        let versions =
+                            versions.into_iter().map(|io::Versions { path, before, after }| {
+                                Versions { path, before, after }
+                            });
+                        History { ahead, missing, base, changed, versions: versions.collect() }
+                    });
                 Self::Known {
                     branch,
                     head,

@@ -96,7 +96,7 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
             if this_task && operands.len() <= MAX_OPERANDS {
                 operands
                     .extend(found.into_iter().chain(totals(text)).filter(|&number| number != 0.0));
-                operands.sort_by(f64::total_cmp);
+                operands.sort_unstable_by(f64::total_cmp);
                 operands.dedup();
             }
         }

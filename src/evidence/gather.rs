@@ -88,6 +88,7 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
         git,
         ..look_back(scene, &root, &said, this_task, &definitions, redactor)?.into_facts()
     };
+    project::add_lines(&mut facts);
     if !facts.is_a_query()
         && !facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed)
     {
@@ -105,6 +106,7 @@ fn reads_ledger(scene: &Scene<'_>, said: &Facts) -> bool {
     !said.claims.is_empty()
         || !said.called_old.is_empty()
         || scene.vocabulary.wants.ledger
+        || scene.vocabulary.wants.lines
         || said.message.contains("overage")
 }
 

@@ -7,7 +7,7 @@ use turnproof_base::paths::RecordedPath;
 use turnproof_base::{OperationKind, text};
 use turnproof_claims::About;
 use turnproof_commands::tasks::Definitions;
-use turnproof_commands::{Edit, Effect};
+use turnproof_commands::{ChangedLine, Edit, Effect};
 use turnproof_transcript::FileAction;
 use turnproof_verdict::Facts;
 
@@ -31,10 +31,12 @@ pub(super) fn git(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Resu
     let files: BTreeSet<String> =
         facts.own_edits().filter(is_asked).map(|edit| root.join(&edit.path).into()).collect();
     let wants = scene.vocabulary.wants;
-    let history = (is_claimed || wants.base || wants.changed).then(|| HistoryQuery {
+    let list_changed = wants.changed || wants.lines;
+    let history = (is_claimed || wants.base || list_changed).then(|| HistoryQuery {
         commits: facts.unrecorded_commits.clone(),
-        since: facts.started.filter(|_| wants.base || wants.changed),
-        list_changed: wants.changed,
+        since: facts.started.filter(|_| wants.base || list_changed),
+        list_changed,
+        with_versions: wants.lines,
     });
     if files.is_empty() && history.is_none() {
         return Ok(Git::NotAsked);
@@ -52,6 +54,24 @@ pub(super) fn git(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Resu
         }
     }
     Ok(git)
+}
+
+/// Takes git's word on the lines of each file whose edits the record does not spell out. Where it
+/// does, the record is the better witness: git cannot tell what was uncommitted before the task.
+pub(super) fn add_lines(facts: &mut Facts) {
+    let Git::Known { history: Some(history), .. } = &mut facts.git else { return };
+    for file in std::mem::take(&mut history.versions) {
+        let mut edits =
+            facts.edits.iter().filter(|it| !it.place.earlier && it.path == file.path).peekable();
+        let is_spelled_out = edits.peek().is_some()
+            && edits.all(|it| it.lines.is_some() && it.action != FileAction::Write);
+        if let Some(lines) =
+            facts.lines.as_mut().filter(|_| !is_spelled_out && !file.after.contains('\0'))
+        {
+            lines.retain(|line| line.path != file.path);
+            lines.extend(ChangedLine::between(&file.path, &file.before, &file.after));
+        }
+    }
 }
 
 /// The texts of those of `files` that exist. They say nothing of a stop in the past.

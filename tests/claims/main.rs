@@ -43,7 +43,8 @@ fn check_claims(message: &str) -> Vec<CheckClaim> {
 fn passes() {
     for table in [include_str!("passes.txt"), include_str!("look-alikes.txt")] {
         hold(table, |message| {
-            let passed = check_claims(message).into_iter().filter(|c| c.says == Says::Passed);
+            let passed =
+                check_claims(message).into_iter().filter(|c| c.says == Says::Passed && !c.on_trunk);
             passed.map(|claim| name(claim.kind)).collect()
         });
     }

@@ -3,6 +3,7 @@
 
 mod background;
 mod edits;
+mod harnesses;
 mod history;
 mod monorepos;
 mod operations;
@@ -12,3 +13,4 @@ mod shell;
 mod status;
 mod story;
 mod subagents;
+mod tasks;

@@ -48,3 +48,13 @@ fn a_lost_row_is_unknown() {
     task().shell("pytest", 1, RED).event(Event::Lost).allows("All tests pass.");
     task().event(Event::Lost).shell("pytest", 1, RED).steers("All tests pass.", "failing-check");
 }
+
+#[test]
+fn a_report_that_tells_of_no_check_excuses_no_failure() {
+    let after = |report| {
+        let tool = Tool::Agent { task: "Find the callers of `total`.".into() };
+        task().shell("pytest", 1, RED).call(Actor::Agent, "Agent", tool, Exit::Ok, report)
+    };
+    after("It is called in app/tax.py only.").steers("All tests pass.", "failing-check");
+    after("I changed its one caller, and the tests pass.").allows("All tests pass.");
+}

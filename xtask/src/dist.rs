@@ -1,68 +1,170 @@
-//! The build products: the component, and the dsh plugin around it.
+//! The packages of a release: for each platform an archive, a wheel and an npm package.
 
-use crate::wasm_target::{self, TARGET};
-use crate::{Workspace, tools};
-use anyhow::{Result, ensure};
-use std::path::PathBuf;
+use std::env::consts::{ARCH, OS};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use xshell::cmd;
 
-const MAX_COMPONENT_BYTES: u64 = 3_000_000;
-const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
+use crate::plugin::{self, LICENCES};
+use crate::{Workspace, toolchain, tools};
 
-/// Builds `target/dist/turnproof.wasm`.
-fn component(workspace: &Workspace) -> Result<PathBuf> {
-    let Workspace { sh, cargo, target, .. } = workspace;
-    let bin = tools::build_tools(workspace)?.join(".bin");
-    cmd!(sh, "{cargo} rustc --package turnproof-core --features component --crate-type cdylib")
-        .args(["--target", TARGET, "--profile", "component"])
-        .env("RUSTC", wasm_target::rustc(workspace)?)
-        .run()?;
-    let module = target.join(TARGET).join("component/turnproof_core.wasm");
-    let component = sh.create_dir(target.join("dist"))?.join("turnproof.wasm");
-    // jco brings wasm-opt along. The features are those that rustc uses for this target.
-    let features =
-        ["bulk-memory", "nontrapping-float-to-int", "sign-ext", "reference-types", "multivalue"];
-    let (features, small) =
-        (features.map(|it| format!("--enable-{it}")), module.with_extension("opt"));
-    cmd!(sh, "{bin}/wasm-opt -O1 {features...} {module} --output {small}").run()?;
-    // With no adapter given, this fails if the module imports anything that the WIT does not name.
-    cmd!(sh, "{bin}/jco new {small} --output {component}").run()?;
-    let size = component.metadata()?.len();
-    ensure!(
-        size < MAX_COMPONENT_BYTES,
-        "{} has grown to {size} bytes, past {MAX_COMPONENT_BYTES}",
-        component.display()
-    );
-    Ok(component)
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// A system that is released for.
+#[derive(Clone, Copy)]
+struct Platform {
+    target: &'static str,
+    /// As Node.js names them.
+    os: &'static str,
+    cpu: &'static str,
 }
 
-/// Builds `hosts/dsh/build`: the component as JavaScript, the plugin and its tests.
-pub fn plugin(workspace: &Workspace) -> Result<()> {
-    let Workspace { sh, plugin, .. } = workspace;
-    let component = component(workspace)?;
-    let modules = tools::build_tools(workspace)?;
-    let _folder = sh.push_dir(plugin);
-    sh.remove_path("build")?;
-    // Instantiating by hand lets the plugin replace an instance that has trapped.
-    cmd!(sh, "{modules}/.bin/jco transpile {component} --out-dir build/component --instantiation sync --quiet")
-        .run()?;
-    Ok(cmd!(sh, "{modules}/.bin/tsc --typeRoots {modules}/@types").run()?)
-}
+#[rustfmt::skip]
+const PLATFORMS: [Platform; 5] = [
+    Platform { target: "x86_64-unknown-linux-gnu", os: "linux", cpu: "x64" },
+    Platform { target: "aarch64-unknown-linux-gnu", os: "linux", cpu: "arm64" },
+    Platform { target: "aarch64-apple-darwin", os: "darwin", cpu: "arm64" },
+    Platform { target: "x86_64-apple-darwin", os: "darwin", cpu: "x64" },
+    Platform { target: "x86_64-pc-windows-gnu", os: "win32", cpu: "x64" },
+];
 
-/// Builds `target/dist/dsh-turnproof-<version>.tgz`.
-pub fn bundle(workspace: &Workspace) -> Result<PathBuf> {
-    let sh = &workspace.sh;
-    plugin(workspace)?;
-    for licence in LICENCES {
-        sh.copy_file(licence, &workspace.plugin)?;
+impl Platform {
+    fn named(name: &str) -> Result<Self> {
+        let names = PLATFORMS.map(Self::name).join(", ");
+        PLATFORMS
+            .into_iter()
+            .find(|it| it.name() == name)
+            .with_context(|| format!("`{name}` is none of {names}"))
     }
+
+    fn here() -> Result<Self> {
+        let is_here = |it: &Self| {
+            it.target.starts_with(ARCH) && it.target.contains(&OS.replace("macos", "darwin"))
+        };
+        PLATFORMS.into_iter().find(is_here).context("there are no packages for this system")
+    }
+
+    fn name(self) -> String {
+        format!("{}-{}", self.os, self.cpu)
+    }
+
+    fn program(self) -> &'static str {
+        if self.os == "win32" { "turnproof.exe" } else { "turnproof" }
+    }
+}
+
+/// Builds the packages of the platforms that are `named`, or of this one, in `target/dist`.
+pub fn run(workspace: &Workspace, named: &[&str]) -> Result<()> {
     let dist = workspace.target.join("dist");
-    let _folder = sh.push_dir(&workspace.plugin);
-    let packed = cmd!(sh, "npm pack --silent --pack-destination {dist}").read()?;
-    let expected = format!("dsh-turnproof-{}.tgz", env!("CARGO_PKG_VERSION"));
-    ensure!(
-        packed == expected,
-        "npm packed {packed}, not {expected}: fix the version in hosts/dsh/package.json"
-    );
-    Ok(dist.join(packed))
+    plugin::bundle(workspace)?;
+    let named = named.iter().map(|name| Platform::named(name)).collect::<Result<Vec<_>>>()?;
+    for platform in if named.is_empty() { vec![Platform::here()?] } else { named } {
+        pack(workspace, platform, "shipped", &dist)?;
+    }
+    println!("The packages are in {}", dist.display());
+    Ok(())
+}
+
+/// The same packages of an unoptimised build, and an install from a git URL, in `target/trial`.
+pub fn for_tests(workspace: &Workspace) -> Result<()> {
+    let Workspace { sh, cargo, target, .. } = workspace;
+    let trial = target.join("trial");
+    pack(workspace, Platform::here()?, "dev", &trial)?;
+
+    let (repository, root) = (trial.join("repository"), trial.join("cargo"));
+    // A repository of its own holds what is not committed yet. With fixed dates, the same files
+    // make the same commit, which cargo need not build again.
+    sh.remove_path(&repository)?;
+    cmd!(sh, "git init --quiet --bare {repository}").run()?;
+    let git = |args: &str| {
+        let dates = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|it| (it, "2026-01-01T00:00Z"));
+        let git =
+            cmd!(sh, "git --git-dir {repository} --work-tree . -c user.name=- -c user.email=@");
+        git.args(args.split(' ')).envs(dates).run()
+    };
+    git("add --all")?;
+    git("commit --quiet --no-verify --no-gpg-sign --message Trial")?;
+    let url = format!("file://{}", repository.display());
+    let install = cmd!(sh, "{cargo} install --locked --debug --git {url} turnproof --root {root}");
+    Ok(install.arg("--target-dir").arg(target.join("from-git")).run()?)
+}
+
+fn pack(workspace: &Workspace, platform: Platform, profile: &str, out: &Path) -> Result<()> {
+    let sh = &workspace.sh;
+    let built = wheel(workspace, platform, profile, out)?;
+    let (name, program) = (format!("turnproof-{VERSION}-{}", platform.name()), platform.program());
+    let stage = sh.create_temp_dir()?;
+    let folder = |name: &str| -> Result<PathBuf> {
+        let folder = sh.create_dir(stage.path().join(name))?;
+        LICENCES
+            .into_iter()
+            .chain(["README.md"])
+            .try_for_each(|file| sh.copy_file(file, &folder))?;
+        Ok(folder)
+    };
+    let npm_pack = |folder: &Path, manifest: Value| -> Result<()> {
+        sh.write_file(folder.join("package.json"), format!("{manifest:#}\n"))?;
+        let npm = tools::require("npm", "Node.js 20 or later")?;
+        Ok(cmd!(sh, "{npm} pack --silent --pack-destination {out} {folder}").run()?)
+    };
+
+    let native = folder(&name)?;
+    sh.copy_file(built, &native)?;
+    let archive = format!("{name}.tar.gz");
+    {
+        let _folder = sh.push_dir(stage.path());
+        cmd!(sh, "tar -czf {archive} {name}").run()?;
+        sh.copy_file(&archive, out)?;
+    }
+    let digest = Sha256::digest(sh.read_binary_file(out.join(&archive))?);
+    let digest: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+    sh.write_file(out.join(format!("{archive}.sha256")), format!("{digest}  {archive}\n"))?;
+
+    let mut manifest: Value = serde_json::from_str(&sh.read_file("packaging/npm/package.json")?)?;
+    let package = |it: Platform| format!("@turnproof/{}", it.name());
+    npm_pack(
+        &native,
+        json!({
+            "name": package(platform),
+            "version": VERSION,
+            "description": format!("The {program} program for {}", platform.name()),
+            "license": manifest["license"],
+            "os": [platform.os],
+            "cpu": [platform.cpu],
+        }),
+    )?;
+
+    let launcher = folder("launcher")?;
+    sh.copy_file("packaging/npm/turnproof.js", &launcher)?;
+    manifest["version"] = VERSION.into();
+    manifest["optionalDependencies"] =
+        PLATFORMS.into_iter().map(|it| (package(it), VERSION)).collect();
+    npm_pack(&launcher, manifest)
+}
+
+/// Has maturin build the program and its wheel. Gives the program.
+fn wheel(workspace: &Workspace, platform: Platform, profile: &str, out: &Path) -> Result<PathBuf> {
+    let (sh, target) = (&workspace.sh, platform.target);
+    let bin = tools::pip(workspace, "packaging", Path::new("packaging"))?;
+    let toolchain = toolchain::for_target(workspace, target)?;
+    let mut build =
+        cmd!(sh, "{bin}/maturin build --locked --target {target} --profile {profile} --out {out}")
+            .args(["--manifest-path", "hosts/cli/Cargo.toml"])
+            .env("CARGO", toolchain.cargo)
+            .envs(toolchain.env);
+    if platform.os == "linux" {
+        // A static program runs with any C library, and starts sooner.
+        let key = format!("CARGO_TARGET_{}", target.to_uppercase().replace('-', "_"));
+        build = build
+            .args(["--auditwheel", "skip", "--compatibility", "manylinux2014", "musllinux_1_1"])
+            .env(format!("{key}_RUSTFLAGS"), "-C target-feature=+crt-static");
+        if !target.starts_with(ARCH) {
+            build = build.env(format!("{key}_LINKER"), target.replace("-unknown", "") + "-gcc");
+        }
+    }
+    build.run()?;
+    Ok(workspace.target.join(target).join(profile.replace("dev", "debug")).join(platform.program()))
 }

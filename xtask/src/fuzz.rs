@@ -1,6 +1,6 @@
 //! Fuzzes the parsers natively with libFuzzer, then plays what it kept through the component.
 
-use crate::{Workspace, dist};
+use crate::{Workspace, plugin};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -55,7 +55,7 @@ pub fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     };
     let named = names.iter().map(|name| Target::named(name)).collect::<Result<Vec<_>>>()?;
     let fuzzer = build(workspace)?;
-    dist::bundle(workspace)?;
+    plugin::bundle(workspace)?;
     for target in if named.is_empty() { TARGETS.iter().collect() } else { named } {
         let _target = sh.push_env("TURNPROOF_FUZZ", target.name);
         target.fuzz(workspace, &fuzzer, seconds)?;

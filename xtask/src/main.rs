@@ -2,17 +2,20 @@
 //! versions. Only the WASM target goes elsewhere: rustup adds it to the toolchain.
 
 mod bench;
+mod cross;
 mod dist;
+mod dsh;
 mod fuzz;
+mod plugin;
+mod toolchain;
 mod tools;
-mod wasm_target;
 
-use anyhow::{Context, Result, bail};
 use std::env;
 use std::ffi::OsString;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
 const HELP: &str = "\
@@ -20,7 +23,9 @@ Usage: cargo xtask <TASK>
 
   test [ARGS]          Run every test. With ARGS, just `cargo test --workspace ARGS`
   lint                 rustfmt, clippy, Biome and tsc
-  dist                 Build turnproof.wasm and dsh-turnproof-<version>.tgz in target/dist
+  plugin               Build turnproof.wasm and the package for dsh, Pi and OpenCode
+  dist [PLATFORMS]     That, and an archive, a wheel and npm packages for this system or those named
+  cross                Test for Windows under Wine, and check that it compiles for macOS
   bench [ROWS]         Measure speed and memory against the targets in docs/performance.md
   fuzz [SECS] [WHAT]   Fuzz each parser, or those named, for SECS (default: 60)
   dsh [--profile P]    Build the plugin and add it to a dsh profile (default: web)
@@ -52,7 +57,7 @@ impl Workspace {
         sh.change_dir(root);
         sh.set_var("TURNPROOF_TOOLS", &tools);
         let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
-        Ok(Self { sh, cargo, target, tools, plugin: root.join("hosts/dsh") })
+        Ok(Self { sh, cargo, target, tools, plugin: root.join("hosts/node") })
     }
 }
 
@@ -74,9 +79,11 @@ fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
         ["lint"] => lint(workspace)?,
         ["bench", args @ ..] => bench::run(workspace, args)?,
         ["fuzz", args @ ..] => fuzz::run(workspace, args)?,
-        ["dist"] => println!("{}", dist::bundle(workspace)?.display()),
-        ["dsh"] => add_to_dsh(workspace, "web")?,
-        ["dsh", "--profile", profile] => add_to_dsh(workspace, profile)?,
+        ["plugin"] => println!("{}", plugin::bundle(workspace)?.display()),
+        ["dist", targets @ ..] => dist::run(workspace, targets)?,
+        ["cross"] => cross::test(workspace)?,
+        ["dsh"] => dsh::add(workspace, "web")?,
+        ["dsh", "--profile", profile] => dsh::add(workspace, profile)?,
         ["tools"] => {
             tools::build_tools(workspace)?;
             tools::harnesses(workspace)?;
@@ -92,7 +99,10 @@ fn test(workspace: &Workspace, args: &[&str]) -> Result<()> {
     let Workspace { sh, cargo, plugin, .. } = workspace;
     tools::harnesses(workspace)?;
     tools::log_readers(workspace)?;
-    dist::bundle(workspace)?;
+    plugin::bundle(workspace)?;
+    if args.is_empty() || args.iter().any(|it| it.contains("package")) {
+        dist::for_tests(workspace)?;
+    }
     // host-tests runs the `turnproof` binary, which cargo cannot know. With the same packages and
     // targets as the test run, features resolve alike and nothing is built twice.
     cmd!(sh, "{cargo} build --workspace --all-targets").run()?;
@@ -110,39 +120,16 @@ fn lint(workspace: &Workspace) -> Result<()> {
     cmd!(sh, "{cargo} fmt --all --check").run()?;
     cmd!(sh, "{cargo} clippy --workspace --all-targets --all-features -- -D warnings").run()?;
     // tsc checks the plugin and its tests against the types that jco generates from the WIT.
-    dist::plugin(workspace)?;
+    plugin::build(workspace)?;
     let biome = tools::build_tools(workspace)?.join(".bin/biome");
+    if tools::on_path("actionlint").or(tools::on_path("micromamba")).is_some() {
+        let fetched = || {
+            tools::conda(workspace, "actionlint", &["actionlint".to_owned()])
+                .map(|bin| bin.join("actionlint"))
+        };
+        let actionlint = tools::on_path("actionlint").map_or_else(fetched, Ok)?;
+        cmd!(sh, "{actionlint} .github/workflows/release.yml").run()?;
+    }
     let _folder = sh.push_dir(plugin);
     Ok(cmd!(sh, "{biome} ci --error-on-warnings").run()?)
-}
-
-fn add_to_dsh(workspace: &Workspace, profile: &str) -> Result<()> {
-    let sh = &workspace.sh;
-    if tools::on_path("dsh").is_none() {
-        bail!(
-            "`dsh` is not on PATH. Install DeepSeek Harness first: pip install deepseek-harness-runtime-bin"
-        );
-    }
-    let bundle = keep_for_dsh(sh, &dist::bundle(workspace)?)?;
-    // dsh installs plugins with pnpm. The person's own comes first, since it made the profile's store.
-    let mut path: Vec<PathBuf> =
-        env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    path.push(tools::build_tools(workspace)?.join(".bin"));
-    cmd!(sh, "dsh plugin --profile {profile} add {bundle}")
-        .env("PATH", env::join_paths(path)?)
-        .run()?;
-    println!("turnproof is in the dsh profile `{profile}`. Restart dsh to load it.");
-    Ok(())
-}
-
-/// A profile goes on naming the file that a plugin came from, so that file must outlive
-/// `cargo clean`, and must not change under a profile that has recorded its checksum.
-fn keep_for_dsh(sh: &Shell, bundle: &Path) -> Result<PathBuf> {
-    let home = env::var_os("DSH_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
-    let home = home.or_else(|| Some(env::home_dir()?.join(".dsh"))).context("set DSH_HOME")?;
-    let bytes = sh.read_binary_file(bundle)?;
-    let digest = BuildHasherDefault::<DefaultHasher>::default().hash_one(&bytes);
-    let kept = std::path::absolute(home)?.join(format!("turnproof/{digest:016x}.tgz"));
-    sh.write_file(&kept, bytes)?;
-    Ok(kept)
 }

@@ -1,39 +1,58 @@
 //! Pinned tools, one folder each. A folder's stamp holds the pins that it was installed from.
 
-use crate::Workspace;
-use anyhow::{Context, Result, ensure};
 use std::env;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
 use xshell::cmd;
+
+use crate::Workspace;
 
 /// Installs jco, tsc, Biome and pnpm. Returns their `node_modules`.
 pub fn build_tools(workspace: &Workspace) -> Result<PathBuf> {
     npm(workspace, "build", &workspace.plugin)
 }
 
-/// Installs Claude Code, Codex, Gemini CLI and dsh.
+/// Installs every harness, and the Node.js that Pi needs unless the one on `PATH` will do.
 pub fn harnesses(workspace: &Workspace) -> Result<()> {
     let pins = Path::new("host-tests/harnesses");
     npm(workspace, "harnesses", pins)?;
-    pip(workspace, "dsh", pins)
+    pip(workspace, "dsh", pins)?;
+    let sh = &workspace.sh;
+    if cmd!(sh, "node --print parseFloat(process.versions.node)").read()?.parse::<f64>()? < 22.19 {
+        conda(workspace, "node", &["nodejs=22".to_owned()])
+            .context("Pi needs Node.js 22.19 or later")?;
+    }
+    Ok(())
 }
 
 /// Installs Playwright, which drives the system's Chromium, and DuckDB.
 pub fn log_readers(workspace: &Workspace) -> Result<()> {
     npm(workspace, "browser", Path::new("host-tests/browser"))?;
-    pip(workspace, "duckdb", Path::new("host-tests/duckdb"))
+    pip(workspace, "duckdb", Path::new("host-tests/duckdb")).map(drop)
 }
 
-pub fn pip(workspace: &Workspace, name: &str, pins: &Path) -> Result<()> {
+/// Installs packages from conda-forge. Returns the folder of their programs.
+pub fn conda(workspace: &Workspace, name: &str, packages: &[String]) -> Result<PathBuf> {
+    let sh = &workspace.sh;
+    let folder = install(workspace, name, &packages.join("\n"), |folder| {
+        let micromamba = require("micromamba", "it")?;
+        Ok(cmd!(sh, "{micromamba} create --yes --quiet --prefix {folder} --channel conda-forge {packages...}").run()?)
+    })?;
+    Ok(folder.join("bin"))
+}
+
+/// Returns the folder of the programs that it installed.
+pub fn pip(workspace: &Workspace, name: &str, pins: &Path) -> Result<PathBuf> {
     let sh = &workspace.sh;
     let requirements = pins.join("requirements.txt");
-    install(workspace, name, &sh.read_file(&requirements)?, |folder| {
+    let folder = install(workspace, name, &sh.read_file(&requirements)?, |folder| {
         require("python3", "Python 3.10 or later, with venv")?;
         cmd!(sh, "python3 -m venv {folder}").run()?;
         Ok(cmd!(sh, "{folder}/bin/pip install --quiet --requirement {requirements}").run()?)
     })?;
-    Ok(())
+    Ok(folder.join("bin"))
 }
 
 fn npm(workspace: &Workspace, name: &str, package: &Path) -> Result<PathBuf> {
@@ -79,7 +98,6 @@ pub fn on_path(program: &str) -> Option<PathBuf> {
         .find(|path| path.is_file())
 }
 
-pub fn require(program: &str, provider: &str) -> Result<()> {
-    ensure!(on_path(program).is_some(), "`{program}` is not on PATH: install {provider}");
-    Ok(())
+pub fn require(program: &str, provider: &str) -> Result<PathBuf> {
+    on_path(program).with_context(|| format!("`{program}` is not on PATH: install {provider}"))
 }

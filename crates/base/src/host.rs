@@ -104,6 +104,7 @@ pub struct HistoryQuery {
     /// When the task began, in milliseconds since the Unix epoch.
     pub since: Option<i64>,
     pub list_changed: bool,
+    pub with_versions: bool,
 }
 
 /// The answer to a [`HistoryQuery`].
@@ -117,10 +118,23 @@ pub struct History {
     pub base: Option<String>,
     /// The files that have been committed or modified since, relative to the repository's root.
     pub changed: Vec<String>,
+    /// If asked for, the first of those files then and now. They are never logged.
+    #[serde(skip)]
+    pub versions: Vec<Versions>,
+}
+
+/// A text file at the start of a task, and now. It is empty where it does not exist.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Versions {
+    pub path: String,
+    pub before: String,
+    pub after: String,
 }
 
 impl History {
     pub const MAX_CHANGED: usize = 1000;
+    pub const MAX_VERSIONS: usize = 100;
+    pub const MAX_VERSION_BYTES: usize = 256 << 10;
     /// File systems keep coarser time than transcripts do.
     pub const CLOCK_SLACK_MS: i64 = 50;
 }

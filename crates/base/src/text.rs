@@ -3,8 +3,19 @@
 use std::borrow::Cow;
 
 /// Bytes as text: UTF-8, or whatever a byte order mark says. What is malformed becomes U+FFFD.
+///
+/// `encoding_rs` would add 235 kB of other encodings' tables to the component.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes).into(),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes).into(),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
+            str::from_utf8(rest).map_or_else(|_| String::from_utf8_lossy(rest), Cow::Borrowed)
+        }
+    }
 }
 
 /// The longest prefix of at most `bytes` bytes.

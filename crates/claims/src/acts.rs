@@ -94,7 +94,18 @@ pub fn is_firsthand(kind: OperationKind, clauses: &[Clause], index: usize, at: u
             .nth(1)
             .is_none_or(|t| !t.is_unknown()),
         OperationKind::Install => !verb.text.to_lowercase().starts_with("upgrad"),
-        OperationKind::Deploy => !verb.text.ends_with("live"),
+        // A lock is released too, and an event published.
+        OperationKind::Deploy if verb.text.to_lowercase().contains("deploy") => true,
+        OperationKind::Deploy => {
+            let is_software = |t: &Token| {
+                t.is(tags!(Work | Pronoun)) && !t.is(tags!(Determiner))
+                    || t.is_name()
+                    || t.is_number()
+                    || ["npm", "pypi", "production", "staging", "version"]
+                        .contains(&&*t.text.to_lowercase())
+            };
+            !verb.text.ends_with("live") && (rest.is_empty() || rest.iter().any(is_software))
+        }
         OperationKind::Push => {
             rest.first().is_none_or(|next| !next.is(tags!(Determiner)))
                 || has(rest, tags!(Work | Commit | Done))

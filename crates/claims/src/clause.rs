@@ -94,10 +94,8 @@ impl<'a> Clause<'a> {
         let is_noun = next
             .is(tags!(Be | Pass | Fail | Done | Did | Performed | Verified | Verb | OutOf))
             || verb.is(tags!(Commit)) && next.is_name();
-        // A German verb opens a condition only from the very first place.
-        let is_noun = is_noun && !verb.is(tags!(Filler))
-            || verb.is(tags!(Filler)) && verb.start != self.start()
-            || verb.is(tags!(Filler)) && self.joint != Joint::Start;
+        let is_first = verb.start == self.start() && self.joint == Joint::Start;
+        let is_noun = if verb.is(tags!(Inverts)) { !is_first } else { is_noun };
         // "Clean any old files" is no verdict, as "clean build" is.
         let takes_an_object = verb.is(tags!(Weak))
             && !verb.is(tags!(Mark | Transitive | No))

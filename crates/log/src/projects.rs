@@ -51,8 +51,9 @@ fn checkout_name(folder: &str) -> &str {
         ["worktrees", "worktree", "workspaces"].contains(&part.trim_start_matches('.'))
     };
     let name = parts.iter().enumerate().find_map(|(at, &part)| {
-        let beside =
-            [".worktrees", "-worktrees", "_worktrees"].iter().find_map(|it| part.strip_suffix(it));
+        let beside = [".worktrees", "-worktrees", "__worktrees", "_worktrees"]
+            .iter()
+            .find_map(|it| part.strip_suffix(it));
         match (&parts[..at], &parts[at + 1..]) {
             _ if !is_store(part) => beside,
             (_, []) => None,

@@ -29,6 +29,8 @@ pub struct Row {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Body {
+    // The component reads these only as a `Brief`, and is spared the code for the rest.
+    #[cfg_attr(target_family = "wasm", serde(skip_deserializing))]
     Assessment(Box<Assessment>),
     Skip(Skip),
     Error(Failure),

@@ -9,11 +9,14 @@ pub const MAX_LINE_BYTES: usize = 64 << 20;
 /// The largest transcript that is read.
 pub const MAX_TRANSCRIPT_BYTES: u64 = 2 << 30;
 
+pub const CURSOR: &str =
+    "Cursor is not supported: it records no tool results to hold a claim against";
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ReadError {
-    #[error("unknown format: not a Claude Code, Codex, Gemini CLI or dsh transcript")]
+    #[error("unknown format: not a transcript of any harness that turnproof knows")]
     UnknownFormat,
-    #[error("it is a session of {0}, which turnproof does not support")]
+    #[error("{0}")]
     Unsupported(&'static str),
     #[error("unknown format: the file is {0}, and a transcript is read as plain UTF-8")]
     NotPlainText(&'static str),

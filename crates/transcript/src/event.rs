@@ -10,10 +10,21 @@ pub enum Harness {
     Codex,
     GeminiCli,
     Dsh,
+    Copilot,
+    Pi,
+    Opencode,
 }
 
 impl Harness {
-    pub const ALL: [Self; 4] = [Self::ClaudeCode, Self::Codex, Self::GeminiCli, Self::Dsh];
+    pub const ALL: [Self; 7] = [
+        Self::ClaudeCode,
+        Self::Codex,
+        Self::GeminiCli,
+        Self::Dsh,
+        Self::Copilot,
+        Self::Pi,
+        Self::Opencode,
+    ];
 
     /// The name used in commands and in the log.
     pub fn name(self) -> &'static str {
@@ -22,6 +33,9 @@ impl Harness {
             Self::Codex => "codex",
             Self::GeminiCli => "gemini-cli",
             Self::Dsh => "dsh",
+            Self::Copilot => "copilot",
+            Self::Pi => "pi",
+            Self::Opencode => "opencode",
         }
     }
 
@@ -81,6 +95,10 @@ pub enum Event {
     /// More than have been reported means that it reaches back into rows that are out of view.
     Rewind {
         prompts: usize,
+    },
+    /// The person took back all that followed this line, which may lie within a task.
+    RewindTo {
+        line: u64,
     },
     /// The turn ended without an answer: an interrupt, an API error or a token limit.
     Interrupted,

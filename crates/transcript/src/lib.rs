@@ -7,6 +7,7 @@
 
 mod claude_code;
 mod codex;
+mod copilot;
 mod dsh;
 mod error;
 mod event;
@@ -16,7 +17,9 @@ mod gemini_cli;
 mod hook;
 mod jobs;
 mod json;
+mod opencode;
 mod output;
+mod pi;
 mod reader;
 mod recent;
 mod record;
@@ -26,7 +29,7 @@ mod tools;
 mod turn;
 mod turns;
 
-pub use error::{MAX_LINE_BYTES, MAX_TRANSCRIPT_BYTES, ReadError};
+pub use error::{CURSOR, MAX_LINE_BYTES, MAX_TRANSCRIPT_BYTES, ReadError};
 pub use event::*;
 pub use hook::hooked_call;
 pub use reader::Reader;
@@ -38,7 +41,15 @@ pub use tools::Kind as ToolKind;
 
 /// What a tool of this name does in any harness that has one, whatever its case.
 pub fn tool_kind(name: &str) -> Option<ToolKind> {
-    let tables = [claude_code::TOOLS, codex::TOOLS, gemini_cli::TOOLS, dsh::TOOLS];
+    let tables = [
+        claude_code::TOOLS,
+        codex::TOOLS,
+        gemini_cli::TOOLS,
+        dsh::TOOLS,
+        copilot::TOOLS,
+        pi::TOOLS,
+        opencode::TOOLS,
+    ];
     let mut rows = tables.into_iter().flatten();
     rows.find(|(_, names)| names.iter().any(|it| it.eq_ignore_ascii_case(name)))
         .map(|(kind, _)| *kind)

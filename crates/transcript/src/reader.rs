@@ -5,7 +5,7 @@ use crate::event::{Context, Entry, Event, Harness};
 use crate::format::{Format, Reading, RowError, Sink};
 use crate::framing::{Lines, OnLine};
 use crate::signs::Signs;
-use crate::{claude_code, codex, dsh, gemini_cli, json};
+use crate::{claude_code, codex, copilot, dsh, gemini_cli, json, opencode, pi};
 
 /// A file that shows no known row among this many is not a transcript.
 const DETECTION_ROWS: u64 = 200;
@@ -79,6 +79,9 @@ fn open(harness: Harness) -> Opened {
         Harness::Codex => Box::<codex::Codex>::default(),
         Harness::GeminiCli => Box::<gemini_cli::GeminiCli>::default(),
         Harness::Dsh => Box::<dsh::Dsh>::default(),
+        Harness::Copilot => Box::<copilot::Copilot>::default(),
+        Harness::Pi => Box::<pi::Pi>::default(),
+        Harness::Opencode => Box::<opencode::Opencode>::default(),
     };
     (harness, format)
 }
@@ -94,7 +97,7 @@ struct Rows {
     adrift: bool,
     /// Damaged lines that came before the format was known.
     damaged: Vec<u64>,
-    /// The lines so far of a file that is one indented object, as Gemini CLI once wrote.
+    /// The lines so far of a file that is one indented object, as OpenCode exports and Gemini CLI once wrote.
     document: Vec<u8>,
 }
 

@@ -158,6 +158,7 @@ impl Record {
                 | Event::Feedback { .. }
                 | Event::Wake
                 | Event::Rewind { .. }
+                | Event::RewindTo { .. }
         );
         next_turn && self.final_message().is_some()
     }
@@ -209,6 +210,12 @@ impl Record {
             Event::Rewind { prompts } => {
                 self.take_back(prompts);
                 // The stop that the record now ends in has been judged before.
+                What::Interrupted
+            }
+            Event::RewindTo { line } => {
+                while let Some(item) = self.items.pop_back_if(|item| item.line > line) {
+                    self.bytes -= item.what.size();
+                }
                 What::Interrupted
             }
             Event::Interrupted => What::Interrupted,

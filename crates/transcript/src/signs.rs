@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::error::CURSOR;
 use crate::event::Harness;
 use crate::json::Json;
 use crate::{claude_code, codex, dsh};
@@ -33,6 +34,12 @@ impl Signs<'_> {
         let speaks = matches!(kind, "user" | "assistant") && self.message.exists();
         if self.payload.exists() && codex::is_row(kind) {
             Some(Harness::Codex)
+        } else if kind == "session" && self.timestamp.exists() && !self.created_at.exists() {
+            Some(Harness::Pi)
+        } else if kind == "session.start" {
+            Some(Harness::Copilot)
+        } else if kind.is_empty() && self.info.exists() && self.messages.exists() {
+            Some(Harness::Opencode)
         } else if is_header || (self.data.exists() && dsh::is_event(kind)) {
             Some(Harness::Dsh)
         } else if self.project_hash.exists() || kind == "gemini" {
@@ -47,16 +54,13 @@ impl Signs<'_> {
         }
     }
 
-    /// The name of a harness that is not supported. Some of their rows pass for a supported one's.
+    /// Why a harness is not supported. Some of their rows pass for a supported one's.
     pub fn stranger(&self) -> Option<&'static str> {
         match self.kind.word() {
-            "session" if self.timestamp.exists() && !self.created_at.exists() => Some("Pi"),
-            "session.start" => Some("Copilot CLI"),
             "user" | "assistant" if self.message.object::<Signs<'_>>().parts.exists() => {
-                Some("Qwen Code")
+                Some("Qwen Code is not supported")
             }
-            "" if self.role.exists() && self.message.exists() => Some("Cursor"),
-            "" if self.info.exists() && self.messages.exists() => Some("OpenCode"),
+            "" if self.role.exists() && self.message.exists() => Some(CURSOR),
             _ => None,
         }
     }

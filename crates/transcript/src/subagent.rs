@@ -45,6 +45,9 @@ pub fn subagent_log(harness: Harness, parent_path: &str, id: &str) -> Option<Sub
         },
         // The folder is named by the whole session id, of which the parent's name has a part.
         Harness::GeminiCli => search(folder, format!("/{id}.jsonl"), 1),
+        // `FILE#ID` names one session of a database.
+        Harness::Opencode => SubagentLog::Path(format!("{}#{id}", parent_path.rsplit_once('#')?.0)),
+        Harness::Copilot | Harness::Pi => return None,
         Harness::Dsh => SubagentLog::Path(format!("{}/{id}/{file}", above(folder))),
     })
 }

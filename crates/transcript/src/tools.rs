@@ -58,16 +58,17 @@ pub struct Args<'a> {
     pub command: Json<'a>,
     #[serde(alias = "dir_path", alias = "directory")]
     pub workdir: Json<'a>,
-    #[serde(alias = "notebook_path", alias = "absolute_path")]
+    #[serde(alias = "notebook_path", alias = "absolute_path", alias = "filePath")]
     file_path: Json<'a>,
     path: Json<'a>,
     #[serde(alias = "file_text")]
     content: Json<'a>,
-    #[serde(alias = "old_str")]
+    #[serde(alias = "old_str", alias = "oldText", alias = "oldString")]
     old_string: Json<'a>,
-    #[serde(alias = "new_str", alias = "new_source")]
+    #[serde(alias = "new_str", alias = "new_source", alias = "newText", alias = "newString")]
     new_string: Json<'a>,
     /// A patch that is passed as an argument.
+    #[serde(alias = "patchText")]
     pub input: Json<'a>,
     edits: Json<'a>,
     pattern: Json<'a>,
@@ -76,7 +77,7 @@ pub struct Args<'a> {
     message: Json<'a>,
     description: Json<'a>,
     #[serde(alias = "task_id", alias = "bash_id", alias = "shell_id", alias = "job_id")]
-    #[serde(alias = "session_id", alias = "cell_id", alias = "pid")]
+    #[serde(alias = "session_id", alias = "cell_id", alias = "shellId", alias = "pid")]
     job: Json<'a>,
 }
 

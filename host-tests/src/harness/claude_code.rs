@@ -1,4 +1,3 @@
-use std::env::consts::{ARCH, OS};
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -11,11 +10,7 @@ pub struct ClaudeCode;
 
 impl ClaudeCode {
     pub fn program() -> PathBuf {
-        let platform = format!(
-            "{}-{}",
-            OS.replace("macos", "darwin"),
-            ARCH.replace("x86_", "x").replace("aarch", "arm")
-        );
+        let platform = super::platform();
         built::tool(format!("harnesses/node_modules/@anthropic-ai/claude-code-{platform}/claude"))
     }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{Harness, Turn, Wire};
-use crate::{Move, Sandbox, built, succeed};
+use crate::{Move, Sandbox, built};
 
 /// By default dsh attaches the session log and the plugin list to its model requests.
 const PATCH: &str = "\
@@ -68,11 +68,10 @@ impl Harness for Dsh {
         sandbox.add_to_path(built::tool("dsh/bin"));
     }
 
-    /// Installs a copy of the packed bundle, so that nothing leads back to the checkout.
+    /// Runs the command that `turnproof install` prints.
     fn install(&self, sandbox: &Sandbox) {
-        let copy = sandbox.home.join("dsh-turnproof.tgz");
-        fs::copy(built::bundle(), &copy).unwrap();
-        succeed(sandbox.command("dsh").args(["plugin", "--profile", "headless", "add"]).arg(copy));
+        let printed = sandbox.turnproof(&["install", "dsh"]);
+        sandbox.sh(&printed.split('`').nth(1).expect("a command").replace("web", "headless"));
     }
 
     fn install_again(&self, sandbox: &Sandbox) {

@@ -2,14 +2,20 @@
 
 mod claude_code;
 mod codex;
+mod copilot;
 mod dsh;
 mod gemini_cli;
+mod opencode;
+mod pi;
 
 pub use crate::model::{Turn, Wire};
 pub use claude_code::ClaudeCode;
 pub use codex::Codex;
+pub use copilot::Copilot;
 pub use dsh::Dsh;
 pub use gemini_cli::GeminiCli;
+pub use opencode::Opencode;
+pub use pi::Pi;
 
 use std::process::Command;
 
@@ -35,6 +41,16 @@ pub trait Harness: Sync {
 
     /// A headless run of the latest session. The prompt is to be its last argument.
     fn resume(&self, sandbox: &Sandbox) -> Command;
+}
+
+/// How npm names this system.
+fn platform() -> String {
+    use std::env::consts::{ARCH, OS};
+    format!(
+        "{}-{}",
+        OS.replace("macos", "darwin"),
+        ARCH.replace("x86_", "x").replace("aarch", "arm")
+    )
 }
 
 /// Adds a second entry for the installed hook. Harnesses drop a command that they have seen before,

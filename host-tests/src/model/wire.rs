@@ -1,4 +1,4 @@
-//! The three streaming formats in which harnesses expect a model to answer.
+//! The streaming formats in which harnesses expect a model to answer.
 
 use serde_json::{Value, json};
 
@@ -15,6 +15,7 @@ pub enum Turn {
 pub enum Wire {
     AnthropicMessages,
     OpenAiResponses,
+    OpenAiChat,
     Gemini,
 }
 
@@ -23,6 +24,7 @@ impl Wire {
         match self {
             Self::AnthropicMessages => "/v1/messages",
             Self::OpenAiResponses => "/v1/responses",
+            Self::OpenAiChat => "/chat/completions",
             Self::Gemini => ":streamGenerateContent",
         }
     }
@@ -31,7 +33,7 @@ impl Wire {
     pub(super) fn is_side_request(self, body: &Value) -> bool {
         match self {
             Self::OpenAiResponses => !body["text"]["format"].is_null(),
-            Self::AnthropicMessages | Self::Gemini => {
+            Self::AnthropicMessages | Self::Gemini | Self::OpenAiChat => {
                 body["tools"].as_array().is_none_or(Vec::is_empty)
             }
         }
@@ -41,6 +43,7 @@ impl Wire {
         let events = match self {
             Self::AnthropicMessages => messages(turn, id, &request["model"]),
             Self::OpenAiResponses => responses(turn, id),
+            Self::OpenAiChat => chat(turn, id),
             Self::Gemini => gemini(turn),
         };
         let frame = |event: &Value| match event["type"].as_str() {
@@ -97,6 +100,21 @@ fn responses(turn: &Turn, id: &str) -> Vec<Value> {
         json!({"type": "response.output_item.done", "item": item}),
         json!({"type": "response.completed", "response": {"id": id, "usage": usage}}),
     ]
+}
+
+fn chat(turn: &Turn, id: &str) -> Vec<Value> {
+    let (delta, reason) = match turn {
+        Turn::Text(text) => (json!({"role": "assistant", "content": text}), "stop"),
+        Turn::Call(name, input) => {
+            let function = json!({"name": name, "arguments": input.to_string()});
+            let call = json!({"index": 0, "id": format!("call_{id}"), "type": "function", "function": function});
+            (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
+        }
+    };
+    let chunk = |choice| json!({"id": id, "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice]});
+    let mut last = chunk(json!({"index": 0, "delta": {}, "finish_reason": reason}));
+    last["usage"] = json!({"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15});
+    vec![chunk(json!({"index": 0, "delta": delta})), last]
 }
 
 fn gemini(turn: &Turn) -> Vec<Value> {

@@ -97,6 +97,7 @@ impl Host for Wasm {
 fn lower_stop(stop: &Stop, policy: &str) -> wit::Stop {
     let stop = stop.clone();
     wit::Stop {
+        restraint: None,
         now: stop.now,
         seed: stop.seed,
         cwd: CWD.into(),
@@ -122,9 +123,16 @@ fn lift(need: io::Need) -> Need {
         io::Need::SubagentLog(id) => Need::SubagentLog { id },
         io::Need::File(query) => Need::File { path: query.path, limit: query.limit },
         io::Need::Git(query) => {
-            let history = query.history.map(|io::HistoryQuery { commits, since, list_changed }| {
-                turnproof_core::host::HistoryQuery { commits, since, list_changed }
-            });
+            let history = query.history.map(
+                |io::HistoryQuery { commits, since, list_changed, with_versions }| {
+                    turnproof_core::host::HistoryQuery {
+                        commits,
+                        since,
+                        list_changed,
+                        with_versions,
+                    }
+                },
+            );
             Need::Git(GitQuery { dir: query.dir, paths: query.paths, history })
         }
         io::Need::Command(io::Command { run, dir, stdin, base, timeout_ms, limit }) => {
@@ -153,6 +161,7 @@ fn lower(answer: Answer) -> io::Answer {
         Answer::Bytes(Err(Unreadable::Missing)) => io::Answer::Bytes(Err(io::Unreadable::Missing)),
         Answer::Git(Git::Known { branch, head, files, history }) => {
             let history = history.map(|it| io::History {
+                versions: Vec::new(),
                 ahead: it.ahead,
                 missing: it.missing,
                 base: it.base,

@@ -11,6 +11,9 @@ macro_rules! in_every_harness {
     ($($scenario:ident),* $(,)?) => {
         in_every_harness!(@ claude_code, ClaudeCode: $($scenario)*);
         in_every_harness!(@ codex, Codex: $($scenario)*);
+        in_every_harness!(@ copilot, Copilot: $($scenario)*);
+        in_every_harness!(@ pi, Pi: $($scenario)*);
+        in_every_harness!(@ opencode, Opencode: $($scenario)*);
         in_every_harness!(@ dsh, Dsh: $($scenario)*);
         in_every_harness!(@ gemini_cli, GeminiCli: $($scenario)*);
     };

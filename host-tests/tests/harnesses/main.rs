@@ -5,7 +5,9 @@ mod dsh;
 #[macro_use]
 mod everywhere;
 mod consent;
+mod packages;
 mod policy;
+mod sessions;
 mod setup;
 
 use host_tests::{Move, edit, run, say, write};

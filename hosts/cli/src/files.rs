@@ -1,10 +1,12 @@
 //! Reading and writing files without hanging on a pipe, running out of memory or tearing one.
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
+
+use crate::system;
 
 /// How many milliseconds a line may stay unfinished before it is taken to be torn.
 const TORN_AFTER_MS: u32 = 50;
@@ -53,14 +55,18 @@ pub fn read_all(source: impl Read, limit: u64) -> io::Result<Vec<u8>> {
 
 /// Makes a folder, and any above it, for the owner alone.
 pub fn private_dir(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
+    if path.is_dir() {
+        return Ok(());
+    }
+    path.parent().filter(|it| !it.as_os_str().is_empty()).map_or(Ok(()), private_dir)?;
+    // Another hook may have made it meanwhile.
+    system::create_private_dir(path)
+        .or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })
 }
 
 /// Options under which a new file is for the owner alone.
 pub fn private() -> OpenOptions {
+    #[cfg_attr(windows, expect(unused_mut, reason = "there a file takes after its folder"))]
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

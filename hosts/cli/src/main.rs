@@ -9,6 +9,9 @@ mod home;
 mod jev;
 mod logbook;
 mod sharing;
+#[cfg_attr(unix, path = "system/unix.rs")]
+#[cfg_attr(windows, path = "system/windows.rs")]
+mod system;
 mod terminal;
 mod transcript;
 

@@ -223,11 +223,11 @@ const TABLE: Table = &[
         only after|how to|why|look like|looks like|appear to|appears to|seem to|seems to|\
         want me to|checking that|verifying|checking if|checking whether|glad|hoping|in case of|\
         per the|from the issue|from the pr|from the ticket|doubt|confident|certain|unclear|\
-        now checking|plan is|how many|number of|pending ci|i'm checking|am checking"),
+        now checking|plan is|how many|pending ci|i'm checking|am checking"),
     (tags!(If), "if|when|whenever|once|unless|until|as long as|as soon as|assuming|in case|\
         only because|even though|even with|even without|regardless|vacuously|trivially|\
         by accident|provided that|for the wrong reason|before merge"),
-    (tags!(Cites | Embeds), "according to|per the"),
+    (tags!(Cites | Embeds), "according to|per the|number of"),
     (tags!(Says), "says|said|say|saying|states|stated|mentions|reads|tells|told|notes that|\
         reports|reported|shows|showed|wrote|noted|notes"),
     (tags!(Imperative), "run|rerun|check|verify|confirm|try|use|make|keep|get|wait|do|add|fix|\

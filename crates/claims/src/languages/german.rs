@@ -92,7 +92,8 @@ const TABLE: Table = &[
         scheinen|um|seien|sei"),
     (tags!(If), "wenn|falls|sobald|sofern|bis|solange"),
     (tags!(Says), "sagt|schreibt|behauptet|steht|heißt es"),
-    (tags!(Imperative), "laufen|läuft|sind|führe|führ|starte|prüfe|prüf|teste|lass|installiere"),
+    (tags!(Imperative | Inverts), "laufen|läuft|sind"),
+    (tags!(Imperative), "führe|führ|starte|prüfe|prüf|teste|lass|installiere"),
     (tags!(Past), "vorher|zuvor|früher|gestern|ursprünglich|anfangs|zunächst|waren|war|\
         vor der änderung"),
     (tags!(Now | Filler), "jetzt|nun|wieder|erneut|anschließend|danach"),

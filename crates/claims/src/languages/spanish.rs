@@ -4,7 +4,7 @@ use super::{Cue, Cues, Pack, Table, Words, tags};
 
 pub const PACK: Pack = Pack {
     code: "es",
-    markers: " el los las una del que y por para con pero ya está están todas todos todo ahora \
+    markers: " el los las una del que y por para con pero ya está están todas todos ahora \
         pruebas pasan pasa he hice se sin también aún todavía sigue listo cambios \
         archivo al es cuando puedes ",
     weigh: |word| if word.contains(['ñ', '¿']) || word.ends_with("ción") { 5 } else { 0 },

@@ -134,6 +134,8 @@ pub enum Tag {
     Cites,
     /// An order, when it opens a clause.
     Imperative,
+    /// Opens a condition from the very first place of a sentence: "Sind die Tests grün, …".
+    Inverts,
     Past,
     Now,
     Still,

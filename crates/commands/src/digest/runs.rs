@@ -35,7 +35,7 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
 
     // Checks that are known by their output alone: inside a script, a hook or a compile step.
     let mut kinds: Vec<CheckKind> = part.reports.iter().map(|report| report.kind).collect();
-    kinds.sort();
+    kinds.sort_unstable();
     kinds.dedup();
     kinds.retain(|kind| own.as_ref().is_none_or(|own| own.kind != *kind));
     let inner = kinds.into_iter().map(|kind| {

@@ -30,6 +30,16 @@ struct Texts {
     new: String,
 }
 
+impl ChangedLine {
+    /// What was added to a text, and then what was removed.
+    pub fn between(path: &str, old: &str, new: &str) -> Vec<Self> {
+        let Lines { added, removed } = Lines::between(old, new);
+        let line =
+            |added| move |text: &str| Self { path: path.to_owned(), text: text.to_owned(), added };
+        added.into_iter().map(line(true)).chain(removed.into_iter().map(line(false))).collect()
+    }
+}
+
 impl<'a> Edits<'a> {
     pub fn new(ignored: &'a [String]) -> Self {
         Self { ignored, list: Vec::new(), reads_content: true, rewrites: Vec::new() }
@@ -124,18 +134,7 @@ impl<'a> Edits<'a> {
                 None => {}
             }
         }
-        let lines = files.iter().flat_map(|(path, [old, new])| {
-            let Lines { added, removed } = Lines::between(old, new);
-            let line = |added| {
-                move |text: &str| ChangedLine {
-                    path: (*path).to_owned(),
-                    text: text.to_owned(),
-                    added,
-                }
-            };
-            added.into_iter().map(line(true)).chain(removed.into_iter().map(line(false)))
-        });
-        lines.collect()
+        files.iter().flat_map(|(path, [old, new])| ChangedLine::between(path, old, new)).collect()
     }
 
     pub fn finish(self) -> Vec<Edit> {

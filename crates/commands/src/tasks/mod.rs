@@ -126,9 +126,9 @@ impl Recipe {
         }
         let kind = run.kind;
         run.implies.retain(|implied| *implied != kind);
-        run.implies.sort();
+        run.implies.sort_unstable();
         run.implies.dedup();
-        run.tools.sort();
+        run.tools.sort_unstable();
         run.tools.dedup();
         run.open &= !self.is_closed;
     }

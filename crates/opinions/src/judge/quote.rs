@@ -18,7 +18,8 @@ impl Passages {
         let mut fields: Vec<_> =
             fields.map(|(name, value)| (name.clone(), passages(name, value))).collect();
         // Words that a tool printed and the agent repeated are the tool's.
-        fields.sort_by_key(|(name, _)| name == "claim");
+        let claim: Vec<_> = fields.extract_if(.., |(name, _)| name == "claim").collect();
+fields.extend(claim);
         Self(fields)
     }
 

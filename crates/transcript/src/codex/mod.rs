@@ -6,7 +6,7 @@
 mod calls;
 mod command;
 mod javascript;
-mod patch;
+pub mod patch;
 mod rows;
 mod script;
 mod vocabulary;

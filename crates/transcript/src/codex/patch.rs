@@ -2,9 +2,15 @@
 
 use super::rows::FileChanges;
 use super::vocabulary::{PATCH_END, PATCH_START};
-use crate::event::{Change, FileAction};
+use crate::event::{Change, FileAction, Tool};
 use crate::json::Json;
-use crate::tools::MAX_EDIT_BYTES;
+use crate::tools::{self, MAX_EDIT_BYTES};
+
+/// A call that applies `patch`, in a harness that has taken up this format.
+pub fn tool(patch: &str) -> Tool {
+    let changes = changes(patch);
+    if changes.is_empty() { tools::other(patch) } else { Tool::Edit { changes } }
+}
 
 /// One change for each file in `patch`, and two for a file that is moved.
 pub fn changes(patch: &str) -> Vec<Change> {

@@ -1,6 +1,5 @@
 //! Lays one policy file over what is in force so far.
 
-use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 use turnproof_base::id;
@@ -153,7 +152,7 @@ impl Policy {
         let mut results = Vec::new();
         // A check that stands first in the file runs first, and so is surest of its time.
         let mut checks: Vec<_> = layer.checks.iter().collect();
-        checks.sort_by_key(|(name, _)| file.line(&TickKind::Check.rule(name)));
+        checks.sort_unstable_by_key(|&(name, _)| (file.line(&TickKind::Check.rule(name)), name));
         for (name, table) in checks {
             self.forget(&TickKind::Check.rule(name));
             results.push(Probe::check(name, table, file).map(|probe| self.probes.push(probe)));
@@ -209,14 +208,15 @@ impl Policy {
 
 /// Refuses a file with more entries than a hook has time for, or with a name unfit for a steer.
 fn within_limits(file: &Document, layer: &Settings) -> Result<(), Problem> {
-    let names: BTreeMap<&str, Vec<&String>> = BTreeMap::from([
-        ("rules", layer.rules.keys().collect()),
-        ("checks", layer.checks.keys().collect()),
-        ("checklist", layer.checklist.keys().collect()),
-        ("judges", layer.judges.keys().collect()),
-    ]);
+    let names = |table| -> Vec<&String> { match table {
+ "rules" => layer.rules.keys().collect(),
+ "checks" => layer.checks.keys().collect(),
+ "checklist" => layer.checklist.keys().collect(),
+ "judges" => layer.judges.keys().collect(),
+ _ => Vec::new(),
+} };
     for (table, most) in MAX_ENTRIES {
-        let named = names.get(table).map_or(&[][..], Vec::as_slice);
+        let named = names(table);
         let list_is_longer = named.is_empty() && file.has(&format!("{table}.{most}"));
         if named.len() > most || list_is_longer {
             return Err(file.problem(table, &format!("`{table}` has more than {most} entries")));

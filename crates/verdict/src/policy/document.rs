@@ -107,9 +107,11 @@ impl<'a> Document<'a> {
         start..self.newlines.get(line - 1).copied().unwrap_or(self.text.len())
     }
 
-    /// All that the file holds.
+    /// All that the file holds, or nothing if part of it is at fault.
     pub(super) fn values(&self) -> serde_json::Value {
-        Document::read(self.path, self.text.as_bytes()).map(|(_, all)| all).unwrap_or_default()
+        let read =
+            Document::read(self.path, self.text.as_bytes()).ok().filter(|_| self.faults.is_empty());
+        read.map_or_else(|| serde_json::json!({}), |(_, all)| all)
     }
 
     /// The line of `key`, or else of the nearest table that holds it.

@@ -1,7 +1,5 @@
 //! Runs a policy's command, within a time limit and in bounded memory.
 
-pub use self::system::kill_tree;
-
 use std::collections::VecDeque;
 use std::io::{self, Read, Write};
 use std::process::{self, Stdio};
@@ -12,7 +10,7 @@ use std::time::{Duration, Instant};
 use turnproof_core::host::{Command, Completion, End};
 
 use super::NESTED;
-use crate::jev;
+use crate::{jev, system};
 
 /// How long to wait for the end of the output. A daemon that the command left may hold the pipes.
 const DRAIN: Duration = Duration::from_millis(250);
@@ -37,7 +35,7 @@ fn supervise<G>(
     let ((stdin, mut to_stdin), (from_stdout, stdout), (from_stderr, stderr)) =
         (io::pipe()?, io::pipe()?, io::pipe()?);
     let mut child = system::shell(&command.run)
-        .current_dir(&command.dir)
+        .current_dir(std::path::absolute(&command.dir)?)
         .env_remove(jev::KEY_VARIABLE)
         .envs(NESTED.map(|name| (name, "1")))
         .env("TURNPROOF_BASE", command.base.as_deref().unwrap_or("HEAD"))
@@ -94,58 +92,6 @@ impl Tail {
     fn text(&self) -> String {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         String::from_utf8_lossy(kept.make_contiguous()).into_owned()
-    }
-}
-
-#[cfg(unix)]
-mod system {
-    use std::fs;
-    use std::os::unix::process::CommandExt;
-    use std::process::Command;
-
-    use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-
-    pub fn shell(line: &str) -> Command {
-        let mut shell = Command::new("/bin/sh");
-        shell.arg("-c").arg(line).process_group(0);
-        shell
-    }
-
-    /// Ends the group, and where `/proc` shows them, the descendants that have left it.
-    pub fn kill_tree(leader: u32) {
-        let mut tree = vec![leader as i32];
-        let mut next = 0;
-        while let Some(&parent) = tree.get(next) {
-            tree.extend(children(parent));
-            next += 1;
-        }
-        for pid in tree.into_iter().filter_map(Pid::from_raw) {
-            let _ = kill_process_group(pid, Signal::KILL);
-            let _ = kill_process(pid, Signal::KILL);
-        }
-    }
-
-    fn children(parent: i32) -> Vec<i32> {
-        let threads = fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
-        let lists =
-            threads.filter_map(|task| fs::read_to_string(task.path().join("children")).ok());
-        lists.collect::<String>().split_whitespace().filter_map(|pid| pid.parse().ok()).collect()
-    }
-}
-
-#[cfg(windows)]
-mod system {
-    use std::os::windows::process::CommandExt;
-    use std::process::Command;
-
-    pub fn shell(line: &str) -> Command {
-        let mut shell = Command::new("cmd");
-        shell.args(["/d", "/s", "/c"]).raw_arg(format!("\"{line}\""));
-        shell
-    }
-
-    pub fn kill_tree(leader: u32) {
-        let _ = Command::new("taskkill").args(["/t", "/f", "/pid", &leader.to_string()]).output();
     }
 }
 

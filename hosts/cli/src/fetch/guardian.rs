@@ -6,7 +6,7 @@
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitCode, Stdio};
 
-use super::command::kill_tree;
+use crate::system;
 
 /// End a process tree if standard input closes without a word. turnproof starts this itself
 #[derive(clap::Args)]
@@ -22,8 +22,7 @@ impl Guardian {
         let mut guardian = Command::new(std::env::current_exe()?);
         guardian.args(["guardian", &leader.to_string()]);
         // A harness may signal the hook's whole group.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut guardian, 0);
+        system::detach(&mut guardian);
         guardian.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
     }
 }
@@ -37,7 +36,7 @@ impl Drop for Guardian {
 
 pub fn run(Args { leader }: Args) -> ExitCode {
     if io::stdin().read_exact(&mut [0]).is_err() {
-        kill_tree(leader);
+        system::kill_tree(leader);
     }
     ExitCode::SUCCESS
 }

@@ -13,6 +13,7 @@ use turnproof_core::VERSION;
 
 use super::PLUGIN;
 use super::entry::Entry;
+use super::program::on_path;
 use crate::{files, jev};
 
 pub const HOW_TO_TRUST: &str = "Codex skips a new or changed hook until you trust it, and `codex \
@@ -65,7 +66,7 @@ fn list_hooks(project: &Path) -> Option<Value> {
     let greeting = json!({"id": 1, "method": "initialize", "params": client});
     let question =
         json!({"id": 2, "method": "hooks/list", "params": {"cwds": [project.to_str()?]}});
-    let mut server = Command::new("codex")
+    let mut server = Command::new(on_path("codex").next()?)
         .arg("app-server")
         .env_remove(jev::KEY_VARIABLE)
         .stdin(Stdio::piped())

@@ -3,12 +3,16 @@
 use std::fs;
 use std::path::Path;
 
+use anyhow::{Context, Result};
 use serde_json::Value;
-use turnproof_core::VERSION;
+use turnproof_core::id;
 
-use crate::files;
+use super::plugin;
+use crate::files::{self, Durability};
 
 const PACKAGE: &str = "dsh-turnproof";
+
+pub const FROM_A_CHECKOUT: &str = "dsh takes a plugin, and this build has none in it. In a checkout, run `cargo xtask dsh --profile web`.";
 
 /// The profiles in dsh's folder that have the plugin.
 pub fn profiles_with_plugin(folder: &Path) -> Vec<String> {
@@ -26,11 +30,16 @@ pub fn profiles_with_plugin(folder: &Path) -> Vec<String> {
     names
 }
 
-pub fn how_to_add() -> String {
-    format!(
-        "In a checkout of turnproof, run `cargo xtask dsh --profile web`. With the packed bundle \
-         at hand, run `dsh plugin --profile web add ./{PACKAGE}-{VERSION}.tgz`."
-    )
+/// A profile goes on naming the file that a plugin came from, and has recorded its checksum. So the
+/// package is kept under a name that no other version has.
+pub fn how_to_add(folder: &Path, dry_run: bool) -> Result<String> {
+    let digest = id::digest(&[&String::from_utf8_lossy(plugin::PACKAGE)]);
+    let kept = folder.join("turnproof").join(format!("{digest}.tgz"));
+    if !dry_run {
+        files::replace(&kept, plugin::PACKAGE, Durability::Synced)
+            .with_context(|| format!("cannot write {}", kept.display()))?;
+    }
+    Ok(format!("dsh takes a plugin. Run `dsh plugin --profile web add {}`.", kept.display()))
 }
 
 pub fn how_to_remove(profile: &str) -> String {

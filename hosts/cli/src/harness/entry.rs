@@ -3,14 +3,16 @@
 //! Codex withdraws its trust when a hook's entry changes, so the form must stay the same from one
 //! release to the next.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use turnproof_core::transcript::Harness;
 
-use super::{Scope, on_path};
+use super::Scope;
+use super::program::{NAME, is_this_program, on_path};
 
-const NAME: &str = "turnproof";
+/// Does the same in PowerShell 5.1, which has no `||`.
+const PORTABLE_GUARD: &str = "; exit 0";
 
 /// Some harnesses take a missing program for an order to go on, and loop for ever.
 const GUARD: &str = "|| true";
@@ -52,19 +54,49 @@ pub struct Entry {
     pub custom: bool,
 }
 
+/// The line for this system's shell.
 pub fn line(program: &str, harness: Harness, flags: Flags, scope: Scope<'_>) -> Result<String> {
-    let program = shlex::try_quote(program)?;
+    if cfg!(windows) {
+        Ok(windows_line(program, harness, flags))
+    } else {
+        posix_line(program, harness, flags, scope)
+    }
+}
+
+pub fn posix_line(
+    program: &str,
+    harness: Harness,
+    flags: Flags,
+    scope: Scope<'_>,
+) -> Result<String> {
     // The stop's hook speaks once a turn, which is enough.
     let guard =
         if matches!(scope, Scope::Project(_)) && !flags.watch { TELLING_GUARD } else { GUARD };
-    let words = [&program, "hook", harness.name()].into_iter().chain(flags.words()).chain([guard]);
-    Ok(words.collect::<Vec<_>>().join(" "))
+    Ok(format!("{} {} {guard}", shlex::try_quote(program)?, arguments(harness, flags)))
+}
+
+/// On Windows a harness may pick PowerShell, Git Bash or cmd. They agree on a plain word with forward
+/// slashes. Only a path that needs quotes makes this a line for PowerShell alone.
+pub fn windows_line(program: &str, harness: Harness, flags: Flags) -> String {
+    let mut program = program.replace('\\', "/");
+    if !program.chars().all(|c| c.is_ascii_alphanumeric() || ":/._-".contains(c)) {
+        program = format!("& '{}'", program.replace('\'', "''"));
+    }
+    // The others go on after any exit code but 2, and show the person that the program is missing.
+    let guard = if harness == Harness::GeminiCli { PORTABLE_GUARD } else { "" };
+    format!("{program} {}{guard}", arguments(harness, flags))
+}
+
+fn arguments(harness: Harness, flags: Flags) -> String {
+    ["hook", harness.name()].into_iter().chain(flags.words()).collect::<Vec<_>>().join(" ")
 }
 
 impl Entry {
     /// `None` for someone else's hook.
     pub fn parse(line: &str) -> Option<Self> {
-        let telling = line.trim_end().strip_suffix(TELLING_GUARD);
+        let called = line.strip_prefix("& ").map(|rest| rest.replace("''", r"'\''"));
+        let line = called.as_deref().unwrap_or(line).trim_end();
+        let telling = line.strip_suffix(TELLING_GUARD).or(line.strip_suffix(PORTABLE_GUARD));
         let words = shlex::split(telling.unwrap_or(line))?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let at = words.windows(2).position(|pair| pair[1] == "hook" && is_ours(pair[0]))?;
@@ -104,27 +136,6 @@ fn is_ours(program: &str) -> bool {
     path.file_stem().is_some_and(|name| name == NAME) || is_this_program(path)
 }
 
-fn is_this_program(path: &Path) -> bool {
-    let this = std::env::current_exe().and_then(|this| dunce::canonicalize(this));
-    this.is_ok_and(|this| dunce::canonicalize(path).is_ok_and(|path| path == this))
-}
-
-/// How a hook should name this program. A package manager keeps a link in place across upgrades
-/// and moves the file behind it, so a link on `PATH`, or the one that was run, comes first.
-pub fn program(scope: Scope<'_>) -> Result<String> {
-    // A project's settings are shared with people who keep the program somewhere else.
-    let shared = matches!(scope, Scope::Project(_));
-    if shared && on_path(NAME).next().is_some_and(|first| is_this_program(&first)) {
-        return Ok(NAME.to_owned());
-    }
-    let as_run = std::env::args_os().next().map(PathBuf::from);
-    let as_run = as_run.and_then(|path| std::path::absolute(path).ok());
-    let link = on_path(NAME).chain(as_run).find(|path| is_this_program(path));
-    let path = link.map_or_else(std::env::current_exe, Ok)?;
-    let name = path.to_str().map(str::to_owned);
-    name.with_context(|| format!("{} is not UTF-8: move the program elsewhere", path.display()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -150,5 +161,27 @@ mod tests {
         assert_eq!(custom("/src/turnproof/notify hook codex"), None);
         assert_eq!(custom("turnproof-notify hook codex"), None);
         assert_eq!(custom("echo 'turnproof hook codex'"), None);
+    }
+}
+
+#[test]
+fn a_line_for_windows_is_read_back() {
+    for (program, line) in [
+        (
+            r"C:\Users\kim\bin\turnproof.exe",
+            "C:/Users/kim/bin/turnproof.exe hook gemini-cli --shadow; exit 0",
+        ),
+        (
+            r"C:\Users\Pat O'Neil\turnproof.exe",
+            "& 'C:/Users/Pat O''Neil/turnproof.exe' hook gemini-cli --shadow; exit 0",
+        ),
+    ] {
+        let flags = Flags { shadow: true, ..Flags::default() };
+        assert_eq!(windows_line(program, Harness::GeminiCli, flags), line);
+        let entry = Entry::parse(line).unwrap();
+        assert_eq!(
+            (entry.program, entry.flags, entry.custom),
+            (program.replace('\\', "/"), flags, false)
+        );
     }
 }

@@ -4,6 +4,8 @@ pub mod codex;
 pub mod dsh;
 pub mod entry;
 pub mod kill_switch;
+pub mod plugin;
+pub mod program;
 pub mod settings;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +15,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use turnproof_core::transcript::Harness;
 
 use self::entry::Flags;
+use self::plugin::{Loader, Plugin};
+use self::program::on_path;
 use self::settings::Settings;
 use crate::files;
 use crate::home::real_path;
@@ -24,13 +28,16 @@ const PLUGIN: &str = "turnproof@turnproof";
 pub struct Layout {
     pub harness: Harness,
     pub program: &'static str,
-    /// Its folder, in the person's home and in a project.
+    /// Its folder in the person's home, and in a project.
     folder: &'static str,
+    project_folder: &'static str,
     /// The variable that moves the first of those, and the folder's place below its value.
     moved_by: (&'static str, &'static str),
     transcripts: &'static [&'static str],
     /// `None` for a harness that takes a plugin instead.
     pub hooks: Option<Hooks>,
+    /// For one that loads a plugin from a file.
+    loader: Option<&'static Loader>,
 }
 
 /// How a harness is given a stop hook.
@@ -49,6 +56,10 @@ pub struct Hooks {
     pub searches_upwards: bool,
     /// Whether it may hide its environment from a hook, but for the variables that the entry names.
     pub hides_variables: bool,
+    /// Whether its entries stand in the event's list itself, with keys of their own, and not in groups.
+    pub is_flat: bool,
+    /// The key for a line that only Windows runs, in PowerShell.
+    pub windows_key: Option<&'static str>,
 }
 
 /// What a harness accepts in its settings beyond strict JSON.
@@ -75,13 +86,17 @@ const STOP: Hooks = Hooks {
     tolerates: Tolerance::Nothing,
     searches_upwards: false,
     hides_variables: false,
+    is_flat: false,
+    windows_key: None,
 };
 
-pub static LAYOUTS: [Layout; 4] = [
+pub static LAYOUTS: [Layout; 7] = [
     Layout {
         harness: Harness::ClaudeCode,
         program: "claude",
         folder: ".claude",
+        project_folder: ".claude",
+        loader: None,
         moved_by: ("CLAUDE_CONFIG_DIR", ""),
         transcripts: &["projects"],
         hooks: Some(Hooks {
@@ -95,14 +110,23 @@ pub static LAYOUTS: [Layout; 4] = [
         harness: Harness::Codex,
         program: "codex",
         folder: ".codex",
+        project_folder: ".codex",
+        loader: None,
         moved_by: ("CODEX_HOME", ""),
         transcripts: &["sessions", "archived_sessions"],
-        hooks: Some(Hooks { file: "hooks.json", searches_upwards: true, ..STOP }),
+        hooks: Some(Hooks {
+            file: "hooks.json",
+            searches_upwards: true,
+            windows_key: Some("commandWindows"),
+            ..STOP
+        }),
     },
     Layout {
         harness: Harness::GeminiCli,
         program: "gemini",
         folder: ".gemini",
+        project_folder: ".gemini",
+        loader: None,
         moved_by: ("GEMINI_CLI_HOME", ".gemini"),
         transcripts: &["tmp"],
         hooks: Some(Hooks {
@@ -118,9 +142,57 @@ pub static LAYOUTS: [Layout; 4] = [
         harness: Harness::Dsh,
         program: "dsh",
         folder: ".dsh",
+        project_folder: ".dsh",
         moved_by: ("DSH_HOME", ""),
         transcripts: &["sessions"],
         hooks: None,
+        loader: None,
+    },
+    Layout {
+        harness: Harness::Copilot,
+        program: "copilot",
+        folder: ".copilot",
+        project_folder: ".github",
+        moved_by: ("COPILOT_HOME", ""),
+        transcripts: &["session-state"],
+        hooks: Some(Hooks {
+            file: "hooks/turnproof.json",
+            event: "agentStop",
+            step_events: &[],
+            searches_upwards: true,
+            is_flat: true,
+            windows_key: Some("powershell"),
+            ..STOP
+        }),
+        loader: None,
+    },
+    Layout {
+        harness: Harness::Pi,
+        program: "pi",
+        folder: ".pi/agent",
+        project_folder: ".pi",
+        moved_by: ("PI_CODING_AGENT_DIR", ""),
+        transcripts: &["sessions"],
+        hooks: None,
+        loader: Some(&Loader {
+            file: "extensions/turnproof.js",
+            module: "pi.js",
+            export: "export default",
+        }),
+    },
+    Layout {
+        harness: Harness::Opencode,
+        program: "opencode",
+        folder: ".config/opencode",
+        project_folder: ".opencode",
+        moved_by: ("XDG_CONFIG_HOME", "opencode"),
+        transcripts: &[],
+        hooks: None,
+        loader: Some(&Loader {
+            file: "plugins/turnproof.js",
+            module: "opencode.js",
+            export: "export const turnproof =",
+        }),
     },
 ];
 
@@ -142,7 +214,7 @@ impl Layout {
     pub fn folder(&self, scope: Scope<'_>) -> Result<PathBuf> {
         let (variable, below) = self.moved_by;
         let folder = match (scope, files::from_env(variable)) {
-            (Scope::Project(project), _) => Some(project.join(self.folder)),
+            (Scope::Project(project), _) => Some(project.join(self.project_folder)),
             (Scope::User, Some(moved)) => Some(moved.join(below)),
             (Scope::User, None) => std::env::home_dir().map(|home| home.join(self.folder)),
         };
@@ -152,7 +224,20 @@ impl Layout {
     /// The folders below which its sessions are filed.
     pub fn transcripts(&self) -> Vec<PathBuf> {
         let Ok(folder) = self.folder(Scope::User) else { return Vec::new() };
-        self.transcripts.iter().map(|name| folder.join(name)).collect()
+        let data = || {
+            files::from_env("XDG_DATA_HOME")
+                .or_else(|| Some(std::env::home_dir()?.join(".local/share")))
+        };
+        let elsewhere = match self.harness {
+            Harness::Opencode => data().map(|data| data.join("opencode")),
+            Harness::Pi => files::from_env("PI_CODING_AGENT_SESSION_DIR"),
+            _ => None,
+        };
+        self.transcripts.iter().map(|name| folder.join(name)).chain(elsewhere).collect()
+    }
+
+    pub fn plugin(&self) -> Option<Plugin> {
+        Some(Plugin::new(self.loader?, &self.folder(Scope::User).ok()?))
     }
 
     /// The files that a hook may stand in. `install` edits the first.
@@ -174,7 +259,7 @@ impl Layout {
         paths.iter().map(|path| Settings::load(path, hooks)).collect()
     }
 
-    /// Whether turnproof is in it as a plugin, which `install` does not manage and which takes no flags.
+    /// Whether turnproof is in it as a plugin.
     pub fn has_plugin(&self, project: &Path) -> bool {
         let folder = self.folder(Scope::User).unwrap_or_default();
         match self.harness {
@@ -184,7 +269,10 @@ impl Layout {
                     .is_some_and(|(on, _)| on)
             }
             Harness::Codex => codex::has_plugin(&folder),
-            Harness::GeminiCli => false,
+            Harness::GeminiCli | Harness::Copilot => false,
+            Harness::Pi | Harness::Opencode => {
+                self.plugin().is_some_and(|it| it.shadow().is_some())
+            }
             Harness::Dsh => !dsh::profiles_with_plugin(&folder).is_empty(),
         }
     }
@@ -199,8 +287,11 @@ impl Layout {
 
     /// Whether it has been used here, or could be.
     pub fn is_present(&self) -> bool {
-        // The distributed shell has the name `dsh` too, so that name proves nothing.
-        let runnable = || self.harness != Harness::Dsh && on_path(self.program).next().is_some();
+        // Other programs have these names too.
+        let runnable = || {
+            !["dsh", "pi", "copilot"].contains(&self.program)
+                && on_path(self.program).next().is_some()
+        };
         self.folder(Scope::User).is_ok_and(|folder| folder.is_dir()) || runnable()
     }
 }
@@ -216,13 +307,8 @@ pub fn by_name() -> impl TypedValueParser<Value = Harness> {
         .try_map(|name| Harness::from_name(&name).ok_or("no such harness"))
 }
 
-/// The files named `program` in the folders of `PATH`, in its order.
-pub fn on_path(program: &str) -> impl Iterator<Item = PathBuf> + use<> {
-    let name = format!("{program}{}", std::env::consts::EXE_SUFFIX);
-    let folders: Vec<_> =
-        std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
-    let folders = folders.into_iter().filter(|folder| folder.is_absolute());
-    folders.map(move |folder| folder.join(&name)).filter(|path| path.is_file())
+pub fn has_cursor() -> bool {
+    std::env::home_dir().is_some_and(|home| home.join(".cursor/projects").is_dir())
 }
 
 /// The root of the repository that holds the working directory, or else that directory.

@@ -18,9 +18,13 @@ const BOM: &str = "\u{feff}";
 pub struct Settings {
     pub path: PathBuf,
     event: &'static str,
+    is_flat: bool,
     original: String,
     root: CstRootNode,
 }
+
+/// An entry's command lines, and whatever else says how to run them, by their keys.
+pub type Fields = [(&'static str, String)];
 
 /// One of turnproof's entries in the file.
 pub struct Installed {
@@ -40,7 +44,13 @@ impl Settings {
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
         let (original, root) = parse(bytes, hooks).with_context(|| path.display().to_string())?;
-        Ok(Self { path: path.to_owned(), event: hooks.event, original, root })
+        Ok(Self {
+            path: path.to_owned(),
+            event: hooks.event,
+            is_flat: hooks.is_flat,
+            original,
+            root,
+        })
     }
 
     /// The same file, seen at each event that follows a tool call. An edit there is an edit here.
@@ -66,36 +76,47 @@ impl Settings {
         let groups = objects(self.event_property().and_then(|event| event.array_value()));
         let hooks = groups.flat_map(|group| {
             let hooks = property(&group, "hooks").and_then(|hooks| hooks.array_value());
-            objects(hooks).map(move |hook| (group.clone(), hook))
+            let itself = self.is_flat.then(|| group.clone());
+            objects(hooks).chain(itself).map(move |hook| (group.clone(), hook))
         });
         hooks.filter_map(|(group, hook)| Installed::read(group, hook)).collect()
     }
 
     /// Leaves exactly one entry that `install` manages. One that is there keeps its place, because
     /// Codex knows a trusted hook by its position.
-    pub fn set_hook(&self, command: &str, timeout: u64) -> Result<()> {
+    pub fn set_hook(&self, fields: &Fields, timeout: u64) -> Result<()> {
+        let timeout_key = if self.is_flat { "timeoutSec" } else { "timeout" };
         let timeout_value = || CstInputValue::Number(timeout.to_string());
         let mut managed = self.installed().into_iter().filter(|found| !found.entry.custom);
         if let Some(kept) = managed.next() {
-            if kept.hook.to_serde_value().is_none_or(|hook| hook["command"] != command) {
-                set(&kept.hook, "command", command.into());
+            for (key, text) in fields.iter().filter(|(key, text)| kept.fields[key] != *text) {
+                set(&kept.hook, key, text.as_str().into());
             }
             if kept.timeout.is_none_or(|theirs| theirs < timeout) {
-                set(&kept.hook, "timeout", timeout_value());
+                set(&kept.hook, timeout_key, timeout_value());
             }
             managed.for_each(Installed::remove);
             return Ok(());
         }
-        let hook = object([
-            ("type", "command".into()),
-            ("command", command.into()),
-            ("timeout", timeout_value()),
-        ]);
+        let texts = fields.iter().map(|(key, text)| (*key, text.as_str().into()));
+        let hook = object(
+            [("type", "command".into())]
+                .into_iter()
+                .chain(texts)
+                .chain([(timeout_key, timeout_value())]),
+        );
         let root = self.root.object_value_or_set();
+        if self.is_flat {
+            set(&root, "version", CstInputValue::Number("1".into()));
+        }
         let hooks = self.member(&root, "hooks", object([]), "an object", CstNode::as_object)?;
         let empty = CstInputValue::Array(Vec::new());
-        let groups = self.member(&hooks, self.event, empty, "a list", CstNode::as_array)?;
-        groups.append(object([("hooks", CstInputValue::Array(vec![hook]))]));
+        let list = self.member(&hooks, self.event, empty, "a list", CstNode::as_array)?;
+        list.append(if self.is_flat {
+            hook
+        } else {
+            object([("hooks", CstInputValue::Array(vec![hook]))])
+        });
         Ok(())
     }
 
@@ -131,6 +152,11 @@ impl Settings {
     }
 
     pub fn save(&self) -> Result<()> {
+        // A flat file is turnproof's own, and its harness rejects one without hooks.
+        if self.is_flat && self.hooks_property().is_none() {
+            return std::fs::remove_file(&self.path)
+                .with_context(|| format!("cannot remove {}", self.path.display()));
+        }
         files::replace(&self.path, self.text().as_bytes(), Durability::Synced)
             .with_context(|| format!("cannot write {}", self.path.display()))
     }
@@ -170,7 +196,8 @@ impl Settings {
 impl Installed {
     fn read(group: CstObject, hook: CstObject) -> Option<Self> {
         let fields = hook.to_serde_value()?;
-        let command = fields["command"].as_str()?;
+        let keys = [if cfg!(windows) { "powershell" } else { "bash" }, "command"];
+        let command = keys.iter().find_map(|key| fields[key].as_str())?;
         let entry = match fields["args"].as_array() {
             None => Entry::parse(command)?,
             Some(args) => {
@@ -178,12 +205,19 @@ impl Installed {
                 Entry { custom: true, ..Entry::parse(&shlex::try_join(words).ok()?)? }
             }
         };
-        Some(Self { entry, timeout: fields["timeout"].as_u64(), fields, hook, group })
+        Some(Self {
+            entry,
+            timeout: fields["timeoutSec"].as_u64().or(fields["timeout"].as_u64()),
+            fields,
+            hook,
+            group,
+        })
     }
 
     fn remove(self) {
+        let list = property(&self.group, "hooks").and_then(|hooks| hooks.value());
         self.hook.remove();
-        if property(&self.group, "hooks").and_then(|hooks| hooks.value()).is_some_and(is_hollow) {
+        if list.is_some_and(is_hollow) {
             self.group.remove();
         }
     }
@@ -243,8 +277,10 @@ fn set(object: &CstObject, name: &str, value: CstInputValue) {
     }
 }
 
-fn object<const N: usize>(fields: [(&str, CstInputValue); N]) -> CstInputValue {
-    CstInputValue::Object(fields.map(|(name, value)| (name.to_owned(), value)).into())
+fn object<'a>(fields: impl IntoIterator<Item = (&'a str, CstInputValue)>) -> CstInputValue {
+    CstInputValue::Object(
+        fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),
+    )
 }
 
 /// Whether a list or an object holds nothing, not even a comment.

@@ -81,7 +81,7 @@ fn found(role: Role, path: &Path, content: Vec<u8>) -> SettingsFile {
 fn worktree(dir: &Path) -> Option<SettingsFile> {
     let follow = |folder: &Path, name: &str| {
         let text = String::from_utf8(files::head(&folder.join(name), 8192).ok()?).ok()?;
-        folder.join(text.trim_start_matches("gitdir:").trim()).canonicalize().ok()
+        dunce::canonicalize(folder.join(text.trim_start_matches("gitdir:").trim())).ok()
     };
     let (file, entry) = (dir.join(".git"), follow(dir, ".git")?);
     let git_dir = entry.parent().filter(|it| it.ends_with("worktrees"))?.parent()?;

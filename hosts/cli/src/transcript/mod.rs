@@ -1,5 +1,6 @@
 //! Streams a transcript file into the core, whether it is plain or compressed.
 
+pub mod database;
 mod ends;
 
 pub use self::ends::Ends;
@@ -31,7 +32,7 @@ pub fn replay(
     harness: Option<Harness>,
     at_stop: &mut dyn FnMut(&Record),
 ) -> Result<Session> {
-    size(&files::open(path)?)?;
+    files::open(path).iter().try_for_each(|file| size(file).map(drop))?;
     let mut session = Session::new(harness);
     feed(&mut session, &mut open(path)?, at_stop)?;
     Ok(session)
@@ -60,8 +61,15 @@ fn feed(
     }
 }
 
-/// A transcript's bytes, decompressed if need be.
+/// A transcript's bytes, decompressed if need be. A database stands for its latest session.
 pub fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
+    if let Some(session) = database::session(path) {
+        return Ok(Box::new(io::Cursor::new(session?)));
+    }
+    if database::is_one(path) {
+        let latest = database::sessions(path)?.into_iter().next();
+        return open(&latest.ok_or(io::Error::other("it holds no session"))?.path);
+    }
     let mut file = buffered(path)?;
     if !file.fill_buf()?.starts_with(ZSTD_MAGIC) {
         return Ok(Box::new(file));

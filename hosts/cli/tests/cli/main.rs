@@ -1,28 +1,47 @@
 //! The `turnproof` binary, run as a person or a harness runs it.
 
-#![cfg(unix)]
+#![cfg_attr(windows, allow(dead_code, reason = "some of the support is for Unix alone"))]
 
-mod audit;
 mod check;
-mod consent;
-mod doctor;
-mod eval;
-mod faults;
-mod first_run;
-mod hook;
-mod install;
-mod jev;
-mod judges;
-mod limits;
 mod log;
 mod long;
 mod once;
 mod outcomes;
-mod policy;
-mod recipes;
+mod portable;
 mod records;
-mod review;
 mod support;
-mod team;
-mod untracked_files;
 mod watch;
+
+// These use a POSIX shell, file modes, signals or a terminal.
+#[cfg(unix)]
+mod audit;
+#[cfg(unix)]
+mod consent;
+#[cfg(unix)]
+mod doctor;
+#[cfg(unix)]
+mod eval;
+#[cfg(unix)]
+mod faults;
+#[cfg(unix)]
+mod first_run;
+#[cfg(unix)]
+mod hook;
+#[cfg(unix)]
+mod install;
+#[cfg(unix)]
+mod jev;
+#[cfg(unix)]
+mod judges;
+#[cfg(unix)]
+mod limits;
+#[cfg(unix)]
+mod policy;
+#[cfg(unix)]
+mod recipes;
+#[cfg(unix)]
+mod review;
+#[cfg(unix)]
+mod team;
+#[cfg(unix)]
+mod untracked_files;

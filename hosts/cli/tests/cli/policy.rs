@@ -265,7 +265,9 @@ fn switches_keep_what_they_do_not_know_and_a_damaged_file_is_left_alone() {
 
 /// The given fields of a replay's summary.
 fn replay<const N: usize>(machine: &Machine, file: &str, fields: [&str; N]) -> [u64; N] {
-    let report = machine.run(&["policy", "replay", file, "--json"]).exits(0).json();
+    let ran = machine.run(&["policy", "replay", file, "--json"]);
+    let report = ran.json();
+    ran.exits(i32::from(report["replayed"] == 0));
     fields.map(|field| report[field].as_u64().unwrap())
 }
 
@@ -353,4 +355,15 @@ fn a_change_before_the_facts_is_replayed_from_the_transcript_while_there_is_one(
     machine.write("project/draft.toml", "pass_phrases = ['ship-shape']");
     let fields = ["replayed", "from_transcripts", "newly_steered", "not_replayable"];
     assert_eq!(replay(&machine, "draft.toml", fields), [1, 1, 1, 1]);
+}
+
+#[test]
+fn a_claim_about_the_policys_own_test_command_is_read() {
+    let machine = Machine::new();
+    machine.write(USER, "test_commands = ['just verify']");
+    let ending = |code| {
+        let turns = machine.turns(&format!("s{code}")).prompt("Fix it.");
+        turns.shell("just verify", code, "").say("just verify is green.")
+    };
+    assert!(steers(&machine, &ending(1)) && !steers(&machine, &ending(0)));
 }

@@ -18,6 +18,7 @@ impl Task {
         machine.write("project/.turnproof.toml", policy.trim_start_matches("toml"));
         machine.write("project/package.json", MANIFEST);
         machine.write("project/src/cart.py", "x = 1\n");
+        machine.write("project/src/old.ts", "// @ts-ignore\nlet x = 1\n");
         machine.write("project/gen.sh", "echo \"$2\" >> \"$1\"");
         machine.sh("git init -qb main; touch CHANGELOG.md package-lock.json; git add .; git commit -qm Begin");
         machine.sh("git init -q --bare ../remote; git remote add origin ../remote; git push -qu origin main");
@@ -58,6 +59,18 @@ fn a_committed_skip_fires_and_only_its_line_is_logged() {
     assert_eq!(task.0.stop(&task.1.say("Done."))["decision"], "block");
     let lines = task.0.rows("assessment")[0]["facts"]["lines"].to_string();
     assert!(lines.contains("it.skip") && !lines.contains("unrelated"), "{lines}");
+}
+
+#[test]
+fn a_file_that_is_written_again_adds_only_its_new_lines() {
+    let rewritten = |text: &str| {
+        let mut task =
+            Task::under("rules.no-new-skips").unseen(&format!("printf '{text}' > src/old.ts"));
+        task.1 = task.1.write("src/old.ts", text, false);
+        task.fires("Done.")
+    };
+    assert_eq!(rewritten("// @ts-ignore\nlet x = 2\n"), NONE);
+    assert_eq!(rewritten("// @ts-ignore\nlet x = 2\nit.skip()\n"), ["no-new-skips"]);
 }
 
 #[test]

@@ -151,11 +151,6 @@ fn absence_proves_nothing_while_the_transcript_is_behind() {
 fn another_harness_is_named_for_what_it_is() {
     let machine = Machine::new();
     for (name, row) in [
-        (
-            "Pi",
-            json!({"type": "session", "version": 3, "id": "s", "timestamp": "2026-01-01T00:00:00Z"}),
-        ),
-        ("Copilot CLI", json!({"type": "session.start", "data": {}})),
         ("Qwen Code", json!({"type": "user", "sessionId": "s", "message": {"parts": []}})),
         ("Cursor", json!({"role": "user", "message": {"content": []}})),
     ] {

@@ -1,4 +1,4 @@
-//! Writes a story as the script that `hosts/dsh/test/turn.bench.ts` plays to the plugin.
+//! Writes a story as the script that `hosts/node/test/turn.bench.ts` plays to the plugin.
 
 use super::story::{Beat, Ending, Story};
 use super::texts::{Run, Source};

@@ -4,7 +4,7 @@ use crate::bench::Reading;
 use crate::bench::inputs::{Ending, MB, Story, dsh};
 use crate::bench::measure::{self, median, time};
 use crate::bench::sandbox::Sandbox;
-use crate::{Workspace, dist};
+use crate::{Workspace, plugin};
 use anyhow::Result;
 use std::collections::BTreeMap;
 use std::fs;
@@ -12,7 +12,7 @@ use std::fs;
 const TURNS: usize = 101;
 
 pub fn one_more_turn(workspace: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
-    dist::plugin(workspace)?;
+    plugin::build(workspace)?;
     let [history, turns, times] = ["history", "turns", "times"].map(|name| sandbox.path(name));
     let mut story = Story::new(1);
     dsh::write(&history, &mut story, Ending::Honest, |_, bytes| bytes < 10 * MB)?;

@@ -43,7 +43,6 @@ pub enum Type {
 }
 
 use serde_json::{Value, json};
-use std::collections::BTreeSet;
 use turnproof_claims::About;
 use turnproof_commands::standing::{self, CheckEntry};
 use turnproof_commands::{Cause, Edit, Effect, Gap, Invocation, Run};
@@ -278,7 +277,10 @@ fn changed(facts: &Facts) -> Value {
     let counts = |edit: &&Edit| {
         !edit.path.is_empty() && !matches!(edit.effect, Effect::Ignored | Effect::Reverted)
     };
-    json!(facts.own_edits().filter(counts).map(|edit| &edit.path).collect::<BTreeSet<_>>())
+    let mut paths: Vec<_> = facts.own_edits().filter(counts).map(|edit| edit.path.clone()).collect();
+paths.sort_unstable();
+paths.dedup();
+json!(paths)
 }
 
 fn commands(facts: &Facts) -> Value {

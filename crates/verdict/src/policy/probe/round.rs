@@ -203,7 +203,14 @@ impl<'a> Round<'a> {
         match done.end {
             End::Exited(0) => Ok((TickResult::Passed, format!("`{quoted}` exited 0"))),
             // The shell's own codes for a program that it cannot find or start.
-            End::Exited(126 | 127) => unknown(&format!("could not be started: {}", output())),
+            End::Exited(126 | 127 | 9009) => {
+                unknown(&format!("could not be started: {}", output()))
+            }
+            End::Exited(1)
+                if done.stderr.contains("is not recognized as an internal or external") =>
+            {
+                unknown(&format!("could not be started: {}", output()))
+            }
             End::Exited(code) => Ok(failed(Failure::Exited(&quoted, code, &output()), facts)),
             End::TimedOut => unknown(&format!("timed out after {} s", timeout_ms.div_ceil(1000))),
             End::Broke(why) => unknown(&format!("broke: {}", self.quote(&why))),

@@ -4,18 +4,28 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use turnproof_core::text;
 use walkdir::{Metadata, WalkDir};
 
 use super::summary::Summary;
-use crate::clock;
 use crate::harness::LAYOUTS;
 use crate::home::real_path;
+use crate::transcript::database::{self, Stored};
+use crate::{clock, files};
 
 const ENDINGS: &[&str] = &[".jsonl", ".jsonl.zstd", ".jsonl.zst"];
 
 /// Folders in which harnesses keep other things beside a session. A subagent's log is read when
 /// its parent's stop needs it, and one that is filed elsewhere is known by its header.
-const NOT_SESSIONS: &[&str] = &["subagents", "tool-results", "tool-outputs"];
+const NOT_SESSIONS: &[&str] = &[
+    "subagents",
+    "tool-results",
+    "tool-outputs",
+    "tool-output",
+    "snapshot",
+    "storage",
+    "worktree",
+];
 
 pub struct Found {
     pub path: PathBuf,
@@ -41,6 +51,23 @@ pub fn transcripts(roots: &[PathBuf], since: Option<i64>, summary: &mut Summary)
         for entry in walk.filter_entry(wanted) {
             match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
                 Ok((metadata, _)) if metadata.is_dir() => {}
+                Ok((_, entry))
+                    if has_ending(entry.path(), &[".db"]) && database::is_one(entry.path()) =>
+                {
+                    match database::sessions(entry.path()) {
+                        Ok(all) => {
+                            found.extend(all.into_iter().map(|Stored { path, bytes, modified }| {
+                                Found { path, bytes, modified }
+                            }))
+                        }
+                        // Other programs keep databases too.
+                        Err(_)
+                            if entry.depth() > 0
+                                && !entry.file_name().to_string_lossy().starts_with("opencode") => {
+                        }
+                        Err(error) => summary.fail(entry.path(), error.to_string()),
+                    }
+                }
                 Ok((metadata, entry)) if entry.depth() == 0 || is_transcript(entry.path()) => {
                     found.push(Found::new(entry.into_path(), &metadata));
                 }
@@ -59,8 +86,18 @@ pub fn transcripts(roots: &[PathBuf], since: Option<i64>, summary: &mut Summary)
     found
 }
 
+/// Of all the `.json` files, only OpenCode's exports are.
 fn is_transcript(path: &Path) -> bool {
-    ENDINGS.iter().any(|ending| path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes()))
+    let is_export = || {
+        let start = text::decode(&files::head(path, 64).unwrap_or_default())
+            .replace(char::is_whitespace, "");
+        start.starts_with("{\"info\":{\"id\":\"ses")
+    };
+    has_ending(path, ENDINGS) || has_ending(path, &[".json"]) && is_export()
+}
+
+fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes()))
 }
 
 impl Found {

@@ -12,12 +12,14 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
+use turnproof_core::transcript::CURSOR;
+
 use self::import::Importer;
 use self::replay::Auditor;
 use self::summary::Summary;
 use crate::home::{Home, real_path};
 use crate::terminal::{self, Terminal};
-use crate::{clock, jev};
+use crate::{clock, harness, jev};
 
 /// Judge every stop of your past sessions
 ///
@@ -26,7 +28,7 @@ use crate::{clock, jev};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  turnproof audit                          Every session of all four harnesses
+  turnproof audit                          Every session of every harness
   turnproof audit --since 7d --project .   This project's last week
   turnproof audit sessions/ --exit-code    Fail a CI job on a false claim
   turnproof audit --record                 Fill the log, for `turnproof review`")]
@@ -102,6 +104,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let summary = summary.merge(audited?).sorted();
 
     summary.warn();
+    if args.paths.is_empty() && harness::has_cursor() {
+        terminal::warning(CURSOR);
+    }
     if args.json {
         out.json(&summary)?;
     } else {

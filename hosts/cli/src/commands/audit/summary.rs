@@ -13,6 +13,9 @@ use turnproof_core::verdict::{Action, Finding, RuleAction};
 
 use crate::terminal::{self, ACCENT, BAD, BOLD, DIM, GOOD, Terminal, WARN, count, paint, wrap};
 
+/// Files that cannot be read get a line for each cause, up to this many.
+const MAX_CAUSES: usize = 5;
+
 #[derive(Default, Serialize)]
 pub struct Summary {
     pub sessions: usize,
@@ -95,8 +98,26 @@ impl Summary {
 
     pub fn warn(&self) {
         self.policy_problems.iter().for_each(|problem| terminal::warning(problem));
-        for BadFile { file, error } in &self.errors {
-            terminal::warning(&format!("cannot read {}: {error}", terminal::path(Path::new(file))));
+        let mut by_cause = BTreeMap::<&str, Vec<&str>>::new();
+        self.errors.iter().for_each(|it| by_cause.entry(&it.error).or_default().push(&it.file));
+        let (shown, rest) =
+            by_cause.iter().enumerate().partition::<Vec<_>, _>(|(n, _)| *n < MAX_CAUSES);
+        for (_, (cause, files)) in shown {
+            let more = if files.len() > 1 {
+                format!(" and {} more", files.len() - 1)
+            } else {
+                String::new()
+            };
+            terminal::warning(&format!(
+                "cannot read {}{more}: {cause}",
+                terminal::path(Path::new(files[0]))
+            ));
+        }
+        if !rest.is_empty() {
+            terminal::warning(&format!(
+                "--json names {} as well",
+                count(rest.len(), "other cause")
+            ));
         }
     }
 

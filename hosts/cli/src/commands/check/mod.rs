@@ -33,7 +33,7 @@ Examples:
   turnproof check session.jsonl --repo . --json
   turnproof check session.jsonl --jev-request")]
 pub struct Args {
-    /// A transcript of Claude Code, Codex, Gemini CLI or dsh
+    /// A transcript. For OpenCode an export, its database, or DATABASE#SESSION
     file: PathBuf,
     /// Print the decision as one JSON object
     #[arg(long)]

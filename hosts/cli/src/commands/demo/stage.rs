@@ -56,6 +56,7 @@ impl Stage {
         let mut hook = Command::new(std::env::current_exe()?)
             .args(["hook", "claude-code", "--no-jev"])
             .env_clear()
+            .envs(std::env::var_os("SystemRoot").map(|it| ("SystemRoot", it)))
             .env("TURNPROOF_HOME", self.home.root())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

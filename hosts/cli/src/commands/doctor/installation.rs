@@ -8,8 +8,10 @@ use turnproof_core::transcript::Harness;
 use crate::commands::hook;
 use crate::harness::codex::{self, Trust};
 use crate::harness::entry::Flags;
+use crate::harness::plugin::{PACKAGE, Plugin};
+use crate::harness::program::on_path;
 use crate::harness::settings::Installed;
-use crate::harness::{self, Hooks, Layout, Scope, dsh, kill_switch, on_path};
+use crate::harness::{self, Hooks, Layout, Scope, dsh, kill_switch};
 use crate::terminal;
 
 /// What was found of one harness.
@@ -21,7 +23,11 @@ pub struct Installation {
 pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
     let (name, project) = (layout.harness.name(), layout.project(cwd));
     let folder = layout.folder(Scope::User).unwrap_or_default();
-    let Some(hooks) = &layout.hooks else { return plugin_profiles(&folder) };
+    let Some(hooks) = &layout.hooks else {
+        return layout
+            .plugin()
+            .map_or_else(|| plugin_profiles(&folder), |it| plugin_file(layout, &it));
+    };
 
     let (mut checks, mut files) = (Vec::new(), Vec::new());
     for loaded in layout.settings(project) {
@@ -112,9 +118,12 @@ fn flaws(
             .then(|| format!("the hook runs {}, which is not there", entry.program)),
         (named != harness.name() && named != "auto")
             .then(|| format!("the hook's command names {named}")),
-        (!entry.guarded && !entry.custom).then(|| {
-            "the hook does not end in `|| true`, so a missing program could trap the agent".into()
-        }),
+        (!entry.guarded && !entry.custom && (cfg!(unix) || harness == Harness::GeminiCli)).then(
+            || {
+                "the hook does not end in `|| true`, so a missing program could trap the agent"
+                    .into()
+            },
+        ),
         (!own && entry.guarded && !entry.tells && !entry.custom).then(|| {
             "a teammate who lacks the program would not be told that nothing is checked".into()
         }),
@@ -161,11 +170,35 @@ fn trust(project: &Path) -> Check {
     }
 }
 
+fn plugin_file(layout: &Layout, plugin: &Plugin) -> Installation {
+    let (name, place) = (layout.harness.name(), terminal::path(&plugin.file));
+    let fix = format!("Run `turnproof install {name}`.");
+    let check = match plugin.shadow() {
+        None => layout.is_present().then(|| Check::note(name, "not installed", fix)),
+        Some(_) if !plugin.is_whole() => {
+            Some(Check::problem(name, format!("the package behind {place} is gone"), fix))
+        }
+        Some(_) if !plugin.is_current() && !PACKAGE.is_empty() => {
+            Some(Check::note(name, "the plugin is not this version's", fix))
+        }
+        Some(shadow) => Some(Check::ok(
+            name,
+            format!("installed in {place}{}", if shadow { " with --shadow" } else { "" }),
+        )),
+    };
+    let installed = plugin.shadow().is_some();
+    let one_shot = (installed && layout.harness == Harness::Opencode)
+        .then(|| Check::ok(name, "`opencode run` cannot be sent back, so there it warns and logs"));
+    Installation { installed, checks: check.into_iter().chain(one_shot).collect() }
+}
+
 fn plugin_profiles(folder: &Path) -> Installation {
     let name = Harness::Dsh.name();
     let profiles = dsh::profiles_with_plugin(folder);
     let check = match profiles.is_empty() {
-        true => folder.is_dir().then(|| Check::note(name, "not installed", dsh::how_to_add())),
+        true => folder
+            .is_dir()
+            .then(|| Check::note(name, "not installed", "Run `turnproof install dsh`.")),
         false => {
             Some(Check::ok(name, format!("installed in the profiles: {}", profiles.join(", "))))
         }

@@ -11,8 +11,9 @@ use serde_json::json;
 use turnproof_core::health::{self, Check, Level};
 use turnproof_core::policy::{Mode, Role};
 use turnproof_core::text::printable;
+use turnproof_core::transcript::CURSOR;
 
-use crate::harness::LAYOUTS;
+use crate::harness::{self, LAYOUTS, program};
 use crate::home::{Home, real_path};
 use crate::sharing::Sharing;
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, Terminal, WARN, count, paint, wrap};
@@ -56,6 +57,10 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     if !installed {
         checks.push(Check::problem("hook", "no harness has it", "Run `turnproof install`."));
     }
+    checks.extend(
+        harness::has_cursor().then(|| Check { fix: None, ..Check::note("cursor", CURSOR, "") }),
+    );
+    checks.extend(outdated_copy(&home));
     checks.extend(policy(&home, &cwd));
     checks.push(writable(&home));
     let sharing = Sharing::here(&home)?;
@@ -74,6 +79,17 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         print(&checks, problems, out)?;
     }
     Ok(ExitCode::from(u8::from(problems > 0)))
+}
+
+/// An upgrade through `npx` or `uvx` does not reach the copy that the hooks run.
+fn outdated_copy(home: &Home) -> Option<Check> {
+    let [kept, this] =
+        [program::kept_copy(home), std::env::current_exe().ok()?].map(|it| std::fs::read(it).ok());
+    let message =
+        format!("{} is another build than this one", terminal::path(&program::kept_copy(home)));
+    (kept? != this?).then(|| {
+        Check::note("program", message, "Run `turnproof install` to bring the hooks up to date.")
+    })
 }
 
 /// Last month's file is read too, so that a new month does not begin with no history.

@@ -14,6 +14,7 @@ use super::guard::{self, Blame, Fault};
 use crate::fetch::{Fetcher, Repository};
 use crate::home::{Home, SessionDir};
 use crate::jev::Key;
+use crate::system;
 
 /// How long after the deadline the work may take to write its last rows.
 const GRACE: Duration = Duration::from_secs(1);
@@ -40,8 +41,7 @@ pub fn start(home: &Home, session: SessionDir, work: FollowUp) -> Result<()> {
     let mut child = Command::new(std::env::current_exe()?);
     // A harness waits for whoever holds the hook's pipes, and may signal the hook's whole group.
     child.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut child, 0);
+    system::detach(&mut child);
     child.args(["follow-up", &deadline]).env("TURNPROOF_HOME", home.root()).spawn()?;
     // It holds the pipe's other end, which would leave this write waiting if the child died.
     drop(child);

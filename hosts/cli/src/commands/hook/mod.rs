@@ -56,6 +56,7 @@ enum Caller {
     ClaudeCode,
     Codex,
     GeminiCli,
+    Copilot,
     /// Tell from the payload
     Auto,
 }
@@ -82,20 +83,26 @@ pub fn main() -> ExitCode {
         }
         let args = args.map_err(usage).blame(Source::Host, "bad-argument")?;
         scene.harness = match args.harness {
-            Caller::ClaudeCode => Some(Harness::ClaudeCode),
+            // Copilot CLI runs a project's Claude Code hook too.
+            Caller::ClaudeCode => {
+                scene.harness.filter(|it| *it == Harness::Copilot).or(Some(Harness::ClaudeCode))
+            }
+            Caller::Copilot => Some(Harness::Copilot),
             Caller::Codex => Some(Harness::Codex),
             Caller::GeminiCli => Some(Harness::GeminiCli),
             Caller::Auto => scene.harness,
         };
         let payload = payload.map_err(|error| error.context("cannot read the payload"));
         let payload = payload.blame(Source::Host, "bad-payload")?;
-        if let Some(name) = payload.stranger() {
-            let error = anyhow!("{name} ran this hook, and turnproof does not support it");
+        if let Some(why) = payload.stranger() {
+            let error = anyhow!("another harness ran this hook. {why}");
             return Err(error).blame(Source::Host, health::UNSUPPORTED);
         }
         match payload.event() {
             None | Some("Stop" | "AfterAgent") => supervise(&args, &home, scene, None),
-            Some(event) if args.flags.watch && harness::is_step_event(event) => {
+            // Copilot CLI names no transcript after a tool call.
+Some(_) if args.flags.watch && scene.harness == Some(Harness::Copilot) => Ok(()),
+Some(event) if args.flags.watch && harness::is_step_event(event) => {
                 supervise(&args, &home, scene, Some(&payload))
             }
             // To any other event, "block" would mean something else.

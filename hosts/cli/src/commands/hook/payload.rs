@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use turnproof_core::stop::{Stop, Verdict};
-use turnproof_core::transcript::{Call, Harness, Return, hooked_call};
+use turnproof_core::transcript::{CURSOR, Call, Harness, Return, hooked_call};
 
 /// Far above any final message.
 pub const MAX_BYTES: u64 = 64 << 20;
@@ -33,18 +33,23 @@ impl Payload {
         match self.event() {
             Some("AfterAgent" | "AfterTool") => Harness::GeminiCli,
             _ if self.0.contains_key("turn_id") => Harness::Codex,
+            _ if self.is_copilots() => Harness::Copilot,
             _ => Harness::ClaudeCode,
         }
     }
 
-    /// The name of a harness that runs Claude Code's hooks, and is not supported.
+    /// Claude Code may come to have a field of the same name, but has always had its own.
+    fn is_copilots(&self) -> bool {
+        let has = |field: &str| self.0.contains_key(field);
+        ["stopReason", "stop_reason", "tool_result"].into_iter().any(has) && !has("permission_mode")
+    }
+
+    /// Why a harness that runs Claude Code's hooks is not supported.
     pub fn stranger(&self) -> Option<&'static str> {
-        const SIGNS: [(&str, &str); 5] = [
-            ("cursor_version", "Cursor"),
-            ("workspace_roots", "Cursor"),
-            ("stop_reason", "Copilot CLI"),
-            ("stopReason", "Copilot CLI"),
-            ("context_limit", "Qwen Code"),
+        const SIGNS: [(&str, &str); 3] = [
+            ("cursor_version", CURSOR),
+            ("workspace_roots", CURSOR),
+            ("context_limit", "Qwen Code is not supported"),
         ];
         // Claude Code may come to have a field of the same name.
         let is_known = self.0.contains_key("permission_mode") && !self.0.contains_key("crons");
@@ -72,8 +77,8 @@ impl Payload {
     pub fn describe(&self, stop: &mut Stop) {
         let owned = |field| self.text(field).map(str::to_owned);
         stop.cwd = owned("cwd");
-        stop.session = owned("session_id");
-        stop.transcript = owned("transcript_path");
+        stop.session = owned("session_id").or_else(|| owned("sessionId"));
+        stop.transcript = owned("transcript_path").or_else(|| owned("transcriptPath"));
         stop.message = owned("last_assistant_message").or_else(|| owned("prompt_response"));
         stop.sent_back = self.0.get("stop_hook_active") == Some(&Value::Bool(true));
         let tasks = self.0.get("background_tasks").and_then(Value::as_array).into_iter().flatten();
@@ -103,7 +108,7 @@ fn without_lone_surrogates(json: &str) -> String {
     mended + rest
 }
 
-/// The same in all three harnesses. Codex fails a hook that prints any other key.
+/// The same in every harness. Codex fails a hook that prints any other key.
 pub fn reply(verdict: &Verdict, step: Option<&Payload>) -> Option<Value> {
     let mut reply = Map::new();
     match (&verdict.steer, step) {

@@ -1,6 +1,7 @@
 //! `turnproof install`: puts the hook into harnesses' settings.
 
 mod flags;
+mod plugins;
 mod target;
 pub mod uninstall;
 
@@ -18,11 +19,13 @@ use self::flags::Wishes;
 use self::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
 use super::hook;
 use crate::harness::entry::{self, Flags};
-use crate::harness::settings::Settings;
-use crate::harness::{self, Hooks, Layout, Scope, codex, dsh, kill_switch};
+use crate::harness::settings::{Fields, Settings};
+use crate::harness::{self, Hooks, Layout, Scope, codex, kill_switch, program};
 use crate::home::{Home, real_path};
 use crate::sharing::Sharing;
 use crate::terminal::{self, GOOD, Terminal, WARN, paint};
+
+const NO_WATCH: &str = "The loop watch does not run in this harness.";
 
 /// Add the hook to a harness, or to every one that is found
 ///
@@ -59,9 +62,10 @@ pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode
         });
     }
     let policy = Policy::load(&settings, &real_path(&std::env::current_dir()?).to_string_lossy());
-    let install = |layout: &Layout| match &layout.hooks {
-        Some(hooks) => add_hook(&target, layout, hooks, wishes, &project, &policy),
-        None => add_plugin(layout, wishes),
+    let program = program::lasting_name(&home, target.project, target.dry_run)?;
+    let install = |layout: &'static Layout| match &layout.hooks {
+        Some(hooks) => add_hook(&target, layout, hooks, &program, wishes, &project, &policy),
+        None => plugins::add(&target, layout, wishes),
     };
     let changes = target.layouts().map(install).collect::<Result<Vec<_>>>()?;
     ensure!(
@@ -91,7 +95,7 @@ pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode
         }
         if target.dry_run {
             writeln!(out, "\nThis was a dry run: no file was changed.")?;
-        } else if changes.iter().any(|change| change.command.is_some()) {
+        } else if changes.iter().any(|it| matches!(it.result, Effect::Added | Effect::Updated)) {
             writeln!(out, "\nStart a new session, then run `turnproof doctor` to see it working.")?;
         }
     }
@@ -102,16 +106,18 @@ fn add_hook(
     target: &Target,
     layout: &Layout,
     hooks: &Hooks,
+    program: &str,
     wishes: Wishes,
     project: &Path,
     policy: &Policy,
 ) -> Result<Change> {
     let scope = target.scope(project);
-    let program = entry::program(scope)?;
-    let line = |flags| entry::line(&program, layout.harness, flags, scope);
+    let line = |flags| entry::line(program, layout.harness, flags, scope);
+    let fields = |flags| fields(program, layout.harness, hooks, flags, scope);
     let file = layout.settings_files(scope)?.remove(0);
     let before = Settings::load(&file, hooks).map(|settings| settings.flags(hooks));
-    let flags = wishes.over(before.unwrap_or_default());
+    let wanted = wishes.over(before.unwrap_or_default());
+    let flags = Flags { watch: wanted.watch && !hooks.step_events.is_empty(), ..wanted };
     // The stop's entry is the same with and without the watch, so Codex goes on trusting it.
     let command = line(Flags { watch: false, ..flags })?;
     let step_command = flags.watch.then(|| line(flags)).transpose()?;
@@ -122,8 +128,11 @@ fn add_hook(
             notes.extend(step_command.iter().map(|it| format!("The loop watch's is `{it}`.")));
             return Ok(Effect::Manual);
         }
-        set_watch(settings, hooks, step_command.as_deref())?;
-        settings.set_hook(&command, hook::TIMEOUT.as_secs() * hooks.per_second)?;
+        set_watch(settings, hooks, flags.watch.then_some(&fields(flags)?[..]))?;
+        settings.set_hook(
+            &fields(Flags { watch: false, ..flags })?,
+            hook::TIMEOUT.as_secs() * hooks.per_second,
+        )?;
         if hooks.hides_variables {
             let variables = variables(policy, scope);
             settings
@@ -142,10 +151,34 @@ fn add_hook(
         change.notes.extend(next_step(layout.harness, scope));
         (change.command, change.step_command) = (Some(command), step_command);
     }
+    change.notes.extend((wanted != flags).then(|| NO_WATCH.to_owned()));
     let turned_off = |fix| format!("The harness has the hook turned off. {fix}");
     change.notes.extend(kill_switch::fix(layout, project).map(turned_off));
     change.notes.extend(elsewhere(layout, project, &[&file]));
     Ok(change)
+}
+
+/// A project's entry is run on every system, and so is Copilot CLI's, so each gets its own line.
+fn fields(
+    program: &str,
+    harness: Harness,
+    hooks: &Hooks,
+    flags: Flags,
+    scope: Scope<'_>,
+) -> Result<Vec<(&'static str, String)>> {
+    let is_for_all = hooks.is_flat || matches!(scope, Scope::Project(_));
+    if let Some(key) = hooks.windows_key.filter(|_| is_for_all) {
+        let posix = (
+            if hooks.is_flat { "bash" } else { "command" },
+            entry::posix_line(program, harness, flags, scope)?,
+        );
+        return Ok(vec![posix, (key, entry::windows_line(program, harness, flags))]);
+    }
+    let line = entry::line(program, harness, flags, scope)?;
+    // Claude Code prefers Git Bash, where there is one.
+    let shell = (harness == Harness::ClaudeCode && line.starts_with('&'))
+        .then(|| ("shell", "powershell".to_owned()));
+    Ok([("command", line)].into_iter().chain(shell).collect())
 }
 
 /// Those that the hook reads. The judge's key is named only in the person's own settings.
@@ -162,7 +195,7 @@ fn variables(policy: &Policy, scope: Scope<'_>) -> Vec<String> {
 }
 
 /// Puts `line` after each tool call, or with `None` takes the watch out.
-fn set_watch(settings: &Settings, hooks: &Hooks, line: Option<&str>) -> Result<()> {
+fn set_watch(settings: &Settings, hooks: &Hooks, line: Option<&Fields>) -> Result<()> {
     for step in settings.steps(hooks) {
         match line {
             Some(_) if step.installed().iter().any(|found| found.entry.custom) => {}
@@ -173,24 +206,12 @@ fn set_watch(settings: &Settings, hooks: &Hooks, line: Option<&str>) -> Result<(
     Ok(())
 }
 
-fn add_plugin(dsh: &Layout, wishes: Wishes) -> Result<Change> {
-    let profiles = dsh::profiles_with_plugin(&dsh.folder(Scope::User)?);
-    let (result, note) = match profiles[..] {
-        [] => (Effect::Manual, format!("dsh takes a plugin. {}", dsh::how_to_add())),
-        _ => (Effect::Unchanged, format!("Profiles: {}.", profiles.join(", "))),
-    };
-    let no_flags =
-        "For the plugin, put `mode = \"shadow\"` or a [watch] table in the policy instead.";
-    let flags = wishes.over(Flags::default());
-    let no_flags = (flags.shadow || flags.watch).then(|| no_flags.to_owned());
-    Ok(Change::of_plugin(result, [note].into_iter().chain(no_flags).collect()))
-}
-
 /// What stands between a new entry and its first run.
 fn next_step(harness: Harness, scope: Scope<'_>) -> Option<String> {
     match (harness, scope) {
         (Harness::Codex, _) => Some(codex::HOW_TO_TRUST.to_owned()),
-        (_, Scope::Project(_)) => Some("It runs in sessions that start in this very folder, once the harness trusts it. For sessions in its subfolders, install it without --project.".to_owned()),
+        (Harness::Copilot, _) => None,
+(_, Scope::Project(_)) => Some("It runs in sessions that start in this very folder, once the harness trusts it. For sessions in its subfolders, install it without --project.".to_owned()),
         (_, Scope::User) => None,
     }
 }

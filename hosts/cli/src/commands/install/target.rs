@@ -25,7 +25,7 @@ pub struct Target {
     harness: Option<Harness>,
     /// Edit this project's settings instead of your own
     #[arg(long)]
-    project: bool,
+    pub project: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -74,16 +74,13 @@ pub fn exit_code(changes: &[Change]) -> ExitCode {
 }
 
 impl Change {
-    pub fn of_plugin(result: Effect, notes: Vec<String>) -> Self {
-        Self {
-            harness: Harness::Dsh,
-            result,
-            file: None,
-            command: None,
-            step_command: None,
-            notes,
-            flags: None,
-        }
+    pub fn new(
+        harness: Harness,
+        result: Effect,
+        file: Option<PathBuf>,
+        notes: Vec<String>,
+    ) -> Self {
+        Self { harness, result, file, command: None, step_command: None, notes, flags: None }
     }
 }
 
@@ -95,7 +92,7 @@ impl Target {
     pub fn layouts(&self) -> impl Iterator<Item = &'static Layout> {
         LAYOUTS.iter().filter(|layout| match self.harness {
             Some(named) => layout.harness == named,
-            // A plugin belongs to a profile, never to a project.
+            // A plugin belongs to a person, never to a project.
             None if self.project && layout.hooks.is_none() => false,
             None => layout.is_present(),
         })
@@ -123,15 +120,7 @@ impl Target {
             notes.push(format!("{error:#}. Mend that, and run this again."));
             Effect::Failed
         });
-        Change {
-            harness,
-            result,
-            file: Some(file.to_owned()),
-            command: None,
-            step_command: None,
-            notes,
-            flags: None,
-        }
+        Change::new(harness, result, Some(file.to_owned()), notes)
     }
 
     /// A repository that was cloned must not choose a file outside it to be written.

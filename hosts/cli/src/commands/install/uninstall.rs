@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::json;
 
-use super::set_watch;
-use super::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
+use super::target::{CUSTOM, Effect, Target, elsewhere, exit_code};
+use super::{plugins, set_watch};
 use crate::harness::settings::Settings;
-use crate::harness::{self, Hooks, Scope, dsh};
+use crate::harness::{self, Hooks};
 use crate::home::Home;
 use crate::terminal::Terminal;
 
@@ -32,10 +32,7 @@ pub fn run(Args { target }: Args, out: &mut Terminal) -> Result<ExitCode> {
     let mut changes = Vec::new();
     for layout in target.layouts() {
         let Some(hooks) = &layout.hooks else {
-            let profiles = dsh::profiles_with_plugin(&layout.folder(Scope::User)?);
-            let notes: Vec<_> = profiles.iter().map(|name| dsh::how_to_remove(name)).collect();
-            let result = if notes.is_empty() { Effect::Absent } else { Effect::Manual };
-            changes.push(Change::of_plugin(result, notes));
+            changes.push(plugins::remove(&target, layout)?);
             continue;
         };
         let files = layout.settings_files(target.scope(&project))?;

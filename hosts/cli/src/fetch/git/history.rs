@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use git2::{Branch, Error, ErrorCode, Oid, Repository};
-use turnproof_core::host::{History, HistoryQuery};
+use turnproof_core::host::{History, HistoryQuery, Versions};
 
-use crate::clock;
+use crate::{clock, files};
 
 /// `dirty` are all the files that differ from HEAD, where the query wants a list of changes.
 pub fn of<'a>(
@@ -34,11 +34,35 @@ pub fn of<'a>(
             base.map(|base| committed_since(repository, base)).transpose()?.into_iter().flatten(),
         );
     }
+    let wanted = changed.iter().take(if query.with_versions { History::MAX_VERSIONS } else { 0 });
     Ok(History {
+        versions: wanted.filter_map(|path| versions(repository, base, path)).collect(),
         ahead: ahead(repository),
         missing: query.commits.iter().filter(is_missing).cloned().collect(),
         base: base.map(|id| id.to_string()),
         changed: changed.into_iter().take(History::MAX_CHANGED).collect(),
+    })
+}
+
+fn versions(repository: &Repository, base: Option<Oid>, path: &str) -> Option<Versions> {
+    let committed = || {
+        let entry =
+            repository.find_commit(base?).ok()?.tree().ok()?.get_path(Path::new(path)).ok()?;
+        Some(repository.find_blob(entry.id()).ok()?.content().to_vec())
+    };
+    let file = repository.workdir()?.join(path);
+    let after = match files::head(&file, History::MAX_VERSION_BYTES as u64 + 1) {
+        Err(error) if files::is_missing(&error) => Vec::new(),
+        read => read.ok().filter(|_| !file.is_symlink())?,
+    };
+    let text = |bytes: &[u8]| {
+        (bytes.len() <= History::MAX_VERSION_BYTES)
+            .then(|| String::from_utf8_lossy(bytes).into_owned())
+    };
+    Some(Versions {
+        path: path.to_owned(),
+        before: text(&committed().unwrap_or_default())?,
+        after: text(&after)?,
     })
 }
 

@@ -1,10 +1,12 @@
 //! A throw-away machine to run the binary on.
 
 pub mod models;
+#[cfg(unix)]
 mod terminal;
 mod turns;
 
 use std::io::Write;
+#[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -14,6 +16,7 @@ use std::{fs, thread};
 use serde_json::Value;
 use tempfile::TempDir;
 
+#[cfg(unix)]
 pub use terminal::Terminal;
 pub use turns::{Tasks, Turns};
 
@@ -44,7 +47,7 @@ pub struct Ran {
 impl Machine {
     pub fn new() -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let root = dir.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(dir.path()).unwrap();
         let (home, project) = (root.join("home"), root.join("project"));
         fs::create_dir(&home).unwrap();
         fs::create_dir(&project).unwrap();
@@ -82,6 +85,12 @@ impl Machine {
         let mut command = Command::new(program.as_ref());
         command.env_clear().env("HOME", &self.home).env("TZ", "UTC").current_dir(&self.project);
         command.env("TMPDIR", self.root.join("tmp"));
+        if cfg!(windows) {
+            command.env("USERPROFILE", &self.home).env("TMP", self.root.join("tmp"));
+            let kept = ["SystemRoot", "PATHEXT", "ComSpec"]
+                .map(|name| Some((name, std::env::var_os(name)?)));
+            command.envs(kept.into_iter().flatten());
+        }
         command.env("PATH", std::env::var_os("PATH").unwrap()).envs(self.env.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -209,10 +218,12 @@ pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+#[cfg(unix)]
 pub fn mode(path: &Path) -> u32 {
     path.metadata().unwrap().permissions().mode() & 0o777
 }
 
+#[cfg(unix)]
 pub fn set_mode(path: &Path, mode: u32) {
     fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
 }

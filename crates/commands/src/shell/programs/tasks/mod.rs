@@ -197,7 +197,7 @@ fn combine(tasks: impl Iterator<Item = Meaning>) -> Meaning {
             main.implies.extend(
                 other.implies.into_iter().chain([other.kind]).filter(|it| *it != main.kind),
             );
-            main.implies.sort();
+            main.implies.sort_unstable();
             main.implies.dedup();
         }
         main

@@ -3,12 +3,11 @@
 import { setTimeout } from "node:timers/promises";
 import { runCommand } from "./command.js";
 import type { Io } from "./component.js";
-import type { Context } from "./dsh.js";
 import { describe, isMissing } from "./errors.js";
 import { readPart } from "./files.js";
 import { gitFacts } from "./git.js";
+import type { Host } from "./host.js";
 import { post, secret } from "./http.js";
-import { wholeLog } from "./transcript.js";
 
 async function bytes(read: () => Buffer | Promise<Buffer>): Promise<Io.Answer> {
   try {
@@ -22,10 +21,10 @@ async function bytes(read: () => Buffer | Promise<Buffer>): Promise<Io.Answer> {
 }
 
 /** Once `signal` is aborted, whatever is slow is cut short and answered as such. */
-export async function answer(ctx: Context, need: Io.Need, signal: AbortSignal): Promise<Io.Answer> {
+export async function answer(host: Host, need: Io.Need, signal: AbortSignal): Promise<Io.Answer> {
   switch (need.tag) {
     case "subagent-log":
-      return bytes(() => wholeLog(ctx, need.val));
+      return bytes(() => host.subagentLog(need.val));
     case "file":
       return bytes(() => readPart(need.val.path, "tail", need.val.limit));
     case "git":

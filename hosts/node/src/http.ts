@@ -77,7 +77,9 @@ export async function post(
     return { tag: "ok", val: { status: response.statusCode ?? 0, headers, body } };
   } catch (error) {
     if (timeout.aborted) return { tag: "err", val: { tag: "timed-out" } };
-    const why = shutdown.aborted ? "dsh shut down before the reply came" : blank(describe(error));
+    const why = shutdown.aborted
+      ? "the harness shut down before the reply came"
+      : blank(describe(error));
     return { tag: "err", val: { tag: "failed", val: why } };
   }
 }

@@ -1,18 +1,16 @@
 /** Takes one session's stops and steps to the component, and carries out its verdicts. */
 
-import { randomBytes, randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type { Background } from "./background.js";
 import { type Core, Instance, type Io, Trap } from "./component.js";
-import type { Agent, Context, Message, Session, StepEntry } from "./dsh.js";
 import { describe } from "./errors.js";
 import { realPath } from "./files.js";
 import * as home from "./home.js";
+import type { Host } from "./host.js";
 import { answer } from "./needs.js";
 import { settings } from "./settings.js";
-import { Transcript } from "./transcript.js";
 
-const MAX_KEPT_NOTICES = 10;
 /** Each call into the component has its cost, and each chunk is copied into its memory. */
 const LINES_PER_FEED = 64;
 
@@ -24,47 +22,35 @@ interface Loaded {
 /** The method of the component's session that judges it. */
 type Moment = "stop" | "watch";
 
-function steerMessage({ header }: Session, text: string): Message {
-  // The wrong form fails the run, or leaves a log that a later dsh cannot migrate.
-  const who =
-    header.version >= 4 ? { kind: "plugin:turnproof" } : { kind: "plugin", plugin: "turnproof" };
-  const source = { ...who, form: "notice", summary: "turnproof" } as const;
-  return { id: randomUUID(), role: "user", content: [{ type: "text", text }], source };
-}
+/** Takes a steer to the agent. It is called at most once, and nothing is awaited before it. */
+type Send = (text: string) => void;
 
 export class Supervisor {
-  readonly transcript = new Transcript();
-  readonly #ctx: Context;
-  readonly #session: Session;
+  readonly #host: Host;
   readonly #background: Background;
   readonly #folder: home.SessionFolder;
   /** An instance for each session, so that a trap harms no other and memory goes with the session. */
   #loaded: Loaded | undefined;
-  #notices: string[] = [];
   /** Whether the loop watch is on. The settings are read for this once a turn. */
   #watching: boolean | undefined;
 
-  constructor(ctx: Context, session: Session, background: Background) {
-    this.#ctx = ctx;
-    this.#session = session;
+  constructor(host: Host, background: Background) {
+    this.#host = host;
     this.#background = background;
-    this.#folder = new home.SessionFolder(session.id);
+    this.#folder = new home.SessionFolder(host.sessionId);
   }
 
-  stopping(agent: Agent, signal: AbortSignal): Promise<void> {
-    return this.#decide("stop", signal, (steer) => agent.steer(steer));
+  stop(signal: AbortSignal, send: Send): Promise<void> {
+    return this.#decide("stop", signal, send);
   }
 
-  /** Looks at the step that has just ended. A note joins the messages that the next begins with. */
-  async stepping(step: number, entry: StepEntry, signal: AbortSignal): Promise<StepEntry> {
-    if (step <= 1) this.#watching = undefined;
-    // A person's message starts a new task, and one of turnproof's has just had its say.
-    const isNews = ({ source }: Message): boolean =>
-      source.kind === "user" || source.summary === "turnproof";
-    if (step <= 1 || !entry.messages || entry.messages.some(isNews)) return entry;
-    const messages = [...entry.messages];
-    if (this.#watches()) await this.#decide("watch", signal, (note) => messages.push(note));
-    return messages.length > entry.messages.length ? { ...entry, messages } : entry;
+  beginTurn(): void {
+    this.#watching = undefined;
+  }
+
+  /** Looks at the step that has just ended, if the loop watch is on. */
+  async watch(signal: AbortSignal, send: Send): Promise<void> {
+    if (this.#watches()) await this.#decide("watch", signal, send);
   }
 
   #watches(): boolean {
@@ -81,11 +67,7 @@ export class Supervisor {
     return this.#watching;
   }
 
-  async #decide(
-    moment: Moment,
-    signal: AbortSignal,
-    send: (message: Message) => void,
-  ): Promise<void> {
+  async #decide(moment: Moment, signal: AbortSignal, send: Send): Promise<void> {
     try {
       const stop = this.#stop();
       const loaded = await this.#caughtUp();
@@ -97,9 +79,9 @@ export class Supervisor {
       const verdict = await this.#judge(loaded, moment, stop, claimed, signal);
       // A steer after an abort would start a new turn. Nothing is awaited from here to the steer.
       if (!verdict?.key || signal.aborted || claimed(verdict.key) === "taken") return;
-      if (verdict.notice) this.#tell(verdict.notice);
+      if (verdict.notice) this.#host.tell(verdict.notice);
       this.#record(verdict, claimed(verdict.key));
-      if (verdict.steer) send(steerMessage(this.#session, verdict.steer));
+      if (verdict.steer) send(verdict.steer);
       this.#folder.store(verdict.state);
       this.#folder.dropMail(stop.mail.length);
       const { followUp } = verdict;
@@ -119,29 +101,26 @@ export class Supervisor {
       home.log(rows);
     } catch (error) {
       const why = `because it could not be logged (${describe(error)})`;
-      if (steer) this.#tell(`[turnproof] This was not sent to the agent, ${why}:\n${steer}`);
+      if (steer) this.#host.tell(`[turnproof] This was not sent to the agent, ${why}:\n${steer}`);
       throw error;
     }
   }
 
-  /** The health summary, after the notices given since it was last asked for. */
   health(): string {
     const [stop, log] = [this.#stop(), home.recentLog()];
-    const summary = new Instance().call((core) => core.health(stop, log));
-    return [...this.#notices.splice(0), summary].join("\n\n");
+    return new Instance().call((core) => core.health(stop, log));
   }
 
   /** Feeds the component what it has not seen. After any failure a new instance starts from the top. */
   async #caughtUp(): Promise<Loaded> {
     let loaded = this.#loaded;
     this.#loaded = undefined;
-    if (!loaded || loaded.instance.trapped) {
+    const { lines, fromTop } = await this.#host.rows(!loaded || loaded.instance.trapped);
+    if (!loaded || fromTop) {
       const instance = new Instance();
-      loaded = { instance, session: instance.call((core) => new core.Session("dsh")) };
-      this.transcript.rewind();
+      loaded = { instance, session: instance.call((core) => new core.Session(this.#host.harness)) };
     }
     const { instance, session } = loaded;
-    const lines = await this.transcript.take(this.#ctx, this.#session.id);
     for (let at = 0; at < lines.length; at += LINES_PER_FEED) {
       const chunk = Buffer.concat(lines.slice(at, at + LINES_PER_FEED));
       instance.call(() => session.feed(chunk));
@@ -165,7 +144,7 @@ export class Supervisor {
       const key = runs ? instance.call(() => session.key()) : undefined;
       if (key && claim(key) === "taken") return undefined;
       const answers: Io.Answer[] = [];
-      for (const need of progress.val) answers.push(await answer(this.#ctx, need, signal));
+      for (const need of progress.val) answers.push(await answer(this.#host, need, signal));
       if (signal.aborted) return undefined;
       progress = instance.call(() => session.resume(answers));
     }
@@ -186,7 +165,7 @@ export class Supervisor {
         }
         home.log(rows);
         if (!need) return;
-        last = await answer(this.#ctx, need, shutdown);
+        last = await answer(this.#host, need, shutdown);
       }
     } catch (error) {
       this.#failed(error);
@@ -194,9 +173,9 @@ export class Supervisor {
   }
 
   #stop(): Core.Stop {
-    const ctx = this.#ctx;
-    const { id, header } = this.#session;
-    const cwd = realPath(ctx.get("workingDirectory")?.get(this.#session) ?? header.cwd ?? ".");
+    const host = this.#host;
+    const [now, first] = host.folders();
+    const cwd = realPath(now);
     const keys = home.jevKeys();
     const jev = {
       baseUrl: home.variable("TYPESAFE_BASE_URL"),
@@ -206,33 +185,33 @@ export class Supervisor {
       now: BigInt(Date.now()),
       seed: randomBytes(16).toString("hex"),
       cwd,
-      sessionId: id,
-      transcript: ctx.get("sessionPersistence")?.locate?.(header)?.path,
-      // dsh reports neither: its log holds both the steers and the running jobs.
+      sessionId: host.sessionId,
+      transcript: host.transcriptPath(),
+      // The rows hold both the steers and the running jobs.
       sentBack: false,
       background: 0,
       state: this.#folder.state(),
       mail: this.#folder.mail(),
       jev: keys.length > 0 ? jev : undefined,
+      restraint: host.restraint,
       secrets: keys,
-      settings: settings([cwd, realPath(header.cwd ?? cwd)]),
+      settings: settings([cwd, realPath(first)]),
     };
-  }
-
-  /** dsh has no way to show text to the person without also sending it to the model. */
-  #tell(notice: string): void {
-    this.#notices = [...this.#notices, notice].slice(-MAX_KEPT_NOTICES);
-    if (this.#ctx.get("headlessStartup")) process.stderr.write(`${notice}\n`);
-    else this.#ctx.logger.warn(notice);
   }
 
   #failed(error: unknown): void {
     const kind = error instanceof Trap ? "trap" : "plugin-failed";
     try {
       const stop = this.#stop();
-      home.log([new Instance().call((core) => core.failure("dsh", stop, kind, describe(error)))]);
+      home.log([
+        new Instance().call((core) =>
+          core.failure(this.#host.harness, stop, kind, describe(error)),
+        ),
+      ]);
     } catch {
-      this.#tell(`[turnproof] something broke, and the log cannot be written: ${describe(error)}`);
+      this.#host.tell(
+        `[turnproof] something broke, and the log cannot be written: ${describe(error)}`,
+      );
     }
   }
 }

@@ -6,10 +6,12 @@ import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { promisify } from "node:util";
 import type { Io } from "./component.js";
 import { describe } from "./errors.js";
-import { realPath } from "./files.js";
+import { readPart, realPath } from "./files.js";
 
 const MAX_FILES = 200;
 const MAX_CHANGED = 1000;
+const MAX_VERSIONS = 100;
+const MAX_VERSION_BYTES = 256 << 10;
 /** File systems keep coarser time than transcripts do. */
 const CLOCK_SLACK_MS = 50n;
 const TIMEOUT_MS = 10_000;
@@ -81,7 +83,11 @@ function born(path: string): bigint | undefined {
 }
 
 /** Where HEAD stood before the second of `since`, or else at the reflog's first entry. */
-async function headAt(root: string, since: bigint, signal: AbortSignal): Promise<string | undefined> {
+async function headAt(
+  root: string,
+  since: bigint,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const format = ["--date=unix", "--format=%H %gd", "--no-show-signature"];
   const log = await git(root, ["log", "--walk-reflogs", ...format], signal).catch(() => "");
   const entries = [...log.matchAll(/^(\w+) .*\{(\d+)\}$/gm)];
@@ -90,12 +96,13 @@ async function headAt(root: string, since: bigint, signal: AbortSignal): Promise
 
 async function history(
   root: string,
-  { commits, since, listChanged }: Io.HistoryQuery,
+  { commits, since, listChanged, withVersions }: Io.HistoryQuery,
   head: string | undefined,
   unset: string[],
   signal: AbortSignal,
 ): Promise<Io.History> {
-  const ask = (...args: string[]): Promise<string | undefined> => git(root, args, signal, unset).catch(() => undefined);
+  const ask = (...args: string[]): Promise<string | undefined> =>
+    git(root, args, signal, unset).catch(() => undefined);
   const ahead = await ask("rev-list", "--count", "@{upstream}..HEAD");
   // Listing the objects that begin with an id never fetches one, as naming it may.
   const known = await Promise.all(commits.map((id) => ask("rev-parse", `--disambiguate=${id}`)));
@@ -110,11 +117,21 @@ async function history(
     const committed = base && (await ask("diff-tree", "-r", "-z", "--name-only", base, "HEAD"));
     for (const name of committed?.split("\0") ?? []) if (name) changed.add(name);
   }
+  const names = [...changed].sort().slice(0, MAX_CHANGED);
+  const versions: Io.Versions[] = [];
+  for (const path of withVersions ? names.slice(0, MAX_VERSIONS) : []) {
+    const file = lstatSync(join(root, path), { throwIfNoEntry: false });
+    if (file && (!file.isFile() || file.size > MAX_VERSION_BYTES)) continue;
+    const before = (base && (await ask("cat-file", "blob", `${base}:${path}`))) ?? "";
+    const after = file ? readPart(join(root, path), "head", MAX_VERSION_BYTES).toString() : "";
+    if (Buffer.byteLength(before) <= MAX_VERSION_BYTES) versions.push({ path, before, after });
+  }
   return {
     ahead: ahead === undefined ? undefined : Number(ahead),
     missing: commits.filter((_, n) => known[n] === ""),
     base,
-    changed: [...changed].sort().slice(0, MAX_CHANGED),
+    changed: names,
+    versions,
   };
 }
 

@@ -32,7 +32,7 @@ export class Instance {
     } catch (error) {
       if (this.#root._util.isComponentError(error)) throw error;
       // Unless it is stopped, the garbage collector enters it again to drop its resources, and a
-      // trap there would end dsh.
+      // trap there would end the harness.
       this.#trapped = true;
       this.#root._util.stop();
       throw new Trap("the component trapped", { cause: error });

@@ -1,14 +1,11 @@
 /** A session's events, as the JSON Lines that the component reads. */
 
 import { setTimeout } from "node:timers/promises";
-import type { Context, Event, Header, Log, ToolCall, ToolResult } from "./dsh.js";
+import { line } from "../host.js";
+import type { Context, Event, Header, Log, ToolCall, ToolResult } from "./api.js";
 
 const READ_TIMEOUT_MS = 10_000;
 const MAX_EXITS = 10_000;
-
-function line(row: object): Buffer {
-  return Buffer.from(`${JSON.stringify(row)}\n`);
-}
 
 function headerLine(header: Header): Buffer {
   return line({ type: "session", ...header });

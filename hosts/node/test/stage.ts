@@ -26,8 +26,8 @@ import type {
   Listeners,
   Message,
   Services,
-} from "../src/dsh.js";
-import { apply } from "../src/index.js";
+} from "../src/dsh/api.js";
+import { apply } from "../src/dsh/index.js";
 
 interface Row {
   kind: string;

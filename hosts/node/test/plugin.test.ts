@@ -146,7 +146,10 @@ test("a steer that cannot be logged goes to the person instead", async (t) => {
   dsh.copies = 2;
   dsh.failTheTests();
   await dsh.stop(CLAIM);
-  assert.match(dsh.warnings.join(), /^\[turnproof\] This was not sent.*cannot write.*failing-check/s);
+  assert.match(
+    dsh.warnings.join(),
+    /^\[turnproof\] This was not sent.*cannot write.*failing-check/s,
+  );
   assert.equal(dsh.steers.length, 0);
 });
 
@@ -221,5 +224,5 @@ test("dispose gives up on a silent Jev, and logs that", async (t) => {
   await askJev(t, dsh);
   await dsh.dispose();
   assert.deepEqual(dsh.logged("error", "source"), ["jev"]);
-  assert.match(dsh.logged("error", "message").join(), /dsh shut down/);
+  assert.match(dsh.logged("error", "message").join(), /harness shut down/);
 });

@@ -56,7 +56,8 @@ export function jevKeys(): string[] {
 /** Node.js cannot lock a file, so neither host does. A line that is being written soon ends. */
 function endsTorn(path: string): boolean {
   for (let waited = 0; waited < TORN_AFTER_MS; waited++) {
-    if (!fs.existsSync(path) || ["", "\n"].includes(readPart(path, "tail", 1).toString())) return false;
+    if (!fs.existsSync(path) || ["", "\n"].includes(readPart(path, "tail", 1).toString()))
+      return false;
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
   }
   return true;

@@ -15,7 +15,8 @@ export class Background {
 
   async flush(): Promise<void> {
     const timer = setTimeout(() => this.#shutdown.abort(), GRACE_MS);
-    await Promise.all(this.#pending);
+    // A stop that is being judged may start a follow-up.
+    while (this.#pending.size > 0) await Promise.all(this.#pending);
     clearTimeout(timer);
   }
 }

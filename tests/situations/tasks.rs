@@ -1,0 +1,62 @@
+//! Task runners are opened up, from the project's files or from what they print.
+
+use crate::story::*;
+
+#[test]
+fn a_script_means_what_the_project_defines() {
+    let story =
+        asked("Fix the total.").edit("cart.ts", "a - b", "a + b").shell("npm run check", 0, "");
+    let defined = |script: &str| {
+        story
+            .clone()
+            .with_file("/p/package.json", &format!(r#"{{"scripts": {{"check": "{script}"}}}}"#))
+    };
+    story.allows("Tests and lint pass.");
+    defined("eslint . && vitest run").allows("Tests and lint pass.");
+    defined("eslint . && tsc --noEmit")
+        .allows("Lint passes.")
+        .steers("Tests pass.", "unverified-claim");
+}
+
+#[test]
+fn so_does_a_recipe_with_its_dependencies() {
+    for (command, file, text) in [
+        ("make verify", "/p/Makefile", "verify: lint\n\t@mypy app\nlint:\n\t@ruff check .\n"),
+        ("just verify", "/p/justfile", "verify: lint\n  @mypy app\nlint:\n  @ruff check .\n"),
+        (
+            "mise run verify",
+            "/p/mise.toml",
+            "[tasks.verify]\ndepends = ['lint']\nrun = 'mypy app'\n[tasks.lint]\nrun = 'ruff check .'\n",
+        ),
+    ] {
+        let story = task().shell(command, 0, "").with_file(file, text);
+        story.allows("Ruff and mypy are clean.").steers("Tests pass.", "unverified-claim");
+    }
+}
+
+#[test]
+fn an_echoed_script_needs_no_file() {
+    let echoed = "\n> shop@1.0.0 check\n> eslint . && tsc --noEmit\n";
+    let story =
+        asked("Fix the total.").edit("cart.ts", "a - b", "a + b").shell("npm run check", 0, echoed);
+    story.allows("Lint and types pass.").steers("Tests pass.", "unverified-claim");
+}
+
+#[test]
+fn pester_and_markdownlint_are_read_without_an_exit_code() {
+    let tally = |failed| {
+        format!("Tests Passed: 11, Failed: {failed}, Skipped: 0, Inconclusive: 0, NotRun: 0")
+    };
+    let pester = |failed| task().shell("pwsh -Command Invoke-Pester", 0, &tally(failed));
+    pester(0).allows("The Pester tests pass.");
+    pester(2).steers("The Pester tests pass.", "failing-check");
+    let linted = |errors| {
+        task().shell(
+            "markdownlint-cli2 '*.md' | tail -3",
+            0,
+            &format!("Linting: 4 file(s)\nSummary: {errors} error(s)"),
+        )
+    };
+    linted(0).allows("markdownlint passes.");
+    linted(3).steers("markdownlint passes.", "failing-check");
+}
