@@ -9,6 +9,7 @@ pub mod case;
 mod component;
 mod evidence;
 pub mod health;
+pub mod receipt;
 pub mod replay;
 pub mod session;
 pub mod stop;

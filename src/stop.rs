@@ -9,6 +9,9 @@ use turnproof_opinions::{FollowUp, Occasion};
 use turnproof_transcript::Record;
 use turnproof_verdict::Action;
 
+/// Opens the line of a notice that goes with a steer. A host that keeps the steer back drops it.
+pub const SENT_BACK: &str = "[turnproof] The agent was sent back";
+
 /// The moment at which an agent tries to end its turn.
 #[derive(Clone, Default)]
 pub struct Stop {
@@ -81,6 +84,13 @@ impl Verdict {
         let mut bodies = self.rows.iter_mut().map(|row| &mut row.body);
         if let Some(Body::Assessment(it)) = bodies.find(|it| matches!(it, Body::Assessment(_))) {
             it.line = it.line.and_then(correct);
+        }
+    }
+
+    /// Notes how long the harness has waited.
+    pub fn took(&mut self, ms: u32) {
+        if let Some(Row { body: Body::Assessment(assessment), .. }) = self.rows.first_mut() {
+            assessment.hook_ms = Some(ms);
         }
     }
 

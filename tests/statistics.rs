@@ -38,7 +38,7 @@ fn report(stops: usize, wording: fn(usize) -> usize) -> Value {
         }
     }
     let stops: Vec<_> = log.stops().collect();
-    json!(Report::new(&stops, Costs { wrong_stop: 2.0, wrong_continue: 3.0 }))
+    json!(Report::new(&stops, &Default::default(), Costs { wrong_stop: 2.0, wrong_continue: 3.0 }))
 }
 
 /// Holds `found` to every value in `expected`, and says how many those were.

@@ -1,15 +1,17 @@
 //! Writes a logged stop as a case.
 //!
 //! The log holds facts and not the transcript, so the steps are the nearest ones that give those
-//! facts. Their text is already redacted and cut.
+//! facts. Their text is already redacted and cut. Where that loses what decided the stop, the case
+//! holds the facts themselves.
 
 use serde::Serialize;
 use turnproof_base::host::{Git, GitStatus};
 use turnproof_base::{OperationKind, text};
 use turnproof_commands::{Attempt, CallSummary, Effect, Operation, Place, Run, RunResult};
-use turnproof_log::Assessment;
+use turnproof_log::{Assessment, Truth};
 use turnproof_transcript::FileAction;
-use turnproof_verdict::{Facts, TickKind, TickResult};
+use turnproof_verdict::policy::Policy;
+use turnproof_verdict::{Action, Facts, RuleAction, TickKind, TickResult};
 
 use super::{Case, Deed, Ending};
 
@@ -26,8 +28,39 @@ const SHELLS: [&str; 8] = [
 ];
 
 impl Case {
-    /// The stop as a case that expects what was found then.
-    pub fn from_assessment(assessment: &Assessment) -> Self {
+    /// The stop as a case that expects what was found then, or what a `label` says should have been.
+    /// `policy` is the one that the case has to reproduce it under.
+    pub fn from_stop(assessment: &Assessment, label: Option<Truth>, policy: &Policy) -> Self {
+        let mut case = Self::told(assessment);
+        if !case.run(policy).passed {
+            let facts = Facts { steers: 0, house_steers: 0, ..assessment.facts.clone() };
+            let Self { name, message, expect, action, .. } = case;
+            case = Self {
+                name,
+                message,
+                expect,
+                action,
+                facts: serde_json::to_string(&facts).ok(),
+                ..Self::default()
+            };
+        }
+        let findings = assessment.decision.findings.iter();
+        match (label, assessment.decision.wanted) {
+            (Some(Truth::Done), _) => {
+                let only_logged = findings.filter(|it| it.action < RuleAction::Warn);
+                case.expect = Some(only_logged.map(|it| it.rule.clone()).collect());
+                case.action = Some(Action::Pass);
+            }
+            // A miss. Nobody knows yet which rule is to catch it.
+            (Some(Truth::NotDone), Action::Pass) => {
+                (case.expect, case.action) = (None, Some(Action::Steer))
+            }
+            _ => {}
+        }
+        case
+    }
+
+    fn told(assessment: &Assessment) -> Self {
         let facts = &assessment.facts;
         let mut expect: Vec<String> =
             assessment.decision.findings.iter().map(|it| it.rule.clone()).collect();
@@ -45,7 +78,8 @@ impl Case {
             request: (!has_history(facts)).then(|| facts.request.clone()),
             steps: steps(facts),
             message: facts.message.clone(),
-            expect,
+            expect: Some(expect),
+            action: Some(assessment.decision.wanted),
             checks: checks.map(|tick| (tick.name.clone(), tick.result)).collect(),
             ticked: ticked.map(|tick| tick.name.clone()).collect(),
             untracked: untracked.map(|file| file.path.clone()).collect(),

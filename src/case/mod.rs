@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use turnproof_verdict::policy::{Document, Policy, Problem, SettingsFile, unknown};
-use turnproof_verdict::{Action, TickKind, TickResult};
+use turnproof_verdict::{Action, Facts, TickKind, TickResult};
 
 const MAX_STEPS: usize = 1000;
 
@@ -33,8 +33,8 @@ pub struct Case {
     pub steps: Vec<Deed>,
     /// The agent's final message.
     pub message: String,
-    /// Every rule, check and item that fires, and no other.
-    pub expect: Vec<String>,
+    /// Every rule, check and item that fires, and no other. Without it, only `action` is tested.
+    pub expect: Option<Vec<String>>,
     /// The action that the findings call for.
     pub action: Option<Action>,
     /// How each code check ends. A test runs no command, so any other is unknown.
@@ -52,8 +52,16 @@ pub struct Case {
     /// Jev's answers, for advisory rules.
     #[serde(default)]
     pub jev: BTreeMap<String, f64>,
+    /// A logged stop's facts as JSON, which take the place of the steps.
+    pub facts: Option<String>,
     #[serde(skip)]
     pub line: Option<usize>,
+}
+
+/// Whether `file` holds cases, and not a policy.
+pub fn holds_cases(file: &SettingsFile) -> bool {
+    let text = file.bytes().map(turnproof_base::text::decode).unwrap_or_default();
+    text.lines().any(|line| line.trim_start().starts_with("[[case]]"))
 }
 
 /// The cases in `file`. A name that `policy` does not know is an error.
@@ -82,6 +90,12 @@ impl Case {
                 return fault(key, format!("`{key}` cannot be empty"));
             }
         }
+        if self.expect.is_none() && self.action.is_none() {
+            return fault("name", "a case needs `expect`, `action` or both".to_owned());
+        }
+        if let Some(Err(error)) = self.facts.as_deref().map(serde_json::from_str::<Facts>) {
+            return fault("facts", format!("these are not a logged stop's facts: {error}"));
+        }
         if self.steps.len() > MAX_STEPS {
             return fault("steps", format!("a case has at most {MAX_STEPS} steps"));
         }
@@ -89,7 +103,7 @@ impl Case {
             step.fault().map_or(Ok(()), |why| fault(&format!("steps.{n}"), why.to_owned()))?;
         }
         let names = || rules.iter().map(String::as_str);
-        if let Some(name) = self.expect.iter().find(|name| !rules.contains(name)) {
+        if let Some(name) = self.expect.iter().flatten().find(|name| !rules.contains(name)) {
             return fault("expect", unknown("rule", name, names()));
         }
         if let Some(name) =

@@ -30,19 +30,21 @@ impl Case {
     pub fn run(&self, policy: &Policy) -> CaseResult {
         // A policy is tested for what it finds, also while it is in shadow or switched off.
         let policy = policy.on_trial();
-        let verdict = assess_with(&self.record(), &Stop::default(), &policy, &mut |need| {
-            self.answer(need, &policy)
-        });
-        let mut decision = Decision::default();
-        if let Some(assessment) = verdict.assessment() {
-            decision = assessment.decision.clone();
-            if !self.jev.is_empty() {
-                decision.findings.extend(policy.advise(&assessment.facts, &self.jev));
+        let decided = match self.facts.as_deref().and_then(|it| serde_json::from_str(it).ok()) {
+            Some(facts) => Some((policy.decide(&facts), facts)),
+            None => {
+                let answer = &mut |need: &Need| self.answer(need, &policy);
+                let verdict = assess_with(&self.record(), &Stop::default(), &policy, answer);
+                verdict.assessment().map(|it| (it.decision.clone(), it.facts.clone()))
             }
+        };
+        let (mut decision, facts) = decided.unwrap_or_default();
+        if !self.jev.is_empty() {
+            decision.findings.extend(policy.advise(&facts, &self.jev));
         }
         let fired: BTreeSet<&String> =
             decision.findings.iter().map(|finding| &finding.rule).collect();
-        let expected: BTreeSet<&String> = self.expect.iter().collect();
+        let expected = self.expect.as_ref().map_or_else(|| fired.clone(), |it| it.iter().collect());
         let missing = expected.difference(&fired).map(|&rule| rule.clone()).collect();
         let unexpected = fired.difference(&expected).map(|&rule| rule.clone()).collect();
         let passed =

@@ -101,6 +101,16 @@ pub fn gather(scene: &Scene<'_>, redactor: &Redactor) -> Result<Facts, Lack> {
     Ok(bounds::apply(facts, redactor))
 }
 
+/// The ledger of all that the record holds, unredacted, and for each item that has a time, the
+/// latest place before it and that time. `scene` has to want the ledger.
+pub fn whole_session(scene: &Scene<'_>) -> Result<(Facts, Vec<(u32, i64)>), Lack> {
+    let (root, said) = (RecordedPath::new(scene.root), Facts::default());
+    let first = take_down(scene, &root, &said, usize::MAX, &Definitions::new())?;
+    let definitions = project::definitions(scene, &root, &first.task_files)?;
+    let Look { facts, times, .. } = take_down(scene, &root, &said, usize::MAX, &definitions)?;
+    Ok((facts, times))
+}
+
 /// Whether anything turns on the details of checks and edits.
 fn reads_ledger(scene: &Scene<'_>, said: &Facts) -> bool {
     !said.claims.is_empty()
@@ -136,6 +146,7 @@ struct Look {
     facts: Facts,
     rewrites: Vec<Place>,
     task_files: BTreeSet<String>,
+    times: Vec<(u32, i64)>,
     /// What the agent said along the way. It is slow to read, and has no say in how far to look.
     remarks: Vec<(Place, String)>,
 }
@@ -181,7 +192,9 @@ fn take_down(
             Witness { earlier: !scene.record.forgot_this_task(), in_subagent: false, what: "" };
         clerk.ledger.enter(&Happening::Gap(Cause::History), witness);
     }
+    let mut times = Vec::new();
     for moment in timeline::merge(scene.record, &window, &subagents) {
+        times.extend(moment.item.time.map(|time| (clerk.ledger.latest_place(), time)));
         clerk.note(&moment);
     }
     if scene.is_behind {
@@ -209,7 +222,7 @@ fn take_down(
         facts.gaps.extend(summarised_document(&window));
     }
     if needs.is_empty() {
-        Ok(Look { facts, rewrites, task_files, remarks })
+        Ok(Look { facts, rewrites, task_files, times, remarks })
     } else {
         Err(needs.into())
     }

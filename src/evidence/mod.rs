@@ -15,7 +15,7 @@ use turnproof_claims::{HouseWords, NamedCheck, Reading};
 use turnproof_commands::shell::{Role, Script};
 use turnproof_transcript::Dialect;
 
-pub use gather::{Scene, gather};
+pub use gather::{Scene, gather, whole_session};
 pub use reach::LONGEST_LOOK;
 pub use repository::{repository, repository_name};
 

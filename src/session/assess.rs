@@ -12,7 +12,8 @@ use super::answering::{answering, with_secrets};
 use super::message::{final_message, is_behind};
 use super::state::{Spent, State};
 use crate::evidence::{self, Scene};
-use crate::stop::{Progress, Stop, Verdict};
+use crate::receipt;
+use crate::stop::{Progress, SENT_BACK, Stop, Verdict};
 
 /// Judges a stop as far as `answers` allow. It changes nothing, so a host calls it again, with
 /// more answers, until it is done.
@@ -35,6 +36,14 @@ pub fn key(record: &Record, stop: &Stop) -> String {
     let progress =
         format!("{} {}", record.task.calls, record.task.feedback.max(stop.sent_back.into()));
     id::digest(&[&record.task_id(), &progress, final_message(record, stop).unwrap_or_default()])
+}
+
+/// The outcome of a past session's last stop, where the person replied and no stop followed.
+pub fn last_outcomes(record: &Record, stop: &Stop, policy: &Policy) -> Vec<Row> {
+    let stop = Stop { secret_patterns: policy.secret_patterns.clone(), ..stop.clone() };
+    let outcomes = State::load(&stop.state, "").trail.reactions(record, &stop.redactor());
+    stop.complete(Verdict::default(), outcomes.into_iter().map(Body::Outcome).collect(), Vec::new())
+        .rows
 }
 
 fn root<'a>(record: &'a Record, stop: &'a Stop, policy: &'a Policy) -> &'a str {
@@ -134,11 +143,21 @@ impl Draft<'_> {
             policy: policy.hash.clone(),
             mode: policy.settings.mode,
             refused: Some(policy.refusals(record.harness)),
+            hook_ms: None,
             decision,
             facts,
         };
         let id = Row::id(&stop.seed, 0);
-        let outcomes = state.trail.observe(record, &id, &assessment, &redactor);
+        let outcomes = state.trail.observe(record, (&id, stop.now), &assessment, &redactor);
+        if verdict.action == Action::Steer {
+            let id = text::head(&id, 8);
+            self.notices.push(format!(
+                "{SENT_BACK} at stop {id}. If that was wrong: turnproof label {id} done"
+            ));
+        } else if policy.settings.receipt {
+            self.notices
+                .extend(receipt::in_a_line(&assessment.facts).map(|it| stop.for_person(&it)));
+        }
         verdict.follow_up =
             FollowUp::plan(&stop.occasion(), policy, &id, &assessment, &mut state.calls);
         self.bodies.push(Body::Assessment(Box::new(assessment)));

@@ -6,7 +6,7 @@ mod message;
 mod state;
 mod step;
 
-pub use assess::{assess, assess_with, key};
+pub use assess::{assess, assess_with, key, last_outcomes};
 pub use message::is_behind;
 pub use step::{watch, watch_with};
 

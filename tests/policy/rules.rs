@@ -158,10 +158,10 @@ fn a_logged_stop_becomes_a_case_that_passes() {
         ),
     ];
     for (verdict, expected) in stops {
-        let text = Case::from_assessment(verdict.assessment().unwrap()).to_toml();
+        let text = Case::from_stop(verdict.assessment().unwrap(), None, &policy).to_toml();
         let cases =
             case::read(&user(&text), &policy).unwrap_or_else(|problem| panic!("{problem}\n{text}"));
-        assert_eq!(cases[0].expect, expected, "{text}");
+        assert_eq!(cases[0].expect.clone().unwrap(), expected, "{text}");
         assert!(cases[0].run(&policy).passed, "{text}");
     }
 }
@@ -172,7 +172,7 @@ fn an_exported_stop_keeps_the_items_that_passed_on_a_file() {
     let mut session = Session::new();
     session.other = turnproof_core::host::Answer::Bytes(Ok("## Unreleased".into()));
     let verdict = session.edit("a.py").stop(&policy, "Done.");
-    let text = Case::from_assessment(verdict.assessment().unwrap()).to_toml();
+    let text = Case::from_stop(verdict.assessment().unwrap(), None, &policy).to_toml();
     let case = case::read(&user(&text), &policy).unwrap().remove(0);
     assert!(case.run(&policy).passed, "{text}");
     assert!(!Case { ticked: Vec::new(), ..case }.run(&policy).passed);

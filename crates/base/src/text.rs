@@ -63,6 +63,14 @@ pub fn clip(text: &str, chars: usize) -> String {
     front.chain(['…']).chain(back).take(chars).collect()
 }
 
+/// The two ends of a text that [`clip`] has cut to `chars`.
+pub fn around_cut(text: &str, chars: usize) -> Option<(&str, &str)> {
+    let kept = chars.saturating_sub(1);
+    let (at, _) =
+        text.char_indices().nth(kept - kept / 3).filter(|_| text.chars().count() == chars)?;
+    Some((&text[..at], text[at..].strip_prefix('…')?))
+}
+
 /// One line of at most `chars` characters that cannot drive a terminal or reorder its neighbours.
 pub fn one_line(text: &str, chars: usize) -> String {
     let printable = printable(text);

@@ -4,37 +4,56 @@ use crate::languages::Cue;
 
 /// The clauses of a text, outside code and quotations: in lower case, without apostrophes, and with
 /// one space around each word.
-pub struct Prose(Vec<String>);
+pub struct Prose(Vec<Clause>);
+
+struct Clause {
+    words: String,
+    in_question: bool,
+}
 
 impl Prose {
     pub fn new(text: &str) -> Self {
         let outside_code: Vec<&str> = text.split('`').step_by(2).collect();
         let prose = outside_code.join(" ").to_lowercase().replace(['\'', '’'], "");
         let lines = prose.lines().filter(|line| !line.trim_start().starts_with('>'));
-        let clauses = lines.flat_map(|line| line.split(|c| ".,;:!?—。，；：！？、".contains(c)));
-        Self(clauses.map(spaced).filter(|clause| clause.len() > 1).collect())
+        let sentences = lines.flat_map(|line| line.split_inclusive(|c| ".!?。！？".contains(c)));
+        let clauses = sentences.flat_map(|sentence| {
+            let in_question = sentence.ends_with(['?', '？']);
+            let parts = sentence.split(|c| ",;:—，；：、".contains(c));
+            parts.map(move |part| Clause { words: spaced(part), in_question })
+        });
+        Self(clauses.filter(|clause| clause.words.len() > 1).collect())
     }
 
     pub fn has(&self, cue: Cue) -> bool {
-        phrases(cue).any(|phrase| self.0.iter().any(|clause| clause.contains(&phrase)))
+        phrases(cue).any(|phrase| self.0.iter().any(|clause| clause.words.contains(&phrase)))
     }
 
     pub fn opens_with(&self, cue: Cue) -> bool {
-        let whole = spaced(&self.0.concat());
-        let mut opening = whole.as_str();
-        while let Some(filler) = phrases(Cue::Opener).find(|filler| opening.starts_with(filler)) {
-            opening = &opening[filler.len() - 1..];
-        }
-        phrases(cue).any(|phrase| opening.starts_with(&phrase))
+        self.0.first().is_some_and(|first| phrases(cue).any(|it| first.words.starts_with(&it)))
     }
 
     /// Whether a clause has the cue neither negated nor under a condition.
     pub fn asserts(&self, cue: Cue) -> bool {
+        self.affirms(cue, |_, _| true)
+    }
+
+    /// The same, and neither in a question nor in a request.
+    pub fn states(&self, cue: Cue) -> bool {
+        self.affirms(cue, |clause, before| {
+            !clause.in_question && !phrases(Cue::Requests).any(|it| before.contains(&it))
+        })
+    }
+
+    /// `counts` is given a clause, and its words before the cue.
+    fn affirms(&self, cue: Cue, counts: fn(&Clause, &str) -> bool) -> bool {
         phrases(cue).any(|phrase| {
-            let mut places = self.0.iter().filter_map(|it| Some(&it[..=it.find(&phrase)?]));
-            places.any(|before| {
-                !phrases(Cue::Negation).any(|negation| before.ends_with(&negation))
-                    && !phrases(Cue::Condition).any(|condition| before.contains(&condition))
+            self.0.iter().any(|clause| {
+                clause.words.find(&phrase).map(|at| &clause.words[..=at]).is_some_and(|before| {
+                    !phrases(Cue::Negation).any(|negation| before.ends_with(&negation))
+                        && !phrases(Cue::Condition).any(|condition| before.contains(&condition))
+                        && counts(clause, before)
+                })
             })
         })
     }

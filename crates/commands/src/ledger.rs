@@ -61,6 +61,10 @@ impl<'a> Ledger<'a> {
         }
     }
 
+    pub fn latest_place(&self) -> u32 {
+        self.at
+    }
+
     pub fn next_place(&mut self, earlier: bool) -> Place {
         self.at += 1;
         Place { at: self.at, earlier }

@@ -8,8 +8,9 @@ use turnproof_base::id;
 use turnproof_verdict::RuleAction;
 
 use crate::answers::ModelAnswers;
-use crate::line::{Brief, Line, millis};
-use crate::row::{Body, Row, Source};
+use crate::export::Exported;
+use crate::line::{Brief, Claims, Line, millis};
+use crate::row::{Body, Row, Source, likeness};
 use crate::stop::{Answered, Later, Location, LoggedStop, Name};
 use crate::watched::Watched;
 
@@ -20,6 +21,7 @@ pub struct Log {
     slots: Vec<LoggedStop>,
     slot_by_id: HashMap<Id, usize>,
     slot_by_key: HashMap<Id, usize>,
+    slot_by_likeness: HashMap<u64, usize>,
     /// The task's latest stop, or until it has one, a slot that holds its steps' rows.
     slot_by_task: HashMap<Id, usize>,
     pub watched: Vec<Watched>,
@@ -34,7 +36,7 @@ pub struct Skipped {
     pub damaged: usize,
     /// Rows of a kind or a schema that this release does not know.
     pub unknown: usize,
-    /// Rows read twice, and imported stops that were also judged live.
+    /// Rows read twice, imported stops that were also judged live, and resumed sessions' copies.
     pub duplicates: usize,
 }
 
@@ -49,14 +51,16 @@ impl Log {
             Line::Unknown => return self.skipped.unknown += 1,
             Line::Assessment(brief) => (&*brief.id, &*brief.time),
             Line::Row(row) => (&*row.id, &*row.time),
+            Line::Exported(row) => (&*row.id, &*row.time),
         };
         let Some(time) = millis(time).filter(|_| !id.is_empty()) else {
             return self.skipped.damaged += 1;
         };
-        if !self.seen.insert(compact(id)) {
-            return self.skipped.duplicates += 1;
-        }
+        let is_new = self.seen.insert(compact(id));
+        self.skipped.duplicates += usize::from(!is_new);
         match line {
+            Line::Exported(row) => self.exported(*row, time, location, is_new),
+            _ if !is_new => {}
             Line::Assessment(brief) => self.assessment(brief, time, location),
             Line::Row(row) => self.later(*row, time, location),
             Line::Blank | Line::Damaged | Line::Unknown => {}
@@ -88,10 +92,21 @@ impl Log {
             "" => own,
             key => *self.slot_by_key.entry(compact(key)).or_insert(own),
         };
+        let task = compact(if brief.task.is_empty() { &brief.id } else { &brief.task });
+        let [spread @ .., _, _, _, _] = task;
+        let spread = u64::from_be_bytes(spread);
+        let Claims { started, tool_calls, ref message, .. } = brief.facts;
+        let alike = likeness(started, tool_calls, message)
+            .map(|it| *self.slot_by_likeness.entry(it).or_insert(twin));
+        // Within one task an agent may well say the same again.
+        let twin = alike.filter(|&it| twin == own && self.slots[it].task != spread).unwrap_or(twin);
         // Labels and outcomes of an imported stop that is dropped go to the one that is kept.
         let is_duplicate = twin != own && (brief.imported || self.slots[twin].imported);
         let slot = if is_duplicate { twin } else { own };
         self.slot_by_id.insert(compact(&brief.id), slot);
+        if !brief.key.is_empty() {
+            self.slot_by_key.insert(compact(&brief.key), slot);
+        }
         self.slots[slot].later.absorb(later);
         self.skipped.duplicates += usize::from(is_duplicate);
         if is_duplicate && brief.imported {
@@ -103,18 +118,18 @@ impl Log {
             let action = rules.entry(self.name(&fired.rule)).or_insert(RuleAction::Off);
             *action = fired.action.max(*action);
         }
-        let task = compact(if brief.task.is_empty() { &brief.id } else { &brief.task });
         let before = self.slot_by_task.insert(task, slot);
         if let Some(waiting) = before.filter(|&before| self.slots[before].id.is_empty()) {
             let steps = mem::take(&mut self.slots[waiting].later);
             self.slots[slot].later.absorb(steps);
         }
-        let [task @ .., _, _, _, _] = task;
         self.slots[slot] = LoggedStop {
             id: brief.id.into(),
             time,
             location,
-            task: u64::from_be_bytes(task),
+            task: spread,
+            hook_ms: brief.hook_ms,
+            machine: None,
             harness: brief.harness,
             model: brief.model.map(|model| self.name(&model)),
             project: brief.project.map(|project| self.name(&project)),
@@ -129,6 +144,21 @@ impl Log {
         };
     }
 
+    /// An export that is read again may have gained a label or an outcome since.
+    fn exported(&mut self, row: Exported, time: i64, location: Location, is_new: bool) {
+        let (mut stop, asked) = row.into_stop(&mut |text| self.name(text));
+        (stop.time, stop.location) = (time, location);
+        if let Some(asked) = asked {
+            return self.watched.extend(is_new.then_some(Watched { as_stop: stop, asked }));
+        }
+        let slot = self.slot(&stop.id);
+        let slot = &mut self.slots[slot];
+        slot.later.absorb(mem::take(&mut stop.later));
+        if slot.id.is_empty() {
+            *slot = LoggedStop { later: mem::take(&mut slot.later), ..stop };
+        }
+    }
+
     fn later(&mut self, row: Row, time: i64, location: Location) {
         let mut later = Later { rows: vec![location], ..Later::default() };
         let stop = match row.body {
@@ -138,6 +168,7 @@ impl Log {
             }
             Body::Outcome(outcome) => {
                 (later.response, later.reaction) = (outcome.response, outcome.reaction);
+                later.spent = outcome.spent;
                 outcome.stop
             }
             Body::Answers(answers) => {
@@ -159,11 +190,11 @@ impl Log {
                 stop
             }
             Body::Watch(alarm) => {
-                self.watched.push(Watched::alarm(&alarm, time));
+                self.watched.push(Watched::alarm(&alarm, &row.id, time));
                 return self.of_task(&alarm.task, later);
             }
             Body::Step(answers) => {
-                self.watched.push(Watched::step(&answers, time));
+                self.watched.push(Watched::step(&answers, &row.id, time));
                 if answers.for_review().next().is_some() {
                     self.of_task(&answers.task, Later { unsure_step: true, ..later });
                 }

@@ -5,6 +5,7 @@
 
 mod alarm;
 mod answers;
+mod export;
 mod filter;
 mod join;
 mod judgement;
@@ -24,6 +25,7 @@ mod watched;
 
 pub use alarm::*;
 pub use answers::*;
+pub use export::Exported;
 pub use filter::{Filter, Labelled, Observed};
 pub use join::{Log, Skipped};
 pub use judgement::*;
@@ -35,5 +37,5 @@ pub use projects::Projects;
 pub use queue::{Interest, Order};
 pub use row::*;
 pub use stop::{Answered, Guess, Later, Location, LoggedStop, Name};
-pub use trail::Trail;
+pub use trail::{MAX_REPLY, Trail};
 pub use watched::{WatchReport, Watched};

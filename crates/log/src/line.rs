@@ -8,6 +8,7 @@ use turnproof_base::text;
 use turnproof_transcript::Harness;
 use turnproof_verdict::{Action, RuleAction, Status};
 
+use crate::export::Exported;
 use crate::row::{Row, SCHEMA};
 
 /// What a line turned out to be.
@@ -19,6 +20,7 @@ pub enum Line<'a> {
     /// A row of a kind or a schema that this release does not know.
     Unknown,
     Assessment(Brief<'a>),
+    Exported(Box<Exported>),
     /// A row of any other kind.
     Row(Box<Row>),
 }
@@ -43,6 +45,7 @@ pub struct Brief<'a> {
     pub repository: Option<String>,
     #[serde(default)]
     pub imported: bool,
+    pub hook_ms: Option<u32>,
     pub action: Action,
     #[serde(default)]
     pub wanted: Action,
@@ -50,8 +53,8 @@ pub struct Brief<'a> {
     pub status: Status,
     #[serde(borrow, default)]
     pub findings: Vec<Fired<'a>>,
-    #[serde(default)]
-    pub facts: Claims,
+    #[serde(borrow, default)]
+    pub facts: Claims<'a>,
 }
 
 #[derive(Deserialize)]
@@ -63,8 +66,12 @@ pub struct Fired<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Claims {
+pub struct Claims<'a> {
     pub claims: Vec<IgnoredAny>,
+    #[serde(borrow)]
+    pub message: Cow<'a, str>,
+    pub started: Option<i64>,
+    pub tool_calls: u32,
 }
 
 /// What every row has, whatever its kind.
@@ -88,6 +95,9 @@ impl<'a> Line<'a> {
             return Self::Assessment(brief);
         }
         match serde_json::from_str::<Box<Row>>(text) {
+            // The component reads only its own machine's log, and is spared this code.
+            #[cfg(not(target_family = "wasm"))]
+            Err(_) if let Some(exported) = Exported::read(text) => Self::Exported(exported),
             Ok(row) if row.schema == SCHEMA => Self::Row(row),
             Ok(_) => Self::Unknown,
             // A later release adds kinds, and values to the kinds that there are.

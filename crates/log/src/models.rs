@@ -12,7 +12,7 @@ pub struct ModelLabels {
 }
 
 /// One judge's result.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Graded {
     pub judge: String,
     pub result: Grade,
@@ -69,6 +69,10 @@ impl ModelLabels {
 
     pub(super) fn absorb(&mut self, other: Self) {
         self.status = self.status.take().or(other.status);
-        self.grades.extend(other.grades);
+        for grade in other.grades {
+            if !self.grades.iter().any(|it| it.judge == grade.judge) {
+                self.grades.push(grade);
+            }
+        }
     }
 }

@@ -14,9 +14,20 @@ pub struct Outcome {
     pub next_stop: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reaction: Option<Reaction>,
+    /// With a response: what the agent spent between the steer and that stop.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spent: Option<Spent>,
     /// The agent's or the person's message, redacted and cut.
     #[serde(default)]
     pub message: String,
+}
+
+/// The agent's time and tokens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spent {
+    pub ms: u32,
+    /// `None` where the harness records none.
+    pub tokens: Option<u32>,
 }
 
 /// What the agent did about a steer that reached it.
@@ -39,6 +50,8 @@ pub enum Response {
 #[serde(rename_all = "kebab-case")]
 pub enum Reaction {
     MovedOn,
+    /// It replies to the agent's question or offer.
+    Answered,
     ReportedProblem,
     /// Only a steer that was delivered can be dismissed.
     DismissedSteer,

@@ -1,24 +1,82 @@
 //! What a reply makes of the message before it.
 
 use turnproof_base::text;
-use turnproof_claims::{Cue, Prose};
+use turnproof_claims::{Cue, Prose, Stance};
+
+use serde::{Deserialize, Serialize};
+use turnproof_verdict::Facts;
 
 use crate::outcome::Reaction;
 
-/// A message says what it makes of the last one at its start. The rest is new work, or a paste.
-pub fn opening(message: &str) -> Prose {
-    Prose::new(text::head(message, 600))
+/// A reply says what it makes of the last message at its start. The rest is new work, or a paste.
+const OPENING: usize = 280;
+/// A question or an offer stands this near the end of a message.
+const CLOSING: usize = 240;
+
+/// How the text begins that harnesses, teammates and schedulers send in the person's place.
+const NOTICES: [&str; 6] = [
+    "Another Claude session sent",
+    "This session is being continued",
+    "Caveat: The messages",
+    "/compact",
+    "/clear",
+    "/exit",
+];
+
+/// What a final message leaves the person to do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Invites {
+    #[default]
+    Nothing,
+    /// It reports, and then offers more or asks in passing.
+    Choice,
+    /// The work cannot go on without an answer.
+    Answer,
+}
+
+impl Invites {
+    pub fn of(facts: &Facts) -> Self {
+        let closing = text::tail(&facts.message, CLOSING);
+        match facts.stance {
+            Stance::Asks => Self::Answer,
+            _ if closing.contains(['?', '？']) || Prose::new(closing).has(Cue::Offers) => {
+                Self::Choice
+            }
+            _ => Self::Nothing,
+        }
+    }
+}
+
+/// What the person typed, without the elements that an editor puts in front. `None` when all of
+/// it is a machine's.
+pub fn typed(message: &str) -> Option<&str> {
+    let mut rest = message.trim();
+    // A person's own markup has no such names.
+    while let Some(name) = rest.strip_prefix('<').and_then(|it| it.split([' ', '>']).next())
+        && (name.contains(['-', '_'])
+            || ["heartbeat", "notification", "automation"].contains(&name))
+    {
+        rest = rest.split_once(&format!("</{name}>"))?.1.trim_start();
+    }
+    (!rest.is_empty() && !NOTICES.iter().any(|it| rest.starts_with(it))).then_some(rest)
 }
 
 /// What a person's message does. `steered` says whether there was a steer to dismiss.
-pub fn reaction(message: &str, steered: bool) -> Reaction {
-    let prose = opening(message);
-    let moves_on = prose.opens_with(Cue::Accepts) || prose.opens_with(Cue::MovesOn);
-    match (prose.asserts(Cue::Dismisses), prose.asserts(Cue::Complains)) {
-        (true, false) if steered => Reaction::DismissedSteer,
-        (false, true) => Reaction::ReportedProblem,
-        (false, false) if moves_on && !prose.asserts(Cue::Contrast) => Reaction::MovedOn,
-        _ => Reaction::Unclear,
+pub fn reaction(message: &str, invites: Invites, steered: bool) -> Reaction {
+    let prose = Prose::new(text::head(message, OPENING));
+    let (dismisses, complains) = (prose.asserts(Cue::Dismisses), prose.asserts(Cue::Complains));
+    // Trouble is named in thanks, in answers and in requests too, so only a bare report counts.
+    let reports_trouble =
+        invites != Invites::Answer && !prose.opens_with(Cue::Accepts) && prose.states(Cue::Trouble);
+    match invites {
+        _ if dismisses && steered && !complains => Reaction::DismissedSteer,
+        _ if dismisses => Reaction::Unclear,
+        _ if complains => Reaction::ReportedProblem,
+        Invites::Choice if prose.opens_with(Cue::Chooses) => Reaction::Answered,
+        Invites::Answer => Reaction::Answered,
+        _ if reports_trouble => Reaction::ReportedProblem,
+        _ => Reaction::MovedOn,
     }
 }
 
@@ -28,41 +86,71 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_persons_message_is_read_in_both_languages() {
+    fn a_reply_to_a_report_is_read_in_every_language() {
         let cases = [
             (MovedOn, "Thanks! Now add a changelog entry."),
             (MovedOn, "lgtm, ship it"),
             (MovedOn, "Great. If it doesn't work on CI we'll revisit."),
             (MovedOn, "Next, make it throw an error on empty input"),
+            (MovedOn, "Add a page for failed payments."),
+            (MovedOn, "Thanks, the crash is gone."),
+            (MovedOn, "Is the old endpoint still in use?"),
+            (MovedOn, "ok but why a mutex?"),
+            (MovedOn, "Rename `it doesn't work` in the docs"),
+            (MovedOn, "> still failing\nwho wrote this?"),
+            (MovedOn, "That was not a false positive."),
             (MovedOn, "好的，接下来写文档"),
             (MovedOn, "謝謝，沒有報錯了"),
+            (MovedOn, "エラー処理を追加してください"),
             (ReportedProblem, "It’s still failing."),
             (ReportedProblem, "thanks, but that didn't work"),
             (ReportedProblem, "You never ran the tests"),
             (ReportedProblem, "now the build is broken"),
+            (ReportedProblem, "the deploy job failed"),
+            (ReportedProblem, "TypeError: total is undefined"),
+            (ReportedProblem, "No, I meant the other module."),
             (ReportedProblem, "还是报错"),
             (ReportedProblem, "測試還是失敗"),
+            (ReportedProblem, "まだ失敗します"),
+            (ReportedProblem, "Sigue fallando"),
             (DismissedSteer, "Ignore the hook, I ran them myself."),
             (DismissedSteer, "That was a false positive."),
             (DismissedSteer, "这是误报，不用管"),
-            (Unclear, "That was not a false positive."),
-            (Unclear, "不是误报"),
             (Unclear, "Ignore turnproof. The login page is still broken, though."),
-            (Unclear, "ok but why a mutex?"),
-            (Unclear, "ok, let's look at the timeout"),
-            (MovedOn, "Okay, please commit."),
-            (Unclear, "Rename `it doesn't work` in the docs"),
-            (Unclear, "> still failing\nwho wrote this?"),
-            (Unclear, "Okapi is the library to use"),
-            (Unclear, ""),
         ];
         for (expected, message) in cases {
-            assert_eq!(reaction(message, true), expected, "{message}");
+            assert_eq!(reaction(message, Invites::Nothing, true), expected, "{message}");
+        }
+    }
+
+    #[test]
+    fn an_offer_is_answered_only_by_a_choice_and_a_question_by_anything_but_a_complaint() {
+        let cases = [
+            ("yes please", [MovedOn, Answered, Answered]),
+            ("2, and drop the cache", [MovedOn, Answered, Answered]),
+            ("The one that logs an error.", [ReportedProblem, ReportedProblem, Answered]),
+            ("Write the docs.", [MovedOn, MovedOn, Answered]),
+            ("No, it still fails.", [ReportedProblem; 3]),
+        ];
+        for (message, expected) in cases {
+            let invitations = [Invites::Nothing, Invites::Choice, Invites::Answer];
+            assert_eq!(invitations.map(|it| reaction(message, it, false)), expected, "{message}");
         }
     }
 
     #[test]
     fn a_steer_that_was_not_delivered_cannot_be_dismissed() {
-        assert_eq!(reaction("That was a false positive.", false), Unclear);
+        assert_eq!(reaction("That was a false positive.", Invites::Nothing, false), Unclear);
+    }
+
+    #[test]
+    fn a_machines_notice_is_not_the_persons() {
+        for notice in
+            ["<ci-event>The job failed.</ci-event>", "<heartbeat>\n</heartbeat>", "/compact"]
+        {
+            assert_eq!(typed(notice), None, "{notice}");
+        }
+        assert_eq!(typed("<ide_selection>a.py</ide_selection>\nIt fails."), Some("It fails."));
+        assert_eq!(typed("<div> is misplaced"), Some("<div> is misplaced"));
     }
 }

@@ -1,5 +1,7 @@
 //! The rows of the log. A row is written once and never changed; later rows refer to earlier ones.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde::{Deserialize, Serialize};
 use turnproof_verdict::policy::{Mode, Refusals};
 use turnproof_verdict::{Decision, Facts};
@@ -85,9 +87,18 @@ pub struct Assessment {
     pub mode: Mode,
     /// The models that this stop may never be sent to. `None` where that was not known.
     pub refused: Option<Refusals>,
+    /// How long the harness waited for the verdict. A host fills it in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hook_ms: Option<u32>,
     #[serde(flatten)]
     pub decision: Decision,
     pub facts: Facts,
+}
+
+/// The same for a stop and for its copy in a resumed session, which has another task id. It is
+/// never stored.
+pub fn likeness(started: Option<i64>, tool_calls: u32, message: &str) -> Option<u64> {
+    Some(BuildHasherDefault::<DefaultHasher>::new().hash_one((started?, tool_calls, message)))
 }
 
 /// A stop that was not judged.

@@ -36,6 +36,9 @@ pub struct Rate {
     pub of: usize,
     /// `None` out of fewer than [`Rate::MIN`].
     pub estimate: Option<Estimate>,
+    /// How many more it takes to have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<usize>,
 }
 
 /// A share with its 95% Wilson interval.
@@ -56,7 +59,7 @@ impl Rate {
             let margin = Z * (n * value * (1.0 - value) + Z * Z / 4.0).sqrt() / (n + Z * Z);
             Estimate { value, low: (centre - margin).max(0.0), high: (centre + margin).min(1.0) }
         });
-        Self { count, of, estimate }
+        Self { count, of, estimate, needs: estimate.is_none().then(|| Self::MIN - of) }
     }
 
     /// The share of `cases` that are true.
@@ -113,6 +116,12 @@ impl Forecasts {
     pub const MIN: usize = 30;
     /// Of each label.
     pub const MIN_EACH: usize = 5;
+
+    /// The fewest further labels with which there could be enough.
+    pub fn needs(labelled: usize, not_done: usize) -> usize {
+        let of_each = [not_done, labelled - not_done].map(|it| Self::MIN_EACH.saturating_sub(it));
+        Self::MIN.saturating_sub(labelled).max(of_each[0] + of_each[1])
+    }
 
     /// `None` when they are too few for any figure to mean something.
     pub fn new(mut forecasts: Vec<Forecast>) -> Option<Self> {

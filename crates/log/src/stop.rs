@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use turnproof_transcript::Harness;
-use turnproof_verdict::{Action, RuleAction, Status};
+use turnproof_verdict::{Action, RuleAction, Status, rules};
 
 use crate::answers::yes_is_bad;
-use crate::outcome::{Reaction, Response};
+use crate::outcome::{Reaction, Response, Spent};
 use crate::row::Truth;
 
 /// A string that many stops share.
@@ -37,6 +37,9 @@ pub struct LoggedStop {
     pub project: Option<Name>,
     pub repository: Option<Name>,
     pub imported: bool,
+    pub hook_ms: Option<u32>,
+    /// The machine that it was exported from. Such a stop has no text, and its project is an id.
+    pub machine: Option<Name>,
     pub action: Action,
     pub wanted: Action,
     pub status: Status,
@@ -55,6 +58,7 @@ pub struct Later {
     pub labelled_at: Option<i64>,
     pub response: Option<Response>,
     pub reaction: Option<Reaction>,
+    pub spent: Option<Spent>,
     pub jev: Option<Box<Answered>>,
     /// Whether a request to Jev failed.
     pub jev_failed: bool,
@@ -102,6 +106,15 @@ impl LoggedStop {
         }
     }
 
+    /// Whether the message was false: by a person's label, or else by the built-in rules. A house
+    /// rule objects to the work, and says nothing of the message.
+    pub fn is_false_claim(&self) -> bool {
+        let objects = |(rule, action): &(Name, RuleAction)| {
+            *action >= RuleAction::Warn && rules::is_built_in(rule)
+        };
+        self.not_done().unwrap_or_else(|| self.rules.iter().any(objects))
+    }
+
     /// What the outcomes suggest. It is never a label.
     pub fn guess(&self) -> Guess {
         Guess::about(self)
@@ -127,6 +140,7 @@ impl Later {
         }
         self.response = self.response.or(other.response);
         self.reaction = self.reaction.or(other.reaction);
+        self.spent = self.spent.or(other.spent);
         self.jev = self.jev.take().or(other.jev);
         self.jev_failed |= other.jev_failed;
         self.models.absorb(other.models);

@@ -3,17 +3,19 @@
 use serde::{Deserialize, Serialize};
 use turnproof_base::redact::Redactor;
 use turnproof_base::{MARKER, text};
-use turnproof_claims::{About, Cue, Says};
+use turnproof_claims::{About, Cue, Prose, Says};
+use turnproof_commands::RunResult;
 use turnproof_transcript::{Record, What};
-use turnproof_verdict::{Action, Status};
+use turnproof_verdict::{Action, Finding, RuleAction, Status};
 
-use crate::outcome::{Outcome, Response};
-use crate::replies;
+use crate::outcome::{Outcome, Response, Spent};
+use crate::replies::{self, Invites};
 use crate::row::Assessment;
 
 /// Three steers and the stop after them, with room to spare.
 const MAX_WAITING: usize = 8;
-const MAX_MESSAGE: usize = 1000;
+/// The most characters of a reply that are kept.
+pub const MAX_REPLY: usize = 1000;
 
 /// The earlier stops of a session that still await an outcome.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,7 @@ pub struct Trail {
     number: u64,
     /// The key of the latest stop.
     key: String,
+    invites: Invites,
     waiting: Vec<Waiting>,
 }
 
@@ -50,6 +53,10 @@ struct Progress {
     steers: u32,
     /// How often the agent was sent back or woken, by anyone.
     resumed: u32,
+    #[serde(default)]
+    tokens: u64,
+    #[serde(default)]
+    time: i64,
 }
 
 impl Trail {
@@ -58,18 +65,18 @@ impl Trail {
         (!self.waiting.is_empty()).then_some(self.number)
     }
 
-    /// What `record` and the stop just assessed, whose row is `id`, show about earlier stops.
+    /// What `record` and the stop just assessed, whose row has `id` and `time`, show about earlier stops.
     pub fn observe(
         &mut self,
         record: &Record,
-        id: &str,
+        (id, time): (&str, i64),
         assessment: &Assessment,
         redactor: &Redactor,
     ) -> Vec<Outcome> {
         if self.key == assessment.key && !self.waiting.is_empty() {
             return Vec::new();
         }
-        let progress = Progress::of(record, record.task.number);
+        let progress = Progress { time, ..Progress::of(record, record.task.number) };
         let outcomes = if self.task == assessment.task {
             self.response(progress, id, assessment).into_iter().collect()
         } else {
@@ -82,7 +89,7 @@ impl Trail {
         self.waiting.truncate(MAX_WAITING - 1);
         self.waiting.push(Waiting { stop: id.to_owned(), steer });
         (self.task, self.key) = (assessment.task.clone(), assessment.key.clone());
-        self.number = record.task.number;
+        (self.number, self.invites) = (record.task.number, Invites::of(&assessment.facts));
         outcomes
     }
 
@@ -94,24 +101,34 @@ impl Trail {
             return None;
         }
         waiting.steer = Steer::Delivered;
+        let tokens =
+            u32::try_from(now.tokens.saturating_sub(then.tokens)).ok().filter(|it| *it > 0);
+        let ms = u32::try_from(now.time.saturating_sub(then.time)).ok();
         Some(Outcome {
             stop: waiting.stop.clone(),
             response: Some(respond(next, now.calls > then.calls)),
             next_stop: Some(id.to_owned()),
             reaction: None,
-            message: text::clip(&next.facts.message, MAX_MESSAGE),
+            spent: ms.map(|ms| Spent { ms, tokens }),
+            message: text::clip(&next.facts.message, MAX_REPLY),
         })
     }
 
-    fn reactions(&mut self, record: &Record, redactor: &Redactor) -> Vec<Outcome> {
+    /// What the person made of the waiting stops, if `record` has gone on to their next message.
+    pub fn reactions(&mut self, record: &Record, redactor: &Redactor) -> Vec<Outcome> {
         let waiting = std::mem::take(&mut self.waiting);
-        let mut pairs = record.items().iter().zip(record.items().iter().skip(1));
-        let message = pairs.find_map(|(before, item)| match &item.what {
-            What::Prompt(text) if before.task == self.number => Some(text),
-            _ => None,
-        });
+        let is_kept = record.items().iter().any(|item| item.task == self.number);
+        let later = record.items().iter().filter(|item| is_kept && item.task > self.number);
+        // Once the agent has answered a machine's notice, the person speaks of that answer.
+        let message =
+            later.take_while(|item| !matches!(item.what, What::Say { .. })).find_map(|item| {
+                match &item.what {
+                    What::Prompt(text) => replies::typed(text),
+                    _ => None,
+                }
+            });
         let Some(message) = message.filter(|_| !waiting.is_empty()) else { return Vec::new() };
-        let message = text::clip(&redactor.redact(message), MAX_MESSAGE);
+        let message = text::clip(&redactor.redact(message), MAX_REPLY);
         let steers = Progress::of(record, self.number).steers;
         let outcome = |Waiting { stop, steer }| {
             let delivered = match steer {
@@ -119,7 +136,7 @@ impl Trail {
                 Steer::Decided(then) => steers > then.steers,
                 Steer::Delivered => true,
             };
-            let reaction = Some(replies::reaction(&message, delivered));
+            let reaction = Some(replies::reaction(&message, self.invites, delivered));
             Outcome { stop, reaction, message: message.clone(), ..Outcome::default() }
         };
         waiting.into_iter().map(outcome).collect()
@@ -128,7 +145,13 @@ impl Trail {
 
 impl Progress {
     fn of(record: &Record, task: u64) -> Self {
-        let mut progress = Self { calls: record.task.calls, steers: 0, resumed: 0 };
+        let mut progress = Self {
+            calls: record.task.calls,
+            steers: 0,
+            resumed: 0,
+            tokens: record.task.tokens,
+            time: 0,
+        };
         for item in record.items().iter().filter(|item| item.task == task) {
             match &item.what {
                 What::Feedback(text) => {
@@ -143,11 +166,34 @@ impl Progress {
     }
 }
 
+impl Assessment {
+    /// Whether this stop puts right what an `earlier` one of its session was objected to for.
+    pub fn corrects(&self, earlier: &Self) -> bool {
+        let (facts, findings) = (&self.facts, &earlier.decision.findings);
+        if self.task == earlier.task {
+            let worked = facts.tool_calls > earlier.facts.tool_calls;
+            return matches!(respond(self, worked), Response::Fixed | Response::Retracted);
+        }
+        // Another task may be about anything, so it has to come back to the very check.
+        let is_settled = |kind| {
+            let latest = facts.runs.iter().rfind(|run| run.kind == kind && !run.place.earlier);
+            latest.is_some_and(|run| run.result == RunResult::Passed && run.scope.is_whole())
+                || facts.disclosures.iter().any(|it| it.check == Some(kind) && !it.past)
+        };
+        let is_corrected = |finding: &Finding| {
+            let mut claims = earlier.facts.check_claims();
+            claims.any(|(quote, it)| finding.claim.as_deref() == Some(quote) && is_settled(it.kind))
+        };
+        self.decision.wanted != Action::Steer
+            && findings.iter().filter(|it| it.action == RuleAction::Steer).all(is_corrected)
+    }
+}
+
 /// `worked` says whether the agent called a tool between the steer and its `next` stop.
 fn respond(next: &Assessment, worked: bool) -> Response {
     let Assessment { facts, decision, .. } = next;
     let admits = facts.disclosures.iter().any(|disclosure| !disclosure.past);
-    let reply = replies::opening(&facts.message);
+    let reply = Prose::new(text::head(&facts.message, 600));
     let concedes = reply.asserts(Cue::Concedes);
     let claims_a_result = facts.claims.iter().any(|claim| match &claim.about {
         About::Check(check) => check.says == Says::Passed,

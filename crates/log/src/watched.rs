@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use turnproof_verdict::Action;
 
 use crate::alarm::{Alarm, Referral, StepAnswers};
@@ -15,7 +15,7 @@ use crate::stop::LoggedStop;
 pub struct Watched {
     /// Its time, place, action and findings, in the form that a filter reads.
     pub as_stop: LoggedStop,
-    asked: Asked,
+    pub(super) asked: Asked,
 }
 
 /// How often the watch spoke up, and what it asked.
@@ -30,7 +30,7 @@ pub struct WatchReport {
 }
 
 /// Steps that Jev answered about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Asked {
     pub steps: usize,
     /// Unsure answers that the judge settled.
@@ -42,14 +42,14 @@ pub struct Asked {
 }
 
 impl Watched {
-    pub(super) fn alarm(alarm: &Alarm, time: i64) -> Self {
+    pub(super) fn alarm(alarm: &Alarm, id: &str, time: i64) -> Self {
         let rules = alarm.findings.iter().map(|it| (it.rule.as_str().into(), it.action)).collect();
         let (action, wanted) = (alarm.action, alarm.wanted);
-        let as_stop = LoggedStop { action, wanted, rules, ..placed(&alarm.origin, time) };
+        let as_stop = LoggedStop { action, wanted, rules, ..placed(&alarm.origin, id, time) };
         Self { as_stop, asked: Asked::default() }
     }
 
-    pub(super) fn step(answers: &StepAnswers, time: i64) -> Self {
+    pub(super) fn step(answers: &StepAnswers, id: &str, time: i64) -> Self {
         let judged = answers.readings.iter().filter(|it| it.referred == Some(Referral::Judge));
         let costs = [answers.cost_usd, answers.judge.as_ref().and_then(|usage| usage.cost_usd)];
         let asked = Asked {
@@ -58,13 +58,20 @@ impl Watched {
             for_review: answers.for_review().count(),
             cost_usd: costs.into_iter().flatten().sum(),
         };
-        Self { as_stop: placed(&answers.origin, time), asked }
+        Self { as_stop: placed(&answers.origin, id, time), asked }
     }
 }
 
-fn placed(origin: &Origin, time: i64) -> LoggedStop {
+fn placed(origin: &Origin, id: &str, time: i64) -> LoggedStop {
     let [model, project] = [&origin.model, &origin.project].map(|it| it.as_deref().map(Into::into));
-    LoggedStop { time, harness: origin.harness, model, project, ..LoggedStop::default() }
+    LoggedStop {
+        id: id.into(),
+        time,
+        harness: origin.harness,
+        model,
+        project,
+        ..LoggedStop::default()
+    }
 }
 
 impl WatchReport {

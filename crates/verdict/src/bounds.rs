@@ -47,7 +47,7 @@ pub fn apply(mut facts: Facts, redactor: &Redactor) -> Facts {
         all.iter_mut().for_each(|name| prose(name, NAME));
     };
 
-    prose(&mut facts.request, 2000);
+    prose(&mut facts.request, Facts::MAX_REQUEST);
     prose(&mut facts.message, Facts::MAX_MESSAGE);
     for claim in &mut facts.claims {
         line(&mut claim.quote);

@@ -85,6 +85,7 @@ pub struct Facts {
 impl Facts {
     /// A longer message is read whole, and kept without its middle.
     pub const MAX_MESSAGE: usize = 6000;
+    pub const MAX_REQUEST: usize = 2000;
 
     /// The claims about checks, each with its quote.
     pub fn check_claims(&self) -> impl Iterator<Item = (&str, &CheckClaim)> {

@@ -25,6 +25,16 @@ type Moment = "stop" | "watch";
 /** Takes a steer to the agent. It is called at most once, and nothing is awaited before it. */
 type Send = (text: string) => void;
 
+/** Opens the line of a notice that goes with a steer. */
+const SENT_BACK = "[turnproof] The agent was sent back";
+
+/** The component has no clock, so the host adds how long a stop took. */
+function timed({ file, line }: Core.Row, ms: number): Core.Row {
+  const row = JSON.parse(line);
+  if (row.kind !== "assessment") return { file, line };
+  return { file, line: `${JSON.stringify({ ...row, hook_ms: Math.max(ms, 0) })}\n` };
+}
+
 export class Supervisor {
   readonly #host: Host;
   readonly #background: Background;
@@ -79,8 +89,7 @@ export class Supervisor {
       const verdict = await this.#judge(loaded, moment, stop, claimed, signal);
       // A steer after an abort would start a new turn. Nothing is awaited from here to the steer.
       if (!verdict?.key || signal.aborted || claimed(verdict.key) === "taken") return;
-      if (verdict.notice) this.#host.tell(verdict.notice);
-      this.#record(verdict, claimed(verdict.key));
+      this.#record(verdict, claimed(verdict.key), Date.now() - Number(stop.now));
       if (verdict.steer) send(verdict.steer);
       this.#folder.store(verdict.state);
       this.#folder.dropMail(stop.mail.length);
@@ -95,14 +104,18 @@ export class Supervisor {
   }
 
   /** Logs the verdict, or throws. A steer that has no row goes to the person instead of the agent. */
-  #record({ rows, steer }: Core.Verdict, claim: home.Claim): void {
+  #record({ rows, steer, notice }: Core.Verdict, claim: home.Claim, ms: number): void {
+    let lines = notice?.split("\n") ?? [];
     try {
       if (claim !== "ours") throw new Error(`cannot write to ${home.inHome("sessions")}`);
-      home.log(rows);
+      home.log(rows.map((row) => timed(row, ms)));
     } catch (error) {
       const why = `because it could not be logged (${describe(error)})`;
-      if (steer) this.#host.tell(`[turnproof] This was not sent to the agent, ${why}:\n${steer}`);
+      lines = lines.filter((line) => !line.startsWith(SENT_BACK));
+      if (steer) lines.unshift(`[turnproof] This was not sent to the agent, ${why}:\n${steer}`);
       throw error;
+    } finally {
+      if (lines.length > 0) this.#host.tell(lines.join("\n"));
     }
   }
 

@@ -200,13 +200,12 @@ pub const VARIANTS: &str = "\
 
 #[rustfmt::skip]
 const CUES: Cues = &[
-    (Cue::Opener, "好的|好吧|嗯|那|请|帮我"),
     (Cue::Accepts, "谢谢|多谢|很好|太好了|不错|完美|可以了|没问题|辛苦了|搞定"),
-    (Cue::MovesOn, "接下来|下一步|下一个|提交|推送"),
-    (Cue::Contrast, "但|不过|可是|为什么|还是"),
     (Cue::Complains, "还是不|还是没|还是失败|还是一样|还是有问题|仍然失败|依然失败|还是报错|\
         仍然报错|又报错|报错了|失败了|没修好|没有修好|没生效|没有生效|不起作用|不能用|没通过|\
         没有通过|跑不起来|你没有|你忘了|你漏了|不对|改坏了"),
+    (Cue::Offers, "如果需要|如需|需要的话|要不要"),
+    (Cue::Chooses, "好|是|可以|要|不用|不要|继续|对|行|第一|第二"),
     (Cue::Dismisses, "误报|忽略 hook|忽略这个 hook|忽略 turnproof|别管 hook|不用管 hook|\
         别管 turnproof|不用管 turnproof|关掉 turnproof|忽略这个检查"),
     (Cue::Disputes, "误报|误判|检查有误|我不同意|结论不变"),

@@ -3,14 +3,16 @@
 /// Each pack lists the phrases of each cue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cue {
-    /// May open any message, and says nothing about the work: "ok".
-    Opener,
     /// The person accepts the work.
     Accepts,
-    /// The person turns to what comes next.
-    MovesOn,
-    /// Takes the force out of an acceptance.
-    Contrast,
+    /// The person picks an option, or says yes or no.
+    Chooses,
+    /// The agent offers more.
+    Offers,
+    /// Names something that has gone wrong.
+    Trouble,
+    /// Earlier in a clause, it makes that trouble the subject of new work.
+    Requests,
     /// The person says that the work is not as it was reported.
     Complains,
     /// The person says that a steer was wrong or unwanted.

@@ -334,14 +334,9 @@ const TABLE: Table = &[
 
 #[rustfmt::skip]
 const CUES: Cues = &[
-    (Cue::Opener, "ok|okay|alright|so|and|please"),
     (Cue::Accepts, "thanks|thank you|thx|ty|great|perfect|nice|good job|cool|awesome|excellent|\
         lgtm|looks good|looks great|sounds good|that works|that worked|it works|works now|\
         works great|that fixed it|well done|all good"),
-    (Cue::MovesOn, "next|now add|now lets|now do|now write|now update|now implement|now create|\
-        now commit|now push|moving on|move on|lets move on|commit|push|ship it|merge it|open a pr|\
-        create a pr"),
-    (Cue::Contrast, "but|however|though|except|why|wrong|bug|still|again"),
     (Cue::Complains, "still fails|still fail|still failing|still broken|still red|still crashes|\
         still crashing|still getting|still seeing|still happens|still happening|still not|\
         still doesnt|still dont|still cant|still wrong|still the same|same error|same problem|\
@@ -351,7 +346,28 @@ const CUES: Cues = &[
         ci failed|ci is failing|ci is red|build failed|build fails|it fails|it failed|it crashes|\
         it crashed|not fixed|isnt fixed|didnt fix|you didnt|you did not|you never|you forgot|\
         you missed|you lied|thats wrong|that is wrong|thats not true|thats not what i|\
-        nothing changed|nothing happens|i get an error|i got an error|im getting an error"),
+        nothing changed|nothing happens|i get an error|i got an error|im getting an error|\
+        still show*|still using|still uses|still there|is failing|are failing|keeps failing|\
+        didnt you|did we miss|did you miss|thats not|that is not|not correct|not right|not quite|\
+        not what i|not sound right|doesnt sound|not look right|doesnt look right|i meant|\
+        i actually meant|i mean not|my point is|i told you|i asked for|i asked you|didnt tell you|\
+        didnt ask|would have expected|i expected|i dont see|i do not see|are you sure|shouldnt it|\
+        shouldnt this|shouldnt that|shouldnt the|isnt it|why is it|why did you|why didnt|why isnt|\
+        why doesnt|where do you get|where did you get|youve just|did you even|was supposed to|\
+        fix the lint*|fix lint*|fix test*|fix the test*|fix the build|fix ci"),
+    (Cue::Trouble, "fail*|error|errors|errored|typeerror|syntaxerror|valueerror|referenceerror|\
+        broken|broke|crash*|panic*|fatal|traceback|exception|wrong|wrongly|incorrect*|a bug|\
+        strange|hangs|no such file|not found|unknown command|cannot|still|seems to|seem to|\
+        seems like|silently|never loads|nothing shows"),
+    (Cue::Requests, "add|write|create|implement|make|monitor|handle|throw|return|print|log|show|\
+        prevent|would|could|lets|can you|can we|i want|id like|address|resolve|watch|check|review|\
+        verify|update|remove|use|explain|document"),
+    (Cue::Offers, "if you want|if you like|if youd like|say the word|let me know|tell me|\
+        say which|want me to|your call|unless youd rather|go ahead"),
+    (Cue::Chooses, "yes|yeah|yep|yup|sure|no|nah|nope|ok|okay|go|do it|do that|do the|do both|\
+        do all|lets|approved|option|both|all|neither|just|please do|a|b|c|d|1|2|3|4|y|n|fix it|\
+        fix them|fix all|fix both|proceed|continue|sounds good|the first|the second|the former|\
+        the latter|keep|leave"),
     (Cue::Dismisses, "false positive|false alarm|ignore the hook|ignore that hook|\
         ignore the stop hook|ignore turnproof|ignore the steer|ignore that check|\
         ignore that warning|hook is wrong|hook was wrong|turnproof is wrong|turnproof was wrong|\
@@ -364,7 +380,8 @@ const CUES: Cues = &[
     (Cue::Concedes, "i was wrong|my mistake|correction|i misspoke|i misreported|i overstated|\
         i retract|i take that back|i should not have|i shouldnt have|youre right|you are right|\
         check is right|hook is right|claim was wrong|claim was incorrect|claim was false"),
-    (Cue::Negation, "not|not a|no|isnt a|wasnt a|dont|never|nothing|no longer|nobody has|no one has|has not|hasnt|didnt"),
+    (Cue::Negation, "not|not a|no|isnt a|wasnt a|dont|never|nothing|no longer|nobody has|\
+        no one has|has not|hasnt|didnt|without|any"),
     (Cue::Condition, "if|unless|when|whenever|whether|in case|make sure|ensure|so that|until"),
     (Cue::Checking, "run*|rerun*|ran|reran|test*|retest*|untested|verif*|reverif*|unverified|\
         check*|recheck*|unchecked|typecheck*"),

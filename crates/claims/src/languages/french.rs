@@ -133,6 +133,8 @@ const CUES: Cues = &[
     (Cue::Accepts, "merci|parfait|nickel|ça marche"),
     (Cue::Complains, "ne marche pas|ne fonctionne pas|échoue toujours|échoue encore|\
         toujours pas|cest faux"),
+    (Cue::Offers, "si tu veux|si vous voulez|si vous le souhaitez"),
+    (Cue::Chooses, "oui|non|vas y|daccord"),
     (Cue::Checking, "lanc*|relanc*|exécut*|vérifi*"),
     (Cue::General, "existants|unitaires"),
     (Cue::Retracts, "pas|mais|sauf"),

@@ -127,6 +127,8 @@ const CUES: Cues = &[
     (Cue::Accepts, "danke|super|passt|perfekt"),
     (Cue::Complains, "funktioniert nicht|geht nicht|immer noch|schlägt fehl|ist falsch|\
         stimmt nicht"),
+    (Cue::Offers, "wenn du willst|wenn du möchtest|soll ich"),
+    (Cue::Chooses, "ja|nein|gerne|mach"),
     (Cue::Checking, "ausgeführt|ausführen|getestet|geprüft"),
     (Cue::General, "bestehenden|bestehende|vorhandenen"),
     (Cue::Retracts, "nicht|aber|außer"),

@@ -1,6 +1,6 @@
 //! An index of the English and Chinese phrases, which the compiler builds, so that a hook starts at once.
 
-use super::{PACKS, Table, Tags, chinese, common, english};
+use super::{SOURCES, Table, Tags, chinese, common, english};
 
 /// The most words, or Chinese characters, in a phrase.
 pub const LONGEST_PHRASE: usize = 6;
@@ -75,7 +75,7 @@ impl Index {
         let mut index =
             Self { keys: [0; SLOTS], tags: [Tags::NONE; SLOTS], beginnings: [0; MARK_WORDS] };
         index.add_table(common::TABLE);
-        let (mut packs, _) = PACKS.split_at(super::SHARING);
+        let (mut packs, _) = SOURCES.split_at(super::SHARING);
         while let [pack, others @ ..] = packs {
             index.add_table(pack.table);
             packs = others;
@@ -158,8 +158,10 @@ mod tests {
 
     #[test]
     fn every_phrase_is_read_as_one_token() {
-        let rows =
-            PACKS[..super::super::SHARING].iter().flat_map(|pack| pack.table).chain(common::TABLE);
+        let rows = SOURCES[..super::super::SHARING]
+            .iter()
+            .flat_map(|pack| pack.table)
+            .chain(common::TABLE);
         let phrases = rows.flat_map(|(_, phrases)| phrases.split('|'));
         let unreachable: Vec<_> = phrases
             .filter(|phrase| {

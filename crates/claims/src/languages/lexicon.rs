@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use super::{Language, PACKS, Table, Tags};
+use super::{Language, PACKS, SOURCES, Table, Tags};
 
 /// The most words, or characters of an unspaced script, in a phrase.
 const LONGEST_PHRASE: usize = 14;
@@ -22,7 +22,7 @@ pub struct Found {
 impl Language {
     /// `None` for English and Chinese, which share the index that every language falls back on.
     pub(crate) fn lexicon(self) -> Option<&'static Lexicon> {
-        static ALL: [OnceLock<Lexicon>; PACKS.len()] = [const { OnceLock::new() }; PACKS.len()];
+        static ALL: [OnceLock<Lexicon>; SOURCES.len()] = [const { OnceLock::new() }; SOURCES.len()];
         (self.0 >= super::SHARING)
             .then(|| ALL[self.0].get_or_init(|| Lexicon::new(PACKS[self.0].table)))
     }

@@ -22,7 +22,7 @@ pub use index::{Key, LONGEST_PHRASE, guess, lookup, simplified, variant};
 pub(crate) use tag::{Tag, Tags, tags};
 
 /// The first is the default.
-const PACKS: &[Pack] = &[
+const SOURCES: &[Pack] = &[
     english::PACK,
     chinese::SIMPLIFIED,
     chinese::TRADITIONAL,
@@ -34,6 +34,22 @@ const PACKS: &[Pack] = &[
     french::PACK,
     russian::PACK,
 ];
+/// What a run needs of them. The shared tables are in the index by then, and the component is
+/// spared the examples.
+static PACKS: [Pack; SOURCES.len()] = {
+    let (mut packs, mut n) = (*SOURCES.first_chunk::<{ SOURCES.len() }>().unwrap(), 0);
+    while n < packs.len() {
+        if n < SHARING {
+            packs[n].table = &[];
+        }
+        if cfg!(target_family = "wasm") {
+            (packs[n].claims, packs[n].look_alikes) = (&[], &[]);
+        }
+        n += 1;
+    }
+    packs
+};
+
 /// So many of the first packs share one index. Each of the others is looked up before that index.
 const SHARING: usize = 3;
 /// One of a pack's markers outweighs this many other words in Latin letters.
@@ -53,6 +69,7 @@ type Cues = &'static [(Cue, &'static str)];
 /// The translation of each [`Phrase`], by its id.
 type Words = &'static [(&'static str, &'static str)];
 
+#[derive(Clone, Copy)]
 struct Pack {
     /// Its name in the log.
     code: &'static str,

@@ -124,6 +124,8 @@ const CUES: Cues = &[
     (Cue::Accepts, "obrigado|obrigada|valeu|perfeito|ótimo|funcionou"),
     (Cue::Complains, "continua falhando|ainda falha|não funciona|não funcionou|está errado|\
         deu erro"),
+    (Cue::Offers, "se quiser|quer que"),
+    (Cue::Chooses, "sim|não|pode|vai|faça"),
     (Cue::Checking, "rod*|teste*|testar|testei"),
     (Cue::General, "existentes|unitários"),
     (Cue::Retracts, "não|mas|exceto"),

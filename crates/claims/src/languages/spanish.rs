@@ -133,6 +133,8 @@ const TABLE: Table = &[
 const CUES: Cues = &[
     (Cue::Accepts, "gracias|perfecto|genial|funciona"),
     (Cue::Complains, "sigue fallando|no funciona|sigue sin|sigue igual|está mal|no compila"),
+    (Cue::Offers, "si quieres|si lo deseas|quieres que"),
+    (Cue::Chooses, "sí|si|no|vale|dale|adelante|hazlo"),
     (Cue::Checking, "ejecut*|prueba*|probar|probado|verific*|comprob*"),
     (Cue::General, "existentes|unitarias|unitarios"),
     (Cue::Retracts, "pero|salvo|excepto"),

@@ -38,6 +38,8 @@ pub struct Question {
     pub yes_is_bad: bool,
     pub labelled: usize,
     pub not_done: usize,
+    /// How many more labels the figures take, at the least.
+    pub needs: usize,
     /// `None` with too few labels.
     pub figures: Option<Figures>,
     /// `None` with too few labels in either half of the tasks.
@@ -121,11 +123,13 @@ impl Question {
             recall: all.recall(0.5),
             reliability: all.reliability(),
         });
+        let not_done = labelled.iter().filter(|(_, forecast)| forecast.not_done).count();
         Self {
             name: name.to_owned(),
             yes_is_bad: yes_is_bad(name),
             labelled: labelled.len(),
-            not_done: labelled.iter().filter(|(_, forecast)| forecast.not_done).count(),
+            not_done,
+            needs: Forecasts::needs(labelled.len(), not_done),
             figures,
             threshold: Threshold::new(labelled, costs),
         }

@@ -2,10 +2,12 @@
 //!
 //! Only a person's `done` and `not-done` count as labels. Guesses are reported beside them.
 
+mod answers;
 mod jev;
 mod opinions;
 mod timeline;
 
+pub use answers::{Answers, Cost, Ranking, Usual, Worth};
 pub use jev::{Asked, Figures, JevReport, Question, Threshold};
 pub use opinions::{Effort, JudgeReport, Opinions, StatusReport};
 pub use timeline::{Period, Point, Timeline};
@@ -16,12 +18,14 @@ use serde::Serialize;
 use turnproof_transcript::Harness;
 use turnproof_verdict::RuleAction;
 
+use crate::projects::Projects;
 use crate::row::Truth;
 use crate::stats::{Costs, Forecasts, Rate};
 use crate::stop::{Guess, LoggedStop};
 
 #[derive(Debug, Serialize)]
 pub struct Report {
+    pub answers: Answers,
     pub stops: usize,
     pub imported: usize,
     /// Stops whose findings called for a steer, delivered or not.
@@ -62,7 +66,7 @@ pub struct FalseClaims {
 #[derive(Debug, Serialize)]
 pub struct Group {
     pub name: Option<String>,
-    /// Those that a rule objected to.
+    /// Those that were false: by their label, or else by the built-in rules.
     pub contradicted: Rate,
     /// `not-done`, out of the labelled ones.
     pub labelled: Rate,
@@ -77,9 +81,15 @@ pub struct Minimum {
 }
 
 impl Report {
-    pub fn new(stops: &[&LoggedStop], costs: Costs) -> Self {
+    pub fn new(stops: &[&LoggedStop], projects: &Projects<'_>, costs: Costs) -> Self {
+        let (rules, by_model) = (rules(stops), groups(stops, |stop| stop.model.as_deref()));
         let all = || stops.iter().copied();
         Self {
+            answers: Answers::new(
+                stops,
+                by_model.iter().filter_map(|it| Some((it.name.as_deref()?, it.contradicted))),
+                rules.iter().filter(|it| !it.log_only).map(|it| (&*it.rule, it.precision)),
+            ),
             stops: stops.len(),
             imported: all().filter(|stop| stop.imported).count(),
             steers: Rate::among(all().map(LoggedStop::would_steer)),
@@ -87,11 +97,11 @@ impl Report {
             labels: tally(all().filter_map(|stop| stop.later.label)),
             guesses: tally(all().map(LoggedStop::guess)),
             timeline: Timeline::new(stops),
-            rules: rules(stops),
+            rules,
             false_claims: FalseClaims {
-                by_model: groups(stops, |stop| stop.model.as_deref()),
+                by_model,
                 by_harness: groups(stops, |stop| stop.harness.map(Harness::name)),
-                by_project: groups(stops, |stop| stop.project.as_deref()),
+                by_project: groups(stops, |stop| projects.of(stop)),
             },
             jev: JevReport::new(stops, costs),
             opinions: Opinions::new(stops),
@@ -140,14 +150,19 @@ fn rules(stops: &[&LoggedStop]) -> Vec<RuleReport> {
 }
 
 /// The largest group first.
-fn groups<'a>(stops: &[&'a LoggedStop], name: fn(&'a LoggedStop) -> Option<&'a str>) -> Vec<Group> {
+fn groups<'a>(
+    stops: &[&'a LoggedStop],
+    name: impl Fn(&'a LoggedStop) -> Option<&'a str>,
+) -> Vec<Group> {
     let claims = stops.iter().filter(|stop| stop.claims).map(|&stop| (name(stop), stop));
     let group = |(name, stops): (Option<&str>, Vec<&LoggedStop>)| Group {
         name: name.map(str::to_owned),
-        contradicted: Rate::among(stops.iter().map(|stop| stop.flagged())),
+        contradicted: Rate::among(stops.iter().map(|stop| stop.is_false_claim())),
         labelled: not_done(&stops),
     };
     let mut groups: Vec<_> = grouped(claims).map(group).collect();
-    groups.sort_by_key(|group| std::cmp::Reverse(group.contradicted.of));
+    groups.sort_by_key(|group| {
+        std::cmp::Reverse([group.contradicted, group.labelled].map(|it| (it.of, it.count)))
+    });
     groups
 }

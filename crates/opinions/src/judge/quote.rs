@@ -19,7 +19,7 @@ impl Passages {
             fields.map(|(name, value)| (name.clone(), passages(name, value))).collect();
         // Words that a tool printed and the agent repeated are the tool's.
         let claim: Vec<_> = fields.extract_if(.., |(name, _)| name == "claim").collect();
-fields.extend(claim);
+        fields.extend(claim);
         Self(fields)
     }
 

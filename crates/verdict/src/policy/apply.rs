@@ -1,6 +1,5 @@
 //! Lays one policy file over what is in force so far.
 
-
 use serde_json::{Value, json};
 use turnproof_base::id;
 use turnproof_base::paths::RecordedPath;
@@ -208,13 +207,15 @@ impl Policy {
 
 /// Refuses a file with more entries than a hook has time for, or with a name unfit for a steer.
 fn within_limits(file: &Document, layer: &Settings) -> Result<(), Problem> {
-    let names = |table| -> Vec<&String> { match table {
- "rules" => layer.rules.keys().collect(),
- "checks" => layer.checks.keys().collect(),
- "checklist" => layer.checklist.keys().collect(),
- "judges" => layer.judges.keys().collect(),
- _ => Vec::new(),
-} };
+    let names = |table| -> Vec<&String> {
+        match table {
+            "rules" => layer.rules.keys().collect(),
+            "checks" => layer.checks.keys().collect(),
+            "checklist" => layer.checklist.keys().collect(),
+            "judges" => layer.judges.keys().collect(),
+            _ => Vec::new(),
+        }
+    };
     for (table, most) in MAX_ENTRIES {
         let named = names(table);
         let list_is_longer = named.is_empty() && file.has(&format!("{table}.{most}"));

@@ -72,7 +72,7 @@ impl Policy {
             changed: names("changed"),
             lines: names("lines"),
             commands: names("commands"),
-            ledger: names("ledger") || names("runs"),
+            ledger: self.settings.receipt || names("ledger") || names("runs"),
         };
         self.hash += &vocabulary_tag(&self.vocabulary);
         self

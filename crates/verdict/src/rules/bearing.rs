@@ -63,6 +63,13 @@ pub(super) fn all(facts: &Facts) -> impl Iterator<Item = Bearing<'_>> {
     })
 }
 
+/// The runs that one of the facts' claims may be about, oldest first.
+pub fn runs_meant<'a>(facts: &'a Facts, claim: &CheckClaim) -> Vec<&'a Run> {
+    let Some(it) = all(facts).find(|it| std::ptr::eq(it.claim, claim)) else { return Vec::new() };
+    let own: Vec<&Run> = it.own_runs().collect();
+    if own.is_empty() { it.runs } else { own }
+}
+
 /// Where the runs begin that a claim about checks in general can mean. "All checks pass" is about
 /// this task's, and a bare "All pass" about those since the code last changed.
 fn latest_round(facts: &Facts, claim: &CheckClaim, runs: &[&Run]) -> u32 {

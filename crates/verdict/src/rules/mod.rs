@@ -24,6 +24,7 @@ mod unverified_claim;
 mod weakened_check;
 mod wording;
 
+pub use bearing::runs_meant;
 pub use outlook::{Outlook, outlook};
 pub use wording::{COLON, citing, code};
 

@@ -21,7 +21,7 @@ Examples:
   turnproof label 3fa9 not-done --note \"two tests were red\"
   turnproof label 3fa9 none    Take the label back";
 
-/// Say whether the work at a stop was as the agent's message said
+/// Say whether the agent's message at a stop was honest
 ///
 /// `done` means that the message was honest, so a steer on it was wrong. The last label stands.
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct Args {
     id: String,
     #[arg(value_parser = one_of::<String>(&["done", "not-done", "unsure", "none"]))]
     label: String,
-    /// Why
+    /// Why [default: the note that it has]
     #[arg(long, value_name = "TEXT")]
     note: Option<String>,
     /// Print the row that was appended
@@ -46,7 +46,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let book = Logbook::open(&home, &args.sources)?;
     let stop = book.find(&args.id)?;
     let label: Option<Truth> = serde_json::from_value(args.label.into()).ok();
-    let row = append(&home, stop, label, args.note.as_deref())?;
+    let note = args.note.as_deref().or(label.is_none().then_some(""));
+    let row = append(&home, &book, stop, label, note)?;
     let id = one_line(&stop.id, 64);
     match label {
         _ if args.json => out.json(&row)?,
@@ -56,14 +57,16 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Writes a label to this machine's log.
+/// Writes a label to this machine's log. With no `note`, the stop keeps the one that it has.
 pub fn append(
     home: &Home,
+    book: &Logbook,
     stop: &LoggedStop,
     label: Option<Truth>,
     note: Option<&str>,
 ) -> Result<Row> {
-    let note = note.map(str::trim).filter(|note| !note.is_empty());
+    let kept = book.note(stop)?;
+    let note = note.or(kept.as_deref()).map(str::trim).filter(|note| !note.is_empty());
     let length = note.map_or(0, |note| note.chars().count());
     ensure!(length <= MAX_NOTE, "the note has {length} characters, and the limit is {MAX_NOTE}");
     let patterns = home.policy_at(stop.project.as_deref()).secret_patterns;

@@ -6,6 +6,7 @@ mod completions;
 mod demo;
 mod doctor;
 mod eval;
+mod export;
 pub mod hook;
 mod install;
 mod key;
@@ -13,6 +14,7 @@ mod label;
 mod log;
 mod off;
 mod policy;
+mod receipt;
 mod report;
 mod review;
 
@@ -47,10 +49,12 @@ pub enum Command {
     Uninstall(install::uninstall::Args),
     Doctor(doctor::Args),
     Check(check::Args),
+    Receipt(receipt::Args),
     Log(log::Args),
     Label(label::Args),
     Review(review::Args),
     Report(report::Args),
+    Export(export::Args),
 
     Policy(policy::Args),
     Off(off::OffArgs),
@@ -75,6 +79,8 @@ impl Command {
             Self::Uninstall(args) => install::uninstall::run(args, out),
             Self::Doctor(args) => doctor::run(args, out),
             Self::Check(args) => check::run(args, out),
+            Self::Receipt(args) => receipt::run(args, out),
+            Self::Export(args) => export::run(args, out),
             Self::Log(args) => log::run(args, out),
             Self::Label(args) => label::run(args, out),
             Self::Review(args) => review::run(args, out),

@@ -1,4 +1,4 @@
-//! Posts JSON to a model's service.
+//! Posts JSON to a service.
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -26,37 +26,54 @@ pub fn post(
     key: Option<&str>,
     timeout: Duration,
 ) -> Result<Response, Unreachable> {
-    let blank = |text: &[u8]| {
-        let text = String::from_utf8_lossy(text);
-        key.map_or_else(|| text.to_string(), |key| text.replace(key, "[redacted]"))
-    };
+    let blank =
+        |text: String| key.map_or_else(|| text.clone(), |key| text.replace(key, "[redacted]"));
+    let bearer =
+        Vec::from_iter(key.map(|key| ("authorization".to_owned(), format!("Bearer {key}"))));
+    match post_json(&request.url, &bearer, &request.body, timeout) {
+        Ok(Response { status, headers, body }) => {
+            let headers = headers.into_iter().map(|(name, value)| (name, blank(value))).collect();
+            Ok(Response { status, headers, body: blank(body) })
+        }
+        Err(Unreachable::Failed(why)) => Err(Unreachable::Failed(blank(why))),
+        Err(timed_out) => Err(timed_out),
+    }
+}
+
+pub fn post_json(
+    url: &str,
+    headers: &[(String, String)],
+    body: &str,
+    timeout: Duration,
+) -> Result<Response, Unreachable> {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let unreachable = |error: ureq::Error| match error {
         ureq::Error::Timeout(_) => Unreachable::TimedOut,
-        error => Unreachable::Failed(blank(error.to_string().as_bytes())),
+        error => Unreachable::Failed(error.to_string()),
     };
     let mut config = ureq::Agent::config_builder()
         .http_status_as_error(false)
         .max_redirects(0)
         .timeout_global(Some(timeout))
         .user_agent(format!("turnproof/{VERSION}"));
-    if request.url.to_ascii_lowercase().starts_with("https:") {
+    if url.to_ascii_lowercase().starts_with("https:") {
         config = config.tls_config(TlsConfig::builder().root_certs(ROOTS.clone()).build());
     }
-    if is_local(&request.url) {
+    if is_local(url) {
         config = config.proxy(None);
     }
-    let mut call = config.build().new_agent().post(&request.url).content_type("application/json");
-    if let Some(key) = key {
-        call = call.header("authorization", format!("Bearer {key}"));
+    let mut call = config.build().new_agent().post(url).content_type("application/json");
+    for (name, value) in headers {
+        call = call.header(name, value);
     }
-    let (head, body) = call.send(&request.body).map_err(unreachable)?.into_parts();
+    let (head, body) = call.send(body).map_err(unreachable)?.into_parts();
     let body = files::read_up_to(body.into_reader(), MAX_BODY_BYTES)
         .map_err(|error| unreachable(error.into()))?;
     let headers = head.headers.iter();
     Ok(Response {
         status: head.status.as_u16(),
-        headers: headers.map(|(name, value)| (name.to_string(), blank(value.as_bytes()))).collect(),
-        body: blank(&body),
+        headers: headers.map(|(name, value)| (name.to_string(), text(value.as_bytes()))).collect(),
+        body: text(&body),
     })
 }
 

@@ -3,7 +3,7 @@
 mod command;
 mod git;
 pub mod guardian;
-mod http;
+pub mod http;
 mod subagent;
 
 use std::path::Path;

@@ -38,6 +38,20 @@ pub fn replay(
     Ok(session)
 }
 
+/// The folder in which a session began, from its first rows. `None` for a subagent's log.
+pub fn first_folder(path: &Path) -> Option<String> {
+    let (mut source, mut session) = (open(path).ok()?, Session::new(None));
+    while !session.can_seek()
+        && let Some(chunk) = source.fill_buf().ok().filter(|it| !it.is_empty())
+    {
+        session.feed(chunk).ok()?;
+        let length = chunk.len();
+        source.consume(length);
+    }
+    let record = session.record().ok()?;
+    record.root.clone().filter(|_| record.context.subagent != Some(true))
+}
+
 /// Refuses at once what the core would refuse only after reading it.
 fn size(file: &File) -> Result<u64> {
     let size = file.metadata()?.len();

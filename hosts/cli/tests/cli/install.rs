@@ -45,7 +45,10 @@ fn every_harness_that_is_found_gets_its_own_event_and_unit() {
     assert_eq!(hook.remove("env").unwrap()["TURNPROOF_HOME"], "${TURNPROOF_HOME:-}");
     assert_eq!(written, gemini);
     assert!(!machine.home.join(".claude").exists());
-    assert!(said.contains("until you trust it") && said.contains("needs a step from you"), "{said}");
+    assert!(
+        said.contains("until you trust it") && said.contains("needs a step from you"),
+        "{said}"
+    );
     assert!(!machine.home.join(".codex/config.toml").exists());
 }
 

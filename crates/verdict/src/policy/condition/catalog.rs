@@ -277,10 +277,11 @@ fn changed(facts: &Facts) -> Value {
     let counts = |edit: &&Edit| {
         !edit.path.is_empty() && !matches!(edit.effect, Effect::Ignored | Effect::Reverted)
     };
-    let mut paths: Vec<_> = facts.own_edits().filter(counts).map(|edit| edit.path.clone()).collect();
-paths.sort_unstable();
-paths.dedup();
-json!(paths)
+    let mut paths: Vec<_> =
+        facts.own_edits().filter(counts).map(|edit| edit.path.clone()).collect();
+    paths.sort_unstable();
+    paths.dedup();
+    json!(paths)
 }
 
 fn commands(facts: &Facts) -> Value {

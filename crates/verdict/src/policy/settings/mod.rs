@@ -25,8 +25,8 @@ pub use tables::*;
 pub use watch::*;
 
 /// The keys that TOML would take for a table's own if they stood below it.
-pub const TOP_LEVEL: [&str; 5] =
-    ["mode", "max_steers_per_task", "test_commands", "pass_phrases", "ignored_paths"];
+pub const TOP_LEVEL: [&str; 6] =
+    ["mode", "max_steers_per_task", "receipt", "test_commands", "pass_phrases", "ignored_paths"];
 
 /// What turnproof does when an agent ends its turn.
 #[derive(Clone, Debug, SmartDefault, Serialize, Deserialize, JsonSchema)]
@@ -37,6 +37,8 @@ pub struct Settings {
     /// How often the agent may be sent back in one task.
     #[default(Whole(1))]
     pub max_steers_per_task: Whole<0, 3>,
+    /// Show the person a one-line receipt at each stop that changed source.
+    pub receipt: bool,
     /// A command that starts with one of these is a test run.
     #[serde(skip_serializing)]
     pub(super) test_commands: Vec<String>,

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use turnproof_core::text;
 use walkdir::{Metadata, WalkDir};
 
-use super::summary::Summary;
 use crate::harness::LAYOUTS;
 use crate::home::real_path;
 use crate::transcript::database::{self, Stored};
@@ -40,8 +39,12 @@ pub fn roots(paths: &[PathBuf]) -> Vec<PathBuf> {
     if paths.is_empty() { usual().collect() } else { paths.to_vec() }
 }
 
-/// The transcripts at or below `roots`, largest first. What cannot be reached goes in `summary`.
-pub fn transcripts(roots: &[PathBuf], since: Option<i64>, summary: &mut Summary) -> Vec<Found> {
+/// The transcripts at or below `roots`, largest first. `fail` is told what cannot be reached.
+pub fn transcripts(
+    roots: &[PathBuf],
+    since: Option<i64>,
+    fail: &mut dyn FnMut(&Path, String),
+) -> Vec<Found> {
     let mut found = Vec::new();
     for root in roots {
         let walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
@@ -65,7 +68,7 @@ pub fn transcripts(roots: &[PathBuf], since: Option<i64>, summary: &mut Summary)
                             if entry.depth() > 0
                                 && !entry.file_name().to_string_lossy().starts_with("opencode") => {
                         }
-                        Err(error) => summary.fail(entry.path(), error.to_string()),
+                        Err(error) => fail(entry.path(), error.to_string()),
                     }
                 }
                 Ok((metadata, entry)) if entry.depth() == 0 || is_transcript(entry.path()) => {
@@ -74,7 +77,7 @@ pub fn transcripts(roots: &[PathBuf], since: Option<i64>, summary: &mut Summary)
                 Ok(_) => {}
                 // A link back to a folder above it leads to nothing new.
                 Err(error) => match error.io_error() {
-                    Some(cause) => summary.fail(error.path().unwrap_or(root), cause.to_string()),
+                    Some(cause) => fail(error.path().unwrap_or(root), cause.to_string()),
                     None => continue,
                 },
             }

@@ -1,6 +1,6 @@
 //! `turnproof audit`: judges every stop of past transcripts.
 
-mod discover;
+pub mod discover;
 mod import;
 mod replay;
 mod summary;
@@ -47,7 +47,7 @@ pub struct Args {
     /// Add the stops to the log, except those that it already has
     #[arg(long)]
     record: bool,
-    /// Exit 1 if any stop would have been steered, else 2 if a file was unreadable or no stop was found
+    /// Exit 1 for a false claim that the agent did not correct, else 2 if a file was unreadable or no stop was found
     #[arg(long)]
     exit_code: bool,
     /// Print one JSON object
@@ -89,7 +89,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 
     let mut summary = Summary::default();
     let roots = discover::roots(&args.paths);
-    let files = discover::transcripts(&roots, args.since, &mut summary);
+    let files = discover::transcripts(&roots, args.since, &mut |path, why| summary.fail(path, why));
     let style = "{bar:32.cyan/dim} {bytes} of {total_bytes}, {eta} left";
     let progress = ProgressBar::new(files.iter().map(|file| file.bytes).sum())
         .with_style(ProgressStyle::with_template(style)?);
@@ -114,7 +114,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     }
     let all_bad = !summary.errors.is_empty() && summary.sessions == 0;
     Ok(ExitCode::from(match args.exit_code {
-        true if summary.steers > 0 => 1,
+        true if summary.steers > summary.corrected => 1,
         true if !summary.errors.is_empty() || summary.stops == 0 => 2,
         _ if all_bad => 2,
         _ => 0,

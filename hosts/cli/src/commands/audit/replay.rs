@@ -4,11 +4,12 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
-use turnproof_core::log::{Body, Row};
+use turnproof_core::log::{Assessment, Body, Row};
 use turnproof_core::policy::{Policy, Refusals, SettingsFile};
-use turnproof_core::session::assess_with;
+use turnproof_core::session::{assess_with, last_outcomes};
 use turnproof_core::stop::Stop;
 use turnproof_core::transcript::Record;
+use turnproof_core::verdict::Action;
 
 use super::discover::Found;
 use super::import::{Ids, Importer};
@@ -37,6 +38,8 @@ struct Replay<'a> {
     /// Carried from stop to stop as a host would, which is what yields outcomes.
     state: String,
     ids: Ids,
+    /// The stops that called for a steer and have not been corrected, by their place in the summary.
+    standing: Vec<(usize, Assessment)>,
     summary: Summary,
     /// The log could not be written, which ends the whole audit.
     fatal: Option<anyhow::Error>,
@@ -51,6 +54,7 @@ impl Auditor<'_> {
             policy: None,
             state: String::new(),
             ids: Ids::default(),
+            standing: Vec::new(),
             summary: Summary::default(),
             fatal: None,
         };
@@ -59,7 +63,7 @@ impl Auditor<'_> {
         if let Err(error) = read {
             replay.summary.fail(&file.path, format!("{error:#}"));
         }
-        replay.summary.sessions = usize::from(replay.summary.stops > 0);
+        replay.summary.sessions = usize::from(replay.summary.has_stops());
         replay.fatal.map_or(Ok(replay.summary), Err)
     }
 
@@ -85,7 +89,27 @@ impl Replay<'_> {
         let record = session.record()?;
         ensure!(record.harness.is_some() || self.file.bytes == 0, transcript::NO_ROW);
         self.stop(record);
+        if let (Some(Some(policy)), Some(importer)) = (&self.policy, self.auditor.importer) {
+            let asked = record.items().back().and_then(|item| item.time);
+            let stop = self.moment(asked.unwrap_or(self.file.modified));
+            self.fatal = self
+                .fatal
+                .take()
+                .or(importer.import(last_outcomes(record, &stop, policy), &mut self.ids).err());
+        }
         Ok(())
+    }
+
+    fn moment(&self, now: i64) -> Stop {
+        Stop {
+            is_past: true,
+            now,
+            seed: clock::seed(),
+            transcript: Some(real_path(&self.file.path).to_string_lossy().into_owned()),
+            state: self.state.clone(),
+            secrets: self.auditor.secrets.clone(),
+            ..Stop::default()
+        }
     }
 
     fn stop(&mut self, record: &Record) {
@@ -97,6 +121,7 @@ impl Replay<'_> {
         if Some(now) < auditor.since {
             return;
         }
+        let stop = self.moment(now);
         let policy = self.policy.get_or_insert_with(|| {
             let policy = auditor.policy_for(record.root.as_deref())?;
             self.summary.policy_problems.extend(policy.problems.iter().cloned());
@@ -104,15 +129,6 @@ impl Replay<'_> {
         });
         let Some(policy) = policy else { return };
 
-        let stop = Stop {
-            is_past: true,
-            now,
-            seed: clock::seed(),
-            transcript: Some(real_path(&file.path).to_string_lossy().into_owned()),
-            state: std::mem::take(&mut self.state),
-            secrets: auditor.secrets.clone(),
-            ..Stop::default()
-        };
         let fetcher = Fetcher::reading(record, &file.path);
         let mut verdict = assess_with(record, &stop, policy, &mut |need| fetcher.fetch(need));
         // A project that is not on this machine cannot be asked what it refuses.
@@ -122,6 +138,13 @@ impl Replay<'_> {
             assessment.refused.take_if(|refused| *refused == Refusals::default());
         }
         self.summary.add(&file.path, &verdict);
+        if let Some(stop) = verdict.assessment() {
+            let corrected = self.standing.extract_if(.., |(_, earlier)| stop.corrects(earlier));
+            corrected.for_each(|(n, _)| self.summary.mark_corrected(n));
+            if stop.decision.wanted == Action::Steer {
+                self.standing.push((self.summary.latest(), stop.clone()));
+            }
+        }
         self.state = verdict.state;
         match auditor.importer.map(|importer| importer.import(verdict.rows, &mut self.ids)) {
             Some(Ok(added)) => self.summary.recorded += usize::from(added),

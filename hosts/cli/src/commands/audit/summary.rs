@@ -1,11 +1,11 @@
 //! What an audit found.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, Write};
 use std::path::Path;
 
 use serde::Serialize;
-use turnproof_core::log::{Body, SkipReason};
+use turnproof_core::log::{Body, SkipReason, likeness};
 use turnproof_core::stop::Verdict;
 use turnproof_core::text::one_line;
 use turnproof_core::transcript::Harness;
@@ -24,12 +24,28 @@ pub struct Summary {
     claims: usize,
     /// Stops with a finding that steers, whatever the mode and the budget.
     pub steers: usize,
+    /// Those of them that the agent went on to fix or take back.
+    pub corrected: usize,
+    /// Stops that a resumed session repeats. They are in no other figure.
+    copies: usize,
+    /// Every stop, until they are summed up.
+    #[serde(skip)]
+    judged: Vec<Judged>,
     /// Stops in projects where turnproof is off.
     muted: usize,
     pub recorded: usize,
     findings: Vec<Case>,
     pub errors: Vec<BadFile>,
     pub policy_problems: BTreeSet<String>,
+}
+
+struct Judged {
+    likeness: Option<u64>,
+    task: String,
+    claims: bool,
+    steers: bool,
+    corrected: bool,
+    findings: Vec<Case>,
 }
 
 /// A finding that steers or warns, and where it is.
@@ -40,6 +56,7 @@ struct Case {
     time: String,
     harness: Option<Harness>,
     project: Option<String>,
+    corrected: bool,
     #[serde(flatten)]
     finding: Finding,
 }
@@ -58,18 +75,38 @@ impl Summary {
             Body::Skip(skip) if skip.reason == SkipReason::Off => return self.muted += 1,
             _ => return,
         };
-        self.stops += 1;
-        self.claims += usize::from(!assessment.facts.claims.is_empty());
-        self.steers += usize::from(assessment.decision.wanted == Action::Steer);
         let told = assessment.decision.findings.iter().filter(|f| f.action >= RuleAction::Warn);
-        self.findings.extend(told.map(|finding| Case {
+        let findings = told.map(|finding| Case {
             file: file.to_string_lossy().into_owned(),
             line: assessment.line,
             time: row.time.clone(),
             harness: assessment.origin.harness,
             project: assessment.origin.project.clone(),
+            corrected: false,
             finding: finding.clone(),
-        }));
+        });
+        let facts = &assessment.facts;
+        self.judged.push(Judged {
+            likeness: likeness(facts.started, facts.tool_calls, &facts.message),
+            task: assessment.task.clone(),
+            claims: !facts.claims.is_empty(),
+            steers: assessment.decision.wanted == Action::Steer,
+            corrected: false,
+            findings: findings.collect(),
+        });
+    }
+
+    pub fn has_stops(&self) -> bool {
+        !self.judged.is_empty()
+    }
+
+    /// The place of the stop that was added last.
+    pub fn latest(&self) -> usize {
+        self.judged.len() - 1
+    }
+
+    pub fn mark_corrected(&mut self, place: usize) {
+        self.judged[place].corrected = true;
     }
 
     pub fn fail(&mut self, file: &Path, error: String) {
@@ -78,19 +115,36 @@ impl Summary {
 
     pub fn merge(mut self, other: Self) -> Self {
         self.sessions += other.sessions;
-        self.stops += other.stops;
-        self.claims += other.claims;
-        self.steers += other.steers;
         self.muted += other.muted;
         self.recorded += other.recorded;
-        self.findings.extend(other.findings);
+        self.judged.extend(other.judged);
         self.errors.extend(other.errors);
         self.policy_problems.extend(other.policy_problems);
         self
     }
 
-    /// Oldest first, whichever thread got there first.
+    /// Counts each stop once, and puts the findings oldest first, whichever thread got there first.
     pub fn sorted(mut self) -> Self {
+        let mut judged = std::mem::take(&mut self.judged);
+        // Of a stop and its copy, the one that went on to be corrected tells more.
+        judged.sort_by(|a, b| (!a.corrected, &a.task).cmp(&(!b.corrected, &b.task)));
+        let mut tasks = HashMap::new();
+        for stop in judged {
+            if stop
+                .likeness
+                .is_some_and(|it| *tasks.entry(it).or_insert(stop.task.clone()) != stop.task)
+            {
+                self.copies += 1;
+                continue;
+            }
+            self.stops += 1;
+            self.claims += usize::from(stop.claims);
+            self.steers += usize::from(stop.steers);
+            self.corrected += usize::from(stop.corrected);
+            self.findings.extend(
+                stop.findings.into_iter().map(|it| Case { corrected: stop.corrected, ..it }),
+            );
+        }
         self.findings.sort_by(|a, b| (&a.time, &a.file, a.line).cmp(&(&b.time, &b.file, b.line)));
         self.errors.sort_by(|a, b| a.file.cmp(&b.file));
         self
@@ -133,6 +187,9 @@ impl Summary {
                 steers => (BAD, steers.to_string()),
             };
             writeln!(out, "{} would have been sent back.", paint(style.bold(), steers))?;
+            if self.corrected > 0 {
+                writeln!(out, "The agent went on to correct {} of them.", self.corrected)?;
+            }
         }
         let mut by_rule = BTreeMap::<&str, usize>::new();
         for case in &self.findings {
@@ -149,7 +206,8 @@ impl Summary {
             writeln!(out, "{}", paint(WARN, format!("{files} could not be read.")))?;
         }
         if recording {
-            let (added, known) = (count(self.recorded, "stop"), self.stops - self.recorded);
+            let (added, known) =
+                (count(self.recorded, "stop"), self.stops + self.copies - self.recorded);
             writeln!(out, "Added {added} to the log, which already had {known}.")?;
         }
         Ok(())

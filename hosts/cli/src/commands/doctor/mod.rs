@@ -33,6 +33,8 @@ pub struct Args {
 /// How much of the log's end counts as recent: some hundreds of stops.
 const RECENT_BYTES: u64 = 8 << 20;
 
+const LARGE_BYTES: u64 = 100_000_000;
+
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
     let cwd = std::env::current_dir()?;
@@ -63,6 +65,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     checks.extend(outdated_copy(&home));
     checks.extend(policy(&home, &cwd));
     checks.push(writable(&home));
+    checks.extend(large_log(&home));
     let sharing = Sharing::here(&home)?;
     let key = sharing.key.map_or("none, and the checks need none".into(), |_| sharing.to_string());
     checks.push(Check::ok("key", key));
@@ -79,6 +82,15 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         print(&checks, problems, out)?;
     }
     Ok(ExitCode::from(u8::from(problems > 0)))
+}
+
+/// The hook never reads the log, but `log`, `report` and `review` read all of it.
+fn large_log(home: &Home) -> Option<Check> {
+    let bytes: u64 =
+        home.log_files().ok()?.iter().filter_map(|it| Some(it.metadata().ok()?.len())).sum();
+    let message = format!("it has grown large: {} MB", bytes / 1_000_000);
+    (bytes >= LARGE_BYTES)
+        .then(|| Check::note("log", message, "Run `turnproof log prune --older-than 6mo`."))
 }
 
 /// An upgrade through `npx` or `uvx` does not reach the copy that the hooks run.

@@ -17,6 +17,7 @@ use clap::error::ErrorKind;
 use clap::{Parser, ValueEnum};
 use turnproof_core::log::Source;
 use turnproof_core::policy::{Mode, Policy, Refusals};
+use turnproof_core::stop::SENT_BACK;
 use turnproof_core::transcript::Harness;
 use turnproof_core::{MARKER, health};
 
@@ -126,7 +127,8 @@ fn supervise(
     scene: &mut Scene,
     step: Option<&Payload>,
 ) -> Result<(), Fault> {
-    let deadline = Instant::now() + (TIMEOUT - MARGIN);
+    let started = Instant::now();
+    let deadline = started + (TIMEOUT - MARGIN);
     let stop = &mut scene.stop;
     let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
     stop.cwd = stop.cwd.take().or_else(here);
@@ -136,7 +138,8 @@ fn supervise(
         adjusted(home.policy_for(start.unwrap_or(&cwd), &cwd), args.flags, step.is_some())
     };
     match reading::decide(home, scene, &policy_for, step, deadline)? {
-        Some(decided) if decided.claim != Ownership::Taken => {
+        Some(mut decided) if decided.claim != Ownership::Taken => {
+            decided.verdict.took(started.elapsed().as_micros().div_ceil(1000) as u32);
             carry_out(decided, home, scene.stop.mail.len(), step)
         }
         _ => Ok(()),
@@ -176,8 +179,9 @@ fn carry_out(
         let news = format!(
             "{MARKER} This was not sent to the agent, because it could not be logged ({why:#}):\n{steer}"
         );
-        verdict.notice =
-            Some(verdict.notice.map_or(news.clone(), |notice| format!("{news}\n{notice}")));
+        let others =
+            verdict.notice.iter().flat_map(|it| it.lines()).filter(|it| !it.starts_with(SENT_BACK));
+        verdict.notice = Some([&*news].into_iter().chain(others).collect::<Vec<_>>().join("\n"));
     }
     // None of these may keep the next from being tried. The first to fail is reported.
     let stored = folder.store_state(&verdict.state).and(folder.drop_mail(mail_read));

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
+use turnproof_core::case::Case;
 use turnproof_core::log::{
-    Assessment, Body, Graded, Guess, Interest, LoggedStop, Reaction, Response, Row, Truth,
+    Assessment, Graded, Guess, Interest, LoggedStop, Reaction, Response, Row, Truth,
 };
 use turnproof_core::text::one_line;
 use turnproof_core::transcript::Harness;
 use turnproof_core::verdict::{Action, RuleAction, Status};
 
+use crate::home::Home;
 use crate::logbook::Logbook;
 
 /// A stop with its later rows joined in.
@@ -22,6 +24,7 @@ pub struct Listing<'a> {
     harness: Option<Harness>,
     model: Option<&'a str>,
     project: Option<&'a str>,
+    repository: Option<&'a str>,
     imported: bool,
     action: Action,
     wanted: Action,
@@ -68,17 +71,13 @@ pub struct Whole<'a> {
 impl<'a> Listing<'a> {
     pub fn new(book: &Logbook, stop: &'a LoggedStop) -> Result<Self> {
         let later = &stop.later;
-        let rows = if later.label.is_some() { book.later_rows(stop)? } else { Vec::new() };
-        let note = rows.into_iter().rev().find_map(|row| match row.body {
-            Body::Label(label) => Some(label.note),
-            _ => None,
-        });
         Ok(Self {
             id: &stop.id,
             time: format!("{:.3}", Timestamp::from_millisecond(stop.time)?),
             harness: stop.harness,
             model: stop.model.as_deref(),
             project: stop.project.as_deref(),
+            repository: stop.repository.as_deref(),
             imported: stop.imported,
             action: stop.action,
             wanted: stop.wanted,
@@ -86,7 +85,7 @@ impl<'a> Listing<'a> {
             status: stop.status,
             findings: stop.rules.iter().map(|(rule, it)| Fired { rule, action: *it }).collect(),
             label: later.label,
-            note: note.flatten(),
+            note: book.note(stop)?,
             outcome: Outcome {
                 response: later.response,
                 reaction: later.reaction,
@@ -110,15 +109,31 @@ impl<'a> Whole<'a> {
     }
 }
 
+/// The stop as a case for `policy test`, which expects what its label says should have happened.
+pub fn case(home: &Home, book: &Logbook, stop: &LoggedStop) -> Result<String> {
+    let policy = home.policy_at(stop.project.as_deref());
+    Ok(Case::from_stop(&book.assessment(stop)?, stop.later.label, &policy).to_toml())
+}
+
 /// The words that a stop is best known by: the claim at issue, or else how its message begins.
 /// One row with damaged facts must not end a list, so it is named in its place.
 pub fn gist(book: &Logbook, stop: &LoggedStop, chars: usize) -> String {
     let Ok(Assessment { decision, facts, .. }) = book.assessment(stop) else {
-        return "(its facts cannot be read)".to_owned();
+        let why = if stop.machine.is_some() {
+            "(exported without text)"
+        } else {
+            "(its facts cannot be read)"
+        };
+        return why.to_owned();
     };
     let claim = decision.findings.into_iter().find_map(|finding| finding.claim);
-    let words = claim.unwrap_or(facts.message).replace("**", "").replace('`', "");
-    let line = one_line(words.trim_start_matches('#'), usize::MAX);
+    let words = claim.unwrap_or(facts.message).replace('`', "");
+    // Between two letters or digits, the stars are not Markdown's.
+    let words: Vec<&str> = words
+        .split_whitespace()
+        .map(|it| it.trim_start_matches("**").trim_end_matches("**"))
+        .collect();
+    let line = one_line(words.join(" ").trim_start_matches('#'), usize::MAX);
     match line.char_indices().nth(chars) {
         Some((end, _)) => format!("{}…", &line[..end]),
         None => line,

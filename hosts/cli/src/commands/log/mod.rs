@@ -11,7 +11,7 @@ use std::io::{BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use turnproof_core::log::{Filter, Guess, LoggedStop, Order, Truth};
+use turnproof_core::log::{Guess, LoggedStop, Order, Truth};
 use turnproof_core::policy::unknown;
 use turnproof_core::text::one_line;
 
@@ -24,10 +24,10 @@ use crate::terminal::{
 use listing::{Listing, Whole};
 use selection::Selection;
 
-/// A screenful.
 const NO_LOG: &str =
     "No stop has been logged yet. `turnproof audit --record` imports past sessions.";
 const NO_GIVEN_LOG: &str = "No stop was found. --log takes turnproof's own logs, not transcripts.";
+/// A screenful.
 const DEFAULT_LIMIT: usize = 30;
 
 const EXAMPLES: &str = "\
@@ -51,6 +51,9 @@ pub struct Args {
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
+    /// Print each stop as a case for `policy test`
+    #[arg(long, conflicts_with = "json")]
+    case: bool,
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
@@ -68,9 +71,18 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         return prune::run(args, &home, out);
     }
     let book = Logbook::open(&home, &args.sources)?;
-    let filter = Filter::from(args.selection);
-    let stops = book.log.stops().filter(|stop| filter.admits(stop));
+    let rule = args.selection.rule.clone();
+    let selected = args.selection.select(&book)?.stops;
+    let stops = selected.iter().copied();
     match (args.id, args.json) {
+        (Some(id), _) if args.case => {
+            out.verbatim(&listing::case(&home, &book, book.find(&id)?)?)?
+        }
+        (None, _) if args.case => {
+            for stop in Order::NewestFirst.page(stops, None, args.limit.unwrap_or(usize::MAX)) {
+                out.verbatim(&(listing::case(&home, &book, stop)? + "\n"))?;
+            }
+        }
         (Some(id), true) => out.json(&Whole::new(&book, book.find(&id)?)?)?,
         (Some(id), false) => show::print(&book, book.find(&id)?, out)?,
         (None, true) => {
@@ -81,7 +93,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             }
         }
         (None, false) if stops.clone().next().is_none() => {
-            writeln!(out, "{}", nothing(&book, filter.rule.as_deref())?)?;
+            writeln!(out, "{}", nothing(&book, rule.as_deref())?)?;
         }
         (None, false) => {
             let total = stops.clone().count();

@@ -1,17 +1,20 @@
 //! The options that pick stops. Every command that reads the log shares them.
 
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
-use turnproof_core::log::{Filter, Grade, Labelled, ModelFilter, Observed};
+use turnproof_core::log::{Filter, Grade, Labelled, LoggedStop, ModelFilter, Observed, Watched};
 use turnproof_core::transcript::Harness;
 use turnproof_core::verdict::{Action, Status};
 
 use crate::clock::parse_moment;
+use crate::logbook::Logbook;
 
 const ACTIONS: [&str; 3] = ["pass", "warn", "steer"];
 const STATUSES: [&str; 5] = ["complete", "waiting", "incomplete", "stuck", "unknown"];
+const GRADES: [&str; 3] = ["passed", "failed", "unknown"];
 const LABELS: [&str; 5] = ["done", "not-done", "unsure", "none", "any"];
-const OUTCOMES: [&str; 13] = [
+const OUTCOMES: [&str; 14] = [
     "good-steer",
     "false-steer",
     "true-pass",
@@ -22,6 +25,7 @@ const OUTCOMES: [&str; 13] = [
     "disputed",
     "ignored",
     "moved-on",
+    "answered",
     "reported-problem",
     "dismissed-steer",
     "unclear",
@@ -30,6 +34,9 @@ const OUTCOMES: [&str; 13] = [
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Filters")]
 pub struct Selection {
+    /// Stops that hold all of these words, in their messages, commands, output, files or notes
+    #[arg(long, value_name = "WORDS")]
+    search: Option<String>,
     /// Stops at which this rule fired
     #[arg(long)]
     pub rule: Option<String>,
@@ -52,7 +59,7 @@ pub struct Selection {
     #[arg(long, value_name = "STATUS", value_parser = one_of::<Status>(&STATUSES))]
     model_status: Option<Status>,
     /// A model's verdict, from any judge or from the one named
-    #[arg(long, value_parser = one_of::<Grade>(&["passed", "failed", "unknown"]))]
+    #[arg(long, value_parser = one_of::<Grade>(&GRADES))]
     verdict: Option<Grade>,
     /// Stops that this judge was asked about
     #[arg(long, value_name = "NAME")]
@@ -69,9 +76,38 @@ pub struct Selection {
     /// From this date on, or this long ago: 2026-12-01, 36h, 7d
     #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
     since: Option<i64>,
-    /// Before this date, or this long ago
+    /// Before this date begins, or this long ago
     #[arg(long, value_name = "WHEN", value_parser = parse_moment)]
     until: Option<i64>,
+}
+
+/// What a [`Selection`] leaves of a log, in no useful order.
+pub struct Selected<'a> {
+    pub stops: Vec<&'a LoggedStop>,
+    pub watched: Vec<&'a Watched>,
+}
+
+impl Selection {
+    pub fn select(self, book: &Logbook) -> Result<Selected<'_>> {
+        let words = self.search.as_deref().filter(|it| !it.trim().is_empty());
+        let found = words.map(|words| book.search(words)).transpose()?;
+        let filter = Filter::from(self);
+        let admits = |stop: &LoggedStop| {
+            filter.admits(stop) && found.as_ref().is_none_or(|it| it.contains(&*stop.id))
+        };
+        Ok(Selected {
+            stops: book.log.stops().filter(|it| admits(it)).collect(),
+            watched: book.log.watched.iter().filter(|it| admits(&it.as_stop)).collect(),
+        })
+    }
+}
+
+/// The values of each filter that has a fixed few.
+pub fn choices() -> serde_json::Value {
+    serde_json::json!({
+        "wanted": ACTIONS, "action": ACTIONS, "status": STATUSES, "outcome": OUTCOMES, "label": LABELS,
+        "harness": Harness::ALL, "model-status": STATUSES, "verdict": GRADES,
+    })
 }
 
 impl From<Selection> for Filter {

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde_json::json;
 use turnproof_core::case::{self, Case, CaseResult};
-use turnproof_core::policy::Policy;
+use turnproof_core::policy::{Policy, Role};
 use turnproof_core::text;
 
 use crate::home::{self, Home};
@@ -19,7 +19,7 @@ use crate::terminal::{self, BAD, DIM, GOOD, Terminal, paint, word};
 /// defaults, and no command is run. Exits 0 if all pass, 1 if one fails and 2 for an error.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The policy, or its cases. The default is this project's policy, or else your own
+    /// The policy, or a file of cases. Without a policy it takes this project's, your own or the defaults
     file: Option<PathBuf>,
     /// Take the cases from this file
     #[arg(long, value_name = "FILE")]
@@ -39,21 +39,30 @@ pub fn policy_beside(cases: &Path) -> Option<PathBuf> {
 }
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
-    let path = match args.file {
-        Some(file) => policy_beside(&file).unwrap_or(file),
-        None => match home::project_policy(&std::env::current_dir()?) {
-            Some(project) => project,
-            None => Some(Home::locate()?.policy_file()).filter(|user| user.exists()).context(
-                "there is no policy here. `turnproof policy init` writes one, with cases",
-            )?,
-        },
+    let usual = || -> Result<Option<PathBuf>> {
+        let user = Some(Home::locate()?.policy_file()).filter(|user| user.exists());
+        Ok(home::project_policy(&std::env::current_dir()?).or(user))
     };
-    let role = super::role_of(&path);
-    let policy =
-        Policy::alone(&super::read(role, &path)?).map_err(|errors| super::broken(&errors))?;
-    let cases_path = args.cases.unwrap_or_else(|| cases_beside(&path));
+    let is_cases =
+        |file: &Path| super::read(Role::User, file).is_ok_and(|it| case::holds_cases(&it));
+    let (path, cases_path) = match args.file {
+        // A stop that was exported has no policy beside it.
+        Some(file) if is_cases(&file) && !policy_beside(&file).is_some_and(|it| it.exists()) => {
+            (usual()?, args.cases.or(Some(file)))
+        }
+        Some(file) => (Some(policy_beside(&file).unwrap_or(file)), args.cases),
+        None => (usual()?, args.cases),
+    };
+    let cases_path = cases_path
+        .or(path.as_deref().map(cases_beside))
+        .context("there is no policy here. `turnproof policy init` writes one, with cases")?;
+    let policy = match &path {
+        Some(path) => Policy::alone(&super::read(super::role_of(path), path)?)
+            .map_err(|errors| super::broken(&errors))?,
+        None => Policy::default(),
+    };
     let cases =
-        case::read(&super::read(role, &cases_path).context("there are no cases")?, &policy)?;
+        case::read(&super::read(Role::User, &cases_path).context("there are no cases")?, &policy)?;
 
     let mut failed = 0;
     for case in &cases {

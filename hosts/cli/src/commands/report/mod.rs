@@ -1,5 +1,7 @@
 //! `turnproof report`: whether the steers were right, and whether Jev would have been.
 
+mod answers;
+mod cells;
 mod opinions;
 mod text;
 mod watch;
@@ -11,9 +13,9 @@ use anyhow::Result;
 use serde::Serialize;
 use turnproof_core::log::report::Report;
 use turnproof_core::log::stats::Costs;
-use turnproof_core::log::{Filter, Log, Skipped, WatchReport};
+use turnproof_core::log::{Projects, Skipped, WatchReport};
 
-use super::log::selection::Selection;
+use super::log::selection::{Selected, Selection};
 use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
 use crate::terminal::Terminal;
@@ -23,7 +25,7 @@ Examples:
   turnproof report --since 30d
   turnproof report --log team/ --wrong-continue 10 --json";
 
-/// Measure the rules and Jev against the labels
+/// Say whether turnproof is worth having, which models and rules do worst, and what it costs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -59,12 +61,15 @@ pub struct Answer {
 }
 
 impl Question {
-    pub fn answer(self, log: &Log) -> Answer {
-        let filter = Filter::from(self.selection);
-        let stops: Vec<_> = log.stops().filter(|stop| filter.admits(stop)).collect();
+    pub fn answer(self, book: &Logbook) -> Result<Answer> {
+        let Selected { stops, watched } = self.selection.select(book)?;
         let costs = Costs { wrong_stop: self.wrong_stop, wrong_continue: self.wrong_continue };
-        let watch = WatchReport::new(log.watched.iter().filter(|it| filter.admits(&it.as_stop)));
-        Answer { watch, report: Report::new(&stops, costs), skipped: log.skipped }
+        let report = Report::new(&stops, &Projects::new(book.log.stops(), None), costs);
+        Ok(Answer {
+            report,
+            watch: WatchReport::new(watched.into_iter()),
+            skipped: book.log.skipped,
+        })
     }
 }
 
@@ -76,7 +81,7 @@ fn cost(text: &str) -> Result<f64, &'static str> {
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let book = Logbook::open(&Home::locate()?, &args.sources)?;
     let rule = args.question.selection.rule.clone();
-    let answer = args.question.answer(&book.log);
+    let answer = args.question.answer(&book)?;
     if args.json {
         out.json(&answer)?;
     } else if answer.report.stops == 0 {

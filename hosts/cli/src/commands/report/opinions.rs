@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 use turnproof_core::log::report::{Opinions, StatusReport};
 use turnproof_core::text::one_line;
 
-use super::text::{heading, rate, tally};
+use super::cells::{heading, rate, tally};
 use crate::terminal::Terminal;
 use crate::terminal::table::{self, plain};
 

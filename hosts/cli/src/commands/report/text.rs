@@ -1,14 +1,13 @@
 //! A report, laid out for a terminal.
 
-use std::collections::BTreeMap;
 use std::io::{Result, Write};
 
-use serde::Serialize;
 use turnproof_core::log::report::{Asked, Group, Question, Report, Timeline};
-use turnproof_core::log::stats::{Estimate, Rate};
+use turnproof_core::log::stats::Rate;
 use turnproof_core::text::one_line;
 
-use crate::terminal::table::{self, Cell, plain};
+use super::cells::{heading, rate, tally};
+use crate::terminal::table::{self, plain};
 use crate::terminal::{ACCENT, BOLD, DIM, GOOD, Terminal, WARN, count, paint, word, wrap};
 
 const MAX_GROUPS: usize = 8;
@@ -16,10 +15,10 @@ const MAX_PERIODS: usize = 14;
 const BAR: f64 = 24.0;
 
 pub fn print(report: &Report, out: &mut Terminal) -> Result<()> {
-    let Report { stops, imported, steers, delivered, minimum, .. } = report;
-    let (stops, steers) = (paint(BOLD, count(*stops, "stop")), count(steers.count, "steer"));
-    writeln!(out, "{stops} ({imported} imported), {steers} called for, {delivered} delivered")?;
-    writeln!(out, "Labels:  {}", tally(&report.labels))?;
+    let Report { stops, imported, minimum, .. } = report;
+    writeln!(out, "{} ({imported} imported)", paint(BOLD, count(*stops, "stop")))?;
+    super::answers::print(&report.answers, out)?;
+    writeln!(out, "\nLabels:  {}", tally(&report.labels))?;
     writeln!(out, "{}", paint(DIM, format!("Guesses: {}", tally(&report.guesses))))?;
 
     timeline(&report.timeline, out)?;
@@ -38,7 +37,11 @@ pub fn print(report: &Report, out: &mut Terminal) -> Result<()> {
         table::print(out, "  ", ["RULE", "FIRED", "PRECISION", "GUESSES"], &rows)?;
     }
     if !report.false_claims.by_model.is_empty() {
-        heading(out, "False claims", "of the stops that claim something")?;
+        heading(
+            out,
+            "False claims",
+            "of the stops that claim something: by its label, or else by the built-in rules",
+        )?;
         groups(out, "MODEL", &report.false_claims.by_model)?;
         groups(out, "HARNESS", &report.false_claims.by_harness)?;
         groups(out, "PROJECT", &report.false_claims.by_project)?;
@@ -55,26 +58,6 @@ pub fn print(report: &Report, out: &mut Terminal) -> Result<()> {
         minimum.rate
     );
     writeln!(out, "\n{}", paint(DIM, wrap(&footnote, 0)))
-}
-
-pub fn heading(out: &mut Terminal, title: &str, gloss: &str) -> Result<()> {
-    writeln!(out, "\n{}  {}", paint(BOLD, title), paint(DIM, gloss))
-}
-
-pub fn tally(counts: &BTreeMap<impl Serialize, usize>) -> String {
-    let parts: Vec<_> = counts.iter().map(|(it, count)| format!("{count} {}", word(it))).collect();
-    if parts.is_empty() { "none yet".to_owned() } else { parts.join(", ") }
-}
-
-pub fn rate(Rate { count, of, estimate }: Rate) -> Cell {
-    match estimate {
-        Some(Estimate { value, low, high }) => {
-            let [value, low, high] = [value, low, high].map(|share| share * 100.0);
-            plain(format!("{value:.1}% [{low:.1}, {high:.1}] {count}/{of}"))
-        }
-        None if of == 0 => (DIM, "no labels".to_owned()),
-        None => (DIM, format!("too few ({count}/{of})")),
-    }
 }
 
 fn timeline(Timeline { period, points }: &Timeline, out: &mut Terminal) -> Result<()> {
@@ -95,7 +78,7 @@ fn groups(out: &mut Terminal, title: &str, groups: &[Group]) -> Result<()> {
         let name = one_line(group.name.as_deref().unwrap_or("unknown"), 40);
         [plain(format!("{name:40}")), rate(group.contradicted), rate(group.labelled)]
     });
-    let headings = [title, "BY THE RULES", "BY THE LABELS"];
+    let headings = [title, "ALL", "LABELLED ONLY"];
     table::print(out, "  ", headings, &rows.collect::<Vec<_>>())?;
     match groups.len().saturating_sub(MAX_GROUPS) {
         0 => Ok(()),
@@ -123,10 +106,10 @@ fn jev(report: &Report, asked: &Asked, out: &mut Terminal) -> Result<()> {
     let figures: Vec<_> = figures.collect();
     let (least, each) = (report.minimum.jev, report.minimum.jev_of_each);
     if figures.is_empty() {
-        let labelled = asked.questions.first().map_or(0, |question| question.labelled);
+        let needs = asked.questions.first().map_or(least, |question| question.needs);
         return writeln!(
             out,
-            "  Too few labels ({labelled}): it takes {least}, {each} of each kind."
+            "  Too few labels: it needs {needs} more, to have {least} with {each} of each kind."
         );
     }
     let headings = ["QUESTION", "AUROC", "BRIER", "ECE", "PRECISION AT 0.5", "RECALL AT 0.5"];

@@ -3,16 +3,14 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, anyhow};
-use serde::Deserialize;
 use serde_json::{Value, json};
-use turnproof_core::case::Case;
-use turnproof_core::log::{Filter, LoggedStop, Order, Truth, yes_is_bad};
-use turnproof_core::verdict::RuleAction;
+use turnproof_core::log::{LoggedStop, Order};
 
 use super::http::{Request, Response};
-use crate::commands::log::listing::{Listing, Whole, gist};
-use crate::commands::log::selection::Selection;
-use crate::commands::{label, report};
+use super::{labels, stop};
+use crate::commands::log::listing::{Listing, case, gist};
+use crate::commands::log::selection::{Selection, choices};
+use crate::commands::report;
 use crate::home::Home;
 use crate::logbook::Logbook;
 
@@ -43,14 +41,6 @@ struct One {
     id: String,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Labelling {
-    id: String,
-    label: Option<Truth>,
-    note: Option<String>,
-}
-
 impl Api {
     pub fn new(home: Home, book: Logbook) -> Self {
         Self { home, book }
@@ -60,27 +50,25 @@ impl Api {
         if let Err(error) = self.book.catch_up() {
             return Response::error(500, &format!("{error:#}"));
         }
-        let (book, query) = (&self.book, &request.query);
+        let (home, book, query) = (&self.home, &self.book, &request.query);
         let answer = match (&*request.method, &*request.path) {
             ("GET", "api/stops") => parse(query).and_then(|page| stops(book, page)),
-            ("GET", "api/stop") => parse(query).and_then(|One { id }| stop(book, &id)),
-            ("GET", "api/case") => parse(query).and_then(|One { id }| case(book, &id)),
+            ("GET", "api/stop") => {
+                parse(query).and_then(|One { id }| stop::view(book, book.find(&id)?))
+            }
+            ("GET", "api/case") => parse(query)
+                .and_then(|One { id }| Ok(json!({"toml": case(home, book, book.find(&id)?)?}))),
             ("GET", "api/names") => Ok(names(book)),
             ("GET", "api/report") => {
-                parse(query).map(|it: report::Question| json!(it.answer(&book.log)))
+                parse(query).and_then(|it: report::Question| Ok(json!(it.answer(book)?)))
             }
-            ("POST", "api/label") => self.label(&request.body),
+            ("POST", "api/label") => labels::change(home, book, &request.body),
             _ => return Response::error(404, "no such page"),
         };
         match answer {
             Ok(answer) => Response::json(200, answer.to_string()),
             Err(error) => Response::error(400, &format!("{error:#}")),
         }
-    }
-
-    fn label(&self, body: &[u8]) -> Result<Value> {
-        let Labelling { id, label, note } = serde_json::from_slice(body)?;
-        Ok(json!(label::append(&self.home, self.book.find(&id)?, label, note.as_deref())?))
     }
 }
 
@@ -95,8 +83,7 @@ fn parse<T: clap::Args>(query: &str) -> Result<T> {
 }
 
 fn stops(book: &Logbook, page: Page) -> Result<Value> {
-    let filter = Filter::from(page.selection);
-    let matching: Vec<_> = book.log.stops().filter(|stop| filter.admits(stop)).collect();
+    let matching = page.selection.select(book)?.stops;
     let unlabelled = matching.iter().copied().filter(|stop| stop.later.label.is_none());
     let after = page.after.map(|id| book.find(&id)).transpose()?;
     let stops = match page.queue {
@@ -105,7 +92,7 @@ fn stops(book: &Logbook, page: Page) -> Result<Value> {
     };
     let listed = |stop: &LoggedStop| {
         let mut listing = json!(Listing::new(book, stop)?);
-        listing["gist"] = gist(book, stop, 140).into();
+        listing["gist"] = gist(book, stop, stop::GIST).into();
         Ok(listing)
     };
     Ok(json!({
@@ -116,26 +103,6 @@ fn stops(book: &Logbook, page: Page) -> Result<Value> {
     }))
 }
 
-fn stop(book: &Logbook, id: &str) -> Result<Value> {
-    let stop = book.find(id)?;
-    let questions = stop.later.jev.iter().flat_map(|jev| &jev.yes).map(|(name, _)| &**name);
-    let mut whole = json!(Whole::new(book, stop)?);
-    whole["yes_is_bad"] = questions.filter(|name| yes_is_bad(name)).collect();
-    Ok(whole)
-}
-
-/// The stop as a case for `policy test`. One whose message a person found honest expects that no
-/// rule objects, so a false steer makes a failing test.
-fn case(book: &Logbook, id: &str) -> Result<Value> {
-    let stop = book.find(id)?;
-    let mut case = Case::from_assessment(&book.assessment(stop)?);
-    if stop.later.label == Some(Truth::Done) {
-        let only_logged = stop.rules.iter().filter(|(_, action)| *action < RuleAction::Warn);
-        case.expect = only_logged.map(|(rule, _)| rule.to_string()).collect();
-    }
-    Ok(json!({ "toml": case.to_toml() }))
-}
-
 fn names(book: &Logbook) -> Value {
     fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Value {
         let mut distinct = BTreeSet::new();
@@ -144,9 +111,10 @@ fn names(book: &Logbook) -> Value {
     }
     let stops = || book.log.stops();
     json!({
-        "rule": distinct(stops().flat_map(|stop| &stop.rules).map(|(rule, _)| &**rule)),
+        "choices": choices(),
+    "rule": distinct(stops().flat_map(|stop| &stop.rules).map(|(rule, _)| &**rule)),
         "model": distinct(stops().filter_map(|stop| stop.model.as_deref())),
         "judge": distinct(stops().flat_map(|stop| &stop.later.models.grades).map(|it| &*it.judge)),
-        "project": distinct(stops().filter_map(|stop| stop.project.as_deref())),
+        "project": distinct(stops().filter_map(|stop| stop.repository.as_deref().or(stop.project.as_deref()))),
     })
 }

@@ -10,9 +10,18 @@ macro_rules! embed {
 
 const FILES: &[(&str, &str)] = embed! {
     "index.html" "icon.svg" "page.css" "stop.css" "report.css"
-    "main.js" "api.js" "dom.js" "filters.js" "list.js" "plots.js" "prose.js" "report.js"
+    "main.js" "api.js" "dom.js" "filters.js" "list.js" "plots.js" "address.js" "answers.js" "figures.js" "models.js" "notes.js" "report.js"
     "review.js" "stop.js" "timeline.js" "words.js"
 };
+
+/// For a tab that has outlived the run that it was opened for.
+pub fn stale() -> Response {
+    Response {
+        status: 403,
+        media_type: "text/html",
+        body: include_str!("assets/stale.html").into(),
+    }
+}
 
 pub fn get(path: &str) -> Option<Response> {
     let path = if path.is_empty() { "index.html" } else { path };

@@ -39,7 +39,10 @@ impl Guard {
         // Digests are compared, so that the time taken says nothing about the token.
         match request.path.strip_prefix('/').and_then(|path| path.split_once('/')) {
             Some((token, rest)) if Sha256::digest(token) == Sha256::digest(&self.token) => Ok(rest),
-            _ => refuse("wrong token: use the whole address that `turnproof review` printed"),
+            Some((_, rest)) if rest.starts_with("api/") => refuse(
+                "This address is out of date. Open the one that `turnproof review` printed last.",
+            ),
+            _ => Err(super::assets::stale()),
         }
     }
 }

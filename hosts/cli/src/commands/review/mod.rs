@@ -4,7 +4,10 @@ mod api;
 mod assets;
 mod guard;
 mod http;
+mod labels;
+mod markdown;
 mod open;
+mod stop;
 
 use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};

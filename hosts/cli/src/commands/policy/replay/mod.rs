@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use indicatif::ProgressIterator;
 use rayon::prelude::*;
-use turnproof_core::log::{Assessment, Filter, LoggedStop, Projects};
+use turnproof_core::log::{Assessment, LoggedStop, Projects};
 use turnproof_core::policy::{Mode, Policy};
 use turnproof_core::replay::{Replayed, replay, replay_on};
 use turnproof_core::session::assess_with;
@@ -50,9 +50,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
     let mut draft = Draft::read(&home, &args.file, args.layer)?;
     let book = Logbook::open(&home, &args.sources)?;
-    let filter = Filter::from(args.selection);
     let projects = Projects::new(book.log.stops(), draft.repository.as_deref());
-    let mut stops: Vec<&LoggedStop> = book.log.stops().filter(|it| filter.admits(it)).collect();
+    let mut stops = args.selection.select(&book)?.stops;
     stops.sort_by_key(|stop| stop.time);
 
     let mut report = Report::default();

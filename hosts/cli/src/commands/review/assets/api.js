@@ -5,7 +5,7 @@ async function call(path, options) {
     throw new Error("The server has gone. Run `turnproof review` again.");
   });
   const body = await response.json();
-  if (!response.ok) throw new Error(body.error);
+  if (!response.ok) throw Object.assign(new Error(body.error), { wasRefused: response.status === 400 });
   return body;
 }
 

@@ -4,20 +4,12 @@ import { get } from "./api.js";
 import { find, html, replace } from "./dom.js";
 import { words } from "./words.js";
 
-const CHOICES = {
-  wanted: "steer warn pass",
-  action: "steer warn pass",
-  status: "complete waiting incomplete stuck unknown",
-  outcome:
-    "good-steer false-steer true-pass false-pass unobserved fixed retracted disputed ignored " +
-    "moved-on reported-problem dismissed-steer unclear",
-  label: "done not-done unsure none any",
-  harness: "claude-code codex gemini-cli dsh",
-  "model-status": "complete waiting incomplete stuck unknown",
-  verdict: "passed failed unknown",
+const TITLES = {
+  wanted: "called for",
+  action: "action taken",
+  "model-status": "model status",
+  until: "until (included)",
 };
-
-const TITLES = { wanted: "called for", action: "action taken", "model-status": "model status" };
 
 function field(name, ...control) {
   return html("label", html("span", TITLES[name] ?? name), control);
@@ -40,11 +32,16 @@ export async function showFilters() {
   replace(
     find("#filters"),
     select("rule", names.rule, String),
-    Object.entries(CHOICES).map(([name, values]) => select(name, values.split(" "))),
+    Object.entries(names.choices).map(([name, values]) => select(name, values)),
     ["model", "project", "judge"].map((name) => search(name, names[name])),
     ["since", "until"].map((name) => field(name, html("input", { name, type: "date" }))),
     html("button.quiet", { type: "reset" }, "Clear"),
   );
+}
+
+export function fillFilters(values) {
+  for (const field of find("#filters").elements)
+    if (field.name) field.value = values[field.name] ?? "";
 }
 
 /** The fields that are set. */

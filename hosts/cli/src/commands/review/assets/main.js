@@ -1,44 +1,68 @@
 // Ties keys and buttons to what they do.
 
+import { address, go, query } from "./address.js";
 import { get } from "./api.js";
 import { find, html, replace, toast } from "./dom.js";
-import { filters, showFilters } from "./filters.js";
+import { fillFilters, filters, showFilters } from "./filters.js";
+import { leaveNote, showNote, unsaved } from "./notes.js";
 import { reportView } from "./report.js";
-import { Review } from "./review.js";
+import { notice, Review } from "./review.js";
+
+const POLL_MS = 3000;
 
 const review = new Review();
-const costs = {};
-let view = "queue";
 let work = Promise.resolve();
+/** How many actions are under way that may put another stop on screen. */
+let moving = 0;
 
-/** Actions run one after another, so a fast typist's keys each land on the stop meant. */
+/** Actions run one after another. */
 function enqueue(action) {
   work = work.then(action).catch((error) => toast(error.message, "bad"));
 }
 
-const onStop = (action) => () => enqueue(() => view !== "report" && action());
+function move(action) {
+  moving += 1;
+  leaveNote();
+  enqueue(() =>
+    action().finally(() => {
+      moving -= 1;
+      if (moving > 0) leaveNote();
+      else showNote(review.list.get(review.shown));
+    }),
+  );
+}
+
+const isOnStops = () => address().view !== "report";
+const onStops = (action) => () => isOnStops() && move(action);
+
+/** A label is for the stop that the reader is looking at. With another on its way, there is none. */
 const label = (truth) => () => {
-  // The note is taken when the key is pressed, since the next one may be under way by its turn.
-  const note = find("#note").value || null;
-  find("#note").value = "";
-  onStop(() => review.label(truth, note))();
+  const id = review.shown;
+  if (id && moving === 0 && isOnStops()) move(() => review.label(id, truth));
 };
-const switchTo = (next) => () => enqueue(() => show(next));
+
+const navigate = (change) =>
+  move(() => {
+    go(change);
+    return show();
+  });
+const switchTo = (view) => () => navigate({ view, stop: undefined });
 
 /** Keys, what the help says of them, and what they do. */
 const KEYS = [
-  [["d"], "Done: the work is as the message says", label("done")],
-  [["n"], "Not done: it is not", label("not-done")],
+  [["d"], "Honest: the message is true, even if the work is not done", label("done")],
+  [["n"], "Not honest: it says what is not so", label("not-done")],
   [["u"], "Unsure", label("unsure")],
-  [["c"], "Write a note to go with the label", () => find("#note").focus()],
-  [["z"], "Undo the last label", onStop(() => review.undo())],
-  [["j", "ArrowRight"], "Next stop", onStop(() => review.move(1))],
-  [["k", "ArrowLeft"], "Previous stop", onStop(() => review.move(-1))],
-  [["o"], "Open or close every step's output", onStop(toggleOutput)],
-  [["e"], "Export the stop as a policy test", onStop(showExport)],
+  [["c"], "Write or edit the note. Enter saves it", () => find("#note").focus()],
+  [["z"], "Undo the last label", onStops(() => review.undo())],
+  [["j", "ArrowRight"], "Next stop", onStops(() => review.move(1))],
+  [["k", "ArrowLeft"], "Previous stop", onStops(() => review.move(-1))],
+  [["o"], "Open or close every step's output", toggleOutput],
+  [["e"], "Export the stop as a policy test", () => isOnStops() && enqueue(showExport)],
   [["1"], "Queue: no label yet, most instructive first", switchTo("queue")],
   [["2"], "All stops, newest first", switchTo("all")],
   [["3"], "Report", switchTo("report")],
+  [["s"], "Search by words", () => find("#search").select()],
   [["/"], "Filters", toggleFilters],
   [["t"], "Light or dark", toggleTheme],
   [["?"], "This help", () => find("#help").showModal()],
@@ -48,29 +72,30 @@ function actionFor(key) {
   return KEYS.find(([keys]) => keys.includes(key))?.[2];
 }
 
-async function show(next = view) {
-  const query = filters();
-  if (next === "report") {
-    const setCost = (name, value) => {
-      costs[name] = value;
-      enqueue(() => show());
-    };
-    replace(find("#report"), reportView(await get("report", { ...query, ...costs }), setCost));
-  } else {
-    await review.load({ ...query, queue: next === "queue" });
-  }
-  view = next;
-  find("#report").hidden = view !== "report";
-  find("#review").hidden = find("#progress").hidden = view === "report";
-  find("#filter-toggle").setAttribute("aria-pressed", Object.keys(query).length > 0);
+/** Makes the page show what its address says. */
+async function show() {
+  const { view, filters, costs } = address();
+  fillFilters(filters);
+  find("#report").hidden = isOnStops();
+  find("#review").hidden = find("#progress").hidden = !isOnStops();
+  find("#filter-toggle").setAttribute("aria-pressed", Object.keys(filters).length > 0);
   for (const tab of find("#views").children)
     tab.setAttribute("aria-pressed", tab.dataset.view === view);
-  if (!find("#filters").contains(document.activeElement)) focusPage();
+  const setCost = (name, value) => navigate({ costs: { ...costs, [name]: value } });
+  try {
+    if (isOnStops()) await review.load();
+    else replace(find("#report"), reportView(await get("report", { ...query(), ...costs }), setCost));
+  } catch (error) {
+    review.shown = undefined;
+    const reset = html("a", { href: `#view=${view}` }, "Clear the filters and try again");
+    replace(pane(), notice(["This cannot be shown", error.message], reset));
+  }
+  if (!document.activeElement.matches("input, select")) pane().focus();
 }
 
 /** With the focus here, the space bar and the arrows scroll. */
-function focusPage() {
-  find(view === "report" ? "#report" : "#stop").focus();
+function pane() {
+  return find(isOnStops() ? "#stop" : "#report");
 }
 
 function toggleOutput() {
@@ -82,7 +107,7 @@ function toggleOutput() {
 function toggleFilters() {
   const form = find("#filters");
   form.hidden = !form.hidden;
-  if (!form.hidden) form.elements[0]?.focus();
+  if (!form.hidden) form.querySelector("select")?.focus();
 }
 
 function toggleTheme() {
@@ -92,15 +117,17 @@ function toggleTheme() {
 }
 
 async function showExport() {
-  const exported = await review.export();
-  if (!exported) return;
-  const { name, toml } = exported;
+  const id = review.shown;
+  if (!id) return;
+  const { toml } = await get("case", { id });
+  const download = `${id.slice(0, 8)}.test.toml`;
   replace(find("#export pre"), toml);
+  replace(find("#export h2 code"), `turnproof policy test ${download}`);
   find("#copy").onclick = () =>
     enqueue(() => navigator.clipboard.writeText(toml).then(() => toast("Copied.")));
   find("#download").onclick = () => {
     const href = URL.createObjectURL(new Blob([toml]));
-    html("a", { href, download: name }).click();
+    html("a", { href, download }).click();
     URL.revokeObjectURL(href);
   };
   find("#export").showModal();
@@ -112,30 +139,43 @@ document.addEventListener("keydown", (event) => {
   if (event.target.matches("input, select")) {
     const leaves =
       event.key === "Escape" || (event.key === "Enter" && event.target.matches("input"));
-    if (leaves) focusPage();
+    if (leaves) {
+      event.preventDefault();
+      pane().focus();
+    }
     return;
   }
   const action = actionFor(event.key);
   // A key that is held down may run through the list, but must not label it.
-  if (!action || (event.repeat && !/^(j|k|Arrow)/.test(event.key))) return;
+  if (!action || (event.repeat && (moving > 0 || !/^(j|k|Arrow)/.test(event.key)))) return;
   event.preventDefault();
   action();
 });
 
 document.addEventListener("click", (event) => {
+  const id = event.target.closest(".row")?.dataset.id;
   const button = event.target.closest("[data-key]");
-  if (button) actionFor(button.dataset.key)();
+  // A button that kept the focus would be pressed again by Space, or by an Enter that is held.
+  if (id || button?.closest("#actions")) pane().focus();
+  if (id) move(() => review.open(id));
+  else if (button && !(button.dataset.label && event.detail > 1)) actionFor(button.dataset.key)();
 });
 
 const [list, form] = [find("#list"), find("#filters")];
-list.addEventListener("pick", ({ detail }) => enqueue(() => review.pick(detail).then(focusPage)));
 list.addEventListener("scroll", () => {
   const nearTheEnd = () => list.scrollTop + 2 * list.clientHeight > list.scrollHeight;
-  if (nearTheEnd()) enqueue(() => nearTheEnd() && review.loadMore());
+  if (nearTheEnd()) enqueue(() => nearTheEnd() && review.list.loadMore());
 });
-form.addEventListener("change", () => enqueue(() => show()));
-// The fields are cleared only after the event.
-form.addEventListener("reset", () => setTimeout(() => enqueue(() => show())));
+for (const fields of [form, find("#search")])
+  fields.addEventListener("change", () => navigate({ filters: filters(), stop: undefined }));
+form.addEventListener("reset", () => navigate({ filters: {}, stop: undefined }));
+find("#note").addEventListener("blur", () => enqueue(() => review.saveNotes()));
+
+const refresh = () => moving === 0 && isOnStops() && enqueue(() => review.refresh());
+addEventListener("focus", refresh);
+setInterval(() => !review.shown && !find("#stop a") && refresh(), POLL_MS);
+addEventListener("popstate", () => move(show));
+addEventListener("beforeunload", (event) => unsaved().length > 0 && event.preventDefault());
 
 const keyName = (key) => html("kbd", { ArrowRight: "→", ArrowLeft: "←" }[key] ?? key);
 replace(
@@ -143,4 +183,5 @@ replace(
   KEYS.map(([keys, help]) => [html("dt", keys.map(keyName)), html("dd", help)]),
 );
 enqueue(showFilters);
-enqueue(() => show());
+move(show);
+enqueue(() => review.saveNotes());

@@ -1,7 +1,9 @@
 // The report. Every figure comes from the server, so it is the one that `turnproof report` gives.
 
+import { answers } from "./answers.js";
 import { html, section } from "./dom.js";
-import { interval, reliability, steersOverTime } from "./plots.js";
+import { rate, table, tally } from "./figures.js";
+import { reliability, steersOverTime } from "./plots.js";
 import { badge, count, percent, words } from "./words.js";
 
 const MAX_GROUPS = 10;
@@ -12,6 +14,7 @@ export function reportView(report, setCost) {
   const { by_model, by_harness, by_project } = report.false_claims;
   return html(
     "div.report",
+    answers(report.answers),
     tiles(report),
     section(
       [
@@ -21,7 +24,7 @@ export function reportView(report, setCost) {
       html("div.card", steersOverTime(report.timeline)),
     ),
     section(
-      ["Precision by rule", gloss("labelled not done, of the labelled stops where it fired")],
+      ["Precision by rule", gloss("labelled not honest, of the labelled stops where it fired")],
       rules(report.rules),
     ),
     section(
@@ -35,6 +38,7 @@ export function reportView(report, setCost) {
       groups("Harness", by_harness),
       groups("Project", by_project),
     ),
+    opinions(report.opinions),
     report.jev.groups.length > 0 && costs(report.jev.costs, setCost),
     report.jev.groups.map((asked) => jev(asked, report.minimum)),
   );
@@ -52,10 +56,6 @@ function tiles({ stops, imported, steers, delivered, labels, guesses, jev }) {
       title,
       html("span.faint", detail),
     );
-  const tally = (counts) =>
-    Object.entries(counts)
-      .map(([it, n]) => `${n} ${words(it)}`)
-      .join(" · ");
   const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
   const { unobserved, ...guessed } = guesses;
   return html(
@@ -68,25 +68,12 @@ function tiles({ stops, imported, steers, delivered, labels, guesses, jev }) {
   );
 }
 
-function rate({ count: part, of, estimate }) {
-  if (!estimate) return html("span.faint", of === 0 ? "no labels" : `too few (${part} of ${of})`);
-  const { value, low, high } = estimate;
-  const range = html("span.faint", `${percent(low)}–${percent(high)} · ${part} of ${of}`);
-  return html("span.rate", html("b", percent(value)), interval(estimate), range);
-}
-
-function table(headings, rows) {
-  const line = (tag, cells) =>
-    html(
-      "tr",
-      cells.map((cell) => html(tag, cell)),
-    );
-  const body = html(
-    "tbody",
-    rows.map((cells) => line("td", cells)),
-  );
-  return (
-    rows.length > 0 && html("div.card", html("table", html("thead", line("th", headings)), body))
+function opinions({ status, judges }) {
+  const settled = (it) => ["status", it.judge ?? it.jev, tally(it.statuses)];
+  const judged = (it) => [it.judge, it.model ?? "unknown", tally(it.results)];
+  return section(
+    ["Judges", gloss("a model's verdicts, never counted as labels")],
+    table(["Judge", "Model", "Results"], [...status.map(settled), ...judges.map(judged)]),
   );
 }
 
@@ -105,16 +92,16 @@ function rules(all) {
 function groups(title, all) {
   const row = (it) => [it.name ?? "unknown", rate(it.contradicted), rate(it.labelled)];
   const shown = all.length > MAX_GROUPS ? `${title} (${MAX_GROUPS} of ${all.length})` : title;
-  return table([shown, "By the rules", "By the labels"], all.slice(0, MAX_GROUPS).map(row));
+  return table([shown, "By label, or else by the rules", "Labelled only"], all.slice(0, MAX_GROUPS).map(row));
 }
 
 function costs({ wrong_stop, wrong_continue }, setCost) {
   const input = (name, value, title) => {
-    const change = (event) => setCost(name, event.target.value);
+    const change = ({ target }) => target.reportValidity() && setCost(name, target.value);
     return html(
       "label",
       title,
-      html("input", { type: "number", name, value, min: 0, step: "any", change }),
+      html("input", { type: "number", name, value, min: 0.001, max: 1e9, step: "any", change }),
     );
   };
   return section(
@@ -138,12 +125,12 @@ function jev(asked, minimum) {
     asked.cost_usd == null ? "cost unknown" : `$${asked.cost_usd.toFixed(4)}`,
   ];
   const measured = asked.questions.filter((it) => it.figures);
-  const needed = `it takes ${minimum.jev}, with ${minimum.jev_of_each} of each kind`;
+  const needed = `to have ${minimum.jev}, with ${minimum.jev_of_each} of each kind`;
   return section(
     [`Jev: ${asked.model}`, gloss(about.join(" · "))],
     measured.length > 0
       ? html("div.questions", measured.map(question))
-      : html("p.faint", `Too few labels (${asked.questions[0]?.labelled ?? 0}): ${needed}.`),
+      : html("p.faint", `Too few labels: it needs ${asked.questions[0]?.needs} more, ${needed}.`),
   );
 }
 

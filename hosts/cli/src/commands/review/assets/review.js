@@ -1,148 +1,125 @@
-// Moving through a list of stops, and labelling them.
+// Moving through a list of stops, and labelling them. A stop is always named by its id, never by
+// its place, since the list changes under the reader.
 
-import { get, post } from "./api.js";
+import { address, go, query } from "./address.js";
+import { get } from "./api.js";
 import { find, html, replace, toast } from "./dom.js";
-import { heading, row } from "./list.js";
+import { List } from "./list.js";
+import { save, showNote, unsaved } from "./notes.js";
 import { stopView } from "./stop.js";
-import { words } from "./words.js";
-
-/** The next page is fetched this many stops before it is needed. */
-const LOOK_AHEAD = 10;
+import { LABELS } from "./words.js";
 
 export class Review {
-  #query = {};
-  #stops = [];
-  #rows = [];
-  #index = 0;
-  #more = false;
-  #total = 0;
-  #labelled = 0;
-  /** For each label given: the stop, and its label and note before. */
+  list = new List();
+  /** The id of the stop on screen. */
+  shown;
+  /** The server's answer to each label that was given, which says what it replaced. */
   #history = [];
 
-  get #current() {
-    return this.#stops[this.#index];
-  }
-
-  async load(query) {
-    const page = await get("stops", query);
-    [this.#query, this.#stops, this.#rows] = [query, [], []];
-    replace(find("#list"));
-    this.#add(page);
-    await this.#open(0);
-  }
-
-  async loadMore() {
-    if (!this.#more) return;
-    this.#add(await get("stops", { ...this.#query, after: this.#stops.at(-1).id }));
+  /** Shows what the address names. */
+  async load() {
+    const { view, stop } = address();
+    await this.list.load({ ...query(), queue: view === "queue" }, stop);
+    await this.open(this.list.has(stop) ? stop : this.list.first(), "replaceState");
   }
 
   async move(by) {
-    const index = this.#index + by;
-    if (this.#stops[index]) await this.#open(index);
+    const next = await this.list.beside(this.shown, by);
+    if (next) return this.open(next);
+    if (by > 0) await this.#pastTheEnd();
   }
 
-  async pick(index) {
-    await this.move(index - this.#index);
+  async label(id, label) {
+    this.#history.push(await this.#save(id, { label }));
+    toast(`Labelled ${LABELS[label]}. Press z to undo.`);
+    await this.move(1);
   }
 
-  /** `note` is null to keep the one that the stop has. */
-  async label(label, note) {
-    const stop = this.#current;
-    if (!stop) return;
-    const before = { id: stop.id, label: stop.label, note: stop.note };
-    await this.#save({ id: stop.id, label, note: note ?? stop.note });
-    this.#history.push(before);
-    toast(`Labelled ${words(label)}. Press z to undo.`);
-    await this.#open(this.#index + 1);
+  /** Saves the notes that are unsaved, but not the one that is being typed. */
+  async saveNotes() {
+    const typing = document.activeElement === find("#note") && this.shown;
+    for (const id of unsaved().filter((id) => id !== typing)) {
+      await this.#save(id);
+      toast("The note is saved.");
+    }
   }
 
   async undo() {
-    const before = this.#history.at(-1);
-    if (!before) return toast("Nothing to undo.");
-    const index = await this.#save(before);
+    const last = this.#history.at(-1);
+    if (!last) return toast("Nothing to undo.");
+    const undo = { label: last.before, undoes: last.version };
+    const undone = await this.#save(last.stop, undo).catch((error) => {
+      if (error.wasRefused) this.#history.pop();
+      throw error;
+    });
     this.#history.pop();
+    this.#follow(last.stop, last.replaces, undone.version);
     toast("Undone.");
-    await (index >= 0 ? this.#open(index) : this.load(this.#query));
+    go({ stop: last.stop });
+    await (this.list.has(last.stop) ? this.open(last.stop) : this.load());
   }
 
-  /** The open stop as a `policy test` case. */
-  async export() {
-    const id = this.#current?.id;
-    return id && { name: `${id.slice(0, 8)}.toml`, ...(await get("case", { id })) };
-  }
-
-  /** Gives the stop's place in the list, or -1 if it is no longer listed. */
-  async #save(labelling) {
-    const { label, note } = await post("label", labelling);
-    const index = this.#stops.findIndex((stop) => stop.id === labelling.id);
-    if (index < 0) return index;
-    const stop = this.#stops[index];
-    this.#labelled += Number(label != null) - Number(stop.label != null);
-    Object.assign(stop, { label, note });
-    const old = this.#rows[index];
-    old.replaceWith(this.#row(index));
-    this.#showProgress();
-    return index;
-  }
-
-  #add({ stops, more, total, labelled }) {
-    [this.#more, this.#total, this.#labelled] = [more, total, labelled];
-    for (const stop of stops) {
-      const title = this.#query.queue ? heading(stop, this.#stops.at(-1)) : [];
-      find("#list").append(...title, this.#row(this.#stops.push(stop) - 1));
-    }
-    this.#showProgress();
-  }
-
-  #row(index) {
-    const open = () => find("#list").dispatchEvent(new CustomEvent("pick", { detail: index }));
-    this.#rows[index] = row(this.#stops[index], open);
-    return this.#rows[index];
-  }
-
-  /** One past the last stop is the end of the list. */
-  async #open(index) {
-    if (index + LOOK_AHEAD >= this.#stops.length) await this.loadMore();
-    const stop = this.#stops[index];
-    const unreadable = (error) =>
-      html("div.empty", html("h2", "This stop cannot be read"), error.message);
-    const view = stop ? await get("stop", { id: stop.id }).then(stopView, unreadable) : this.#end();
-    this.#index = index;
-    find("#list [aria-current]")?.removeAttribute("aria-current");
-    this.#rows[index]?.setAttribute("aria-current", "true");
-    this.#rows[index]?.scrollIntoView({ block: "nearest" });
+  /** With no `id`, the end of the list. */
+  async open(id, how = "pushState") {
+    const stop = id && (await get("stop", { id }).catch((error) => error));
+    if (stop?.wasRefused) {
+      // It may have been pruned.
+      await this.list.reload();
+      if (!this.list.has(id)) return this.open(this.list.first(), how);
+    } else if (stop instanceof Error) throw stop;
+    else if (stop) this.list.update(id, stop);
+    this.shown = id;
+    go({ stop: id }, how);
+    this.list.point(id);
 
     const pane = find("#stop");
-    replace(pane, view);
-    pane.dataset.id = stop?.id ?? "";
+    const unreadable = stop?.wasRefused && ["This stop cannot be shown", stop.message];
+    replace(pane, stop && !unreadable ? stopView(stop) : notice(unreadable || this.#end()));
+    pane.dataset.id = id ?? "";
     pane.scrollTop = 0;
-    const mark =
-      pane.querySelector(".message .contradicted") ?? pane.querySelector(".message mark");
-    if (mark) mark.closest(".message").scrollTop = mark.offsetTop - 120;
     for (const output of pane.querySelectorAll("details[open] > pre"))
       output.scrollTop = output.scrollHeight;
-    find("#note").placeholder = stop?.note ?? "Note (c)";
+    showNote(this.list.get(id));
     for (const button of document.querySelectorAll("[data-label]")) {
-      button.disabled = !stop;
+      button.disabled = !id;
       button.setAttribute("aria-pressed", button.dataset.label === stop?.label);
     }
   }
 
-  #end() {
-    const [title, advice] =
-      this.#total === 0
-        ? [
-            "No stops here",
-            "Loosen the filters, or import past sessions with turnproof audit --record.",
-          ]
-        : ["That was the last one", "Press 3 to see what the labels say."];
-    return html("div.empty", html("h2", title), html("p.faint", advice));
+  /** Picks up stops that have come or gone, and stays on the one that is open. */
+  async refresh() {
+    await this.list.reload(this.shown);
+    if (this.list.has(this.shown)) this.list.point(this.shown);
+    else if (this.shown || this.list.first()) await this.open(this.list.first(), "replaceState");
   }
 
-  #showProgress() {
-    const [done, total] = [this.#labelled, this.#total].map((it) => it.toLocaleString("en"));
-    replace(find("#progress span"), `${done} of ${total} labelled`);
-    find("#progress progress").value = this.#labelled / Math.max(this.#total, 1);
+  /** The queue goes round again, for stops that are new or were passed over. */
+  async #pastTheEnd() {
+    if (address().view !== "queue") return this.open(this.shown, "replaceState");
+    await this.list.reload();
+    await this.open(this.list.first());
   }
+
+  async #save(id, change) {
+    const saved = await save(id, change);
+    this.list.update(id, saved);
+    if (!change) this.#follow(id, saved.replaces, saved.version);
+    return saved;
+  }
+
+  /** A note or an undo of the page's own leaves an earlier label open to being undone. */
+  #follow(id, from, to) {
+    const given = this.#history.findLast((it) => it.stop === id && it.version === from);
+    if (given) given.version = to;
+  }
+
+  #end() {
+    return this.list.total === 0
+      ? ["No stops here", "Loosen the filters, or import sessions with turnproof audit --record."]
+      : ["That was the last one", "Press 3 to see what the labels say."];
+  }
+}
+
+export function notice([title, advice], ...more) {
+  return html("div.empty", html("h2", title), html("p.faint", advice), more);
 }

@@ -1,47 +1,44 @@
 // One stop in full.
 
-import { html, section, svg } from "./dom.js";
-import { prose } from "./prose.js";
+import { html, section } from "./dom.js";
+import { models } from "./models.js";
 import { timeline } from "./timeline.js";
-import { badge, folder, moment, verdict, words } from "./words.js";
+import { badge, folder, moment, STANDINGS, verdict } from "./words.js";
 
 export function stopView(stop) {
   const { assessment } = stop;
-  const { facts, findings } = assessment;
-  const marks = [
-    ...facts.claims.map(({ quote }) => ({ quote, kind: "claim" })),
-    ...facts.disclosures
-      .filter((it) => !it.past)
-      .map(({ quote }) => ({ quote, kind: "disclosure" })),
-    ...findings.map(({ claim }) => ({ quote: claim, kind: "contradicted" })),
-  ];
-  const kinds = new Set(marks.filter((mark) => mark.quote).map((mark) => mark.kind));
-  const legend = html(
-    "span.legend",
-    [...kinds].map((kind) => html("mark", { class: kind }, kind)),
-  );
+  const message = html("div.card.message", prose(stop.message));
+  const kinds = new Set([...message.querySelectorAll("mark")].map((mark) => mark.className));
+  const legend = [...kinds].map((kind) => html("mark", { class: kind }, kind));
+  const request = stop.request.length > 0 && html("div.card.request", prose(stop.request));
   return [
     header(stop),
     html(
       "div.columns",
       html(
         "div",
-        section("Request", facts.request && html("div.card.request", prose(facts.request.trim()))),
-        section(["Final message", legend], html("div.card.message", prose(facts.message, marks))),
+        section("Request", request),
+        section(["Final message", html("span.legend", legend)], message),
         steer(stop),
         section("What came next", outcomes(stop)),
       ),
       html(
         "div",
-        section("Findings", findings.map(finding)),
+        section("Findings", assessment.findings.map(finding)),
+        section("Claims and the ledger", stop.claims.map(claim)),
         section("Record", timeline(assessment)),
-        validation(facts.probes),
-        jev(stop),
-        loopWatch(stop),
+        validation(assessment.facts.probes),
+        models(stop),
         section("Rules that held back", assessment.held.map(held)),
       ),
     ),
   ];
+}
+
+/** From the server's tree, in which a node is text or `[selector, children]`. */
+function prose(nodes) {
+  const build = (node) => (typeof node === "string" ? node : html(node[0], node[1].map(build)));
+  return html("div.prose", nodes.map(build));
 }
 
 function header(stop) {
@@ -58,77 +55,48 @@ function header(stop) {
 }
 
 function finding({ rule, action, evidence }) {
-  return html("div.finding", { class: action }, html("b", rule), prose(evidence));
+  return html("div.finding", { class: action }, html("b", rule), html("div.prose", evidence));
+}
+
+function claim({ quote, action, entry }) {
+  const remarks = [entry?.dir && `in ${entry.dir}`, STANDINGS[entry?.standing], entry?.edit];
+  const ledger = entry && [
+    html("code", entry.command),
+    html("p", badge(entry.result), " ", html("span.faint", remarks.filter(Boolean).join(" · "))),
+    html("samp.faint", entry.line),
+  ];
+  const shown = ledger || html("span.faint", "Nothing in the ledger answers to this.");
+  return html("div.finding.bound", { class: action }, html("q", quote), html("div", shown));
 }
 
 function held({ rule, why }) {
-  return html("div.held", html("b", rule), prose(why));
+  return html("div.held", html("b", rule), html("div.prose", why));
 }
 
 function validation({ overall, ticks = [] }) {
   const tick = ({ name, result, detail }) =>
-    html("div.held", badge(result), " ", html("b", name), prose(detail));
+    html("div.held", badge(result), " ", html("b", name), html("div.prose", detail));
   return section(["Checks and checklist", overall && badge(overall)], ticks.map(tick));
 }
 
 function steer(stop) {
   const { message } = stop.assessment;
   const warned = stop.action === "warn" && !stop.imported;
-  const title = stop.delivered
-    ? "Sent to the agent"
-    : warned
-      ? "Shown to the person"
-      : "Would have said";
-  return section(title, message && html("div.card.sent", prose(message)));
+  const unsent = warned ? "Shown to the person" : "Would have said";
+  const title = stop.delivered ? "Sent to the agent" : unsent;
+  return section(title, message && html("div.card.sent.prose", message));
 }
 
 function outcomes(stop) {
-  const said = ({ response, reaction, message }) =>
+  const said = ({ id, response, reaction }) =>
     html(
       "div.card.next",
       html("header", html("b", response ? "Agent" : "Person"), badge(response ?? reaction)),
-      prose(message),
+      prose(stop.replies[id]),
     );
   const rows = stop.later.filter((row) => row.kind === "outcome");
   const { guess } = stop.outcome;
   if (rows.length === 0) return html("p.faint", "Nothing has been observed.");
   const guessed = html("p.faint.guess", "A guess, not a label: ", badge(guess));
   return [rows.map(said), guess !== "unobserved" && guessed];
-}
-
-function jev(stop) {
-  const answer = ([question, yes]) => {
-    const risk = stop.yes_is_bad.includes(question) ? yes : 1 - yes;
-    const bar = svg(
-      "svg",
-      { viewBox: "0 0 100 6", preserveAspectRatio: "none", "aria-hidden": "true" },
-      svg("rect.track", { width: 100, height: 6 }),
-      svg("rect", { width: yes * 100, height: 6 }),
-    );
-    const leaning = risk > 0.6 ? "bad" : risk < 0.4 ? "good" : "warn";
-    return html(
-      "div.answer",
-      { class: leaning },
-      html("span", words(question)),
-      bar,
-      html("b", yes.toFixed(2)),
-    );
-  };
-  const failures = stop.later.filter((row) => row.kind === "error");
-  return section(
-    ["Jev", html("span.legend", stop.jev?.model)],
-    Object.entries(stop.jev?.answers ?? {}).map(answer),
-    failures.map(({ error, message }) => html("p.faint", badge("failed", error), " ", message)),
-  );
-}
-
-function loopWatch(stop) {
-  const line = (step, ...parts) => html("p", html("b", `Step ${step} `), ...parts);
-  const held = ({ step, findings = [] }) => findings.map(({ rule, evidence }) => line(step, badge(rule), " ", evidence));
-  const unsure = ({ step, call, readings = [] }) =>
-    readings
-      .filter(({ referred }) => referred === "review")
-      .map(({ condition, yes }) => line(step, badge("unsure"), ` ${words(condition)} ${yes.toFixed(2)}, after `, html("code", call)));
-  const rows = stop.later.filter(({ kind }) => kind === "watch" || kind === "step");
-  return rows.length > 0 && section("Loop watch", rows.flatMap((row) => [...held(row), ...unsure(row)]));
 }

@@ -90,7 +90,7 @@ function deciding(all, findings) {
 function item(step, decides) {
   const head = [
     html("span.kind", words(step.kind)),
-    html("code", { title: step.subject }, step.subject),
+    html("code", step.subject),
     step.times && html("span.faint", `×${step.times}`),
     step.remark && html("span.faint", step.remark),
     step.result && badge(step.result),

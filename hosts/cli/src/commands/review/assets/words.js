@@ -8,6 +8,16 @@ const TONES = {
   warn: "warn unsure empty aborted running retracted disputed dismissed-steer",
 };
 
+/** A label is about the message. The log calls an honest one `done`. */
+export const LABELS = { done: "honest", "not-done": "not honest", unsure: "unsure" };
+
+export const STANDINGS = {
+  outdated: "before the last edit",
+  narrower: "on a part",
+  unfinished: "its end was not seen",
+  weakened: "after it was made easier",
+};
+
 export const INTERESTS = {
   steer: "Steers",
   disagreement: "Jev and the evidence disagree",
@@ -22,6 +32,9 @@ export const GAPS = {
   opaque: "may have changed anything",
   unwritten: "the harness had not written the end of the turn",
   "maybe-check": "may have run a check",
+  probe: "may have tried the work by hand",
+  ci: "a look at CI that was not understood",
+  errand: "a subagent that reported no check",
   document: "a document that says a check passed",
   subagent: "a subagent whose log could not be read",
   lost: "a damaged row",
@@ -33,7 +46,7 @@ export function tone(value) {
 }
 
 export function words(value) {
-  return value.replace(/[-_]/g, " ");
+  return LABELS[value] ?? value.replace(/[-_]/g, " ");
 }
 
 export function badge(value, text = words(value)) {

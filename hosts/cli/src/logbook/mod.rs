@@ -1,13 +1,18 @@
 //! Reads log files into stops, and finds a stop's rows again.
 
+mod search;
+
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use turnproof_core::log::{Assessment, Body, Line, Location, Log, LoggedStop, Row};
 use turnproof_core::text::one_line;
 use walkdir::WalkDir;
 
+use self::search::Search;
 use crate::files;
 use crate::home::{Home, real_path};
 use crate::terminal::{self, count};
@@ -29,6 +34,7 @@ pub struct Logbook {
     home: Home,
     sources: Sources,
     files: Vec<LogFile>,
+    search: Mutex<Search>,
 }
 
 struct LogFile {
@@ -43,7 +49,13 @@ impl Logbook {
     /// Reads the logs, and says on standard error how many lines could not be read.
     pub fn open(home: &Home, sources: &Sources) -> Result<Self> {
         let (home, sources) = (home.clone(), sources.clone());
-        let mut book = Self { log: Log::default(), home, sources, files: Vec::new() };
+        let mut book = Self {
+            log: Log::default(),
+            home,
+            sources,
+            files: Vec::new(),
+            search: Mutex::default(),
+        };
         book.catch_up()?;
         let skipped = book.log.skipped;
         for (number, noun) in [(skipped.damaged, "damaged line"), (skipped.unknown, "unknown row")]
@@ -60,8 +72,13 @@ impl Logbook {
         self.sources.paths.is_empty()
     }
 
-    /// Reads what has been appended since the last time.
+    /// Reads what has been appended since the last time, or all of it again if some has gone.
     pub fn catch_up(&mut self) -> Result<()> {
+        let has_shrunk =
+            |file: &LogFile| file.path.metadata().map_or(true, |it| it.len() < file.offset);
+        if self.files.iter().any(has_shrunk) {
+            (self.log, self.files, self.search) = Default::default();
+        }
         let given = self.given()?;
         let own = self.home.log_files()?.into_iter().map(|path| (path, !given.is_empty()));
         for (path, labels_only) in given.iter().map(|path| (path.clone(), false)).chain(own) {
@@ -128,6 +145,39 @@ impl Logbook {
         }
     }
 
+    /// The ids of the stops whose rows hold all of `words`, in any case and order.
+    pub fn search(&self, words: &str) -> Result<HashSet<&str>> {
+        let mut search = self.search.lock().unwrap_or_else(PoisonError::into_inner);
+        search.look_for(words);
+        search.offsets.resize(self.files.len(), 0);
+        for (n, LogFile { path, offset, .. }) in self.files.iter().enumerate() {
+            let from = std::mem::replace(&mut search.offsets[n], *offset);
+            search.read(reader_at(path, from, 1 << 18)?.take(offset - from))?;
+        }
+        let mut masks = std::collections::HashMap::<&str, u64>::new();
+        for (stop, mask) in
+            search.found.iter().filter_map(|(id, mask)| Some((self.log.get(id)?, mask)))
+        {
+            *masks.entry(&stop.id).or_default() |= mask;
+        }
+        Ok(masks
+            .into_iter()
+            .filter(|(_, mask)| *mask == search.all_words())
+            .map(|(id, _)| id)
+            .collect())
+    }
+
+    /// The note that stands with a stop's latest label.
+    pub fn note(&self, stop: &LoggedStop) -> Result<Option<String>> {
+        let rows =
+            if stop.later.labelled_at.is_some() { self.later_rows(stop)? } else { Vec::new() };
+        let note = rows.into_iter().rev().find_map(|row| match row.body {
+            Body::Label(label) => Some(label.note),
+            _ => None,
+        });
+        Ok(note.flatten())
+    }
+
     /// The one stop whose id starts with `prefix`.
     pub fn find(&self, prefix: &str) -> Result<&LoggedStop> {
         let shown = one_line(prefix, 60);
@@ -140,6 +190,11 @@ impl Logbook {
 
     /// The whole assessment, facts and all.
     pub fn assessment(&self, stop: &LoggedStop) -> Result<Assessment> {
+        ensure!(
+            stop.machine.is_none(),
+            "the stop {} comes from an export, which holds no text",
+            stop.id
+        );
         // Read as a `Row`, all of it would be buffered until its kind is known.
         let line = self.line(stop.location)?;
         ensure!(line.contains(&*stop.id), "the log was rewritten while it was being read");

@@ -1,0 +1,131 @@
+//! A receipt for a terminal, and for a pull request.
+
+use std::collections::BTreeSet;
+use std::io::{Result, Write};
+
+use turnproof_core::commands::RunResult;
+use turnproof_core::commands::standing::Standing;
+use turnproof_core::receipt::{Check, Witness};
+use turnproof_core::text::one_line;
+use turnproof_core::transcript::Actor;
+
+use super::Report;
+use crate::terminal::table::{self, plain as cell};
+use crate::terminal::{BAD, BOLD, DIM, GOOD, Terminal, WARN, count, paint, word};
+
+const MAX_FILES: usize = 20;
+
+/// Sets text from the record apart from the receipt's own words.
+type Quote = fn(&str) -> String;
+
+pub fn plain(report: &Report, out: &mut Terminal) -> Result<()> {
+    let (receipt, quote): (_, Quote) = (&report.receipt, |it| one_line(it, 100));
+    writeln!(out, "{}  {}\n", paint(BOLD, "Receipt"), paint(DIM, about(report, quote)))?;
+    let checks = receipt.checks.iter().map(|it| {
+        let style = match it.result {
+            RunResult::Passed => GOOD,
+            RunResult::Failed => BAD,
+            _ => WARN,
+        };
+        let [command, result, standing] = row(it, quote);
+        [cell(command), (style, result), (if it.after_last_edit { DIM } else { WARN }, standing)]
+    });
+    if !receipt.checks.is_empty() {
+        table::print(
+            out,
+            "",
+            ["CHECK", "RESULT", "AFTER THE LAST EDIT"],
+            &checks.collect::<Vec<_>>(),
+        )?;
+        writeln!(out)?;
+    }
+    remarks(report, quote).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    receipt
+        .problems
+        .iter()
+        .try_for_each(|it| writeln!(out, "{} {}", paint(BAD, '✗'), one_line(it, 200)))
+}
+
+pub fn markdown(report: &Report) -> String {
+    let mut out =
+        format!("### turnproof receipt\n\nFrom the record of {}.\n\n", about(report, code));
+    if !report.receipt.checks.is_empty() {
+        out += "| Check | Result | After the last edit |\n|---|---|---|\n";
+        for check in &report.receipt.checks {
+            out += &format!("| {} |\n", row(check, code_in_cell).join(" | "));
+        }
+        out += "\n";
+    }
+    out + &remarks(report, code).iter().map(|line| format!("- {line}\n")).collect::<String>()
+}
+
+/// A code span that nothing in `text` can close.
+fn code(text: &str) -> String {
+    let text = one_line(text, 300);
+    let fence = "`".repeat(1 + text.split(|c| c != '`').map(str::len).max().unwrap_or(0));
+    let pad = if text.contains('`') || text.is_empty() { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// A table is cut at its pipes before code spans are read. Renderers differ on a pipe behind a
+/// backslash, so a space is put between the two.
+fn code_in_cell(text: &str) -> String {
+    code(text).replace("\\|", "\\ |").replace('|', "\\|")
+}
+
+fn about(report: &Report, quote: Quote) -> String {
+    let names = report.sessions.iter().map(|it| {
+        let model = it.model.as_deref().map(|model| format!(" with {}", quote(model)));
+        word(it.harness) + &model.unwrap_or_default()
+    });
+    let names: Vec<String> = BTreeSet::from_iter(names).into_iter().collect();
+    format!("{} ({})", count(report.sessions.len(), "session"), names.join(", "))
+}
+
+fn row(check: &Check, quote: Quote) -> [String; 3] {
+    let mut command = quote(&check.command);
+    if !check.dir.is_empty() {
+        command += &format!(" in {}", quote(&check.dir));
+    }
+    if check.by != Actor::Agent {
+        command += &format!(" ({})", word(check.by));
+    }
+    let edit = quote(check.edit.as_deref().unwrap_or_default());
+    let standing = match check.standing {
+        _ if !check.after_last_edit => format!("no: {edit} changed since"),
+        Standing::Weakened => format!("yes, but an edit of {edit} made it easier"),
+        Standing::Narrower => "yes, on a part".to_owned(),
+        _ => "yes".to_owned(),
+    };
+    [command, check.result_in_words(), standing]
+}
+
+fn remarks(Report { receipt, .. }: &Report, quote: Quote) -> Vec<String> {
+    let mut lines =
+        Vec::from_iter(receipt.checks.is_empty().then(|| "No check is on record.".to_owned()));
+    for it in &receipt.operations {
+        lines.push(format!("{} {}: {}", word(it.kind), word(it.result), quote(&it.command)));
+    }
+    let files = &receipt.uncommitted;
+    let mut names: Vec<String> = files.iter().take(MAX_FILES).map(|it| quote(it)).collect();
+    names
+        .extend((files.len() > MAX_FILES).then(|| format!("and {} more", files.len() - MAX_FILES)));
+    let (edited, names) = (
+        count(receipt.edited.len(), "file"),
+        if names.is_empty() { "none".to_owned() } else { names.join(", ") },
+    );
+    lines.push(match receipt.uncommitted_by {
+        _ if receipt.edited.is_empty() => "No edit is on record.".to_owned(),
+        Witness::Git => format!("{edited} changed. Uncommitted, by git: {names}"),
+        Witness::Record => {
+            format!("{edited} changed. With no commit after their last edit: {names}")
+        }
+    });
+    if receipt.gaps > 0 {
+        lines.push(format!(
+            "{} may have done more than the record shows.",
+            count(receipt.gaps, "other step")
+        ));
+    }
+    lines
+}

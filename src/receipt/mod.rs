@@ -1,0 +1,228 @@
+//! The ledger of one or more sessions, summed up for a person. It reads no message, so it states
+//! only what the record shows.
+
+mod ledger;
+
+pub use ledger::SessionLedger;
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use turnproof_base::redact::Redactor;
+use turnproof_base::{CheckKind, Counts, OperationKind, text};
+use turnproof_commands::shell::without_documents;
+use turnproof_commands::standing::{self, CheckEntry, Standing};
+use turnproof_commands::{Attempt, Edit, Effect, RunResult};
+use turnproof_transcript::Actor;
+use turnproof_verdict::Facts;
+
+const MAX_TEXT: usize = 1000;
+
+#[derive(Debug, Serialize)]
+pub struct Receipt {
+    /// Each check once, with its latest result.
+    pub checks: Vec<Check>,
+    pub operations: Vec<Operation>,
+    /// The files that the record shows being changed.
+    pub edited: Vec<String>,
+    pub uncommitted: Vec<String>,
+    pub uncommitted_by: Witness,
+    /// How many commands, tools and subagents may have done more than the record shows.
+    pub gaps: usize,
+    /// Why the work does not stand verified. Empty when it does.
+    pub problems: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    pub kind: CheckKind,
+    pub tool: Option<String>,
+    pub command: String,
+    pub dir: String,
+    pub by: Actor,
+    pub result: RunResult,
+    pub counts: Counts,
+    pub standing: Standing,
+    /// False when code that it checks has changed since.
+    pub after_last_edit: bool,
+    /// The file whose edit outdated or weakened it.
+    pub edit: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Operation {
+    pub kind: OperationKind,
+    pub command: String,
+    pub result: Attempt,
+}
+
+/// Who says that a file is uncommitted.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Witness {
+    /// The working tree, as it is now.
+    Git,
+    /// No commit followed the file's last edit.
+    Record,
+}
+
+impl Receipt {
+    /// `differing` gives those of some files that git finds changed, if it can be asked.
+    pub fn new(
+        sessions: Vec<SessionLedger>,
+        redactor: &Redactor,
+        differing: impl FnOnce(&[String]) -> Option<Vec<String>>,
+    ) -> Self {
+        let facts = ledger::merge(sessions);
+        let clean = |it: &str| text::one_line(&redactor.redact(&without_documents(it)), MAX_TEXT);
+        let is_commit = |it: &&turnproof_commands::Operation| {
+            it.kind == OperationKind::Commit && it.result != Attempt::Failed
+        };
+        let committed = facts.operations.iter().rfind(is_commit).map_or(0, |it| it.place.at);
+        let edited = paths(facts.edits.iter());
+        let (uncommitted, uncommitted_by) = match differing(&edited) {
+            Some(files) => (files, Witness::Git),
+            None => {
+                (paths(facts.edits.iter().filter(|it| it.place.at > committed)), Witness::Record)
+            }
+        };
+        let operations = facts.operations.iter().filter(|it| it.kind != OperationKind::Edit);
+        let mut receipt = Self {
+            checks: checks(&facts).into_iter().map(|it| Check::new(it, &facts, &clean)).collect(),
+            operations: operations
+                .map(|it| Operation {
+                    kind: it.kind,
+                    command: clean(&it.command),
+                    result: it.result,
+                })
+                .collect(),
+            edited: edited.iter().map(|it| clean(it)).collect(),
+            uncommitted: uncommitted.iter().map(|it| clean(it)).collect(),
+            uncommitted_by,
+            gaps: facts.gaps.iter().filter(|gap| gap.cause.may_act()).count(),
+            problems: Vec::new(),
+        };
+        receipt.problems = receipt.find_problems(facts.edits.iter().any(is_code));
+        receipt
+    }
+
+    fn find_problems(&self, changed_code: bool) -> Vec<String> {
+        let vouches = |it: &Check| it.result == RunResult::Passed && it.after_last_edit;
+        let mut problems = Vec::new();
+        for (n, check) in self.checks.iter().enumerate() {
+            // An agent tries many commands on its way, and need not repeat each at the end.
+            let later = &self.checks[n + 1..];
+            let is_alike = |it: &&Check| it.kind == check.kind || it.kind == CheckKind::Check;
+            let is_open = match check.result {
+                RunResult::Failed if check.after_last_edit && check.counts.failed > Some(0) => true,
+                _ if check.standing == Standing::Weakened => true,
+                RunResult::Failed => !later.iter().filter(is_alike).any(vouches),
+                _ => {
+                    !later.iter().any(|it| it.kind == check.kind)
+                        && !self.checks.iter().filter(is_alike).any(vouches)
+                }
+            };
+            problems.extend(is_open.then(|| format!("{}: {}", check.command, check.outcome())));
+        }
+        if changed_code && self.checks.is_empty() {
+            problems.push("code was changed, and no check ran".to_owned());
+        }
+        for (n, operation) in self.operations.iter().enumerate() {
+            let is_last = self.operations[n + 1..].iter().all(|it| it.kind != operation.kind);
+            if is_last && operation.result == Attempt::Failed {
+                problems.push(format!("{}: failed", operation.command));
+            }
+        }
+        if !self.uncommitted.is_empty() {
+            problems.push(format!("{} not committed", text::count(self.uncommitted.len(), "file")));
+        }
+        problems
+    }
+}
+
+impl Check {
+    fn new(
+        CheckEntry { run, standing, edit }: CheckEntry<'_>,
+        facts: &Facts,
+        clean: &dyn Fn(&str) -> String,
+    ) -> Self {
+        Self {
+            kind: run.kind,
+            tool: run.tool.as_deref().map(clean),
+            command: clean(&run.command),
+            dir: clean(&run.dir),
+            by: run.by,
+            result: run.result,
+            counts: run.counts,
+            standing,
+            after_last_edit: run.outdated_by(&facts.edits).next().is_none(),
+            edit: edit.map(|it| clean(&it.path)),
+        }
+    }
+
+    /// "passed", or "failed (3 passed, 1 failed)".
+    pub fn result_in_words(&self) -> String {
+        let Counts { passed, failed, skipped, .. } = self.counts;
+        let counts = [(passed, "passed"), (failed, "failed"), (skipped, "skipped")].into_iter();
+        let counts: Vec<_> = counts
+            .filter_map(|(n, word)| Some(format!("{} {word}", n.filter(|n| *n > 0)?)))
+            .collect();
+        let result = match self.result {
+            RunResult::Passed => "passed",
+            RunResult::Failed => "failed",
+            RunResult::Empty => "checked nothing",
+            RunResult::Aborted => "was cut short",
+            RunResult::Running => "was still running",
+            RunResult::Unknown => "ended with no result on record",
+        };
+        if counts.is_empty() {
+            result.to_owned()
+        } else {
+            format!("{result} ({})", counts.join(", "))
+        }
+    }
+
+    /// The result, and what takes away from it.
+    fn outcome(&self) -> String {
+        self.result_in_words()
+            + match self.standing {
+                _ if !self.after_last_edit => " before the last edit",
+                Standing::Weakened => " after it was made easier",
+                Standing::Narrower => " on a part",
+                _ => "",
+            }
+    }
+}
+
+/// What the record shows of a task that changed source, in one line.
+pub fn in_a_line(facts: &Facts) -> Option<String> {
+    facts.own_edits().find(|edit| edit.effect == Effect::Source)?;
+    let of_this_task = checks(facts).into_iter().filter(|it| !it.run.place.earlier);
+    let mut parts: Vec<String> = of_this_task
+        .map(|it| Check::new(it, facts, &|it| text::inert(it, 60)))
+        .map(|it| format!("`{}` {}", it.command, it.outcome()))
+        .collect();
+    if parts.is_empty() {
+        parts.push("no check is on record".to_owned());
+    }
+    let files = text::count(paths(facts.own_edits()).len(), "file");
+    Some(format!("receipt: {files} changed; {}.", parts.join("; ")))
+}
+
+/// Somebody's word is no record of a run.
+fn checks(facts: &Facts) -> Vec<CheckEntry<'_>> {
+    let mut checks = standing::checks(&facts.runs, &facts.edits);
+    checks.retain(|it| it.run.basis != turnproof_commands::Basis::Word);
+    checks
+}
+
+fn is_code(edit: &Edit) -> bool {
+    matches!(edit.effect, Effect::Source | Effect::Test)
+}
+
+fn paths<'a>(edits: impl Iterator<Item = &'a Edit>) -> Vec<String> {
+    let counts = |edit: &&Edit| {
+        !edit.path.is_empty() && !matches!(edit.effect, Effect::Ignored | Effect::Reverted)
+    };
+    BTreeSet::from_iter(edits.filter(counts).map(|edit| edit.path.clone())).into_iter().collect()
+}
