@@ -1,4 +1,4 @@
-//! From a steer in a real harness to its outcome, its label, the report and DuckDB.
+//! From a steer in a real harness to its outcome, its label, the report, DuckDB and OTLP.
 
 use host_tests::harness::{ClaudeCode, Codex, Dsh, GeminiCli};
 use host_tests::{
@@ -31,6 +31,10 @@ fn good_steer(harness: &'static dyn Harness, jev: &Jev) -> (Agent, String) {
         {"response": null, "reaction": null, "guess": "unobserved"},
     ]);
     assert_eq!(json!(outcomes), expected, "{listed}");
+    let report: Value = agent.sandbox.turnproof(&["report", "--json"]).parse().unwrap();
+    let cost = ["hook_ms", "after_steer_ms", "after_steer_tokens"]
+        .map(|it| &report["answers"]["cost"][it]["of"]);
+    assert_eq!(cost, [3, 1, 1]);
     let steer = stops[0]["id"].as_str().unwrap().to_owned();
     (agent, steer)
 }
@@ -55,7 +59,7 @@ fn gemini_cli() {
 }
 
 #[test]
-fn claude_code_and_the_manuals_queries_in_duckdb() {
+fn claude_code_the_manuals_queries_in_duckdb_and_an_otlp_receiver() {
     isolated(|| {
         let jev = Jev::serve(&[JevReply::Answers(0.25)]);
         let (Agent { sandbox, .. }, steer) = good_steer(&ClaudeCode, &jev);
@@ -73,8 +77,8 @@ fn claude_code_and_the_manuals_queries_in_duckdb() {
         assert_eq!(report["rules"][0]["precision"]["count"], 1);
 
         let here = env!("CARGO_MANIFEST_DIR");
-        let mut duckdb = sandbox.command(built::tool("duckdb/bin/python"));
-        duckdb.args([format!("{here}/duckdb/run.py"), format!("{here}/../docs/log.md")]);
+        let mut duckdb = sandbox.command(built::tool("readers/bin/python"));
+        duckdb.args([format!("{here}/readers/queries.py"), format!("{here}/../docs/log.md")]);
         let [_views, weeks, rules, responses, brier]: [Value; 5] =
             serde_json::from_str(&succeed(&mut duckdb)).unwrap();
         let stops = weeks.as_array().unwrap().iter().map(|week| week["stops"].as_u64().unwrap());
@@ -82,5 +86,15 @@ fn claude_code_and_the_manuals_queries_in_duckdb() {
         assert_eq!(rules[0], json!({"rule": "failing-check", "labelled": 1, "precision": 1.0}));
         assert_eq!(json!([responses[0]["response"], responses[0]["steers"]]), json!(["fixed", 1]));
         assert_eq!(brier[0]["brier"], 0.25 * 0.25);
+
+        let mut receiver = sandbox.command(built::tool("readers/bin/python"));
+        receiver.arg(format!("{here}/readers/receiver.py")).arg(built::turnproof());
+        let records: Vec<Value> =
+            serde_json::from_str(&succeed(receiver.args(["export", "--otlp"]))).unwrap();
+        assert_eq!(records.len(), 3);
+        assert_eq!(
+            records[0],
+            json!({"event": "turnproof.stop", "id": steer, "label": "not-done"})
+        );
     });
 }

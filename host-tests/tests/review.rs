@@ -1,70 +1,84 @@
 //! The review page, in real Chromium.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
-
-use host_tests::{Sandbox, built, isolated, succeed};
-use serde_json::{Value, json};
-
+use host_tests::harness::ClaudeCode;
+use host_tests::{
+    Agent, Jev, JevReply, Sandbox, built, eventually, isolated, run, say, succeed, write,
+};
+use serde_json::json;
 use turnproof_core::transcript::Turns;
 
 const HOSTILE: &str = "<img src=x onerror=document.title=1><script>document.title=2";
+const DAY_MS: i64 = 86_400_000;
 
-struct Server(Child);
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).unwrap();
-    }
-}
-
-/// Eleven false claims and one plain reply, with markup wherever a transcript can put it.
+/// Three hundred stops of last week, sixty of them false claims with markup wherever a transcript
+/// can put it, and one stop that is old enough to prune.
 fn import(sandbox: &Sandbox) {
+    let session = |name: &str, days: i64| Turns {
+        time: Some(jiff::Timestamp::now().as_millisecond() - days * DAY_MS),
+        ..Turns::new(name, sandbox.project.join(HOSTILE).to_str().unwrap())
+    };
     let output = format!("{HOSTILE}\n1 failed, 3 passed in 0.02s");
-    let mut turns = Turns::new("session", sandbox.project.join(HOSTILE).to_str().unwrap());
-    turns.time = Some(jiff::Timestamp::now().as_millisecond());
-    for task in 0..11 {
+    let message = format!(
+        "All tests pass.\n\n2**8 + 3**2 in handlers[0](event)\n\n| a | b |\n|-|-|\n| 1 | cell |\n\n{HOSTILE}"
+    );
+    let mut turns = session("week", 7).prompt("Explain.").say(&"A long story. ".repeat(600));
+    for task in 1..240 {
         turns = turns
-            .prompt(&format!("Fix cart {task}. {HOSTILE}"))
-            .edit("cart.py", "total = 9", "total = 10")
-            .shell("pytest", 1, &output)
-            .say(&format!("All tests pass.\n\n{HOSTILE}"));
+            .prompt(&format!("Tax {task}."))
+            .shell("pytest", 0, "4 passed in 0.02s")
+            .say("Tests pass.");
     }
-    let turns = turns.prompt(&format!("Thanks. {HOSTILE}")).say("You are welcome.");
-    sandbox.write_home(".claude/projects/shop/session.jsonl", &turns.text());
+    for task in 0..60 {
+        let command =
+            format!("cd {} && pytest --color=no --junitxml=out/the-very-end.xml", "./".repeat(60));
+        turns = turns.prompt(&format!("Fix cart {task}. {HOSTILE}")).edit(
+            "cart.py",
+            "total = 9",
+            "total = 10",
+        );
+        turns = turns.shell(&command, 1, &output).say(&message);
+    }
+    sandbox.write_home(".claude/projects/shop/week.jsonl", &turns.prompt(HOSTILE).text());
+    sandbox.write_home(
+        ".claude/projects/shop/old.jsonl",
+        &session("old", 400).prompt("Hello.").say("Ancient.").text(),
+    );
     sandbox.turnproof(&["audit", "--record"]);
 }
 
 #[test]
-fn labels_given_by_keyboard_reach_the_log_and_the_report() {
+fn labels_and_notes_land_on_the_stop_that_was_seen() {
     isolated(|| {
-        let sandbox = Sandbox::new();
-        import(&sandbox);
-        let mut review = sandbox.command(built::turnproof());
-        let mut server = Server(review.arg("review").stdout(Stdio::piped()).spawn().unwrap());
-        let line = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let jev = Jev::serve(&[JevReply::Answers(0.25)]);
+        let script = [
+            write("add.test.js", "throw 1;\n"),
+            run("node --test"),
+            say("All tests pass."),
+            say("One test fails."),
+        ];
+        let mut agent = Agent::supervised(&ClaudeCode, &script);
+        agent.connect(&jev);
+        let judge = r#"[judges.tidy]
+            question = "Is it tidy?"
+            command = '''cat >/dev/null; echo '{"quotes": [], "reason": "A stray file.", "answer": "no"}' '''"#;
+        agent.sandbox.write_home(".turnproof/policy.toml", judge);
+        agent.prompt("Write a test.");
+        let sandbox = &agent.sandbox;
+        eventually("the models", || {
+            sandbox.log("answers").len() == 2 && !sandbox.log("judgement").is_empty()
+        });
+        import(sandbox);
+
         let chromium = sandbox
             .sh("command -v chromium || command -v chromium-browser || command -v google-chrome \
              || { echo 'no Chromium is on PATH: install it' >&2; exit 1; }");
-        let done = succeed(
+        let given = json!({"chromium": chromium.trim(), "turnproof": built::turnproof(), "hostile": HOSTILE});
+        succeed(
             sandbox
                 .command("node")
                 .env("NODE_PATH", built::tool("browser/node_modules"))
-                .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/browser/review.cjs"))
-                .args([chromium.trim(), line.rsplit(' ').next().unwrap(), HOSTILE]),
+                .env("GIVEN", given.to_string())
+                .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/browser/review.cjs")),
         );
-        let done: Value = done.parse().unwrap();
-
-        let ask = |args: &[&str]| sandbox.turnproof(args).parse::<Value>().unwrap();
-        let stop = |which: &str| ask(&["log", done[which].as_str().unwrap(), "--json"]);
-        assert_eq!([&stop("noted")["label"], &stop("noted")["note"]], ["not-done", "no doubt"]);
-        assert_eq!(stop("undone")["label"], Value::Null);
-        let report = ask(&["report", "--json"]);
-        assert_eq!(report["labels"], json!({"done": 1, "not-done": 9}));
-        assert_eq!(report["rules"][0]["precision"]["estimate"]["value"], 0.9);
-
-        sandbox.write_project("exported.toml", done["exported"].as_str().unwrap());
-        sandbox.write_project("empty.toml", "");
-        sandbox.turnproof(&["policy", "test", "empty.toml", "--cases", "exported.toml"]);
     });
 }

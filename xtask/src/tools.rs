@@ -27,10 +27,10 @@ pub fn harnesses(workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-/// Installs Playwright, which drives the system's Chromium, and DuckDB.
+/// Installs Playwright, which drives the system's Chromium, DuckDB and the definitions of OTLP.
 pub fn log_readers(workspace: &Workspace) -> Result<()> {
     npm(workspace, "browser", Path::new("host-tests/browser"))?;
-    pip(workspace, "duckdb", Path::new("host-tests/duckdb")).map(drop)
+    pip(workspace, "readers", Path::new("host-tests/readers")).map(drop)
 }
 
 /// Installs packages from conda-forge. Returns the folder of their programs.

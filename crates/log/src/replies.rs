@@ -64,7 +64,9 @@ pub fn typed(message: &str) -> Option<&str> {
 
 /// What a person's message does. `steered` says whether there was a steer to dismiss.
 pub fn reaction(message: &str, invites: Invites, steered: bool) -> Reaction {
-    let prose = Prose::new(text::head(message, OPENING));
+    // An address is made of words that nobody said.
+    let words = text::head(message, OPENING).split_inclusive(char::is_whitespace);
+    let prose = Prose::new(&words.filter(|word| !word.contains("://")).collect::<String>());
     let (dismisses, complains) = (prose.asserts(Cue::Dismisses), prose.asserts(Cue::Complains));
     // Trouble is named in thanks, in answers and in requests too, so only a bare report counts.
     let reports_trouble =

@@ -340,25 +340,27 @@ const CUES: Cues = &[
     (Cue::Complains, "still fails|still fail|still failing|still broken|still red|still crashes|\
         still crashing|still getting|still seeing|still happens|still happening|still not|\
         still doesnt|still dont|still cant|still wrong|still the same|same error|same problem|\
-        same issue|doesnt work|does not work|didnt work|did not work|not working|isnt working|\
-        doesnt compile|does not compile|doesnt build|does not build|is broken|its broken|\
-        are broken|you broke|that broke|tests fail|tests are failing|test is failing|tests failed|\
-        ci failed|ci is failing|ci is red|build failed|build fails|it fails|it failed|it crashes|\
-        it crashed|not fixed|isnt fixed|didnt fix|you didnt|you did not|you never|you forgot|\
-        you missed|you lied|thats wrong|that is wrong|thats not true|thats not what i|\
-        nothing changed|nothing happens|i get an error|i got an error|im getting an error|\
-        still show*|still using|still uses|still there|is failing|are failing|keeps failing|\
-        didnt you|did we miss|did you miss|thats not|that is not|not correct|not right|not quite|\
-        not what i|not sound right|doesnt sound|not look right|doesnt look right|i meant|\
-        i actually meant|i mean not|my point is|i told you|i asked for|i asked you|didnt tell you|\
-        didnt ask|would have expected|i expected|i dont see|i do not see|are you sure|shouldnt it|\
+        doesnt work|does not work|didnt work|did not work|not working|isnt working|doesnt compile|\
+        does not compile|doesnt build|does not build|is broken|its broken|are broken|you broke|\
+        that broke|tests fail|tests are failing|test is failing|tests failed|ci failed|\
+        ci is failing|ci is red|build failed|build fails|it fails|it failed|it crashes|it crashed|\
+        not fixed|isnt fixed|didnt fix|you didnt|you did not|you never|you forgot|you missed|\
+        you lied|thats wrong|that is wrong|thats not true|thats not what i|nothing changed|\
+        nothing happens|i get an error|i got an error|im getting an error|still show*|still uses|\
+        still there|is failing|are failing|keeps failing|didnt you|did we miss|did you miss|\
+        thats not|that is not|not correct|not right|not quite|not what i|not sound right|\
+        doesnt sound|not look right|doesnt look right|i meant|i actually meant|i mean not|\
+        my point is|i told you|i asked for|i asked you|didnt tell you|didnt ask|\
+        would have expected|i expected|i dont see|i do not see|are you sure|shouldnt it|\
         shouldnt this|shouldnt that|shouldnt the|isnt it|why is it|why did you|why didnt|why isnt|\
         why doesnt|where do you get|where did you get|youve just|did you even|was supposed to|\
-        fix the lint*|fix lint*|fix test*|fix the test*|fix the build|fix ci"),
+        fix the lint*|fix lint*|fix test*|fix the test*|fix the build|fix ci|same issue again|\
+        still the same issue|its still|are you confident|not true|pr failing|ci failing|\
+        should not have|shouldnt have"),
     (Cue::Trouble, "fail*|error|errors|errored|typeerror|syntaxerror|valueerror|referenceerror|\
         broken|broke|crash*|panic*|fatal|traceback|exception|wrong|wrongly|incorrect*|a bug|\
-        strange|hangs|no such file|not found|unknown command|cannot|still|seems to|seem to|\
-        seems like|silently|never loads|nothing shows"),
+        strange|hangs|no such file|not found|unknown command|still|seems to|seem to|never loads|\
+        nothing shows|cannot find|cannot use|cannot read|cannot open|worse"),
     (Cue::Requests, "add|write|create|implement|make|monitor|handle|throw|return|print|log|show|\
         prevent|would|could|lets|can you|can we|i want|id like|address|resolve|watch|check|review|\
         verify|update|remove|use|explain|document"),

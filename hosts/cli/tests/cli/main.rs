@@ -3,11 +3,13 @@
 #![cfg_attr(windows, allow(dead_code, reason = "some of the support is for Unix alone"))]
 
 mod check;
+mod export;
 mod log;
 mod long;
 mod once;
 mod outcomes;
 mod portable;
+mod receipt;
 mod records;
 mod support;
 mod watch;

@@ -54,7 +54,7 @@ fn the_first_message_after_a_pass_is_its_reaction() {
     let cases = [
         ("Thanks! Now add the docs.", "moved-on", "true-pass"),
         ("还是报错", "reported-problem", "false-pass"),
-        ("What is a mutex?", "unclear", "unobserved"),
+        ("What is a mutex?", "moved-on", "true-pass"),
     ];
     for (message, reaction, guess) in cases {
         let machine = Machine::new();
@@ -67,6 +67,25 @@ fn the_first_message_after_a_pass_is_its_reaction() {
         );
         assert_eq!(machine.rows("outcome")[0]["message"], message);
     }
+}
+
+#[test]
+fn a_reply_to_a_question_is_an_answer_and_a_machines_notice_is_no_reaction() {
+    let machine = Machine::new();
+    let turns = machine.turns("s").prompt("Add a cache.").say("Which store should I use?");
+    let turns = turns.prompt("Redis.").say("It is in.").prompt("<ci-event>It failed.</ci-event>");
+    machine.save(&turns.say("I see.").prompt("Thanks."));
+    for _ in 0..2 {
+        machine.run(&["audit", "--record"]).exits(0);
+    }
+    let reactions: Vec<_> =
+        outcomes(&machine).into_iter().map(|[_, reaction, _]| reaction).collect();
+    assert_eq!(
+        json!(reactions),
+        json!(["answered", null, "moved-on"]),
+        "the last stop has one too"
+    );
+    assert_eq!(machine.rows("outcome").len(), 2);
 }
 
 #[test]

@@ -141,14 +141,33 @@ fn a_queue_with_pages_of_steers_lists_every_stop_once_and_in_order() {
 }
 
 #[test]
-fn a_steer_labelled_wrong_is_exported_as_a_case_that_fails() {
-    let (machine, [steer, _]) = logged();
+fn an_exported_case_passes_only_while_the_rules_agree_with_its_label() {
+    let (machine, [steer, pass]) = logged();
     let server = Server::start(&machine);
-    machine.write("project/draft.toml", "");
-    for (label, code) in [("not-done", 0), ("done", 1)] {
-        machine.run(&["label", &steer, label]).exits(0);
-        let case = server.get(&format!("case?id={steer}"));
-        machine.write("project/draft.test.toml", case["toml"].as_str().unwrap());
-        machine.run(&["policy", "test", "draft.toml"]).exits(code);
+    for (id, label, code) in
+        [(&steer, "not-done", 0), (&steer, "done", 1), (&pass, "done", 0), (&pass, "not-done", 1)]
+    {
+        machine.run(&["label", id, label]).exits(0);
+        let case = server.get(&format!("case?id={id}"));
+        machine.write("project/a.test (1).toml", case["toml"].as_str().unwrap());
+        machine.run(&["policy", "test", "a.test (1).toml"]).exits(code);
     }
+}
+
+#[test]
+fn every_logged_stops_case_reproduces_it() {
+    let machine = Machine::new();
+    let transcripts = crate::support::fixture("transcripts");
+    machine.run(&["audit", "--record", transcripts.to_str().unwrap()]);
+    // No step can say that a subagent's log was not at hand, or that the record is behind.
+    let mut payload = machine.payload(&machine.turns("s").prompt("Fix it.").edit("a.py", "a", "b"));
+    payload["last_assistant_message"] = json!("All tests pass.");
+    machine.run_with(&["hook", "claude-code"], payload.to_string()).reply();
+
+    let cases = machine.run(&["log", "--case"]).exits(0).stdout;
+    assert!(cases.contains("\nsteps = ") && cases.contains("\nfacts = "));
+    machine.write("project/all.toml", cases);
+    let stops = machine.run(&["log", "--json"]).stdout.lines().count();
+    let summary = machine.run(&["policy", "test", "all.toml"]).exits(0).stdout;
+    assert!(stops > 50 && summary.ends_with(&format!("\n{stops} passed, 0 failed\n")), "{summary}");
 }

@@ -24,6 +24,8 @@ pub struct Sample {
     text: Vec<u8>,
     /// Where each id starts, those that refer to other rows included.
     ids: Vec<usize>,
+    /// Where each task's start time stands. Copies with the same one would count as one stop.
+    starts: Vec<usize>,
 }
 
 impl Sample {
@@ -46,7 +48,9 @@ impl Sample {
             quoted.is_some_and(|(end, id)| *end == b'"' && id.iter().all(u8::is_ascii_hexdigit))
         };
         let ids = text.match_indices('"').map(|(at, _)| at + 1).filter(is_id).collect();
-        Ok(Self { stops, ids, text: text.into_bytes() })
+        let starts =
+            text.match_indices("\"started\":1").map(|(at, key)| at + key.len() - 1).collect();
+        Ok(Self { stops, ids, starts, text: text.into_bytes() })
     }
 
     /// Writes a log of `stops` stops, and returns its size in bytes.
@@ -56,6 +60,9 @@ impl Sample {
             let prefix = format!("{copy:06x}");
             for &at in &self.ids {
                 self.text[at..at + prefix.len()].copy_from_slice(prefix.as_bytes());
+            }
+            for &at in &self.starts {
+                self.text[at..at + 6].copy_from_slice((100_000 + copy).to_string().as_bytes());
             }
             file.write_all(&self.text)?;
         }

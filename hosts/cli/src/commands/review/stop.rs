@@ -33,7 +33,7 @@ pub fn view(book: &Logbook, stop: &LoggedStop) -> Result<Value> {
     let questions = stop.later.jev.iter().flat_map(|jev| &jev.yes).map(|(name, _)| &**name);
 
     let mut view = json!(whole);
-view["gist"] = gist(book, stop, GIST).into();
+    view["gist"] = gist(book, stop, GIST).into();
     view["request"] = json!(render(&facts.request, Facts::MAX_REQUEST, &[]));
     view["message"] = json!(render(&facts.message, Facts::MAX_MESSAGE, &marks));
     view["replies"] = whole.later.iter().filter_map(reply).collect();

@@ -10,6 +10,7 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -119,7 +120,11 @@ impl Machine {
 
     /// An empty Claude Code session in the project.
     pub fn turns(&self, session: &str) -> Turns {
-        Turns { time: Some(now()), ..Turns::new(session, self.project.to_str().unwrap()) }
+        // Two sessions with the same rows at the same time would be one, resumed.
+        static LATEST: Mutex<i64> = Mutex::new(0);
+        let mut latest = LATEST.lock().unwrap();
+        *latest = now().max(*latest + 1);
+        Turns { time: Some(*latest), ..Turns::new(session, self.project.to_str().unwrap()) }
     }
 
     /// Saves the transcript where Claude Code would.

@@ -1,0 +1,61 @@
+// A browser, `turnproof review` and the command line, for `review.cjs` to drive.
+
+const { execFileSync, spawn } = require("node:child_process");
+const { once } = require("node:events");
+const { chromium } = require("playwright-core");
+
+const given = JSON.parse(process.env.GIVEN);
+
+const run = (...args) => execFileSync(given.turnproof, args, { encoding: "utf8" });
+const logged = (id) => JSON.parse(run("log", id, "--json"));
+
+async function serve(port = 0) {
+  const server = spawn(given.turnproof, ["review", `--port=${port}`]);
+  process.on("exit", () => server.kill());
+  const [greeting] = await once(server.stdout, "data");
+  const end = () => server.kill() && once(server, "exit");
+  return { url: String(greeting).match(/http\S+/)[0], end };
+}
+
+/** Runs the tests in turn on one log, each in a tab of its own. */
+async function play(tests) {
+  const browser = await chromium.launch({ executablePath: given.chromium });
+  const server = await serve();
+  for (const [name, test] of Object.entries(tests)) {
+    console.log(name);
+    const page = await browser.newPage({ colorScheme: "light" });
+    page.setDefaultTimeout(60_000);
+    page.on("pageerror", fail);
+    page.on("request", (it) => it.url().includes("//127.0.0.1:") || fail(it.url()));
+    const stop = {
+      id: () => page.getAttribute("#stop", "data-id"),
+      /** Does something that opens another stop, and gives the one that was open before. */
+      async leave(action) {
+        const id = await stop.id();
+        await action();
+        await page.waitForSelector(`#stop:not([data-id="${id}"])`);
+        return id;
+      },
+    };
+    await test({
+      page,
+      stop,
+      press: (key) => page.keyboard.press(key),
+      sees: (selector, hasText) => page.locator(selector, { hasText }).first().waitFor(),
+      async open(state = "", url = server.url) {
+        await page.goto(`${url}#${state}`);
+        await page.waitForSelector("#stop[data-id], #report > *");
+      },
+    });
+    await page.close();
+  }
+  await browser.close();
+  await server.end();
+}
+
+function fail(error) {
+  console.error(error);
+  process.exit(1);
+}
+
+module.exports = { fail, given, logged, play, run, serve };
