@@ -60,7 +60,7 @@ fn labels_and_notes_land_on_the_stop_that_was_seen() {
         agent.connect(&jev);
         let judge = r#"[judges.tidy]
             question = "Is it tidy?"
-            command = '''cat >/dev/null; echo '{"quotes": [], "reason": "A stray file.", "answer": "no"}' '''"#;
+            run = '''cat >/dev/null; echo '{"answers": {"tidy": {"quotes": [], "reason": "A stray file.", "answer": "no"}}}' '''"#;
         agent.sandbox.write_home(".turnproof/policy.toml", judge);
         agent.prompt("Write a test.");
         let sandbox = &agent.sandbox;
