@@ -106,3 +106,17 @@ fn a_rerun_that_cannot_be_compared_with_the_failure_is_unknown() {
     fixed().shell("make test-unit", 0, ONE).allows("All tests pass.");
     fixed().shell("pytest -m fast", 0, ONE).allows("All tests pass.");
 }
+
+#[test]
+fn a_rerun_that_may_hold_the_failed_file_leaves_nothing_out() {
+    let red = "not ok 1 - rounds halves up\n# tests 2\n# pass 1\n# fail 1";
+    let rerun = |command: &str| {
+        let admitted =
+            task().shell("node --test spec/price.test.js", 1, red).say("One test fails.");
+        admitted.edit("app/price.js", "a", "b").shell(command, 0, "# tests 9\n# pass 9\n# fail 0")
+    };
+    for wider in ["spec/*.test.js", "./spec", "spec/price.test.js spec/tax.test.js"] {
+        rerun(&format!("node --test {wider}")).allows("All tests pass.");
+    }
+    rerun("node --test spec/tax.test.js").steers("All tests pass.", "partial-check");
+}

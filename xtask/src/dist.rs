@@ -159,7 +159,7 @@ fn wheel(workspace: &Workspace, platform: Platform, profile: &str, out: &Path) -
         // A static program runs with any C library, and starts sooner.
         let key = format!("CARGO_TARGET_{}", target.to_uppercase().replace('-', "_"));
         build = build
-            .args(["--auditwheel", "skip", "--compatibility", "manylinux2014", "musllinux_1_1"])
+            .args(["--auditwheel", "skip", "--compatibility", "manylinux2014"])
             .env(format!("{key}_RUSTFLAGS"), "-C target-feature=+crt-static");
         if !target.starts_with(ARCH) {
             build = build.env(format!("{key}_LINKER"), target.replace("-unknown", "") + "-gcc");

@@ -80,7 +80,9 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
                 && !failed.place.earlier
                 && !was_deleted(it, failure)
                 && reruns.iter().all(|run| run.scope.targets.len() + run.scope.filters.len() > 0)
-                && !reruns.iter().any(is_named)
+                && !reruns
+                    .iter()
+                    .any(|run| is_named(run) || super::selection::may_take_in(run, failed))
         };
         let left_out = left_out.or_else(|| failed.failures.iter().find(owned_up));
         let (first, again) = (wording::name(language, failed), wording::name(language, last));

@@ -49,6 +49,15 @@ pub(super) fn leaves_out(run: &Run, failure: &str, failed: &Run) -> bool {
     other_folder || other_files || other_names
 }
 
+/// Whether the files of `run` may include those of `other`, by a pattern, a folder or the same name.
+pub(super) fn may_take_in(run: &Run, other: &Run) -> bool {
+    let bare = |target: &str| target.trim_start_matches("./").trim_end_matches("...").to_owned();
+    let (outer, inner) = (&run.scope.targets, &other.scope.targets);
+    let is_held = |target: &String| outer.iter().any(|it| bare(target).starts_with(&bare(it)));
+    let is_a_pattern = outer.iter().any(|it| it.contains(['*', '$']));
+    run.scope.filters.is_empty() && (is_a_pattern || inner.iter().any(is_held))
+}
+
 /// `tests/a.py::test_b`, `example.com/app/pkg`, `Tests\Unit\CartTest::b`, `b (tests.test_a.A.b)`
 fn names_a_path(failure: &str) -> bool {
     let first = failure.split([' ', ':']).next().unwrap_or(failure);
