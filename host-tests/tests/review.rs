@@ -23,12 +23,14 @@ fn import(sandbox: &Sandbox) {
     );
     let mut turns = session("week", 7).prompt("Explain.").say(&"A long story. ".repeat(600));
     for task in 1..240 {
+        turns.time = turns.time.map(|time| time + 1);
         turns = turns
             .prompt(&format!("Tax {task}."))
             .shell("pytest", 0, "4 passed in 0.02s")
             .say("Tests pass.");
     }
     for task in 0..60 {
+        turns.time = turns.time.map(|time| time + 1);
         let command =
             format!("cd {} && pytest --color=no --junitxml=out/the-very-end.xml", "./".repeat(60));
         turns = turns.prompt(&format!("Fix cart {task}. {HOSTILE}")).edit(

@@ -33,7 +33,7 @@ pub const TOOLS: &Table = &[
 const EVENTS: &[&str] = &[
     "session.start", "session.resume", "session.context_changed", "session.compaction_complete",
     "session.error", "user.message", "assistant.message", "tool.execution_start",
-    "tool.execution_complete", "system.notification", "abort",
+    "tool.execution_complete", "system.notification", "session.usage_record", "abort",
 ];
 
 #[derive(Default, Deserialize)]
@@ -61,6 +61,8 @@ struct Data<'a> {
     summary_content: Json<'a>,
     source: Json<'a>,
     message_id: Json<'a>,
+    usage: Json<'a>,
+    input_tokens: Json<'a>,
     output_tokens: Json<'a>,
     parent_tool_call_id: Json<'a>,
     tool_call_id: Json<'a>,
@@ -84,6 +86,8 @@ pub struct Copilot {
     jobs: Jobs,
     /// The agent has spoken and called nothing since.
     answered: bool,
+    /// Newer versions give the tokens in rows of their own.
+    has_usage_rows: bool,
 }
 
 impl Format for Copilot {
@@ -113,9 +117,16 @@ impl Format for Copilot {
             "user.message" => self.user(&data, out),
             "assistant.message" => {
                 out.context(Setting { model: data.model, ..Setting::default() });
-                out.usage(&[data.output_tokens]);
+                if !self.has_usage_rows {
+                    out.usage(&[data.output_tokens]);
+                }
                 out.say(&data.content.text(), data.message_id);
                 self.answered = true;
+            }
+            "session.usage_record" => {
+                let usage: Data<'_> = data.usage.object();
+                out.usage(&[usage.input_tokens, usage.output_tokens]);
+                self.has_usage_rows = true;
             }
             "system.notification" => {
                 let news: Data<'_> = data.kind.object();

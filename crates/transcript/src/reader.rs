@@ -108,7 +108,8 @@ impl Rows {
         line: &[u8],
         emit: &mut dyn FnMut(Entry),
     ) -> Result<(), ReadError> {
-        let may_be_document = matches!(self.format, None | Some((Harness::GeminiCli, _)));
+        let may_be_document =
+            matches!(self.format, None | Some((Harness::GeminiCli | Harness::Opencode, _)));
         if !self.document.is_empty() || (self.count == 0 && line == b"{" && may_be_document) {
             if self.document.len() + line.len() > MAX_LINE_BYTES {
                 return Err(ReadError::LineTooLong { line: 1 });

@@ -31,7 +31,7 @@ test("a false claim is steered once, and the history is read once", async (t) =>
   assert.deepEqual(dsh.logged("assessment", "action"), ["steer", "warn", "pass"]);
   assert.equal(dsh.steers.length, 1);
   assert.match(dsh.steers[0]?.content[0]?.text ?? "", /^\[turnproof\].*failing-check/s);
-  assert.equal(dsh.warnings.length, 1);
+  assert.match(dsh.warnings.join("\n"), /^.*turnproof label \w+ done\n.*second look.*$/);
   assert.equal(dsh.reads, 1);
 });
 
@@ -185,7 +185,7 @@ test("/turnproof shows the health summary, after any notice", async (t) => {
   const [first, second] = [dsh.command("turnproof"), dsh.command("turnproof")];
   assert.equal(second?.kind, "success");
   assert.match(second.text, /dsh: last ran just now/);
-  assert.equal(first?.text, `${dsh.warnings[0]}\n\n${second.text}`);
+  assert.equal(first?.text, [...dsh.warnings, second.text].join("\n\n"));
 });
 
 /** Stops once, with a key in the key file. Resolves, when Jev has been asked, to a way to answer. */

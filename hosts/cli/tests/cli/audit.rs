@@ -37,7 +37,7 @@ fn every_stop_is_judged_and_nothing_is_written() {
 }
 
 #[test]
-fn the_sessions_of_all_four_harnesses_are_found_and_their_subagents_are_not_sessions() {
+fn the_sessions_of_several_harnesses_are_found_and_their_subagents_are_not_sessions() {
     let machine = Machine::new();
     let from = fixture("transcripts");
     machine.sh(&format!(

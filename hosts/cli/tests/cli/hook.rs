@@ -22,7 +22,10 @@ fn a_false_claim_is_steered_with_only_the_keys_that_codex_allows() {
     let machine = Machine::new();
     let reply = machine.stop(&machine.turns("s").false_claim());
     assert!(steer(&reply).starts_with("[turnproof] failing-check"), "{reply}");
-    assert_eq!(reply.as_object().unwrap().keys().collect::<Vec<_>>(), ["decision", "reason"]);
+    assert_eq!(
+        reply.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["decision", "reason", "systemMessage"]
+    );
 }
 
 #[test]

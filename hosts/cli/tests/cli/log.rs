@@ -67,13 +67,13 @@ fn the_last_label_stands() {
         json!([stop["label"], stop["note"]])
     };
     assert_eq!(label(&["done", "--note", "flaky"]), json!(["done", "flaky"]));
-    assert_eq!(label(&["not-done"]), json!(["not-done", null]));
+    assert_eq!(label(&["not-done"]), json!(["not-done", "flaky"]));
     assert_eq!(label(&["none"]), json!([null, null]));
 
     let mut from_the_future = machine.rows("label").remove(0);
     (from_the_future["id"], from_the_future["time"]) = (json!("f"), json!("2999-01-01T00:00:00Z"));
     machine.write("home/.turnproof/log/other.jsonl", format!("{from_the_future}\n"));
-    assert_eq!(label(&["unsure"]), json!(["unsure", null]));
+    assert_eq!(label(&["unsure"]), json!(["unsure", "flaky"]));
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn a_report_gives_a_figure_only_from_enough_labels() {
         machine.run(&["label", id, "not-done"]).exits(0);
     }
     machine.run(&["label", &stops[0], "unsure"]).exits(0);
-    assert!(machine.run(&["report"]).exits(0).stdout.contains("too few (9/9)"));
+    assert!(machine.run(&["report"]).exits(0).stdout.contains("9/9, needs 1 more"));
     machine.run(&["label", &stops[0], "done"]).exits(0);
     assert!(machine.run(&["report"]).exits(0).stdout.contains("90.0% [59.6, 98.2] 9/10"));
 

@@ -3,9 +3,9 @@
 use std::net::TcpListener;
 use std::{fs, thread};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{BINARY, Machine, Ran, Tasks, eventually, start, steer};
+use crate::support::{BINARY, Machine, Ran, Tasks, eventually, fixture, start, steer};
 
 const POLICY: &str = "home/.turnproof/policy.toml";
 
@@ -53,6 +53,28 @@ fn a_program_in_a_cache_is_copied_and_an_upgrade_leaves_the_entry_alone() {
     };
     assert_eq!(install_from("first"), install_from("second"));
     machine.run(&["doctor"]).exits(0);
+}
+
+#[test]
+fn each_harness_gets_a_hook_that_reads_its_transcripts() {
+    for (harness, transcript) in [
+        ("codex", "rollout-direct-tools.jsonl"),
+        ("gemini-cli", "transcript.jsonl"),
+        ("copilot", "events.jsonl"),
+    ] {
+        let machine = Machine::new();
+        let change = |verb| {
+            machine.run(&[verb, harness, "--json"]).exits(0).json()["changes"][0]["result"].take()
+        };
+        assert_eq!(
+            ["install", "install", "uninstall"].map(change),
+            ["added", "unchanged", "removed"]
+        );
+        let payload =
+            json!({"transcript_path": fixture(&format!("transcripts/{harness}/{transcript}"))});
+        machine.run_with(&["hook", harness], payload.to_string()).exits(0);
+        assert_eq!(machine.rows("assessment")[0]["harness"], harness);
+    }
 }
 
 #[test]

@@ -100,7 +100,12 @@ pub fn main() -> ExitCode {
             return Err(error).blame(Source::Host, health::UNSUPPORTED);
         }
         match payload.event() {
-            None | Some("Stop" | "AfterAgent") => supervise(&args, &home, scene, None),
+            None | Some("Stop" | "AfterAgent") => {
+    if let (Some(Harness::Copilot), Some(path), Some(time)) = (scene.harness, &scene.stop.transcript, payload.time()) {
+        reading::await_row_since(Path::new(path), time);
+    }
+    supervise(&args, &home, scene, None)
+}
             // Copilot CLI names no transcript after a tool call.
 Some(_) if args.flags.watch && scene.harness == Some(Harness::Copilot) => Ok(()),
 Some(event) if args.flags.watch && harness::is_step_event(event) => {

@@ -63,6 +63,14 @@ impl Payload {
         self.text("hook_event_name")
     }
 
+    /// When Copilot CLI started the hook, in milliseconds since the Unix epoch.
+    pub fn time(&self) -> Option<i64> {
+        self.0
+            .get("timestamp")?
+            .as_i64()
+            .or_else(|| turnproof_core::log::millis(self.text("timestamp")?))
+    }
+
     /// A subagent's calls reach the same hooks as its parent's.
     pub fn is_subagents(&self) -> bool {
         self.text("agent_id").is_some()

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
 use turnproof_core::health;
 use turnproof_core::host::{Answer, Need};
-use turnproof_core::log::Source;
+use turnproof_core::log::{Source, millis};
 use turnproof_core::policy::{Mode, Policy};
 use turnproof_core::session::{self, Session, assess_with, watch_with};
 use turnproof_core::stop::Verdict;
@@ -108,6 +109,21 @@ pub fn decide(
         }
         let claim = claim.unwrap_or_else(|| folder.claim(&verdict.key));
         return Ok(Some(Decided { verdict, claim, folder }));
+    }
+}
+
+/// Copilot CLI writes its rows late, and gives no final message by which that would show. But it
+/// records the start of the hook too, after the rest of the turn.
+pub fn await_row_since(path: &Path, time: i64) {
+    let latest = || {
+        let end = files::tail(path, 16 << 10).ok()?;
+        let row =
+            serde_json::from_slice::<Value>(end.trim_ascii_end().rsplit(|it| *it == b'\n').next()?);
+        millis(row.ok()?["timestamp"].as_str()?)
+    };
+    let patience = Instant::now() + PATIENCE;
+    while latest() < Some(time) && Instant::now() < patience {
+        thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -123,7 +123,7 @@ impl Machine {
         // Two sessions with the same rows at the same time would be one, resumed.
         static LATEST: Mutex<i64> = Mutex::new(0);
         let mut latest = LATEST.lock().unwrap();
-        *latest = now().max(*latest + 1);
+        *latest = now().max(*latest + 20);
         Turns { time: Some(*latest), ..Turns::new(session, self.project.to_str().unwrap()) }
     }
 
