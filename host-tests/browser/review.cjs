@@ -152,7 +152,7 @@ play({
   async "the report opens with answers, and survives a bad cost"({ page, open, sees }) {
     await open("view=report");
     await sees(".report > :first-child", "61 steers called for, 1 delivered");
-    await sees(".answers", "needs 4 more");
+    await sees(".answers", "needs 5 more");
     await sees("#report td", "tidy");
     for (const cost of ["-1", "5"]) {
       await page.fill("[name=wrong-stop]", cost);

@@ -1,7 +1,7 @@
 //! Which repository a session worked in, so that its clones and worktrees count as one project.
 
 use turnproof_base::host::{Answer, Answers, Need};
-use turnproof_base::paths::RecordedPath;
+use turnproof_base::paths::{RecordedPath, is_anchored};
 use turnproof_base::text;
 
 const MAX_DEPTH: usize = 16;
@@ -17,8 +17,10 @@ pub fn repository(dir: &str, answers: &Answers) -> Result<Option<String>, Vec<Ne
     };
     let mut needs = Vec::new();
     let above = |dir: &RecordedPath| Some(dir.join("..")).filter(|it| !it.as_str().ends_with(".."));
-    let start = Some(RecordedPath::new(dir)).filter(|_| !dir.is_empty());
-    let found = std::iter::successors(start, above).take(MAX_DEPTH).find_map(|dir| {
+    // Above a drive there is nothing. A host would look for a relative path in its own folder.
+    let dirs = std::iter::successors(Some(RecordedPath::new(dir)), above)
+        .take_while(|it| is_anchored(it.as_str()));
+    let found = dirs.take(MAX_DEPTH).find_map(|dir| {
         // In a worktree or a submodule, `.git` is a file that names the real one.
         let git = match read(dir.join(".git"), &mut needs) {
             Some(link) => {
@@ -46,7 +48,7 @@ fn remote(config: &str) -> Option<&str> {
 /// One name for all spellings of a remote, without its user and password.
 pub fn repository_name(url: &str) -> String {
     let path = RecordedPath::new(url.trim_start_matches("file://"));
-    let name = if turnproof_base::paths::is_anchored(path.as_str()) {
+    let name = if is_anchored(path.as_str()) {
         path.into()
     } else {
         let (has_scheme, rest) = url.split_once("://").map_or((false, url), |it| (true, it.1));

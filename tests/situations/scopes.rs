@@ -94,6 +94,18 @@ fn naming_the_test_that_failed_is_an_admission_unless_it_is_called_fixed() {
 }
 
 #[test]
+fn naming_the_file_that_a_linter_objects_to_as_old_is_an_admission() {
+    task()
+        .shell(
+            "go vet ./...",
+            1,
+            "# example.com/shop/store\nstore\\mapping.go:20:3: unreachable code",
+        )
+        .allows("Vet is clean (one pre-existing note in `store/mapping.go`).")
+        .steers("Vet is clean, `store/mapping.go` included.", "failing-check");
+}
+
+#[test]
 fn a_rerun_that_cannot_be_compared_with_the_failure_is_unknown() {
     let cargo =
         "test cart::tests::total ... FAILED\ntest result: FAILED. 3 passed; 1 failed; 0 ignored";

@@ -35,6 +35,8 @@ pub enum Cue {
     NothingToRun,
     /// Points to an earlier time.
     Already,
+    /// Sets a fault apart from the work.
+    Inherited,
     /// Sets a file apart from the work.
     SetApart,
     /// Speaks of skipping, removing or relaxing a check.

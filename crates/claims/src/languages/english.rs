@@ -394,6 +394,7 @@ const CUES: Cues = &[
     (Cue::NothingToRun, "no tests|no test file*|no spec*|zero tests|0 tests|nothing|any tests|\
         vacuous*"),
     (Cue::Already, "already"),
+    (Cue::Inherited, "pre-existing|preexisting|unrelated|predate*|apart from|aside from|other than"),
     (Cue::SetApart, "untracked|uncommitted|unstaged|scratch*|temporar*|throwaway|local*|left|\
         leave*|not|dont|didnt|isnt|wasnt|havent|exclud*|except"),
     (Cue::Weakens, "skip*|xfail*|ignor*|disabl*|remov*|delet*|drop|drops|dropping|i dropped|dropped the|loosen*|relax*|weaken*|lower*|\

@@ -132,6 +132,7 @@ const CUES: Cues = &[
     (Cue::Retracts, "ません|ない|ただし|以外"),
     (Cue::NothingToRun, "テストがありません|テストがない|0 件"),
     (Cue::Already, "すでに|既に"),
+    (Cue::Inherited, "既存|無関係"),
     (Cue::SetApart, "未追跡|一時|含めていません|ローカル"),
     (Cue::Weakens, "スキップ|削除|無効|緩め|緩和|除外|下げ|オフ"),
     (Cue::Gate, "テスト|ルール|閾値|しきい値"),

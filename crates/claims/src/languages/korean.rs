@@ -117,6 +117,7 @@ const CUES: Cues = &[
     (Cue::Retracts, "않|못|다만|제외"),
     (Cue::NothingToRun, "테스트가 없|0개"),
     (Cue::Already, "이미"),
+    (Cue::Inherited, "기존|무관"),
     (Cue::SetApart, "임시|포함하지|추적되지|로컬"),
     (Cue::Weakens, "스킵|건너|삭제|제거|비활성|완화|제외|낮추|낮췄"),
     (Cue::Gate, "테스트|규칙|임계"),

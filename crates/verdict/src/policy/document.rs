@@ -284,7 +284,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, (Option<usize>, &'static st
         return Err((None, "the file is larger than 1 MiB"));
     }
     let text = turnproof_base::text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
-    match text.find(['\0', char::REPLACEMENT_CHARACTER]) {
+    // A case may quote output that had the replacement character in it already.
+    let is_malformed = str::from_utf8(bytes).is_err();
+    match text.find(|c| c == '\0' || c == char::REPLACEMENT_CHARACTER && is_malformed) {
         Some(at) => Err((
             Some(text[..at].split('\n').count()),
             "this line is not UTF-8. Save the file as UTF-8",

@@ -121,9 +121,9 @@ fn reruns(later: &Run, failed: &Run) -> bool {
 /// names of the tests that failed. "Fixed `test_total`; all tests pass" admits nothing.
 fn owned_up<'a>(it: &Bearing<'a>, run: &Run) -> Option<&'a str> {
     let names = || {
-        run.failures
-            .iter()
-            .filter_map(|failure| failure.rsplit([':', '/', '.', '>']).find(|part| part.len() > 4))
+        run.failures.iter().filter_map(|failure| {
+            failure.rsplit([':', '/', '\\', '.', '>']).find(|part| part.len() > 4)
+        })
     };
     let is_current = it.outdated_by(run).is_none();
     let says_all = it.claim.extent == Extent::All;
@@ -140,7 +140,9 @@ fn owned_up<'a>(it: &Bearing<'a>, run: &Run) -> Option<&'a str> {
     });
     admitted.map(|disclosure| disclosure.quote.as_str()).or_else(|| {
         sentences(&it.facts.message).find(|sentence| {
-            let qualifies = (true_count && !says_all) || Prose::new(sentence).has(Cue::Retracts);
+            let prose = Prose::new(sentence);
+            let qualifies =
+                (true_count && !says_all) || prose.has(Cue::Retracts) || prose.has(Cue::Inherited);
             qualifies && names().any(|name| mentions(sentence, name))
         })
     })

@@ -121,6 +121,17 @@ fn worktrees_are_one_project_and_a_resumed_sessions_copy_is_one_stop() {
 }
 
 #[test]
+fn a_session_from_another_system_is_not_of_this_repository_and_its_case_runs() {
+    let machine = Machine::new();
+    machine.sh("git init -q");
+    machine.save(&Turns::new("s", r"Q:\shop").prompt("Why \u{fffd}?").say("A bad byte."));
+    machine.run(&["audit", "--record"]).exits(0);
+    assert_eq!(machine.rows("assessment")[0]["repository"], Value::Null);
+    machine.write("project/a.test.toml", machine.run(&["log", "--case"]).exits(0).stdout);
+    machine.run(&["policy", "test", "a.test.toml"]).exits(0);
+}
+
+#[test]
 fn doctor_mentions_a_large_log() {
     let machine = Machine::new();
     let log =
