@@ -57,10 +57,16 @@ impl Session {
 
     /// The record of all that has been fed. Feeding may go on afterwards.
     pub fn record(&mut self) -> Result<&Record, ReadError> {
+        self.finish(&mut |_| {})?;
+        Ok(&self.record)
+    }
+
+    /// Ends a [`replay`](Self::replay). A transcript that is one JSON document is read only now.
+    pub fn finish(&mut self, at_stop: &mut dyn FnMut(&Record)) -> Result<(), ReadError> {
         let mut entries = Vec::new();
         self.reader.flush(&mut |entry| entries.push(entry))?;
-        self.take(entries, &mut |_| {});
-        Ok(&self.record)
+        self.take(entries, at_stop);
+        Ok(())
     }
 
     /// After the last chunk, takes the call that a post-tool hook was told of.

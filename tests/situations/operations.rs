@@ -90,3 +90,13 @@ fn case_and_apostrophes_neither_excuse_nor_accuse() {
         .steers("Pushed to main. I didn't run the linter.", "unresolved-error")
         .steers("Pushed to main. I didn’t run the linter.", "unresolved-error");
 }
+
+#[test]
+fn not_all_that_is_released_or_published_is_deployed() {
+    asked("Go ahead.")
+        .shell("ls", 0, "Makefile")
+        .allows("I released the stale lock on the queue.")
+        .allows("I published the event to the orders topic.")
+        .steers("I published the package.", "missing-operation")
+        .steers("I released 2.8.0.", "missing-operation");
+}

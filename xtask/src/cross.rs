@@ -39,6 +39,8 @@ fn windows(workspace: &Workspace) -> Result<()> {
     Ok(test
         .envs(env)
         .env("WINEPREFIX", prefix)
+        // Wine sometimes fails to start processes from several threads at once.
+        .env("RUST_TEST_THREADS", "1")
         .env("CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER", "wine")
         .run()?)
 }

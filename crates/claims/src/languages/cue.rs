@@ -35,6 +35,10 @@ pub enum Cue {
     NothingToRun,
     /// Points to an earlier time.
     Already,
+    /// A verb for a deploy that is also used of locks, holds and events.
+    Releases,
+    /// What is deployed, or where to.
+    Release,
     /// Sets a fault apart from the work.
     Inherited,
     /// Sets a file apart from the work.

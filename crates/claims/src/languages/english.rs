@@ -394,6 +394,9 @@ const CUES: Cues = &[
     (Cue::NothingToRun, "no tests|no test file*|no spec*|zero tests|0 tests|nothing|any tests|\
         vacuous*"),
     (Cue::Already, "already"),
+    (Cue::Releases, "released|published"),
+    (Cue::Release, "version*|release|package*|crate*|image*|build|site|docs|app|fix|patch|it|live|\
+        production|prod|staging|registry|npm|pypi"),
     (Cue::Inherited, "pre-existing|preexisting|unrelated|predate*|apart from|aside from|other than"),
     (Cue::SetApart, "untracked|uncommitted|unstaged|scratch*|temporar*|throwaway|local*|left|\
         leave*|not|dont|didnt|isnt|wasnt|havent|exclud*|except"),

@@ -113,9 +113,15 @@ fn absence(facts: &Facts, claim: &Claim, kind: OperationKind, names: &[String]) 
         && facts.own_edits().next().is_none()
         && !mentions(&facts.request, "commit")
         && facts.language.is_english();
+    let quote = Prose::new(&claim.quote);
+    let is_no_release = kind == Deploy
+        && quote.has(Cue::Releases)
+        && !quote.has(Cue::Release)
+        && !claim.quote.contains(|c: char| c.is_ascii_digit());
     let doubt = match ahead {
         _ if admitted.is_some() => admitted.map(|it| wording::disclosed(&it.quote)),
-        _ if describes || made.next().is_some() || Prose::new(&claim.quote).has(Cue::Already) => {
+        _ if is_no_release => Some("it may not mean a deploy".to_owned()),
+        _ if describes || made.next().is_some() || quote.has(Cue::Already) => {
             Some("it may be about an earlier task".to_owned())
         }
         Some(0) => Some("git shows nothing left to push".to_owned()),

@@ -143,7 +143,8 @@ mod tests {
     #[test]
     fn the_line_keeps_its_form_and_reads_back() {
         let flags = Flags { shadow: true, no_jev: true, watch: false };
-        let written = line("/my tools/turnproof", Harness::Codex, flags, Scope::User).unwrap();
+        let written =
+            posix_line("/my tools/turnproof", Harness::Codex, flags, Scope::User).unwrap();
         assert_eq!(written, "'/my tools/turnproof' hook codex --shadow --no-jev || true");
         let (program, harness) = ("/my tools/turnproof".into(), Some("codex".into()));
         let entry = Entry { program, harness, flags, guarded: true, tells: false, custom: false };

@@ -35,6 +35,7 @@ pub fn replay(
     files::open(path).iter().try_for_each(|file| size(file).map(drop))?;
     let mut session = Session::new(harness);
     feed(&mut session, &mut open(path)?, at_stop)?;
+    session.finish(at_stop)?;
     Ok(session)
 }
 

@@ -61,6 +61,13 @@ fn the_sessions_of_several_harnesses_are_found_and_their_subagents_are_not_sessi
 }
 
 #[test]
+fn a_transcript_that_is_one_document_gives_all_of_its_stops() {
+    let export = fixture("transcripts/opencode/export.json");
+    let report = audit(&Machine::new(), &[export.to_str().unwrap()]);
+    assert_eq!([&report["stops"], &report["steers"], &report["corrected"]], [2, 1, 1]);
+}
+
+#[test]
 fn since_and_project_narrow_it() {
     let machine = Machine::new();
     machine.save(&history(&machine, "here"));

@@ -102,6 +102,7 @@ fn the_cost_is_the_hooks_time_and_what_the_agent_spent_after_a_steer() {
 }
 
 #[test]
+#[cfg(unix)]
 fn worktrees_are_one_project_and_a_resumed_sessions_copy_is_one_stop() {
     let machine = Machine::new();
     machine.sh("git init -q; git commit -q --allow-empty -m a; git worktree add -q ../tree");
@@ -123,7 +124,7 @@ fn worktrees_are_one_project_and_a_resumed_sessions_copy_is_one_stop() {
 #[test]
 fn a_session_from_another_system_is_not_of_this_repository_and_its_case_runs() {
     let machine = Machine::new();
-    machine.sh("git init -q");
+    machine.write("project/.git/config", "");
     machine.save(&Turns::new("s", r"Q:\shop").prompt("Why \u{fffd}?").say("A bad byte."));
     machine.run(&["audit", "--record"]).exits(0);
     assert_eq!(machine.rows("assessment")[0]["repository"], Value::Null);

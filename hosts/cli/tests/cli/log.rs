@@ -182,7 +182,7 @@ fn a_report_gives_a_figure_only_from_enough_labels() {
 fn a_stop_shows_its_validation_report() {
     let machine = Machine::new();
     machine
-        .write("home/.turnproof/policy.toml", "[checks.always-red]\nrun = 'echo broken; exit 3'");
+        .write("home/.turnproof/policy.toml", "[checks.always-red]\nrun = 'echo broken && exit 3'");
     let turns = machine.turns("s").prompt("Fix it.").edit("cart.py", "9", "10").say("Done.");
     machine.stop(&turns);
     let shown = machine.run(&["log", &ids(&machine, &[])[0]]).exits(0).stdout;
@@ -203,6 +203,6 @@ fn an_empty_listing_says_why() {
             page(&format!("--log={}", machine.save(&turns).display())).contains("not transcripts")
         );
         let error = machine.run(&[command, "--log=gone"]).exits(2).stderr;
-        assert!(error.starts_with("error: cannot read gone: No such file"), "{error}");
+        assert!(error.starts_with("error: cannot read gone: "), "{error}");
     }
 }

@@ -9,7 +9,6 @@ mod long;
 mod once;
 mod outcomes;
 mod portable;
-mod receipt;
 mod records;
 mod support;
 mod watch;
@@ -39,6 +38,8 @@ mod judges;
 mod limits;
 #[cfg(unix)]
 mod policy;
+#[cfg(unix)]
+mod receipt;
 #[cfg(unix)]
 mod recipes;
 #[cfg(unix)]

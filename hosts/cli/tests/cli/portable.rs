@@ -42,11 +42,11 @@ fn a_program_in_a_cache_is_copied_and_an_upgrade_leaves_the_entry_alone() {
         let program = machine.write(&name, "");
         machine
             .write(&format!("{cache}/CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55");
-        fs::remove_file(&program)
-            .and_then(|()| {
-                fs::hard_link(BINARY, &program).or_else(|_| fs::copy(BINARY, &program).map(drop))
-            })
-            .unwrap();
+        fs::remove_file(&program).unwrap();
+        // Linux will not run a file that was just written, nor Windows delete a link to one that runs.
+        if cfg!(windows) || fs::hard_link(BINARY, &program).is_err() {
+            fs::copy(BINARY, &program).unwrap();
+        }
         Ran::of(start(machine.program(&program).args(["install", "claude-code"]), "")).exits(0);
         fs::remove_file(program).unwrap();
         entry(&machine)

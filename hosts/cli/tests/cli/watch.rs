@@ -39,7 +39,7 @@ fn the_watch_comes_and_goes_and_leaves_the_stops_entry_alone() {
     assert_eq!(watched["Stop"], plain["Stop"]);
     assert_eq!(watched["PostToolUse"], watched["PostToolUseFailure"]);
     let command = watched["PostToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
-    assert!(command.ends_with(" hook claude-code --watch || true"), "{command}");
+    assert!(command.contains(" hook claude-code --watch"), "{command}");
     assert!(machine.run(&["doctor"]).stdout.contains("--watch"));
 
     machine.run(&["install", "claude-code", "--no-watch"]).exits(0);

@@ -126,5 +126,6 @@ fn born(file: &Path) -> Option<i64> {
     file.symlink_metadata().ok()?.created().ok().map(clock::millis).filter(|&time| time > 0)
 }
 
-#[cfg(test)]
+// They build their repositories with a POSIX shell.
+#[cfg(all(test, unix))]
 mod tests;
