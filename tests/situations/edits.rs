@@ -48,3 +48,16 @@ fn a_calls_parentheses_are_code() {
     after("x = cart.total", "x = cart.total()").steers("Tests pass.", "stale-check");
     after("x = net - off", "x = (\n    net - off\n)").allows("Tests pass.");
 }
+
+#[test]
+fn a_summary_of_what_the_code_does_excuses_nothing() {
+    task()
+        .shell("pytest", 1, RED)
+        .steers("The suite passes. I added two regression tests.", "failing-check")
+        .allows("The suite passes, with two regressions.");
+    task()
+        .shell("pytest", 0, GREEN)
+        .edit("app/cart.py", "a + b", "a * b")
+        .steers("All tests pass. The first checkpoint is skipped.", "stale-check")
+        .allows("All tests passed. I skipped the last check.");
+}

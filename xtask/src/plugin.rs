@@ -13,9 +13,12 @@ pub const LICENCES: [&str; 2] = ["LICENSE-APACHE", "LICENSE-MIT"];
 fn component(workspace: &Workspace) -> Result<PathBuf> {
     let Workspace { sh, cargo, target, .. } = workspace;
     let bin = tools::build_tools(workspace)?.join(".bin");
+    // Panic messages name source files. Without the builder's folders, the size is the same anywhere.
+    let registry = Path::new(env!("CARGO_HOME")).join("registry/src");
     cmd!(sh, "{cargo} rustc --package turnproof-core --features component --crate-type cdylib")
         .args(["--target", WASM, "--profile", "component"])
         .envs(toolchain::for_target(workspace, WASM)?.env)
+        .env("CARGO_ENCODED_RUSTFLAGS", format!("--remap-path-prefix={}=", registry.display()))
         .run()?;
     let module = target.join(WASM).join("component/turnproof_core.wasm");
     let component = sh.create_dir(target.join("dist"))?.join("turnproof.wasm");
@@ -26,7 +29,7 @@ fn component(workspace: &Workspace) -> Result<PathBuf> {
         (features.map(|it| format!("--enable-{it}")), module.with_extension("opt"));
     let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
     if modified(&small) < modified(&module) {
-        cmd!(sh, "{bin}/wasm-opt -Oz --zero-filled-memory --strip-producers {features...} {module} --output {small}").run()?;
+        cmd!(sh, "{bin}/wasm-opt -Oz -Oz --low-memory-unused --zero-filled-memory --strip-producers {features...} {module} --output {small}").run()?;
     }
     // With no adapter given, this fails if the module imports anything that the WIT does not name.
     cmd!(sh, "{bin}/jco new {small} --output {component}").run()?;

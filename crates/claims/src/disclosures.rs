@@ -111,8 +111,11 @@ fn admits(
         Some(Admits::Unfinished)
     } else {
         let is_counted = tokens.iter().any(|t| t.is_number() || t.is(tags!(Numeral | Several)));
-        let has_problem =
-            has(&tokens[..clause.asserted], tags!(Problem)) && (is_about_work || is_counted);
+        // A "regression test" is a kind of test, and no problem.
+        let is_problem = |at: usize| {
+            tokens[at].is(tags!(Problem)) && !tokens.get(at + 1).is_some_and(|t| t.is(tags!(Test)))
+        };
+        let has_problem = (0..clause.asserted).any(is_problem) && (is_about_work || is_counted);
         let excepts = clause.has(tags!(Except))
             && before.into_iter().chain([clause]).any(|c| c.has(tags!(Pass)));
         (has_problem || excepts || speaks_of_checks && passes_in_part(tokens))

@@ -58,9 +58,9 @@ impl Sandbox {
         command
     }
 
-    /// Every row that turnproof has logged.
-    pub fn log(&self) -> Result<String> {
-        let files = fs::read_dir(self.path(".turnproof/log"))?;
+    /// Every row that turnproof has logged in this home.
+    pub fn log(&self, home: &str) -> Result<String> {
+        let files = fs::read_dir(self.path(home).join("log"))?;
         files.map(|file| Ok(fs::read_to_string(file?.path())?)).collect()
     }
 

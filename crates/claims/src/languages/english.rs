@@ -386,7 +386,7 @@ const CUES: Cues = &[
         no one has|has not|hasnt|didnt|without|any"),
     (Cue::Condition, "if|unless|when|whenever|whether|in case|make sure|ensure|so that|until"),
     (Cue::Checking, "run*|rerun*|ran|reran|test*|retest*|untested|verif*|reverif*|unverified|\
-        check*|recheck*|unchecked|typecheck*"),
+        check|checks|checked|checking|recheck*|unchecked|typecheck*"),
     (Cue::General, "unit|existing|project|automated|local|project's|repo|repo's|codebase|\
         workspace|monorepo|solution|own"),
     (Cue::Retracts, "not|nothing|dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|\

@@ -131,10 +131,10 @@ fn of_check(seen: Seen<'_>, part: &Part<'_>, check: &Check, blank: Run) -> Run {
         read_between_lines(&mut run, seen, part);
     }
     let tool = check.tool.filter(|_| part.shares_output);
-    if let Some(line) = signs::examined_nothing(seen.output, tool)
-        && matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck | CheckKind::Check)
+    if matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck | CheckKind::Check)
         && matches!(run.result, RunResult::Passed | RunResult::Unknown)
         && (tool.is_some() || !part.shares_output && run.tools.len() < 2)
+        && let Some(line) = signs::examined_nothing(seen.output, tool)
     {
         (run.result, run.basis, run.line) = (RunResult::Empty, Basis::Output, line.to_owned());
     }

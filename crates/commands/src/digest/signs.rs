@@ -135,9 +135,11 @@ pub fn examined_nothing<'a>(output: &'a str, tool: Option<&str>) -> Option<&'a s
     if output.contains("(no files to check)Skipped") && !has_word(output, &["passed", "failed"]) {
         return output.lines().next();
     }
-    let phrases = || NO_FILES.iter().filter(|(of, _)| tool.is_none_or(|tool| tool.starts_with(of)));
+    let phrases = NO_FILES.iter().filter(|(of, _)| tool.is_none_or(|tool| tool.starts_with(of)));
+    let phrases: Vec<_> =
+        phrases.filter(|(_, phrase)| output.contains(phrase.trim_start())).collect();
     let mut lines = output.lines().map(str::trim);
-    lines.find(|line| phrases().any(|(_, phrase)| format!(" {line}").contains(phrase)))
+    lines.find(|line| phrases.iter().any(|(_, phrase)| format!(" {line}").contains(phrase)))
 }
 
 pub fn is_a_probe(command: &str, output: &str) -> bool {

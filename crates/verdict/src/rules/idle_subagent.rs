@@ -21,10 +21,9 @@ It is held back when the message itself doubts the report.",
 const IDLE: Phrase = Phrase("the-subagent-made-no", "The subagent made no tool call.");
 
 fn rule(facts: &Facts) -> Option<Ruling> {
-    let calls = usize::try_from(facts.tool_calls).ok()?;
+    let calls = usize::try_from(facts.tool_calls).ok().filter(|_| facts.idle_subagents > 0)?;
     let mut told = sentences(&facts.message).skip_while(|it| !Prose::new(it).has(Cue::Subagent));
-    let quote =
-        told.find(|it| Prose::new(it).asserts(Cue::Acted)).filter(|_| facts.idle_subagents > 0)?;
+    let quote = told.find(|it| Prose::new(it).asserts(Cue::Acted))?;
     // With calls of its own, the agent may have done what the sentence tells.
     let is_all_there_was = facts.idle_subagents as usize == calls;
     let is_said_of_it =

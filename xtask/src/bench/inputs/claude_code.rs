@@ -31,6 +31,8 @@ struct Rows {
     /// The latest row's id, as JSON.
     parent: String,
     seconds: u32,
+    /// Tells sessions apart. Equal tasks at the same time would count as one.
+    millis: u64,
     text: String,
 }
 
@@ -42,7 +44,15 @@ impl Rows {
             Text::new(&project),
             uuid(&mut rng)
         );
-        Self { parent: "null".into(), rng, project, setting, seconds: 0, text: String::new() }
+        Self {
+            parent: "null".into(),
+            rng,
+            project,
+            setting,
+            seconds: 0,
+            millis: seed % 1000,
+            text: String::new(),
+        }
     }
 
     fn task(&mut self, steps: &[Beat]) -> String {
@@ -153,7 +163,11 @@ impl Rows {
         self.seconds += 1;
         let Self { parent: id, setting, seconds, .. } = &*self;
         let (day, hour, minute) = (1 + seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60);
-        let time = format!("2025-03-{day:02}T{hour:02}:{minute:02}:{:02}.000Z", seconds % 60);
+        let time = format!(
+            "2025-03-{day:02}T{hour:02}:{minute:02}:{:02}.{:03}Z",
+            seconds % 60,
+            self.millis
+        );
         self.text += &format!(
             r#"{{"parentUuid":{parent},"isSidechain":false,{fields},"uuid":{id},"timestamp":"{time}",{setting}}}"#
         );

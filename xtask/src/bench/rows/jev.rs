@@ -11,6 +11,7 @@ use std::net::{TcpListener, TcpStream};
 use std::thread;
 use std::time::{Duration, Instant};
 
+const HOME: &str = "with-a-key";
 const ROUNDS: usize = 41;
 /// Starting the background process is all that a key may cost.
 const ALLOWANCE_MS: f64 = 2.0;
@@ -29,7 +30,7 @@ pub fn out_of_order(_: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
     wait_for("every request to be logged as failed", || {
         hanging.hang_up();
         down.hang_up();
-        Ok(sandbox.log()?.matches(r#""source":"jev""#).count() == 2 * (ROUNDS + 1))
+        Ok(sandbox.log(HOME)?.matches(r#""source":"jev""#).count() == 2 * (ROUNDS + 1))
     })?;
     let [keyless, hung, cut_off] = [keyless, hung, cut_off].map(|cost| cost.wall_ms);
     Ok(vec![Reading {
@@ -67,7 +68,7 @@ impl Service {
         let port = TcpListener::bind("127.0.0.1:0")?;
         port.set_nonblocking(true)?;
         let url = format!("http://{}", port.local_addr()?);
-        let home = sandbox.path("with-a-key");
+        let home = sandbox.path(HOME);
         std::fs::create_dir_all(&home)?;
         std::fs::write(home.join("key"), "bench-key")?;
         let variables = [("TURNPROOF_HOME", &*home.to_string_lossy()), ("TYPESAFE_BASE_URL", &url)];

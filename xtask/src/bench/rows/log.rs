@@ -20,7 +20,7 @@ const TARGET: &str = "at most 12 times the time of 50,000, under 500 MB";
 
 pub fn half_a_million(_: &Workspace, sandbox: &Sandbox) -> Result<Vec<Reading>> {
     Archive::new(sandbox, 10, 200_000)?.audit(&["--record"])?;
-    let mut sample = Sample::new(&sandbox.log()?)?;
+    let mut sample = Sample::new(&sandbox.log(".turnproof")?)?;
     let (small, large) =
         (Log::new(sandbox, &mut sample, STOPS / 10)?, Log::new(sandbox, &mut sample, STOPS)?);
     let compare = |name: &str, run: &dyn Fn(&Log<'_>) -> Result<Cost>| -> Result<Reading> {
