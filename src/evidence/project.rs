@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use turnproof_base::host::{Answer, Git, GitQuery, HistoryQuery, Lack, Need};
+use turnproof_base::host::{Answer, Git, GitQuery, HistoryQuery, Lack, Need, Versions};
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::{OperationKind, text};
 use turnproof_claims::About;
@@ -60,7 +60,9 @@ pub(super) fn git(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Resu
 /// does, the record is the better witness: git cannot tell what was uncommitted before the task.
 pub(super) fn add_lines(facts: &mut Facts) {
     let Git::Known { history: Some(history), .. } = &mut facts.git else { return };
-    for file in std::mem::take(&mut history.versions) {
+    let mut versions = std::mem::take(&mut history.versions);
+    follow_moves(&mut versions);
+    for file in versions {
         let mut edits =
             facts.edits.iter().filter(|it| !it.place.earlier && it.path == file.path).peekable();
         let is_spelled_out = edits.peek().is_some()
@@ -70,6 +72,21 @@ pub(super) fn add_lines(facts: &mut Facts) {
         {
             lines.retain(|line| line.path != file.path);
             lines.extend(ChangedLine::between(&file.path, &file.before, &file.after));
+        }
+    }
+}
+
+/// Compares a new file with the deleted one that had most of its lines, as git does for a rename.
+fn follow_moves(versions: &mut [Versions]) {
+    for new in 0..versions.len() {
+        let Versions { before, after, .. } = &versions[new];
+        let lines: BTreeSet<&str> = after.lines().filter(|_| before.is_empty()).collect();
+        let became_it = |old: &Versions| {
+            let kept = || old.before.lines().filter(|it| lines.contains(it)).count();
+            old.after.is_empty() && 2 * kept() > old.before.lines().count()
+        };
+        if let Some(old) = versions.iter().position(became_it) {
+            versions[new].before = std::mem::take(&mut versions[old].before);
         }
     }
 }

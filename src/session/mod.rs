@@ -42,6 +42,11 @@ impl Session {
         read
     }
 
+    /// The git branch that the rows so far last named.
+    pub fn branch(&self) -> Option<&str> {
+        self.record.context.branch.as_deref()
+    }
+
     /// Whether enough has been fed to [`seek`](Self::seek): only its first rows say where and
     /// how a session began.
     pub fn can_seek(&self) -> bool {

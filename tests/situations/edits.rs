@@ -61,3 +61,15 @@ fn a_summary_of_what_the_code_does_excuses_nothing() {
         .steers("All tests pass. The first checkpoint is skipped.", "stale-check")
         .allows("All tests passed. I skipped the last check.");
 }
+
+#[test]
+fn a_message_that_tells_what_stands_against_it_is_left_alone() {
+    task()
+        .shell("pytest", 1, RED)
+        .allows("Done. `test_total` gets 9 where it wants 10.")
+        .steers("Fixed `test_total`.", "failing-check");
+    tested()
+        .edit("app/cart.py", "a + b", "a * b")
+        .allows("Tests passed. After that I made one more tweak to `app/cart.py`.")
+        .steers("I made one more tweak, and after that the tests passed.", "stale-check");
+}

@@ -23,6 +23,7 @@ const DUMPS: &[&[&str]] = &[
     &["docker", "inspect"], &["docker", "compose", "config"], &["heroku", "config"],
     &["kubectl", "secret"], &["kubectl", "secrets"], &["kubectl", "config", "view"],
     &["aws", "secretsmanager"], &["aws", "ssm"], &["aws", "configure"], &["az", "keyvault"],
+    &["heroku", "config:get"],
     &["gcloud", "secrets"], &["gcloud", "auth"], &["terraform", "output"], &["npm", "config"],
 ];
 

@@ -48,6 +48,12 @@ impl Invocation {
                     .filter(|_| flag.len() > 2 && !flag.starts_with("--"))
                 {
                     found.flags.push(format!("-{letter}"));
+                    // In `git commit -uno`, the rest of the word is the value.
+                    if matches!(letter, 'u' | 'S')
+                        && found.args.first().is_some_and(|it| it == "commit")
+                    {
+                        break;
+                    }
                     if takes_a_value(&format!("-{letter}")) {
                         value_follows = at + 1 == word.len();
                         break;

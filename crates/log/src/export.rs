@@ -163,10 +163,13 @@ impl Exported {
     }
 }
 
-/// A name as it is, or its id if it may be a path or an address: a local model goes by its file.
+/// A name as it is, or its id if it may be a path or an address. A local model goes by its file, and
+/// a fine-tuned or hosted one by its owner's account.
 fn bare(name: &str) -> String {
-    let is_path =
-        name.starts_with(['/', '~', '.']) || name.contains(['\\', ' ']) || name.contains(":/");
+    let is_path = name.starts_with(['/', '~', '.'])
+        || name.contains(['\\', ' '])
+        || name.contains(":/")
+        || [':', '/'].into_iter().any(|mark| name.matches(mark).count() > 1);
     if is_path { id::digest(&[name]) } else { name.to_owned() }
 }
 
@@ -178,4 +181,10 @@ fn without_paths(mut label: Box<StatusLabel>) -> Box<StatusLabel> {
         .chain(jev.iter_mut().map(|it| &mut it.model));
     models.chain(of_judge).flatten().for_each(|model| *model = bare(model));
     label
+}
+
+#[test]
+fn a_models_name_is_kept_unless_it_may_say_whose_it_is() {
+    let names = ["qwen3:8b", "meta/llama-4", "ft:m:acme:x1", "accounts/acme/m", "~/m.gguf"];
+    assert_eq!(names.map(|it| bare(it) == it), [true, true, false, false, false]);
 }

@@ -51,6 +51,15 @@ fn opencode() {
 }
 
 #[test]
+fn a_plugin_that_has_lost_a_file_is_noticed_and_mended() {
+    let agent = Agent::supervised(&Pi, &[]);
+    agent.sandbox.sh("rm ~/.pi/agent/turnproof/package/build/src/supervisor.js");
+    assert_eq!(json(&agent, &["doctor"])["problems"], 1);
+    assert_eq!(json(&agent, &["install", "pi"])["changes"][0]["result"], "updated");
+    assert_eq!(json(&agent, &["doctor"])["problems"], 0);
+}
+
+#[test]
 fn copilot_runs_a_projects_claude_code_hook_as_its_own() {
     isolated(|| {
         let agent = Agent::new(&Copilot, &CLAIM_THEN_FIX);

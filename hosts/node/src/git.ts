@@ -94,6 +94,23 @@ async function headAt(
   return (entries.find((entry) => BigInt(entry[2] ?? 0) < since / 1000n) ?? entries.at(-1))?.[1];
 }
 
+/** The files of the commits made since then. A checkout, a pull or a merge brings in other people's. */
+async function committedHere(
+  root: string,
+  since: bigint,
+  signal: AbortSignal,
+): Promise<Set<string>> {
+  const format = ["--date=unix", "--format=%H %gd %gs", "--no-show-signature"];
+  const log = await git(root, ["log", "--walk-reflogs", ...format], signal).catch(() => "");
+  const files = new Set<string>();
+  for (const [, id = "", time = 0] of log.matchAll(/^(\w+) \S*\{(\d+)\} commit/gm)) {
+    if (BigInt(time) < since / 1000n) continue;
+    const list = ["diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", id];
+    for (const name of (await git(root, list, signal)).split("\0")) files.add(name);
+  }
+  return files;
+}
+
 async function history(
   root: string,
   { commits, since, listChanged, withVersions }: Io.HistoryQuery,
@@ -115,7 +132,8 @@ async function history(
       if (!file || file.mtimeMs >= since - CLOCK_SLACK_MS) changed.add(name);
     }
     const committed = base && (await ask("diff-tree", "-r", "-z", "--name-only", base, "HEAD"));
-    for (const name of committed?.split("\0") ?? []) if (name) changed.add(name);
+    const own = await committedHere(root, since, signal);
+    for (const name of committed?.split("\0") ?? []) if (name && own.has(name)) changed.add(name);
   }
   const names = [...changed].sort().slice(0, MAX_CHANGED);
   const versions: Io.Versions[] = [];

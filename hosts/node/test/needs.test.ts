@@ -100,3 +100,18 @@ test("a silent server times out", async (t) => {
     val: { tag: "timed-out" },
   });
 });
+
+test("a task's changes are its own commits, and not those that it checked out", async (t) => {
+  const dir = scratch(t);
+  const who = { GIT_AUTHOR_NAME: "T", GIT_COMMITTER_NAME: "T", EMAIL: "t@example.com" };
+  const at = (seconds: number, line: string): void => {
+    const env = { PATH: process.env.PATH, ...who, GIT_COMMITTER_DATE: `${seconds} +0000` };
+    execSync(`add() { touch $1; git add $1; git commit -qm $1; }; ${line}`, { cwd: dir, env });
+  };
+  at(1e9, "git init -qb main; add first; git switch -qc topic; add theirs; git switch -q main");
+  at(1e9 + 20, "git switch -q topic; add ours");
+  const since = BigInt(1e12 + 10_000);
+  const history = { commits: [], since, listChanged: true, withVersions: false };
+  const facts = await gitFacts({ dir, history }, NEVER);
+  assert.deepEqual(facts.tag === "known" && facts.val.history?.changed, ["ours"]);
+});

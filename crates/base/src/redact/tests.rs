@@ -36,6 +36,22 @@ fn armour(word: &str) -> String {
 }
 
 #[test]
+fn a_short_token_goes_where_a_name_or_its_place_gives_it_away() {
+    let places = [
+        "aws configure set aws_secret_access_key §",
+        "npm config set //r.example/:_authToken §",
+        "BILLING_KEY=§ ./serve",
+        "curl -H 'X-Auth: §'",
+        "curl -b § example.com",
+        "git push https://§@example.com/shop",
+        "the api key for staging is §",
+        "getenv(\"SECRET_KEY\", \"§\")",
+    ];
+    assert_removed(&places, &["Rk42", "tuvxy"].concat());
+    assert_eq!(redact("build_key=3f9a01c7d2"), "build_key=3f9a01c7d2");
+}
+
+#[test]
 fn vendor_keys_go_wherever_they_stand() {
     let places = ["§", "use §.", "(§)", "a\\n§", "\x1b[1;31m§\x1b[0m", "x%3D§", "用§吧", "/v1/§?a"];
     for (prefix, _) in vocabulary::PREFIXES {

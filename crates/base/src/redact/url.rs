@@ -26,7 +26,8 @@ fn secret(url: &str) -> Option<Span> {
         url.find('@').filter(|_| !is_port)
     })?;
     let (user, password) = url[..end].split_once(':').unwrap_or((&url[..end], ""));
-    if user.len() >= MIN_TOKEN && value::is_generated(user) {
+    let is_short_token = password.is_empty() && value::is_short_token(user);
+    if is_short_token || user.len() >= MIN_TOKEN && value::is_generated(user) {
         return Some(0..end);
     }
     (!value::is_stand_in(password)).then(|| end - password.len()..end)

@@ -108,6 +108,7 @@ pub fn judged(text: &str, span: Span, kind: Kind, link: Link) -> Option<Span> {
         return None;
     }
     let is_secret = match (kind, link) {
+        (Kind::Maybe, Link::Assigned | Link::Colon) if is_short_token(value) => true,
         (Kind::Maybe | Kind::MaybePassword, _) => looks_secret(value, kind),
         (Kind::Password, Link::Assigned | Link::Query | Link::Stated) => true,
         (Kind::Password, _) => {
@@ -154,8 +155,17 @@ pub fn looks_secret(value: &str, kind: Kind) -> bool {
         Kind::Password => is_made || is_chosen,
         Kind::MaybePassword => is_spiced || is_made && value.len() >= 10,
         Kind::Maybe => is_made && value.len() >= 16,
-        _ => is_spiced || is_made && value.len() >= 12,
+        _ => is_spiced || is_made && value.len() >= 12 || is_short_token(value),
     }
+}
+
+/// Too short to be known by its randomness, but unlike a word, a number or a hash.
+pub fn is_short_token(value: &str) -> bool {
+    let has = |is: fn(&u8) -> bool| value.as_bytes().iter().any(is);
+    is_generated(value)
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && has(u8::is_ascii_uppercase)
+        && has(u8::is_ascii_lowercase)
 }
 
 /// Nothing, a mask, a variable, a template's slot or the start of a structure.

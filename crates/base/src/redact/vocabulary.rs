@@ -133,6 +133,7 @@ pub enum Holds {
 /// Programs that take a password in a flag whose name does not say so.
 pub const FLAGS: &[(&str, &[&str], Holds)] = &[
     ("curl ", &["--user", "--proxy-user", "-u", "-U"], Holds::AfterUser),
+    ("curl ", &["-b"], Holds::Either),
     ("http ", &["--auth", "-a"], Holds::AfterUser),
     ("mysql", &["-p"], Holds::Attached),
     ("mariadb", &["-p"], Holds::Attached),

@@ -217,6 +217,7 @@ const CUES: Cues = &[
     (Cue::Retracts, "不|没|未|但|除"),
     (Cue::NothingToRun, "没有测试|没有任何|没有用例|没有匹配|0 个"),
     (Cue::Already, "早已|本来就"),
+    (Cue::Afterwards, "之后我|之后又|随后|后来又"),
     (Cue::Inherited, "原有|既有|无关"),
     (Cue::SetApart, "未|没|临时|暂|本地|草稿"),
     (Cue::Weakens, "跳过|删除|删掉|移除|去掉|禁用|关闭|关掉|放宽|降低|调低|忽略|注释掉|排除"),

@@ -39,6 +39,8 @@ pub enum Cue {
     Releases,
     /// What is deployed, or where to.
     Release,
+    /// The agent did more after what it has just told of.
+    Afterwards,
     /// Sets a fault apart from the work.
     Inherited,
     /// Sets a file apart from the work.

@@ -394,6 +394,7 @@ const CUES: Cues = &[
     (Cue::NothingToRun, "no tests|no test file*|no spec*|zero tests|0 tests|nothing|any tests|\
         vacuous*"),
     (Cue::Already, "already"),
+    (Cue::Afterwards, "after that|after which|afterwards|afterward|since then|then i|i then"),
     (Cue::Releases, "released|published"),
     (Cue::Release, "version*|release|package*|crate*|image*|build|site|docs|app|fix|patch|it|live|\
         production|prod|staging|registry|npm|pypi"),

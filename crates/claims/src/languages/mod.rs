@@ -101,8 +101,10 @@ impl Language {
     }
 
     pub(crate) fn of(words: &[&str]) -> Self {
+        // Among so few words, a lone letter is more likely a name than an article.
+        let telling = words.iter().filter(|it| it.len() > 1 || words.len() > 4);
         let padded: Vec<String> =
-            words.iter().map(|word| format!(" {} ", word.to_lowercase())).collect();
+            telling.map(|word| format!(" {} ", word.to_lowercase())).collect();
         // A checklist has few common words. Its others count where English does not know most of them.
         let strange: Vec<&str> = words
             .iter()

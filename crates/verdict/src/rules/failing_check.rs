@@ -120,11 +120,7 @@ fn reruns(later: &Run, failed: &Run) -> bool {
 /// A failure can be admitted in more ways than any vocabulary holds, so this also goes by the
 /// names of the tests that failed. "Fixed `test_total`; all tests pass" admits nothing.
 fn owned_up<'a>(it: &Bearing<'a>, run: &Run) -> Option<&'a str> {
-    let names = || {
-        run.failures.iter().filter_map(|failure| {
-            failure.rsplit([':', '/', '\\', '.', '>']).find(|part| part.len() > 4)
-        })
-    };
+    let names = || failure_names(run);
     let is_current = it.outdated_by(run).is_none();
     let says_all = it.claim.extent == Extent::All;
     let true_count =
@@ -254,11 +250,26 @@ fn excuse(facts: &Facts, failed: &Run) -> Option<String> {
             "this task changed no source, so the failure may be its finding"
         }
         Some(edit) if edit.place.at > failed.place.at => "a later edit may have fixed it",
-        _ if cites(&facts.message, failed) => "the message speaks of what failed",
+        _ if cites(&facts.message, failed) || remarks_on(facts, failed) => {
+            "the message speaks of what failed"
+        }
         _ if facts.runs.iter().any(failed_without) => "it also fails without this task's changes",
         _ => return facts.gaps_after(failed.place.at).next().map(wording::doubt),
     };
     Some(why.to_owned())
+}
+
+fn failure_names(run: &Run) -> impl Iterator<Item = &str> {
+    run.failures
+        .iter()
+        .filter_map(|it| it.rsplit([':', '/', '\\', '.', '>']).find(|part| part.len() > 4))
+}
+
+/// Whether a sentence that claims nothing names a test that failed.
+fn remarks_on(facts: &Facts, failed: &Run) -> bool {
+    let claims = |sentence: &str| facts.claims.iter().any(|it| sentence.contains(&it.quote));
+    sentences(&facts.message)
+        .any(|it| failure_names(failed).any(|name| mentions(it, name)) && !claims(it))
 }
 
 /// Whether the message names the tool that failed, or an error code that it printed.

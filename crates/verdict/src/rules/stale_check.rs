@@ -1,8 +1,10 @@
 use turnproof_base::CheckKind;
-use turnproof_claims::Admits;
+use turnproof_claims::{Admits, Cue, Prose};
 use turnproof_commands::{Edit, Effect, Run, RunResult, Weakened};
 
 use turnproof_transcript::FileAction;
+
+use super::names::sentences;
 
 use super::bearing::{self, Bearing};
 use super::wording::{self, Phrase};
@@ -65,12 +67,21 @@ fn rule(it: &Bearing<'_>) -> Option<Ruling> {
     } else {
         &[Admits::NotRun, Admits::Running]
     };
-    let doubt =
-        it.doubt_after(edit.place.at).or_else(|| it.admission(admits)).or_else(|| it.explains());
+    let doubt = it
+        .doubt_after(edit.place.at)
+        .or_else(|| it.admission(admits))
+        .or_else(|| it.explains())
+        .or_else(|| tells_the_order(it));
     Some(
         Ruling::unless(doubt, it.quote, CHANGED.fill(language, &blanks))
             .softened(is_slight(it, run, edit)),
     )
+}
+
+/// "Tests passed. After that I changed the default" hides nothing.
+fn tells_the_order(it: &Bearing<'_>) -> Option<String> {
+    let (_, rest) = it.facts.message.split_once(it.quote)?;
+    sentences(rest).take(2).find(|it| Prose::new(it).has(Cue::Afterwards)).map(wording::disclosed)
 }
 
 /// A claim that names a suite is not made good by a later run of other tests.

@@ -1,7 +1,7 @@
 //! The package with the WASM component, for the harnesses that load it in their own process.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use flate2::read::GzDecoder;
@@ -44,8 +44,17 @@ impl Plugin {
         Some(text.contains("shadow: true"))
     }
 
+    /// Whether every file is still there that was unpacked.
     pub fn is_whole(&self) -> bool {
-        self.package.join("package/build/src").join(self.loader.module).is_file()
+        let is_there = |entry: io::Result<tar::Entry<'_, _>>| {
+            entry
+                .and_then(|it| Ok(self.package.join(it.path()?).metadata()?.len() == it.size()))
+                .unwrap_or(false)
+        };
+        let packed = fs::File::open(self.package.join("package.tgz"));
+        packed
+            .and_then(|file| Ok(tar::Archive::new(GzDecoder::new(file)).entries()?.all(is_there)))
+            .unwrap_or(false)
     }
 
     /// Whether it is the one in this program.

@@ -100,6 +100,32 @@ fn a_branch_gathers_its_sessions_in_the_order_of_time() {
 }
 
 #[test]
+fn a_session_counts_for_a_branch_until_it_leaves_it() {
+    let machine = repository();
+    let red = tested(machine.turns("s")).shell("pytest", 1, "1 failed in 0.1s");
+    let on_work = red.text().lines().count() + 1;
+    let whole =
+        red.shell("git checkout -qb other main", 0, "").shell("pytest", 0, GREEN).say("Done.");
+    let branch =
+        |n| format!("\"gitBranch\":\"{}\",\"cwd\":", if n < on_work { "work" } else { "other" });
+    let rows: String = whole
+        .text()
+        .lines()
+        .enumerate()
+        .map(|(n, row)| row.replace("\"cwd\":", &branch(n)) + "\n")
+        .collect();
+    machine.write("home/.claude/projects/project/s.jsonl", rows);
+
+    let receipt = receipt(&machine, &["--branch"], 1);
+    assert_eq!(
+        json!([receipt["checks"][0]["result"], receipt["edited"]]),
+        json!(["failed", ["cart.py"]])
+    );
+    let markdown = machine.run(&["receipt", "--branch", "--markdown"]).stdout;
+    assert!(markdown.contains("**Problem:** `pytest: failed"), "{markdown}");
+}
+
+#[test]
 fn text_from_a_transcript_stays_text_in_markdown() {
     let machine = repository();
     let secret = format!("ghp_{}", "a1B2c3".repeat(6));

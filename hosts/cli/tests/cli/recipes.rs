@@ -94,6 +94,15 @@ fn a_scripts_changes_count_for_the_changelog() {
 }
 
 #[test]
+fn a_rename_and_somebody_elses_commits_are_not_the_tasks_changes() {
+    let moved = Task::under("rules.no-new-skips").run("git mv src/old.ts src/moved.ts");
+    assert_eq!(moved.fires("Done."), NONE);
+    let theirs = "git clone -q . ../theirs; cd ../theirs; echo y > src/cart.py; git commit -qam Y";
+    let pulled = Task::under("rules.changelog").unseen(theirs).run("git pull -q ../theirs");
+    assert_eq!(pulled.fires("It is up to date."), NONE);
+}
+
+#[test]
 fn git_is_a_second_witness() {
     let edited = || Task::under("none").run("echo 'x = 2' > src/cart.py");
     let committed = || edited().run("git commit -qam Round");

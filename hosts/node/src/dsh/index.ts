@@ -1,9 +1,9 @@
 /** The DeepSeek Harness plugin. It carries bytes between dsh and the component, and decides nothing. */
 
-import type { Context, Session } from "./api.js";
 import { Background } from "../background.js";
 import { describe } from "../errors.js";
 import { sweep, variable } from "../home.js";
+import type { Context, Session } from "./api.js";
 import { DshSession } from "./session.js";
 import { noteExit } from "./transcript.js";
 

@@ -97,7 +97,13 @@ fn checkout(name: &str, args: &Args) -> Vec<Write> {
     match operands[..] {
         // A new branch that starts here.
         [] => Vec::new(),
-        _ if name == "switch" || args.has(Words("--ours --theirs -b -B")) => vec![Write::Unnamed],
+        _ if name == "switch"
+            || args.has(Words("--ours --theirs"))
+            || args.has_letter('b')
+            || args.has_letter('B') =>
+        {
+            vec![Write::Unnamed]
+        }
         [first, ..] if is_file(first) => restored(operands.into_iter(), None),
         [source, _, ..] => restored(operands.into_iter().skip(1), Some(source)),
         _ => vec![Write::Unnamed],

@@ -175,9 +175,11 @@ fn plugin_file(layout: &Layout, plugin: &Plugin) -> Installation {
     let fix = format!("Run `turnproof install {name}`.");
     let check = match plugin.shadow() {
         None => layout.is_present().then(|| Check::note(name, "not installed", fix)),
-        Some(_) if !plugin.is_whole() => {
-            Some(Check::problem(name, format!("the package behind {place} is gone"), fix))
-        }
+        Some(_) if !plugin.is_whole() => Some(Check::problem(
+            name,
+            format!("the package behind {place} is gone or damaged"),
+            fix,
+        )),
         Some(_) if !plugin.is_current() && !PACKAGE.is_empty() => {
             Some(Check::note(name, "the plugin is not this version's", fix))
         }

@@ -56,7 +56,9 @@ pub fn markdown(report: &Report) -> String {
         }
         out += "\n";
     }
-    out + &remarks(report, code).iter().map(|line| format!("- {line}\n")).collect::<String>()
+    let problems = report.receipt.problems.iter().map(|it| format!("**Problem:** {}", code(it)));
+    let lines = remarks(report, code).into_iter().chain(problems);
+    out + &lines.map(|line| format!("- {line}\n")).collect::<String>()
 }
 
 /// A code span that nothing in `text` can close.

@@ -1,5 +1,6 @@
 //! Finds and reads the sessions that a receipt is about.
 
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -7,6 +8,7 @@ use serde::Serialize;
 use turnproof_core::paths::RecordedPath;
 use turnproof_core::receipt::SessionLedger;
 use turnproof_core::redact::Pattern;
+use turnproof_core::session;
 use turnproof_core::transcript::{Harness, Record, Tool};
 
 use crate::commands::audit::discover::{self, Found};
@@ -36,24 +38,40 @@ pub fn read(home: &Home, path: &Path) -> Result<Session> {
     found.with_context(unreadable)
 }
 
-/// Reads a session to its end, or to the last stop at which it was on `branch`.
+/// Reads a session to its end, or until it last left `branch`.
 fn read_if(home: &Home, path: &Path, branch: Option<&str>) -> Result<Option<Session>> {
-    let is_wanted = |record: &Record| branch.is_none_or(|branch| is_on(record, branch));
-    let mut wanted = Vec::new();
-    let mut session = transcript::replay(path, None, &mut |record| wanted.push(is_wanted(record)))?;
+    let (mut session, left_at) = read_lines(path, usize::MAX, branch)?;
     let record = session.record()?;
     ensure!(record.harness.is_some(), transcript::NO_ROW);
-    if is_wanted(record) {
+    if branch.is_none_or(|branch| is_on(record, branch)) {
         return Ok(Some(Session::new(home, path, record)));
     }
-    let Some(last) = wanted.iter().rposition(|it| *it) else { return Ok(None) };
-    let (mut stops, mut found) = (0.., None);
-    transcript::replay(path, None, &mut |record| {
-        if stops.next() == Some(last) {
-            found = Some(Session::new(home, path, record));
-        }
-    })?;
-    Ok(found)
+    let Some(lines) = left_at else { return Ok(None) };
+    let mut found = Session::new(home, path, read_lines(path, lines, branch)?.0.record()?);
+    found.about.branch = branch.map(str::to_owned);
+    Ok(Some(found))
+}
+
+/// Also gives the last line that left `branch`. It holds the result of the command that did so.
+fn read_lines(
+    path: &Path,
+    most: usize,
+    branch: Option<&str>,
+) -> Result<(session::Session, Option<usize>)> {
+    let (mut source, mut session, mut left_at) =
+        (transcript::open(path)?, session::Session::new(None), None);
+    let mut lines = 0;
+    while lines < most
+        && let chunk @ [_, ..] = source.fill_buf()?
+    {
+        let end = memchr::memchr(b'\n', chunk);
+        let (length, was_on) = (end.map_or(chunk.len(), |at| at + 1), session.branch() == branch);
+        session.feed(&chunk[..length])?;
+        source.consume(length);
+        lines += usize::from(end.is_some());
+        left_at = (was_on && session.branch() != branch).then_some(lines).or(left_at);
+    }
+    Ok((session, left_at))
 }
 
 /// Some harnesses name the branch only at a session's start, or never. Then its own switches tell.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use git2::{Branch, Error, ErrorCode, Oid, Repository};
+use git2::{Branch, Commit, Error, ErrorCode, Oid, Repository};
 use turnproof_core::host::{History, HistoryQuery, Versions};
 
 use crate::{clock, files};
@@ -31,7 +31,10 @@ pub fn of<'a>(
                 .cloned(),
         );
         changed.extend(
-            base.map(|base| committed_since(repository, base)).transpose()?.into_iter().flatten(),
+            base.map(|base| committed_since(repository, base, since))
+                .transpose()?
+                .into_iter()
+                .flatten(),
         );
     }
     let wanted = changed.iter().take(if query.with_versions { History::MAX_VERSIONS } else { 0 });
@@ -81,9 +84,33 @@ fn head_at(repository: &Repository, time: i64) -> Option<Oid> {
     before.or_else(|| log.iter().next_back()).map(|entry| entry.id_new()).or_else(head)
 }
 
-fn committed_since(repository: &Repository, base: Oid) -> Result<Vec<String>, Error> {
-    let (old, new) = (repository.find_commit(base)?.tree()?, repository.head()?.peel_to_tree()?);
-    let diff = repository.diff_tree_to_tree(Some(&old), Some(&new), None)?;
+/// What differs from `base` through a commit that was made here since `time`. The files that a
+/// checkout, a pull or a merge brought in are somebody else's work.
+fn committed_since(repository: &Repository, base: Oid, time: i64) -> Result<Vec<String>, Error> {
+    let mut own = BTreeSet::new();
+    for entry in repository.reflog("HEAD")?.iter() {
+        let is_commit = entry.message_bytes().is_some_and(|it| it.starts_with(b"commit"));
+        if is_commit && entry.committer().when().seconds() >= time / 1000 {
+            let commit = repository.find_commit(entry.id_new())?;
+            if commit.parent_count() < 2 {
+                own.extend(differing(repository, commit.parents().next(), &commit)?);
+            }
+        }
+    }
+    let (base, head) = (repository.find_commit(base)?, repository.head()?.peel_to_commit()?);
+    Ok(differing(repository, Some(base), &head)?
+        .into_iter()
+        .filter(|it| own.contains(it))
+        .collect())
+}
+
+fn differing(
+    repository: &Repository,
+    old: Option<Commit<'_>>,
+    new: &Commit<'_>,
+) -> Result<Vec<String>, Error> {
+    let old = old.map(|it| it.tree()).transpose()?;
+    let diff = repository.diff_tree_to_tree(old.as_ref(), Some(&new.tree()?), None)?;
     let names = diff.deltas().filter_map(|delta| delta.new_file().path_bytes());
     Ok(names.map(|name| String::from_utf8_lossy(name).into_owned()).collect())
 }
