@@ -68,6 +68,12 @@ pub fn run(workspace: &Workspace, named: &[&str]) -> Result<()> {
     Ok(())
 }
 
+/// The program as it is shipped for this system.
+pub fn program(workspace: &Workspace) -> Result<PathBuf> {
+    plugin::bundle(workspace)?;
+    wheel(workspace, Platform::here()?, "shipped", &workspace.target.join("dist"))
+}
+
 /// The same packages of an unoptimised build, and an install from a git URL, in `target/trial`.
 pub fn for_tests(workspace: &Workspace) -> Result<()> {
     let Workspace { sh, cargo, target, .. } = workspace;

@@ -5,11 +5,10 @@ mod measure;
 mod rows;
 mod sandbox;
 
-use crate::Workspace;
+use crate::{Workspace, dist};
 use anyhow::{Context, Result, bail, ensure};
 use sandbox::Sandbox;
 use std::path::PathBuf;
-use xshell::cmd;
 
 type Row = fn(&Workspace, &Sandbox) -> Result<Vec<Reading>>;
 
@@ -33,7 +32,7 @@ struct Reading {
 
 pub fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     let Options { rows, binary, keep } = Options::parse(args)?;
-    let binary = binary.map_or_else(|| build(workspace), Ok)?;
+    let binary = binary.map_or_else(|| dist::program(workspace), Ok)?;
     let mut missed = 0;
     println!("| Work | Measured | Target | Holds |\n|---|---|---|---|");
     for (name, row) in rows {
@@ -49,12 +48,6 @@ pub fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     }
     ensure!(missed == 0, "targets missed: {missed}");
     Ok(())
-}
-
-fn build(workspace: &Workspace) -> Result<PathBuf> {
-    let Workspace { sh, cargo, target, .. } = workspace;
-    cmd!(sh, "{cargo} build --profile shipped --package turnproof").run()?;
-    Ok(target.join("shipped/turnproof"))
 }
 
 #[derive(Default)]

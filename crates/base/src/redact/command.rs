@@ -9,7 +9,7 @@ use crate::text::{head, tail};
 const MAX_COMMAND: usize = 512;
 
 pub fn find(text: &str, spans: &mut Vec<Span>) {
-    for &(program, flags, holds) in FLAGS {
+    for &(program, flags, holds) in if text.contains(" -") { FLAGS } else { &[] } {
         for at in memchr::memmem::find_iter(text.as_bytes(), program) {
             spans.extend(in_flags(text, at, flags, holds));
         }

@@ -12,8 +12,8 @@ use crate::home::Home;
 pub const NAME: &str = "turnproof";
 
 /// The files that `program` may stand for, in the order of `PATH`. On Windows that includes shims.
-pub fn on_path(program: &str) -> impl Iterator<Item = PathBuf> + use<> {
-    which::which_all_global(program.to_owned()).into_iter().flatten().filter(|it| it.is_absolute())
+pub fn on_path(program: &str) -> impl Iterator<Item = PathBuf> {
+    which::which_all_global(program).into_iter().flatten().filter(|it| it.is_absolute())
 }
 
 pub fn is_this_program(path: &Path) -> bool {

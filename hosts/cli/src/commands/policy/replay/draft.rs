@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use turnproof_core::policy::{Mode, Policy, Role, SettingsFile};
@@ -24,7 +25,7 @@ pub struct Draft<'a> {
     /// The repository that holds that project.
     pub repository: Option<String>,
     switches: SettingsFile,
-    policies: BTreeMap<(String, bool), Option<Policy>>,
+    policies: BTreeMap<(String, bool), Option<Arc<Policy>>>,
 }
 
 impl<'a> Draft<'a> {
@@ -73,7 +74,7 @@ impl<'a> Draft<'a> {
     }
 
     /// `None` when the draft would not apply to a session that began in `dir`.
-    pub fn policy(&mut self, dir: Option<&str>, in_shadow: bool) -> Option<&Policy> {
+    pub fn policy(&mut self, dir: Option<&str>, in_shadow: bool) -> Option<Arc<Policy>> {
         let key = (dir.unwrap_or_default().to_owned(), in_shadow);
         let policy = self.policies.entry(key).or_insert_with(|| {
             let local = dir.and_then(home::local);
@@ -93,9 +94,9 @@ impl<'a> Draft<'a> {
             if has_flag && policy.settings.mode == Mode::Steer {
                 policy.settings.mode = Mode::Shadow;
             }
-            Some(policy)
+            Some(Arc::new(policy))
         });
-        policy.as_ref()
+        policy.clone()
     }
 
     pub fn describe(&self) -> String {

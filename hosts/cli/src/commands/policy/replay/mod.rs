@@ -56,23 +56,27 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 
     let mut report = Report::default();
     let mut by_transcript: BTreeMap<_, Vec<&LoggedStop>> = BTreeMap::new();
-    let read = |stops: &[&LoggedStop]| -> Vec<_> {
-        stops.par_iter().map(|it| book.assessment(it)).collect()
-    };
-    for (&stop, logged) in stops.iter().progress().zip(stops.chunks(1024).flat_map(read)) {
-        let logged = logged?;
-        let in_shadow = logged.mode == Mode::Shadow;
-        let folder = draft.folder(stop.project.as_deref(), projects.of(stop));
-        let Some(policy) = draft.policy(folder.as_deref(), in_shadow) else {
-            report.other_projects += 1;
-            continue;
-        };
-        match (replay(policy, &logged), &logged.origin.transcript) {
-            (None, Some(path)) => {
-                let session = (path.clone(), folder, in_shadow);
-                by_transcript.entry(session).or_default().push(stop);
+    for stops in stops.chunks(1024).progress() {
+        let logged: Vec<_> =
+            stops.par_iter().map(|it| book.assessment(it)).collect::<Result<_>>()?;
+        let mut cases = Vec::new();
+        for (&stop, logged) in stops.iter().zip(&logged) {
+            let folder = draft.folder(stop.project.as_deref(), projects.of(stop));
+            match draft.policy(folder.as_deref(), logged.mode == Mode::Shadow) {
+                Some(policy) => cases.push((stop, logged, folder, policy)),
+                None => report.other_projects += 1,
             }
-            (replayed, _) => report.add(stop, &logged, replayed),
+        }
+        let replayed: Vec<_> =
+            cases.par_iter().map(|(_, logged, _, policy)| replay(policy, logged)).collect();
+        for ((stop, logged, folder, _), replayed) in cases.into_iter().zip(replayed) {
+            match (replayed, &logged.origin.transcript) {
+                (None, Some(path)) => {
+                    let session = (path.clone(), folder, logged.mode == Mode::Shadow);
+                    by_transcript.entry(session).or_default().push(stop);
+                }
+                (replayed, _) => report.add(stop, logged, replayed),
+            }
         }
     }
     let secrets = jev::secrets(&home);
@@ -80,7 +84,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         let Some(policy) = draft.policy(project.as_deref(), in_shadow) else { continue };
         let logged: Vec<Assessment> =
             stops.iter().map(|stop| book.assessment(stop)).collect::<Result<_>>()?;
-        let mut replayed = from_transcript(Path::new(&path), policy, &logged, &secrets);
+        let mut replayed = from_transcript(Path::new(&path), &policy, &logged, &secrets);
         report.from_transcripts += replayed.len();
         for (stop, logged) in stops.into_iter().zip(&logged) {
             report.add(stop, logged, replayed.remove(&logged.key));
