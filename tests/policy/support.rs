@@ -113,7 +113,7 @@ fn assert_replays(policy: &Policy, assessment: &Assessment) {
     let logged: Assessment =
         serde_json::from_str(&serde_json::to_string(assessment).unwrap()).unwrap();
     assert_eq!(
-        turnproof_core::replay::replay(&policy, &logged).unwrap().decision,
+        turnproof_core::replay::replay(policy, &logged).unwrap().decision,
         assessment.decision
     );
 }
