@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
-use std::thread::{self, JoinHandle};
 
 use anyhow::{Result, bail, ensure};
 use turnproof_core::LONGEST_LOOK;
@@ -32,18 +31,13 @@ pub struct Ends {
     next_length: u64,
     /// Where the latest end starts.
     start: u64,
-    /// Counts the lines of the whole file, while its end is being judged.
-    all_lines: Option<JoinHandle<Option<u64>>>,
 }
 
 impl Ends {
     pub fn open(path: &Path, harness: Option<Harness>) -> Option<Self> {
-        let (file, twin) = (buffered(path).ok()?, buffered(path).ok()?);
-        let size = size(file.get_ref()).ok()?;
-        let count = || thread::Builder::new().spawn(move || lines(twin.take(size))).ok();
+        let file = buffered(path).ok()?;
         Some(Self {
-            size,
-            all_lines: (HEAD_BYTES <= size / 2).then(count).flatten(),
+            size: size(file.get_ref()).ok()?,
             file,
             harness,
             next_length: FIRST_END_BYTES,
@@ -53,9 +47,14 @@ impl Ends {
 
     /// How many lines come before the latest end. The log names the line of each stop.
     pub fn lines_left_out(mut self) -> Option<u64> {
-        self.file.seek(SeekFrom::Start(self.start)).ok()?;
-        let read = lines(self.file.take(self.size.checked_sub(self.start)?))?;
-        self.all_lines?.join().ok()??.checked_sub(read)
+        self.file.rewind().ok()?;
+        let (mut head, mut lines) = (self.file.take(self.start), 0);
+        while let chunk @ [_, ..] = head.fill_buf().ok()? {
+            lines += memchr::memchr_iter(b'\n', chunk).count() as u64;
+            let length = chunk.len();
+            head.consume(length);
+        }
+        Some(lines)
     }
 
     fn end(&mut self, length: u64) -> Result<Session> {
@@ -88,16 +87,6 @@ impl Iterator for Ends {
     fn next(&mut self) -> Option<Session> {
         self.end(self.next_length).ok()
     }
-}
-
-fn lines(mut source: impl BufRead) -> Option<u64> {
-    let mut lines = 0;
-    while let chunk @ [_, ..] = source.fill_buf().ok()? {
-        lines += memchr::memchr_iter(b'\n', chunk).count() as u64;
-        let length = chunk.len();
-        source.consume(length);
-    }
-    Some(lines)
 }
 
 /// What to read if `length` bytes, which gave `record`, are too few: enough for the longest look
