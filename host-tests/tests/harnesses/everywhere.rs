@@ -167,6 +167,7 @@ fn a_rule_from_the_policy_steers(harness: &'static dyn Harness) {
         message = "A migration changed and no test run passed."
         "#,
     );
+    agent.sandbox.sh("mkdir migrations");
     agent.prompt("Write the migration.");
     assert_eq!(agent.actions(), ["steer", "warn"]);
     assert_eq!(agent.model.first_told("A migration changed and no test run passed."), Some(2));
