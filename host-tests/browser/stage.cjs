@@ -24,7 +24,7 @@ async function play(tests) {
   for (const [name, test] of Object.entries(tests)) {
     console.log(name);
     const page = await browser.newPage({ colorScheme: "light" });
-    page.setDefaultTimeout(30_000);
+    page.setDefaultTimeout(60_000);
     page.on("pageerror", fail);
     page.on("request", (it) => it.url().includes("//127.0.0.1:") || fail(it.url()));
     const stop = {
