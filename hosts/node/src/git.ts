@@ -82,29 +82,29 @@ function born(path: string): bigint | undefined {
   return lstatSync(path, { bigint: true, throwIfNoEntry: false })?.birthtimeMs || undefined;
 }
 
-/** Where HEAD stood before the second of `since`, or else at the reflog's first entry. */
-async function headAt(
-  root: string,
-  since: bigint,
-  signal: AbortSignal,
-): Promise<string | undefined> {
-  const format = ["--date=unix", "--format=%H %gd", "--no-show-signature"];
+interface Move {
+  readonly id: string;
+  readonly isBefore: boolean;
+  readonly isCommit: boolean;
+}
+
+/** HEAD's reflog, latest first. A move is before `since` if it was made in an earlier second. */
+async function moves(root: string, since: bigint, signal: AbortSignal): Promise<Move[]> {
+  const format = ["--date=unix", "--format=%H %gd %gs", "--no-show-signature"];
   const log = await git(root, ["log", "--walk-reflogs", ...format], signal).catch(() => "");
-  const entries = [...log.matchAll(/^(\w+) .*\{(\d+)\}$/gm)];
-  return (entries.find((entry) => BigInt(entry[2] ?? 0) < since / 1000n) ?? entries.at(-1))?.[1];
+  return [...log.matchAll(/^(\w+) \S*\{(\d+)\} (commit)?/gm)].map(
+    ([, id = "", time = 0, commit]) => ({
+      id,
+      isBefore: BigInt(time) < since / 1000n,
+      isCommit: commit !== undefined,
+    }),
+  );
 }
 
 /** The files of the commits made since then. A checkout, a pull or a merge brings in other people's. */
-async function committedHere(
-  root: string,
-  since: bigint,
-  signal: AbortSignal,
-): Promise<Set<string>> {
-  const format = ["--date=unix", "--format=%H %gd %gs", "--no-show-signature"];
-  const log = await git(root, ["log", "--walk-reflogs", ...format], signal).catch(() => "");
+async function committedHere(root: string, log: Move[], signal: AbortSignal): Promise<Set<string>> {
   const files = new Set<string>();
-  for (const [, id = "", time = 0] of log.matchAll(/^(\w+) \S*\{(\d+)\} commit/gm)) {
-    if (BigInt(time) < since / 1000n) continue;
+  for (const { id } of log.filter((it) => it.isCommit && !it.isBefore)) {
     const list = ["diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", id];
     for (const name of (await git(root, list, signal)).split("\0")) files.add(name);
   }
@@ -123,7 +123,9 @@ async function history(
   const ahead = await ask("rev-list", "--count", "@{upstream}..HEAD");
   // Listing the objects that begin with an id never fetches one, as naming it may.
   const known = await Promise.all(commits.map((id) => ask("rev-parse", `--disambiguate=${id}`)));
-  const base = since === undefined ? undefined : ((await headAt(root, since, signal)) ?? head);
+  const log = since === undefined ? [] : await moves(root, since, signal);
+  const start = log.find((it) => it.isBefore) ?? log.at(-1);
+  const base = since === undefined ? undefined : (start?.id ?? head);
   const changed = new Set<string>();
   if (listChanged && since !== undefined) {
     const dirty = parseStatus((await git(root, STATUS, signal, unset)).split("\0"));
@@ -132,7 +134,7 @@ async function history(
       if (!file || file.mtimeMs >= since - CLOCK_SLACK_MS) changed.add(name);
     }
     const committed = base && (await ask("diff-tree", "-r", "-z", "--name-only", base, "HEAD"));
-    const own = await committedHere(root, since, signal);
+    const own = await committedHere(root, log, signal);
     for (const name of committed?.split("\0") ?? []) if (name && own.has(name)) changed.add(name);
   }
   const names = [...changed].sort().slice(0, MAX_CHANGED);

@@ -59,7 +59,7 @@ impl Plugin {
 
     /// Whether it is the one in this program.
     pub fn is_current(&self) -> bool {
-        self.is_whole() && fs::read(self.package.join("package.tgz")).is_ok_and(|it| it == PACKAGE)
+        fs::read(self.package.join("package.tgz")).is_ok_and(|it| it == PACKAGE)
     }
 
     pub fn install(&self, shadow: bool) -> Result<()> {

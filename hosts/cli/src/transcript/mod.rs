@@ -32,9 +32,8 @@ pub fn replay(
     harness: Option<Harness>,
     at_stop: &mut dyn FnMut(&Record),
 ) -> Result<Session> {
-    files::open(path).iter().try_for_each(|file| size(file).map(drop))?;
     let mut session = Session::new(harness);
-    feed(&mut session, &mut open(path)?, at_stop)?;
+    feed(&mut session, &mut open_whole(path)?, at_stop)?;
     session.finish(at_stop)?;
     Ok(session)
 }
@@ -74,6 +73,12 @@ fn feed(
         let length = chunk.len();
         source.consume(length);
     }
+}
+
+/// Like [`open`], for a reader that goes to the end: a file that is too large is refused at once.
+pub fn open_whole(path: &Path) -> Result<Box<dyn BufRead>> {
+    files::open(path).iter().try_for_each(|file| size(file).map(drop))?;
+    Ok(open(path)?)
 }
 
 /// A transcript's bytes, decompressed if need be. A database stands for its latest session.

@@ -78,3 +78,12 @@ fn a_policy_past_a_limit_is_left_out_and_the_person_is_told() {
         assert!(reply["systemMessage"].as_str().unwrap().contains("left out"), "{reply}");
     }
 }
+
+#[test]
+fn a_receipt_refuses_a_transcript_by_its_size() {
+    let machine = Machine::new();
+    let path = machine.write("huge.jsonl", machine.turns("s").false_claim().text());
+    File::options().append(true).open(&path).unwrap().set_len(100 << 30).unwrap();
+    let refused = capped(&machine, &["receipt", path.to_str().unwrap()], "").exits(2);
+    assert!(refused.stderr.contains("2 GiB"), "{refused:?}");
+}

@@ -101,19 +101,24 @@ pub fn main() -> ExitCode {
         }
         match payload.event() {
             None | Some("Stop" | "AfterAgent") => {
-    if let (Some(Harness::Copilot), Some(path), Some(time)) = (scene.harness, &scene.stop.transcript, payload.time()) {
-        reading::await_row_since(Path::new(path), time);
-    }
-    supervise(&args, &home, scene, None)
-}
+                if scene.harness == Some(Harness::Copilot)
+                    && let Some((path, time)) = scene.stop.transcript.as_ref().zip(payload.time())
+                {
+                    reading::await_row_since(Path::new(path), time);
+                }
+                supervise(&args, &home, scene, None)
+            }
             // Copilot CLI names no transcript after a tool call.
-Some(_) if args.flags.watch && scene.harness == Some(Harness::Copilot) => Ok(()),
-Some(event) if args.flags.watch && harness::is_step_event(event) => {
+            Some(_) if args.flags.watch && scene.harness == Some(Harness::Copilot) => Ok(()),
+            Some(event) if args.flags.watch && harness::is_step_event(event) => {
                 supervise(&args, &home, scene, Some(&payload))
             }
             // To any other event, "block" would mean something else.
-            Some(event) => Err(anyhow!("the hook is set up for `{event}`, not for `Stop` or `AfterAgent`: run `turnproof install`"))
-                .blame(Source::Host, "wrong-event"),
+            Some(event) => Err(anyhow!(
+                "the hook is set up for `{event}`, not for `Stop` or `AfterAgent`: \
+                 run `turnproof install`"
+            ))
+            .blame(Source::Host, "wrong-event"),
         }
     });
     ExitCode::SUCCESS

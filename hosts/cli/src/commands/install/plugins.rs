@@ -20,7 +20,9 @@ pub fn add(target: &Target, layout: &'static Layout, wishes: Wishes) -> Result<C
         None if plugin.file.exists() => {
             (Effect::Manual, Some("A file of your own has this name, and was left alone.".into()))
         }
-        Some(shadow) if shadow == flags.shadow && plugin.is_current() => (Effect::Unchanged, None),
+        Some(shadow) if shadow == flags.shadow && plugin.is_current() && plugin.is_whole() => {
+            (Effect::Unchanged, None)
+        }
         _ => attempt(
             target,
             || plugin.install(flags.shadow),

@@ -59,7 +59,7 @@ fn read_lines(
     branch: Option<&str>,
 ) -> Result<(session::Session, Option<usize>)> {
     let (mut source, mut session, mut left_at) =
-        (transcript::open(path)?, session::Session::new(None), None);
+        (transcript::open_whole(path)?, session::Session::new(None), None);
     let mut lines = 0;
     while lines < most
         && let chunk @ [_, ..] = source.fill_buf()?
