@@ -1,8 +1,9 @@
 //! Posts JSON to a service.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
+use rustls::crypto::ring;
 use turnproof_core::VERSION;
 use turnproof_core::host::{Request, Response, Unreachable};
 use ureq::http::Uri;
@@ -65,7 +66,10 @@ impl Client {
             .user_agent(format!("turnproof/{VERSION}"));
         if url.to_ascii_lowercase().starts_with("https:") {
             let roots = tls.roots.unwrap_or_else(|| ROOTS.clone());
-            let tls = TlsConfig::builder().root_certs(roots).client_cert(tls.client);
+            let tls = TlsConfig::builder()
+                .unversioned_rustls_crypto_provider(Arc::new(ring::default_provider()))
+                .root_certs(roots)
+                .client_cert(tls.client);
             config = config.tls_config(tls.build());
         }
         if is_local(url) {
