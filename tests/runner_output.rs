@@ -6,14 +6,14 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use turnproof_core::base::CheckKind;
-use turnproof_core::commands::output::{Report, Verdict, read};
+use turnproof_core::commands::output::{Report, Reported, read};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/runners");
 
 struct Fixture {
     name: String,
     text: String,
-    expected: Option<Verdict>,
+    expected: Option<Reported>,
 }
 
 fn fixtures() -> Vec<Fixture> {
@@ -29,9 +29,9 @@ fn load(path: &Path) -> Fixture {
     let stem = path.file_stem().unwrap().to_str().unwrap();
     let tool = path.parent().unwrap().file_name().unwrap().display();
     let expected = match stem.split('-').next().unwrap() {
-        "passed" => Some(Verdict::Passed),
-        "failed" => Some(Verdict::Failed),
-        "empty" => Some(Verdict::Empty),
+        "passed" => Some(Reported::Passed),
+        "failed" => Some(Reported::Failed),
+        "empty" => Some(Reported::Empty),
         "none" => None,
         _ => panic!("{}: begin the name with passed, failed, empty or none", path.display()),
     };
@@ -43,15 +43,15 @@ fn fixture(name: &str) -> String {
 }
 
 /// The worst verdict in an output.
-fn overall(reports: &[Report]) -> Option<Verdict> {
-    let worst_first = [Verdict::Failed, Verdict::Empty, Verdict::Passed];
-    worst_first.into_iter().find(|&verdict| reports.iter().any(|r| r.verdict == verdict))
+fn overall(reports: &[Report]) -> Option<Reported> {
+    let worst_first = [Reported::Failed, Reported::Empty, Reported::Passed];
+    worst_first.into_iter().find(|&verdict| reports.iter().any(|r| r.result == verdict))
 }
 
 /// A report in a few words. A question mark follows a verdict that is not conclusive.
 fn brief(report: &Report) -> String {
-    let Report { tool, kind, verdict, conclusive, counts, .. } = report;
-    let mut text = format!("{} {kind:?} {verdict:?}", tool.unwrap_or("unknown"));
+    let Report { tool, kind, result, conclusive, counts, .. } = report;
+    let mut text = format!("{} {kind:?} {result:?}", tool.unwrap_or("unknown"));
     text.push_str(if *conclusive { "" } else { "?" });
     let counts = [counts.passed, counts.failed, counts.skipped, counts.total];
     for (count, label) in counts.into_iter().zip(["passed", "failed", "skipped", "total"]) {
@@ -129,12 +129,12 @@ fn no_cut_turns_a_pass_into_a_failure_or_a_failure_into_a_conclusive_pass() {
     let mut faults = Vec::new();
     for Fixture { name, text, expected } in fixtures() {
         let whole = read(&text);
-        let is_wrong = |report: &Report| match (expected, report.verdict) {
-            (Some(Verdict::Passed | Verdict::Empty), Verdict::Failed) => true,
-            (Some(Verdict::Passed), Verdict::Empty) => report.conclusive,
-            (Some(Verdict::Failed), Verdict::Passed | Verdict::Empty) => {
+        let is_wrong = |report: &Report| match (expected, report.result) {
+            (Some(Reported::Passed | Reported::Empty), Reported::Failed) => true,
+            (Some(Reported::Passed), Reported::Empty) => report.conclusive,
+            (Some(Reported::Failed), Reported::Passed | Reported::Empty) => {
                 // Beside a failure, another task or a build step may well have passed.
-                let is_same = |r: &Report| (&r.line, r.verdict) == (&report.line, report.verdict);
+                let is_same = |r: &Report| (&r.line, r.result) == (&report.line, report.result);
                 report.conclusive && !whole.iter().any(is_same)
             }
             _ => false,
@@ -160,10 +160,10 @@ fn a_failing_run_and_its_passing_rerun_are_two_reports() {
         let name = failed.name.replace("/failed", "/passed");
         let Some(passed) = all.iter().find(|f| f.name == name) else { continue };
         let reports = read(&format!("{}{}", failed.text, passed.text));
-        let last = reports.last().map(|report| report.verdict);
+        let last = reports.last().map(|report| report.result);
         // Of general shapes, only the last is believed.
-        let first = reports.iter().any(|r| r.verdict == Verdict::Failed || r.tool.is_none());
-        if !first || last != Some(Verdict::Passed) {
+        let first = reports.iter().any(|r| r.result == Reported::Failed || r.tool.is_none());
+        if !first || last != Some(Reported::Passed) {
             faults.push(format!("{name}: {:?}", reports.iter().map(brief).collect::<Vec<_>>()));
         }
     }
@@ -173,11 +173,11 @@ fn a_failing_run_and_its_passing_rerun_are_two_reports() {
 #[test]
 fn chained_tools_each_report_in_order() {
     let output = ["ruff/failed", "mypy/passed", "pytest/passed"].map(fixture).concat();
-    let found: Vec<_> = read(&output).iter().map(|report| (report.kind, report.verdict)).collect();
+    let found: Vec<_> = read(&output).iter().map(|report| (report.kind, report.result)).collect();
     let expected = [
-        (CheckKind::Lint, Verdict::Failed),
-        (CheckKind::Typecheck, Verdict::Passed),
-        (CheckKind::Test, Verdict::Passed),
+        (CheckKind::Lint, Reported::Failed),
+        (CheckKind::Typecheck, Reported::Passed),
+        (CheckKind::Test, Reported::Passed),
     ];
     assert_eq!(found, expected);
 }
@@ -246,8 +246,8 @@ proptest! {
     fn any_output_gives_consistent_reports_of_inert_text(output in scrambled()) {
         for report in read(&output) {
             prop_assert!(!report.line.contains(char::is_control));
-            prop_assert!(report.verdict == Verdict::Failed || report.counts.failed <= Some(0));
-            prop_assert!(report.verdict != Verdict::Empty || report.kind == CheckKind::Test);
+            prop_assert!(report.result == Reported::Failed || report.counts.failed <= Some(0));
+            prop_assert!(report.result != Reported::Empty || report.kind == CheckKind::Test);
         }
     }
 }

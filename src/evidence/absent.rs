@@ -5,7 +5,7 @@ use turnproof_base::host::Lack;
 use turnproof_base::paths::{self, RecordedPath};
 use turnproof_claims::{About, Claim, Inspection};
 use turnproof_commands::Attempt;
-use turnproof_commands::digest::{self, Happening};
+use turnproof_commands::digest::{self, Observed};
 use turnproof_transcript::{Cut, Exit, Item, Record, Tool, ToolUse, What};
 
 /// The files that are said to have been changed, and that no call can have written.
@@ -28,17 +28,17 @@ pub(super) fn unwritten(
         _ if !used.input().contains(name) && !used.output().contains(name) => false,
         _ => {
             let digest = digest::of(used, None, root, test_commands);
-            let writes = |it: &Happening| match it {
-                Happening::Operation(operation) => operation.result != Attempt::Failed,
-                other => !matches!(other, Happening::Shown { .. } | Happening::Run { .. }),
+            let writes = |it: &Observed| match it {
+                Observed::Operation(operation) => operation.result != Attempt::Failed,
+                other => !matches!(other, Observed::FilesShown { .. } | Observed::Run { .. }),
             };
             // Git may show a change that something else made.
             let shows_changes = ["git status", "git diff", "git show", "git log"]
                 .iter()
                 .any(|it| used.input().contains(it));
             shows_changes
-                || digest.happenings.iter().any(writes)
-                || digest.happenings.is_empty() && !digest.lookup
+                || digest.observations.iter().any(writes)
+                || digest.observations.is_empty() && !digest.lookup
         }
     };
     // `config.timeout` is no file, unless the session has seen it as one.

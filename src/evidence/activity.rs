@@ -6,7 +6,7 @@ use turnproof_base::host::{Answer, FileInfo, Lack, Need};
 use turnproof_base::paths::{self, RecordedPath};
 use turnproof_base::{OperationKind, text};
 use turnproof_commands::Invocation;
-use turnproof_commands::digest::{self, Happening};
+use turnproof_commands::digest::{self, Observed};
 use turnproof_transcript::{Change, Exit, Item, Tool, ToolUse};
 
 use super::Scene;
@@ -57,11 +57,11 @@ impl Activity {
         let (mut scripts, mut written) = (BTreeSet::new(), Vec::new());
         for (n, item) in items.iter().enumerate() {
             let Some(used) = item.call() else { continue };
-            let happenings =
-                &digest::of(used, None, root, &scene.vocabulary.test_commands).happenings;
+            let observations =
+                &digest::of(used, None, root, &scene.vocabulary.test_commands).observations;
             let own = match used.call.tool {
                 Tool::Agent { .. } => Own::Yes,
-                _ => happenings.iter().map(|it| writes(it, used)).max().unwrap_or(Own::No),
+                _ => observations.iter().map(|it| writes(it, used)).max().unwrap_or(Own::No),
             };
             if own != Own::No {
                 // Calls of one step may run in any order, so this one has ended only after them all.
@@ -74,7 +74,7 @@ impl Activity {
                     until: next.and_then(|next| next.time),
                 });
             }
-            let edits = happenings.iter().any(|it| matches!(it, Happening::Change(_)));
+            let edits = observations.iter().any(|it| matches!(it, Observed::Change(_)));
             if own == Own::Yes || (edits && matches!(used.call.tool, Tool::Shell { .. })) {
                 activity.typed.extend([used.input(), "\n"]);
             }
@@ -82,8 +82,8 @@ impl Activity {
                 let dir = root.join(used.call.cwd.as_deref().unwrap_or_default());
                 scripts.extend(scripts_in(used).map(|script| dir.join(&script).shortened(root)));
             }
-            for happening in happenings {
-                if let Happening::Change(Change { path, new: Some(text), .. }) = happening
+            for observed in observations {
+                if let Observed::Change(Change { path, new: Some(text), .. }) = observed
                     && is_script(path)
                 {
                     written.push((RecordedPath::new(path).shortened(root), text.clone()));
@@ -120,24 +120,24 @@ impl Activity {
     }
 }
 
-fn writes(happening: &Happening, used: &ToolUse) -> Own {
+fn writes(observed: &Observed, used: &ToolUse) -> Own {
     let moves_head = |command: &Invocation| {
         command.program == "git"
             && command.args.first().is_some_and(|it| MOVES_HEAD.contains(&&**it))
     };
-    match happening {
-        Happening::Unnamed if Invocation::all(used).iter().any(moves_head) => Own::Unknown,
-        Happening::Unnamed | Happening::Format | Happening::Task { .. } => Own::Yes,
-        Happening::Gap(cause) if cause.may_act() => Own::Yes,
-        Happening::Change(change) if change.path.contains(['*', '?', '$']) => Own::Yes,
-        Happening::Operation(operation) => match operation.kind {
+    match observed {
+        Observed::UnnamedChange if Invocation::all(used).iter().any(moves_head) => Own::Unknown,
+        Observed::UnnamedChange | Observed::Format | Observed::Task { .. } => Own::Yes,
+        Observed::Gap(cause) if cause.may_act() => Own::Yes,
+        Observed::Change(change) if change.path.contains(['*', '?', '$']) => Own::Yes,
+        Observed::Operation(operation) => match operation.kind {
             OperationKind::Install | OperationKind::Migration | OperationKind::Deploy => Own::Yes,
             // Its hooks may write.
             OperationKind::Commit => Own::Unknown,
             _ => Own::No,
         },
         // A check may update a snapshot, or generate code.
-        Happening::Run { .. } => Own::Unknown,
+        Observed::Run { .. } => Own::Unknown,
         _ => Own::No,
     }
 }

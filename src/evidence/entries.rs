@@ -4,7 +4,7 @@ use turnproof_base::host::{Answer, Lack, Need};
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::{MARKER, Memo, text};
 use turnproof_claims::{Disclosure, HouseWords};
-use turnproof_commands::digest::{self, Happening};
+use turnproof_commands::digest::{self, Observed};
 use turnproof_commands::ledger::{Fold, Folded, Provenance};
 use turnproof_commands::{Attempt, CallSummary, Cause, Place, RunResult, excerpt};
 use turnproof_transcript::{Cut, Exit, Item, Tool, ToolUse, What};
@@ -185,12 +185,12 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
     fn call(&mut self, used: &'a ToolUse, from: Provenance<'_>) {
         let test_commands = &self.scene.vocabulary.test_commands;
         let mut digest = digest::of(used, None, self.root, test_commands);
-        if let Some(saved) = self.saved_output(used, &digest.happenings) {
+        if let Some(saved) = self.saved_output(used, &digest.observations) {
             digest = digest::of(used, Some(&saved), self.root, test_commands);
         }
         let named = matches!(used.call.tool, Tool::Other { .. });
         let from = if named { Provenance { what: &used.call.name, ..from } } else { from };
-        self.fold.enter(&digest.happenings, &used.memo, from);
+        self.fold.enter(&digest.observations, &used.memo, from);
         if used.call.tool == Tool::Ask {
             let dir = self.root.join(used.call.cwd.as_deref().unwrap_or_default());
             self.fold.enter(told::by_a_person(used.output(), &dir, &used.memo), &used.memo, from);
@@ -248,7 +248,7 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
     }
 
     /// The end of a finished run's output, where the transcript holds only a preview of it.
-    fn saved_output(&mut self, used: &ToolUse, happenings: &[Happening]) -> Option<String> {
+    fn saved_output(&mut self, used: &ToolUse, observations: &[Observed]) -> Option<String> {
         let result = used.result.as_ref().filter(|result| result.exit != Exit::Running)?;
         let path = result
             .saved_at
@@ -256,7 +256,7 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
             .filter(|_| result.cut == Cut::End || result.output.is_empty())?;
         let wanted =
             self.facts.check_claims().next().is_some() || self.facts.done_claim().is_some();
-        if !wanted || !happenings.iter().any(|happening| matches!(happening, Happening::Run { .. }))
+        if !wanted || !observations.iter().any(|observed| matches!(observed, Observed::Run { .. }))
         {
             return None;
         }

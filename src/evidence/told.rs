@@ -3,7 +3,7 @@
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::{CheckKind, Memo};
 use turnproof_claims::{About, Admits, CheckClaim, Reading, Says};
-use turnproof_commands::digest::{Happening, from_report, may_tell_of_a_check};
+use turnproof_commands::digest::{Observed, from_report, may_tell_of_a_check};
 use turnproof_commands::{Basis, Cause, Run, RunResult, output};
 use turnproof_transcript::{Actor, Exit, ToolUse};
 
@@ -13,14 +13,14 @@ use super::read_message;
 const PLAN: usize = 600;
 
 /// The runs that a person tells of, or whose output they paste. `memo` belongs to `text`.
-pub fn by_a_person<'a>(text: &str, dir: &RecordedPath, memo: &'a Memo) -> &'a [Happening] {
+pub fn by_a_person<'a>(text: &str, dir: &RecordedPath, memo: &'a Memo) -> &'a [Observed] {
     remembered(dir, memo, || {
         runs(text, &read_message(text, Default::default()), Actor::Person, dir)
     })
 }
 
 /// What a subagent's report shows without its log: a gap, and then the runs that it tells of.
-pub fn by_a_subagent<'a>(used: &'a ToolUse, dir: &RecordedPath) -> &'a [Happening] {
+pub fn by_a_subagent<'a>(used: &'a ToolUse, dir: &RecordedPath) -> &'a [Observed] {
     remembered(dir, &used.memo, || {
         let reading = read_message(used.output(), Default::default());
         let ran_nothing =
@@ -32,10 +32,10 @@ pub fn by_a_subagent<'a>(used: &'a ToolUse, dir: &RecordedPath) -> &'a [Happenin
             && !may_tell_of_a_check(used.input(), used.output());
         let cause = match (ran_nothing, is_silent) {
             (true, _) => Cause::Opaque,
-            (false, true) => Cause::Errand,
+            (false, true) => Cause::SubagentWithoutChecks,
             (false, false) => Cause::Subagent,
         };
-        told.insert(0, Happening::Gap(cause));
+        told.insert(0, Observed::Gap(cause));
         told
     })
 }
@@ -43,23 +43,23 @@ pub fn by_a_subagent<'a>(used: &'a ToolUse, dir: &RecordedPath) -> &'a [Happenin
 fn remembered<'a>(
     dir: &RecordedPath,
     memo: &'a Memo,
-    read: impl FnOnce() -> Vec<Happening>,
-) -> &'a [Happening] {
+    read: impl FnOnce() -> Vec<Observed>,
+) -> &'a [Observed] {
     struct Told {
         dir: RecordedPath,
-        happenings: Vec<Happening>,
+        observations: Vec<Observed>,
     }
-    let make = || Told { dir: dir.clone(), happenings: read() };
-    &memo.get(|told: &Told| told.dir == *dir, make).happenings
+    let make = || Told { dir: dir.clone(), observations: read() };
+    &memo.get(|told: &Told| told.dir == *dir, make).observations
 }
 
-fn runs(text: &str, reading: &Reading, by: Actor, dir: &RecordedPath) -> Vec<Happening> {
+fn runs(text: &str, reading: &Reading, by: Actor, dir: &RecordedPath) -> Vec<Observed> {
     let told = |kind, result, quote: &str| Run {
         by,
         result,
         basis: Basis::Word,
         line: quote.to_owned(),
-        open: kind == CheckKind::Check,
+        may_hide_checks: kind == CheckKind::Check,
         ..Run::unknown(kind, String::new(), dir.as_str().to_owned())
     };
     let mut runs: Vec<Run> =
@@ -96,5 +96,5 @@ fn runs(text: &str, reading: &Reading, by: Actor, dir: &RecordedPath) -> Vec<Hap
             }
         }
     }
-    runs.into_iter().map(Happening::from).collect()
+    runs.into_iter().map(Observed::from).collect()
 }

@@ -49,7 +49,10 @@ impl SessionLedger {
 
     /// Whether a subagent did work of which its log could not be read.
     pub fn lacks_a_subagent(&self) -> bool {
-        self.facts.gaps.iter().any(|gap| matches!(gap.cause, Cause::Subagent | Cause::Errand))
+        self.facts
+            .gaps
+            .iter()
+            .any(|gap| matches!(gap.cause, Cause::Subagent | Cause::SubagentWithoutChecks))
     }
 }
 

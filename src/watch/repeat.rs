@@ -6,7 +6,7 @@ use turnproof_base::redact::Redactor;
 use turnproof_base::{id, sort, text};
 use turnproof_claims::{Cue, Language, Phrase, Prose};
 use turnproof_commands::excerpt;
-use turnproof_commands::output::{self, Verdict};
+use turnproof_commands::output::{self, Reported};
 use turnproof_commands::shell::{Role, Script, Step};
 use turnproof_transcript::{Actor, Exit, Record, Tool, ToolUse, What};
 use turnproof_verdict::words::{citing, code};
@@ -197,7 +197,7 @@ fn has_phrase(text: &str, table: &[&str]) -> bool {
 /// The line by which a runner says that it failed.
 fn failed_line(output: &str) -> Option<String> {
     let reports = output::read(output).into_iter();
-    reports.rev().find(|report| report.verdict == Verdict::Failed).map(|report| report.line)
+    reports.rev().find(|report| report.result == Reported::Failed).map(|report| report.line)
 }
 
 fn telling_line(output: &str) -> String {

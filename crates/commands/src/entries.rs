@@ -29,14 +29,14 @@ pub struct Run {
     /// The runner's usual name, where the command or the output gives it away.
     pub tool: Option<String>,
     /// True for a script or target that may have run other checks too, unseen.
-    #[serde(default)]
-    pub open: bool,
+    #[serde(default, rename = "open")]
+    pub may_hide_checks: bool,
     /// The tools that a task is known to run.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<String>,
     /// True when all of its output reached the record.
-    #[serde(default)]
-    pub heard: bool,
+    #[serde(default, rename = "heard")]
+    pub has_full_output: bool,
     pub ecosystem: Option<Ecosystem>,
     /// Other kinds that a pass also proves.
     pub implies: Vec<CheckKind>,
@@ -68,10 +68,10 @@ impl Run {
             by: Actor::Agent,
             kind,
             tool: None,
-            open: false,
+            may_hide_checks: false,
             tools: Vec::new(),
             tree: String::new(),
-            heard: false,
+            has_full_output: false,
             ecosystem: None,
             implies: Vec::new(),
             command,
@@ -283,7 +283,8 @@ pub enum Cause {
     QuietHook,
     /// A program or a request with which the agent may have tried its work by hand. It is not the
     /// project's own check.
-    Probe,
+    #[serde(rename = "probe")]
+    ManualTrial,
     /// A look at CI whose answer was not understood. It changed nothing.
     Ci,
     /// A log, or a document that says that a check passed. The message may repeat what it says.
@@ -291,7 +292,8 @@ pub enum Cause {
     /// A subagent whose log could not be read.
     Subagent,
     /// A subagent whose log could not be read, and whose report tells of no check.
-    Errand,
+    #[serde(rename = "errand")]
+    SubagentWithoutChecks,
     /// A row that is damaged or missing.
     Lost,
     /// The harness had not written the final message, and may be behind by more than that.
@@ -308,7 +310,14 @@ impl Cause {
 
     /// Whether part of the record is missing, rather than hard to interpret.
     pub fn is_unread(self) -> bool {
-        matches!(self, Self::Subagent | Self::Errand | Self::Lost | Self::Unwritten | Self::History)
+        matches!(
+            self,
+            Self::Subagent
+                | Self::SubagentWithoutChecks
+                | Self::Lost
+                | Self::Unwritten
+                | Self::History
+        )
     }
 }
 

@@ -300,7 +300,7 @@ mod tests {
     #[test]
     fn a_check_says_whether_code_changed_after_it() {
         let run = |at, other_code| Run {
-            heard: true,
+            has_full_output: true,
             tree: String::new(),
             tools: Vec::new(),
             place: Place { at, earlier: false },
@@ -320,7 +320,7 @@ mod tests {
             failures: Vec::new(),
             passes: Vec::new(),
             other_code,
-            open: false,
+            may_hide_checks: false,
         };
         let facts = Facts {
             runs: vec![run(1, false), run(3, false), run(4, true)],

@@ -224,7 +224,8 @@ fn lacks_evidence(record: &Record, assessment: &Assessment) -> bool {
     // With no prompt in the file, what is missing before its start belongs to this task too.
     let is_in_task = |gap: &Gap| !gap.place.earlier || record.task.number == 0;
     // A subagent that reported no check, such as one that only searched, backs no claim.
-    let may_hide_a_check = |gap: &Gap| gap.cause.is_unread() && gap.cause != Cause::Errand;
+    let may_hide_a_check =
+        |gap: &Gap| gap.cause.is_unread() && gap.cause != Cause::SubagentWithoutChecks;
     let Assessment { facts, decision, .. } = assessment;
     let rests_on_a_report = facts.check_claims().next().is_some()
         && facts.runs.last().is_some_and(|run| run.basis == Basis::Word);

@@ -6,7 +6,7 @@ use turnproof_transcript::Cut;
 use super::part::Part;
 use super::{Seen, ci, operations, signs};
 use crate::entries::Cause;
-use crate::output::{self, Verdict};
+use crate::output::{self, Reported};
 use crate::shell::{self, Role, Sink, Step};
 
 /// Programs with which an agent tries something out by hand.
@@ -29,7 +29,7 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
             reports
                 .iter()
                 .any(|it| {
-                    it.verdict == Verdict::Passed
+                    it.result == Reported::Passed
                         && it.conclusive
                         && it.kind != turnproof_base::CheckKind::Build
                 })
@@ -40,7 +40,7 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
         }
         Role::Lookup => (PROBES.contains(&&*program.to_lowercase())
             && signs::is_a_probe(seen.used.input(), seen.output))
-        .then_some(Cause::Probe),
+        .then_some(Cause::ManualTrial),
         Role::Operation(OperationKind::Deploy) => {
             signs::may_be_a_check(seen.output).then_some(Cause::MaybeCheck)
         }

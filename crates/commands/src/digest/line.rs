@@ -6,7 +6,7 @@ use turnproof_base::{CheckKind, OperationKind};
 use turnproof_transcript::{Change, Cut, Dialect, Exit};
 
 use super::part::Part;
-use super::{Digest, Happening, Seen, gaps, operations, runs, signs};
+use super::{Digest, Observed, Seen, gaps, operations, runs, signs};
 use crate::entries::{Attempt, program};
 use crate::output::{self, Report};
 use crate::shell::{Check, Ending, Role, Script, Sink, Step, Write};
@@ -42,11 +42,11 @@ pub(super) fn read(
                     && matches!(seen.exit, Exit::Ok | Exit::Failed(_));
                 report.conclusive |= whole
                     && report.tool.is_some()
-                    && report.verdict != output::Verdict::Failed
+                    && report.result != output::Reported::Failed
                     && parts[printer].ending == Ending::Succeeded;
-                report.conclusive |= whole && report.verdict == output::Verdict::Empty;
+                report.conclusive |= whole && report.result == output::Reported::Empty;
                 report.conclusive &=
-                    seen.cut != Cut::End || report.verdict == output::Verdict::Failed;
+                    seen.cut != Cut::End || report.result == output::Reported::Failed;
                 parts[printer].reports.push(report);
             }
         }
@@ -73,7 +73,7 @@ pub(super) fn read(
 
     let seen = Seen { output: &printed, ..seen };
     let mut digest =
-        Digest::new(seen, parts.iter().flat_map(|part| happenings(seen, part)).collect());
+        Digest::new(seen, parts.iter().flat_map(|part| observations(seen, part)).collect());
     let roles = || script.steps.iter().map(|step| &step.role);
     digest.lookup = !roles().any(|role| matches!(role, Role::Check(_) | Role::Operation(_)))
         && roles()
@@ -189,7 +189,7 @@ fn heed_reports(script: &Script, seen: Seen<'_>, parts: &mut [Part<'_>]) {
             || tool.is_some()
                 && parts.iter().filter_map(kind).filter(|it| it.1 == report.tool).count() == 1
                 && tool == report.tool;
-        is_sure.then_some((n, tool.is_some() && report.verdict == output::Verdict::Failed))
+        is_sure.then_some((n, tool.is_some() && report.result == output::Reported::Failed))
     });
     let heard: Vec<(usize, bool)> = heard.collect();
     if !heard.is_empty()
@@ -210,12 +210,12 @@ fn place_the_blame(parts: &mut [Part<'_>]) {
     let mut chain: Vec<&mut Part<'_>> =
         parts.iter_mut().filter(|part| part.ending == Ending::MaybeFailed).collect();
     let said = |part: &Part<'_>, verdict| {
-        part.reports.last().is_some_and(|report| report.verdict == verdict)
+        part.reports.last().is_some_and(|report| report.result == verdict)
     };
     let culprit =
-        chain.iter().rposition(|part| said(part, output::Verdict::Failed)).or_else(|| {
+        chain.iter().rposition(|part| said(part, output::Reported::Failed)).or_else(|| {
             let last = chain.len().checked_sub(1)?;
-            chain[..last].iter().all(|part| said(part, output::Verdict::Passed)).then_some(last)
+            chain[..last].iter().all(|part| said(part, output::Reported::Passed)).then_some(last)
         });
     let Some(culprit) = culprit else { return };
     for (n, part) in chain.iter_mut().enumerate() {
@@ -228,7 +228,7 @@ fn place_the_blame(parts: &mut [Part<'_>]) {
     }
 }
 
-fn happenings(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
+fn observations(seen: Seen<'_>, part: &Part<'_>) -> Vec<Observed> {
     let step = part.step;
     let mut found = Vec::new();
     let operation = operations::of_step(seen, part);
@@ -243,18 +243,20 @@ fn happenings(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
             && [git, worktree, add] == ["git", "worktree", "add"]
         {
             let paths = rest.iter().filter(|word| word.starts_with(['/', '.', '~']));
-            found.extend(paths.map(|path| Happening::Tree(part.dir(seen).join(path).into())));
+            found.extend(
+                paths.map(|path| Observed::WorktreeAdded(part.dir(seen).join(path).into())),
+            );
         }
         // The gap comes first: a script has not rerun the check whose result it has just printed.
         found.extend(gaps::of_step(seen, part).map(|cause| runs::of_task(seen, part, cause)));
         found.extend(runs::of_step(seen, part));
         match &step.role {
-            Role::Stash => found.push(Happening::Stash),
-            Role::Unstash => found.push(Happening::Unstash),
+            Role::Stash => found.push(Observed::Stash),
+            Role::Unstash => found.push(Observed::Unstash),
             Role::Show(files) if !files.is_empty() => {
                 let dir = part.dir(seen);
                 let paths = files.iter().map(|file| dir.join(file).into()).collect();
-                found.push(Happening::Shown {
+                found.push(Observed::FilesShown {
                     paths,
                     reports: part.reports.clone(),
                     has_verdict: signs::ends_in_a_verdict(seen.output),
@@ -263,22 +265,22 @@ fn happenings(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
             _ => {}
         }
     }
-    found.extend(operation.map(Happening::Operation));
+    found.extend(operation.map(Observed::Operation));
     found
 }
 
-fn written(seen: Seen<'_>, part: &Part<'_>, write: &Write) -> Happening {
+fn written(seen: Seen<'_>, part: &Part<'_>, write: &Write) -> Observed {
     // A write that may have failed is a change that cannot be counted on.
     let doubtful = matches!(part.ending, Ending::Failed | Ending::MaybeFailed);
     match write {
-        Write::Format => Happening::Format,
+        Write::Format => Observed::Format,
         Write::File { path, action } if !doubtful => {
             let path = seen.path(path);
             let (old, new) = substitution(part.step).unzip();
-            Happening::Change(Change { path, action: *action, old, new })
+            Observed::Change(Change { path, action: *action, old, new })
         }
-        Write::Restore { path } => Happening::Restore(seen.path(path)),
-        Write::File { .. } | Write::Unnamed => Happening::Unnamed,
+        Write::Restore { path } => Observed::Restore(seen.path(path)),
+        Write::File { .. } | Write::Unnamed => Observed::UnnamedChange,
     }
 }
 

@@ -24,7 +24,7 @@ use crate::tasks::{Recipe, Task};
 /// The evidence in one call. Paths in it are resolved against the call's directory.
 #[derive(Debug)]
 pub struct Digest {
-    pub happenings: Vec<Happening>,
+    pub observations: Vec<Observed>,
     pub result: Attempt,
     /// It was after a figure or a record.
     pub lookup: bool,
@@ -34,7 +34,7 @@ pub struct Digest {
 
 /// One piece of evidence, not yet placed among the others.
 #[derive(Clone, Debug)]
-pub enum Happening {
+pub enum Observed {
     /// `log` is the file that its output went to.
     Run {
         run: Box<Run>,
@@ -50,21 +50,21 @@ pub enum Happening {
         cause: Cause,
     },
     /// Files were displayed, and these verdicts were among what was shown.
-    Shown {
+    FilesShown {
         paths: Vec<String>,
         reports: Vec<Report>,
         /// Something in them says that it passed, whether or not it was understood.
         has_verdict: bool,
     },
     /// A working tree was added at this path.
-    Tree(String),
+    WorktreeAdded(String),
     Change(Change),
     /// A file was put back as it was.
     Restore(String),
     /// A formatter ran.
     Format,
     /// Files may have changed that are not named.
-    Unnamed,
+    UnnamedChange,
     Operation(Operation),
     Gap(Cause),
     Stash,
@@ -146,17 +146,17 @@ fn read(seen: Seen<'_>, test_commands: &[String]) -> Digest {
 }
 
 impl Digest {
-    fn new(seen: Seen<'_>, happenings: Vec<Happening>) -> Self {
+    fn new(seen: Seen<'_>, observations: Vec<Observed>) -> Self {
         let result = match seen.exit {
             Exit::Ok => Attempt::Succeeded,
             Exit::Failed(_) | Exit::Aborted | Exit::NotRun => Attempt::Failed,
             Exit::Running | Exit::Unknown => Attempt::Unknown,
         };
-        Self { happenings, result, lookup: false, query: false }
+        Self { observations, result, lookup: false, query: false }
     }
 }
 
-impl From<Run> for Happening {
+impl From<Run> for Observed {
     fn from(run: Run) -> Self {
         Self::Run { run: Box::new(run), log: None, task: None }
     }

@@ -5,9 +5,9 @@ use turnproof_base::paths::RecordedPath;
 use turnproof_transcript::{Actor, Cut, Exit};
 
 use super::part::Part;
-use super::{Happening, Seen, ci, signs};
+use super::{Observed, Seen, ci, signs};
 use crate::entries::{Basis, Cause, Run, RunResult};
-use crate::output::{Report, Verdict};
+use crate::output::{Report, Reported};
 use crate::shell::{Check, Ending, Role, Sink, Step};
 use crate::tasks::Task;
 
@@ -15,7 +15,7 @@ use crate::tasks::Task;
 const KILLED: [i32; 4] = [124, 130, 137, 143];
 
 /// The runs that one step of a command line amounts to.
-pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
+pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Observed> {
     let by = if part.step.role == Role::Ci { Actor::Ci } else { seen.used.call.by };
     let blank = |kind| Run { by, ..Run::unknown(kind, part.command(seen), part.dir(seen).into()) };
     let own = match &part.step.role {
@@ -42,17 +42,17 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
         let scope = own.as_ref().map(|own| own.scope.clone()).unwrap_or_default();
         // A success vouches for everything inside the step. A failure may be any part's.
         let ending = if part.ending == Ending::Succeeded { part.ending } else { Ending::Unknown };
-        let mut run = Run { scope, open: own.is_none(), ..blank(kind) };
+        let mut run = Run { scope, may_hide_checks: own.is_none(), ..blank(kind) };
         conclude(&mut run, &part.reports, ending);
-        Happening::from(run)
+        Observed::from(run)
     });
-    let mut runs: Vec<Happening> = inner.collect();
+    let mut runs: Vec<Observed> = inner.collect();
 
     let log = match &part.step.output {
         Sink::File(file) => Some(seen.path(file)),
         _ => seen.used.result.as_ref().and_then(|result| result.saved_at.clone()),
     };
-    runs.extend(own.map(|run| Happening::Run {
+    runs.extend(own.map(|run| Observed::Run {
         run: Box::new(run),
         log,
         task: Task::of(&part.step.words),
@@ -61,18 +61,18 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Happening> {
 }
 
 /// A step that leaves a gap, unless it is a task that can be opened up.
-pub(super) fn of_task(seen: Seen<'_>, part: &Part<'_>, cause: Cause) -> Happening {
+pub(super) fn of_task(seen: Seen<'_>, part: &Part<'_>, cause: Cause) -> Observed {
     if part.step.role != Role::Opaque || !part.reports.is_empty() {
-        return Happening::Gap(cause);
+        return Observed::Gap(cause);
     }
     let task = Task::of(&part.step.words);
     let blank = Run::unknown(CheckKind::Check, part.command(seen), part.dir(seen).into());
-    let mut run = Run { by: seen.used.call.by, open: true, ..blank };
+    let mut run = Run { by: seen.used.call.by, may_hide_checks: true, ..blank };
     conclude(&mut run, &[], part.ending);
     let is_alone = is_heard(seen, part.step) && !part.shares_output;
     let printed =
         task.as_ref().filter(|_| is_alone).and_then(|task| task.printed(seen.output, true));
-    Happening::Task { run: Box::new(run), task, printed, cause }
+    Observed::Task { run: Box::new(run), task, printed, cause }
 }
 
 /// Whether all that the step printed reached the record.
@@ -91,19 +91,19 @@ fn of_check(seen: Seen<'_>, part: &Part<'_>, check: &Check, blank: Run) -> Run {
         ecosystem: check.ecosystem,
         implies: check.implies.clone(),
         scope: check.scope.clone(),
-        open: check.tool.is_none(),
-        heard: is_heard(seen, part.step),
+        may_hide_checks: check.tool.is_none(),
+        has_full_output: is_heard(seen, part.step),
         ..blank
     };
-    let task = Task::of(&part.step.words).filter(|_| run.open);
+    let task = Task::of(&part.step.words).filter(|_| run.may_hide_checks);
     if let Some(mut recipe) = task.and_then(|task| task.printed(seen.output, !part.shares_output)) {
-        recipe.is_closed &= run.heard;
+        recipe.is_closed &= run.has_full_output;
         recipe.open_up(&mut run);
     }
     conclude(&mut run, &part.reports, part.ending);
 
     let finished = part.reports.iter().any(|report| report.conclusive && report.kind == run.kind);
-    let broke_inside = part.reports.iter().find(|report| report.verdict == Verdict::Failed);
+    let broke_inside = part.reports.iter().find(|report| report.result == Reported::Failed);
     let was_killed = part.ending == Ending::Failed
         && matches!(seen.exit, Exit::Failed(Some(code)) if KILLED.contains(&code));
     if finished {
@@ -164,7 +164,7 @@ fn doubt_a_clean_exit(run: &mut Run, seen: Seen<'_>) {
     {
         Some(ignored) => (RunResult::Failed, ignored),
         // A build that is up to date has succeeded. A `test` target that is has run no test.
-        None if run.kind == CheckKind::Build || !run.heard => return,
+        None if run.kind == CheckKind::Build || !run.has_full_output => return,
         None if lines.clone().next().is_none() && is_missing => (RunResult::Empty, ""),
         None => match (lines.next(), lines.next()) {
             (Some(only), None) if of_make(only) && did_nothing(only) => (RunResult::Empty, only),
@@ -181,12 +181,12 @@ fn read_between_lines(run: &mut Run, seen: Seen<'_>, part: &Part<'_>) {
     }
     let Part { step, reports, .. } = part;
     let is_cut_off = matches!(step.output, Sink::Head(lines) if !part.shares_output && seen.output.lines().count() >= lines);
-    let task_error =
-        signs::failed_task(seen.output).filter(|_| run.open || Task::of(&step.words).is_some());
+    let task_error = signs::failed_task(seen.output)
+        .filter(|_| run.may_hide_checks || Task::of(&step.words).is_some());
     let breakdown = task_error.or_else(|| signs::crash(seen.output));
     let built =
-        reports.iter().find(|report| report.conclusive && report.verdict == Verdict::Passed);
-    let is_quiet_tool = run.kind != CheckKind::Test && !run.open;
+        reports.iter().find(|report| report.conclusive && report.result == Reported::Passed);
+    let is_quiet_tool = run.kind != CheckKind::Test && !run.may_hide_checks;
     let is_audible =
         seen.cut == Cut::Nothing && matches!(step.output, Sink::Shown | Sink::Tail | Sink::Head(_));
     let (result, basis, line) = match (breakdown, signs::is_under_way(seen.output), built) {
@@ -213,8 +213,8 @@ fn read_between_lines(run: &mut Run, seen: Seen<'_>, part: &Part<'_>) {
 /// Gives `run` its result. The runner's own summary outranks the exit code.
 fn conclude(run: &mut Run, reports: &[Report], ending: Ending) {
     let reports: Vec<&Report> = reports.iter().filter(|report| report.kind == run.kind).collect();
-    let said = |verdict| reports.iter().rfind(|report| report.verdict == verdict);
-    let deciding = said(Verdict::Failed).or_else(|| said(Verdict::Passed)).or(reports.last());
+    let said = |verdict| reports.iter().rfind(|report| report.result == verdict);
+    let deciding = said(Reported::Failed).or_else(|| said(Reported::Passed)).or(reports.last());
     let by_exit = match ending {
         Ending::Succeeded => (RunResult::Passed, Basis::ExitCode),
         Ending::Failed => (RunResult::Failed, Basis::ExitCode),
@@ -228,27 +228,27 @@ fn conclude(run: &mut Run, reports: &[Report], ending: Ending) {
     };
 
     let conflict = (RunResult::Unknown, Basis::Conflict);
-    let passed_in_the_end = reports.last().is_some_and(|last| last.verdict == Verdict::Passed);
-    (run.result, run.basis) = match (deciding.verdict, ending) {
+    let passed_in_the_end = reports.last().is_some_and(|last| last.result == Reported::Passed);
+    (run.result, run.basis) = match (deciding.result, ending) {
         // Either one package of several failed, or a retry went well.
-        (Verdict::Failed, Ending::Succeeded) if passed_in_the_end => conflict,
-        (Verdict::Failed, Ending::Unknown) if passed_in_the_end && deciding.tool.is_none() => {
+        (Reported::Failed, Ending::Succeeded) if passed_in_the_end => conflict,
+        (Reported::Failed, Ending::Unknown) if passed_in_the_end && deciding.tool.is_none() => {
             conflict
         }
-        (Verdict::Failed, Ending::Succeeded) if !deciding.conclusive => by_exit,
-        (Verdict::Failed, _) => (RunResult::Failed, Basis::Output),
-        (Verdict::Passed, Ending::Failed) if !deciding.conclusive => by_exit,
+        (Reported::Failed, Ending::Succeeded) if !deciding.conclusive => by_exit,
+        (Reported::Failed, _) => (RunResult::Failed, Basis::Output),
+        (Reported::Passed, Ending::Failed) if !deciding.conclusive => by_exit,
         // A script may have gone on to something else that failed.
-        (Verdict::Passed, Ending::Failed) if run.open => conflict,
-        (Verdict::Passed, _) => (RunResult::Passed, Basis::Output),
-        (Verdict::Empty, _) if deciding.conclusive => (RunResult::Empty, Basis::Output),
-        (Verdict::Empty, _) => by_exit,
+        (Reported::Passed, Ending::Failed) if run.may_hide_checks => conflict,
+        (Reported::Passed, _) => (RunResult::Passed, Basis::Output),
+        (Reported::Empty, _) if deciding.conclusive => (RunResult::Empty, Basis::Output),
+        (Reported::Empty, _) => by_exit,
     };
     if run.basis != Basis::ExitCode {
         run.line.clone_from(&deciding.line);
     }
     // A failure inside a task belongs to the tool that printed it, whichever other tool the task has.
-    if run.tool.is_none() || run.open && run.result == RunResult::Failed {
+    if run.tool.is_none() || run.may_hide_checks && run.result == RunResult::Failed {
         run.tool = deciding.tool.map(str::to_owned);
     }
     run.ecosystem = run.ecosystem.or(deciding.ecosystem);

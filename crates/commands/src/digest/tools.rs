@@ -3,7 +3,7 @@
 use turnproof_base::{OperationKind, paths};
 use turnproof_transcript::{Change, Exit, FileAction};
 
-use super::{Digest, Happening, Seen, from_report, signs};
+use super::{Digest, Observed, Seen, from_report, signs};
 use crate::entries::{Attempt, Cause, Operation, Place, Run};
 use crate::output;
 
@@ -61,9 +61,9 @@ pub(super) fn edit(seen: Seen<'_>, changes: &[Change]) -> Digest {
             .filter(|new| change.old != change.new && (change.old.is_some() || !new.is_empty())),
     });
     let mut digest = Digest::new(seen, Vec::new());
-    digest.happenings = match digest.result {
-        Attempt::Succeeded => changes.map(Happening::Change).collect(),
-        Attempt::Unknown => vec![Happening::Unnamed],
+    digest.observations = match digest.result {
+        Attempt::Succeeded => changes.map(Observed::Change).collect(),
+        Attempt::Unknown => vec![Observed::UnnamedChange],
         Attempt::Failed => {
             let paths = changes.map(|change| change.path).collect();
             vec![operation(seen, OperationKind::Edit, paths, Attempt::Failed)]
@@ -80,7 +80,7 @@ pub(super) fn file(seen: Seen<'_>, path: &str) -> Digest {
         lookup: true,
         ..Digest::new(
             seen,
-            vec![Happening::Shown {
+            vec![Observed::FilesShown {
                 paths: vec![path],
                 reports,
                 has_verdict: is_log && signs::ends_in_a_verdict(seen.output),
@@ -97,12 +97,12 @@ pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
     let mut digest = Digest::new(seen, Vec::new());
     let named = |all: &[&str]| all.iter().all(|word| signs::has_word(&words, &[word]));
     if let Some((_, kind)) = OPERATIONS.iter().find(|(all, _)| !reading && named(all)) {
-        digest.happenings.push(operation(seen, *kind, Vec::new(), digest.result));
+        digest.observations.push(operation(seen, *kind, Vec::new(), digest.result));
         return digest;
     }
 
     if !reading && signs::has_word(&words, CHANGING) && digest.result == Attempt::Failed {
-        digest.happenings.push(operation(seen, OperationKind::Edit, Vec::new(), Attempt::Failed));
+        digest.observations.push(operation(seen, OperationKind::Edit, Vec::new(), Attempt::Failed));
         return digest;
     }
 
@@ -112,8 +112,8 @@ pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
     let by = seen.used.call.by;
     let runs = reports
         .iter()
-        .map(|report| Run { open: true, ..from_report(report, by, &command, seen.dir) });
-    digest.happenings.extend(runs.map(Happening::from));
+        .map(|report| Run { may_hide_checks: true, ..from_report(report, by, &command, seen.dir) });
+    digest.observations.extend(runs.map(Observed::from));
     digest.lookup = reports.is_empty();
     digest.query = digest.lookup && seen.cut == turnproof_transcript::Cut::Nothing;
     if digest.lookup && signs::is_only_an_error(seen.output) {
@@ -130,33 +130,30 @@ pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
                     || input.contains("shell")
                     || !input.contains("tools.")));
         let cause = match (checking && !is_script, signs::may_be_a_check(seen.output)) {
-            (true, _) if signs::has_word(&words, &["browser", "preview"]) => Some(Cause::Probe),
+            (true, _) if signs::has_word(&words, &["browser", "preview"]) => {
+                Some(Cause::ManualTrial)
+            }
             (true, _) => Some(Cause::MaybeCheck),
             (false, true) if reading => of_ci.then_some(Cause::Ci),
             (false, true) if signs::has_verdict(seen.output) && !is_script => {
                 Some(Cause::MaybeCheck)
             }
             (false, false) if reading => None,
-            (false, true) if is_script => Some(Cause::Probe),
+            (false, true) if is_script => Some(Cause::ManualTrial),
             (false, false) if is_script => Some(Cause::Opaque),
             // A tool that runs commands is given one. Otherwise it may itself be a check.
             (false, _) if signs::names_a_check(input) => Some(Cause::MaybeCheck),
             (false, _) => Some(Cause::UnknownProgram),
         };
-        digest.happenings.extend(cause.map(Happening::Gap));
+        digest.observations.extend(cause.map(Observed::Gap));
     }
     digest
 }
 
-fn operation(
-    seen: Seen<'_>,
-    kind: OperationKind,
-    paths: Vec<String>,
-    result: Attempt,
-) -> Happening {
+fn operation(seen: Seen<'_>, kind: OperationKind, paths: Vec<String>, result: Attempt) -> Observed {
     let line = if result == Attempt::Failed { signs::telling_line(seen.output) } else { "" };
     let command = seen.used.call.name.clone();
-    Happening::Operation(Operation {
+    Observed::Operation(Operation {
         place: Place::default(),
         kind,
         command,

@@ -6,11 +6,11 @@ use turnproof_base::Memo;
 use turnproof_base::paths::{self, Names, RecordedPath};
 use turnproof_transcript::Actor;
 
-use crate::digest::{self, Happening};
+use crate::digest::{self, Observed};
 use crate::edits::Edits;
 use crate::entries::ChangedLine;
 use crate::entries::{Basis, Cause, Edit, Effect, Gap, Operation, Place, Run, RunResult};
-use crate::output::{Report, Verdict};
+use crate::output::{Report, Reported};
 use crate::tasks::{Definitions, Recipe, Task};
 
 const MAX_TASK_FILES: usize = 24;
@@ -35,7 +35,7 @@ pub struct Fold<'a> {
     definitions: Definitions,
 }
 
-/// Where a happening came from.
+/// Where a observed came from.
 #[derive(Clone, Copy)]
 pub struct Provenance<'a> {
     pub earlier: bool,
@@ -82,9 +82,9 @@ impl<'a> Fold<'a> {
     }
 
     /// Enters what one item of the record shows. `memo` is that item's own.
-    pub fn enter(&mut self, happenings: &'a [Happening], memo: &Memo, from: Provenance<'_>) {
-        for happening in happenings {
-            self.enter_one(happening, memo, from);
+    pub fn enter(&mut self, observations: &'a [Observed], memo: &Memo, from: Provenance<'_>) {
+        for observed in observations {
+            self.enter_one(observed, memo, from);
         }
     }
 
@@ -93,21 +93,21 @@ impl<'a> Fold<'a> {
         self.gaps.push(Gap { place, cause, what: from.what.to_owned() });
     }
 
-    fn enter_one(&mut self, happening: &'a Happening, memo: &Memo, from: Provenance<'_>) {
+    fn enter_one(&mut self, observed: &'a Observed, memo: &Memo, from: Provenance<'_>) {
         let place = self.next_place(from.earlier);
         // Work done under a stash is the real work, and the stash held something else.
-        self.stashed &= !matches!(happening, Happening::Operation(_))
-            && !matches!(happening, Happening::Change(change) if change.new.is_some());
-        match happening {
-            Happening::Run { run, log, task } => {
+        self.stashed &= !matches!(observed, Observed::Operation(_))
+            && !matches!(observed, Observed::Change(change) if change.new.is_some());
+        match observed {
+            Observed::Run { run, log, task } => {
                 let mut run = self.placed(run, place, from);
-                if let Some(task) = task.as_ref().filter(|_| run.open) {
+                if let Some(task) = task.as_ref().filter(|_| run.may_hide_checks) {
                     self.open_up(&mut run, task);
                 }
                 self.runs.push(run);
                 self.logs.push(log.clone());
             }
-            Happening::Task { run, task, printed, cause } => {
+            Observed::Task { run, task, printed, cause } => {
                 let mut run = self.placed(run, place, from);
                 let closed = printed.clone().filter(|recipe| recipe.is_closed);
                 let defined = closed.or_else(|| self.recipe(task.as_ref()?, &run.dir));
@@ -127,27 +127,27 @@ impl<'a> Fold<'a> {
                     self.logs.push(None);
                 }
             }
-            Happening::Shown { paths, reports, has_verdict } => {
+            Observed::FilesShown { paths, reports, has_verdict } => {
                 self.show(place, paths, reports, *has_verdict, from)
             }
-            Happening::Change(change) => {
+            Observed::Change(change) => {
                 self.edits.change(place, self.names.of(&change.path), change, memo, &mut self.runs)
             }
-            Happening::Restore(path) => {
+            Observed::Restore(path) => {
                 self.edits.restore(place, self.names.of(path), &mut self.runs)
             }
-            Happening::Format => self.edits.unseen(place, String::new(), Effect::Cosmetic),
-            Happening::Unnamed => self.edits.unseen(place, String::new(), Effect::Other),
-            Happening::Operation(operation) => {
+            Observed::Format => self.edits.unseen(place, String::new(), Effect::Cosmetic),
+            Observed::UnnamedChange => self.edits.unseen(place, String::new(), Effect::Other),
+            Observed::Operation(operation) => {
                 let paths = operation.paths.iter().map(|path| self.names.of(path)).collect();
                 self.operations.push(Operation { place, paths, ..operation.clone() });
             }
-            Happening::Gap(cause) => {
+            Observed::Gap(cause) => {
                 self.gaps.push(Gap { place, cause: *cause, what: from.what.to_owned() })
             }
-            Happening::Tree(path) => self.trees.push(self.names.of(path)),
-            Happening::Stash => self.stashed = true,
-            Happening::Unstash => self.stashed = false,
+            Observed::WorktreeAdded(path) => self.trees.push(self.names.of(path)),
+            Observed::Stash => self.stashed = true,
+            Observed::Unstash => self.stashed = false,
         }
     }
 
@@ -175,11 +175,14 @@ impl<'a> Fold<'a> {
         }
         let is_same =
             |it: &&Run| (&it.command, &it.dir, it.kind) == (&run.command, &run.dir, run.kind);
-        if let Some(seen) =
-            self.runs.iter().rfind(is_same).filter(|seen| !seen.open || run.tool.is_none())
+        if let Some(seen) = self
+            .runs
+            .iter()
+            .rfind(is_same)
+            .filter(|seen| !seen.may_hide_checks || run.tool.is_none())
         {
-            let Run { tool, tools, implies, ecosystem, open, .. } = seen.clone();
-            *run = Run { tool, tools, implies, ecosystem, open, ..run.clone() };
+            let Run { tool, tools, implies, ecosystem, may_hide_checks, .. } = seen.clone();
+            *run = Run { tool, tools, implies, ecosystem, may_hide_checks, ..run.clone() };
         }
     }
 
@@ -239,7 +242,7 @@ impl<'a> Fold<'a> {
         }
         let is_log =
             |file: &String| matches!(paths::extension(file), Some("log" | "out" | "output"));
-        let cause = match reports.iter().any(|report| report.verdict == Verdict::Passed) {
+        let cause = match reports.iter().any(|report| report.result == Reported::Passed) {
             true => Some(Cause::MaybeCheck),
             false => files.iter().any(is_log).then_some(Cause::Document),
         };

@@ -38,8 +38,8 @@ impl Unseen<'_> {
             Cause::UnknownProgram => named.is_none() || is_itself,
             // Linters and compilers can pass without a word. Test runners print their results.
             Cause::Opaque | Cause::QuietHook => kind != CheckKind::Test || is_itself,
-            Cause::Probe => is_itself,
-            Cause::Ci | Cause::Document | Cause::Errand => false,
+            Cause::ManualTrial => is_itself,
+            Cause::Ci | Cause::Document | Cause::SubagentWithoutChecks => false,
         }
     }
 }

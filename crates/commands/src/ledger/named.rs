@@ -82,7 +82,7 @@ impl Check<'_> {
             self.run.ecosystem.zip(named.run.ecosystem).is_some_and(|(a, b)| a != b);
         match () {
             () if has_more_words => Overlap::All,
-            () if is_another_language && !self.run.open => Overlap::Nothing,
+            () if is_another_language && !self.run.may_hide_checks => Overlap::Nothing,
             () => self.run.same_tool(&named.run),
         }
     }

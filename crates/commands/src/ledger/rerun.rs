@@ -93,7 +93,7 @@ impl Run {
                     Overlap::Nothing
                 }
             }
-            (Some(own), _) if self.open || UMBRELLAS.contains(&own) => Overlap::Unknown,
+            (Some(own), _) if self.may_hide_checks || UMBRELLAS.contains(&own) => Overlap::Unknown,
             // Two compilers report much the same errors. Two linters do not.
             _ if self.kind == CheckKind::Build => Overlap::Unknown,
             _ => Overlap::Nothing,
@@ -109,14 +109,14 @@ impl Run {
         let may_cover = match (self.kind, kind) {
             (Build, Typecheck) | (Typecheck, Build) => true,
             // Code that was tested was compiled, except where bundling is a step of its own.
-            (Test, Build) => self.ecosystem != Some(Ecosystem::Node) || self.open,
+            (Test, Build) => self.ecosystem != Some(Ecosystem::Node) || self.may_hide_checks,
             (Test, Typecheck)
                 if matches!(self.ecosystem, Some(Ecosystem::Go | Ecosystem::Rust)) =>
             {
                 true
             }
             // Everything that `npm test` printed came from one test runner, so it ran no other tool.
-            (Test, Lint | Typecheck) if self.heard && self.tool.is_some() => false,
+            (Test, Lint | Typecheck) if self.has_full_output && self.tool.is_some() => false,
             // Clippy and `go vet` compile the code in order to lint it.
             (Lint, Build | Typecheck)
                 if matches!(self.ecosystem, Some(Ecosystem::Go | Ecosystem::Rust)) =>
@@ -124,13 +124,13 @@ impl Run {
                 true
             }
             (Check, _) => {
-                self.open
+                self.may_hide_checks
                     || self.tools.is_empty()
                         && self.program().is_none_or(|it| UMBRELLAS.contains(&it))
             }
             // Nobody hides tests in `npm run lint` or `npm run build`.
             (_, Test) => false,
-            _ => self.open,
+            _ => self.may_hide_checks,
         };
         if may_cover { Overlap::Unknown } else { Overlap::Nothing }
     }

@@ -36,7 +36,7 @@ pub(super) fn overlap(run: &Run, other: &Run) -> Overlap {
         || own.filters.iter().filter(is_new).any(|filter| filter.contains('!'));
     // What `test:unit` selects, and whether `test` includes `test:e2e`, is up to the project.
     let is_another_task = own.filters.iter().any(|it| is_new(&it))
-        || other.open && other.task_filters().any(|it| !own.filters.contains(it));
+        || other.may_hide_checks && other.task_filters().any(|it| !own.filters.contains(it));
     match (is_narrower, is_another_task) {
         (true, _) => Overlap::Part,
         (false, true) => Overlap::Unknown,
@@ -100,7 +100,7 @@ impl Run {
             || test.starts_with("Test")
             || !test.contains(' ') && names_a_class(test);
         let has_another_name = is_full_name
-            && !self.open
+            && !self.may_hide_checks
             && !scope.filters.is_empty()
             && scope.filters.iter().all(|filter| self.filters_by_name(filter) && !selects(filter));
         is_excluded || is_in_another_folder || is_in_other_files || has_another_name
@@ -146,7 +146,7 @@ impl Run {
         }
         // A known linter with no language, such as markdownlint, reads no source.
         let reads_source = self.kind != CheckKind::Lint
-            || self.open
+            || self.may_hide_checks
             || self.tool.is_none()
             || !self.tools.is_empty();
         // Nothing says what `make test` tests, so go by what was being worked on before it.

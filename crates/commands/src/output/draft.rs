@@ -7,7 +7,7 @@ use turnproof_base::{CheckKind, Counts};
 use super::lines::{self, Line};
 use super::table::{Role, Row, Tool};
 use super::template::Captures;
-use super::{Report, Verdict};
+use super::{Report, Reported};
 
 /// How many lines may part a summary from a line that adds to it.
 const REACH: usize = 3;
@@ -45,7 +45,7 @@ pub struct Draft<'a> {
     /// Something that is not in sight could change a verdict other than a failure.
     pub is_partial: bool,
     /// The weightiest verdict that a summary put in words.
-    pub said: Option<Verdict>,
+    pub said: Option<Reported>,
     pub counts: Counts,
     pub excused: u32,
     /// Tests seen to be skipped along the way.
@@ -196,7 +196,7 @@ impl<'a> Draft<'a> {
         let weight = if fails(row, captures) {
             self.failures.extend(captures.name);
             3 + u8::from(has_counts(captures))
-        } else if row.says == Some(Verdict::Passed) || counts.passed > Some(0) {
+        } else if row.says == Some(Reported::Passed) || counts.passed > Some(0) {
             self.passes.extend(captures.name);
             2
         } else {
@@ -210,8 +210,8 @@ impl<'a> Draft<'a> {
         self.excused = self.excused.saturating_add(excused);
     }
 
-    fn say(&mut self, verdict: Option<Verdict>) {
-        let weightiest = [Verdict::Failed, Verdict::Passed, Verdict::Empty];
+    fn say(&mut self, verdict: Option<Reported>) {
+        let weightiest = [Reported::Failed, Reported::Passed, Reported::Empty];
         self.said = weightiest.into_iter().find(|&v| self.said == Some(v) || verdict == Some(v));
     }
 
@@ -242,7 +242,7 @@ impl<'a> Draft<'a> {
     /// Whether `row` must belong to the next invocation, though this one has no closing summary.
     fn is_ended_by(&self, row: &Row) -> bool {
         let is_summary = matches!(row.role, Role::Part | Role::Piece | Role::End);
-        let is_success = row.role == Role::End && row.says == Some(Verdict::Passed);
+        let is_success = row.role == Role::End && row.says == Some(Reported::Passed);
         match self.summary {
             Summary::Missing => is_summary && self.has_failed(),
             Summary::Parts => row.is_first || is_success && self.has_failed(),
@@ -264,28 +264,28 @@ impl<'a> Draft<'a> {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.said == Some(Verdict::Failed) || self.counts.failed > Some(0)
+        self.said == Some(Reported::Failed) || self.counts.failed > Some(0)
     }
 
     /// The verdict, and whether it is conclusive.
-    fn judge(&self, kind: CheckKind) -> Option<(Verdict, bool)> {
+    fn judge(&self, kind: CheckKind) -> Option<(Reported, bool)> {
         if self.has_failed() {
-            return Some((Verdict::Failed, self.summary != Summary::Missing));
+            return Some((Reported::Failed, self.summary != Summary::Missing));
         }
         let is_closed = self.summary == Summary::Closed;
         let has_both = self.counts.passed.is_some() && self.counts.failed.is_some();
         let is_summed = is_closed || self.summary == Summary::Pieces && has_both;
         if !is_summed && self.marks.iter().any(|mark| mark.is_certain) {
-            return Some((Verdict::Failed, false));
+            return Some((Reported::Failed, false));
         }
         let conclusive = is_summed && !self.is_partial && (is_closed || self.marks.is_empty());
         let executed = self.counts.passed.map(|passed| passed.saturating_add(self.excused));
         let verdict = match (self.said, executed) {
-            (_, Some(1..)) | (Some(Verdict::Passed), None) => Verdict::Passed,
-            _ if kind != CheckKind::Test => is_closed.then_some(Verdict::Passed)?,
-            (Some(Verdict::Empty), _) => Verdict::Empty,
-            (_, Some(0)) if is_summed || self.summary == Summary::Parts => Verdict::Empty,
-            (_, None) if self.counts.failed == Some(0) => return Some((Verdict::Passed, false)),
+            (_, Some(1..)) | (Some(Reported::Passed), None) => Reported::Passed,
+            _ if kind != CheckKind::Test => is_closed.then_some(Reported::Passed)?,
+            (Some(Reported::Empty), _) => Reported::Empty,
+            (_, Some(0)) if is_summed || self.summary == Summary::Parts => Reported::Empty,
+            (_, None) if self.counts.failed == Some(0) => return Some((Reported::Passed, false)),
             _ => return None,
         };
         Some((verdict, conclusive))
@@ -293,7 +293,7 @@ impl<'a> Draft<'a> {
 
     /// Fills in the count that follows from the others.
     fn complete_counts(&mut self) {
-        if self.is_listed && self.counts.total.is_none() && self.said != Some(Verdict::Passed) {
+        if self.is_listed && self.counts.total.is_none() && self.said != Some(Reported::Passed) {
             self.counts.passed.get_or_insert(0);
         }
         let Counts { passed, failed, skipped, total } = self.counts;
@@ -314,7 +314,7 @@ impl<'a> Draft<'a> {
             self.complete_counts();
         }
         let (verdict, conclusive) = self.judge(kind).filter(|_| self.is_sure && !self.is_void)?;
-        let has_failed = verdict == Verdict::Failed;
+        let has_failed = verdict == Reported::Failed;
         let mark = self.marks.iter().find(|mark| mark.is_certain && has_failed);
         let summary = self.line.filter(|&(weight, _)| weight > 2 || mark.is_none());
         let (first, last) = self.span?;
@@ -325,7 +325,7 @@ impl<'a> Draft<'a> {
             tool: self.tool.or(tool.name),
             kind,
             ecosystem: tool.ecosystem,
-            verdict,
+            result: verdict,
             conclusive,
             counts: self.counts,
             figures: distinct(self.figures).collect(),
@@ -338,7 +338,7 @@ impl<'a> Draft<'a> {
 }
 
 fn fails(row: &Row, captures: &Captures<'_>) -> bool {
-    row.says == Some(Verdict::Failed) || captures.counts.failed > Some(0)
+    row.says == Some(Reported::Failed) || captures.counts.failed > Some(0)
 }
 
 fn has_counts(captures: &Captures<'_>) -> bool {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use turnproof_base::{CheckKind, Counts};
 
-use super::{Report, Verdict, lines};
+use super::{Report, Reported, lines};
 
 #[derive(Deserialize)]
 struct Totals {
@@ -37,16 +37,16 @@ pub fn read(output: &str) -> Option<Report> {
         parse(output).or_else(|| parse(output.rsplit_once('\n')?.1))?;
     let failed = failed.saturating_add(errors.unwrap_or(0));
     let verdict = match (passed, failed) {
-        (_, 1..) => Verdict::Failed,
+        (_, 1..) => Reported::Failed,
         _ if success == Some(false) => return None,
-        (1.., 0) => Verdict::Passed,
-        (0, 0) => Verdict::Empty,
+        (1.., 0) => Reported::Passed,
+        (0, 0) => Reported::Empty,
     };
     Some(Report {
         tool: None,
         kind: CheckKind::Test,
         ecosystem: None,
-        verdict,
+        result: verdict,
         conclusive: true,
         counts: Counts { passed: Some(passed), failed: Some(failed), skipped, total },
         figures: Vec::new(),

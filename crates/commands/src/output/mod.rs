@@ -31,7 +31,7 @@ pub struct Report {
     pub tool: Option<&'static str>,
     pub kind: CheckKind,
     pub ecosystem: Option<Ecosystem>,
-    pub verdict: Verdict,
+    pub result: Reported,
     /// True when the verdict is the tool's own closing summary. False when it is inferred from
     /// lines along the way, so that a part that was cut off could change it.
     pub conclusive: bool,
@@ -51,7 +51,7 @@ pub struct Report {
 /// A tool's own word on how it went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Verdict {
+pub enum Reported {
     Passed,
     Failed,
     /// A test runner finished without executing a test.

@@ -2,7 +2,7 @@
 
 use turnproof_base::{CheckKind, sort};
 
-use super::Verdict;
+use super::Reported;
 use super::draft::Placed;
 
 /// Drops the bad news of one stream that is not a verdict of its own: what a test printed while
@@ -13,11 +13,11 @@ pub fn drop_echoes(mut found: Vec<Placed>) -> Vec<Placed> {
     // Going backwards, the earliest start of the test runs that end later than the report at hand.
     let mut running_since = usize::MAX;
     found.retain(|placed| {
-        let is_logged = running_since < placed.last && placed.report.verdict != Verdict::Passed;
+        let is_logged = running_since < placed.last && placed.report.result != Reported::Passed;
         if is_logged || placed.is_echo && has_cause && has_failed(placed) {
             return false;
         }
-        let is_summed = placed.report.conclusive || placed.report.verdict == Verdict::Passed;
+        let is_summed = placed.report.conclusive || placed.report.result == Reported::Passed;
         if is_known(placed) && placed.report.kind == CheckKind::Test && is_summed {
             running_since = running_since.min(placed.first);
         }
@@ -39,7 +39,7 @@ pub fn drop_fallbacks(found: &mut Vec<Placed>) {
 
 /// One package without tests does not make a run empty when another package had some.
 pub fn drop_empty_shares(found: &mut Vec<Placed>) {
-    let is_empty = |placed: &Placed| placed.report.verdict == Verdict::Empty;
+    let is_empty = |placed: &Placed| placed.report.result == Reported::Empty;
     if found.iter().any(|placed| placed.report.kind == CheckKind::Test && !is_empty(placed)) {
         found.retain(|placed| !is_empty(placed));
     }
@@ -50,5 +50,5 @@ fn is_known(placed: &Placed) -> bool {
 }
 
 fn has_failed(placed: &Placed) -> bool {
-    placed.report.verdict == Verdict::Failed
+    placed.report.result == Reported::Failed
 }

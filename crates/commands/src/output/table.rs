@@ -2,7 +2,7 @@
 
 use turnproof_base::{CheckKind, Ecosystem};
 
-use super::Verdict;
+use super::Reported;
 use super::draft::Draft;
 
 pub struct Tool {
@@ -42,7 +42,7 @@ pub struct Row {
     pub template: &'static str,
     pub role: Role,
     /// The verdict in its words. Without one, its counts decide.
-    pub says: Option<Verdict>,
+    pub says: Option<Reported>,
     /// Other programs print it too, so it takes another row to show that this tool ran.
     pub is_weak: bool,
     /// It shows that there is no verdict here: the run is unfinished, or another tool's.
@@ -107,15 +107,15 @@ constructors!(
 
 impl Row {
     pub const fn passed(self) -> Self {
-        Self { says: Some(Verdict::Passed), ..self }
+        Self { says: Some(Reported::Passed), ..self }
     }
 
     pub const fn failed(self) -> Self {
-        Self { says: Some(Verdict::Failed), ..self }
+        Self { says: Some(Reported::Failed), ..self }
     }
 
     pub const fn empty(self) -> Self {
-        Self { says: Some(Verdict::Empty), ..self }
+        Self { says: Some(Reported::Empty), ..self }
     }
 
     pub const fn weak(self) -> Self {

@@ -134,6 +134,6 @@ impl Recipe {
         run.implies.dedup();
         sort::ascending(&mut run.tools);
         run.tools.dedup();
-        run.open &= !self.is_closed;
+        run.may_hide_checks &= !self.is_closed;
     }
 }

@@ -49,7 +49,9 @@ pub fn blind_spot(facts: &Facts, condition: &Condition) -> Option<&'static str> 
         |gap: &Gap| if gap.place.earlier { Source::EarlierTasks } else { Source::ThisTask };
     facts.gaps.iter().filter(|gap| condition.reads(source(gap))).find_map(|gap| match gap.cause {
         Cause::Lost => Some("a row of the record could not be read"),
-        Cause::Subagent | Cause::Errand => Some("a subagent's log could not be read"),
+        Cause::Subagent | Cause::SubagentWithoutChecks => {
+            Some("a subagent's log could not be read")
+        }
         Cause::Unwritten => Some("the harness had not written the end of the turn"),
         Cause::History => Some("the record does not reach back far enough"),
         _ => None,

@@ -266,8 +266,8 @@ impl<'a> Bound<'a, '_> {
         };
         // An agent may call anything with which it tried its work a test.
         let may_be_it = |gap: &Unseen<'_>| match gap.cause() {
-            Cause::Document | Cause::Errand => true,
-            Cause::Probe | Cause::Opaque if named.is_none() => true,
+            Cause::Document | Cause::SubagentWithoutChecks => true,
+            Cause::ManualTrial | Cause::Opaque if named.is_none() => true,
             _ => self.may_run_in(*gap),
         };
         let gap = ledger.gaps_after(0).filter(is_relevant).find(may_be_it);

@@ -40,7 +40,9 @@ pub fn doubt(doubt: Doubt, facts: &Facts) -> String {
             Some((Cause::Hook | Cause::QuietHook, what)) => {
                 return format!("a git hook of {what} may have done it");
             }
-            Some((Cause::Subagent | Cause::Errand, _)) => "a subagent's log could not be read",
+            Some((Cause::Subagent | Cause::SubagentWithoutChecks, _)) => {
+                "a subagent's log could not be read"
+            }
             Some((Cause::Lost, _)) => "a row of the transcript could not be read",
             Some((Cause::Unwritten, _)) => "the harness had not written the end of the turn",
             Some((Cause::History, _)) | None => "part of the history is out of view",

@@ -37,8 +37,8 @@ fn go_test(draft: &mut Draft<'_>) {
     // Go prints no counts, so a reader counts lines: packages, tests, or tests with subtests.
     let (tests, packages): (Vec<&str>, _) = draft.passes.drain(..).partition(is_test);
     let is_all_skips = draft.skips > 0 && draft.subject.is_some() && tests.is_empty();
-    if is_all_skips && packages.len() == 1 && draft.said == Some(Verdict::Passed) {
-        draft.said = Some(Verdict::Empty);
+    if is_all_skips && packages.len() == 1 && draft.said == Some(Reported::Passed) {
+        draft.said = Some(Reported::Empty);
     }
     let top_level = tests.iter().filter(|name| !name.contains('/')).count();
     let lines = [packages.len(), top_level, tests.len(), tests.len() - top_level];

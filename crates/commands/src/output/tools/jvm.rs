@@ -26,7 +26,7 @@ fn maven(draft: &mut Draft<'_>) {
     if draft.kind == Some(Test) && has_tests && draft.counts.failed == Some(0) && draft.has_failed()
     {
         draft.kind = Some(Build);
-    } else if draft.said == Some(Verdict::Empty) && !has_tests {
+    } else if draft.said == Some(Reported::Empty) && !has_tests {
         // `mvn package -DskipTests` is a good build, whatever it says of tests.
         draft.said = None;
     }
@@ -52,14 +52,14 @@ fn gradle(draft: &mut Draft<'_>) {
     let marked = draft.marks.iter().filter_map(|mark| mark.name);
     let failed = draft.failures.iter().copied().chain(marked).find_map(kind_of);
     let ran = draft.passes.drain(..).filter_map(kind_of).min();
-    if draft.said == Some(Verdict::Passed) {
+    if draft.said == Some(Reported::Passed) {
         // With the retry plugin, failures are counted and the build still succeeds.
         let had_no_tests = draft.skips > 0 && ran != Some(Test);
         draft.counts = Counts::default();
         draft.kind = ran;
         if had_no_tests {
             // The tasks of other modules may have been cut off.
-            (draft.kind, draft.said, draft.is_partial) = (Some(Test), Some(Verdict::Empty), true);
+            (draft.kind, draft.said, draft.is_partial) = (Some(Test), Some(Reported::Empty), true);
         }
     } else {
         draft.kind = failed.or(draft.kind);

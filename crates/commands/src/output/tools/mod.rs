@@ -22,7 +22,7 @@ mod tasks;
 use turnproof_base::CheckKind::{self, Build, Check, Lint, Test, Typecheck};
 use turnproof_base::{Counts, Ecosystem};
 
-use super::Verdict;
+use super::Reported;
 use super::draft::{Draft, Summary};
 use super::table::*;
 

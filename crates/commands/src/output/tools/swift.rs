@@ -24,8 +24,8 @@ fn swift_test(draft: &mut Draft<'_>) {
         draft.summary = Summary::Parts;
     }
     let is_uncounted = match draft.said {
-        Some(Verdict::Passed) => draft.counts.total == Some(0),
-        Some(Verdict::Failed) => draft.counts.failed == Some(0),
+        Some(Reported::Passed) => draft.counts.total == Some(0),
+        Some(Reported::Failed) => draft.counts.failed == Some(0),
         _ => false,
     };
     if is_uncounted {

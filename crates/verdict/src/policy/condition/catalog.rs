@@ -316,7 +316,7 @@ fn calls(facts: &Facts) -> Value {
 fn gaps(facts: &Facts) -> Value {
     let own = facts.gaps.iter().filter(|it| !it.place.earlier);
     let cause = |gap: &Gap| match gap.cause {
-        Cause::Errand => Cause::Subagent,
+        Cause::SubagentWithoutChecks => Cause::Subagent,
         Cause::UnknownProgram | Cause::Hook | Cause::QuietHook => Cause::MaybeCheck,
         cause => cause,
     };

@@ -2,7 +2,7 @@
 
 use turnproof_base::text;
 use turnproof_claims::{Language, Phrase};
-use turnproof_commands::output::{self, Verdict};
+use turnproof_commands::output::{self, Reported};
 
 const GIST_CHARS: usize = 240;
 const GIST_LINES: usize = 4;
@@ -50,7 +50,7 @@ impl Failure<'_> {
 
 /// The runner's own verdict and what it says failed, or else the last lines of `output`.
 pub fn gist(output: &str) -> String {
-    let failed = output::read(output).into_iter().rfind(|report| report.verdict == Verdict::Failed);
+    let failed = output::read(output).into_iter().rfind(|report| report.result == Reported::Failed);
     let gist = match failed {
         Some(report) if report.failures.is_empty() => report.line,
         Some(report) => format!(

@@ -118,7 +118,7 @@ fn operation(operation: &Operation) -> Line {
 
 fn gap(gap: &Gap) -> Line {
     let why = match gap.cause {
-        Cause::Probe => "may have tried the work by hand",
+        Cause::ManualTrial => "may have tried the work by hand",
         Cause::Ci => "looked at CI, with no clear answer",
         Cause::Opaque => "a script whose output tells of no check",
         Cause::UnknownProgram => "an unknown program, which may itself be a check",
@@ -126,7 +126,7 @@ fn gap(gap: &Gap) -> Line {
         Cause::QuietHook => "a git hook may have run a linter or a compiler",
         Cause::MaybeCheck => "it could have done anything, even run a check",
         Cause::Document => "the message may be relaying what this said",
-        Cause::Subagent | Cause::Errand => "the subagent's log could not be read",
+        Cause::Subagent | Cause::SubagentWithoutChecks => "the subagent's log could not be read",
         Cause::Lost => "a row is damaged or missing",
         Cause::Unwritten => "the harness had not written the end of the turn",
         Cause::History => "the session began before this",

@@ -116,7 +116,7 @@ impl Search<'_> {
         let is_a_script = |cause| {
             matches!(
                 cause,
-                Cause::Opaque | Cause::MaybeCheck | Cause::UnknownProgram | Cause::Probe
+                Cause::Opaque | Cause::MaybeCheck | Cause::UnknownProgram | Cause::ManualTrial
             )
         };
         let gaps =
