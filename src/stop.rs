@@ -69,6 +69,8 @@ pub struct Verdict {
     pub rows: Vec<Row>,
     /// To store for the session's next stop.
     pub state: String,
+    /// Each text is to be stored under its key, in place of the last, for [`Need::Memory`].
+    pub memories: Vec<(String, String)>,
     /// To carry out after the verdict has been delivered.
     pub follow_up: Option<FollowUp>,
     /// Nothing was decided, because the host left out rows that matter. It reads more, and asks again.

@@ -54,6 +54,7 @@ fn record(secret: &str) -> Record {
     let some = |text: &str| Some(with(text));
     let context = Context {
         headless: false,
+        is_sandboxed: None,
         session: some("§"),
         cwd: some("/repo/§"),
         model: some("model/§"),

@@ -111,7 +111,7 @@ impl Seen {
                 Answer::Http(Ok(Response { status: 200, headers: Vec::new(), body }))
             }
             Need::Wait { .. } => Answer::Waited,
-            Need::Secret(_) => Answer::Bytes(Err(Unreadable::Missing)),
+            Need::Secret(_) | Need::Memory { .. } => Answer::Bytes(Err(Unreadable::Missing)),
         }
     }
 }

@@ -87,6 +87,7 @@ impl From<Verdict> for wit::Verdict {
             notice: verdict.notice,
             rows: verdict.rows.into_iter().map(Into::into).collect(),
             state: verdict.state,
+            memories: verdict.memories,
             follow_up: verdict
                 .follow_up
                 .map(|work| wit::FollowUp::new(FollowUpResource::new(work.start()))),
@@ -117,12 +118,29 @@ impl From<Need> for io::Need {
                 Self::Git(io::GitCommand { args, env, stdin })
             }
             Need::Git(_) => unreachable!("the component works out git facts itself"),
-            Need::Command(Command { run, dir, stdin, base, timeout_ms, limit }) => {
-                Self::Command(io::Command { run, dir, stdin, base, timeout_ms, limit })
-            }
+            Need::Command(Command {
+                run,
+                dir,
+                stdin,
+                base,
+                timeout_ms,
+                limit,
+                is_confined,
+                expected_ms,
+            }) => Self::Command(io::Command {
+                run,
+                dir,
+                stdin,
+                base,
+                timeout_ms,
+                limit,
+                is_confined,
+                expected_ms,
+            }),
             Need::Http(Request { url, credential, body, timeout_ms }) => {
                 Self::Http(io::Request { url, credential: credential.into(), body, timeout_ms })
             }
+            Need::Memory { key } => Self::Memory(key),
             Need::Wait { ms } => Self::Wait(ms),
             Need::Secret(credential) => Self::Secret(credential.into()),
         }
@@ -152,6 +170,7 @@ impl From<io::Answer> for Answer {
             io::Answer::Command(io::Completion { end, stdout, stderr, elapsed_ms }) => {
                 let end = match end {
                     io::End::Exited(code) => End::Exited(code),
+                    io::End::NoSandbox => End::NoSandbox,
                     io::End::TimedOut => End::TimedOut,
                     io::End::Broke(why) => End::Broke(why),
                 };

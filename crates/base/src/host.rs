@@ -33,6 +33,9 @@ pub enum Need {
     Wait { ms: u32 },
     /// The value of a key, so that it can be redacted. Answered with `Bytes`.
     Secret(Credential),
+    /// What an earlier verdict left under this key, in any session: how one of a project's checks
+    /// last went. The key is hexadecimal. Answered with `Bytes`.
+    Memory { key: String },
 }
 
 /// A host's reply to a [`Need`].
@@ -144,7 +147,7 @@ impl GitCommand {
 }
 
 /// A command line from a trusted policy, for the system's shell.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Command {
     pub run: String,
     pub dir: String,
@@ -155,6 +158,11 @@ pub struct Command {
     pub timeout_ms: u32,
     /// How many bytes to keep from the end of each stream.
     pub limit: u32,
+    /// It has to run inside the agent's sandbox. A host that cannot enter that runs nothing, and
+    /// answers [`End::NoSandbox`].
+    pub is_confined: bool,
+    /// How long it took last time. A host may run a slow check in the background.
+    pub expected_ms: Option<u32>,
 }
 
 /// How a [`Command`] went.
@@ -173,6 +181,8 @@ pub enum End {
     TimedOut,
     /// It could not be started, or a signal ended it.
     Broke(String),
+    /// It was not run, because the agent's sandbox cannot be entered.
+    NoSandbox,
 }
 
 /// A POST of JSON. Redirects are not followed.

@@ -141,6 +141,9 @@ pub struct Context {
     /// True when the harness says that it runs without a terminal, as under `claude -p`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub headless: bool,
+    /// Whether the agent's commands run in a sandbox.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub is_sandboxed: Option<bool>,
     /// True when this is a subagent's own log.
     pub subagent: Option<bool>,
 }
@@ -166,6 +169,8 @@ pub enum Actor {
     Subagent,
     Person,
     Ci,
+    /// turnproof itself, which ran one of the project's checks at a stop.
+    Turnproof,
 }
 
 /// What a call asked for, whatever the harness names it.

@@ -98,6 +98,7 @@ impl Sink<'_> {
             branch: news(&mut self.known.branch, setting.branch),
             remote: news(&mut self.known.remote, setting.remote),
             headless: setting.headless && !self.known.headless,
+            is_sandboxed: None,
             subagent: setting.subagent.filter(|_| self.known.subagent.is_none()),
         };
         self.known.headless |= setting.headless;

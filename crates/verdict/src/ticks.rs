@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use turnproof_base::text;
+use turnproof_commands::Run;
 
 /// What the policy found out for itself. It is logged with the facts, so a replay runs nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +28,25 @@ pub struct Tick {
     pub detail: String,
     /// A digest of what was asked, by which a replay tells whether the result still applies.
     pub asked: String,
+    /// For a check that failed: whether it did so before the task too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub age: Option<FailureAge>,
+    /// What turnproof's own run of a check amounts to in the ledger. Empty where the agent's own
+    /// run was taken instead.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub runs: Vec<Run>,
+}
+
+/// How a check's failure compares with a run of the same command from before the task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FailureAge {
+    /// Something fails that did not before.
+    New,
+    /// All that fails did so before.
+    Old,
+    /// There is no earlier run, or somebody else has changed the code since it.
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

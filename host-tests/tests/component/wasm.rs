@@ -126,12 +126,29 @@ fn lift(need: io::Need) -> Need {
         io::Need::Git(io::GitCommand { args, env, stdin }) => {
             Need::GitCommand(GitCommand { args, env, stdin })
         }
-        io::Need::Command(io::Command { run, dir, stdin, base, timeout_ms, limit }) => {
-            Need::Command(Command { run, dir, stdin, base, timeout_ms, limit })
-        }
+        io::Need::Command(io::Command {
+            run,
+            dir,
+            stdin,
+            base,
+            timeout_ms,
+            limit,
+            is_confined,
+            expected_ms,
+        }) => Need::Command(Command {
+            run,
+            dir,
+            stdin,
+            base,
+            timeout_ms,
+            limit,
+            is_confined,
+            expected_ms,
+        }),
         io::Need::Http(io::Request { url, credential, body, timeout_ms }) => {
             Need::Http(Request { url, credential: lift_key(credential), body, timeout_ms })
         }
+        io::Need::Memory(key) => Need::Memory { key },
         io::Need::Wait(ms) => Need::Wait { ms },
         io::Need::Secret(credential) => Need::Secret(lift_key(credential)),
     }
@@ -165,6 +182,7 @@ fn lower(answer: Answer) -> io::Answer {
         Answer::Command(done) => {
             let end = match done.end {
                 End::Exited(code) => io::End::Exited(code),
+                End::NoSandbox => io::End::NoSandbox,
                 End::TimedOut => io::End::TimedOut,
                 End::Broke(why) => io::End::Broke(why),
             };

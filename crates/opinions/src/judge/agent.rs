@@ -17,9 +17,9 @@ pub fn command(run: &str, dir: &str, timeout_ms: u32, case: &Redacted<str>) -> C
         run: run.into(),
         dir: dir.into(),
         stdin: format!("{case}\n"),
-        base: None,
         timeout_ms,
         limit: 64 << 10,
+        ..Command::default()
     }
 }
 
@@ -46,6 +46,7 @@ pub async fn ask(
             );
         }
         End::Broke(why) => return Err(Fault::CommandFailed.because(why)),
+        End::NoSandbox => return Err(Fault::Declined.because("the host did not run the command")),
     };
     // Only the keys go now. The redactor's patterns could break the JSON around a secret, so they
     // wait until it has been parsed.

@@ -368,6 +368,7 @@ impl Record {
             branch: news.branch.or(known.branch),
             remote: news.remote.or(known.remote),
             headless: news.headless || known.headless,
+            is_sandboxed: news.is_sandboxed.or(known.is_sandboxed),
             subagent: news.subagent.or(known.subagent),
         };
     }

@@ -13,6 +13,7 @@ mod document;
 mod glob;
 mod load;
 mod opinions;
+#[expect(clippy::result_large_err)]
 mod probe;
 mod problem;
 mod rule;

@@ -100,14 +100,8 @@ mod tests {
     use super::*;
 
     fn sh(run: &str, stdin: String, timeout: Duration) -> Completion {
-        let command = Command {
-            run: run.into(),
-            dir: "/".into(),
-            stdin,
-            base: None,
-            timeout_ms: 0,
-            limit: 64,
-        };
+        let command =
+            Command { run: run.into(), dir: "/".into(), stdin, limit: 64, ..Command::default() };
         super::run(&command, timeout, drop)
     }
 

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use rustls::crypto::ring;
+use rustls::crypto::{CryptoProvider, ring};
 use turnproof_core::VERSION;
 use turnproof_core::host::{Request, Response, Unreachable};
 use ureq::http::Uri;
@@ -20,6 +20,13 @@ static ROOTS: LazyLock<RootCerts> = LazyLock::new(|| {
     let own = found.iter().map(|der| Certificate::from_der(der).to_owned());
     if found.is_empty() { RootCerts::WebPki } else { own.into() }
 });
+
+/// rustls prefers aws-lc, for its post-quantum key exchange. That compiles some 400 C files, which
+/// every first build would wait for.
+#[expect(deprecated)]
+pub fn cryptography() -> CryptoProvider {
+    ring::default_provider()
+}
 
 /// Sends `key` as the bearer token, and blanks it in all that comes back.
 pub fn post(
@@ -67,7 +74,7 @@ impl Client {
         if url.to_ascii_lowercase().starts_with("https:") {
             let roots = tls.roots.unwrap_or_else(|| ROOTS.clone());
             let tls = TlsConfig::builder()
-                .unversioned_rustls_crypto_provider(Arc::new(ring::default_provider()))
+                .unversioned_rustls_crypto_provider(Arc::new(cryptography()))
                 .root_certs(roots)
                 .client_cert(tls.client);
             config = config.tls_config(tls.build());

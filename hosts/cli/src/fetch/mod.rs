@@ -16,6 +16,7 @@ use turnproof_core::paths::RecordedPath;
 use turnproof_core::transcript::{Harness, Record};
 
 use self::guardian::Guardian;
+use crate::home::Home;
 use crate::{clock, files, jev};
 
 /// Set for every command that turnproof runs. One may be an agent that has the hook too, and
@@ -32,6 +33,8 @@ pub struct Fetcher<'a> {
     /// Set when commands may be run and requests sent. None of them outlasts it.
     pub deadline: Option<Instant>,
     pub jev_key: Option<&'a str>,
+    /// Where the project's checks keep what they remember.
+    pub home: Option<&'a Home>,
 }
 
 /// Where git facts come from.
@@ -120,6 +123,7 @@ impl<'a> Fetcher<'a> {
                 let key = self.key(&request.credential)?;
                 Answer::Http(http::post(request, key.as_deref(), timeout))
             }
+            Need::Memory { key } => bytes(self.home?.memory(key)),
             Need::Wait { ms } => {
                 thread::sleep(self.allow(*ms)?);
                 Answer::Waited

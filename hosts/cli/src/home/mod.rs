@@ -8,14 +8,16 @@ mod switches;
 pub use sessions::{Ownership, SessionDir};
 pub use settings::{PROJECT_POLICY, local, project_dir, project_policy, settings_file};
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use turnproof_core::log::Row;
 
-use crate::files;
+use crate::files::{self, Durability};
 
 pub const MAX_KEY_BYTES: u64 = 4096;
+const MAX_MEMORY_BYTES: u64 = 4 << 20;
 
 /// `$TURNPROOF_HOME`, or else `~/.turnproof`. Nothing is created until something is written.
 #[derive(Clone, Debug)]
@@ -54,6 +56,18 @@ impl Home {
     pub fn stored_key(&self) -> Option<String> {
         let bytes = files::head(&self.key_file(), MAX_KEY_BYTES).ok()?;
         Some(turnproof_core::text::decode(&bytes).trim().to_owned()).filter(|key| !key.is_empty())
+    }
+
+    /// What one of a project's checks remembers of its last runs.
+    pub fn memory(&self, key: &str) -> io::Result<Vec<u8>> {
+        files::head(&self.root.join("checks").join(key), MAX_MEMORY_BYTES)
+    }
+
+    /// Stores each text under its key.
+    pub fn remember(&self, memories: &[(String, String)]) -> io::Result<()> {
+        memories.iter().try_for_each(|(key, text)| {
+            files::replace(&self.root.join("checks").join(key), text.as_bytes(), Durability::Lazy)
+        })
     }
 
     pub fn log_dir(&self) -> PathBuf {

@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::thread;
 
-use rustls::crypto::ring::default_provider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::WebPkiClientVerifier;
@@ -26,7 +25,8 @@ subjectAltName = IP:127.0.0.1
 /// Accepts one batch from the holder of `client.pem`, and gives the address.
 fn start_receiver(folder: &Path) -> String {
     let certificate = |name: &str| CertificateDer::from_pem_file(folder.join(name)).unwrap();
-    let provider = Arc::new(default_provider());
+    #[expect(deprecated)]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
     let mut clients = RootCertStore::empty();
     clients.add(certificate("client.pem")).unwrap();
     let verifier = WebPkiClientVerifier::builder_with_provider(clients.into(), provider.clone());

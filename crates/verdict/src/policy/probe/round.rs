@@ -83,6 +83,8 @@ impl<'a> Round<'a> {
             result,
             detail,
             asked,
+            age: None,
+            runs: Vec::new(),
         };
         // A failure stays open until it is seen to be mended, whatever the next message claims.
         let open = before.as_ref().is_some_and(|it| it.tick.result == TickResult::Failed);
@@ -191,6 +193,7 @@ impl<'a> Round<'a> {
             base: facts.history().and_then(|it| it.base.clone()),
             timeout_ms,
             limit: OUTPUT_BYTES,
+            ..Command::default()
         };
         let Answer::Command(done) = (self.fetch)(Need::Command(command))? else {
             return unknown("was not run here");
@@ -212,6 +215,7 @@ impl<'a> Round<'a> {
                 unknown(&format!("could not be started: {}", output()))
             }
             End::Exited(code) => Ok(failed(Failure::Exited(&quoted, code, &output()), facts)),
+            End::NoSandbox => unknown("was not run here"),
             End::TimedOut => unknown(&format!("timed out after {} s", timeout_ms.div_ceil(1000))),
             End::Broke(why) => unknown(&format!("broke: {}", self.quote(&why))),
         }

@@ -194,7 +194,10 @@ fn carry_out(
         verdict.notice = Some([&*news].into_iter().chain(others).collect::<Vec<_>>().join("\n"));
     }
     // None of these may keep the next from being tried. The first to fail is reported.
-    let stored = folder.store_state(&verdict.state).and(folder.drop_mail(mail_read));
+    let stored = folder
+        .store_state(&verdict.state)
+        .and(folder.drop_mail(mail_read))
+        .and(home.remember(&verdict.memories));
     let delivered = payload::reply(&verdict, step).map_or(Ok(()), |reply| {
         let mut stdout = io::stdout().lock();
         stdout.write_all(format!("{reply}\n").as_bytes()).and_then(|()| stdout.flush())

@@ -54,6 +54,7 @@ pub fn decide(
         repository: Repository::InPlace,
         deadline: Some(deadline),
         jev_key: None,
+        home: Some(home),
     };
     let mut fetch = fetcher.remembering();
     let decide = if step.is_some() { watch_with } else { assess_with };

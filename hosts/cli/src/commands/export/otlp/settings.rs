@@ -5,7 +5,6 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use rustls::crypto::ring;
 use rustls::pki_types::PrivateKeyDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::sign::CertifiedKey;
@@ -156,7 +155,7 @@ fn client_certificate(chain: &Variable, key: &Variable) -> Result<ClientCert> {
     let ders = certificates.iter().map(|certificate| certificate.der().to_vec().into()).collect();
     let no_key = || format!("{}: {} holds no unencrypted key in PEM", key.name, key.value);
     let der = PrivateKeyDer::from_pem_slice(pem.as_bytes()).ok().with_context(no_key)?;
-    CertifiedKey::from_der(ders, der, &ring::default_provider()).with_context(|| {
+    CertifiedKey::from_der(ders, der, &crate::fetch::http::cryptography()).with_context(|| {
         format!("{}: {} is not the key of {}", key.name, key.value, chain.value)
     })?;
     Ok(ClientCert::new_with_certs(&certificates, PrivateKey::from_pem(pem.as_bytes())?))
