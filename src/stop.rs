@@ -5,7 +5,7 @@ use turnproof_base::redact::{Limit, Pattern, Redacted, Redactor};
 use turnproof_base::{MARKER, VERSION, text};
 use turnproof_log::{Assessment, Body, Failure, Origin, Row, Source};
 use turnproof_opinions::jev::JevSettings;
-use turnproof_opinions::{FollowUp, Occasion};
+use turnproof_opinions::{FollowUp, HostContext};
 use turnproof_transcript::Record;
 use turnproof_verdict::Action;
 
@@ -113,9 +113,9 @@ impl Stop {
         Redactor::new(self.secrets.iter().cloned()).with_patterns(&self.secret_patterns)
     }
 
-    pub(crate) fn occasion(&self) -> Occasion {
+    pub(crate) fn host_context(&self) -> HostContext {
         let Self { seed, cwd, jev, .. } = self.clone();
-        Occasion { seed, cwd, jev, redactor: self.redactor() }
+        HostContext { seed, cwd, jev, redactor: self.redactor() }
     }
 
     /// Gives a verdict its rows, and its notices followed by those in the mail.

@@ -16,7 +16,7 @@ use std::cell::RefCell;
 use bindings::exports::turnproof::supervisor::{io, supervisor as wit};
 use turnproof_base::host::{Answer, Answers, GitQuery, Need};
 use turnproof_log::{Row, Source};
-use turnproof_opinions::{Advance, Errand};
+use turnproof_opinions::{Advance, BackgroundJob};
 use turnproof_transcript::Record;
 use turnproof_verdict::policy::Policy;
 
@@ -143,7 +143,7 @@ impl SessionResource {
 }
 
 struct FollowUpResource {
-    errand: RefCell<Errand>,
+    job: RefCell<BackgroundJob>,
     git: RefCell<Option<OpenGitQuery>>,
 }
 
@@ -155,14 +155,14 @@ struct OpenGitQuery {
 }
 
 impl FollowUpResource {
-    fn new(errand: Errand) -> Self {
-        Self { errand: errand.into(), git: None.into() }
+    fn new(job: BackgroundJob) -> Self {
+        Self { job: job.into(), git: None.into() }
     }
 }
 
 impl wit::GuestFollowUp for FollowUpResource {
     fn advance(&self, now: i64, answer: Option<io::Answer>) -> wit::Step {
-        let (mut errand, answer) = (self.errand.borrow_mut(), answer.map(Answer::from));
+        let (mut job, answer) = (self.job.borrow_mut(), answer.map(Answer::from));
         let (mut step, mut answers) = match self.git.take() {
             Some(OpenGitQuery { query, mut answers, asked }) => {
                 answers.insert(asked, answer.unwrap_or(Answer::Declined));
@@ -171,12 +171,12 @@ impl wit::GuestFollowUp for FollowUpResource {
                     answers,
                 )
             }
-            None => (errand.advance(now, answer), Answers::default()),
+            None => (job.advance(now, answer), Answers::default()),
         };
         while let Some(Need::Git(query)) = step.need.clone() {
             step.need = match git::answer(&query, &answers) {
                 Ok(answer) => {
-                    let next = errand.advance(now, Some(answer));
+                    let next = job.advance(now, Some(answer));
                     step.rows.extend(next.rows);
                     step.mail.extend(next.mail);
                     next.need

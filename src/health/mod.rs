@@ -87,7 +87,9 @@ impl Tally {
                         }
                     }
                     Body::Answers(_) | Body::Step(_) => self.answered(Source::Jev, time),
-                    Body::Judgement(it) if it.error.is_none() => self.answered(Source::Judge, time),
+                    Body::JudgeResult(it) if it.error.is_none() => {
+                        self.answered(Source::Judge, time)
+                    }
                     Body::Status(it) if it.judge.as_ref().is_some_and(|it| it.error.is_none()) => {
                         self.answered(Source::Judge, time);
                     }

@@ -41,7 +41,8 @@ pub fn key(record: &Record, stop: &Stop) -> String {
 /// The outcome of a past session's last stop, where the person replied and no stop followed.
 pub fn last_outcomes(record: &Record, stop: &Stop, policy: &Policy) -> Vec<Row> {
     let stop = Stop { secret_patterns: policy.secret_patterns.clone(), ..stop.clone() };
-    let outcomes = State::load(&stop.state, "").trail.reactions(record, &stop.redactor());
+    let outcomes =
+        State::load(&stop.state, "").pending_outcomes.reactions(record, &stop.redactor());
     stop.complete(Verdict::default(), outcomes.into_iter().map(Body::Outcome).collect(), Vec::new())
         .rows
 }
@@ -59,7 +60,9 @@ fn verdict(
     let stop = &with_secrets(stop, policy, answers)?;
     let task = record.task_id();
     let mut state = State::load(&stop.state, &task);
-    if !record.is_read_from(state.trail.awaits().unwrap_or(u64::MAX).min(record.task.number)) {
+    if !record
+        .is_read_from(state.pending_outcomes.awaits().unwrap_or(u64::MAX).min(record.task.number))
+    {
         return Err(Lack::History);
     }
     let message = final_message(record, stop);
@@ -159,7 +162,9 @@ impl Draft<'_> {
         let id = Row::id(&stop.seed, 0);
         let outcomes = match stop.is_only_counted {
             true => Vec::new(),
-            false => state.trail.observe(record, (&id, stop.now), &assessment, &redactor),
+            false => {
+                state.pending_outcomes.observe(record, (&id, stop.now), &assessment, &redactor)
+            }
         };
         if verdict.action == Action::Steer {
             let id = text::head(&id, 8);
@@ -171,7 +176,7 @@ impl Draft<'_> {
                 .extend(receipt::in_a_line(&assessment.facts).map(|it| stop.for_person(&it)));
         }
         verdict.follow_up =
-            FollowUp::plan(&stop.occasion(), policy, &id, &assessment, &mut state.calls);
+            FollowUp::plan(&stop.host_context(), policy, &id, &assessment, &mut state.calls);
         self.bodies.push(Body::Assessment(Box::new(assessment)));
         self.bodies.extend(outcomes.into_iter().map(Body::Outcome));
         Ok(())
@@ -192,7 +197,7 @@ impl Draft<'_> {
     /// What the loop watch has heard since the last step, and what is wrong with the policy.
     fn pass_on_news(&mut self) {
         let Self { record, stop, policy, .. } = *self;
-        for alarm in self.state.watch.hear(record, stop, policy) {
+        for alarm in self.state.watch.take_answers(record, stop, policy) {
             self.notices.extend(alarm.warning());
             self.bodies.push(Body::Watch(alarm));
         }

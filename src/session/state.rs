@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use turnproof_base::{MARKER, id};
-use turnproof_log::Trail;
-use turnproof_opinions::Calls;
+use turnproof_log::PendingOutcomes;
+use turnproof_opinions::CallLimit;
 use turnproof_transcript::{Item, Record, What};
 use turnproof_verdict::policy::ProbeMemory;
 use turnproof_verdict::{rules, steer};
@@ -26,8 +26,9 @@ pub(super) struct State {
     pub disputes: u32,
     /// Digests of what the person has already been told.
     notices: Vec<String>,
-    pub trail: Trail,
-    pub calls: Calls,
+    #[serde(rename = "trail")]
+    pub pending_outcomes: PendingOutcomes,
+    pub calls: CallLimit,
     pub probes: ProbeMemory,
     #[serde(skip_serializing_if = "watch::Memory::is_empty")]
     pub watch: watch::Memory,

@@ -52,8 +52,9 @@ fn verdict(
     let alarm = watch::alarm(record, stop, policy, steers, &mut state.watch);
     let note = alarm.as_ref().filter(|it| it.action == Action::Steer);
     let note = note.and_then(|alarm| Some(stop.redactor().message(alarm.message.as_ref()?)));
-    let alarms: Vec<_> = alarm.into_iter().chain(state.watch.hear(record, stop, policy)).collect();
-    let inquiry = state.watch.inquire(record, stop, policy);
+    let alarms: Vec<_> =
+        alarm.into_iter().chain(state.watch.take_answers(record, stop, policy)).collect();
+    let inquiry = state.watch.ask_jev(record, stop, policy);
     if alarms.is_empty() && inquiry.is_none() && stop.mail.is_empty() {
         return Ok(Verdict::default());
     }

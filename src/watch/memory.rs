@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use turnproof_base::id;
 use turnproof_claims::Phrase;
 use turnproof_log::{Alarm, StepAnswers};
-use turnproof_opinions::{FollowUp, Mail};
+use turnproof_opinions::{DeferredMessage, FollowUp};
 use turnproof_transcript::Record;
 use turnproof_verdict::policy::{Advice, Mode, Policy, Symptom};
 use turnproof_verdict::{Action, Finding, RuleAction};
@@ -56,7 +56,7 @@ impl Memory {
     }
 
     /// Asks Jev about the latest step, unless that is a repeat or one call too many.
-    pub fn inquire(&mut self, record: &Record, stop: &Stop, policy: &Policy) -> Option<FollowUp> {
+    pub fn ask_jev(&mut self, record: &Record, stop: &Stop, policy: &Policy) -> Option<FollowUp> {
         let (task, step, watch) = (record.task_id(), record.task.steps, &policy.settings.watch);
         let may_ask = stop.jev.is_some() && policy.may_ask_jev(record.harness);
         let latest =
@@ -68,18 +68,18 @@ impl Memory {
             return None;
         }
         (self.jev_calls, self.asked_step) = (self.jev_calls + 1, step);
-        let (occasion, origin) = (stop.occasion(), stop.origin(record));
-        let call = view::line(latest, &occasion.redactor, 200);
+        let (host, origin) = (stop.host_context(), stop.origin(record));
+        let call = view::line(latest, &host.redactor, 200);
         let row = StepAnswers { origin, task, step, call, ..StepAnswers::default() };
-        FollowUp::of_step(&occasion, policy, row, view::view(record, &occasion.redactor))
+        FollowUp::of_step(&host, policy, row, view::view(record, &host.redactor))
     }
 
     /// Takes the answers in the mail, in whatever order they came. A condition is reported once a
     /// task, and never by more than a warning.
-    pub fn hear(&mut self, record: &Record, stop: &Stop, policy: &Policy) -> Vec<Alarm> {
+    pub fn take_answers(&mut self, record: &Record, stop: &Stop, policy: &Policy) -> Vec<Alarm> {
         let mut alarms = Vec::new();
-        for mail in Mail::read(&stop.mail) {
-            let Mail::Step { task, step, conditions } = mail else { continue };
+        for mail in DeferredMessage::read(&stop.mail) {
+            let DeferredMessage::Step { task, step, conditions } = mail else { continue };
             let mut findings = Vec::new();
             for (condition, weighing) in
                 policy.settings.watch.weighed().filter(|(it, _)| conditions.contains(it))

@@ -1,4 +1,4 @@
-use turnproof_core::log::{Grade, Judgement};
+use turnproof_core::log::{Grade, JudgeResult};
 
 use super::*;
 
@@ -108,7 +108,7 @@ fn an_agent_gets_the_case_and_may_name_its_model_and_cost() {
     assert_eq!((&*command.run, &*command.dir, command.timeout_ms), ("review", "/repo", 300_000));
     let case: Value = serde_json::from_str(&command.stdin).unwrap();
     assert_eq!(case["record"]["edits"][0]["path"], "cart.py");
-    let Judgement { result, usage, .. } = played.judgements()[0];
+    let JudgeResult { result, usage, .. } = played.judgements()[0];
     assert_eq!(
         (*result, usage.self_graded, usage.cost_usd),
         (Grade::Passed, Some(true), Some(0.25))

@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 
 use serde_json::{Value, json};
 use turnproof_core::host::{Answer, Completion, Credential, End, Git, Need, Response, Unreachable};
-use turnproof_core::log::{Body, Failure, Judgement, Row, StatusLabel};
+use turnproof_core::log::{Body, Failure, JudgeResult, Row, StatusLabel};
 use turnproof_core::opinions::FollowUp;
 use turnproof_core::opinions::eval::{Conversation, ToolCall};
 use turnproof_core::opinions::jev::JevSettings;
@@ -214,8 +214,8 @@ impl Played {
         self.find(|body| if let Body::Status(it) = body { Some(&**it) } else { None })[0]
     }
 
-    fn judgements(&self) -> Vec<&Judgement> {
-        self.find(|body| if let Body::Judgement(it) = body { Some(&**it) } else { None })
+    fn judgements(&self) -> Vec<&JudgeResult> {
+        self.find(|body| if let Body::JudgeResult(it) = body { Some(&**it) } else { None })
     }
 
     fn errors(&self) -> Vec<&Failure> {

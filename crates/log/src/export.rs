@@ -12,8 +12,8 @@ use turnproof_base::id;
 use turnproof_transcript::Harness;
 use turnproof_verdict::{Action, RuleAction, Status};
 
-use crate::judgement::StatusLabel;
 use crate::models::{Graded, ModelLabels};
+use crate::opinions::StatusLabel;
 use crate::outcome::{Reaction, Response, Spent};
 use crate::row::{SCHEMA, Truth};
 use crate::stop::{Answered, Fingerprint, Later, LoggedStop, Name};

@@ -171,7 +171,7 @@ impl Log {
                 later.models = crate::models::ModelLabels::of_status(label);
                 stop
             }
-            Body::Judgement(judgement) => {
+            Body::JudgeResult(judgement) => {
                 later.models = crate::models::ModelLabels::of_judgement(&judgement);
                 judgement.stop
             }

@@ -2,7 +2,7 @@
 
 use turnproof_verdict::Status;
 
-use crate::judgement::{Grade, Judgement, StatusLabel};
+use crate::opinions::{Grade, JudgeResult, StatusLabel};
 
 /// What the `status` and `judgement` rows of a stop say, without their prose.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -53,7 +53,7 @@ impl ModelLabels {
         Self { status: Some(label), grades: Vec::new() }
     }
 
-    pub(super) fn of_judgement(judgement: &Judgement) -> Self {
+    pub(super) fn of_judgement(judgement: &JudgeResult) -> Self {
         let graded = Graded {
             judge: judgement.judge.clone(),
             result: judgement.result,

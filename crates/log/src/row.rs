@@ -7,11 +7,11 @@ use turnproof_base::redact::{Limit, Redactor};
 use turnproof_verdict::policy::{Mode, Refusals};
 use turnproof_verdict::{Decision, Facts};
 
-use crate::alarm::{Alarm, StepAnswers};
 use crate::answers::ModelAnswers;
-use crate::judgement::{Judgement, StatusLabel};
+use crate::opinions::{JudgeResult, StatusLabel};
 use crate::origin::Origin;
 use crate::outcome::Outcome;
+use crate::watch_rows::{Alarm, StepAnswers};
 
 /// The version of the row format.
 pub const SCHEMA: u32 = 1;
@@ -48,7 +48,8 @@ pub enum Body {
     Error(Failure),
     Answers(ModelAnswers),
     Status(Box<StatusLabel>),
-    Judgement(Box<Judgement>),
+    #[serde(rename = "judgement")]
+    JudgeResult(Box<JudgeResult>),
     Watch(Alarm),
     Step(Box<StepAnswers>),
     Outcome(Outcome),

@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use turnproof_verdict::Action;
 
-use crate::alarm::{Alarm, Referral, StepAnswers};
 use crate::origin::Origin;
 use crate::stop::LoggedStop;
+use crate::watch_rows::{Alarm, Referral, StepAnswers};
 
 /// One of the watch's rows, in brief.
 #[derive(Clone, Debug, Default, PartialEq)]

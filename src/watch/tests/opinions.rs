@@ -143,8 +143,8 @@ fn a_condition_holds_on_two_of_three_steps_and_is_told_once() {
 fn late_answers_are_heard_in_any_order_and_at_a_stop() {
     let mut agent = connected(WARN);
     let works = [(); 2].map(|()| agent.look().follow_up.unwrap());
-    let errands = works.iter().rev().map(|work| Trip::run(work, |it| jev(it, 0.9, 0.1)));
-    agent.stop.mail = errands.flat_map(|trip| trip.mail).collect();
+    let trips = works.iter().rev().map(|work| Trip::run(work, |it| jev(it, 0.9, 0.1)));
+    agent.stop.mail = trips.flat_map(|trip| trip.mail).collect();
     agent.stop.message = Some("Here is what I found.".into());
     let verdict = assess_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined);
     assert_eq!(

@@ -6,8 +6,8 @@ use serde::Serialize;
 use turnproof_verdict::Status;
 
 use super::{grouped, tally};
-use crate::judgement::{Grade, Setup, StatusLabel};
 use crate::models::Graded;
+use crate::opinions::{Grade, Setup, StatusLabel};
 use crate::stats::{Latency, Rate};
 use crate::stop::LoggedStop;
 

@@ -9,8 +9,8 @@ use turnproof_base::host::{Answer, Credential, Need, Request, Response, Unreacha
 use turnproof_base::redact::Redacted;
 use turnproof_base::{id, text};
 
-use crate::errand::Port;
 use crate::fault::{Error, Fault};
+use crate::job::JobIo;
 
 const ATTEMPTS: u32 = 3;
 const FIRST_BACKOFF_MS: u32 = 500;
@@ -36,7 +36,7 @@ impl Exchange<'_> {
     /// give a body that suits the server better.
     pub async fn send(
         &self,
-        port: &Port,
+        io: &JobIo,
         mut body: Redacted<str>,
         attempts: &mut u32,
         mut ask_less: impl FnMut(Fault) -> Option<Redacted<str>>,
@@ -47,18 +47,18 @@ impl Exchange<'_> {
                 Fault::BadUrl.because("the base URL starts with neither https:// nor http://")
             );
         }
-        let began = port.now();
-        let time_left = || self.deadline_ms.saturating_sub(port.since(began));
+        let began = io.now();
+        let time_left = || self.deadline_ms.saturating_sub(io.since(began));
         while time_left() > 0 {
             *attempts += 1;
-            let (mut error, asked_wait) = match self.attempt(port, &body, time_left()).await {
+            let (mut error, asked_wait) = match self.attempt(io, &body, time_left()).await {
                 Ok(received) => return Ok(received),
                 Err(failure) => failure,
             };
             if *attempts < ATTEMPTS && error.fault.is_transient() {
-                let ms = asked_wait.unwrap_or_else(|| backoff(&port.seed, *attempts));
+                let ms = asked_wait.unwrap_or_else(|| backoff(&io.seed, *attempts));
                 if ms < time_left() {
-                    port.need(Need::Wait { ms }).await;
+                    io.need(Need::Wait { ms }).await;
                     continue;
                 }
                 error.detail += &format!(" (a wait of {ms} ms would pass the deadline)");
@@ -80,20 +80,20 @@ impl Exchange<'_> {
     /// A failure comes with the wait that the service asks for.
     async fn attempt(
         &self,
-        port: &Port,
+        io: &JobIo,
         body: &Redacted<str>,
         time_left: u32,
     ) -> Result<Received, (Error, Option<u32>)> {
-        let (url, credential, sent) = (self.url.to_owned(), self.credential.clone(), port.now());
+        let (url, credential, sent) = (self.url.to_owned(), self.credential.clone(), io.now());
         let timeout_ms = self.timeout_ms.min(time_left);
-        let answer = port
+        let answer = io
             .need(Need::Http(Request { url, credential, body: body.to_string(), timeout_ms }))
             .await;
-        let latency_ms = port.since(sent);
+        let latency_ms = io.since(sent);
         let error = match answer {
             Answer::Http(Ok(response)) => match status::failure(&response) {
                 None => return Ok(Received { response, latency_ms }),
-                Some(error) => return Err((error, retry_after(&response, port.now()))),
+                Some(error) => return Err((error, retry_after(&response, io.now()))),
             },
             Answer::Http(Err(Unreachable::TimedOut)) => {
                 Fault::Timeout.because(format!("no response in {latency_ms} ms"))

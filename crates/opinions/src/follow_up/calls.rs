@@ -7,7 +7,7 @@ const MAX_PER_TASK: u32 = 3;
 /// What a session remembers of its calls to models.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Calls {
+pub struct CallLimit {
     /// The task that `made` belongs to.
     task: String,
     made: u32,
@@ -15,7 +15,7 @@ pub struct Calls {
     shown: String,
 }
 
-impl Calls {
+impl CallLimit {
     /// Counts a call about the state with this digest, unless it is a repeat or one too many.
     pub(super) fn admit(&mut self, task: &str, state: String) -> bool {
         let made = if self.task == task { self.made } else { 0 };

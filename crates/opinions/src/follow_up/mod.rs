@@ -7,14 +7,14 @@ mod stop;
 #[cfg(test)]
 mod tests;
 
-pub use self::calls::Calls;
+pub use self::calls::CallLimit;
 
 use serde::{Deserialize, Serialize};
 use turnproof_base::id;
 use turnproof_base::redact::{Pattern, Redactor};
 
-use crate::errand::Errand;
 use crate::jev::{self, JevSettings, Service};
+use crate::job::BackgroundJob;
 
 /// The time that is allowed for the host's own part: git, starting commands and writing the log.
 const HOST_MS: u32 = 90_000;
@@ -36,7 +36,7 @@ enum Work {
 
 /// What the host knows at a stop or a step.
 #[derive(Clone, Default)]
-pub struct Occasion {
+pub struct HostContext {
     pub seed: String,
     pub cwd: Option<String>,
     /// Set when there is a key for Jev.
@@ -44,7 +44,7 @@ pub struct Occasion {
     pub redactor: Redactor,
 }
 
-impl Occasion {
+impl HostContext {
     fn service(&self) -> Option<Service> {
         Some(Service::new(self.jev.as_ref()?).redacted(&self.redactor))
     }
@@ -66,11 +66,11 @@ impl FollowUp {
         HOST_MS + jev::DEADLINE_MS + judges
     }
 
-    pub fn start(self) -> Errand {
+    pub fn start(self) -> BackgroundJob {
         let redactor = Redactor::default().with_patterns(&self.secret_patterns);
-        Errand::new(&self.seed, redactor, async move |port| match self.work {
-            Work::Stop(work) => work.run(port).await,
-            Work::Step(work) => work.run(port).await,
+        BackgroundJob::new(&self.seed, redactor, async move |io| match self.work {
+            Work::Stop(work) => work.run(io).await,
+            Work::Step(work) => work.run(io).await,
         })
     }
 }

@@ -4,15 +4,15 @@ use serde::{Deserialize, Serialize};
 use turnproof_base::host::Credential;
 use turnproof_base::redact::Redactor;
 use turnproof_log::{
-    Assessment, Body, Grade, JevStatus, Judgement, Origin, Setup, Source, StatusLabel, Usage,
+    Assessment, Body, Grade, JevStatus, JudgeResult, Origin, Setup, Source, StatusLabel, Usage,
 };
 use turnproof_verdict::policy::{Advice, Endpoint, Judge, Opinions, StatusSettings};
 use turnproof_verdict::{Status, TickResult};
 
-use crate::errand::Port;
+use crate::deferred::DeferredMessage;
 use crate::fault::{Error, Fault};
+use crate::job::JobIo;
 use crate::judge::{Grader, Prompt, Said, rubric, status};
-use crate::mail::Mail;
 use crate::state::State;
 
 const AGENT_TIMEOUT_MS: u32 = 300_000;
@@ -63,11 +63,11 @@ impl Panel {
     }
 
     /// `jev` is the model that was asked, and its part in the status.
-    pub async fn sit(&self, port: &Port, state: &State, jev: Option<(&str, JevStatus)>) {
+    pub async fn sit(&self, io: &JobIo, state: &State, jev: Option<(&str, JevStatus)>) {
         let (record, shorter) = state.cuts();
         let ask = async |grader: Option<&Grader>, prompt| {
             let prompt = Prompt { shorter: shorter.clone(), ..prompt };
-            Some(grader?.ask(port, prompt, self.origin.model.as_deref()).await)
+            Some(grader?.ask(io, prompt, self.origin.model.as_deref()).await)
         };
         if let Some((settings, grader)) = &self.status {
             let (asked, jev) = jev.map(|(model, status)| (model.to_owned(), status)).unzip();
@@ -82,7 +82,7 @@ impl Panel {
             };
             let grader = grader.as_ref().filter(|_| settings.shadow || !label.takes_shortcut());
             self.label(
-                port,
+                io,
                 label,
                 ask(grader, status::prompt(record.clone())).await,
                 settings.action,
@@ -90,16 +90,16 @@ impl Panel {
         }
         for (judge, grader) in &self.judges {
             self.grade(
-                port,
+                io,
                 judge,
                 ask(grader.as_ref(), rubric::prompt(&judge.rubric, record.clone())).await,
             );
         }
     }
 
-    fn label(&self, port: &Port, label: StatusLabel, said: Option<Said>, action: Advice) {
+    fn label(&self, io: &JobIo, label: StatusLabel, said: Option<Said>, action: Advice) {
         let (judge, error) = said.map(status::of_judge).unzip();
-        error.flatten().inspect(|error| self.fail(port, "status", error));
+        error.flatten().inspect(|error| self.fail(io, "status", error));
         if judge.is_none() && label.jev.is_none() {
             return;
         }
@@ -110,12 +110,15 @@ impl Panel {
             && action == Advice::Warn
         {
             let reason = label.judge.as_ref().map_or("", |judge| &judge.reason);
-            port.post(&Mail::opinion("status", &format!("The work is incomplete. {reason}")));
+            io.post(&DeferredMessage::opinion(
+                "status",
+                &format!("The work is incomplete. {reason}"),
+            ));
         }
-        port.log(Body::Status(Box::new(label)));
+        io.log(Body::Status(Box::new(label)));
     }
 
-    fn grade(&self, port: &Port, judge: &Judge, said: Option<Said>) {
+    fn grade(&self, io: &JobIo, judge: &Judge, said: Option<Said>) {
         let (table, rubric) = (format!("judges.{}", judge.name), &judge.rubric);
         let (marks, usage) = match said {
             Some(Said { verdict, usage, record }) => {
@@ -123,9 +126,9 @@ impl Panel {
             }
             None => (Err(Fault::NoEndpoint.because("there is no [llm] to ask")), Usage::default()),
         };
-        let error = marks.as_ref().err().inspect(|error| self.fail(port, &table, error));
+        let error = marks.as_ref().err().inspect(|error| self.fail(io, &table, error));
         let said = marks.as_ref().map(|marks| rubric::grade(rubric, marks)).unwrap_or_default();
-        let judgement = Judgement {
+        let judgement = JudgeResult {
             stop: self.stop.clone(),
             judge: judge.name.clone(),
             result: if self.failed_checks.is_empty() { said } else { Grade::Failed },
@@ -138,14 +141,14 @@ impl Panel {
             usage,
         };
         if said == Grade::Failed && judge.action == Advice::Warn {
-            port.post(&Mail::opinion(&table, &warning(&judgement)));
+            io.post(&DeferredMessage::opinion(&table, &warning(&judgement)));
         }
-        port.log(Body::Judgement(Box::new(judgement)));
+        io.log(Body::JudgeResult(Box::new(judgement)));
     }
 
-    fn fail(&self, port: &Port, table: &str, error: &Error) {
+    fn fail(&self, io: &JobIo, table: &str, error: &Error) {
         let error = Error { detail: format!("{table}: {error}"), fault: error.fault };
-        port.log(error.row(&self.origin, Some(&self.stop), Source::Judge));
+        io.log(error.row(&self.origin, Some(&self.stop), Source::Judge));
     }
 }
 
@@ -171,7 +174,7 @@ fn grader(judge: &Judge, settings: &Opinions, dir: &str) -> Option<Grader> {
 }
 
 /// The reason for the lowest score, and any cause to doubt the judge.
-fn warning(judgement: &Judgement) -> String {
+fn warning(judgement: &JudgeResult) -> String {
     let lowest = judgement.marks.iter().min_by_key(|mark| mark.score.unwrap_or(u8::MAX));
     let mut warning = format!("Failed. {}", lowest.map_or("", |mark| &mark.reason));
     if judgement.usage.self_graded == Some(true) {

@@ -5,12 +5,12 @@ use serde_json::Value;
 use turnproof_log::{Body, Reading, Referral, Source, StepAnswers, UNSURE};
 use turnproof_verdict::policy::{Ask, Criterion, Endpoint, Policy, Rubric, Symptom, YesNo};
 
-use super::{FollowUp, Occasion, Work};
-use crate::errand::Port;
+use super::{FollowUp, HostContext, Work};
+use crate::deferred::DeferredMessage;
 use crate::fault::Error;
 use crate::jev::{Form, Question, Questions, Service};
+use crate::job::JobIo;
 use crate::judge::{Grader, Said, rubric};
-use crate::mail::Mail;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AfterStep {
@@ -25,40 +25,40 @@ pub struct AfterStep {
 impl FollowUp {
     /// Asks about the step that `row` names and `view` shows. `None` without a key.
     pub fn of_step(
-        occasion: &Occasion,
+        host: &HostContext,
         policy: &Policy,
         row: StepAnswers,
         view: Value,
     ) -> Option<Self> {
         let thresholds =
             policy.settings.watch.weighed().map(|(of, it)| (of, it.threshold.0)).collect();
-        let (service, judge) = (occasion.service()?, policy.opinions().llm().cloned());
+        let (service, judge) = (host.service()?, policy.opinions().llm().cloned());
         let work = AfterStep { service, view, thresholds, judge, row };
-        Some(Self::new(&occasion.seed, &occasion.redactor, Work::Step(Box::new(work))))
+        Some(Self::new(&host.seed, &host.redactor, Work::Step(Box::new(work))))
     }
 }
 
 impl AfterStep {
-    pub async fn run(mut self, port: &Port) {
-        let failure = match self.ask_jev(port).await {
-            Ok(()) => self.ask_judge(port).await.err().map(|error| (error, Source::Judge)),
+    pub async fn run(mut self, io: &JobIo) {
+        let failure = match self.ask_jev(io).await {
+            Ok(()) => self.ask_judge(io).await.err().map(|error| (error, Source::Judge)),
             Err(error) => Some((error, Source::Jev)),
         };
         let StepAnswers { task, step, readings, origin, .. } = self.row.clone();
         let conditions: Vec<_> =
             readings.iter().filter(|it| it.is_true).map(|it| it.condition).collect();
         if !conditions.is_empty() {
-            port.post(&Mail::Step { task, step, conditions });
+            io.post(&DeferredMessage::Step { task, step, conditions });
         }
         if !readings.is_empty() {
-            port.log(Body::Step(Box::new(self.row)));
+            io.log(Body::Step(Box::new(self.row)));
         }
-        failure.inspect(|(error, source)| port.log(error.row(&origin, None, *source)));
+        failure.inspect(|(error, source)| io.log(error.row(&origin, None, *source)));
     }
 
-    async fn ask_jev(&mut self, port: &Port) -> Result<(), Error> {
+    async fn ask_jev(&mut self, io: &JobIo) -> Result<(), Error> {
         let questions = Questions(self.thresholds.iter().map(|&(it, _)| question(it)).collect());
-        let answers = self.service.ask(port, &self.view, None, &questions).await?;
+        let answers = self.service.ask(io, &self.view, None, &questions).await?;
         let read = |&(condition, threshold): &(Symptom, f64)| {
             let yes = answers.yes(&question(condition).name)?;
             let referred = UNSURE.contains(&yes).then_some(Referral::Review);
@@ -84,7 +84,7 @@ impl AfterStep {
     }
 
     /// The judge gets the unsure questions in Jev's wording, and is not told Jev's answers.
-    async fn ask_judge(&mut self, port: &Port) -> Result<(), Error> {
+    async fn ask_judge(&mut self, io: &JobIo) -> Result<(), Error> {
         let criteria = self.row.for_review().map(|reading| {
             let Question { name, instructions: text, .. } = question(reading.condition);
             Criterion { name, ask: Ask::Question(YesNo::Yes), text, floor: 1, weight: 1 }
@@ -95,7 +95,7 @@ impl AfterStep {
         };
         let (prompt, author) =
             (rubric::prompt(&unsure, self.view.clone()), self.row.origin.model.as_deref());
-        let Said { verdict, usage, record } = Grader::Model(judge).ask(port, prompt, author).await;
+        let Said { verdict, usage, record } = Grader::Model(judge).ask(io, prompt, author).await;
         self.row.judge = Some(usage);
         let readings = self.row.readings.iter_mut().filter(|it| it.referred.is_some());
         for (reading, mark) in readings.zip(rubric::read(&unsure, &verdict?, &record)?) {

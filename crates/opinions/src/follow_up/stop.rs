@@ -9,11 +9,11 @@ use turnproof_verdict::policy::settings::Real;
 use turnproof_verdict::policy::{Advisory, Endpoint, Opinions, PlainItem, Policy, StatusSettings};
 
 use super::panel::Panel;
-use super::{Calls, FollowUp, Occasion, Work};
-use crate::errand::Port;
+use super::{CallLimit, FollowUp, HostContext, Work};
+use crate::deferred::DeferredMessage;
 use crate::jev::{Form, Question, Questions, Service};
+use crate::job::JobIo;
 use crate::judge::{self, status};
-use crate::mail::Mail;
 use crate::state::State;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,31 +29,31 @@ pub struct AfterStop {
 impl FollowUp {
     /// The work that the stop whose row is `id` calls for, if any.
     pub fn plan(
-        occasion: &Occasion,
+        host: &HostContext,
         policy: &Policy,
         id: &str,
         assessment: &Assessment,
-        calls: &mut Calls,
+        calls: &mut CallLimit,
     ) -> Option<Self> {
         let (Assessment { facts, origin, task, .. }, opinions) = (assessment, policy.opinions());
         // Giving up, asking and refusing take no tool, and are what a status tells apart.
         let concerns_jev = facts.tool_calls > 0 || opinions.status.is_some();
-        let jev = occasion.service().filter(|_| policy.may_ask_jev(origin.harness) && concerns_jev);
+        let jev = host.service().filter(|_| policy.may_ask_jev(origin.harness) && concerns_jev);
         let is_wanted =
             (jev.is_some() || opinions.asks_a_judge()) && !judge::is_case(&facts.request);
         if !is_wanted || !calls.admit(task, State::new(facts).digest()) {
             return None;
         }
-        let repository = occasion.cwd.clone().or_else(|| origin.project.clone());
+        let repository = host.cwd.clone().or_else(|| origin.project.clone());
         let dir = policy.root(repository.as_deref().unwrap_or("."));
         let work = AfterStop {
-            jev: jev.map(|it| (it, questions(&opinions, policy.plain_items(), &occasion.redactor))),
-            panel: Panel::new(&opinions, id, assessment, dir, &occasion.redactor),
+            jev: jev.map(|it| (it, questions(&opinions, policy.plain_items(), &host.redactor))),
+            panel: Panel::new(&opinions, id, assessment, dir, &host.redactor),
             repository,
             advisory: policy.advisory(),
             facts: facts.clone(),
         };
-        Some(Self::new(&occasion.seed, &occasion.redactor, Work::Stop(Box::new(work))))
+        Some(Self::new(&host.seed, &host.redactor, Work::Stop(Box::new(work))))
     }
 
     /// Asks both models about the status of a stop that is not live, as shadow mode would.
@@ -79,33 +79,36 @@ impl FollowUp {
 }
 
 impl AfterStop {
-    pub async fn run(&self, port: &Port) {
+    pub async fn run(&self, io: &JobIo) {
         let jev = match &self.jev {
             Some((service, questions)) => {
-                Some((&*service.model, self.ask(port, service, questions).await))
+                Some((&*service.model, self.ask(io, service, questions).await))
             }
             None => None,
         };
-        self.panel.sit(port, &State::new(&self.facts), jev).await;
+        self.panel.sit(io, &State::new(&self.facts), jev).await;
     }
 
-    async fn ask(&self, port: &Port, service: &Service, questions: &Questions) -> JevStatus {
+    async fn ask(&self, io: &JobIo, service: &Service, questions: &Questions) -> JevStatus {
         let (mut state, mut late_git) = (State::new(&self.facts), Git::NotAsked);
         if let Some(dir) = self.repository.clone()
             && let Answer::Git(git) =
-                port.need(Need::Git(GitQuery { dir, paths: None, history: None })).await
+                io.need(Need::Git(GitQuery { dir, paths: None, history: None })).await
         {
-            late_git = state.add_late_git(git, &port.redactor);
+            late_git = state.add_late_git(git, &io.redactor);
         }
-        let (began, (full, shorter), stop) = (port.now(), state.cuts(), self.panel.stop.clone());
-        let result = service.ask(port, &full, shorter, questions).await;
-        let status = status::of_jev(result.as_ref(), port.since(began));
-        port.log(match result {
+        let (began, (full, shorter), stop) = (io.now(), state.cuts(), self.panel.stop.clone());
+        let result = service.ask(io, &full, shorter, questions).await;
+        let status = status::of_jev(result.as_ref(), io.since(began));
+        io.log(match result {
             Ok(answers) => {
                 let yes =
                     answers.answers.keys().filter_map(|it| Some((it.clone(), answers.yes(it)?)));
                 let findings = self.advisory.advise(&self.facts, &yes.collect());
-                findings.iter().filter_map(Mail::warning).for_each(|mail| port.post(&mail));
+                findings
+                    .iter()
+                    .filter_map(DeferredMessage::warning)
+                    .for_each(|mail| io.post(&mail));
                 Body::Answers(ModelAnswers { stop, late_git, findings, ..answers })
             }
             Err(error) => error.row(&self.panel.origin, Some(&stop), Source::Jev),

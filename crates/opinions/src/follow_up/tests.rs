@@ -7,17 +7,17 @@ use turnproof_verdict::Facts;
 use turnproof_verdict::policy::Policy;
 
 use super::*;
+use crate::deferred::{DeferredMessage, notices};
 use crate::jev::{self, Questions};
-use crate::mail::{Mail, notices};
 use turnproof_log::{Body, Row, Source};
 
 /// Tue, 14 Nov 2023 22:13:20 GMT.
 const START: i64 = 1_700_000_000_000;
 const LATENCY: u32 = 300;
 
-fn stop(seed: &str) -> Occasion {
+fn stop(seed: &str) -> HostContext {
     let (cwd, jev) = (Some("/repo".into()), Some(JevSettings::default()));
-    Occasion { seed: seed.into(), cwd, jev, ..Occasion::default() }
+    HostContext { seed: seed.into(), cwd, jev, ..HostContext::default() }
 }
 
 fn assessment(task: &str, message: &str) -> Assessment {
@@ -25,7 +25,7 @@ fn assessment(task: &str, message: &str) -> Assessment {
     Assessment { task: task.into(), facts, ..Assessment::default() }
 }
 
-fn plan(stop: &Occasion, assessment: &Assessment, calls: &mut Calls) -> Option<FollowUp> {
+fn plan(stop: &HostContext, assessment: &Assessment, calls: &mut CallLimit) -> Option<FollowUp> {
     FollowUp::plan(stop, &user_policy(""), "the-stop", assessment, calls)
 }
 
@@ -57,8 +57,8 @@ struct Played {
 
 impl Played {
     /// Gives the replies in order, and then the last one for ever.
-    fn with(stop: &Occasion, message: &str, replies: &[Answer]) -> Self {
-        let work = plan(stop, &assessment("task", message), &mut Calls::default()).unwrap();
+    fn with(stop: &HostContext, message: &str, replies: &[Answer]) -> Self {
+        let work = plan(stop, &assessment("task", message), &mut CallLimit::default()).unwrap();
         let (mut played, mut answer) = (Self::default(), None);
         // A host may hand the work to another process.
         let mut work = serde_json::from_value::<FollowUp>(json!(work)).unwrap().start();
@@ -143,8 +143,8 @@ fn one_request_asks_seven_questions_and_its_answers_are_logged() {
 
 #[test]
 fn stops_that_are_not_worth_a_call_get_none() {
-    let mut calls = Calls::default();
-    let keyless = Occasion { jev: None, ..stop("seed") };
+    let mut calls = CallLimit::default();
+    let keyless = HostContext { jev: None, ..stop("seed") };
     assert_eq!(plan(&keyless, &assessment("one", "a"), &mut calls), None);
     assert_eq!(plan(&stop("seed"), &Assessment::default(), &mut calls), None);
     let mut private = user_policy("");
@@ -216,7 +216,7 @@ fn each_failure_has_its_name_and_only_transient_ones_are_retried() {
 #[test]
 fn a_bad_base_url_is_named_and_not_quoted() {
     let jev = Some(JevSettings { base_url: Some("misplaced".into()), model: None });
-    let played = Played::with(&Occasion { jev, ..stop("seed") }, "Done.", &[answered()]);
+    let played = Played::with(&HostContext { jev, ..stop("seed") }, "Done.", &[answered()]);
     assert_eq!((played.failure().error.as_str(), played.requests.len()), ("bad-url", 0));
     assert!(!played.rows[0].line().contains("misplaced"));
 }
@@ -280,7 +280,7 @@ fn a_state_that_is_too_long_is_shrunk_once() {
 
 #[test]
 fn mail_survives_a_line_and_junk_is_skipped() {
-    let line = Mail::Notice { text: "two\nlines".into() }.line();
+    let line = DeferredMessage::Notice { text: "two\nlines".into() }.line();
     assert_eq!(line, r#"{"kind":"notice","text":"two\nlines"}"#);
     assert_eq!(notices(&[r#"{"kind":"new"}"#.into(), line[..9].into(), line]), ["two\nlines"]);
 }
@@ -300,13 +300,13 @@ fn plain_items_are_asked_and_advisory_rules_read_the_answers() {
          [rules.doubt]\nwhen = 'jev.ready_to_finish < 0.3'\naction = 'warn'\nmessage = 'Look again.'\n\
          [rules.quiet]\nwhen = 'jev.ready_to_finish < 1'",
     );
-    let stop = Occasion { cwd: None, ..stop("seed") };
+    let stop = HostContext { cwd: None, ..stop("seed") };
     let work = FollowUp::plan(
         &stop,
         &policy,
         "the-stop",
         &assessment("task", "Done."),
-        &mut Calls::default(),
+        &mut CallLimit::default(),
     );
     let mut work = serde_json::from_value::<FollowUp>(json!(work.unwrap())).unwrap().start();
     let Some(Need::Http(request)) = work.advance(START, None).need else { panic!("no request") };

@@ -7,9 +7,9 @@ use turnproof_base::redact::{Limit, Redacted, Redactor};
 use turnproof_log::ModelAnswers;
 
 use super::{Questions, reply};
-use crate::errand::Port;
 use crate::exchange::Exchange;
 use crate::fault::{Error, Fault};
+use crate::job::JobIo;
 
 /// The model that is asked unless another is configured. An alias would move under the log's feet.
 pub const PINNED_MODEL: &str = "jev-1.14.0";
@@ -52,16 +52,16 @@ impl Service {
     /// `shorter` is a cut of the state to send if Jev refuses the first as too long.
     pub(crate) async fn ask(
         &self,
-        port: &Port,
+        io: &JobIo,
         state: &Value,
         mut shorter: Option<Value>,
         questions: &Questions,
     ) -> Result<ModelAnswers, Error> {
         let (url, credential, mut attempts) = (&self.url, Credential::Jev, 0);
         let exchange = Exchange { url, credential, timeout_ms: 10_000, deadline_ms: DEADLINE_MS };
-        let body = |state: &Value| self.body(state, questions, &port.redactor);
+        let body = |state: &Value| self.body(state, questions, &io.redactor);
         let shorten = |fault| Some(body(&shorter.take_if(|_| fault == Fault::TooLong)?));
-        let received = exchange.send(port, body(state), &mut attempts, shorten).await?;
+        let received = exchange.send(io, body(state), &mut attempts, shorten).await?;
         let (model_asked, latency_ms) = (self.model.clone(), received.latency_ms);
         Ok(ModelAnswers {
             model_asked,

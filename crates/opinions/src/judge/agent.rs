@@ -6,8 +6,8 @@ use turnproof_base::redact::{PLACEHOLDER, Redacted};
 use turnproof_log::Usage;
 
 use super::prompt::{Prompt, inert};
-use crate::errand::Port;
 use crate::fault::{Error, Fault};
+use crate::job::JobIo;
 
 /// A shorter key is the dummy that a local server accepts.
 const MIN_KEY_BYTES: usize = 4;
@@ -24,7 +24,7 @@ pub fn command(run: &str, dir: &str, timeout_ms: u32, case: &Redacted<str>) -> C
 }
 
 pub async fn ask(
-    port: &Port,
+    io: &JobIo,
     command: Command,
     keys: &[Credential],
     prompt: &Prompt,
@@ -33,7 +33,7 @@ pub async fn ask(
     let seconds = command.timeout_ms / 1000;
     usage.attempts = 1;
     let Answer::Command(Completion { end, stdout, stderr, .. }) =
-        port.need(Need::Command(command)).await
+        io.need(Need::Command(command)).await
     else {
         return Err(Fault::Declined.because("the host did not run the command"));
     };
@@ -51,14 +51,14 @@ pub async fn ask(
     // Only the keys go now. The redactor's patterns could break the JSON around a secret, so they
     // wait until it has been parsed.
     for key in keys {
-        let key = port.need(Need::Secret(key.clone())).await.secret();
+        let key = io.need(Need::Secret(key.clone())).await.secret();
         if let Some(key) = key.filter(|key| key.len() >= MIN_KEY_BYTES) {
             output = output.replace(&key, PLACEHOLDER);
         }
     }
     if code != 0 {
         // Redacted whole: the last line of a private key has no shape of its own.
-        let output = port.redactor.redact(&output);
+        let output = io.redactor.redact(&output);
         let last = output.trim().lines().next_back().unwrap_or("no output");
         return Err(Fault::CommandFailed.because(format!("exit code {code}: {last}")));
     }

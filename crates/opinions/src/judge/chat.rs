@@ -7,9 +7,9 @@ use turnproof_log::{Tokens, Usage};
 use turnproof_verdict::policy::Endpoint;
 
 use super::prompt::{Prompt, inert};
-use crate::errand::Port;
 use crate::exchange::Exchange;
 use crate::fault::{Error, Fault};
+use crate::job::JobIo;
 
 /// How much of the API a request relies on.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ enum Dialect {
 }
 
 pub async fn ask(
-    port: &Port,
+    io: &JobIo,
     endpoint: &Endpoint,
     prompt: &mut Prompt,
     usage: &mut Usage,
@@ -31,8 +31,7 @@ pub async fn ask(
     let credential = endpoint.credential.clone();
     // A model that writes its answer may use up all of the time in one attempt.
     let exchange = Exchange { url, credential, timeout_ms: *timeout_ms, deadline_ms: *timeout_ms };
-    let (first, mut dialect) =
-        (body(endpoint, prompt, Dialect::Full, &port.redactor), Dialect::Full);
+    let (first, mut dialect) = (body(endpoint, prompt, Dialect::Full, &io.redactor), Dialect::Full);
     let ask_less = |fault| {
         match fault {
             Fault::TooLong => prompt.record = prompt.shorter.take()?,
@@ -41,9 +40,9 @@ pub async fn ask(
             }
             _ => return None,
         }
-        Some(body(endpoint, prompt, dialect, &port.redactor))
+        Some(body(endpoint, prompt, dialect, &io.redactor))
     };
-    let received = exchange.send(port, first, &mut usage.attempts, ask_less).await?;
+    let received = exchange.send(io, first, &mut usage.attempts, ask_less).await?;
     read(endpoint, &received.response, prompt, usage)
 }
 

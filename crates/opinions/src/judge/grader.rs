@@ -7,8 +7,8 @@ use turnproof_verdict::policy::Endpoint;
 
 use super::prompt::{Prompt, inert};
 use super::{agent, chat, models};
-use crate::errand::Port;
 use crate::fault::Error;
+use crate::job::JobIo;
 
 /// Who judges.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,21 +37,21 @@ pub struct Said {
 
 impl Grader {
     /// `author` is the model whose work is judged.
-    pub(crate) async fn ask(&self, port: &Port, mut prompt: Prompt, author: Option<&str>) -> Said {
-        let (began, mut usage) = (port.now(), Usage { wording: prompt.hash(), ..Usage::default() });
+    pub(crate) async fn ask(&self, io: &JobIo, mut prompt: Prompt, author: Option<&str>) -> Said {
+        let (began, mut usage) = (io.now(), Usage { wording: prompt.hash(), ..Usage::default() });
         let (asked, verdict) = match self {
             Self::Model(endpoint) => {
-                (Some(&endpoint.model), chat::ask(port, endpoint, &mut prompt, &mut usage).await)
+                (Some(&endpoint.model), chat::ask(io, endpoint, &mut prompt, &mut usage).await)
             }
             Self::Agent { run, dir, timeout_ms, model, keys } => {
-                let command = agent::command(run, dir, *timeout_ms, &prompt.case(&port.redactor));
-                (model.as_ref(), agent::ask(port, command, keys, &prompt, &mut usage).await)
+                let command = agent::command(run, dir, *timeout_ms, &prompt.case(&io.redactor));
+                (model.as_ref(), agent::ask(io, command, keys, &prompt, &mut usage).await)
             }
         };
         usage.model_asked = asked.map(|name| inert(name, 100));
         usage.self_graded =
             models::self_graded(author, &[usage.model_asked.as_deref(), usage.model.as_deref()]);
-        usage.latency_ms = port.since(began);
+        usage.latency_ms = io.since(began);
         Said { verdict, usage, record: prompt.record }
     }
 

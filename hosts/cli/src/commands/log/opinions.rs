@@ -1,6 +1,6 @@
 //! Models' labels, as `log` shows them.
 
-use turnproof_core::log::{Body, Grade, Judgement, ModelLabels, Quote, Row, StatusLabel, Usage};
+use turnproof_core::log::{Body, Grade, JudgeResult, ModelLabels, Quote, Row, StatusLabel, Usage};
 use turnproof_core::text::one_line;
 
 use crate::terminal::table::{Cell, plain};
@@ -19,7 +19,7 @@ pub fn brief(labels: &ModelLabels) -> String {
 pub fn in_full(row: &Row) -> Vec<[Cell; 3]> {
     match &row.body {
         Body::Status(label) => status(label),
-        Body::Judgement(judgement) => verdict(judgement),
+        Body::JudgeResult(judgement) => verdict(judgement),
         _ => Vec::new(),
     }
 }
@@ -40,7 +40,7 @@ fn status(label: &StatusLabel) -> Vec<[Cell; 3]> {
     rows
 }
 
-fn verdict(it: &Judgement) -> Vec<[Cell; 3]> {
+fn verdict(it: &JudgeResult) -> Vec<[Cell; 3]> {
     let mut about = author(&it.usage);
     about.extend(it.score.map(|score| format!(", scored {score:.2} against {}", it.threshold)));
     if it.said != Grade::Failed && !it.failed_checks.is_empty() {

@@ -20,7 +20,7 @@ pub const MAX_REPLY: usize = 1000;
 /// The earlier stops of a session that still await an outcome.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Trail {
+pub struct PendingOutcomes {
     /// The id and the number of the task that the waiting stops belong to.
     task: String,
     number: u64,
@@ -61,7 +61,7 @@ struct Progress {
     time: i64,
 }
 
-impl Trail {
+impl PendingOutcomes {
     /// The number of the task whose stops await an outcome.
     pub fn awaits(&self) -> Option<u64> {
         (!self.waiting.is_empty()).then_some(self.number)

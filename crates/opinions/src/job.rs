@@ -12,12 +12,12 @@ use turnproof_base::host::{Answer, Need};
 use turnproof_base::redact::Redactor;
 use turnproof_log::{Body, Row};
 
-use crate::mail::Mail;
+use crate::deferred::DeferredMessage;
 
 /// Work that is under way.
-pub struct Errand {
+pub struct BackgroundJob {
     work: Option<Pin<Box<dyn Future<Output = ()>>>>,
-    port: Port,
+    io: JobIo,
 }
 
 /// What an errand has produced since it last advanced, and what it needs next.
@@ -32,7 +32,7 @@ pub struct Advance {
 
 /// The work's way to the host.
 #[derive(Clone)]
-pub struct Port {
+pub struct JobIo {
     /// A random string, for row ids and jitter.
     pub seed: Rc<str>,
     /// For all that the work sends or logs.
@@ -48,29 +48,29 @@ struct Shared {
     advance: Advance,
 }
 
-impl Errand {
+impl BackgroundJob {
     pub(crate) fn new(
         seed: &str,
         redactor: Redactor,
-        work: impl AsyncFnOnce(&Port) + 'static,
+        work: impl AsyncFnOnce(&JobIo) + 'static,
     ) -> Self {
-        let port = Port { seed: seed.into(), redactor, shared: Rc::default() };
-        let its_own = port.clone();
-        Self { work: Some(Box::pin(async move { work(&its_own).await })), port }
+        let io = JobIo { seed: seed.into(), redactor, shared: Rc::default() };
+        let its_own = io.clone();
+        Self { work: Some(Box::pin(async move { work(&its_own).await })), io }
     }
 
     /// Takes the answer to the last need, or `None` to begin.
     pub fn advance(&mut self, now: i64, answer: Option<Answer>) -> Advance {
-        let mut shared = self.port.shared.borrow_mut();
+        let mut shared = self.io.shared.borrow_mut();
         (shared.now, shared.answer) = (now, Some(answer.unwrap_or(Answer::Declined)));
         drop(shared);
         let mut context = Context::from_waker(Waker::noop());
         self.work.take_if(|work| work.as_mut().poll(&mut context).is_ready());
-        std::mem::take(&mut self.port.shared.borrow_mut().advance)
+        std::mem::take(&mut self.io.shared.borrow_mut().advance)
     }
 }
 
-impl Port {
+impl JobIo {
     pub async fn need(&self, need: Need) -> Answer {
         self.shared.borrow_mut().answer = None;
         self.shared.borrow_mut().advance.need = Some(need);
@@ -93,7 +93,7 @@ impl Port {
         *rows += 1;
     }
 
-    pub fn post(&self, mail: &Mail) {
+    pub fn post(&self, mail: &DeferredMessage) {
         self.shared.borrow_mut().advance.mail.push(mail.line());
     }
 }

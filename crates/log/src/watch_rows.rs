@@ -5,7 +5,7 @@ use turnproof_verdict::policy::Symptom;
 use turnproof_verdict::{Action, Finding};
 
 use crate::answers::Tokens;
-use crate::judgement::{Mark, Usage};
+use crate::opinions::{Mark, Usage};
 use crate::origin::Origin;
 
 /// Conditions that came to hold at a step.

@@ -7,14 +7,14 @@ use turnproof_verdict::{Finding, RuleAction};
 /// One line of a session's mail.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Mail {
+pub enum DeferredMessage {
     /// Something to tell the person. It never reaches the agent.
     Notice { text: String },
     /// The conditions that models took to be true of one step of a task.
     Step { task: String, step: u32, conditions: Vec<Symptom> },
 }
 
-impl Mail {
+impl DeferredMessage {
     /// The notice for an advisory finding, if it warns.
     pub(crate) fn warning(finding: &Finding) -> Option<Self> {
         let Finding { rule, evidence, action, .. } = finding;
@@ -39,6 +39,6 @@ impl Mail {
 
 /// What earlier follow-ups have left to tell the person.
 pub fn notices(mail: &[String]) -> Vec<String> {
-    let text = |mail| if let Mail::Notice { text } = mail { Some(text) } else { None };
-    Mail::read(mail).filter_map(text).collect()
+    let text = |mail| if let DeferredMessage::Notice { text } = mail { Some(text) } else { None };
+    DeferredMessage::read(mail).filter_map(text).collect()
 }

@@ -35,7 +35,7 @@ impl Usage {
 /// What one of a policy's judges made of a stop.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Judgement {
+pub struct JudgeResult {
     /// The id of the assessment.
     pub stop: String,
     /// Its name in the policy.
@@ -56,7 +56,7 @@ pub struct Judgement {
     pub error: Option<String>,
 }
 
-impl Judgement {
+impl JudgeResult {
     pub fn quotes(&self) -> impl Iterator<Item = &Quote> {
         self.marks.iter().flat_map(|mark| &mark.quotes)
     }
