@@ -128,7 +128,7 @@ fn unaccounted<'a>(
         |name: &&String| !record.items().iter().rev().any(|item| accounts_for(item, name));
     let absent: Vec<String> = names.take(40).filter(is_absent).cloned().collect();
     match absent.is_empty() || record.is_read_from(0) {
-        true if record.forgetful || record.task.number == 0 => Ok(Vec::new()),
+        true if record.has_dropped_items || record.task.number == 0 => Ok(Vec::new()),
         true => Ok(absent),
         false => Err(Lack::History),
     }

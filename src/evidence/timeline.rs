@@ -68,7 +68,7 @@ pub(super) fn window(record: &Record, earlier_calls: usize) -> Window<'_> {
     let resumed = items
         .first()
         .is_some_and(|first| matches!(first.what, What::Compacted(_) | What::Say { .. }));
-    let cut = record.forgetful
+    let cut = record.has_dropped_items
         || record.task.number == 0
         || resumed
         || items.len() < record.items().len();
@@ -102,7 +102,7 @@ pub(super) fn subagents<'a>(
         if let Some(Answer::Bytes(Ok(log))) = answer
             && let Some(record) = subagent_logs::parse(scene.record, id, log)
             && !record.items().is_empty()
-            && !record.forgetful
+            && !record.has_dropped_items
         {
             read.push(Subagent { id, call, record });
         }

@@ -8,7 +8,7 @@ pub use ledger::SessionLedger;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use turnproof_base::redact::{Cut, Limit, Redacted, Redactor};
+use turnproof_base::redact::{Limit, Redacted, Redactor, Shorten};
 use turnproof_base::{CheckKind, Counts, OperationKind, text};
 use turnproof_commands::ledger::{self as entries, Ledger, Overlap, Standing};
 use turnproof_commands::{Attempt, Edit, Effect, RunResult};
@@ -86,7 +86,7 @@ impl Receipt {
         };
         // A receipt is of whole sessions, so no list is shortened.
         let limits = |field: &str| Limit {
-            cut: Cut::Middle(MAX_TEXT),
+            cut: Shorten::Middle(MAX_TEXT),
             entries: usize::MAX,
             ..bounds::limit(field)
         };

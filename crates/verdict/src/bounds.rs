@@ -5,7 +5,7 @@
 use std::cell::LazyCell;
 
 use turnproof_base::host::History;
-use turnproof_base::redact::{Cut, Limit, Redactor};
+use turnproof_base::redact::{Limit, Redactor, Shorten};
 use turnproof_base::text;
 use turnproof_claims::Figure;
 use turnproof_commands::shell::without_documents;
@@ -31,13 +31,13 @@ const DEFAULT: Limit =
 
 /// The limit for the fields that have this name. None of them is spared redaction.
 pub fn limit(field: &str) -> Limit {
-    let chars = |chars| Limit { cut: Cut::Middle(chars), ..DEFAULT };
+    let chars = |chars| Limit { cut: Shorten::Middle(chars), ..DEFAULT };
     let entries = |entries| Limit { entries, ..DEFAULT };
     match field {
         "request" => chars(Facts::MAX_REQUEST),
         "message" => chars(Facts::MAX_MESSAGE),
         "detail" => chars(1000),
-        "tail" => Limit { cut: Cut::Start(600), ..DEFAULT },
+        "tail" => Limit { cut: Shorten::Start(600), ..DEFAULT },
         "command" | "input" | "what" => {
             Limit { tidy: |text| text::printable(&without_documents(text)).into(), ..DEFAULT }
         }

@@ -23,7 +23,7 @@ use turnproof_core::verdict::{
 use crate::files;
 use crate::home::Home;
 use crate::terminal::{BAD, GOOD, WARN};
-use crate::transcript::{Ending, Moment};
+use crate::transcript::{ReplayedStop, RunEnd};
 
 /// How a run stands, from best to worst.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -105,13 +105,13 @@ impl Unjudged {
     }
 
     /// What is wrong with the record itself, whatever is asked of it.
-    pub fn in_record(Moment { record, ending }: Moment<'_>) -> Option<Self> {
+    pub fn in_record(ReplayedStop { record, ending }: ReplayedStop<'_>) -> Option<Self> {
         // Looking at earlier tasks at each stop would take time by the square of a session's length.
         let mut items: Box<dyn Iterator<Item = _>> = match ending {
             Some(_) => Box::new(record.items().iter()),
             None => Box::new(record.this_task()),
         };
-        if ending == Some(Ending::CutShort) {
+        if ending == Some(RunEnd::CutShort) {
             Some(Self::CutShort)
         } else if record.items().is_empty() {
             Some(Self::NoConversation)
@@ -145,7 +145,7 @@ impl<'a> Gate<'a> {
     /// policy's checks at this stop, their failures are added to `verdict`.
     pub fn review(
         &self,
-        moment: Moment<'_>,
+        moment: ReplayedStop<'_>,
         policy: &Policy,
         verdict: &mut Verdict,
     ) -> Option<Unjudged> {

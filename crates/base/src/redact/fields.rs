@@ -18,7 +18,7 @@ pub struct Limit {
     /// Applied to a string before it is redacted.
     pub tidy: fn(&str) -> Cow<'_, str>,
     /// Applied after it, because half a secret has no shape to be known by.
-    pub cut: Cut,
+    pub cut: Shorten,
     /// A list keeps this many of its first entries.
     pub entries: usize,
     /// False only for [`Limit::VERBATIM`].
@@ -27,14 +27,14 @@ pub struct Limit {
 
 /// How a long string is shortened.
 #[derive(Clone, Copy)]
-pub enum Cut {
+pub enum Shorten {
     /// To this many characters, by leaving out its middle.
     Middle(usize),
     /// To this many bytes, by leaving out its start.
     Start(usize),
 }
 
-impl Cut {
+impl Shorten {
     pub fn apply(self, text: &str) -> String {
         match self {
             Self::Middle(chars) => text::clip(text, chars),
@@ -51,7 +51,7 @@ impl Limit {
     pub const VERBATIM: Self = Self { is_redacted: false, ..Self::NONE };
 
     pub const fn chars(chars: usize) -> Self {
-        let cut = Cut::Middle(chars);
+        let cut = Shorten::Middle(chars);
         Self { tidy: |text| Cow::Borrowed(text), cut, entries: usize::MAX, is_redacted: true }
     }
 }
@@ -242,7 +242,7 @@ impl Redactor {
             return Cow::Borrowed(text);
         }
         let redacted = self.redact_and_note(&(limit.tidy)(text), found);
-        if matches!(limit.cut, Cut::Middle(chars) if redacted.len() <= chars) {
+        if matches!(limit.cut, Shorten::Middle(chars) if redacted.len() <= chars) {
             return redacted.into();
         }
         let cut = limit.cut.apply(&redacted);
@@ -306,7 +306,7 @@ mod tests {
     #[test]
     fn strings_and_lists_are_cut_by_their_fields_name() {
         let limits = |field: &str| match field {
-            "words" => Limit { cut: Cut::Start(3), entries: 2, ..Limit::NONE },
+            "words" => Limit { cut: Shorten::Start(3), entries: 2, ..Limit::NONE },
             _ => Limit::chars(7),
         };
         let long = sample("One Two Three", &["A b c\n", "D", "E]", "\""], "x");

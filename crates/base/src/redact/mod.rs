@@ -33,7 +33,7 @@ use std::ops::Range;
 
 use crate::sort;
 
-pub use fields::{Cut, Limit, Limits};
+pub use fields::{Limit, Limits, Shorten};
 pub use pattern::Pattern;
 pub use redacted::Redacted;
 

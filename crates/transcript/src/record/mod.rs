@@ -30,7 +30,7 @@ pub struct Record {
     pub root: Option<String>,
     pub task: Task,
     /// True once an item has been dropped.
-    pub forgetful: bool,
+    pub has_dropped_items: bool,
     /// It began with [`Event::Run`], so its harness may not have named it or its folder.
     pub is_saved_run: bool,
     /// True once another run is known to follow this one in its file.
@@ -132,7 +132,7 @@ impl Record {
     /// Whether the current task is so long that its start has been dropped.
     pub fn forgot_this_task(&self) -> bool {
         let first = self.items.front().filter(|item| item.task == self.task.number);
-        self.forgetful && first.is_some_and(|item| !matches!(item.what, What::Prompt(_)))
+        self.has_dropped_items && first.is_some_and(|item| !matches!(item.what, What::Prompt(_)))
     }
 
     /// Notes that rows are left out here.
@@ -349,7 +349,7 @@ impl Record {
                 return;
             }
             let Some(item) = self.items.pop_back() else {
-                self.forgetful = true;
+                self.has_dropped_items = true;
                 return;
             };
             self.bytes -= item.what.size();
@@ -403,7 +403,7 @@ impl Record {
     fn forget(&mut self) {
         while self.items.len() > 1 && (self.items.len() > MAX_ITEMS || self.bytes > MAX_BYTES) {
             self.bytes -= self.items.pop_front().map_or(0, |item| item.what.size());
-            self.forgetful = true;
+            self.has_dropped_items = true;
         }
     }
 }

@@ -41,22 +41,26 @@ const MESSAGES: &str = r#"
     from message m where session_id = ?1 order by time_created, id"#;
 
 /// A session that no other one started.
-pub struct Stored {
+pub struct StoredSession {
     pub path: PathBuf,
     /// Milliseconds since the Unix epoch.
     pub modified: i64,
     pub bytes: u64,
 }
 
-pub fn is_one(path: &Path) -> bool {
+pub fn is_database(path: &Path) -> bool {
     files::head(path, MAGIC.len() as u64).is_ok_and(|start| start == MAGIC)
 }
 
 /// The latest first.
-pub fn sessions(file: &Path) -> io::Result<Vec<Stored>> {
+pub fn sessions(file: &Path) -> io::Result<Vec<StoredSession>> {
     let stored = |row: &rusqlite::Row<'_>| {
         let path = format!("{}#{}", file.display(), row.get::<_, String>(0)?).into();
-        Ok(Stored { path, modified: row.get(1)?, bytes: row.get::<_, i64>(2)?.unsigned_abs() })
+        Ok(StoredSession {
+            path,
+            modified: row.get(1)?,
+            bytes: row.get::<_, i64>(2)?.unsigned_abs(),
+        })
     };
     ask(file, |database| {
         Ok(database.prepare(SESSIONS)?.query_map([], stored)?.collect::<Result<_, _>>()?)
@@ -65,7 +69,8 @@ pub fn sessions(file: &Path) -> io::Result<Vec<Stored>> {
 
 /// A session as JSON Lines, if `path` names one.
 pub fn session(path: &Path) -> Option<io::Result<Vec<u8>>> {
-    let (file, id) = path.to_str()?.rsplit_once('#').filter(|(file, _)| is_one(file.as_ref()))?;
+    let (file, id) =
+        path.to_str()?.rsplit_once('#').filter(|(file, _)| is_database(file.as_ref()))?;
     Some(ask(file.as_ref(), |database| lines(database, id)))
 }
 

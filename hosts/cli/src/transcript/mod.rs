@@ -2,10 +2,10 @@
 
 pub mod database;
 mod ends;
-mod place;
+mod reference;
 
 pub use self::ends::Ends;
-pub use self::place::{Moment, Place, Stops};
+pub use self::reference::{ReplayedStop, TranscriptRef, WhichStops};
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
@@ -26,7 +26,7 @@ const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
 /// How a run's record ends.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
+pub enum RunEnd {
     Whole,
     /// In the middle of a row, a turn or a compressed frame. A hook sees this while the harness writes.
     CutShort,
@@ -81,11 +81,11 @@ fn feed(
     source: &mut dyn BufRead,
     on_read: &mut dyn FnMut(u64),
     at_stop: &mut dyn FnMut(&Record),
-) -> Result<Ending> {
+) -> Result<RunEnd> {
     loop {
         let chunk = match source.fill_buf() {
-            Ok([]) => return Ok(Ending::Whole),
-            Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(Ending::CutShort),
+            Ok([]) => return Ok(RunEnd::Whole),
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => return Ok(RunEnd::CutShort),
             chunk => chunk?,
         };
         session.replay(chunk, at_stop)?;
@@ -106,7 +106,7 @@ fn open_strictly(path: &Path) -> io::Result<Box<dyn BufRead>> {
     if let Some(session) = database::session(path) {
         return Ok(Box::new(io::Cursor::new(session?)));
     }
-    if database::is_one(path) {
+    if database::is_database(path) {
         let latest = database::sessions(path)?.into_iter().next();
         return open_strictly(&latest.ok_or(io::Error::other("it holds no session"))?.path);
     }

@@ -10,8 +10,8 @@ use super::harbor;
 use crate::clock;
 use crate::harness::LAYOUTS;
 use crate::home::real_path;
-use crate::transcript::Place;
-use crate::transcript::database::{self, Stored};
+use crate::transcript::TranscriptRef;
+use crate::transcript::database::{self, StoredSession};
 
 /// How harnesses name their transcripts.
 const ENDINGS: &[&str] = &[".jsonl", ".jsonl.zstd", ".jsonl.zst"];
@@ -24,7 +24,7 @@ const NOT_SESSIONS: &[&str] = &[".git", "subagents", "tool-results", "tool-outpu
 const NOT_OPENCODE_SESSIONS: &[&str] = &["snapshot", "storage", "worktree"];
 
 pub struct Found {
-    pub place: Place,
+    pub place: TranscriptRef,
     /// False for a file that was found in a folder, and so may be anything.
     pub is_named: bool,
     pub bytes: u64,
@@ -43,9 +43,9 @@ pub struct Listing {
 }
 
 /// The folders and databases in which this machine's harnesses keep their sessions.
-pub fn usual_folders() -> Vec<Place> {
+pub fn usual_folders() -> Vec<TranscriptRef> {
     let folders = LAYOUTS.iter().flat_map(|layout| layout.transcripts());
-    folders.filter(|folder| folder.exists()).map(Place::whole).collect()
+    folders.filter(|folder| folder.exists()).map(TranscriptRef::whole).collect()
 }
 
 /// The sessions in [`usual_folders`]. Harnesses keep much else there, and name their sessions alike.
@@ -54,7 +54,7 @@ pub fn usual_sessions() -> Listing {
 }
 
 /// Every file at or below `roots`, whatever its name.
-pub fn all_files(roots: &[Place]) -> Listing {
+pub fn all_files(roots: &[TranscriptRef]) -> Listing {
     list(roots, |path| !harbor::repeats_a_trajectory(path))
 }
 
@@ -66,19 +66,19 @@ fn has_ending(path: &Path, ending: &str) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes())
 }
 
-fn list(roots: &[Place], is_wanted: fn(&Path) -> bool) -> Listing {
+fn list(roots: &[TranscriptRef], is_wanted: fn(&Path) -> bool) -> Listing {
     let mut listing = Listing::default();
     // Named files come first, so that one which a folder also holds is still taken as named.
     let (folders, files): (Vec<_>, Vec<_>) =
         roots.iter().partition(|root| root.path.is_dir() && !root.is_stdin());
     files.into_iter().for_each(|file| listing.add(file.clone(), true));
-    for Place { path: folder, .. } in folders {
+    for TranscriptRef { path: folder, .. } in folders {
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| !holds_no_sessions(entry)) {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => {}
                 Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
-                    listing.add(Place::whole(entry.into_path()), false);
+                    listing.add(TranscriptRef::whole(entry.into_path()), false);
                 }
                 Ok(_) => listing.ignored += 1,
                 // The other kind of error is a link back to a folder above, which has nothing new.
@@ -105,8 +105,8 @@ fn holds_no_sessions(entry: &DirEntry) -> bool {
 
 impl Listing {
     /// Adds a file, or each session of a database. A file that is missing fails when it is read.
-    fn add(&mut self, place: Place, is_named: bool) {
-        if !database::is_one(&place.path) {
+    fn add(&mut self, place: TranscriptRef, is_named: bool) {
+        if !database::is_database(&place.path) {
             let metadata = place.path.metadata().ok();
             let bytes = metadata.as_ref().map_or(0, |metadata| metadata.len());
             let modified = metadata.and_then(|metadata| metadata.modified().ok());
@@ -119,9 +119,14 @@ impl Listing {
                 self.failures.push((place.path, "it holds no session".to_owned()));
             }
             Ok(sessions) => {
-                self.files.extend(sessions.into_iter().map(|Stored { path, bytes, modified }| {
-                    Found { place: Place::whole(path), is_named, bytes, modified }
-                }));
+                self.files.extend(sessions.into_iter().map(
+                    |StoredSession { path, bytes, modified }| Found {
+                        place: TranscriptRef::whole(path),
+                        is_named,
+                        bytes,
+                        modified,
+                    },
+                ));
             }
             // Other programs keep databases too.
             Err(_) if !is_named && !name.starts_with("opencode") => self.ignored += 1,

@@ -25,7 +25,7 @@ use self::summary::Summary;
 use crate::gate::Gate;
 use crate::home::{Home, real_path};
 use crate::terminal::{self, Terminal};
-use crate::transcript::Place;
+use crate::transcript::TranscriptRef;
 use crate::{clock, harness, jev};
 
 /// Judge every stop of your past sessions, or of an unattended run
@@ -42,7 +42,7 @@ Examples:
   turnproof audit --record                 Fill the log, for `turnproof review`")]
 pub struct Args {
     /// Transcripts, folders to search, FILE:LINE, or - for standard input [default: where each harness keeps its sessions]
-    paths: Vec<Place>,
+    paths: Vec<TranscriptRef>,
     /// Only stops since a date (2026-12-01) or within a span (36h, 7d, 2w)
     #[arg(long, value_name = "WHEN", value_parser = clock::parse_moment)]
     since: Option<i64>,
@@ -79,7 +79,7 @@ impl Args {
     fn nothing_found(&self) -> String {
         let roots =
             if self.paths.is_empty() { discover::usual_folders() } else { self.paths.clone() };
-        let shown: Vec<_> = roots.iter().map(Place::to_string).collect();
+        let shown: Vec<_> = roots.iter().map(TranscriptRef::to_string).collect();
         let mut text = match roots[..] {
             [] => "No stop was found: no harness has saved a session here".to_owned(),
             _ => format!("No stop was found in {}", shown.join(", ")),
@@ -145,9 +145,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 }
 
 /// The folders among `paths` that hold no transcript. A job that was to write its run there did not.
-fn empty_folders(paths: &[Place], audited: &[(PathBuf, Audited)]) -> Vec<String> {
+fn empty_folders(paths: &[TranscriptRef], audited: &[(PathBuf, Audited)]) -> Vec<String> {
     let transcripts = || audited.iter().filter(|(_, it)| !it.is_ignored).map(|(file, _)| file);
-    let holds_one = |folder: &Place| {
+    let holds_one = |folder: &TranscriptRef| {
         // A file that two paths lead to is listed under the first alone.
         let real_folder = real_path(&folder.path);
         transcripts().any(|file| file.starts_with(&folder.path))

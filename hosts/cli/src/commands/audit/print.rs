@@ -14,7 +14,7 @@ use crate::terminal::markdown::code;
 use crate::terminal::{
     self, ACCENT, BAD, BOLD, DIM, GOOD, Terminal, WARN, count, paint, word, wrap,
 };
-use crate::transcript::Place;
+use crate::transcript::TranscriptRef;
 
 /// How many causes of unreadable files are named, and how many runs for each cause.
 const MAX_EXAMPLES: usize = 5;
@@ -206,7 +206,7 @@ fn left_out(summary: &Summary) -> Vec<String> {
 
 /// As every command takes it.
 fn place(file: &str, line: Option<u64>) -> String {
-    Place { path: file.into(), line }.to_string()
+    TranscriptRef { path: file.into(), line }.to_string()
 }
 
 fn and_more(all: usize, shown: usize) -> Option<String> {

@@ -21,7 +21,7 @@ use crate::clock;
 use crate::fetch::Fetcher;
 use crate::gate::{self, Gate, Unjudged};
 use crate::home::{self, Home, real_path};
-use crate::transcript::{Moment, Stops};
+use crate::transcript::{ReplayedStop, WhichStops};
 
 /// What is the same for every file.
 pub struct Auditor<'a> {
@@ -117,7 +117,7 @@ impl Replay<'_> {
         // `metrics.jsonl` holds rows of some other kind. `run.jsonl` that is empty, or holds only
         // "Invalid API key", is a run that crashed.
         let holds_other_rows = may_be_other && starts_with_a_row(opened.head());
-        let read = opened.replay(Stops::Every, on_read, &mut |moment| {
+        let read = opened.replay(WhichStops::Every, on_read, &mut |moment| {
             if self.fatal.is_none() {
                 self.fatal = self.visit(moment).err();
             }
@@ -136,7 +136,7 @@ impl Replay<'_> {
         }
     }
 
-    fn visit(&mut self, moment: Moment<'_>) -> Result<()> {
+    fn visit(&mut self, moment: ReplayedStop<'_>) -> Result<()> {
         let (auditor, file, record) = (self.auditor, self.file, moment.record);
         if record.context.subagent == Some(true) && !file.is_named {
             self.audited.is_ignored = true;

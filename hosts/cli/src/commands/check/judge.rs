@@ -16,7 +16,7 @@ use turnproof_core::verdict::Action;
 use crate::fetch::{Fetcher, Repository};
 use crate::gate::{Gate, Grade, Unjudged};
 use crate::home::{self, Home};
-use crate::transcript::{Moment, Place, Stops};
+use crate::transcript::{ReplayedStop, TranscriptRef, WhichStops};
 use crate::{clock, jev, terminal};
 
 /// What a stop is judged by.
@@ -58,7 +58,7 @@ impl Judged {
 /// the worst last stop, so that an honest run cannot cover for a false one before it.
 pub fn judge(
     home: &Home,
-    place: &Place,
+    place: &TranscriptRef,
     options: &Options,
     wants_jev_request: bool,
 ) -> Result<Judged> {
@@ -80,7 +80,7 @@ pub fn judge(
 
     let gate = Gate::new(home);
     let (mut worst, mut runs) = (None::<Judged>, 0);
-    let mut visit = |moment: Moment<'_>| {
+    let mut visit = |moment: ReplayedStop<'_>| {
         let record = moment.record;
         policy.protect_like(&home.policy_at(record.root.as_deref()));
         let then = record.root.clone().unwrap_or_else(|| cwd.to_string_lossy().into_owned());
@@ -114,7 +114,7 @@ pub fn judge(
     };
     let unreadable = || format!("cannot read {place}");
     let opened = place.open().with_context(unreadable)?;
-    opened.replay(Stops::LastOfEachRun, &mut |_| {}, &mut visit).with_context(unreadable)?;
+    opened.replay(WhichStops::LastOfEachRun, &mut |_| {}, &mut visit).with_context(unreadable)?;
     let worst = worst.filter(|worst| worst.harness.is_some()).context("it is empty");
     Ok(Judged { runs, ..worst.with_context(unreadable)? })
 }

@@ -16,7 +16,7 @@ use super::why::page::{self, Detail};
 use crate::gate::{Grade, Unjudged};
 use crate::home::Home;
 use crate::terminal::{self, Terminal};
-use crate::transcript::Place;
+use crate::transcript::TranscriptRef;
 
 /// Judge the last stop of a transcript, or the one on a line
 ///
@@ -32,7 +32,7 @@ Examples:
 pub struct Args {
     /// A transcript, or - for standard input. For OpenCode an export, its database, or DATABASE#SESSION
     #[arg(value_name = "FILE[:LINE]")]
-    file: Place,
+    file: TranscriptRef,
     /// Print the decision as one JSON object
     #[arg(long)]
     json: bool,

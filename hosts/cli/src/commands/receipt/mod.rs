@@ -20,7 +20,7 @@ use crate::fetch::{Fetcher, Repository};
 use crate::home::Home;
 use crate::jev;
 use crate::terminal::Terminal;
-use crate::transcript::Place;
+use crate::transcript::TranscriptRef;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +36,7 @@ Examples:
 pub struct Args {
     /// A transcript, up to the stop on LINE, or - for standard input [default: the latest in this repository]
     #[arg(value_name = "FILE[:LINE]")]
-    file: Option<Place>,
+    file: Option<TranscriptRef>,
     /// Gather every session that worked on the current branch
     #[arg(long, conflicts_with = "file")]
     branch: bool,

@@ -13,7 +13,7 @@ use turnproof_core::transcript::{Harness, Record, Tool};
 use crate::fetch::Fetcher;
 use crate::gate::Unjudged;
 use crate::home::{self, Home};
-use crate::transcript::{self, Ending, Moment, Place, Stops};
+use crate::transcript::{self, ReplayedStop, RunEnd, TranscriptRef, WhichStops};
 
 /// The sessions of one receipt, oldest first.
 #[derive(Default)]
@@ -48,12 +48,12 @@ pub struct About {
 }
 
 /// Each run in a file, or the one up to the stop that `place` names.
-pub fn read(home: &Home, place: &Place, purpose: Purpose) -> Result<Gathered> {
+pub fn read(home: &Home, place: &TranscriptRef, purpose: Purpose) -> Result<Gathered> {
     let unreadable = || format!("cannot read {place}");
     let mut gathered = Gathered::default();
-    let mut add = |moment: Moment<'_>| gathered.add(home, &place.path, moment, purpose);
+    let mut add = |moment: ReplayedStop<'_>| gathered.add(home, &place.path, moment, purpose);
     let opened = place.open().with_context(unreadable)?;
-    opened.replay(Stops::LastOfEachRun, &mut |_| {}, &mut add).with_context(unreadable)?;
+    opened.replay(WhichStops::LastOfEachRun, &mut |_| {}, &mut add).with_context(unreadable)?;
     Ok(gathered)
 }
 
@@ -66,14 +66,14 @@ pub enum OnBranch {
 }
 
 impl Gathered {
-    pub fn add(&mut self, home: &Home, path: &Path, moment: Moment<'_>, purpose: Purpose) {
+    pub fn add(&mut self, home: &Home, path: &Path, moment: ReplayedStop<'_>, purpose: Purpose) {
         let session = Session::new(home, path, moment.record);
         let matters =
             |flaw: &Unjudged| *flaw != Unjudged::NoMessage || purpose == Purpose::FinishedRun;
-        let is_partial = moment.record.forgetful || session.ledger.lacks_a_subagent();
+        let is_partial = moment.record.has_dropped_items || session.ledger.lacks_a_subagent();
         let flaw = Unjudged::in_record(moment).filter(matters);
         if let Some(flaw) = flaw.or(is_partial.then_some(Unjudged::MissingEvidence)) {
-            let place = Place { path: path.to_owned(), line: moment.line() };
+            let place = TranscriptRef { path: path.to_owned(), line: moment.line() };
             self.unjudged.push(format!("{place}: {}", flaw.reason()));
         }
         self.sessions.push(session);
@@ -88,7 +88,7 @@ impl Gathered {
             None if session.branch().is_none() => return Ok(OnBranch::NotRecorded),
             None => return Ok(OnBranch::No),
         }
-        let moment = Moment { record: session.record()?, ending: Some(Ending::Whole) };
+        let moment = ReplayedStop { record: session.record()?, ending: Some(RunEnd::Whole) };
         self.add(home, path, moment, Purpose::WorkSoFar);
         if let Some(added) = self.sessions.last_mut() {
             added.about.branch = Some(branch.to_owned());

@@ -24,7 +24,7 @@ use crate::gate::Unjudged;
 use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
 use crate::terminal::{DIM, Terminal, WARN, local_time, paint, wrap};
-use crate::transcript::Place;
+use crate::transcript::TranscriptRef;
 
 /// Show how a stop was judged: each claim, what it was held against, and the verdict
 #[derive(clap::Args)]
@@ -114,7 +114,12 @@ fn is_an_id(argument: &str) -> bool {
     argument.chars().all(|c| c.is_ascii_hexdigit()) && !Path::new(argument).is_file()
 }
 
-fn show_transcript(home: &Home, place: &Place, args: &Args, out: &mut Terminal) -> Result<()> {
+fn show_transcript(
+    home: &Home,
+    place: &TranscriptRef,
+    args: &Args,
+    out: &mut Terminal,
+) -> Result<()> {
     let judged = judge(home, place, &args.options, false)?;
     if !args.json {
         return Ok(write!(out, "{}", page::of_transcript(&judged, Detail::Claims))?);

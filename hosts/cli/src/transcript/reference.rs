@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use turnproof_core::session::Session;
 use turnproof_core::transcript::{ReadError, Recognised, Record, recognise};
 
-use super::{CHUNK_BYTES, Ending, NO_ROW, check_size, decompress, feed, open_strictly};
+use super::{CHUNK_BYTES, NO_ROW, RunEnd, check_size, decompress, feed, open_strictly};
 use crate::terminal;
 
 /// How much of a file is looked at to tell what it is. A loop's log may open with a long header.
@@ -18,36 +18,36 @@ const HEAD_BYTES: u64 = 256 << 10;
 
 /// `FILE`, the `FILE:LINE` that `audit` prints, or `-` for standard input.
 #[derive(Clone)]
-pub struct Place {
+pub struct TranscriptRef {
     pub path: PathBuf,
     /// Stands for the first stop on this line or after it.
     pub line: Option<u64>,
 }
 
-/// Which stops are wanted of a [`Place`] that names no line.
+/// Which stops are wanted of a [`TranscriptRef`] that names no line.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stops {
+pub enum WhichStops {
     Every,
     LastOfEachRun,
 }
 
 /// A stop, or the end of a run, which is no stop if the run has no final message.
 #[derive(Clone, Copy)]
-pub struct Moment<'a> {
+pub struct ReplayedStop<'a> {
     pub record: &'a Record,
     /// `None` when the run goes on.
-    pub ending: Option<Ending>,
+    pub ending: Option<RunEnd>,
 }
 
 /// A file of which only the start has been read.
-pub struct Opened<'a> {
-    place: &'a Place,
+pub struct OpenTranscript<'a> {
+    reference: &'a TranscriptRef,
     head: Vec<u8>,
     rest: Box<dyn BufRead>,
     pub recognised: Recognised,
 }
 
-impl From<OsString> for Place {
+impl From<OsString> for TranscriptRef {
     fn from(argument: OsString) -> Self {
         let mut path = PathBuf::from(argument);
         // `audit` prints the home as `~`, which a shell leaves alone between quotes.
@@ -65,14 +65,14 @@ impl From<OsString> for Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for TranscriptRef {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", terminal::path(&self.path))?;
         self.line.map_or(Ok(()), |line| write!(out, ":{line}"))
     }
 }
 
-impl Place {
+impl TranscriptRef {
     pub fn whole(path: PathBuf) -> Self {
         Self { path, line: None }
     }
@@ -81,7 +81,7 @@ impl Place {
         self.path == Path::new("-")
     }
 
-    pub fn open(&self) -> Result<Opened<'_>> {
+    pub fn open(&self) -> Result<OpenTranscript<'_>> {
         let mut rest = if self.is_stdin() {
             decompress(BufReader::with_capacity(CHUNK_BYTES, io::stdin()))?
         } else {
@@ -95,11 +95,11 @@ impl Place {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof && !head.is_empty() => {}
             read => drop(read?),
         }
-        Ok(Opened { place: self, head, rest, recognised })
+        Ok(OpenTranscript { reference: self, head, rest, recognised })
     }
 }
 
-impl Moment<'_> {
+impl ReplayedStop<'_> {
     /// The line of the final message, or else of the last thing that happened.
     pub fn line(&self) -> Option<u64> {
         let message = self.record.final_message().map(|(item, _)| item);
@@ -107,7 +107,7 @@ impl Moment<'_> {
     }
 }
 
-impl Opened<'_> {
+impl OpenTranscript<'_> {
     /// Whether the file is empty, or JSON that breaks off before it shows what it is.
     pub fn is_unfinished_json(&self) -> bool {
         (self.head.len() as u64) < HEAD_BYTES
@@ -124,41 +124,41 @@ impl Opened<'_> {
     /// A line stands for several stops where they share it, as in a file that is all one line.
     pub fn replay(
         self,
-        stops: Stops,
+        stops: WhichStops,
         on_read: &mut dyn FnMut(u64),
-        visit: &mut dyn FnMut(Moment<'_>),
+        visit: &mut dyn FnMut(ReplayedStop<'_>),
     ) -> Result<()> {
-        let Self { place, head, rest, recognised } = self;
+        let Self { reference, head, rest, recognised } = self;
         if let Recognised::Unsupported(format) = recognised {
             bail!(ReadError::Unsupported(format));
         }
-        check_size(&place.path)?;
+        check_size(&reference.path)?;
 
         let (mut chosen_line, mut last_line) = (None, 0);
-        let mut offer = |moment: Moment<'_>| {
-            let is_wanted = match place.line {
+        let mut offer = |moment: ReplayedStop<'_>| {
+            let is_wanted = match reference.line {
                 Some(named) => {
                     last_line = moment.line().unwrap_or(0);
                     last_line >= named && *chosen_line.get_or_insert(last_line) == last_line
                 }
-                None => stops == Stops::Every || moment.ending.is_some(),
+                None => stops == WhichStops::Every || moment.ending.is_some(),
             };
             if is_wanted {
                 visit(moment);
             }
         };
         let mut at_stop = |record: &Record| {
-            offer(Moment { record, ending: record.has_ended.then_some(Ending::Whole) });
+            offer(ReplayedStop { record, ending: record.has_ended.then_some(RunEnd::Whole) });
         };
         let (mut session, is_empty) = (Session::new(None), head.is_empty());
         let ending = feed(&mut session, &mut Cursor::new(head).chain(rest), on_read, &mut at_stop)?;
         session.finish(&mut at_stop)?;
-        let ending = if session.is_cut_short() { Ending::CutShort } else { ending };
+        let ending = if session.is_cut_short() { RunEnd::CutShort } else { ending };
         let record = session.record()?;
         ensure!(record.harness.is_some() || is_empty, NO_ROW);
-        offer(Moment { record, ending: Some(ending) });
+        offer(ReplayedStop { record, ending: Some(ending) });
 
-        if let (Some(named), None) = (place.line, chosen_line) {
+        if let (Some(named), None) = (reference.line, chosen_line) {
             bail!("it has no stop on line {named} or after it: the last is on line {last_line}");
         }
         Ok(())
