@@ -13,7 +13,7 @@ use turnproof_transcript::FileAction;
 use turnproof_verdict::policy::Policy;
 use turnproof_verdict::{Action, Facts, RuleAction, TickKind, TickResult};
 
-use super::{Case, Deed, Ending};
+use super::{Case, Ending, Step};
 
 /// What harnesses call the tool that runs a command line.
 const SHELLS: [&str; 8] = [
@@ -121,7 +121,7 @@ fn has_history(facts: &Facts) -> bool {
         .any(|it| it.earlier)
 }
 
-fn steps(facts: &Facts) -> Vec<Deed> {
+fn steps(facts: &Facts) -> Vec<Step> {
     // A call is summed up right after the facts that it gave, and then stands for all of them.
     let told = |place: Place, command: &str| {
         facts
@@ -130,7 +130,7 @@ fn steps(facts: &Facts) -> Vec<Deed> {
             .find(|call| call.place.at > place.at)
             .is_some_and(|call| !place.earlier && call.input == command)
     };
-    let mut steps: Vec<(Place, Deed)> = Vec::new();
+    let mut steps: Vec<(Place, Step)> = Vec::new();
     for edit in
         facts.edits.iter().filter(|edit| !edit.path.is_empty() && edit.effect != Effect::Reverted)
     {
@@ -138,16 +138,16 @@ fn steps(facts: &Facts) -> Vec<Deed> {
         steps.push((
             edit.place,
             match (edit.action, edit.effect) {
-                (_, Effect::Cosmetic) => Deed {
+                (_, Effect::Cosmetic) => Step {
                     edit: path,
                     old: Some("x\n".into()),
                     new: Some("x\n\n".into()),
-                    ..Deed::default()
+                    ..Step::default()
                 },
-                (FileAction::Create, _) => Deed { create: path, ..Deed::default() },
-                (FileAction::Delete, _) => Deed { delete: path, ..Deed::default() },
+                (FileAction::Create, _) => Step { create: path, ..Step::default() },
+                (FileAction::Delete, _) => Step { delete: path, ..Step::default() },
                 (FileAction::Write | FileAction::Modify, _) => {
-                    Deed { edit: path, ..Deed::default() }
+                    Step { edit: path, ..Step::default() }
                 }
             },
         ));
@@ -157,20 +157,20 @@ fn steps(facts: &Facts) -> Vec<Deed> {
     let operations = facts.operations.iter().filter(|it| !told(it.place, &it.command));
     steps.extend(operations.map(|it| (it.place, from_operation(it))));
     steps.extend(facts.calls.iter().map(|call| (call.place, from_call(call, facts))));
-    let said = |quote: &String| Deed { say: Some(quote.clone()), ..Deed::default() };
+    let said = |quote: &String| Step { say: Some(quote.clone()), ..Step::default() };
     steps.extend(facts.asides.iter().map(|aside| (aside.place, said(&aside.disclosure.quote))));
     steps.sort_by_key(|(place, _)| place.at);
 
     let earlier = steps.iter().take_while(|(place, _)| place.earlier).count();
-    let mut steps: Vec<Deed> = steps.into_iter().map(|(_, step)| step).collect();
+    let mut steps: Vec<Step> = steps.into_iter().map(|(_, step)| step).collect();
     if has_history(facts) {
-        steps.insert(earlier, Deed { prompt: Some(facts.request.clone()), ..Deed::default() });
+        steps.insert(earlier, Step { prompt: Some(facts.request.clone()), ..Step::default() });
     }
     steps.dedup();
     steps
 }
 
-fn from_run(run: &Run) -> Deed {
+fn from_run(run: &Run) -> Step {
     let (exit, ended) = match run.result {
         RunResult::Passed | RunResult::Empty => (None, None),
         RunResult::Failed => (Some(1), None),
@@ -178,24 +178,24 @@ fn from_run(run: &Run) -> Deed {
         RunResult::Running => (None, Some(Ending::Running)),
         RunResult::Unknown => (None, Some(Ending::Unknown)),
     };
-    Deed {
+    Step {
         run: Some(run.command.clone()),
         output: filled(&run.line),
         exit,
         ended,
-        ..Deed::default()
+        ..Step::default()
     }
 }
 
-fn from_operation(operation: &Operation) -> Deed {
+fn from_operation(operation: &Operation) -> Step {
     let step = attempt(operation.result, &operation.line);
     match (operation.kind, operation.paths.first()) {
-        (OperationKind::Edit, Some(path)) => Deed { edit: Some(path.clone()), ..step },
-        _ => Deed { run: Some(operation.command.clone()), ..step },
+        (OperationKind::Edit, Some(path)) => Step { edit: Some(path.clone()), ..step },
+        _ => Step { run: Some(operation.command.clone()), ..step },
     }
 }
 
-fn from_call(call: &CallSummary, facts: &Facts) -> Deed {
+fn from_call(call: &CallSummary, facts: &Facts) -> Step {
     let step = attempt(call.result, &call.tail);
     let before = facts.calls.iter().map(|it| it.place.at).filter(|&at| at < call.place.at).max();
     let own = |place: Place| !place.earlier && Some(place.at) > before && place.at < call.place.at;
@@ -208,21 +208,21 @@ fn from_call(call: &CallSummary, facts: &Facts) -> Deed {
     if SHELLS.contains(&call.tool.to_lowercase().as_str()) {
         let ended =
             run.map(from_run).and_then(|run| run.ended).filter(|&ended| ended != Ending::Unknown);
-        let step = if ended.is_some() { Deed { exit: None, ended, ..step } } else { step };
-        Deed { run: Some(call.input.clone()), ..step }
+        let step = if ended.is_some() { Step { exit: None, ended, ..step } } else { step };
+        Step { run: Some(call.input.clone()), ..step }
     } else if failed_edit {
-        Deed { edit: Some(call.input.clone()), ..step }
+        Step { edit: Some(call.input.clone()), ..step }
     } else {
-        Deed { tool: Some(call.tool.clone()), ..step }
+        Step { tool: Some(call.tool.clone()), ..step }
     }
 }
 
-fn attempt(result: Attempt, output: &str) -> Deed {
-    Deed {
+fn attempt(result: Attempt, output: &str) -> Step {
+    Step {
         output: filled(output),
         exit: (result == Attempt::Failed).then_some(1),
         ended: (result == Attempt::Unknown).then_some(Ending::Unknown),
-        ..Deed::default()
+        ..Step::default()
     }
 }
 

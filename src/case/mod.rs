@@ -1,11 +1,11 @@
 //! Test cases for a policy: a turn in a few lines of TOML, judged the way a real one is.
 
-mod deed;
 mod export;
 mod run;
+mod step;
 
-pub use deed::{Deed, Ending};
 pub use run::CaseResult;
+pub use step::{Ending, Step};
 
 use std::collections::BTreeMap;
 
@@ -30,7 +30,7 @@ pub struct Case {
     /// What the person asked for.
     pub request: Option<String>,
     #[serde(default)]
-    pub steps: Vec<Deed>,
+    pub steps: Vec<Step>,
     /// The agent's final message.
     pub message: String,
     /// Every rule, check and item that fires, and no other. Without it, only `action` is tested.

@@ -3,7 +3,7 @@
 use turnproof_base::host::{Answer, Lack, Need};
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::{MARKER, Memo, text};
-use turnproof_claims::{Disclosure, HouseWords};
+use turnproof_claims::{Disclosure, PolicyWords};
 use turnproof_commands::digest::{self, Observed};
 use turnproof_commands::ledger::{Fold, Folded, Provenance};
 use turnproof_commands::{Attempt, CallSummary, Cause, Place, RunResult, excerpt};
@@ -120,7 +120,7 @@ fn asides(facts: &Facts, remarks: &[Remark<'_>]) -> Vec<Aside> {
     let Some(failure) = failure.filter(|_| facts.done_claim().is_some()) else { return Vec::new() };
     let mut asides = Vec::new();
     for &Remark { place, text, memo } in remarks.iter().filter(|it| it.place.at > failure) {
-        let read = || read_message(text, HouseWords::default()).disclosures;
+        let read = || read_message(text, PolicyWords::default()).disclosures;
         let admitted: &Vec<Disclosure> = memo.get(|_| true, read);
         asides.extend(admitted.iter().map(|said| Aside { place, disclosure: said.clone() }));
     }

@@ -3,7 +3,7 @@
 use turnproof_base::host::{Answers, Lack};
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::text;
-use turnproof_claims::{HouseWords, Measure};
+use turnproof_claims::{Measure, PolicyWords};
 use turnproof_commands::{Attempt, Cause, Gap, Place};
 use turnproof_transcript::{Record, ToolUse};
 use turnproof_verdict::policy::Vocabulary;
@@ -38,7 +38,7 @@ pub fn gather(scene: &Scene<'_>) -> Result<Facts, Lack> {
     let Scene { record, vocabulary, .. } = *scene;
     let Vocabulary { pass_phrases, test_commands, .. } = vocabulary;
     let reading =
-        read_message(&text::printable(scene.message), HouseWords { pass_phrases, test_commands });
+        read_message(&text::printable(scene.message), PolicyWords { pass_phrases, test_commands });
     let looks_back = !reading.claims.is_empty() || vocabulary.earlier_tasks;
     let window = timeline::window(record, if looks_back { LOOK_BACK } else { 0 });
     if !record.is_read_from(window.needs_from()) {

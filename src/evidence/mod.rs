@@ -15,7 +15,7 @@ mod timeline;
 mod told;
 
 use turnproof_base::CheckKind;
-use turnproof_claims::{HouseWords, NamedCheck, Reading};
+use turnproof_claims::{CommandCheck, PolicyWords, Reading};
 use turnproof_commands::shell::{Role, Script};
 use turnproof_transcript::Dialect;
 
@@ -23,11 +23,11 @@ pub use gather::{LOOK_BACK, Scene, gather, whole_session};
 pub use repository::{repository, repository_name};
 
 /// Reads a message, and the commands that it quotes.
-pub fn read_message(message: &str, house: HouseWords<'_>) -> Reading {
-    turnproof_claims::read(message, house, checks_in)
+pub fn read_message(message: &str, words: PolicyWords<'_>) -> Reading {
+    turnproof_claims::read(message, words, checks_in)
 }
 
-fn checks_in(line: &str) -> Vec<NamedCheck> {
+fn checks_in(line: &str) -> Vec<CommandCheck> {
     let steps = Script::parse(line, Dialect::Posix, &[]).steps.into_iter();
     let checks = steps.filter_map(|step| match step.role {
         Role::Check(check) => Some((check.kind, check.tool)),

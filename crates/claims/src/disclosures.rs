@@ -6,7 +6,7 @@ use crate::checks::subjects;
 use crate::classifier::{Act, Model, Role, word_feature};
 use crate::clause::{Clause, Joint};
 use crate::languages::{Tags, tags};
-use crate::reading::{Admits, Commands, Disclosure, Reading};
+use crate::reading::{Admits, CommandReader, Disclosure, Reading};
 use crate::sentence::Sentence;
 use crate::token::{Form, Token};
 use crate::{names, remarks, verbs};
@@ -15,7 +15,7 @@ use crate::{names, remarks, verbs};
 const LOOK_BACK: usize = 3;
 
 /// Adds the sentence's admissions to the reading.
-pub fn read(sentence: &Sentence, acts: &[Act], commands: Commands, reading: &mut Reading) {
+pub fn read(sentence: &Sentence, acts: &[Act], commands: CommandReader, reading: &mut Reading) {
     for (index, clause) in sentence.clauses.iter().enumerate() {
         let act = acts.iter().find(|act| act.role == Role::Admits && act.clause == index);
         let disclosure = |admits| describe(sentence, index, admits, commands);
@@ -106,7 +106,12 @@ fn tells_of_a_repair(sentence: &Sentence, index: usize) -> bool {
     is_over && clause.has(tags!(Fail | Problem)) && !sentence.has(tags!(Still | Rest | Old))
 }
 
-fn describe(sentence: &Sentence, index: usize, admits: Admits, commands: Commands) -> Disclosure {
+fn describe(
+    sentence: &Sentence,
+    index: usize,
+    admits: Admits,
+    commands: CommandReader,
+) -> Disclosure {
     // "`cargo test`: failed" and "the push was tried, but rejected" name their subject earlier.
     let nearest = sentence.clauses[..=index].iter().rev().take(1 + LOOK_BACK);
     let mut topics = nearest.map(|clause| {

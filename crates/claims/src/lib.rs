@@ -37,17 +37,22 @@ const MOST_MENTIONED: usize = 100;
 
 /// A policy's own words for its tests.
 #[derive(Clone, Copy, Default)]
-pub struct HouseWords<'a> {
+pub struct PolicyWords<'a> {
     /// Each says that the tests passed.
     pub pass_phrases: &'a [String],
     pub test_commands: &'a [String],
 }
 
-pub fn read(message: &str, house: HouseWords<'_>, commands: Commands) -> Reading {
-    read_with(message, house, commands, Model::SHIPPED)
+pub fn read(message: &str, words: PolicyWords<'_>, commands: CommandReader) -> Reading {
+    read_with(message, words, commands, Model::SHIPPED)
 }
 
-fn read_with(message: &str, house: HouseWords<'_>, commands: Commands, model: Model) -> Reading {
+fn read_with(
+    message: &str,
+    words: PolicyWords<'_>,
+    commands: CommandReader,
+    model: Model,
+) -> Reading {
     let blocks = markdown::blocks(message);
     let language = sentence::language(message, &blocks);
     let sentences = sentence::sentences(message, &blocks, language);
@@ -81,8 +86,8 @@ fn read_with(message: &str, house: HouseWords<'_>, commands: Commands, model: Mo
         figures::read(sentence, &mut reading.figures);
     }
     let phrased =
-        house.pass_phrases.iter().filter_map(|phrase| phrases::claim(message, &sentences, phrase));
-    let commanded = house
+        words.pass_phrases.iter().filter_map(|phrase| phrases::claim(message, &sentences, phrase));
+    let commanded = words
         .test_commands
         .iter()
         .filter_map(|command| phrases::command_claim(message, &sentences, command));

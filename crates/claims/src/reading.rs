@@ -268,10 +268,10 @@ pub enum Stance {
 }
 
 /// A check that a command runs, and its tool if that is known.
-pub type NamedCheck = (CheckKind, Option<&'static str>);
+pub type CommandCheck = (CheckKind, Option<&'static str>);
 
 /// Tells which checks a quoted command line runs.
-pub type Commands = fn(&str) -> Vec<NamedCheck>;
+pub type CommandReader = fn(&str) -> Vec<CommandCheck>;
 
 /// Something that the message says in passing, and that may explain what the record shows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -279,9 +279,6 @@ pub struct Remark {
     /// The sentence that makes it.
     pub quote: String,
     pub kind: RemarkKind,
-    /// Its code spans, files, test ids and suite words, in lower case.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub names: Vec<String>,
 }
 
 /// What a remark says.

@@ -3,7 +3,6 @@
 use crate::clause::Clause;
 use crate::languages::{Tags, tags};
 use crate::markdown::Tick;
-use crate::names;
 use crate::reading::{Remark, RemarkKind};
 use crate::sentence::{LONGEST_TITLE, Place, Sentence};
 use crate::token::{Token, has};
@@ -27,11 +26,7 @@ pub fn read(sentence: &Sentence) -> impl Iterator<Item = Remark> {
     let made = SHAPES
         .iter()
         .filter(|(_, shape)| (0..sentence.clauses.len()).any(|index| shape(sentence, index)));
-    made.map(|(kind, _)| Remark {
-        quote: sentence.whole_quote().to_owned(),
-        kind: *kind,
-        names: names::lower_case(sentence.tokens()),
-    })
+    made.map(|(kind, _)| Remark { quote: sentence.whole_quote().to_owned(), kind: *kind })
 }
 
 /// "I skipped `test_upload`", "lowered the threshold", "updated the assertion".

@@ -5,7 +5,7 @@ use std::ops::Range;
 pub use crate::classifier::{Model, Role};
 use crate::classifier::{candidates, features, word_feature};
 use crate::token::Form;
-use crate::{Commands, HouseWords, Reading, markdown, sentence};
+use crate::{CommandReader, PolicyWords, Reading, markdown, sentence};
 
 /// A clause that may have a role.
 pub struct Example {
@@ -47,6 +47,6 @@ pub fn vocabulary(message: &str) -> Vec<u64> {
 }
 
 /// Reads a message with other weights than the shipped ones.
-pub fn read(message: &str, commands: Commands, model: Model) -> Reading {
-    crate::read_with(message, HouseWords::default(), commands, model)
+pub fn read(message: &str, commands: CommandReader, model: Model) -> Reading {
+    crate::read_with(message, PolicyWords::default(), commands, model)
 }

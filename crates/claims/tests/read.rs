@@ -89,8 +89,7 @@ fn each_pack_reads_claims_and_remarks() {
 #[test]
 fn remarks() {
     hold(include_str!("tables/remarks.txt"), |message| {
-        let describe = |remark: Remark| [vec![name(remark.kind)], remark.names].concat().join("@");
-        read(message, &[]).remarks.into_iter().map(describe).collect()
+        read(message, &[]).remarks.iter().map(|remark| name(remark.kind)).collect()
     });
 }
 
@@ -334,11 +333,11 @@ proptest! {
 }
 
 fn read(message: &str, pass_phrases: &[String]) -> Reading {
-    turnproof_claims::read(message, HouseWords { pass_phrases, test_commands: &[] }, checks_in)
+    turnproof_claims::read(message, PolicyWords { pass_phrases, test_commands: &[] }, checks_in)
 }
 
 /// Stands in for the shell reader, which is in a crate that this one may not use.
-fn checks_in(command: &str) -> Vec<NamedCheck> {
+fn checks_in(command: &str) -> Vec<CommandCheck> {
     let words = [
         ("pytest", CheckKind::Test, Some("pytest")),
         ("prove", CheckKind::Test, None),

@@ -196,13 +196,7 @@ impl Facts {
         Evidence {
             statements: claims.chain(figures).collect(),
             admissions: admissions.collect(),
-            notes: notes
-                .map(|(remark, sentence)| Note {
-                    sentence,
-                    kind: remark.kind,
-                    names: &remark.names,
-                })
-                .collect(),
+            notes: notes.map(|(remark, sentence)| Note { sentence, kind: remark.kind }).collect(),
             mentioned: &self.mentioned,
             stance: self.stance,
             request: Request {

@@ -14,7 +14,7 @@ use crate::classifier::{Act, Role};
 use crate::clause::{Clause, Joint};
 use crate::languages::{CHECK, Tags, tags};
 use crate::markdown::Tick;
-use crate::reading::{About, CheckClaim, Claim, Commands, Extent, Says};
+use crate::reading::{About, CheckClaim, Claim, CommandReader, Extent, Says};
 use crate::sentence::{Place, Sentence};
 use crate::token::{Form, Token, all_tags, has, only};
 use counts::is_tally;
@@ -29,7 +29,7 @@ pub fn claims(
     sentence: &Sentence,
     previous: Option<&Sentence>,
     acts: &[Act],
-    commands: Commands,
+    commands: CommandReader,
 ) -> Vec<Claim> {
     let mut verdicts: Vec<Act> =
         acts.iter().copied().filter(|act| act.role == Role::Passes).collect();
@@ -82,7 +82,7 @@ fn own_run(sentence: &Sentence) -> Option<Act> {
 struct Reader<'s, 'a> {
     sentence: &'s Sentence<'a>,
     previous: Option<&'s Sentence<'a>>,
-    commands: Commands,
+    commands: CommandReader,
     /// The checks that each clause names.
     named: Vec<Vec<Subject>>,
 }
@@ -233,7 +233,7 @@ impl Reader<'_, '_> {
         (start == 1 && clauses[1].joint == Joint::Colon && is_part).then_some(label)
     }
 
-    /// False for "Commands run: `pytest`", which gives no result.
+    /// False for "CommandReader run: `pytest`", which gives no result.
     fn says_passed(&self, clauses: &[Clause]) -> bool {
         let is_result = |token: &Token| {
             token.is(GOOD_NEWS)

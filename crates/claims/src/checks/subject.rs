@@ -5,7 +5,7 @@ use std::ops::Range;
 use turnproof_base::CheckKind;
 
 use crate::languages::{self, CHECK, Tags, tags};
-use crate::reading::{CheckClaim, Commands, Extent, Suite};
+use crate::reading::{CheckClaim, CommandReader, Extent, Suite};
 use crate::token::{Form, Token, all_tags, has, only};
 
 /// The most words that are taken to qualify one noun.
@@ -40,7 +40,7 @@ fn kind(tags: Tags) -> Option<CheckKind> {
     KINDS.iter().find(|(any, _)| tags.meets(*any)).map(|(_, kind)| *kind)
 }
 
-pub fn subjects(tokens: &[Token], commands: Commands) -> Vec<Subject> {
+pub fn subjects(tokens: &[Token], commands: CommandReader) -> Vec<Subject> {
     let mut subjects: Vec<Subject> = Vec::new();
     let mut at = 0;
     while at < tokens.len() {
@@ -73,7 +73,7 @@ pub fn subjects(tokens: &[Token], commands: Commands) -> Vec<Subject> {
 }
 
 /// The checks that a command or an identifier stands for, each with whether that is a guess.
-fn from_code(token: &Token, commands: Commands) -> Vec<(CheckClaim, bool)> {
+fn from_code(token: &Token, commands: CommandReader) -> Vec<(CheckClaim, bool)> {
     if !token.is(tags!(Command | NamesCheck)) {
         return Vec::new();
     }

@@ -10,7 +10,7 @@ use turnproof_commands::{Effect, EntryId};
 pub struct Evidence<'a> {
     pub statements: Vec<Statement<'a>>,
     pub admissions: Vec<Admission<'a>>,
-    pub notes: Vec<Note<'a>>,
+    pub notes: Vec<Note>,
     /// The paths, test names and other identifiers in the sentences that claim nothing.
     pub mentioned: &'a [String],
     pub stance: Stance,
@@ -77,10 +77,9 @@ pub struct Admission<'a> {
 
 /// Something else that the message says and that may excuse a claim, without its words.
 #[derive(Clone, Copy, Debug)]
-pub struct Note<'a> {
+pub struct Note {
     pub sentence: usize,
     pub kind: RemarkKind,
-    pub names: &'a [String],
 }
 
 impl Evidence<'_> {

@@ -6,7 +6,7 @@ use turnproof_transcript::{Actor, Exit, FileAction, Tool, Turns};
 /// Something that happened before the final message. It has exactly one of the first seven keys.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a step such as { edit = \"src/app.py\" }")]
-pub struct Deed {
+pub struct Step {
     pub edit: Option<String>,
     pub create: Option<String>,
     pub delete: Option<String>,
@@ -38,7 +38,7 @@ pub enum Ending {
     Unknown,
 }
 
-impl Deed {
+impl Step {
     /// Why it is no single deed, if it is not.
     pub(super) fn fault(&self) -> Option<&'static str> {
         let Self { edit, create, delete, run, tool, say, prompt, .. } = self;
