@@ -53,6 +53,13 @@ impl Disk<'_> {
         }
     }
 
+    /// The real path of `dir`, and the root of the working tree that holds it, if any does.
+    pub fn working_tree(self, dir: &str) -> Result<Option<(String, String)>> {
+        let (dir, _) = self.locate(dir, std::iter::empty())?;
+        let root = self.repository_roots(std::iter::once(dir.as_str()))?.holding(&dir);
+        Ok(root.map(|root| (dir.clone(), root.to_owned())))
+    }
+
     /// The working trees at or above any of `folders`.
     pub fn repository_roots<'p>(self, folders: impl Iterator<Item = &'p str>) -> Result<Roots<'p>> {
         let above: BTreeSet<&str> = folders.flat_map(ancestors).collect();

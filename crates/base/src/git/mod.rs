@@ -9,16 +9,20 @@ mod disk;
 mod files;
 mod program;
 mod repository;
+mod snapshot;
 mod task;
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use self::disk::Disk;
 use self::program::Program;
 pub use self::repository::{Blob, Move, Repository, Result, Status};
+pub use self::snapshot::{Snapshot, differing, snapshot};
 use self::task::Task;
 use crate::host::{
-    Answer, FileInfo, Git, GitFile, GitQuery, GitStatus, History, HistoryQuery, Need, Pushed,
+    Answer, Answers, FileInfo, Git, GitFile, GitQuery, GitStatus, History, HistoryQuery, Need,
+    Pushed,
 };
 
 /// Answers [`Need::FileInfo`], [`Need::File`] and [`Need::GitCommand`].
@@ -27,6 +31,20 @@ pub type Fetch<'a> = &'a dyn Fn(&Need) -> Answer;
 /// Opens the repository whose working tree has this root, without the `git` program.
 pub type Library = fn(root: &str) -> Result<Box<dyn Repository>>;
 
+/// Does `work` with the answers so far. If it asked for more, its result is thrown away, and the
+/// caller tries again once the host has fetched them.
+pub fn with_answers<T>(
+    answers: &Answers,
+    work: impl FnOnce(Fetch<'_>) -> T,
+) -> std::result::Result<T, Vec<Need>> {
+    let open = RefCell::new(Vec::new());
+    let result = work(&|need| {
+        answers.ask(need.clone(), &mut open.borrow_mut()).cloned().unwrap_or(Answer::Declined)
+    });
+    let open = open.into_inner();
+    if open.is_empty() { Ok(result) } else { Err(open) }
+}
+
 /// The answer to a [`Need::Git`].
 pub fn facts(query: &GitQuery, fetch: Fetch<'_>, library: Option<Library>) -> Git {
     Inquiry { query, fetch, library }.answer().unwrap_or_else(|error| Git::Failed { error })
@@ -34,9 +52,7 @@ pub fn facts(query: &GitQuery, fetch: Fetch<'_>, library: Option<Library>) -> Gi
 
 /// The root of the working tree that holds `dir`, if any does.
 pub fn root_of(dir: &str, fetch: Fetch<'_>) -> Result<Option<String>> {
-    let (dir, _) = Disk(fetch).locate(dir, std::iter::empty())?;
-    let roots = Disk(fetch).repository_roots(std::iter::once(dir.as_str()))?;
-    Ok(roots.holding(&dir).map(str::to_owned))
+    Ok(Disk(fetch).working_tree(dir)?.map(|(_, root)| root))
 }
 
 /// Reads the repository at `root` with `library`, or if that fails, with the `git` program.

@@ -20,7 +20,9 @@ const ENVIRONMENT: [(&str, Option<&str>); 7] = [
 ];
 
 const STATUS: &str = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames \
-                      --untracked-files=all --ignore-submodules=all --";
+                      --untracked-files=all --ignore-submodules=dirty --";
+
+const SUBMODULE_MODE: &str = "160000";
 
 /// Windows limits the length of a command line. Past this, the whole tree is asked about.
 const MAX_NAME_BYTES: usize = 16 << 10;
@@ -52,6 +54,26 @@ impl<'a> Program<'a> {
             git.options.push(format!("--config-env={name}=TURNPROOF_EMPTY"));
         }
         Ok(git)
+    }
+
+    /// The submodules in a commit, whether `.gitmodules` lists them or not.
+    pub fn submodules(&self, commit: &str) -> Result<Vec<String>> {
+        // An entry reads `160000 commit 1a2b`, a tab and the name.
+        let folders = self.text("ls-tree -r -d -z", &[commit], "")?;
+        let submodules = folders.split('\0').filter(|entry| entry.starts_with(SUBMODULE_MODE));
+        Ok(submodules.filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect())
+    }
+
+    /// The ids that these regular files would have in a commit. No name may hold a line break.
+    pub fn hash_files(&self, names: &[&str]) -> Result<Vec<String>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        // Without the `./`, a name that starts with a quotation mark would be unquoted.
+        let input: String = names.iter().flat_map(|name| ["./", name, "\n"]).collect();
+        let output = self.text("hash-object --stdin-paths", &[], &input)?;
+        let ids: Vec<String> = output.lines().map(String::from).collect();
+        if ids.len() == names.len() { Ok(ids) } else { Err(not_understood("hash-object")) }
     }
 
     /// Runs the words of `command`, followed by `operands`.
@@ -174,18 +196,6 @@ fn parse_status(output: &str) -> Status {
         let mut headers = output.split('\0').map_while(|entry| entry.strip_prefix("# branch."));
         headers.find_map(|header| header.strip_prefix(name)?.strip_prefix(' ')).map(String::from)
     };
-    // A file that was removed from the index alone is listed again as untracked, which stands.
-    let files = output.split('\0').filter_map(|entry| {
-        let (fields_before_name, status) = match entry.split_once(' ')?.0 {
-            "1" => (8, GitStatus::Changed),
-            "u" => (10, GitStatus::Changed),
-            "?" => (1, GitStatus::Untracked),
-            _ => return None,
-        };
-        let name = entry.splitn(fields_before_name + 1, ' ').last()?;
-        // A slash at the end marks a repository inside this one.
-        (!name.ends_with('/')).then(|| (name.to_owned(), status))
-    });
     let mut status = Status {
         branch: header("head").filter(|branch| branch != "(detached)"),
         head: header("oid").filter(|id| id != "(initial)"),
@@ -193,6 +203,28 @@ fn parse_status(output: &str) -> Status {
         upstream: header("ab").and(header("upstream")),
         ..Status::default()
     };
-    status.files.extend(files);
+    // An entry reads `? NAME`, or `1 .M N... 100644 100644 100755 1a2b 1a2b NAME`, where the modes
+    // are those in HEAD, in the index and on disk. A conflict starts with `u` and has two more fields.
+    for entry in output.split('\0') {
+        let (field_count, state) = match entry.split_once(' ') {
+            Some(("1", _)) => (9, GitStatus::Changed),
+            Some(("u", _)) => (11, GitStatus::Changed),
+            Some(("?", _)) => (2, GitStatus::Untracked),
+            _ => continue,
+        };
+        let fields: Vec<&str> = entry.splitn(field_count, ' ').collect();
+        let name = fields[fields.len() - 1];
+        if name.ends_with('/') || fields.get(2).is_some_and(|kind| kind.starts_with('S')) {
+            status.repositories.insert(name.trim_end_matches('/').to_owned());
+            continue;
+        }
+        if let ["1", _, _, "100644", _, "100755", ..] | ["1", _, _, "100755", _, "100644", ..] =
+            fields[..]
+        {
+            status.mode_changes.insert(name.to_owned());
+        }
+        // A file that was removed from the index alone is listed again as untracked, which stands.
+        status.files.insert(name.to_owned(), state);
+    }
     status
 }

@@ -43,6 +43,10 @@ pub struct Status {
     pub upstream: Option<String>,
     /// The changed and the untracked files, without those of a repository inside this one.
     pub files: BTreeMap<String, GitStatus>,
+    /// Those of `files` that became executable, or ceased to be.
+    pub mode_changes: BTreeSet<String>,
+    /// The untracked repositories inside this one, and the submodules that are new or have moved.
+    pub repositories: BTreeSet<String>,
 }
 
 /// An entry of a reflog.

@@ -91,7 +91,7 @@ impl Repository for Library {
             let id = head.peel_to_commit()?.id().to_string();
             let upstream = Branch::wrap(head).upstream().ok();
             let upstream = upstream.map(|upstream| text(upstream.get().shorthand_bytes()));
-            Ok(Status { branch, head: Some(id), upstream, files })
+            Ok(Status { branch, head: Some(id), upstream, files, ..Status::default() })
         })
     }
 

@@ -1,6 +1,8 @@
 //! Gives the core what it needs to work out git facts.
 
 mod library;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
