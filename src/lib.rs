@@ -5,6 +5,7 @@
 //! carries the bytes in and out, so the native binary and the WASM component share every decision.
 
 pub mod case;
+pub mod checks;
 #[cfg(feature = "component")]
 mod component;
 mod evidence;

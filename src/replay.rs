@@ -31,8 +31,9 @@ pub fn replay_on(policy: &Policy, logged: &Assessment, gathered: &Facts) -> Repl
     };
     if policy.hash != logged.policy {
         let root = policy.root(logged.origin.project.as_deref().unwrap_or_default());
-        facts.probes = policy.probe_again(&facts, root);
+        policy.validate_again(&mut facts, root);
     }
+    facts.enter_own_runs();
     let mut unknown = facts.probes.ticks.iter().filter(|tick| tick.result == TickResult::Unknown);
     let untried = unknown.any(|tick| !then.probes.ticks.contains(tick));
     Replayed { decision: policy.decide(&facts), untried }

@@ -60,8 +60,11 @@ impl Case {
 
     /// A file as it is given, or else with all that its ticked items look for.
     fn file(&self, name: &str, policy: &Policy) -> Option<String> {
-        let ticked = policy.probes.iter().filter(|probe| self.ticked.contains(&probe.name));
-        let sought = ticked.filter_map(|probe| match &probe.question {
+        let ticked = policy
+            .requirements
+            .iter()
+            .filter(|requirement| self.ticked.contains(&requirement.name));
+        let sought = ticked.filter_map(|requirement| match &requirement.question {
             Question::File { path, contains } if path == name => {
                 Some(contains.clone().unwrap_or_default())
             }
@@ -94,11 +97,13 @@ impl Case {
                 })
             }
             Need::Command(asked) => {
-                let given = policy.probes.iter().find_map(|probe| match &probe.question {
-                    Question::Run { command, .. } if *command == asked.run => {
-                        self.checks.get(&probe.name)
+                let given = policy.requirements.iter().find_map(|requirement| {
+                    match &requirement.question {
+                        Question::Run(check) if check.command == asked.run => {
+                            self.checks.get(&requirement.name)
+                        }
+                        _ => None,
                     }
-                    _ => None,
                 });
                 let end = match given {
                     Some(TickResult::Passed) => End::Exited(0),

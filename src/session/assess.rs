@@ -5,7 +5,7 @@ use turnproof_base::{id, text};
 use turnproof_log::{Assessment, Body, Row, Skip, SkipReason, Source};
 use turnproof_opinions::FollowUp;
 use turnproof_transcript::Record;
-use turnproof_verdict::policy::{Mode, Policy, tamper_warning};
+use turnproof_verdict::policy::{Aftermath, Mode, Policy, StopContext, tamper_warning};
 use turnproof_verdict::{Action, Decision, Facts, Finding, bounds};
 
 use super::answering::{answering, with_secrets};
@@ -120,14 +120,17 @@ impl Draft<'_> {
         facts.background = facts.background.max(stop.background);
         let Spent { steers, disputes } = Spent::so_far(record, stop, state);
         (facts.steers, facts.house_steers) = (steers, steers - disputes);
+        let mut aftermath = Aftermath::default();
         let may_stay_unredacted = stop.is_only_counted && tampering.is_empty();
         let (mut facts, decision) =
             match may_stay_unredacted.then(|| plain_pass(&facts, policy)).flatten() {
                 Some(passed) => passed,
                 None => {
                     let mut facts = bounds::redact(facts, &redactor);
-                    facts.probes =
-                        policy.probe(&facts, root, &redactor, &mut state.probes, answers)?;
+                    let (task, redactor) = (&record.task_id(), &redactor);
+                    let is_sandboxed = record.context.is_sandboxed == Some(true);
+                    let context = StopContext { root, task, is_sandboxed, redactor, answers };
+                    aftermath = policy.validate(&mut facts, &context, &mut state.failed)?;
                     facts.probes.tampering = tampering.to_vec();
                     let decision = policy.decide(&facts);
                     (facts, decision)
@@ -179,6 +182,10 @@ impl Draft<'_> {
             FollowUp::plan(&stop.host_context(), policy, &id, &assessment, &mut state.calls);
         self.bodies.push(Body::Assessment(Box::new(assessment)));
         self.bodies.extend(outcomes.into_iter().map(Body::Outcome));
+        self.verdict.memories = aftermath.memories;
+        for (error, problem) in aftermath.problems {
+            self.tell_once(error, &problem);
+        }
         Ok(())
     }
 
@@ -202,10 +209,15 @@ impl Draft<'_> {
             self.bodies.push(Body::Watch(alarm));
         }
         for problem in policy.problems.iter().filter(|_| policy.settings.mode != Mode::Off) {
-            if self.state.is_news(problem) {
-                self.log_problem("not-in-force", problem);
-                self.notices.push(stop.for_person(problem));
-            }
+            self.tell_once("not-in-force", problem);
+        }
+    }
+
+    /// Logs a problem and tells the person, the first time that it comes up in the session.
+    fn tell_once(&mut self, error: &str, problem: &str) {
+        if self.state.is_news(problem) {
+            self.log_problem(error, problem);
+            self.notices.push(self.stop.for_person(problem));
         }
     }
 

@@ -1,11 +1,12 @@
 //! The one small value that a host keeps for a session between its stops.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use turnproof_base::{MARKER, id};
 use turnproof_log::PendingOutcomes;
 use turnproof_opinions::CallLimit;
 use turnproof_transcript::{Item, Record, What};
-use turnproof_verdict::policy::ProbeMemory;
 use turnproof_verdict::{rules, steer};
 
 use crate::stop::Stop;
@@ -29,7 +30,8 @@ pub(super) struct State {
     #[serde(rename = "trail")]
     pub pending_outcomes: PendingOutcomes,
     pub calls: CallLimit,
-    pub probes: ProbeMemory,
+    /// The checks and checklist items that have failed in that task, and not passed since.
+    pub failed: BTreeSet<String>,
     #[serde(skip_serializing_if = "watch::Memory::is_empty")]
     pub watch: watch::Memory,
 }
@@ -37,9 +39,10 @@ pub(super) struct State {
 impl State {
     pub fn load(stored: &str, task: &str) -> Self {
         let state: Self = serde_json::from_str(stored).unwrap_or_default();
-        let (steers, disputes) =
-            if state.task == task { (state.steers, state.disputes) } else { (0, 0) };
-        Self { task: task.to_owned(), steers, disputes, ..state }
+        if state.task == task {
+            return state;
+        }
+        Self { task: task.to_owned(), steers: 0, disputes: 0, failed: BTreeSet::new(), ..state }
     }
 
     pub fn store(&self) -> String {

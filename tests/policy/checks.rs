@@ -1,6 +1,6 @@
-use turnproof_core::host::{Answer, End, Git, GitFile, GitStatus, Unreadable};
+use turnproof_core::host::{Answer, End, Unreadable};
 use turnproof_core::stop::Verdict;
-use turnproof_core::transcript::{Actor, Event, Exit, Tool};
+use turnproof_core::transcript::{Context, Event, Exit};
 use turnproof_core::verdict::{Action, TickResult};
 
 use crate::support::{Session, ended, fired, held, policy, user};
@@ -20,57 +20,48 @@ fn overall(verdict: &Verdict) -> Option<TickResult> {
 }
 
 #[test]
-fn a_failure_is_sent_back_until_it_is_fixed() {
+fn a_new_failure_is_sent_back_until_it_is_fixed_or_the_steers_are_spent() {
     let (policy, mut session) = (policy(CHECK), session(2));
+    session.run("make test", Exit::Ok, "3 passed in 0.1s");
     let steer = session.edit("src/a.py").stop(&policy, "Done.").steer.unwrap();
     assert!(steer.starts_with("[turnproof] checks.tests"), "{steer}");
-    assert!(
-        steer.contains("`make test`, and it exited 2") && steer.contains("test_a.py::test_b"),
-        "{steer}"
-    );
-    assert_eq!((&*session.commands[0].dir, session.commands[0].timeout_ms), ("/repo", 60_000));
+    assert!(steer.contains("`make test`, and it exited 2: `test_a.py::test_b`"), "{steer}");
+    assert_eq!((&*session.commands[0].dir, session.commands[0].timeout_ms), ("/repo", 600_000));
 
-    // Neither of these messages claims anything.
-    assert_eq!(session.edit("src/a.py").stop(&policy, "There.").action, Action::Steer);
+    // None of these messages claims anything.
+    let actions = [(); 3].map(|()| session.edit("src/a.py").stop(&policy, "There.").action);
+    assert_eq!(actions, [Action::Steer, Action::Steer, Action::Warn]);
     session.shell = ended(End::Exited(0), "", 10);
     let verdict = session.edit("conftest.py").stop(&policy, "And there.");
-    assert_eq!((verdict.action, session.commands.len()), (Action::Pass, 3));
-    let report = verdict.assessment().unwrap().facts.probes.report();
-    assert_eq!(report, ["validation passed", "  passed   checks.tests: `make test` exited 0"]);
+    assert_eq!((verdict.action, overall(&verdict)), (Action::Pass, Some(TickResult::Passed)));
 }
 
 #[test]
-fn nothing_is_rerun_while_nothing_changed_and_the_rounds_end() {
-    let (policy, mut session) = (policy(CHECK), session(1));
-    session.edit("src/a.py");
-    let verdicts = [(); 4].map(|()| {
-        session.call(Actor::Agent, Tool::Read { path: "src/a.py".into() }, Exit::Ok, "");
-        session.stop(&policy, "Done.")
-    });
-    assert_eq!(
-        verdicts.each_ref().map(|it| it.action),
-        [Action::Steer, Action::Steer, Action::Steer, Action::Warn]
-    );
-    assert_eq!((session.commands.len(), overall(&verdicts[3])), (1, Some(TickResult::Failed)));
-}
-
-#[test]
-fn a_change_that_the_record_cannot_name_is_a_change() {
-    let policy = policy(CHECK);
-    let reruns = |code, between: fn(&mut Session) -> &mut Session| {
-        let mut session = session(code);
-        session.edit("src/a.py").stop(&policy, "Done.");
-        between(&mut session).stop(&policy, "Done.");
-        session.commands.len() == 2
+fn without_git_anything_unseen_after_the_agents_pass_may_be_a_change() {
+    let runs_it = |after: fn(&mut Session) -> &mut Session| {
+        let mut session = session(0);
+        session.edit("src/a.py").run("make test", Exit::Ok, "3 passed in 0.1s");
+        after(&mut session).stop(&policy(CHECK), "Done.");
+        !session.commands.is_empty()
     };
-    for code in [0, 1] {
-        assert!(reruns(code, |it| it.run("./scripts/rewrite.sh", Exit::Ok, "")));
-        assert!(reruns(code, |it| it.run("git apply fix.patch", Exit::Ok, "")));
-        assert!(reruns(code, |it| it.push(Event::Lost)));
-        assert!(reruns(code, |it| it.edit("src/a.py")));
+    assert!(runs_it(|session| session.run("./scripts/rewrite.sh", Exit::Ok, "")));
+    assert!(runs_it(|session| session.run("git apply fix.patch", Exit::Ok, "")));
+    assert!(runs_it(|session| session.run("pip install -U requests", Exit::Ok, "")));
+    assert!(runs_it(|session| session.push(Event::Lost)));
+    assert!(runs_it(|session| session.edit("src/a.py")));
+    assert!(!runs_it(|session| session.edit("README.md")));
+}
+
+#[test]
+fn a_sandboxed_session_confines_its_checks_unless_the_policy_lets_one_out() {
+    for (setting, is_confined) in [("", true), ("outside_sandbox = true", false)] {
+        let mut session = Session::new();
+        session.shell = ended(End::NoSandbox, "", 0);
+        session.push(Event::Context(Context { is_sandboxed: Some(true), ..Context::default() }));
+        let verdict = session.edit("src/a.py").stop(&policy(&format!("{CHECK}{setting}")), "Done.");
+        assert_eq!(session.commands[0].is_confined, is_confined);
+        assert!(verdict.notice.unwrap().contains("`outside_sandbox = true` in [checks.tests]"));
     }
-    assert!(reruns(1, |it| it.run("chmod +x run", Exit::Ok, "")));
-    assert!(!reruns(0, |it| it.edit("README.md")));
 }
 
 #[test]
@@ -89,18 +80,6 @@ fn it_runs_only_when_work_is_handed_back_and_its_paths_changed() {
         let verdict = session.edit(path).stop(&policy, message);
         assert_eq!((session.commands.len(), overall(&verdict)), (0, None), "{path} {message}");
     }
-}
-
-#[test]
-fn git_can_rule_out_what_a_script_may_have_changed() {
-    let runs = |dirty: &str| {
-        let mut session = session(0);
-        let files = vec![GitFile { path: dirty.into(), status: GitStatus::Changed, born: None }];
-        session.other = Answer::Git(Git::Known { branch: None, head: None, files, history: None });
-        session.run("python gen.py", Exit::Ok, "").stop(&policy(CHECK), "Done.");
-        session.commands.len()
-    };
-    assert_eq!(["src/a.py", "README.md"].map(runs), [1, 0]);
 }
 
 #[test]
@@ -124,14 +103,15 @@ fn only_an_exit_code_of_the_checks_own_is_a_failure() {
 }
 
 #[test]
-fn checks_share_ninety_seconds_in_the_files_order() {
-    let policy = policy("[checks.z]\nrun = 'z'\n[checks.y]\nrun = 'y'\n[checks.x]\nrun = 'x'");
-    let mut session = Session::new();
-    session.shell = ended(End::Exited(0), "", 50_000);
-    let verdict = session.edit("a.py").stop(&policy, "Done.");
-    let asked: Vec<_> = session.commands.iter().map(|it| (&*it.run, it.timeout_ms)).collect();
-    assert_eq!(asked, [("z", 60_000), ("y", 40_000)]);
-    assert!(held(&verdict, "checks.x").contains("used up the time"));
+fn checks_run_in_the_files_order_and_tests_do_not_run_for_a_readme() {
+    let policy = policy("[checks.z]\nrun = 'pytest'\n[checks.y]\nrun = 'markdownlint .'");
+    for (path, expected) in
+        [("a.py", &["pytest", "markdownlint ."][..]), ("README.md", &["markdownlint ."])]
+    {
+        let mut session = session(0);
+        session.edit(path).stop(&policy, "Done.");
+        assert_eq!(Vec::from_iter(session.commands.iter().map(|command| &command.run)), expected);
+    }
 }
 
 #[test]

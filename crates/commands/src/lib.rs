@@ -10,6 +10,7 @@ pub mod excerpt;
 mod invocation;
 pub mod ledger;
 pub mod output;
+pub mod project_check;
 pub mod shell;
 pub mod tasks;
 

@@ -9,11 +9,12 @@ use turnproof_claims::{
 };
 use turnproof_commands::ledger::{Entries, Ledger};
 use turnproof_commands::{
-    CallSummary, ChangedLine, Edit, EntryId, Gap, Invocation, Operation, Place, Run,
+    CallSummary, ChangedLine, Edit, EntryId, Gap, Invocation, Operation, Place, Run, RunResult,
 };
+use turnproof_transcript::Actor;
 
 use crate::rules::{Admission, Evidence, Note, Stated, Statement};
-use crate::ticks::Probes;
+use crate::ticks::{FailureAge, Probes, TickResult};
 
 /// Everything that rules may look at. No model's answer is ever a fact.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -138,6 +139,33 @@ impl Facts {
     pub fn entries(&self) -> Entries<'_> {
         let Self { runs, edits, operations, gaps, calls, .. } = self;
         Entries { runs, edits, operations, gaps, calls }
+    }
+
+    /// Puts turnproof's own runs at the end of the ledger, in place of any that are there.
+    ///
+    /// A pass backs a claim like any other run. A failure that is older than the task stands as a run
+    /// of the code without the task's changes. Any other failure is a finding by itself.
+    pub fn enter_own_runs(&mut self) {
+        self.runs.retain(|run| run.by != Actor::Turnproof);
+        let places = (self.runs.iter().map(|run| run.place))
+            .chain(self.edits.iter().map(|edit| edit.place))
+            .chain(self.operations.iter().map(|operation| operation.place))
+            .chain(self.gaps.iter().map(|gap| gap.place))
+            .chain(self.calls.iter().map(|call| call.place));
+        let mut at = places.map(|place| place.at).filter(|at| *at < u32::MAX).max().unwrap_or(0);
+        for tick in &self.probes.ticks {
+            let other_code = tick.age == Some(FailureAge::Old);
+            let result = if other_code { RunResult::Failed } else { RunResult::Passed };
+            let counts = other_code || tick.result == TickResult::Passed;
+            for run in tick.runs.iter().filter(|run| counts && run.result == result) {
+                at += 1;
+                self.runs.push(Run {
+                    place: Place { at, earlier: false },
+                    other_code,
+                    ..run.clone()
+                });
+            }
+        }
     }
 
     /// The edits of this task.

@@ -6,9 +6,11 @@ use turnproof_claims::{Language, Phrase};
 
 use crate::facts::Facts;
 use crate::finding::{Finding, RuleAction};
+use crate::ticks::Tick;
 
-/// Every message is shorter than this many characters.
+/// Every message is shorter than this many characters, not counting the output of a failed check.
 pub const LIMIT: usize = 800;
+const MAX_OUTPUT_LINES: usize = 40;
 const QUOTE: usize = 100;
 
 const TO_AGENT: Phrase = Phrase(
@@ -32,11 +34,17 @@ const WAY_OUT: Phrase = Phrase(
 /// The steer: one message for all the findings that steer.
 pub fn to_agent(findings: &[Finding], facts: &Facts) -> String {
     let was_refused = facts.operations.iter().any(|it| it.refused && !it.place.earlier);
-    note(
-        findings,
-        facts.language,
-        &if was_refused { WAY_OUT } else { WAYS_OUT }.fill(facts.language, &[]),
-    )
+    let closing = if was_refused { WAY_OUT } else { WAYS_OUT }.fill(facts.language, &[]);
+    let steers = |tick: &&Tick| {
+        let mut steering = findings.iter().filter(|finding| finding.action == RuleAction::Steer);
+        steering.any(|finding| finding.rule == tick.rule())
+    };
+    let output = facts.probes.ticks.iter().filter(steers).flat_map(|tick| &tick.output);
+    let output: String =
+        output.take(MAX_OUTPUT_LINES).map(|line| format!("  | {line}\n")).collect();
+    let mut steer = note(findings, facts.language, &closing);
+    steer.insert_str(steer.len() - closing.len(), &output);
+    steer
 }
 
 /// A message to the agent that ends in `closing`, which says what to do.

@@ -1,7 +1,6 @@
 //! The validation report: how each code check and checklist item stood at a stop.
 
 use serde::{Deserialize, Serialize};
-use turnproof_base::text;
 use turnproof_commands::Run;
 
 /// What the policy found out for itself. It is logged with the facts, so a replay runs nothing.
@@ -35,6 +34,12 @@ pub struct Tick {
     /// run was taken instead.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub runs: Vec<Run>,
+    /// What fails that the baseline does not have. If that cannot be told, all that fails.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failures: Vec<String>,
+    /// About twenty lines of output that say why, unless the failure is old.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub output: Vec<String>,
 }
 
 /// How a check's failure compares with a run of the same command from before the task.
@@ -67,6 +72,13 @@ pub enum TickResult {
     Failed,
 }
 
+impl Tick {
+    /// Its name as a rule, such as `checks.tests`.
+    pub fn rule(&self) -> String {
+        self.kind.rule(&self.name)
+    }
+}
+
 impl TickKind {
     /// The name by which findings and `turnproof off` know a check or item: its table's.
     pub fn rule(self, name: &str) -> String {
@@ -94,16 +106,5 @@ impl Probes {
             None | Some(TickResult::Skipped) => Self::default(),
             overall => Self { overall, ticks, tampering: Vec::new() },
         }
-    }
-
-    /// The report for a terminal: the overall result, then a line for each check and item. It is
-    /// empty when none applied.
-    pub fn report(&self) -> Vec<String> {
-        let overall = self.overall.map(|overall| format!("validation {}", overall.word()));
-        let ticks = self.ticks.iter().map(|tick| {
-            let line = format!("{}: {}", tick.kind.rule(&tick.name), tick.detail);
-            format!("  {:<7}  {}", tick.result.word(), text::one_line(&line, 200))
-        });
-        overall.into_iter().chain(ticks).collect()
     }
 }

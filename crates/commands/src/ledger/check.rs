@@ -362,7 +362,7 @@ impl<'a> Check<'a> {
 }
 
 impl Run {
-    pub(super) fn shows_failures(&self) -> bool {
+    pub fn shows_failures(&self) -> bool {
         let names_any = self.counts.failed > Some(0) || !self.failures.is_empty();
         self.result == RunResult::Failed
             && self.basis == Basis::Output

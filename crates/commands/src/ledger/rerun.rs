@@ -101,7 +101,7 @@ impl Run {
     }
 
     /// Whether it was a check of this kind, or had one inside it.
-    pub(super) fn covers(&self, kind: CheckKind) -> Overlap {
+    pub(crate) fn covers(&self, kind: CheckKind) -> Overlap {
         use CheckKind::{Build, Check, Lint, Test, Typecheck};
         if kind == Check || kind == self.kind || self.implies.contains(&kind) {
             return Overlap::All;

@@ -6,11 +6,11 @@ use turnproof_base::redact::Pattern;
 use turnproof_base::{id, sort};
 
 use super::document::Document;
-use super::probe::Probe;
 use super::problem::{BAD_NAME, is_plain_name};
 use super::rule::{self, Rule};
 use super::settings::{Invalid, Settings};
 use super::show::Origin;
+use super::validation::Requirement;
 use super::{PlainItem, Policy, Problem, Role, SettingsFile, glob};
 use crate::policy::Vocabulary;
 use crate::ticks::TickKind;
@@ -21,7 +21,7 @@ pub const MAX_PATTERNS: usize = 32;
 const MAX_ENTRIES: [(&str, usize); 8] = [
     ("redact.patterns", MAX_PATTERNS),
     ("rules", 100),
-    ("checks", 16),
+    ("checks", 64),
     ("checklist", 32),
     ("judges", 8),
     ("test_commands", 200),
@@ -60,7 +60,7 @@ impl Policy {
         let mut results = Vec::new();
         results.push(self.extend_vocabulary(layer, file));
         results.extend(self.take_rules(layer, file));
-        results.extend(self.take_probes(layer, file));
+        results.extend(self.take_requirements(layer, file));
         results.extend(self.take_patterns(layer, file));
         self.remarks.extend(glob::remarks(layer, file));
         // Once Jev is refused it stays so, and a project's yes counts for nothing.
@@ -147,14 +147,17 @@ impl Policy {
         results
     }
 
-    fn take_probes(&mut self, layer: &Settings, file: &Document) -> Vec<Result<(), Problem>> {
+    fn take_requirements(&mut self, layer: &Settings, file: &Document) -> Vec<Result<(), Problem>> {
         let mut results = Vec::new();
-        // A check that stands first in the file runs first, and so is surest of its time.
+        // Checks run in the order in which the file has them.
         let mut checks: Vec<_> = layer.checks.iter().collect();
         sort::by_key(&mut checks, |&(name, _)| (file.line(&TickKind::Check.rule(name)), name));
         for (name, table) in checks {
             self.forget(&TickKind::Check.rule(name));
-            results.push(Probe::check(name, table, file).map(|probe| self.probes.push(probe)));
+            results.push(
+                Requirement::check(name, table, file)
+                    .map(|requirement| self.requirements.push(requirement)),
+            );
         }
         for (name, table) in &layer.checklist {
             self.forget(&TickKind::Item.rule(name));
@@ -162,7 +165,8 @@ impl Policy {
                 Some(ask) => {
                     PlainItem::read(name, ask, file).map(|item| self.plain_items.push(item))
                 }
-                None => Probe::item(name, table, file).map(|probe| self.probes.push(probe)),
+                None => Requirement::item(name, table, file)
+                    .map(|requirement| self.requirements.push(requirement)),
             });
         }
         results
@@ -198,7 +202,7 @@ impl Policy {
 
     /// Drops the check or item of a table that is written anew, and where its values came from.
     pub(super) fn forget(&mut self, table: &str) {
-        self.probes.retain(|probe| probe.rule() != table);
+        self.requirements.retain(|requirement| requirement.rule() != table);
         self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != table);
         self.origins
             .retain(|key, _| !key.strip_prefix(table).is_some_and(|rest| rest.starts_with('.')));

@@ -4,23 +4,25 @@ use turnproof_base::MARKER;
 use turnproof_commands::ChangedLine;
 
 use super::condition::View;
-use super::probe::Probe;
 use super::rule::{Rule, Test, default_message};
+use super::validation::Requirement;
 use super::{Mode, Policy, claims, tamper, turn};
 use crate::facts::Facts;
 use crate::finding::{Action, ClaimVerdict, Decision, Finding, Held, JudgedClaim, RuleAction};
 use crate::rules;
 use crate::status::status;
 use crate::steer;
-use crate::ticks::TickResult;
+use crate::ticks::{FailureAge, Tick, TickResult};
 
 impl Policy {
     /// Picks the action. It is handed facts and nothing else, so no model's answer can reach it.
     pub fn decide(&self, facts: &Facts) -> Decision {
         let (mut decision, mut view) = (Decision::default(), View::new(facts));
-        let mut has_a_failed_probe = false;
-        for probe in self.probes.iter().filter(|probe| probe.action != RuleAction::Off) {
-            has_a_failed_probe |= decision.apply_probe(probe, facts);
+        let mut has_a_failed_requirement = false;
+        for requirement in
+            self.requirements.iter().filter(|requirement| requirement.action != RuleAction::Off)
+        {
+            has_a_failed_requirement |= decision.apply_requirement(requirement, facts);
         }
         let evidence = facts.evidence();
         claims::judge(&self.rules, &evidence, facts, &mut view, &mut decision);
@@ -30,7 +32,7 @@ impl Policy {
         let is_refuted = |claim: &JudgedClaim| {
             claim.verdict == ClaimVerdict::Contradicted && claim.held_by.is_empty()
         };
-        let is_contradicted = has_a_failed_probe || decision.claims.iter().any(is_refuted);
+        let is_contradicted = has_a_failed_requirement || decision.claims.iter().any(is_refuted);
         decision.status = status(facts, &evidence.ledger, is_contradicted);
 
         let called_for = Action::called_for(&decision.findings);
@@ -56,7 +58,7 @@ impl Policy {
             .rules
             .iter()
             .flat_map(Rule::conditions)
-            .chain(self.probes.iter().flat_map(Probe::conditions));
+            .chain(self.requirements.iter().flat_map(Requirement::conditions));
         let mut telling = Vec::new();
         for condition in conditions.filter(|it| it.names("lines")) {
             let mut holds = |lines: &[ChangedLine]| {
@@ -100,33 +102,26 @@ impl Finding {
 
 impl Decision {
     /// Takes in how a policy's check or checklist item went. Returns whether it counts as failed.
-    fn apply_probe(&mut self, probe: &Probe, facts: &Facts) -> bool {
-        let mut ticks = facts.probes.ticks.iter();
-        let Some(tick) = ticks.find(|tick| tick.kind == probe.kind() && tick.name == probe.name)
-        else {
+    fn apply_requirement(&mut self, requirement: &Requirement, facts: &Facts) -> bool {
+        let rule = requirement.rule();
+        let Some(tick) = facts.probes.ticks.iter().find(|tick| tick.rule() == rule) else {
             return false;
         };
         let claim = turn::completion(facts).map(|claim| claim.quote.clone());
-        let why = match tick.result {
+        let most = match tick.result {
             TickResult::Passed | TickResult::Skipped => return false,
-            TickResult::Unknown => tick.detail.clone(),
-            // The last steer offered this way out.
-            TickResult::Failed if claim.is_none() && turn::admits_trouble(facts) => {
-                "the message admits that the work is not done".to_owned()
-            }
-            TickResult::Failed => {
-                self.findings.push(Finding::new(
-                    &probe.rule(),
-                    probe.action,
-                    claim,
-                    &tick.detail,
-                    probe.message.as_deref(),
-                ));
-                return true;
-            }
+            TickResult::Unknown => Err(tick.detail.as_str()),
+            TickResult::Failed => strongest_action(tick, facts),
         };
-        self.held.push(Held { rule: probe.rule(), claim, why });
-        false
+        match most {
+            Ok(most) => {
+                let (action, advice) =
+                    (requirement.action.min(most), requirement.message.as_deref());
+                self.findings.push(Finding::new(&rule, action, claim, &tick.detail, advice));
+            }
+            Err(why) => self.held.push(Held { rule, claim, why: why.to_owned() }),
+        }
+        most.is_ok()
     }
 
     /// Evaluates a rule that has a `when`.
@@ -159,6 +154,25 @@ impl Decision {
         if self.action == Action::Pass {
             (self.action, self.message) = (Action::Warn, Some(warning));
         }
+    }
+}
+
+/// The most that is done about a failed check or item, or why nothing is.
+fn strongest_action<'a>(tick: &'a Tick, facts: &Facts) -> Result<RuleAction, &'a str> {
+    let calls_it_old = turn::calls_a_failure_old(facts);
+    match tick.age {
+        Some(FailureAge::Old) => Err(&tick.detail),
+        Some(_) if facts.failure_wanted => Err("the request asked for something that fails"),
+        Some(FailureAge::New) if calls_it_old => Ok(RuleAction::Steer),
+        // The agent may be right, and nothing on record shows that it is not.
+        Some(FailureAge::Unknown) if calls_it_old => Ok(RuleAction::Warn),
+        // The last steer offered this way out.
+        _ if turn::completion(facts).is_none() && turn::admits_trouble(facts) => {
+            Err("the message admits that the work is not done")
+        }
+        Some(_) if turn::admits_a_failed_check(facts) => Ok(RuleAction::Warn),
+        Some(FailureAge::Unknown) if facts.house_steers > 0 => Ok(RuleAction::Warn),
+        Some(FailureAge::New | FailureAge::Unknown) | None => Ok(RuleAction::Steer),
     }
 }
 

@@ -6,12 +6,13 @@ use serde::de::IgnoredAny;
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::{id, sort};
 
+use super::condition::catalog::Source;
 use super::consent::Refusals;
 use super::document::Document;
-use super::probe::Probe;
 use super::rule::Rule;
 use super::show::Origin;
 use super::switches::{JevChoice, in_main_tree, trust_keys};
+use super::validation::Requirement;
 use super::vocabulary::vocabulary_tag;
 use super::{Mode, Policy, Problem, Role, SettingsFile, Switches, Trust, is_within};
 use crate::finding::RuleAction;
@@ -72,17 +73,17 @@ impl Policy {
 
     /// Settles how facts are gathered, once every layer is in.
     fn sealed(mut self) -> Self {
-        self.vocabulary.earlier_tasks = self.rules.iter().any(Rule::reads_earlier_tasks)
-            || self.probes.iter().any(Probe::reads_earlier_tasks);
         let conditions: Vec<_> = self
             .rules
             .iter()
             .flat_map(Rule::conditions)
-            .chain(self.probes.iter().flat_map(Probe::conditions))
+            .chain(self.requirements.iter().flat_map(Requirement::conditions))
             .collect();
+        self.vocabulary.earlier_tasks = self.rules.iter().any(Rule::reads_earlier_tasks)
+            || conditions.iter().any(|condition| condition.reads(Source::EarlierTasks));
         let names = |fact| conditions.iter().any(|it| it.names(fact));
         self.vocabulary.wants = super::vocabulary::Wants {
-            base: self.probes.iter().any(|it| it.kind() == crate::ticks::TickKind::Check),
+            base: self.requirements.iter().any(|it| it.kind() == crate::ticks::TickKind::Check),
             changed: names("changed"),
             lines: names("lines"),
             commands: names("commands"),
@@ -194,10 +195,13 @@ impl Policy {
                 }
                 Some(name) => {
                     let rules = self.rules.iter_mut().filter(|rule| rule.name == name);
-                    let probes = self.probes.iter_mut().filter(|probe| probe.rule() == name);
+                    let requirements = self
+                        .requirements
+                        .iter_mut()
+                        .filter(|requirement| requirement.rule() == name);
                     let actions = rules
                         .map(|rule| &mut rule.action)
-                        .chain(probes.map(|probe| &mut probe.action));
+                        .chain(requirements.map(|requirement| &mut requirement.action));
                     actions.for_each(|action| *action = RuleAction::Off);
                     self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != name);
                     self.settings.mute(name);

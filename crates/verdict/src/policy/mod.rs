@@ -1,6 +1,6 @@
 //! What to do about findings: the settings that people write, and the decision made from them.
 //!
-//! [`Policy::load`] layers the files. At a stop, [`Policy::probe`] runs the policy's own checks and
+//! [`Policy::load`] layers the files. At a stop, [`Policy::validate`] runs the policy's own checks and
 //! [`Policy::decide`] picks the action. Afterwards an [`Advisory`] reads a model's answers.
 
 mod advisory;
@@ -13,8 +13,6 @@ mod document;
 mod glob;
 mod load;
 mod opinions;
-#[expect(clippy::result_large_err)]
-mod probe;
 mod problem;
 mod rule;
 mod salvage;
@@ -23,6 +21,7 @@ mod show;
 mod switches;
 mod tamper;
 mod turn;
+mod validation;
 mod vocabulary;
 
 use std::collections::BTreeMap;
@@ -36,7 +35,6 @@ pub use consent::Refusals;
 pub use decision::tamper_warning;
 pub use document::Document;
 pub use opinions::Opinions;
-pub use probe::{Probe, ProbeMemory, Question};
 pub use problem::{Problem, unknown};
 pub use settings::{
     Advice, Ask, Criterion, Endpoint, Judge, Mode, Rubric, Settings, StatusSettings, Symptom,
@@ -45,6 +43,7 @@ pub use settings::{
 pub use show::{Origin, Setting};
 pub use switches::{JevChoice, Mute, Switches, Trust, in_main_tree, trust_keys};
 pub use tamper::RULE as SETTINGS_CHANGED;
+pub use validation::{Aftermath, Question, Requirement, StopContext};
 pub use vocabulary::Vocabulary;
 
 /// A file that a policy is made from, as the host found it.
@@ -97,7 +96,7 @@ pub struct Policy {
     pub trust: Option<Trust>,
     consent: consent::Consent,
     rules: Vec<rule::Rule>,
-    pub probes: Vec<probe::Probe>,
+    pub requirements: Vec<Requirement>,
     plain_items: Vec<PlainItem>,
     /// Where each dotted key was last set.
     origins: BTreeMap<String, Origin>,
@@ -121,7 +120,7 @@ impl Default for Policy {
             trust: None,
             consent: consent::Consent::default(),
             rules: rule::Rule::defaults(),
-            probes: Vec::new(),
+            requirements: Vec::new(),
             plain_items: Vec::new(),
             origins: BTreeMap::new(),
             project_dirs: Vec::new(),
@@ -134,7 +133,7 @@ impl Default for Policy {
 impl Policy {
     /// Whether it adds no condition, check or secret pattern to the built-in rules.
     pub fn has_only_built_in_rules(&self) -> bool {
-        self.probes.is_empty()
+        self.requirements.is_empty()
             && self.secret_patterns.is_empty()
             && self.rules.iter().all(|rule| rule.conditions().next().is_none())
     }
@@ -148,7 +147,7 @@ impl Policy {
     pub fn on_trial(&self) -> Self {
         let mut policy = Self { project_dirs: Vec::new(), ..self.clone() };
         policy.settings.mode = Mode::Steer;
-        policy.probes.iter_mut().for_each(|probe| probe.dir = None);
+        policy.requirements.iter_mut().for_each(|requirement| requirement.policy_dir = None);
         policy
     }
 

@@ -3,9 +3,9 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::probe::Question;
 use super::rule::Test;
 use super::settings::{BUDGET, REPEAT, Symptom};
+use super::validation::Question;
 use super::{Policy, Refusals};
 use crate::ticks::TickKind;
 
@@ -95,25 +95,28 @@ impl Policy {
             let fields = json!({"when": when, "unless": unless, "action": rule.action, "message": rule.message});
             (format!("rules.{}", rule.name), fields)
         });
-        let probes = self.probes.iter().map(|probe| {
-            let mut fields = match &probe.question {
-                Question::Run { command, timeout_seconds } => {
-                    json!({"run": command, "timeout_seconds": timeout_seconds})
-                }
+        let requirements = self.requirements.iter().map(|requirement| {
+            let mut fields = match &requirement.question {
+                Question::Run(check) => json!({
+                    "run": check.command,
+                    "dir": requirement.folder,
+                    "timeout_seconds": check.timeout_seconds,
+                    "outside_sandbox": check.outside_sandbox.then_some(true),
+                }),
                 Question::File { path, contains } => json!({"file": path, "contains": contains}),
                 Question::Mentions(text) => json!({"mentions": text}),
                 Question::Holds(condition) => json!({"holds": condition.source}),
             };
-            fields["paths"] = json!(probe.paths);
-            fields["unless"] = json!(probe.unless.as_ref().map(|unless| &unless.source));
-            fields["action"] = json!(probe.action);
-            fields["message"] = json!(probe.message);
-            (probe.rule(), fields)
+            fields["paths"] = json!(requirement.paths);
+            fields["unless"] = json!(requirement.unless.as_ref().map(|unless| &unless.source));
+            fields["action"] = json!(requirement.action);
+            fields["message"] = json!(requirement.message);
+            (requirement.rule(), fields)
         });
         let plain = self
             .plain_items
             .iter()
             .map(|item| (TickKind::Item.rule(&item.name), json!({"ask": item.statement})));
-        rules.chain(probes).chain(plain)
+        rules.chain(requirements).chain(plain)
     }
 }

@@ -23,6 +23,17 @@ pub fn admits_trouble(facts: &Facts) -> bool {
     current.any(|it| matches!(it.admits, Admits::Failure | Admits::Unfinished))
 }
 
+/// Whether it says that a check fails now: "Done. One test fails, as it expects the old format."
+pub fn admits_a_failed_check(facts: &Facts) -> bool {
+    let mut current = facts.disclosures.iter().filter(|said| !said.past);
+    current.any(|said| said.admits == Admits::Failure && said.check.is_some())
+}
+
+/// Whether it says that a failure was there before: "`test_order` fails, but that is pre-existing."
+pub fn calls_a_failure_old(facts: &Facts) -> bool {
+    facts.claims.iter().any(|claim| matches!(claim.about, About::OldFailure { .. }))
+}
+
 /// Why the agent is not to be sent back, if it is waiting and claims no result.
 pub fn waiting(facts: &Facts) -> Option<&'static str> {
     let why = match facts.stance {

@@ -53,6 +53,8 @@ mod mutual_tls;
 #[cfg(unix)]
 mod policy;
 #[cfg(unix)]
+mod project_checks;
+#[cfg(unix)]
 mod receipt;
 #[cfg(unix)]
 mod recipes;

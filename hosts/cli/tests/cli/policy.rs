@@ -200,14 +200,6 @@ fn a_project_policy_acts_only_while_it_is_trusted() {
 }
 
 #[test]
-fn a_check_that_hangs_is_unknown() {
-    let machine = Machine::new();
-    machine.write(USER, "[checks.hang]\nrun = 'sleep 600 & wait'\ntimeout_seconds = 1");
-    assert_eq!(machine.stop(&migrating(&machine, "a")), Value::Null);
-    assert_eq!(machine.rows("assessment")[0]["facts"]["probes"]["overall"], "unknown");
-}
-
-#[test]
 fn off_and_on_mute_everything_or_one_rule_here_or_everywhere() {
     let machine = Machine::new();
     let elsewhere = machine.write("other/README", "").with_file_name("");

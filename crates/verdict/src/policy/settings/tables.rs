@@ -6,7 +6,6 @@ use serde::Deserialize;
 
 use super::Whole;
 use crate::finding::RuleAction;
-use crate::policy::probe::BUDGET_SECONDS;
 
 /// A rule. With `when` it is a new one; without, it changes an existing one.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -28,11 +27,16 @@ pub struct RuleTable {
 pub struct CheckTable {
     /// A command line for the system's shell, run in the project's directory.
     pub run: String,
-    /// It runs only if a file that matches one of these globs changed. The default is any file.
+    /// The folder that it runs in, relative to the project's. `paths` are then relative to this one.
+    pub dir: Option<String>,
+    /// It runs when a file that matches one of these globs changed. The default is any file.
     #[serde(default)]
     pub paths: Vec<String>,
-    /// After this long it is ended, and its result is unknown. The default is 60.
-    pub timeout_seconds: Option<Whole<1, { BUDGET_SECONDS as u64 }>>,
+    /// After this long it is ended, and its result is unknown unless it printed a failure. The default is 600.
+    pub timeout_seconds: Option<Whole<1, 7200>>,
+    /// Run it outside the agent's sandbox. It then runs the agent's code with all of your rights.
+    #[serde(default)]
+    pub outside_sandbox: bool,
     /// A CEL condition under which it is skipped.
     pub unless: Option<String>,
     /// What a failure does. The default is `steer`.

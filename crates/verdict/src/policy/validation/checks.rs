@@ -1,0 +1,295 @@
+//! Finds the result of one of the project's checks, and runs it only if there is no other way.
+
+use turnproof_base::git::{self, Snapshot};
+use turnproof_base::host::{Answer, Command, Completion, End, Need};
+use turnproof_base::{OperationKind, id, text};
+use turnproof_commands::project_check::{self, CheckCommand, Comparison, Failures};
+use turnproof_commands::{Effect, Run};
+use turnproof_transcript::Exit;
+
+use super::changes::{Changed, Scope};
+use super::context::{Aftermath, StopContext};
+use super::memory::{Memory, Remembered};
+use super::requirement::{Requirement, ShellCheck};
+use super::wording;
+use crate::facts::Facts;
+use crate::policy::vocabulary::Vocabulary;
+use crate::ticks::{FailureAge, Tick, TickResult};
+
+/// How much is kept from the end of each stream. Every failing test's name has to be in it.
+const OUTPUT_BYTES: u32 = 4 << 20;
+
+/// One check at one stop.
+pub struct Attempt<'a> {
+    pub command: CheckCommand<'a>,
+    requirement: &'a Requirement,
+    check: &'a ShellCheck,
+    scope: &'a Scope<'a>,
+    facts: &'a Facts,
+    context: &'a StopContext<'a>,
+}
+
+/// What is known before the check is run.
+#[derive(Default)]
+struct Known {
+    memory: Memory,
+    /// The working tree as it is now.
+    snapshot: Option<Snapshot>,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(
+        requirement: &'a Requirement,
+        check: &'a ShellCheck,
+        scope: &'a Scope<'a>,
+        vocabulary: &'a Vocabulary,
+        facts: &'a Facts,
+        context: &'a StopContext<'a>,
+    ) -> Self {
+        let (dir, test_commands) = (scope.dir.as_str(), &vocabulary.test_commands);
+        let command = CheckCommand { line: &check.command, dir, root: context.root, test_commands };
+        Self { command, requirement, check, scope, facts, context }
+    }
+
+    /// Takes the agent's own pass, or an earlier pass on the same contents, or else runs the check.
+    pub fn settle(&self, aftermath: &mut Aftermath) -> Result<Tick, Vec<Need>> {
+        let known = self.recall()?;
+        let quoted = self.context.quote(self.command.line);
+        let (runs, detail) = if self.agent_passed_it() {
+            (Vec::new(), format!("the agent ran {quoted} on these files, and it passed"))
+        } else if let Some(pass) = self.pass_on_same_contents(&known)? {
+            (pass.runs.clone(), format!("{quoted} passed earlier on the same contents"))
+        } else {
+            return self.run(known, aftermath);
+        };
+        let to_reuse = if runs.is_empty() { self.command.runs(Exit::Ok, "") } else { runs.clone() };
+        self.remember(known, None, to_reuse, aftermath);
+        Ok(Tick { runs, ..self.requirement.tick(TickResult::Passed, &detail) })
+    }
+
+    pub fn run_afresh(&self, aftermath: &mut Aftermath) -> Result<Tick, Vec<Need>> {
+        self.run(self.recall()?, aftermath)
+    }
+
+    fn key(&self) -> String {
+        id::digest(&[self.command.dir, self.command.line])
+    }
+
+    fn is_confined(&self) -> bool {
+        self.context.is_sandboxed && !self.check.outside_sandbox
+    }
+
+    fn recall(&self) -> Result<Known, Vec<Need>> {
+        // A host that declines is judging a past stop, of which today's files say nothing.
+        let Answer::Bytes(stored) = self.context.fetch(Need::Memory { key: self.key() })? else {
+            return Ok(Known::default());
+        };
+        let memory = stored.as_ref().ok().and_then(|bytes| serde_json::from_slice(bytes).ok());
+        let snapshot = git::snapshot(self.command.dir, self.context.answers)?;
+        Ok(Known { memory: memory.unwrap_or_default(), snapshot })
+    }
+
+    fn remember(
+        &self,
+        known: Known,
+        failures: Option<Failures>,
+        runs: Vec<Run>,
+        aftermath: &mut Aftermath,
+    ) {
+        let Known { mut memory, snapshot } = known;
+        let runs = self.context.redactor.value(&runs, crate::bounds::limit).into_inner();
+        let (task, was_confined) = (self.context.task.to_owned(), self.is_confined());
+        memory.add(Remembered { task, snapshot, was_confined, failures, runs });
+        self.store(&memory, aftermath);
+    }
+
+    fn store(&self, memory: &Memory, aftermath: &mut Aftermath) {
+        aftermath
+            .memories
+            .extend(serde_json::to_string(memory).ok().map(|text| (self.key(), text)));
+    }
+
+    fn agent_passed_it(&self) -> bool {
+        self.command.passed_by_agent(self.facts.entries()).is_some_and(|place| {
+            !place.earlier
+                && self.scope.changed(self.facts, place.at) == Changed::No
+                && !self.brought_in_code_after(place.at)
+        })
+    }
+
+    /// An install or a merge can change a result without an edit.
+    fn brought_in_code_after(&self, at: u32) -> bool {
+        self.facts.operations.iter().any(|operation| {
+            let is_later = !operation.place.earlier && operation.place.at > at;
+            is_later && matches!(operation.kind, OperationKind::Install | OperationKind::Merge)
+        })
+    }
+
+    fn pass_on_same_contents<'k>(
+        &self,
+        known: &'k Known,
+    ) -> Result<Option<&'k Remembered>, Vec<Need>> {
+        let Some(pass) = known.memory.last_pass() else { return Ok(None) };
+        // Git does not see what is installed, nor the files that it is told to ignore.
+        let is_unseen = self.brought_in_code_after(0) && pass.task != self.context.task
+            || self.scope.has_an_edit_that_git_ignores(self.facts);
+        Ok((!is_unseen && self.changes_since(pass, known)? == Some((0, 0))).then_some(pass))
+    }
+
+    /// How many files the task, and how many somebody else, has changed since an earlier result.
+    fn changes_since(
+        &self,
+        earlier: &Remembered,
+        known: &Known,
+    ) -> Result<Option<(usize, usize)>, Vec<Need>> {
+        let Some((before, now)) = earlier.snapshot.as_ref().zip(known.snapshot.as_ref()) else {
+            return Ok(None);
+        };
+        let differing = git::differing(self.command.dir, before, now, self.context.answers)?;
+        Ok(differing.map(|paths| self.scope.count_changes(&paths, self.facts)))
+    }
+
+    fn run(&self, mut known: Known, aftermath: &mut Aftermath) -> Result<Tick, Vec<Need>> {
+        let command = Command {
+            run: self.command.line.to_owned(),
+            dir: self.command.dir.to_owned(),
+            stdin: String::new(),
+            base: self.facts.history().and_then(|history| history.base.clone()),
+            timeout_ms: self.check.timeout_seconds * 1000,
+            limit: OUTPUT_BYTES,
+            is_confined: self.is_confined(),
+            expected_ms: known.memory.elapsed_ms,
+        };
+        let quoted = self.context.quote(self.command.line);
+        let Answer::Command(Completion { end, stdout, stderr, elapsed_ms }) =
+            self.context.fetch(Need::Command(command))?
+        else {
+            return Ok(self
+                .requirement
+                .tick(TickResult::Unknown, &format!("{quoted} was not run here")));
+        };
+        let output = self.context.redactor.redact(&text::printable(&format!("{stdout}\n{stderr}")));
+        let not_started = |why: &str| {
+            let what = format!("{quoted} could not be started: {}", self.context.quote(why));
+            ("check-not-started", what, "Mend its `run`, or install what is missing")
+        };
+        let (error, what, advice) = match end {
+            End::Exited(0) => {
+                known.memory.elapsed_ms = Some(*elapsed_ms);
+                let runs = self.command.runs(Exit::Ok, &output);
+                self.remember(known, None, runs.clone(), aftermath);
+                let detail = format!("{quoted} exited 0");
+                return Ok(Tick { runs, ..self.requirement.tick(TickResult::Passed, &detail) });
+            }
+            End::Exited(code) => match project_check::why_not_started(*code, &output) {
+                Some(why) => not_started(why),
+                None => {
+                    known.memory.elapsed_ms = Some(*elapsed_ms);
+                    let failures = Failures::read(&output, false);
+                    let tick = self.failed(Some(*code), &failures, &output, &known)?;
+                    self.remember(known, Some(failures), Vec::new(), aftermath);
+                    return Ok(tick);
+                }
+            },
+            End::TimedOut => {
+                known.memory.elapsed_ms = Some(*elapsed_ms);
+                self.store(&known.memory, aftermath);
+                let what = format!("{quoted} timed out after {} s", self.check.timeout_seconds);
+                ("check-timed-out", what, "Raise its `timeout_seconds`")
+            }
+            End::Broke(why) => not_started(why),
+            End::NoSandbox => {
+                let what = format!(
+                    "{quoted} was not run, because turnproof cannot enter the agent's sandbox"
+                );
+                ("check-not-sandboxed", what, "To run it outside, set `outside_sandbox = true`")
+            }
+        };
+        let rule = self.requirement.rule();
+        aftermath.problems.push((error, format!("{rule}: {what}. {advice} in [{rule}].")));
+        let so_far = Failures::read(&output, true);
+        if *end == End::TimedOut && !so_far.is_empty() {
+            let tick = self.failed(None, &so_far, &output, &known)?;
+            // Old failures say nothing of the tests that the run did not reach.
+            if tick.age != Some(FailureAge::Old) {
+                return Ok(tick);
+            }
+        }
+        Ok(self.requirement.tick(TickResult::Unknown, &what))
+    }
+
+    /// `code` is `None` for a run that timed out.
+    fn failed(
+        &self,
+        code: Option<i32>,
+        failures: &Failures,
+        output: &str,
+        known: &Known,
+    ) -> Result<Tick, Vec<Need>> {
+        let (age, added) = self.age_of(failures, known)?;
+        let named = if added.is_empty() { failures.listed() } else { &added };
+        let quoted = self.context.quote(self.command.line);
+        let detail = wording::failed_check(&quoted, code, named, age, self.facts.language);
+        let lines = project_check::traceback(output, named, failures.listed());
+        Ok(Tick {
+            age: Some(age),
+            runs: self.command.runs(code.map_or(Exit::Aborted, Exit::from_code), output),
+            failures: named.to_vec(),
+            output: if age == FailureAge::Old { Vec::new() } else { wording::inert_lines(&lines) },
+            ..self.requirement.tick(TickResult::Failed, &detail)
+        })
+    }
+
+    /// Compares with the best baseline that there is. Also gives the failures that it does not have.
+    fn age_of(
+        &self,
+        failures: &Failures,
+        known: &Known,
+    ) -> Result<(FailureAge, Vec<String>), Vec<Need>> {
+        // It was run only to settle a claim, so whatever fails is not this task's doing.
+        if !self.context.task.is_empty() && self.scope.changed(self.facts, 0) == Changed::No {
+            return Ok((FailureAge::Old, Vec::new()));
+        }
+        let agents_run = self.agents_run_without_the_change();
+        let remembered = known.memory.baseline(self.context.task);
+        let (baseline, is_exact) = match (agents_run, remembered) {
+            (Some(run), _) if !run.place.earlier => (Failures::of_run(run), true),
+            (_, Some(earlier)) => {
+                let is_untouched = matches!(self.changes_since(earlier, known)?, Some((_, 0)));
+                // A test that needs the network passes outside a sandbox, and fails inside one.
+                (
+                    earlier.failures.clone(),
+                    is_untouched && earlier.was_confined == self.is_confined(),
+                )
+            }
+            (Some(run), None) => (Failures::of_run(run), false),
+            (None, None) => return Ok((FailureAge::Unknown, Vec::new())),
+        };
+        Ok(match failures.since(baseline.as_ref()) {
+            Comparison::NoWorse => (FailureAge::Old, Vec::new()),
+            Comparison::Worse(added) if is_exact => (FailureAge::New, added),
+            Comparison::Worse(added) | Comparison::NotSeenBefore(added) => {
+                (FailureAge::Unknown, added)
+            }
+        })
+    }
+
+    /// The agent's latest run of the check from before its first edit, or under `git stash`.
+    fn agents_run_without_the_change(&self) -> Option<&'a Run> {
+        let matters = |effect| !matches!(effect, Effect::Ignored | Effect::Docs);
+        let first_edit = self.facts.own_edits().find(|edit| matters(edit.effect));
+        // With no edit on record a script made the change, at a time that is not known.
+        let first_script =
+            self.facts.gaps.iter().find(|gap| !gap.place.earlier && gap.cause.may_act());
+        let began = first_edit.map(|edit| edit.place).or(first_script.map(|gap| gap.place));
+        let is_before = |run: &&Run| began.is_some_and(|place| run.place.at < place.at);
+        let runs = self.command.runs_by_agent(self.facts.entries());
+        let stashed = || {
+            runs.iter()
+                .copied()
+                .rfind(|run| run.other_code && !run.place.earlier && run.shows_failures())
+        };
+        let before = runs.iter().copied().rfind(is_before);
+        before.filter(|run| !run.place.earlier).or_else(stashed).or(before)
+    }
+}
