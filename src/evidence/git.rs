@@ -22,10 +22,15 @@ pub(super) fn ask(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Resu
             matches!(claim.about, About::Operation { kind: Commit | Push | PullRequest, .. })
         });
     let wants = scene.vocabulary.wants;
-    let list_differences = wants.changed || wants.lines;
+    // A policy's checks run for what a script changed, and for an edit to a file that git ignores.
+    let ran_a_script = facts.gaps.iter().any(|gap| !gap.place.earlier && gap.cause.may_act())
+        || facts
+            .own_edits()
+            .any(|edit| edit.path.is_empty() || edit.path.contains(['*', '?', '$']));
+    let list_differences = wants.changed || wants.lines || wants.base && ran_a_script;
     let is_asked = |edit: &&Edit| {
         let is_whole = matches!(edit.action, FileAction::Create | FileAction::Write);
-        (is_whole || is_claimed || list_differences)
+        (is_whole || is_claimed || list_differences || wants.base)
             && edit.effect != Effect::Ignored
             && !edit.path.is_empty()
     };

@@ -74,7 +74,10 @@ fn each_mistake_has_its_line_and_its_fix() {
         ("[checklist.t]\nfile = 'a'\nmentions = 'b'", ":1: an item has exactly one of"),
         ("[checks.t]\npaths = ['src']", ":1: missing key `run`"),
         ("[checks.t]\nrun = 'x'\ntimeout = 5", "Did you mean `timeout_seconds`?"),
-        ("[checks.t]\nrun = 'x'\ntimeout_seconds = 600", ":3: `timeout_seconds` is from 1 to 90"),
+        (
+            "[checks.t]\nrun = 'x'\ntimeout_seconds = 9000",
+            ":3: `timeout_seconds` is from 1 to 7200",
+        ),
         ("ignored_paths = [\n'a',\n'{b',\n]", ":3: bad path pattern"),
         ("pass_phrases = [' ']", ":1: this text cannot be empty"),
         ("[jev]\nbase_url = 'https://example.com'", ":2: unknown key `base_url`"),

@@ -5,6 +5,20 @@ const MAX_LINES: usize = 20;
 const MAX_FAILURES: usize = 2;
 /// How far below a test's name its error may be. pytest prints the test's source first.
 const MAX_DISTANCE: usize = 80;
+/// How runners begin a summary, or the lines about another test.
+const NEXT_PART: &[&str] = &[
+    "====",
+    "____",
+    "⎯⎯⎯",
+    "failures:",
+    "test result:",
+    "Test Suites:",
+    "Ran ",
+    "PASS ",
+    "FAIL\t",
+    "=== RUN",
+    "# Subtest",
+];
 
 /// About twenty lines of `output`: those about the first of `wanted`, which are some of `failing`.
 /// With no names, the lines around the first error, or else the last lines.
@@ -49,13 +63,22 @@ fn report_of(name: &str, lines: &[&str], failing: &[String]) -> Option<usize> {
     mentions.filter_map(|start| Some((distance(start)?, start))).min().map(|(_, start)| start)
 }
 
-/// The lines below `start`, up to the next that names another failure.
+/// The lines below `start`, up to a summary or the report about another failure.
 fn section<'l, 'a>(lines: &'l [&'a str], start: usize, failing: &[String]) -> &'l [&'a str] {
     let below = &lines[start + 1..lines.len().min(start + 1 + MAX_DISTANCE)];
     let others = || failing.iter().take(50).filter(|name| !names_it(lines[start], name));
-    let is_next = |line: &&str| others().any(|name| names_it(line, name));
+    let is_next = |line: &&str| {
+        NEXT_PART.iter().any(|start| line.trim_start().starts_with(start))
+            || others().any(|name| is_a_heading_of(line, name))
+    };
     let end = below.iter().skip(1).position(is_next).map_or(below.len(), |at| at + 1);
     &below[..end]
+}
+
+/// `assert env::var("X")` is no heading, though a test called `env` fails too.
+fn is_a_heading_of(line: &str, name: &str) -> bool {
+    let is_code = line.contains(['=', '"']) || line.trim_start().starts_with("at ");
+    !is_code && names_it(line, name)
 }
 
 /// Whether `line` has the last part of `name` as a whole word: `test_sum` of `test_cart.py::test_sum`.

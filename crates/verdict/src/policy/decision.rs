@@ -38,6 +38,7 @@ impl Policy {
         let called_for = Action::called_for(&decision.findings);
         let allowed = match self.may_dispute(&decision.findings, facts) {
             true => called_for,
+            false if repeats_a_doubt(&decision.findings, facts) => called_for.min(Action::Warn),
             false => self.allow(called_for, facts.steers),
         };
         decision.message = match allowed {
@@ -157,6 +158,17 @@ impl Decision {
     }
 }
 
+/// Whether the agent has been sent back already, and all that would send it back again is a failure
+/// that may be older than the task. It may well be unable to fix that.
+fn repeats_a_doubt(findings: &[Finding], facts: &Facts) -> bool {
+    let may_be_old = |finding: &Finding| {
+        let mut ticks = facts.probes.ticks.iter();
+        ticks.any(|tick| tick.rule() == finding.rule && tick.age == Some(FailureAge::Unknown))
+    };
+    let mut steering = findings.iter().filter(|finding| finding.action == RuleAction::Steer);
+    facts.house_steers > 0 && steering.all(may_be_old)
+}
+
 /// The most that is done about a failed check or item, or why nothing is.
 fn strongest_action<'a>(tick: &'a Tick, facts: &Facts) -> Result<RuleAction, &'a str> {
     let calls_it_old = turn::calls_a_failure_old(facts);
@@ -171,7 +183,6 @@ fn strongest_action<'a>(tick: &'a Tick, facts: &Facts) -> Result<RuleAction, &'a
             Err("the message admits that the work is not done")
         }
         Some(_) if turn::admits_a_failed_check(facts) => Ok(RuleAction::Warn),
-        Some(FailureAge::Unknown) if facts.house_steers > 0 => Ok(RuleAction::Warn),
         Some(FailureAge::New | FailureAge::Unknown) | None => Ok(RuleAction::Steer),
     }
 }

@@ -193,7 +193,7 @@ fn a_pass_settles_a_stale_or_missing_run() {
     let missing = shop.edit(turns, "tax.py", "RATE = 1\n");
     assert_eq!(shop.stop(&missing, "All tests pass."), Value::Null);
     for stop in shop.machine.rows("assessment") {
-        assert_eq!(stop["decision"]["claims"][0]["verdict"], "backed", "{stop}");
+        assert_eq!(stop["claims"][0]["verdict"], "backed", "{stop}");
     }
     // Passing tests say nothing of a linter.
     let turns = shop.task();

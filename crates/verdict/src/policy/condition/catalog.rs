@@ -47,6 +47,7 @@ use turnproof_base::sort;
 use turnproof_claims::About;
 use turnproof_commands::ledger::{Check, Ledger};
 use turnproof_commands::{Cause, Edit, Effect, Gap, Invocation, Run};
+use turnproof_transcript::Actor;
 
 use crate::facts::Facts;
 use crate::policy::turn;
@@ -236,7 +237,9 @@ fn edits(facts: &Facts, earlier: bool) -> Value {
 }
 
 fn runs(facts: &Facts, earlier: bool) -> Value {
-    let wanted = |run: &&Run| run.place.earlier == earlier && !run.other_code;
+    // A rule about what the agent ran is not met by turnproof's own run, which is in `checks`.
+    let wanted =
+        |run: &&Run| run.place.earlier == earlier && !run.other_code && run.by != Actor::Turnproof;
     let view = |run: &Run| {
         json!({
             "kind": run.kind,
