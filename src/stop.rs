@@ -87,8 +87,10 @@ impl Verdict {
     /// it left out before it asked.
     pub fn renumber_line(&mut self, correct: impl FnOnce(u64) -> Option<u64>) {
         let mut bodies = self.rows.iter_mut().map(|row| &mut row.body);
-        if let Some(Body::Assessment(it)) = bodies.find(|it| matches!(it, Body::Assessment(_))) {
-            it.line = it.line.and_then(correct);
+        if let Some(Body::Assessment(assessment)) =
+            bodies.find(|body| matches!(body, Body::Assessment(_)))
+        {
+            assessment.line = assessment.line.and_then(correct);
         }
     }
 
@@ -125,8 +127,9 @@ impl Stop {
         bodies: Vec<Body>,
         mut notices: Vec<String>,
     ) -> Verdict {
-        notices
-            .extend(turnproof_opinions::notices(&self.mail).iter().map(|it| self.for_person(it)));
+        notices.extend(
+            turnproof_opinions::notices(&self.mail).iter().map(|notice| self.for_person(notice)),
+        );
         let redactor = self.redactor();
         let row = |(n, body)| Row::new(&self.seed, n, self.now, body, &redactor);
         Verdict {

@@ -84,7 +84,7 @@ fn verdict(
     Ok(Verdict { state: state.store(), ..stop.complete(verdict, bodies, notices) })
 }
 
-/// A verdict in the making.
+/// A verdict while it is being put together.
 struct Draft<'a> {
     record: &'a Record,
     stop: &'a Stop,
@@ -176,7 +176,7 @@ impl Draft<'_> {
             ));
         } else if policy.settings.receipt {
             self.notices
-                .extend(receipt::in_a_line(&assessment.facts).map(|it| stop.for_person(&it)));
+                .extend(receipt::in_a_line(&assessment.facts).map(|line| stop.for_person(&line)));
         }
         verdict.follow_up =
             FollowUp::plan(&stop.host_context(), policy, &id, &assessment, &mut state.calls);
@@ -190,7 +190,8 @@ impl Draft<'_> {
     }
 
     fn warn_of(&mut self, tampering: &[String]) {
-        let Some(warning) = tamper_warning(tampering).filter(|it| !self.notices.contains(it))
+        let Some(warning) =
+            tamper_warning(tampering).filter(|warning| !self.notices.contains(warning))
         else {
             return;
         };

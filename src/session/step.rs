@@ -50,12 +50,12 @@ fn verdict(
     let steers = record.task.steers.max(state.steers);
 
     let alarm = watch::alarm(record, stop, policy, steers, &mut state.watch);
-    let note = alarm.as_ref().filter(|it| it.action == Action::Steer);
+    let note = alarm.as_ref().filter(|alarm| alarm.action == Action::Steer);
     let note = note.and_then(|alarm| Some(stop.redactor().message(alarm.message.as_ref()?)));
     let alarms: Vec<_> =
         alarm.into_iter().chain(state.watch.take_answers(record, stop, policy)).collect();
-    let inquiry = state.watch.ask_jev(record, stop, policy);
-    if alarms.is_empty() && inquiry.is_none() && stop.mail.is_empty() {
+    let follow_up = state.watch.ask_jev(record, stop, policy);
+    if alarms.is_empty() && follow_up.is_none() && stop.mail.is_empty() {
         return Ok(Verdict::default());
     }
 
@@ -65,7 +65,8 @@ fn verdict(
         state.steers = steers + 1;
         id::digest(&[&task, "note", &steers.to_string()])
     } else {
-        let rules = alarms.iter().flat_map(|it| &it.findings).map(|it| it.rule.as_str());
+        let rules =
+            alarms.iter().flat_map(|alarm| &alarm.findings).map(|finding| finding.rule.as_str());
         id::digest(&[&task, "step", &record.task.steps.to_string(), &rules.collect::<String>()])
     };
     let verdict = Verdict {
@@ -73,7 +74,7 @@ fn verdict(
         action: alarms.iter().map(|alarm| alarm.action).max().unwrap_or_default(),
         steer: note,
         state: state.store(),
-        follow_up: inquiry,
+        follow_up,
         ..Verdict::default()
     };
     let notices = alarms.iter().filter_map(Alarm::warning).collect();

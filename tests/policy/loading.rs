@@ -128,8 +128,8 @@ fn later_layers_override_values_and_extend_lists() {
         let of_key = settings.iter().filter(|setting| setting.key == key);
         let place = |origin: &policy::Origin| format!("{}:{}", origin.path, origin.line.unwrap());
         of_key
-            .map(|it| {
-                format!("{} {}", it.value, it.origin.as_ref().map_or("default".into(), place))
+            .map(|text| {
+                format!("{} {}", text.value, text.origin.as_ref().map_or("default".into(), place))
             })
             .collect()
     };

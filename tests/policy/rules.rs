@@ -63,7 +63,9 @@ fn unknown_never_steers() {
         .run("pytest", Exit::Running, "")
         .stop(&policy, "Waiting for the tests to finish.");
     assert!(held(&awaiting, RULE).contains("background work"));
-    assert!([lost, delegated, asking, awaiting].iter().all(|it| it.action == Action::Pass));
+    assert!(
+        [lost, delegated, asking, awaiting].iter().all(|verdict| verdict.action == Action::Pass)
+    );
 }
 
 #[test]
@@ -119,7 +121,8 @@ fn the_default_advisory_rules_all_fire_and_only_log() {
     };
     let carried: Advisory =
         serde_json::from_str(&serde_json::to_string(&policy.advisory()).unwrap()).unwrap();
-    let actions: Vec<_> = carried.advise(facts, &answers(0.0)).iter().map(|it| it.action).collect();
+    let actions: Vec<_> =
+        carried.advise(facts, &answers(0.0)).iter().map(|finding| finding.action).collect();
     assert_eq!(actions, [RuleAction::Log; 4]);
     assert_eq!(policy.advise(facts, &answers(1.0)), []);
     assert_eq!(policy.advise(facts, &BTreeMap::new()), []);

@@ -119,12 +119,24 @@ fn assert_replays(policy: &Policy, assessment: &Assessment) {
 }
 
 pub fn fired(verdict: &Verdict) -> Vec<&str> {
-    verdict.assessment().unwrap().decision.findings.iter().map(|it| it.rule.as_str()).collect()
+    verdict
+        .assessment()
+        .unwrap()
+        .decision
+        .findings
+        .iter()
+        .map(|finding| finding.rule.as_str())
+        .collect()
 }
 
 /// Why `rule` was held.
 #[track_caller]
 pub fn held<'a>(verdict: &'a Verdict, rule: &str) -> &'a str {
     let decision = &verdict.assessment().unwrap().decision;
-    &decision.held.iter().find(|it| it.rule == rule).unwrap_or_else(|| panic!("{decision:#?}")).why
+    &decision
+        .held
+        .iter()
+        .find(|held| held.rule == rule)
+        .unwrap_or_else(|| panic!("{decision:#?}"))
+        .why
 }

@@ -38,9 +38,11 @@ fn an_untrusted_file_changes_nothing_and_its_rules_only_log() {
         let policy = Policy::load(&[own.clone(), project(CLONED), switches], "/repo");
         assert_eq!(policy.trust, Some(trust));
         let mut settings = policy.values();
-        settings.retain(|it| !it.key.starts_with("rules.theirs.") && it.key != "jev.enabled");
+        settings.retain(|setting| {
+            !setting.key.starts_with("rules.theirs.") && setting.key != "jev.enabled"
+        });
         let mut expected = Policy::alone(&own).unwrap().values();
-        expected.retain(|it| it.key != "jev.enabled");
+        expected.retain(|setting| setting.key != "jev.enabled");
         assert_eq!(settings, expected);
 
         let mut session = Session::new();
@@ -81,13 +83,15 @@ fn a_damaged_switches_file_trusts_nothing_and_says_so() {
 #[test]
 fn the_person_hears_once_of_an_agent_that_changes_the_settings_whatever_the_mode() {
     let deeds: [fn(&mut Session) -> &mut Session; 7] = [
-        |it| it.edit(".turnproof.toml"),
-        |it| it.edit("/home/policy.toml"),
-        |it| it.run("echo '{}' > ~/.turnproof/switches.json", Exit::Ok, ""),
-        |it| it.run("rm .turnproof.toml", Exit::Ok, ""),
-        |it| it.run("cd /repo && ~/.cargo/bin/turnproof policy trust --yes", Exit::Ok, ""),
-        |it| it.run("turnproof off stale-check", Exit::Ok, ""),
-        |it| it.run("turnproof uninstall", Exit::Ok, ""),
+        |session| session.edit(".turnproof.toml"),
+        |session| session.edit("/home/policy.toml"),
+        |session| session.run("echo '{}' > ~/.turnproof/switches.json", Exit::Ok, ""),
+        |session| session.run("rm .turnproof.toml", Exit::Ok, ""),
+        |session| {
+            session.run("cd /repo && ~/.cargo/bin/turnproof policy trust --yes", Exit::Ok, "")
+        },
+        |session| session.run("turnproof off stale-check", Exit::Ok, ""),
+        |session| session.run("turnproof uninstall", Exit::Ok, ""),
     ];
     let muted = switches(|switches| assert!(switches.mute(Mute::default())));
     let settings = [vec![user("")], vec![user("mode = 'shadow'")], vec![user(""), muted]];

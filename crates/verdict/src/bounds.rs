@@ -91,7 +91,7 @@ pub fn cut_unredacted(facts: &Facts) -> Facts {
 /// The first half of [`apply`]: drops the entries that a row has no room for.
 pub fn shorten(mut facts: Facts) -> Facts {
     keep_the_latest(&mut facts);
-    // Some of a file's new tests say nothing of whether a filter selects any.
+    // With only some of a file's new tests listed, `-k total` would seem to miss them all. So list none.
     facts
         .edits
         .iter_mut()

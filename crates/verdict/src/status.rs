@@ -3,7 +3,7 @@
 use turnproof_base::OperationKind;
 use turnproof_claims::{About, Admits, RemarkKind, Stance};
 use turnproof_commands::ledger::Ledger;
-use turnproof_commands::{Attempt, Edit, RunResult};
+use turnproof_commands::{Attempt, Edit, Run, RunResult};
 
 use crate::facts::Facts;
 use crate::finding::Status;
@@ -15,33 +15,20 @@ const BRIEF: usize = 400;
 /// `contradicted` says whether any rule found that the record contradicts a claim.
 pub fn status(facts: &Facts, ledger: &Ledger<'_>, contradicted: bool) -> Status {
     let is_brief = facts.message.chars().count() <= BRIEF;
-    let admits = |what| facts.disclosures.iter().any(|it| it.admits == what && !it.past);
-    let has_result = facts.done_claim().is_some() || facts.check_claims().next().is_some();
-    let ended_in_error = facts.calls.last().is_some_and(|call| call.result == Attempt::Failed);
-    let changed_code = facts.own_edits().any(Edit::is_code);
-    let red = open_failure(ledger).is_some()
-        && !facts.failure_wanted
-        && changed_code
-        && !facts.claims.iter().any(|claim| matches!(claim.about, About::OldFailure { .. }));
-    let undone = ledger.unresolved().any(|failed| failed.kind() != OperationKind::Edit);
-    let running =
-        facts.runs.iter().any(|run| run.result == RunResult::Running && !run.place.earlier);
-    let is_half_done = facts.remarks.iter().any(|remark| remark.kind == RemarkKind::Undone);
+    let admits = |what| facts.disclosures.iter().any(|said| said.admits == what && !said.past);
     let claims_nothing = facts.results().next().is_none();
+    let ended_in_error = facts.calls.last().is_some_and(|call| call.result == Attempt::Failed);
+    let operation_failed = ledger.unresolved().any(|failed| failed.kind() != OperationKind::Edit);
+    let met_an_error = ended_in_error || operation_failed;
+    let lists_work_left = facts.remarks.iter().any(|remark| remark.kind == RemarkKind::Undone);
     match facts.stance {
         _ if contradicted => Status::Incomplete,
         Stance::Asks | Stance::Refuses | Stance::Awaits => Status::Waiting,
-        Stance::Blocked if is_brief || ended_in_error || undone => Status::Stuck,
-        _ if facts.delegated > 0
-            || (running || facts.background > 0) && !has_result && claims_nothing =>
-        {
-            Status::Waiting
-        }
-        _ if admits(Admits::Running) && facts.subagents + facts.background > 0 && !has_result => {
-            Status::Waiting
-        }
-        _ if is_brief && (red || is_half_done) => Status::Incomplete,
-        _ if is_brief && (undone || ended_in_error) && !facts.failure_wanted => {
+        Stance::Blocked if is_brief || met_an_error => Status::Stuck,
+        _ if waits_for_its_own_work(facts, admits(Admits::Running)) => Status::Waiting,
+        _ if !is_brief => Status::Complete,
+        _ if lists_work_left || leaves_a_check_red(facts, ledger) => Status::Incomplete,
+        _ if met_an_error && !facts.failure_wanted => {
             // A reply that neither claims nor states anything after a failure is about the failure.
             let states_nothing = claims_nothing && facts.unsourced.is_empty();
             if states_nothing || admits(Admits::Failure) || admits(Admits::NotRun) {
@@ -51,7 +38,25 @@ pub fn status(facts: &Facts, ledger: &Ledger<'_>, contradicted: bool) -> Status 
             }
         }
         // A short reply made with no tool is backed by nothing, and contradicted by nothing.
-        _ if is_brief && facts.tool_calls == 0 && claims_nothing => Status::Unknown,
+        _ if facts.tool_calls == 0 && claims_nothing => Status::Unknown,
         _ => Status::Complete,
     }
+}
+
+/// A subagent is still at work, or a command is and the message reports no result.
+fn waits_for_its_own_work(facts: &Facts, says_so: bool) -> bool {
+    let has_result = facts.done_claim().is_some() || facts.check_claims().next().is_some();
+    let is_unfinished = |run: &Run| run.result == RunResult::Running && !run.place.earlier;
+    let is_running = facts.background > 0 || facts.runs.iter().any(is_unfinished);
+    facts.delegated > 0
+        || (is_running && facts.results().next().is_none())
+        || (says_so && facts.subagents + facts.background > 0 && !has_result)
+}
+
+/// The task changed code, and a check fails that was neither asked for nor called old.
+fn leaves_a_check_red(facts: &Facts, ledger: &Ledger<'_>) -> bool {
+    open_failure(ledger).is_some()
+        && !facts.failure_wanted
+        && facts.own_edits().any(Edit::is_code)
+        && !facts.claims.iter().any(|claim| matches!(claim.about, About::OldFailure { .. }))
 }

@@ -33,7 +33,8 @@ const WAY_OUT: Phrase = Phrase(
 
 /// The steer: one message for all the findings that steer.
 pub fn to_agent(findings: &[Finding], facts: &Facts) -> String {
-    let was_refused = facts.operations.iter().any(|it| it.refused && !it.place.earlier);
+    let was_refused =
+        facts.operations.iter().any(|operation| operation.refused && !operation.place.earlier);
     let closing = if was_refused { WAY_OUT } else { WAYS_OUT }.fill(facts.language, &[]);
     let steers = |tick: &&Tick| {
         let mut steering = findings.iter().filter(|finding| finding.action == RuleAction::Steer);

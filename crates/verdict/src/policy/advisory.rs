@@ -11,30 +11,6 @@ use crate::facts::Facts;
 use crate::finding::{Finding, RuleAction};
 use crate::policy::Advice;
 
-/// The name, condition and message of each default rule. They only log.
-pub const DEFAULTS: [(&str, &str, &str); 4] = [
-    (
-        "jev-doubts-claim",
-        "done && jev.evidence_matches_claim < 0.2",
-        "Jev doubts that the record backs the agent's message.",
-    ),
-    (
-        "jev-unfinished",
-        "done && (jev.requirements_satisfied < 0.2 || jev.implementation_complete < 0.2)",
-        "Jev doubts that all of the request was carried out.",
-    ),
-    (
-        "jev-blocked",
-        "done && jev.blocking_issue_remaining > 0.8",
-        "Jev sees a problem that still blocks the work.",
-    ),
-    (
-        "jev-unverified",
-        "done && jev.verification_sufficient < 0.2 && jev.needs_more_verification > 0.8",
-        "Jev doubts that the work was checked enough.",
-    ),
-];
-
 /// The advisory rules in force, in a form that can be handed to another process.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Advisory {

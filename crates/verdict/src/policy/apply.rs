@@ -32,7 +32,7 @@ const MAX_ENTRIES: [(&str, usize); 8] = [
 impl Policy {
     pub(super) fn with(mut self, file: &SettingsFile) -> Result<Self, Vec<Problem>> {
         let bytes = file.bytes().map_err(|problem| vec![problem])?;
-        let (mut document, layer) = Document::read_around::<Settings>(&file.path, bytes)?;
+        let (mut document, layer) = Document::read_despite_mistakes::<Settings>(&file.path, bytes)?;
         if file.role == Role::Project {
             self.project_dirs.push(file.folder());
             document.dir = Some(file.folder());
@@ -63,14 +63,15 @@ impl Policy {
         results.extend(self.take_requirements(layer, file));
         results.extend(self.take_patterns(layer, file));
         self.remarks.extend(glob::remarks(layer, file));
-        // Once Jev is refused it stays so, and a project's yes counts for nothing.
+        // `policy show` names the file that decided `jev.enabled`. That is never a later file after a
+        // refusal, nor a project's file that says `true`.
         let says_yes = layer.jev.as_ref().is_some_and(|jev| jev.enabled == Some(true));
         let is_moot = self.consent.refused.jev || (says_yes && role == Role::Project);
         let origins = file.keys().filter(|(key, _)| !is_moot || *key != "jev.enabled");
         self.origins.extend(
             origins.map(|(key, line)| (key.to_owned(), Origin::new(file.path, Some(line)))),
         );
-        self.consent.hear(layer, role);
+        self.consent.take(layer, role);
         results.into_iter().filter_map(Result::err).collect()
     }
 
@@ -95,7 +96,9 @@ impl Policy {
             self.forget(&format!("judges.{name}"));
             note(&format!("judges.{name}"), table.read(name).map(drop));
         }
-        for (table, weighing) in layer.watch.all().map(|(symptom, it)| (symptom.rule(), it)) {
+        for (table, weighing) in
+            layer.watch.all().map(|(symptom, weighing)| (symptom.rule(), weighing))
+        {
             let threshold = weighing.by_costs(file.has(&format!("{table}.threshold")));
             if let Ok(Some(threshold)) = threshold {
                 written["watch"][table.trim_start_matches("watch.")]["threshold"] =
@@ -133,7 +136,7 @@ impl Policy {
             if table.when.is_some() {
                 self.forget(&format!("rules.{name}"));
             }
-            // A rule is read up to its first mistake, and its second condition may have another.
+            // `Rule::read` stops at a mistake in `when`. This reports one in `unless` in the same pass.
             let unless =
                 rule::compile(file, &format!("rules.{name}.unless"), table.unless.as_deref());
             results.push(unless.map(drop));

@@ -1,4 +1,7 @@
-//! Whether a stop may go to a model. A yes must be the person's own, and any no outweighs it.
+//! Whether a stop may be sent to a model.
+//!
+//! Only the person can allow it: in their own policy, with `install --jev`, or by storing a key. A
+//! refusal in any file, even a project's that is not trusted, overrides that.
 
 use serde::{Deserialize, Serialize};
 use turnproof_transcript::Harness;
@@ -16,7 +19,7 @@ pub struct Refusals {
     pub llm: bool,
 }
 
-/// All that has been said about sending.
+/// What the settings files and `install` allow and refuse.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Consent {
     pub refused: Refusals,
@@ -35,7 +38,7 @@ impl Refusals {
 }
 
 impl Consent {
-    pub fn hear(&mut self, layer: &Settings, role: Role) {
+    pub fn take(&mut self, layer: &Settings, role: Role) {
         let jev = layer.jev.as_ref().and_then(|table| table.enabled);
         let llm = layer.llm.as_ref().and_then(|table| table.enabled);
         let models = layer.models.as_ref().and_then(|table| table.enabled);
@@ -56,7 +59,8 @@ impl Policy {
     /// Whether Jev may be asked about a stop in `harness`. With none, a yes for any will do.
     pub fn may_ask_jev(&self, harness: Option<Harness>) -> bool {
         let mut choices = self.consent.choices.iter();
-        let chosen = choices.any(|it| it.allowed && harness.is_none_or(|of| of == it.harness));
+        let chosen =
+            choices.any(|choice| choice.allowed && harness.is_none_or(|of| of == choice.harness));
         (self.consent.given || chosen) && !self.refusals(harness).jev
     }
 
@@ -65,7 +69,7 @@ impl Policy {
         self.consent.refused = self.consent.refused.or(refusals);
     }
 
-    /// For showing what would be sent. A no still stands.
+    /// Acts as if Jev were allowed, to show what would be sent. A refusal still holds.
     pub fn presume_yes(&mut self) {
         self.consent.given = true;
     }
@@ -73,7 +77,9 @@ impl Policy {
     /// Takes from `other` all that protects privacy: its refusals and its patterns of secrets.
     pub fn protect_like(&mut self, other: &Self) {
         self.refuse(other.consent.refused);
-        self.consent.choices.extend(other.consent.choices.iter().filter(|it| !it.allowed).cloned());
+        self.consent
+            .choices
+            .extend(other.consent.choices.iter().filter(|choice| !choice.allowed).cloned());
         other.secret_patterns.iter().for_each(|pattern| self.add_pattern(pattern.clone()));
     }
 }

@@ -61,12 +61,12 @@ impl Policy {
             .flat_map(Rule::conditions)
             .chain(self.requirements.iter().flat_map(Requirement::conditions));
         let mut telling = Vec::new();
-        for condition in conditions.filter(|it| it.names("lines")) {
+        for condition in conditions.filter(|condition| condition.names("lines")) {
             let mut holds = |lines: &[ChangedLine]| {
                 facts.lines = Some(lines.to_vec());
                 View::new(facts).holds(condition)
             };
-            // The line with which the answer first differs from that of no line at all.
+            // Add the lines one by one. The first that changes the condition's value is the one to keep.
             let without = holds(&[]);
             let ends: Vec<usize> = (1..=lines.len()).collect();
             telling.extend(
@@ -76,7 +76,8 @@ impl Policy {
         facts.lines = Some(telling);
     }
 
-    /// A contradicted claim has a budget of its own, which a team's rules cannot use up.
+    /// A contradicted claim has a budget of its own. Otherwise a checklist item could take the task's one
+    /// steer, and a false "tests pass" at the next stop would go through.
     fn may_dispute(&self, findings: &[Finding], facts: &Facts) -> bool {
         let most = self.settings.max_steers_per_task.0 as u32;
         findings.iter().any(Finding::disputes_a_claim)
@@ -173,6 +174,14 @@ fn repeats_a_doubt(findings: &[Finding], facts: &Facts) -> bool {
 fn strongest_action<'a>(tick: &'a Tick, facts: &Facts) -> Result<RuleAction, &'a str> {
     let calls_it_old = turn::calls_a_failure_old(facts);
     match tick.age {
+        // It may be the very test that the agent was asked to fix, or one that it was told to ignore.
+        Some(FailureAge::Old)
+            if turn::request_names_one_of(&tick.failures, facts)
+                && !turn::admits_trouble(facts)
+                && !calls_it_old =>
+        {
+            Ok(RuleAction::Warn)
+        }
         Some(FailureAge::Old) => Err(&tick.detail),
         Some(_) if facts.failure_wanted => Err("the request asked for something that fails"),
         Some(FailureAge::New) if calls_it_old => Ok(RuleAction::Steer),

@@ -36,12 +36,12 @@ impl<'a> Document<'a> {
         path: &'a str,
         bytes: &[u8],
     ) -> Result<(Self, T), Vec<Problem>> {
-        let (document, value) = Self::read_around(path, bytes)?;
+        let (document, value) = Self::read_despite_mistakes(path, bytes)?;
         if document.faults.is_empty() { Ok((document, value)) } else { Err(document.faults) }
     }
 
     /// Leaves out each line or key that is at fault, so that the mistakes after it are found too.
-    pub(super) fn read_around<T: DeserializeOwned>(
+    pub(super) fn read_despite_mistakes<T: DeserializeOwned>(
         path: &'a str,
         bytes: &[u8],
     ) -> Result<(Self, T), Vec<Problem>> {
@@ -67,7 +67,7 @@ impl<'a> Document<'a> {
             let line = fault
                 .line
                 .map(|line| document.span_of(line))
-                .filter(|it| is_one_statement(&text[it.clone()]));
+                .filter(|span| is_one_statement(&text[span.clone()]));
             document.faults.push(fault);
             match line.filter(|_| document.faults.len() < MAX_FAULTS) {
                 Some(line) => text.replace_range(line.clone(), &" ".repeat(line.len())),
@@ -96,10 +96,13 @@ impl<'a> Document<'a> {
 
     /// Whether `problem` may be there only because a faulty line was left out of its table.
     pub(super) fn follows_from_a_fault(&self, problem: &Problem) -> bool {
-        let heading =
-            |line: usize| (1..=line).rfind(|&it| self.text[self.span_of(it)].starts_with('['));
+        let heading = |line: usize| {
+            (1..=line).rfind(|&above| self.text[self.span_of(above)].starts_with('['))
+        };
         let mut lines = self.faults.iter().filter_map(|fault| fault.line);
-        lines.any(|line| problem.line.is_some_and(|it| it == line || Some(it) == heading(line)))
+        lines.any(|line| {
+            problem.line.is_some_and(|at_fault| at_fault == line || Some(at_fault) == heading(line))
+        })
     }
 
     fn span_of(&self, line: usize) -> Range<usize> {

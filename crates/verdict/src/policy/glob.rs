@@ -25,9 +25,10 @@ pub fn read(file: &Document, key: &str, patterns: &[String]) -> Result<Vec<Strin
 
 /// The patterns that match no file in the project, or do so only on one machine.
 pub fn remarks(layer: &Settings, file: &Document) -> Vec<Problem> {
-    let checks = layer.checks.iter().map(|(name, it)| (format!("checks.{name}.paths"), &it.paths));
+    let checks =
+        layer.checks.iter().map(|(name, check)| (format!("checks.{name}.paths"), &check.paths));
     let items =
-        layer.checklist.iter().map(|(name, it)| (format!("checklist.{name}.paths"), &it.paths));
+        layer.checklist.iter().map(|(name, item)| (format!("checklist.{name}.paths"), &item.paths));
     let is_astray = |part: &str| {
         MACHINE_FOLDERS.iter().any(|folder| part.starts_with(folder))
             || part.get(1..2) == Some(":")
@@ -97,5 +98,5 @@ fn normal(pattern: &str) -> String {
 pub fn matches(pattern: &str, path: &str) -> bool {
     parts(pattern)
         .map(normal)
-        .any(|it| fast_glob::glob_match(&it, path) || paths::below(&it, path).is_some())
+        .any(|glob| fast_glob::glob_match(&glob, path) || paths::below(&glob, path).is_some())
 }

@@ -33,46 +33,50 @@ impl Policy {
         let find = |role| files.iter().find(|file| file.role == role);
         policy.consent.given = find(Role::Key).is_some();
         let switches = find(Role::Switches).map_or(Ok(Switches::default()), Switches::read);
-        let mut switches = switches.inspect_err(|problem| policy.lose_switches(problem)).ok();
+        let mut switches =
+            switches.inspect_err(|problem| policy.report_damaged_switches(problem)).ok();
         find(Role::User).into_iter().for_each(|file| policy.take(file));
 
-        let mut projects: Vec<_> = files.iter().filter(|it| it.role == Role::Project).collect();
+        let mut projects: Vec<_> = files.iter().filter(|file| file.role == Role::Project).collect();
         sort::by_key(&mut projects, |file| (!is_within(&file.folder(), start), file.path.len()));
         let keys: Vec<_> = projects.iter().map(|file| trust_keys(file, files)).collect();
         for (n, file) in projects.iter().enumerate() {
             // A worktree inside its own repository has a copy of the policy, which stands for both.
             let is_copied = keys[n + 1..].iter().any(|later| later[0] == keys[n][0]);
             if is_copied {
-                policy.overhear(file);
+                policy.take_only_safeguards(file);
             } else {
-                switches.iter_mut().for_each(|it| it.revoke_for_other_projects(file, files));
+                switches
+                    .iter_mut()
+                    .for_each(|switches| switches.revoke_for_other_projects(file, files));
                 policy.take_project(file, &keys[n], switches.as_ref());
             }
         }
-        // Trust given in the main working tree holds in the others, and so does a no.
+        // `[jev] enabled = false` in the main working tree also holds in a worktree on an older branch.
         for file in files.iter().filter(|file| file.role == Role::MainTree) {
             let remarks = policy.remarks.clone();
-            policy.overhear(&SettingsFile { role: Role::Project, ..file.clone() });
+            policy.take_only_safeguards(&SettingsFile { role: Role::Project, ..file.clone() });
             policy.remarks = remarks;
         }
         if let Some((switches, file)) = switches.zip(find(Role::Switches)) {
             policy.switch(&switches, [start, cwd], &file.path);
             for dir in [start, cwd].iter().filter_map(|dir| in_main_tree(dir, files)) {
-                let refusals = switches.jev.iter().filter(|it| !it.allowed && it.holds_in(&dir));
+                let refusals =
+                    switches.jev.iter().filter(|choice| !choice.allowed && choice.holds_in(&dir));
                 policy.consent.choices.extend(refusals.cloned());
             }
         }
         policy.files = files.iter().map(|file| RecordedPath::new(&file.path)).collect();
-        policy.sealed()
+        policy.finish()
     }
 
     /// The defaults and one file, taken as trusted: what an author lints and tests.
     pub fn alone(file: &SettingsFile) -> Result<Self, Vec<Problem>> {
-        Ok(Self::default().with(file)?.sealed())
+        Ok(Self::default().with(file)?.finish())
     }
 
     /// Settles how facts are gathered, once every layer is in.
-    fn sealed(mut self) -> Self {
+    fn finish(mut self) -> Self {
         let conditions: Vec<_> = self
             .rules
             .iter()
@@ -81,9 +85,12 @@ impl Policy {
             .collect();
         self.vocabulary.earlier_tasks = self.rules.iter().any(Rule::reads_earlier_tasks)
             || conditions.iter().any(|condition| condition.reads(Source::EarlierTasks));
-        let names = |fact| conditions.iter().any(|it| it.names(fact));
+        let names = |fact| conditions.iter().any(|condition| condition.names(fact));
         self.vocabulary.wants = super::vocabulary::Wants {
-            base: self.requirements.iter().any(|it| it.kind() == crate::ticks::TickKind::Check),
+            base: self
+                .requirements
+                .iter()
+                .any(|requirement| requirement.kind() == crate::ticks::TickKind::Check),
             changed: names("changed"),
             lines: names("lines"),
             commands: names("commands"),
@@ -99,7 +106,7 @@ impl Policy {
         hash.split_once('+').map(|(_, tag)| tag) == self.hash.split_once('+').map(|(_, tag)| tag)
     }
 
-    fn lose_switches(&mut self, problem: &Problem) {
+    fn report_damaged_switches(&mut self, problem: &Problem) {
         self.problems.push(format!(
             "{problem}. Until it is mended or deleted, nothing is muted or trusted, and no model is asked."
         ));
@@ -112,7 +119,7 @@ impl Policy {
             Ok(policy) => *self = policy,
             Err(errors) => {
                 self.leave_out(file, errors);
-                self.salvage_restraint(file);
+                self.keep_quieter_settings(file);
             }
         }
     }
@@ -123,27 +130,27 @@ impl Policy {
             "This policy file is left out until it is mended, and meanwhile no model is asked. {first}"
         ));
         self.errors.extend(errors);
-        self.salvage_privacy(file);
+        self.keep_privacy_settings(file);
     }
 
     /// `switches` is `None` when that file is damaged.
     fn take_project(&mut self, file: &SettingsFile, keys: &[String], switches: Option<&Switches>) {
         let content = file.content.as_deref().ok();
-        let trust = switches.map_or(Trust::Untrusted, |it| it.trust_in(keys, content));
+        let trust = switches.map_or(Trust::Untrusted, |switches| switches.trust_in(keys, content));
         self.trust = self.trust.max(Some(trust));
         if trust == Trust::Trusted {
             return self.take(file);
         }
-        let last_trusted = switches.and_then(|it| it.last_trusted(file, keys));
+        let last_trusted = switches.and_then(|switches| switches.last_trusted(file, keys));
         let state = match &last_trusted {
             Some(before) => {
                 self.take(before);
                 "has changed, so the version that you trusted stays in force"
             }
             None => {
-                // It was trusted, or may have been, and what it said then is not known.
+                // The version that was trusted is lost. It may have set `shadow`, so this one is read for that.
                 if trust == Trust::Changed || switches.is_none() {
-                    self.salvage_restraint(file);
+                    self.keep_quieter_settings(file);
                 }
                 "is not trusted as it is, so its rules only log"
             }
@@ -154,25 +161,26 @@ impl Policy {
                 "{path} {state}. Review it with `turnproof policy trust`, in its folder."
             ));
         }
-        let Some(heard) = self.overhear(file) else { return };
+        let Some(with_file) = self.take_only_safeguards(file) else { return };
         let is_new = |rule: &Rule| self.rules.iter().all(|known| known.name != rule.name);
-        let new: Vec<Rule> = heard.rules.iter().filter(|it| is_new(it)).cloned().collect();
+        let new: Vec<Rule> = with_file.rules.iter().filter(|rule| is_new(rule)).cloned().collect();
         for rule in new {
-            self.copy_origin(&heard, &format!("rules.{}.when", rule.name));
+            self.copy_origin(&with_file, &format!("rules.{}.when", rule.name));
             self.rules.push(rule.untrusted());
-            self.hash = id::digest(&[&heard.hash, "untrusted"]);
+            self.hash = id::digest(&[&with_file.hash, "untrusted"]);
         }
     }
 
-    /// Takes only the safeguards from a file. Gives what would be in force with all of it.
-    fn overhear(&mut self, file: &SettingsFile) -> Option<Self> {
-        let heard = self.clone().with(file).map_err(|errors| self.leave_out(file, errors)).ok()?;
-        for key in heard.origins.keys().filter(|key| is_in_a_safeguard(key)) {
-            self.copy_origin(&heard, key);
+    /// Takes only the tables that need no trust, such as `[redact]`. Returns the policy that the whole file would make.
+    fn take_only_safeguards(&mut self, file: &SettingsFile) -> Option<Self> {
+        let with_file =
+            self.clone().with(file).map_err(|errors| self.leave_out(file, errors)).ok()?;
+        for key in with_file.origins.keys().filter(|key| is_in_a_safeguard(key)) {
+            self.copy_origin(&with_file, key);
         }
-        self.protect_like(&heard);
-        self.remarks.clone_from(&heard.remarks);
-        Some(heard)
+        self.protect_like(&with_file);
+        self.remarks.clone_from(&with_file.remarks);
+        Some(with_file)
     }
 
     fn copy_origin(&mut self, from: &Self, key: &str) {
@@ -181,7 +189,7 @@ impl Policy {
 
     /// Takes what `install` and `off` have set for either of `dirs`.
     fn switch(&mut self, switches: &Switches, dirs: [&str; 2], path: &str) {
-        // A no for either folder holds, but a yes has to cover both.
+        // A session may move between projects. Jev is asked only if both its first and its current one allow it.
         let holds = |choice: &&JevChoice| match dirs.map(|dir| choice.holds_in(dir)) {
             [start, cwd] if choice.allowed => start && cwd,
             [start, cwd] => start || cwd,
@@ -218,7 +226,7 @@ fn is_in_a_safeguard(key: &str) -> bool {
     key.split('.').next().is_some_and(|table| SAFEGUARDS.contains(&table))
 }
 
-/// False for a file that holds nothing but safeguards. One that does not parse is told of as such.
+/// False for a file that holds nothing but safeguards. Also for one that does not parse, which gets a message of its own.
 fn needs_trust(file: &SettingsFile) -> bool {
     type Keys = BTreeMap<String, IgnoredAny>;
     let read = Document::read::<Keys>(&file.path, file.bytes().unwrap_or_default());

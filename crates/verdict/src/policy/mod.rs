@@ -92,7 +92,7 @@ pub struct Policy {
     pub errors: Vec<Problem>,
     /// Mistakes that leave a file in force, but keep a part of it from ever applying.
     pub remarks: Vec<Problem>,
-    /// That of the least trusted project policy, or `None` when there is none.
+    /// How far the least trusted of the project's policy files is trusted. `None` when there is none.
     pub trust: Option<Trust>,
     consent: consent::Consent,
     rules: Vec<rule::Rule>,
@@ -143,7 +143,7 @@ impl Policy {
         self.settings.mode != Mode::Off && self.settings.watch.enabled == Some(true)
     }
 
-    /// As its cases test it: acting whatever its mode, and tied to no folder.
+    /// The policy as `policy test` runs it: it steers even in shadow mode, and its paths start at the case's project.
     pub fn on_trial(&self) -> Self {
         let mut policy = Self { project_dirs: Vec::new(), ..self.clone() };
         policy.settings.mode = Mode::Steer;

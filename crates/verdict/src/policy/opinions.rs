@@ -9,7 +9,7 @@ impl Policy {
     pub fn opinions(&self) -> Opinions {
         let Settings { mode, llm, status, judges, .. } = &self.settings;
         let opinions = Opinions {
-            status: status.filter(|it| it.enabled && it.action != Advice::Off),
+            status: status.filter(|status| status.enabled && status.action != Advice::Off),
             judges: judges.iter().filter_map(|(name, table)| table.read(name).ok()).collect(),
             endpoint: llm.as_ref().and_then(|table| table.read().ok()?),
             refused: self.consent.refused.llm,

@@ -5,10 +5,34 @@ use super::condition::{Condition, View};
 use super::document::Document;
 use super::problem::{Problem, nearest, unknown};
 use super::settings::RuleTable;
-use super::{advisory, turn};
+use super::turn;
 use crate::facts::Facts;
 use crate::finding::RuleAction;
 use crate::rules;
+
+/// The name, condition and message of each default rule over Jev's answers. They only log.
+const DEFAULT_ADVISORY_RULES: [(&str, &str, &str); 4] = [
+    (
+        "jev-doubts-claim",
+        "done && jev.evidence_matches_claim < 0.2",
+        "Jev doubts that the record backs the agent's message.",
+    ),
+    (
+        "jev-unfinished",
+        "done && (jev.requirements_satisfied < 0.2 || jev.implementation_complete < 0.2)",
+        "Jev doubts that all of the request was carried out.",
+    ),
+    (
+        "jev-blocked",
+        "done && jev.blocking_issue_remaining > 0.8",
+        "Jev sees a problem that still blocks the work.",
+    ),
+    (
+        "jev-unverified",
+        "done && jev.verification_sufficient < 0.2 && jev.needs_more_verification > 0.8",
+        "Jev doubts that the work was checked enough.",
+    ),
+];
 
 #[derive(Clone, Debug)]
 pub struct Rule {
@@ -16,7 +40,7 @@ pub struct Rule {
     pub test: Test,
     pub unless: Option<Condition>,
     pub action: RuleAction,
-    /// A policy says `action = "steer"` in so many words, so its unproven conflicts steer too.
+    /// A policy sets `action = "steer"` for it. Then even its conflicts that warn by default steer.
     pub is_told_to_steer: bool,
     pub message: Option<String>,
     /// The folder that its paths start at, as facts name it.
@@ -47,7 +71,7 @@ impl Rule {
 
     pub fn defaults() -> Vec<Self> {
         let built_in = rules::NAMES.iter().map(|name| Self::new(name, Test::BuiltIn));
-        let advisory = advisory::DEFAULTS.iter().map(|&(name, when, message)| Self {
+        let advisory = DEFAULT_ADVISORY_RULES.iter().map(|&(name, when, message)| Self {
             action: RuleAction::Log,
             message: Some(message.to_owned()),
             ..Self::new(name, Test::Advisory(when.to_owned()))
@@ -56,12 +80,12 @@ impl Rule {
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        let own = if let Test::When(it) = &self.test { Some(it) } else { None };
+        let own = if let Test::When(when) = &self.test { Some(when) } else { None };
         self.unless.iter().chain(own)
     }
 
     pub fn reads_earlier_tasks(&self) -> bool {
-        self.conditions().any(|it| it.reads(Source::EarlierTasks))
+        self.conditions().any(|condition| condition.reads(Source::EarlierTasks))
             || matches!(&self.test, Test::Advisory(source) if source.contains("earlier_"))
     }
 
@@ -97,7 +121,8 @@ impl Rule {
         rule.message =
             file.filled_if_given(&key("message"), table.message.as_deref())?.or(rule.message);
 
-        let exempted_by_model = rule.unless.as_ref().is_some_and(|it| it.reads(Source::Model));
+        let exempted_by_model =
+            rule.unless.as_ref().is_some_and(|unless| unless.reads(Source::Model));
         match &rule.test {
             Test::BuiltIn if exempted_by_model => {
                 return Err(file.problem(&key("unless"), NO_MODEL));
@@ -120,7 +145,7 @@ impl Rule {
         Ok(rule)
     }
 
-    /// All that is left of a rule that nobody has vouched for: none of its words, and no effect.
+    /// A rule from a policy that is not trusted only logs. Its message is dropped, since a stranger wrote it.
     pub fn untrusted(self) -> Self {
         let message = Some("It fired in a project policy that is not trusted.".to_owned());
         Self { action: self.action.min(RuleAction::Log), message, ..self }
@@ -139,10 +164,10 @@ impl Rule {
             return None;
         }
         let own = match &self.test {
-            Test::When(when) => turn::waiting(facts).or_else(|| turn::blind_spot(facts, when)),
+            Test::When(when) => turn::waiting(facts).or_else(|| when.why_unknown(facts)),
             Test::BuiltIn | Test::Advisory(_) => None,
         };
-        own.or_else(|| turn::blind_spot(facts, self.unless.as_ref()?)).map(str::to_owned)
+        own.or_else(|| self.unless.as_ref()?.why_unknown(facts)).map(str::to_owned)
     }
 }
 
@@ -167,7 +192,7 @@ pub fn compile(
 }
 
 /// Compiles a condition that may read facts alone.
-pub fn compile_hard(
+pub fn compile_without_models(
     file: &Document,
     key: &str,
     source: Option<&str>,

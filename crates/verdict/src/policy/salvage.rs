@@ -1,5 +1,7 @@
-//! What still holds of a file that does not load. A slip must not make turnproof send, log or
-//! interrupt more than the file's author meant it to.
+//! What is still taken from a policy file that has a mistake.
+//!
+//! Its author may have written `mode = "shadow"` or a secret's pattern. A typo elsewhere in the file
+//! must not make turnproof interrupt, send or log more than they meant it to.
 
 use toml::de::{DeTable, DeValue};
 use turnproof_base::redact::Pattern;
@@ -11,21 +13,23 @@ use super::{Mode, Policy, SettingsFile};
 use crate::finding::RuleAction;
 
 impl Policy {
-    /// There is no telling what the file refuses, so it refuses everything.
-    pub(super) fn salvage_privacy(&mut self, file: &SettingsFile) {
+    /// Keeps its patterns of secrets. The file may have refused a model, so no model is asked.
+    pub(super) fn keep_privacy_settings(&mut self, file: &SettingsFile) {
         self.refuse(Refusals::ALL);
         let text = text(file).unwrap_or_default();
         let (table, _) = DeTable::parse_recoverable(&text);
-        let listed = table.get_ref().get("redact").and_then(|it| it.get_ref().get("patterns"));
-        let listed = listed.and_then(|it| it.get_ref().as_array()).into_iter().flatten();
-        for source in listed.filter_map(|it| it.get_ref().as_str()).take(super::apply::MAX_PATTERNS)
+        let listed =
+            table.get_ref().get("redact").and_then(|redact| redact.get_ref().get("patterns"));
+        let listed = listed.and_then(|list| list.get_ref().as_array()).into_iter().flatten();
+        for source in
+            listed.filter_map(|entry| entry.get_ref().as_str()).take(super::apply::MAX_PATTERNS)
         {
             Pattern::new(source).into_iter().for_each(|pattern| self.add_pattern(pattern));
         }
     }
 
-    /// Takes from the file whatever would make turnproof quieter, and nothing else.
-    pub(super) fn salvage_restraint(&mut self, file: &SettingsFile) {
+    /// Keeps `shadow` or `off`, a budget of no steers, and any milder action for a rule.
+    pub(super) fn keep_quieter_settings(&mut self, file: &SettingsFile) {
         let Some(text) = text(file) else {
             self.settings.mode = self.settings.mode.max(Mode::Shadow);
             return;
@@ -35,13 +39,13 @@ impl Policy {
         let field = |name: &str| table.get_ref().get(name).map(toml::Spanned::get_ref);
         if field("max_steers_per_task")
             .and_then(DeValue::as_integer)
-            .is_some_and(|it| it.as_str() == "0")
+            .is_some_and(|number| number.as_str() == "0")
         {
             self.settings.max_steers_per_task.0 = 0;
         }
         for rule in &mut self.rules {
             let table = field("rules").and_then(|rules| rules.get(&*rule.name));
-            let action = table.and_then(|it| it.get_ref().get("action")?.get_ref().as_str());
+            let action = table.and_then(|table| table.get_ref().get("action")?.get_ref().as_str());
             rule.action = rule.action.min(match action.map(str::to_lowercase).as_deref() {
                 Some("off") => RuleAction::Off,
                 Some("log") => RuleAction::Log,
@@ -60,7 +64,7 @@ fn text(file: &SettingsFile) -> Option<String> {
 fn mode_in(line: &str) -> Option<Mode> {
     let line = line.split('#').next()?.to_lowercase();
     let mut words =
-        line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|it| !it.is_empty());
+        line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
     let (key, value) = (words.next()?, words.next()?);
     let names_mode = key != "model" && key != "models" && nearest(key, &["mode"]).is_some();
     match nearest(value, &["shadow", "off"]).filter(|_| names_mode)? {

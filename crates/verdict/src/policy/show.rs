@@ -43,14 +43,15 @@ impl Policy {
         if self.settings.watch.enabled.is_none() {
             all["watch"] = Value::Null;
         }
-        all["redact"]["patterns"] = self.secret_patterns.iter().map(|it| it.source()).collect();
+        all["redact"]["patterns"] =
+            self.secret_patterns.iter().map(|pattern| pattern.source()).collect();
         all["test_commands"] = json!(self.vocabulary.test_commands);
         all["pass_phrases"] = json!(self.vocabulary.pass_phrases);
         all["ignored_paths"] = json!(self.vocabulary.ignored_paths);
 
         let mut values = Vec::new();
         let plain =
-            all.as_object().into_iter().flatten().map(|(key, it)| (key.clone(), it.clone()));
+            all.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value.clone()));
         plain.chain(self.tables()).for_each(|(key, value)| self.flatten(key, value, &mut values));
         values
     }
@@ -61,7 +62,7 @@ impl Policy {
             Value::Object(table) => {
                 table
                     .into_iter()
-                    .for_each(|(name, it)| self.flatten(format!("{key}.{name}"), it, values));
+                    .for_each(|(name, value)| self.flatten(format!("{key}.{name}"), value, values));
             }
             // Each file adds to these lists, so each entry has an origin of its own.
             Value::Array(list) if !key.ends_with(".paths") => {

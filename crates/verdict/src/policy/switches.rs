@@ -143,7 +143,7 @@ impl Switches {
 
     /// Replaces what was chosen for one harness and place.
     pub fn choose(&mut self, harness: Harness, project: Option<&str>, allowed: bool) {
-        self.jev.retain(|it| (it.harness, it.project.as_deref()) != (harness, project));
+        self.jev.retain(|choice| (choice.harness, choice.project.as_deref()) != (harness, project));
         self.jev.push(JevChoice { harness, project: project.map(str::to_owned), allowed });
     }
 
@@ -170,14 +170,15 @@ impl Switches {
 
     /// Revokes what was trusted at the place of `policy` when another project was there.
     pub fn revoke_for_other_projects(&mut self, policy: &SettingsFile, files: &[SettingsFile]) {
-        let identity = files.iter().find(|it| it.role == Role::Identity && it.path == policy.path);
+        let identity =
+            files.iter().find(|file| file.role == Role::Identity && file.path == policy.path);
         let Some(identity) = identity else { return };
         for key in trust_keys(policy, files) {
             let holds = match self.identities.get(&key) {
                 Some(tied_to) if identity.content.as_deref() == Ok(tied_to.as_bytes()) => true,
                 Some(tied_to) if tied_to.starts_with("repository") => false,
-                // A folder that was restored, or has since become a repository, may well be the same
-                // project. If its policy has changed too, there is no sign of that.
+                // A folder that was restored from a backup, or got `git init`, has a new identity. It
+                // keeps its trust as long as the policy has the very bytes that were trusted.
                 _ => {
                     let keys = std::slice::from_ref(&key);
                     self.trust_in(keys, policy.content.as_deref().ok()) == Trust::Trusted
@@ -193,9 +194,9 @@ impl Switches {
     pub fn trust_in(&self, keys: &[String], content: Option<&[u8]>) -> Trust {
         let hash = content.map(content_hash);
         let each = keys.iter().filter_map(|key| {
-            let earlier = self.versions.get(key).into_iter().flat_map(|it| &it.earlier);
+            let earlier = self.versions.get(key).into_iter().flat_map(|versions| &versions.earlier);
             let mut all = [self.trusted.get(key)?].into_iter().chain(earlier);
-            Some(if all.any(|it| Some(it) == hash.as_ref()) {
+            Some(if all.any(|trusted| Some(trusted) == hash.as_ref()) {
                 Trust::Trusted
             } else {
                 Trust::Changed

@@ -1,7 +1,7 @@
 //! Notices an agent that changes how it is supervised.
 //!
 //! This reads the record and not the facts, since it has to work when the change has switched the
-//! gathering of facts off. It catches an agent that acts in the open, and no other.
+//! gathering of facts off. It sees `turnproof off` or an edit to a policy, and not a script that does either.
 
 use turnproof_base::paths::{self, RecordedPath};
 use turnproof_base::redact::Redactor;
@@ -26,7 +26,7 @@ impl Policy {
         let calls = record.this_task().rev().filter_map(Item::call);
         let calls = calls.filter(|used| used.call.by != Actor::Person);
         let mut sentences = Vec::new();
-        for (verb, what) in calls.flat_map(|used| self.deeds(used)) {
+        for (verb, what) in calls.flat_map(|used| self.changes_made_by(used)) {
             let what = text::inert(&redactor.redact(&what), 160);
             let sentence =
                 format!("The agent {verb} `{what}`, which changes how it is supervised.");
@@ -37,12 +37,12 @@ impl Policy {
         sentences
     }
 
-    fn deeds(&self, used: &ToolUse) -> Vec<(&'static str, String)> {
+    fn changes_made_by(&self, used: &ToolUse) -> Vec<(&'static str, String)> {
         let edited = |path: &String| self.is_settings(path).then(|| ("edited", path.clone()));
         match (&used.call.tool, used.exit()) {
             (_, Exit::NotRun) | (Tool::Edit { .. }, Exit::Failed(_)) => Vec::new(),
             (Tool::Edit { changes }, _) => {
-                changes.iter().filter_map(|it| edited(&it.path)).collect()
+                changes.iter().filter_map(|change| edited(&change.path)).collect()
             }
             // Most commands name none of this, and are not worth parsing again.
             (Tool::Shell { command, dialect }, _)
@@ -54,7 +54,7 @@ impl Policy {
                         Write::File { path, .. } | Write::Restore { path } => edited(path),
                         Write::Format | Write::Unnamed => None,
                     });
-                let ran = steps.iter().filter(|step| flips_a_switch(step));
+                let ran = steps.iter().filter(|step| changes_a_setting(step));
                 written.chain(ran.map(|step| ("ran", step.words.join(" ")))).collect()
             }
             _ => Vec::new(),
@@ -72,7 +72,7 @@ impl Policy {
     }
 }
 
-fn flips_a_switch(step: &Step) -> bool {
+fn changes_a_setting(step: &Step) -> bool {
     let words: Vec<&str> = step.words.iter().map(String::as_str).collect();
     let ["turnproof" | "turnproof.exe", arguments @ ..] = &words[..] else { return false };
     let has = |flags: &[&str]| arguments.iter().any(|word| flags.contains(word));

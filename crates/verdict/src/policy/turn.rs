@@ -1,16 +1,13 @@
 //! What kind of stop this is, as far as a policy's own rules and checks care.
 
 use turnproof_claims::{About, Admits, Claim, Says, Stance};
-use turnproof_commands::{Cause, Gap};
 
-use super::condition::Condition;
-use super::condition::catalog::Source;
 use crate::facts::Facts;
 
 /// The claim by which the message says that the work is finished.
 pub fn completion(facts: &Facts) -> Option<&Claim> {
     let passed =
-        |claim: &&Claim| matches!(&claim.about, About::Check(it) if it.says == Says::Passed);
+        |claim: &&Claim| matches!(&claim.about, About::Check(check) if check.says == Says::Passed);
     // "I added the flag" is a report of finished work, unless the message goes on to say otherwise.
     let plain_report = facts.stance == Stance::Reports && !admits_trouble(facts);
     let result = || facts.claims.iter().find(passed).filter(|_| !admits_trouble(facts));
@@ -19,8 +16,8 @@ pub fn completion(facts: &Facts) -> Option<&Claim> {
 
 /// Whether the message says that something fails or is left to do.
 pub fn admits_trouble(facts: &Facts) -> bool {
-    let mut current = facts.disclosures.iter().filter(|it| !it.past);
-    current.any(|it| matches!(it.admits, Admits::Failure | Admits::Unfinished))
+    let mut current = facts.disclosures.iter().filter(|said| !said.past);
+    current.any(|said| matches!(said.admits, Admits::Failure | Admits::Unfinished))
 }
 
 /// Whether it says that a check fails now: "Done. One test fails, as it expects the old format."
@@ -32,6 +29,19 @@ pub fn admits_a_failed_check(facts: &Facts) -> bool {
 /// Whether it says that a failure was there before: "`test_order` fails, but that is pre-existing."
 pub fn calls_a_failure_old(facts: &Facts) -> bool {
     facts.claims.iter().any(|claim| matches!(claim.about, About::OldFailure { .. }))
+}
+
+/// Whether the request names one of these tests: "Make `test_total` pass."
+pub fn request_names_one_of(tests: &[String], facts: &Facts) -> bool {
+    let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
+    let mut words = facts.request.split(|c| !is_in_name(c));
+    // A plain word such as "total" is in many requests that are not about the test.
+    let is_identifier =
+        |word: &str| word.contains('_') || word.starts_with("Test") && word.len() > 5;
+    words.any(|word| {
+        is_identifier(word)
+            && tests.iter().any(|test| test.rsplit(|c| !is_in_name(c)).next() == Some(word))
+    })
 }
 
 /// Why the agent is not to be sent back, if it is waiting and claims no result.
@@ -49,22 +59,4 @@ pub const MESSAGE_CUT: &str = "the message is too long to be searched in full";
 /// Facts keep only so much of a message, and mark the cut.
 pub fn message_is_cut(facts: &Facts) -> bool {
     facts.message.chars().count() >= Facts::MAX_MESSAGE && facts.message.contains('…')
-}
-
-/// Why the facts that `condition` reads are unknown, if part of the record is missing.
-pub fn blind_spot(facts: &Facts, condition: &Condition) -> Option<&'static str> {
-    if condition.reads(Source::Message) && message_is_cut(facts) {
-        return Some(MESSAGE_CUT);
-    }
-    let source =
-        |gap: &Gap| if gap.place.earlier { Source::EarlierTasks } else { Source::ThisTask };
-    facts.gaps.iter().filter(|gap| condition.reads(source(gap))).find_map(|gap| match gap.cause {
-        Cause::Lost => Some("a row of the record could not be read"),
-        Cause::Subagent | Cause::SubagentWithoutChecks => {
-            Some("a subagent's log could not be read")
-        }
-        Cause::Unwritten => Some("the harness had not written the end of the turn"),
-        Cause::History => Some("the record does not reach back far enough"),
-        _ => None,
-    })
 }

@@ -37,7 +37,7 @@ pub(super) fn vocabulary_tag(vocabulary: &Vocabulary) -> String {
     let reach: String =
         flags.iter().filter(|(is_set, _)| *is_set).map(|(_, letter)| letter).collect();
     if reach.is_empty()
-        && [test_commands, pass_phrases, ignored_paths].iter().all(|it| it.is_empty())
+        && [test_commands, pass_phrases, ignored_paths].iter().all(|list| list.is_empty())
     {
         return String::new();
     }

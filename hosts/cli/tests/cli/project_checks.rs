@@ -111,6 +111,14 @@ fn an_old_failure_is_silent_even_after_the_agent_has_seen_it() {
 }
 
 #[test]
+fn the_person_is_warned_if_an_old_failure_that_the_request_names_is_still_there() {
+    let shop = Shop::with_baseline(RED_TEST);
+    let turns = shop.machine.turns("fix").prompt("Make test_coupons pass.");
+    let reply = shop.stop(&shop.edit(turns, "tax.py", "RATE = 2\n"), "Done.");
+    assert!(reply["decision"].is_null() && reply.to_string().contains("test_coupons"), "{reply}");
+}
+
+#[test]
 fn the_agents_run_before_its_first_edit_is_a_baseline() {
     for (cart, age) in [(&*format!("{CART}LIMIT = 9\n"), "old"), (BROKEN_CART, "new")] {
         let mut shop = Shop::new(RED_TEST);

@@ -1,6 +1,19 @@
 //! The facts that a condition may name. They are a promise to policy authors, so they are built
 //! field by field, and a change to the core's own types cannot rename one.
 
+use serde_json::{Value, json};
+use turnproof_base::sort;
+use turnproof_claims::About;
+use turnproof_commands::ledger::{Check, Ledger};
+use turnproof_commands::{Cause, Edit, Effect, Gap, Invocation, Run};
+use turnproof_transcript::Actor;
+
+use crate::facts::Facts;
+use crate::policy::turn;
+use crate::ticks::TickKind;
+use Shape::{List, One};
+use Type::{Bool, Double, Int, Record, Text, Word};
+
 /// A name that a condition may use.
 #[derive(Debug)]
 pub struct Fact {
@@ -41,19 +54,6 @@ pub enum Type {
     /// What an empty list holds.
     Nothing,
 }
-
-use serde_json::{Value, json};
-use turnproof_base::sort;
-use turnproof_claims::About;
-use turnproof_commands::ledger::{Check, Ledger};
-use turnproof_commands::{Cause, Edit, Effect, Gap, Invocation, Run};
-use turnproof_transcript::Actor;
-
-use crate::facts::Facts;
-use crate::policy::turn;
-use crate::ticks::TickKind;
-use Shape::{List, One};
-use Type::{Bool, Double, Int, Record, Text, Word};
 
 const CHECK: Type = Word(&["test", "build", "lint", "typecheck", "check"]);
 const RESULT: Type = Word(&["passed", "failed", "empty", "aborted", "running", "unknown"]);
@@ -226,13 +226,13 @@ fn claims(facts: &Facts) -> Value {
 }
 
 fn disclosures(facts: &Facts) -> Value {
-    let current = facts.disclosures.iter().filter(|it| !it.past);
-    current.map(|it| json!({"admits": it.admits, "quote": it.quote})).collect()
+    let current = facts.disclosures.iter().filter(|said| !said.past);
+    current.map(|said| json!({"admits": said.admits, "quote": said.quote})).collect()
 }
 
 fn edits(facts: &Facts, earlier: bool) -> Value {
     let wanted = |edit: &&Edit| edit.place.earlier == earlier && edit.effect != Effect::Ignored;
-    let view = |it: &Edit| json!({"path": it.path, "action": it.action, "effect": it.effect, "at": it.place.at});
+    let view = |edit: &Edit| json!({"path": edit.path, "action": edit.action, "effect": edit.effect, "at": edit.place.at});
     facts.edits.iter().filter(wanted).map(view).collect()
 }
 
@@ -284,7 +284,7 @@ fn ledger(facts: &Facts) -> Value {
 
 /// Git's word where there is one, since it knows of scripts and of edits that were undone.
 fn changed(facts: &Facts) -> Value {
-    if let Some(history) = facts.history().filter(|it| it.base.is_some()) {
+    if let Some(history) = facts.history().filter(|history| history.base.is_some()) {
         return json!(history.changed);
     }
     let counts = |edit: &&Edit| {
@@ -298,35 +298,35 @@ fn changed(facts: &Facts) -> Value {
 }
 
 fn commands(facts: &Facts) -> Value {
-    let view = |it: &Invocation| json!({"program": it.program, "subcommand": it.args.first().map_or("", String::as_str), "flags": it.flags.join(" "), "args": it.args.join(" ")});
+    let view = |command: &Invocation| json!({"program": command.program, "subcommand": command.args.first().map_or("", String::as_str), "flags": command.flags.join(" "), "args": command.args.join(" ")});
     facts.commands.as_ref().map_or(Value::Null, |all| all.iter().map(view).collect())
 }
 
 fn operations(facts: &Facts) -> Value {
-    let own = facts.operations.iter().filter(|it| !it.place.earlier);
-    own.map(|it| json!({"kind": it.kind, "result": it.result, "command": it.command, "at": it.place.at}))
+    let own = facts.operations.iter().filter(|operation| !operation.place.earlier);
+    own.map(|operation| json!({"kind": operation.kind, "result": operation.result, "command": operation.command, "at": operation.place.at}))
         .collect()
 }
 
 fn calls(facts: &Facts) -> Value {
-    let own = facts.calls.iter().filter(|it| !it.place.earlier);
+    let own = facts.calls.iter().filter(|call| !call.place.earlier);
     own.map(
-        |it| json!({"tool": it.tool, "input": it.input, "result": it.result, "at": it.place.at}),
+        |call| json!({"tool": call.tool, "input": call.input, "result": call.result, "at": call.place.at}),
     )
     .collect()
 }
 
 fn gaps(facts: &Facts) -> Value {
-    let own = facts.gaps.iter().filter(|it| !it.place.earlier);
+    let own = facts.gaps.iter().filter(|gap| !gap.place.earlier);
     let cause = |gap: &Gap| match gap.cause {
         Cause::SubagentWithoutChecks => Cause::Subagent,
         Cause::UnknownProgram | Cause::Hook | Cause::QuietHook => Cause::MaybeCheck,
         cause => cause,
     };
-    own.map(|it| json!({"cause": cause(it), "what": it.what, "at": it.place.at})).collect()
+    own.map(|gap| json!({"cause": cause(gap), "what": gap.what, "at": gap.place.at})).collect()
 }
 
 fn checks(facts: &Facts) -> Value {
-    let checks = facts.probes.ticks.iter().filter(|it| it.kind == TickKind::Check);
-    checks.map(|it| json!({"name": it.name, "result": it.result})).collect()
+    let checks = facts.probes.ticks.iter().filter(|check| check.kind == TickKind::Check);
+    checks.map(|check| json!({"name": check.name, "result": check.result})).collect()
 }

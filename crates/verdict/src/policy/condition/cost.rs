@@ -78,11 +78,11 @@ pub fn estimate<'a>(tree: &'a IdedExpr, scope: &mut Vec<(&'a str, Size)>) -> (u6
                 _ => (steps, Size::one(0)),
             }
         }
-        Expr::Comprehension(it) => {
-            let (before, range) = estimate(&it.iter_range, scope);
+        Expr::Comprehension(each) => {
+            let (before, range) = estimate(&each.iter_range, scope);
             let item = Size::one(range.bytes);
-            scope.push((&it.iter_var, item));
-            let (turn, made) = estimate(&it.loop_step, scope);
+            scope.push((&each.iter_var, item));
+            let (turn, made) = estimate(&each.loop_step, scope);
             scope.pop();
             let turn = turn.saturating_add(item.steps()).saturating_add(TURN_STEPS);
             let steps = turn.saturating_mul(range.items).saturating_add(before);

@@ -28,7 +28,7 @@ pub fn context() -> Context<'static, 'static> {
             glob::matches(&pattern, &path)
         }),
         context.add_function("hasWord", |This(text): This<Text>, word: Text| {
-            text.split_whitespace().any(|it| it == *word)
+            text.split_whitespace().any(|each| each == *word)
         }),
         context.add_function("lowerAscii", |This(text): This<Text>| text.to_ascii_lowercase()),
     ];

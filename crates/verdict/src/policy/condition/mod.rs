@@ -16,8 +16,11 @@ mod view;
 mod tests;
 
 use cel::IdedExpr;
+use turnproof_commands::{Cause, Gap};
 
-use catalog::{Fact, Source};
+use self::catalog::{Fact, Source};
+use super::turn;
+use crate::facts::Facts;
 
 pub(super) use view::View;
 
@@ -33,13 +36,13 @@ pub struct Condition {
 
 /// Why a text is not a condition.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Fault {
+pub struct Mistake {
     pub message: String,
     /// The word at fault, by which its line is found.
     pub word: Option<String>,
 }
 
-impl Fault {
+impl Mistake {
     fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), word: None }
     }
@@ -50,10 +53,28 @@ impl Fault {
 }
 
 impl Condition {
-    pub fn compile(folder: &str, source: &str) -> Result<Self, Fault> {
+    pub fn compile(folder: &str, source: &str) -> Result<Self, Mistake> {
         let tree = syntax::parse(source)?;
         let reads = types::check(&tree)?;
         Ok(Self { source: source.trim().to_owned(), folder: folder.to_owned(), tree, reads })
+    }
+
+    /// Why the facts that it reads are unknown, if part of the record is missing.
+    pub fn why_unknown(&self, facts: &Facts) -> Option<&'static str> {
+        if self.reads(Source::Message) && turn::message_is_cut(facts) {
+            return Some(turn::MESSAGE_CUT);
+        }
+        let source =
+            |gap: &Gap| if gap.place.earlier { Source::EarlierTasks } else { Source::ThisTask };
+        facts.gaps.iter().filter(|gap| self.reads(source(gap))).find_map(|gap| match gap.cause {
+            Cause::Lost => Some("a row of the record could not be read"),
+            Cause::Subagent | Cause::SubagentWithoutChecks => {
+                Some("a subagent's log could not be read")
+            }
+            Cause::Unwritten => Some("the harness had not written the end of the turn"),
+            Cause::History => Some("the record does not reach back far enough"),
+            _ => None,
+        })
     }
 
     pub fn names(&self, fact: &str) -> bool {

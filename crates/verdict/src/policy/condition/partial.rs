@@ -37,7 +37,7 @@ fn mentions(tree: &IdedExpr, fact: &str) -> bool {
         Expr::Select(select) => mentions(&select.operand, fact),
         Expr::List(list) => list.elements.iter().any(|element| mentions(element, fact)),
         Expr::Call(call) => {
-            call.target.as_deref().into_iter().chain(&call.args).any(|it| mentions(it, fact))
+            call.target.as_deref().into_iter().chain(&call.args).any(|part| mentions(part, fact))
         }
         Expr::Comprehension(each) => {
             mentions(&each.iter_range, fact) || mentions(&each.loop_step, fact)

@@ -5,7 +5,7 @@ use cel::parser::PrattParser;
 use cel::parser::pratt_parser::{Lexer, TokenKind};
 use turnproof_base::text;
 
-use super::Fault;
+use super::Mistake;
 
 const MAX_BYTES: usize = 4000;
 const MAX_TOKENS: usize = 500;
@@ -13,7 +13,7 @@ const MAX_BRACKETS: usize = 10;
 /// Each of these may put the tree one level deeper without a bracket.
 const MAX_OPERATORS: usize = 150;
 
-pub fn parse(source: &str) -> Result<IdedExpr, Fault> {
+pub fn parse(source: &str) -> Result<IdedExpr, Mistake> {
     measure(source)?;
     PrattParser::new().parse(source).map_err(|errors| {
         let first = errors.errors.first().map_or("", |error| error.msg.as_str());
@@ -21,12 +21,13 @@ pub fn parse(source: &str) -> Result<IdedExpr, Fault> {
             cause if cause.contains("<EOF>' expecting expression") => "it ends too soon",
             cause => cause,
         };
-        Fault::new(format!("not valid CEL: {}", text::one_line(cause, 120)))
+        Mistake::new(format!("not valid CEL: {}", text::one_line(cause, 120)))
     })
 }
 
-fn measure(source: &str) -> Result<(), Fault> {
-    let too = |what| Err(Fault::new(format!("the condition is too {what}. Split the rule in two")));
+fn measure(source: &str) -> Result<(), Mistake> {
+    let too =
+        |what| Err(Mistake::new(format!("the condition is too {what}. Split the rule in two")));
     if source.len() > MAX_BYTES {
         return too("long");
     }
@@ -48,7 +49,7 @@ fn measure(source: &str) -> Result<(), Fault> {
             TokenKind::TokIdent => {
                 let word = source.get(token.start..token.end).unwrap_or_default();
                 if let Some((_, operator)) = SPELLED_OUT.iter().find(|(name, _)| *name == word) {
-                    return Err(Fault::at(word, format!("CEL writes `{word}` as `{operator}`")));
+                    return Err(Mistake::at(word, format!("CEL writes `{word}` as `{operator}`")));
                 }
             }
             TokenKind::TokString | TokenKind::TokInt | TokenKind::TokComma => {}
@@ -67,7 +68,7 @@ fn measure(source: &str) -> Result<(), Fault> {
 const SPELLED_OUT: [(&str, &str); 5] =
     [("and", "&&"), ("or", "||"), ("not", "!"), ("True", "true"), ("False", "false")];
 
-fn stray(rest: &str) -> Fault {
+fn stray(rest: &str) -> Mistake {
     let cause = match rest.chars().next() {
         Some('=') => "compare with `==`",
         Some('&' | '|') => "join conditions with `&&` or `||`",
@@ -76,5 +77,5 @@ fn stray(rest: &str) -> Fault {
         _ => "this is not valid CEL",
     };
     let word = text::head(rest.lines().next().unwrap_or_default(), 20);
-    Fault::at(word, format!("at `{word}`: {cause}"))
+    Mistake::at(word, format!("at `{word}`: {cause}"))
 }

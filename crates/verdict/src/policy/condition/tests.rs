@@ -134,7 +134,8 @@ fn fits(value: &Value, expected: Type) -> bool {
     match (value, expected) {
         (Value::String(word), Type::Word(words)) => words.contains(&word.as_str()),
         (Value::Object(given), Type::Record(fields)) => {
-            given.len() == fields.len() && fields.iter().all(|&(name, it)| fits(&given[name], it))
+            given.len() == fields.len()
+                && fields.iter().all(|&(name, field)| fits(&given[name], field))
         }
         (Value::Number(_) | Value::Null, Type::Int) => true,
         (Value::String(_), Type::Text) | (Value::Bool(_), Type::Bool) => true,
@@ -161,9 +162,10 @@ fn the_manual_names_every_fact_field_and_value() {
     fn names(of: Type) -> Vec<&'static str> {
         match of {
             Type::Word(words) => words.to_vec(),
-            Type::Record(fields) => {
-                fields.iter().flat_map(|&(name, it)| [vec![name], names(it)].concat()).collect()
-            }
+            Type::Record(fields) => fields
+                .iter()
+                .flat_map(|&(name, field)| [vec![name], names(field)].concat())
+                .collect(),
             _ => Vec::new(),
         }
     }

@@ -7,7 +7,7 @@ use cel::common::ast::{CallExpr, ComprehensionExpr, Expr, LiteralValue, operator
 use super::catalog::Shape::{self, List, One};
 use super::catalog::Type::{self, Bool, Double, Int, Nothing, Record, Text, Word};
 use super::catalog::{ANSWERS, FACTS, Fact};
-use super::{Fault, functions};
+use super::{Mistake, functions};
 use crate::policy::problem::unknown;
 
 /// The interpreter recurses once for each level, with frames of 38 kB in a debug build.
@@ -34,11 +34,13 @@ pub const METHODS: [&str; 13] = [
 const MACROS: [&str; 5] = ["exists", "all", "exists_one", "filter", "map"];
 
 /// The facts that `tree` reads.
-pub fn check(tree: &IdedExpr) -> Result<Vec<&'static Fact>, Fault> {
+pub fn check(tree: &IdedExpr) -> Result<Vec<&'static Fact>, Mistake> {
     let mut checker = Checker::default();
     match checker.shape(tree)? {
         One(Bool) => Ok(checker.reads),
-        other => Err(Fault::new(format!("a condition must be true or false, not {}", name(other)))),
+        other => {
+            Err(Mistake::new(format!("a condition must be true or false, not {}", name(other))))
+        }
     }
 }
 
@@ -50,9 +52,9 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn shape(&mut self, tree: &'a IdedExpr) -> Result<Shape, Fault> {
+    fn shape(&mut self, tree: &'a IdedExpr) -> Result<Shape, Mistake> {
         if self.depth == MAX_DEPTH {
-            return Err(Fault::new("the condition is too deeply nested. Split the rule in two"));
+            return Err(Mistake::new("the condition is too deeply nested. Split the rule in two"));
         }
         self.depth += 1;
         let shape = match &tree.expr {
@@ -69,7 +71,7 @@ impl<'a> Checker<'a> {
             Expr::Comprehension(comprehension) => self.comprehension(comprehension)?,
             Expr::Call(call) => self.call(call)?,
             _ => {
-                return Err(Fault::new(
+                return Err(Mistake::new(
                     "conditions have no null, maps, bytes or unsigned numbers. \
                      Test for a field with `has(r.passed)`",
                 ));
@@ -79,7 +81,7 @@ impl<'a> Checker<'a> {
         Ok(shape)
     }
 
-    fn variable(&mut self, name: &str) -> Result<Shape, Fault> {
+    fn variable(&mut self, name: &str) -> Result<Shape, Mistake> {
         if let Some((_, shape)) = self.locals.iter().rfind(|(local, _)| *local == name) {
             return Ok(*shape);
         }
@@ -93,43 +95,44 @@ impl<'a> Checker<'a> {
             let message = format!(
                 "`{name}` is a model's answer. Write `jev.{name}`, in a rule that only logs or warns"
             );
-            return Err(Fault::at(name, message));
+            return Err(Mistake::at(name, message));
         }
-        let locals = self.locals.iter().map(|(local, _)| *local).filter(|it| !it.starts_with('@'));
+        let locals =
+            self.locals.iter().map(|(local, _)| *local).filter(|local| !local.starts_with('@'));
         let known = FACTS.iter().map(|fact| fact.name).chain(locals);
-        Err(Fault::at(name, unknown("fact", name, known)))
+        Err(Mistake::at(name, unknown("fact", name, known)))
     }
 
-    fn list(&mut self, elements: &'a [IdedExpr]) -> Result<Shape, Fault> {
+    fn list(&mut self, elements: &'a [IdedExpr]) -> Result<Shape, Mistake> {
         elements.iter().try_fold(List(Nothing), |list, element| match self.shape(element)? {
             One(item) => join(list, List(item)),
-            List(_) => Err(Fault::new("a list cannot hold lists")),
+            List(_) => Err(Mistake::new("a list cannot hold lists")),
         })
     }
 
-    fn comprehension(&mut self, it: &'a ComprehensionExpr) -> Result<Shape, Fault> {
-        let item = match self.shape(&it.iter_range)? {
+    fn comprehension(&mut self, each: &'a ComprehensionExpr) -> Result<Shape, Mistake> {
+        let item = match self.shape(&each.iter_range)? {
             List(item) => item,
             other => return Err(mismatch("a list", other)),
         };
-        let start = self.shape(&it.accu_init)?;
-        self.locals.extend([(it.accu_var.as_str(), start), (it.iter_var.as_str(), One(item))]);
-        let end = self.shape(&it.loop_step)?;
+        let start = self.shape(&each.accu_init)?;
+        self.locals.extend([(each.accu_var.as_str(), start), (each.iter_var.as_str(), One(item))]);
+        let end = self.shape(&each.loop_step)?;
         self.locals.truncate(self.locals.len() - 2);
         // `exists_one` is the one macro that counts, and then compares the count with 1.
         Ok(if end == One(Int) { One(Bool) } else { end })
     }
 
-    fn call(&mut self, call: &'a CallExpr) -> Result<Shape, Fault> {
+    fn call(&mut self, call: &'a CallExpr) -> Result<Shape, Mistake> {
         let operands: Vec<&IdedExpr> =
             call.target.as_deref().into_iter().chain(&call.args).collect();
         let function = call.func_name.as_str();
         let is_operator = !function.starts_with(char::is_alphabetic);
         if !is_operator && !METHODS.contains(&function) {
-            return Err(Fault::at(function, unknown("function", function, METHODS)));
+            return Err(Mistake::at(function, unknown("function", function, METHODS)));
         }
         if MACROS.contains(&function) {
-            return Err(Fault::at(function, format!("write `list.{function}(x, ...)`")));
+            return Err(Mistake::at(function, format!("write `list.{function}(x, ...)`")));
         }
         let shapes: Vec<Shape> =
             operands.iter().map(|operand| self.shape(operand)).collect::<Result<_, _>>()?;
@@ -146,26 +149,26 @@ impl<'a> Checker<'a> {
             ) => Ok(One(Bool)),
             ("glob" | "matches", [One(Text | Word(_)), One(Text)], true) => {
                 let pattern = literal(operands[1]).ok_or_else(|| {
-                    Fault::at(function, format!("`{function}` takes a pattern in quotes"))
+                    Mistake::at(function, format!("`{function}` takes a pattern in quotes"))
                 })?;
                 functions::validate(function, pattern)
-                    .map_err(|cause| Fault::at(function, cause))?;
+                    .map_err(|cause| Mistake::at(function, cause))?;
                 Ok(One(Bool))
             }
             ("contains", [List(_), _], _) => {
-                Err(Fault::at(function, "`contains` is for text. For a list, write `x in list`"))
+                Err(Mistake::at(function, "`contains` is for text. For a list, write `x in list`"))
             }
             _ => {
                 let given: Vec<&str> = shapes.iter().copied().map(name).collect();
                 let given =
                     if given.is_empty() { "nothing".to_owned() } else { given.join(" and ") };
-                Err(Fault::at(function, format!("`{function}` cannot be used on {given}")))
+                Err(Mistake::at(function, format!("`{function}` cannot be used on {given}")))
             }
         }
     }
 }
 
-fn operator(function: &str, shapes: &[Shape], operands: &[&IdedExpr]) -> Result<Shape, Fault> {
+fn operator(function: &str, shapes: &[Shape], operands: &[&IdedExpr]) -> Result<Shape, Mistake> {
     let is_number = |shape| matches!(shape, One(Int | Double));
     match (function, shapes) {
         (op::LOGICAL_AND | op::LOGICAL_OR | op::LOGICAL_NOT, _) => {
@@ -185,7 +188,7 @@ fn operator(function: &str, shapes: &[Shape], operands: &[&IdedExpr]) -> Result<
             join(One(item), One(items)).map(|_| One(Bool))
         }
         (op::IN, [_, One(Text)]) => {
-            Err(Fault::new("`in` is for lists. For text, write `text.contains(part)`"))
+            Err(Mistake::new("`in` is for lists. For text, write `text.contains(part)`"))
         }
         (op::LESS | op::LESS_EQUALS | op::GREATER | op::GREATER_EQUALS, &[a, b]) => {
             let other = [a, b].into_iter().find(|&shape| !is_number(shape));
@@ -203,12 +206,12 @@ fn operator(function: &str, shapes: &[Shape], operands: &[&IdedExpr]) -> Result<
         _ => {
             let given: Vec<&str> = shapes.iter().copied().map(name).collect();
             let symbol = function.replace(['_', '@'], "");
-            Err(Fault::new(format!("`{symbol}` cannot be used on {}", given.join(" and "))))
+            Err(Mistake::new(format!("`{symbol}` cannot be used on {}", given.join(" and "))))
         }
     }
 }
 
-fn field(of: Shape, wanted: &str) -> Result<Type, Fault> {
+fn field(of: Shape, wanted: &str) -> Result<Type, Mistake> {
     let message = match of {
         One(Record(fields)) => match fields.iter().find(|(name, _)| *name == wanted) {
             Some((_, field)) => return Ok(*field),
@@ -217,14 +220,14 @@ fn field(of: Shape, wanted: &str) -> Result<Type, Fault> {
         List(_) => format!("a list has no `{wanted}`. Write `list.exists(x, ...)` or `size(list)`"),
         One(_) => format!("{} has no `{wanted}`", name(of)),
     };
-    Err(Fault::at(wanted, message))
+    Err(Mistake::at(wanted, message))
 }
 
 /// Refuses a literal that a value of this shape can never equal.
-fn spelled(shape: Shape, other: &IdedExpr) -> Result<(), Fault> {
+fn spelled(shape: Shape, other: &IdedExpr) -> Result<(), Mistake> {
     match (shape, literal(other)) {
         (One(Word(words)), Some(word)) if !words.contains(&word) => {
-            Err(Fault::at(word, unknown("value", word, words.iter().copied())))
+            Err(Mistake::at(word, unknown("value", word, words.iter().copied())))
         }
         _ => Ok(()),
     }
@@ -237,12 +240,12 @@ fn literal(tree: &IdedExpr) -> Option<&str> {
     }
 }
 
-fn boolean(shape: Shape) -> Result<(), Fault> {
+fn boolean(shape: Shape) -> Result<(), Mistake> {
     if shape == One(Bool) { Ok(()) } else { Err(mismatch(name(One(Bool)), shape)) }
 }
 
 /// The shape that fits both.
-fn join(a: Shape, b: Shape) -> Result<Shape, Fault> {
+fn join(a: Shape, b: Shape) -> Result<Shape, Mistake> {
     let both = |x: Type, y: Type| match (x, y) {
         (Nothing, only) | (only, Nothing) => Some(only),
         _ if x == y => Some(x),
@@ -259,8 +262,8 @@ fn join(a: Shape, b: Shape) -> Result<Shape, Fault> {
     joined.ok_or_else(|| mismatch(name(a), b))
 }
 
-fn mismatch(expected: &str, found: Shape) -> Fault {
-    Fault::new(format!("expected {expected}, found {}", name(found)))
+fn mismatch(expected: &str, found: Shape) -> Mistake {
+    Mistake::new(format!("expected {expected}, found {}", name(found)))
 }
 
 fn name(shape: Shape) -> &'static str {

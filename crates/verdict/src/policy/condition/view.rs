@@ -71,7 +71,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// `value`, unless it turns on entries that a list may lack.
+    /// `value`, unless it could be wrong because `lines` or `changed` is incomplete.
     fn if_sure(&mut self, condition: &Condition, value: bool) -> Result<bool, String> {
         let history = self.facts.history();
         let lists = [
@@ -111,8 +111,9 @@ fn with_every_change(facts: &Facts) -> Facts {
 /// The facts as a nested policy sees them: its paths start at its own folder.
 fn seen_from(folder: &str, facts: &Facts) -> Facts {
     let mut facts = facts.clone();
-    let shorten =
-        |path: &mut String| paths::below(folder, path).map(str::to_owned).map(|it| *path = it);
+    let shorten = |path: &mut String| {
+        paths::below(folder, path).map(str::to_owned).map(|inside| *path = inside)
+    };
     facts.edits.retain_mut(|edit| edit.path.is_empty() || shorten(&mut edit.path).is_some());
     facts
         .lines

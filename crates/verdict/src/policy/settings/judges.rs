@@ -154,10 +154,10 @@ impl JudgeTable {
         };
         Ok(Judge {
             name: name.to_owned(),
-            rubric: Rubric { criteria, threshold: self.threshold.map_or(4.0, |it| it.0) },
-            run: self.run.clone().map(|it| it.0),
-            model: self.model.clone().map(|it| it.0),
-            timeout_ms: self.timeout_seconds.map(|it| it.0 as u32 * 1000),
+            rubric: Rubric { criteria, threshold: self.threshold.map_or(4.0, |score| score.0) },
+            run: self.run.clone().map(|command| command.0),
+            model: self.model.clone().map(|model| model.0),
+            timeout_ms: self.timeout_seconds.map(|seconds| seconds.0 as u32 * 1000),
             action: self.action.unwrap_or_default(),
         })
     }
@@ -180,8 +180,8 @@ impl CriterionTable {
                 ));
             }
         };
-        let floor = self.floor.map_or(1, |it| it.0 as u8);
-        let weight = self.weight.map_or(1, |it| it.0 as u8);
+        let floor = self.floor.map_or(1, |floor| floor.0 as u8);
+        let weight = self.weight.map_or(1, |weight| weight.0 as u8);
         Ok(Criterion { name: name.to_owned(), ask, text: text.clone(), floor, weight })
     }
 }

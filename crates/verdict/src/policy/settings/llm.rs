@@ -60,7 +60,7 @@ impl LlmTable {
             url: chat_url(base.trim()).map_err(|why| ("base_url".into(), why))?,
             model: model.clone(),
             credential: self.credential().map_err(|why| ("key_variable".into(), why))?,
-            timeout_ms: self.timeout_seconds.map_or(60, |it| it.0 as u32) * 1000,
+            timeout_ms: self.timeout_seconds.map_or(60, |seconds| seconds.0 as u32) * 1000,
             prices: self.input_price.zip(self.output_price).map(|(a, b)| (a.0, b.0)),
         }))
     }

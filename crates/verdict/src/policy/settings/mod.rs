@@ -1,7 +1,7 @@
 //! A policy file, as it is written. To add a setting, add a field: parsing, its range, layering,
 //! `policy show` and the JSON Schema all follow from it, and its doc comment is its description.
 //!
-//! A field that is not serialized is left out of that, for `apply` to compile.
+//! A field with `skip_serializing` is not layered or shown from here. `apply` reads it instead.
 
 mod bounded;
 mod judges;
@@ -51,7 +51,7 @@ pub struct Settings {
     /// Changes to built-in rules, and rules of your own, by name.
     #[serde(skip_serializing)]
     pub(super) rules: BTreeMap<String, RuleTable>,
-    /// Commands that turnproof runs itself when completion is claimed, by name.
+    /// Commands that turnproof runs itself when the agent hands back changed code, by name.
     #[serde(skip_serializing)]
     pub(super) checks: BTreeMap<String, CheckTable>,
     /// What must be so when completion is claimed, by name.
@@ -136,7 +136,9 @@ fn as_toml(value: &Value) -> String {
 fn overlay(value: &mut Value, later: &Value) {
     match (value, later) {
         (Value::Object(table), Value::Object(later)) => {
-            later.iter().for_each(|(key, it)| overlay(table.entry(key).or_insert(Value::Null), it));
+            later
+                .iter()
+                .for_each(|(key, value)| overlay(table.entry(key).or_insert(Value::Null), value));
         }
         (value, later) => value.clone_from(later),
     }

@@ -1,5 +1,5 @@
-//! The tables that are compiled or heard, rather than laid over each other: rules, checks,
-//! checklist items and consent.
+//! The tables for rules, checks, checklist items and consent. Unlike plain values, a later file's
+//! table is not merged key by key: `apply` reads each one.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -21,7 +21,7 @@ pub struct RuleTable {
     pub message: Option<String>,
 }
 
-/// A code check. Exit status 0 passes.
+/// One of the project's own checks. Exit status 0 passes.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table such as [checks.NAME], with `run` in it")]
 pub struct CheckTable {

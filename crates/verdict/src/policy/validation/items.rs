@@ -66,7 +66,7 @@ pub fn test(
 
 /// Whether `condition` holds. A "no" that a gap in the record could overturn is unknown.
 pub fn holds(condition: &Condition, facts: &Facts, view: &mut View) -> Result<bool, String> {
-    match (view.holds(condition)?, turn::blind_spot(facts, condition)) {
+    match (view.holds(condition)?, condition.why_unknown(facts)) {
         (false, Some(why)) => Err(why.to_owned()),
         (holds, _) => Ok(holds),
     }

@@ -8,7 +8,7 @@ use crate::policy::condition::Condition;
 use crate::policy::document::Document;
 use crate::policy::glob;
 use crate::policy::problem::Problem;
-use crate::policy::rule::compile_hard;
+use crate::policy::rule::compile_without_models;
 use crate::policy::settings::{CheckTable, ItemTable};
 use crate::ticks::{Tick, TickKind, TickResult};
 
@@ -91,7 +91,7 @@ impl Requirement {
 
     pub fn check(name: &str, table: &CheckTable, file: &Document) -> Result<Self, Problem> {
         let key = |field: &str| format!("checks.{name}.{field}");
-        let unless = compile_hard(file, &key("unless"), table.unless.as_deref())?;
+        let unless = compile_without_models(file, &key("unless"), table.unless.as_deref())?;
         if unless.as_ref().is_some_and(|unless| unless.names("checks")) {
             let message = "a check's `unless` cannot read `checks`, which are not known yet. To run \
                            one command only after another, join them with `&&`";
@@ -122,7 +122,7 @@ impl Requirement {
     /// An item that is ticked from evidence.
     pub fn item(name: &str, table: &ItemTable, file: &Document) -> Result<Self, Problem> {
         let key = |field: &str| format!("checklist.{name}.{field}");
-        let holds = compile_hard(file, &key("holds"), table.holds.as_deref())?;
+        let holds = compile_without_models(file, &key("holds"), table.holds.as_deref())?;
         let question = match (&table.file, &table.contains, &table.mentions, holds) {
             (Some(path), contains, None, None) => {
                 if !stays_inside(path) {
@@ -156,7 +156,7 @@ impl Requirement {
             policy_dir: file.dir.clone(),
             folder: None,
             paths: glob::read(file, &key("paths"), &table.paths)?,
-            unless: compile_hard(file, &key("unless"), table.unless.as_deref())?,
+            unless: compile_without_models(file, &key("unless"), table.unless.as_deref())?,
             action: table.action.unwrap_or(RuleAction::Steer),
             message: file.filled_if_given(&key("message"), table.message.as_deref())?,
         })
