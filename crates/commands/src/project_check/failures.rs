@@ -14,7 +14,8 @@ const MAX_NAMES: usize = 500;
 pub struct Failures {
     /// Tests, files or packages, as the tool names them.
     names: Vec<String>,
-    /// The tests of Jest and Vitest, whose `names` are whole files. `None` if they were not read.
+    /// The tests of Jest and Vitest, whose `names` are whole files, or of a runner that has no reader.
+    /// `None` if they were not read.
     titles: Option<Vec<String>>,
     /// How many tests failed, or how many errors a compiler or a linter found.
     count: Option<u32>,
@@ -47,6 +48,8 @@ impl Failures {
             output.lines().filter(|_| has_titles).filter_map(title).map(str::to_owned).collect();
         if is_partial {
             names.extend(output.lines().filter_map(failed_so_far).map(str::to_owned));
+        } else if names.is_empty() && titles.is_empty() {
+            titles.extend(output.lines().filter_map(failed_in_a_script).map(str::to_owned));
         }
         [&mut names, &mut titles].into_iter().for_each(drop_repeats);
         // flake8 and `tsc` give no count, but start a line with the file's name for each error.
@@ -116,7 +119,7 @@ impl Failures {
                 && self.count != earlier.count
                 || self.names.is_empty() && some_are_gone);
         // `pytest -x` stops at the first failure. Once that is fixed, it finds the next.
-        let got_further = (some_are_gone || earlier.names.is_empty() && !added.is_empty())
+        let got_further = (some_are_gone || earlier.listed().is_empty() && !added.is_empty())
             && (earlier.tests_run.is_none() || self.tests_run > earlier.tests_run);
         if added.is_empty() && !are_more && !no_longer_starts {
             Comparison::NoWorse
@@ -166,6 +169,15 @@ fn failed_so_far(line: &str) -> Option<&str> {
     };
     let of_go = || line.strip_prefix("--- FAIL: ")?.split(' ').next();
     of_cargo().or_else(of_pytest).or_else(of_tap).or_else(of_go)
+}
+
+/// The name in a line of a project's own runner: `login` in `FAIL: login (12 ms)` or `✗ login: got 2`.
+fn failed_in_a_script(line: &str) -> Option<&str> {
+    let marks = ["FAILED", "FAIL", "[FAIL]", "✗", "✘", "❌"];
+    let rest =
+        marks.iter().find_map(|mark| line.trim().strip_prefix(mark))?.strip_prefix([' ', ':'])?;
+    let name = rest.split(['(', '[', ':', ',']).next()?.split(" - ").next()?.trim();
+    name.starts_with(char::is_alphabetic).then_some(name)
 }
 
 /// How many failures a row of progress marks shows: two in `tests/test_cart.py ..F.F  [ 40%]`.

@@ -61,6 +61,14 @@ fn a_test_that_moved_to_another_line_is_the_same_test() {
 }
 
 #[test]
+fn a_projects_own_runner_is_compared_by_the_names_after_its_marks() {
+    let before = "ok cart\nFAIL: login (12 ms)\n";
+    assert_eq!(compare(before, "ok cart\nFAIL: login (31 ms)\n"), Comparison::NoWorse);
+    let now = "FAIL: cart (2 ms)\nFAIL: login (12 ms)\n";
+    assert_eq!(compare(before, now), Comparison::Worse(vec!["cart".to_owned()]));
+}
+
+#[test]
 fn one_more_error_in_a_file_that_had_some_is_worse() {
     let before = output("tsc/failed");
     let now = format!("{before}bad.ts(9,1): error TS2304: Cannot find name 'x'.\n");

@@ -225,6 +225,20 @@ fn a_script_that_breaks_a_test_is_caught_and_one_that_changes_nothing_runs_nothi
 }
 
 #[test]
+fn a_check_against_the_tasks_first_commit_has_no_old_failures() {
+    let mut shop = Shop::new("");
+    let policy = "[checks.frozen]\nrun = 'git diff --quiet $TURNPROOF_BASE'\n";
+    shop.machine.write("home/.turnproof/policy.toml", policy);
+    for content in ["x = 1\n", "x = 2\n"] {
+        let turns = shop.task();
+        assert!(
+            steer(&shop.stop(&shop.edit(turns, "cart.py", content), "Done."))
+                .contains("checks.frozen")
+        );
+    }
+}
+
+#[test]
 fn a_package_is_checked_in_its_own_folder_and_only_for_its_own_files() {
     let mut shop = Shop::new("");
     let policy = "[checks.web]\nrun = 'pwd >> ../../runs'\ndir = 'web'\n";

@@ -75,6 +75,12 @@ impl<'a> Attempt<'a> {
         id::digest(&[self.command.dir, self.command.line])
     }
 
+    /// A command that compares with the task's first commit, as one for "the lockfile follows the
+    /// manifest" does, has a result for this task only.
+    fn is_about_the_task(&self) -> bool {
+        self.command.line.contains("TURNPROOF_BASE")
+    }
+
     fn is_confined(&self) -> bool {
         self.context.is_sandboxed && !self.check.outside_sandbox
     }
@@ -131,7 +137,8 @@ impl<'a> Attempt<'a> {
     ) -> Result<Option<&'k Remembered>, Vec<Need>> {
         let Some(pass) = known.memory.last_pass() else { return Ok(None) };
         // Git does not see what is installed, nor the files that it is told to ignore.
-        let is_unseen = self.brought_in_code_after(0) && pass.task != self.context.task
+        let is_for_one_task = self.brought_in_code_after(0) || self.is_about_the_task();
+        let is_unseen = (is_for_one_task && pass.task != self.context.task)
             || self.scope.has_an_edit_that_git_ignores(self.facts);
         Ok((!is_unseen && self.changes_since(pass, known)? == Some((0, 0))).then_some(pass))
     }
@@ -249,6 +256,9 @@ impl<'a> Attempt<'a> {
         // It was run only to settle a claim, so whatever fails is not this task's doing.
         if !self.context.task.is_empty() && self.scope.changed(self.facts, 0) == Changed::No {
             return Ok((FailureAge::Old, Vec::new()));
+        }
+        if self.is_about_the_task() {
+            return Ok((FailureAge::New, Vec::new()));
         }
         let agents_run = self.agents_run_without_the_change();
         let remembered = known.memory.baseline(self.context.task);
