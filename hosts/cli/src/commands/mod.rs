@@ -8,6 +8,7 @@ mod doctor;
 mod eval;
 mod export;
 pub mod hook;
+mod init;
 mod install;
 mod key;
 mod label;

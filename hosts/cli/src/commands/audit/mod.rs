@@ -10,6 +10,7 @@ mod replay;
 mod run;
 mod summary;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -22,6 +23,7 @@ use self::import::Importer;
 use self::progress::Progress;
 use self::replay::{Audited, Auditor};
 use self::summary::Summary;
+use super::init;
 use crate::gate::Gate;
 use crate::home::{Home, real_path};
 use crate::terminal::{self, Terminal};
@@ -136,6 +138,13 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         Args { json: true, .. } => out.json(&summary)?,
         Args { markdown: true, .. } => out.verbatim(&print::markdown(&summary))?,
         _ => print::text(&summary, &args, out)?,
+    }
+    // Transcripts that were named, as in a CI job, need not be of the project that we stand in.
+    if args.paths.is_empty() && !args.json && !args.markdown {
+        let project = args.project.clone().map_or_else(std::env::current_dir, Ok)?;
+        if init::lacks_checks(&home.policy(&project)) {
+            writeln!(out, "{}. {}", init::NO_CHECK, init::HOW_TO_ADD)?;
+        }
     }
     let read_nothing = !summary.errors.is_empty() && summary.sessions == 0;
     Ok(match args.exit_code {

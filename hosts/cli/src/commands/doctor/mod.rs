@@ -13,6 +13,7 @@ use turnproof_core::policy::{Mode, Role};
 use turnproof_core::text::printable;
 use turnproof_core::transcript::CURSOR;
 
+use super::init;
 use crate::harness::{self, LAYOUTS, program};
 use crate::home::{Home, real_path};
 use crate::sharing::Sharing;
@@ -143,7 +144,14 @@ fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
     let muted = mutes.filter_map(|mute| mute.rule).map(|rule| {
         Check::note("policy", format!("{rule} is off"), format!("Run `turnproof on {rule}`."))
     });
-    [mode].into_iter().chain(muted).chain(health::policy_problems(&policy)).collect()
+    let no_check = init::lacks_checks(&policy)
+        .then(|| Check::note("checks", init::NO_CHECK, init::HOW_TO_ADD));
+    [mode]
+        .into_iter()
+        .chain(muted)
+        .chain(health::policy_problems(&policy))
+        .chain(no_check)
+        .collect()
 }
 
 /// The log cannot tell of its own failure, so this tries what the hook would.

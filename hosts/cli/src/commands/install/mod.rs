@@ -17,7 +17,7 @@ use turnproof_core::transcript::Harness;
 
 use self::flags::Wishes;
 use self::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
-use super::hook;
+use super::{hook, init};
 use crate::harness::entry::{self, Flags};
 use crate::harness::settings::{Fields, Settings};
 use crate::harness::{self, Hooks, Layout, Scope, codex, kill_switch, program};
@@ -92,6 +92,9 @@ pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode
         if jev.key.is_some() {
             let style = if jev.sends { WARN } else { GOOD };
             writeln!(out, "\n{}", terminal::wrap(&paint(style, jev), 0))?;
+        }
+        if init::lacks_checks(&policy) {
+            writeln!(out, "\n{}. {}", init::NO_CHECK, init::HOW_TO_ADD)?;
         }
         if target.dry_run {
             writeln!(out, "\nThis was a dry run: no file was changed.")?;
