@@ -9,7 +9,7 @@ use turnproof_base::sort;
 use turnproof_transcript::Dialect;
 
 use crate::entries::Run;
-use crate::shell::{Check, Role, Script};
+use crate::shell::{Check, Role, Script, Step};
 use files::{RUNNERS, Runner};
 
 /// How many task names one task may lead to. That also ends a cycle.
@@ -60,27 +60,33 @@ impl Task {
 
     /// What the project defines it as, in `dir`.
     pub fn defined(&self, dir: &str, definitions: &Definitions) -> Option<Recipe> {
-        let lines = |task: &Self| {
+        let mut recipe = Recipe { checks: Vec::new(), is_closed: true };
+        self.steps(dir, definitions)?.into_iter().for_each(|step| recipe.add(step.role));
+        Some(recipe)
+    }
+
+    /// The commands that it runs, in order, with each task that it calls opened up too.
+    pub fn steps(&self, dir: &str, definitions: &Definitions) -> Option<Vec<Step>> {
+        let last_first = |task: &Self| {
             let texts = || task.files(dir).filter_map(|file| definitions.get(&file));
             let script = |name: &String| texts().find_map(|text| (task.runner.define)(text, name));
-            let scripts = task.names.iter().map(script);
-            Some(scripts.collect::<Option<Vec<_>>>()?.concat())
+            let lines = task.names.iter().map(script).collect::<Option<Vec<_>>>()?.concat();
+            let steps =
+                lines.iter().flat_map(|line| Script::parse(line, Dialect::Posix, &[]).steps);
+            Some(steps.rev().collect::<Vec<_>>())
         };
-        let (mut waiting, mut budget) = (lines(self)?, MAX_TASKS);
-        let mut recipe = Recipe { checks: Vec::new(), is_closed: true };
-        while let Some(line) = waiting.pop() {
-            for step in Script::parse(&line, Dialect::Posix, &[]).steps {
-                let inner = Self::of(&step.words).filter(|_| budget > 0 && step.dir.is_none());
-                match inner.and_then(|task| lines(&task)) {
-                    Some(more) => {
-                        budget -= 1;
-                        waiting.extend(more);
-                    }
-                    None => recipe.add(step.role),
+        let (mut waiting, mut budget, mut steps) = (last_first(self)?, MAX_TASKS, Vec::new());
+        while let Some(step) = waiting.pop() {
+            let inner = Self::of(&step.words).filter(|_| budget > 0 && step.dir.is_none());
+            match inner.and_then(|task| last_first(&task)) {
+                Some(more) => {
+                    budget -= 1;
+                    waiting.extend(more);
                 }
+                None => steps.push(step),
             }
         }
-        Some(recipe)
+        Some(steps)
     }
 
     /// What the runner said that it ran. `is_alone` when no other task shares the output.
