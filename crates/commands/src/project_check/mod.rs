@@ -21,7 +21,8 @@ use crate::ledger::{Entries, Overlap};
 #[rustfmt::skip]
 const NEUTRAL_FLAGS: &[&str] = &[
     "-q", "-v", "-s", "-m", "-B", "--", "--quiet", "--silent", "--verbose", "--run", "--no-fail-fast",
-    "--continue", "--locked", "--frozen", "--no-color", "--batch-mode",
+    "--continue", "--locked", "--frozen", "--no-color", "--batch-mode", "--fail-at-end", "--maxfail=0",
+    "--no-bail", "--single-run", "--watch=false", "--watchAll=false",
 ];
 
 /// What a shell, a task runner or a toolchain prints when the program of a check is not installed.

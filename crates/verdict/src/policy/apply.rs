@@ -21,7 +21,7 @@ pub const MAX_PATTERNS: usize = 32;
 const MAX_ENTRIES: [(&str, usize); 8] = [
     ("redact.patterns", MAX_PATTERNS),
     ("rules", 100),
-    ("checks", 64),
+    ("checks", super::MAX_CHECKS),
     ("checklist", 32),
     ("judges", 8),
     ("test_commands", 200),

@@ -46,6 +46,9 @@ pub use tamper::RULE as SETTINGS_CHANGED;
 pub use validation::{Aftermath, Question, Requirement, StopContext};
 pub use vocabulary::Vocabulary;
 
+/// How many checks one file may hold.
+pub const MAX_CHECKS: usize = 64;
+
 /// A file that a policy is made from, as the host found it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SettingsFile {

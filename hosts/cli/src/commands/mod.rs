@@ -34,6 +34,7 @@ Examples:
   turnproof demo       See a false claim sent back
   turnproof audit      Judge your past sessions, before you install anything
   turnproof install    Add the hook to every harness on this machine
+  turnproof init       Have this project's own tests run when an agent stops
   turnproof doctor     Find out whether it is working
   turnproof why        See how the latest stop here was judged";
 
@@ -51,6 +52,7 @@ pub enum Command {
     Audit(audit::Args),
     Install(install::Args),
     Uninstall(install::uninstall::Args),
+    Init(init::Args),
     Doctor(doctor::Args),
     Why(why::Args),
     Wrong(wrong::Args),
@@ -83,6 +85,7 @@ impl Command {
             Self::Audit(args) => audit::run(args, out),
             Self::Install(args) => install::run(args, out),
             Self::Uninstall(args) => install::uninstall::run(args, out),
+            Self::Init(args) => init::run(args, out),
             Self::Doctor(args) => doctor::run(args, out),
             Self::Why(args) => why::run(args, out),
             Self::Wrong(args) => wrong::run(args, out),

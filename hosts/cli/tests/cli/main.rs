@@ -41,6 +41,8 @@ mod git;
 #[cfg(unix)]
 mod hook;
 #[cfg(unix)]
+mod init;
+#[cfg(unix)]
 mod install;
 #[cfg(unix)]
 mod jev;

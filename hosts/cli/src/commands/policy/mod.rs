@@ -6,7 +6,7 @@ pub mod replay;
 mod show;
 
 mod test;
-mod trust;
+pub mod trust;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -73,7 +73,7 @@ fn role_of(path: &Path) -> Role {
 }
 
 /// What would be in force at `file` with it trusted and nothing muted. Its own mistakes are an error.
-fn try_out(home: &Home, file: &SettingsFile) -> Result<Policy> {
+pub fn try_out(home: &Home, file: &SettingsFile) -> Result<Policy> {
     let dir = Path::new(&file.path)
         .parent()
         .filter(|dir| dir.is_absolute() && file.role == Role::Project);

@@ -1,10 +1,11 @@
 //! `turnproof policy trust`: shows what a project's policy does, and puts it in force.
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use turnproof_core::policy::{Role, Setting, SettingsFile, Trust, trust_keys};
+use turnproof_core::policy::{Role, Setting, SettingsFile, Switches, Trust, trust_keys};
 
 use super::show;
 use crate::home::{self, Home};
@@ -14,7 +15,7 @@ use crate::terminal::{self, BAD, BOLD, Terminal, WARN, paint};
 ///
 /// Trust is in the file as it now is, in every worktree of this repository. When the file changes,
 /// the version that you trusted last stays in force, and this shows the difference.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Args {
     /// Do not ask
     #[arg(long, short)]
@@ -27,12 +28,11 @@ pub struct Args {
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
     let path = home::project_policy(&std::env::current_dir()?)
-        .context("there is no .turnproof.toml here or above. `turnproof policy init` writes one")?;
+        .context("there is no .turnproof.toml here or above. `turnproof init` writes one")?;
     // Read once, so that what is shown is what is hashed.
     let file = super::read(Role::Project, &path)?;
     let name = terminal::path(&path);
-    let files = home.settings(&[&std::env::current_dir()?]);
-    let keys = trust_keys(&file, &files);
+    let (keys, switches) = keys_and_switches(&home, &file)?;
     if args.revoke {
         home.edit_switches(|switches| keys.iter().for_each(|key| switches.revoke(key)))?;
         writeln!(out, "{name} is not trusted.")?;
@@ -41,8 +41,6 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 
     let settings = own_settings(&home, &file)?;
     let content = file.content.as_deref().unwrap_or_default();
-    let mut switches = home.switches()?;
-    switches.revoke_for_other_projects(&file, &files);
     let trust = switches.trust_in(&keys, Some(content));
     let before = switches.last_trusted(&file, &keys).filter(|_| trust == Trust::Changed);
     match before.and_then(|before| own_settings(&home, &before).ok()) {
@@ -71,21 +69,45 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         trust == Trust::Trusted || args.yes || crate::terminal::confirm("Trust it?")?,
         "it was not trusted. In a script, pass --yes"
     );
-    let identity = home::repository::lasting_identity(path.parent().unwrap_or(&path)).context(
-        "it was not trusted: cannot write turnproof-id in the repository's git directory",
-    )?;
-    home.edit_switches(|switches| {
-        switches.revoke_for_other_projects(&file, &files);
-        if trust != Trust::Trusted {
-            switches.trust(&keys[0], content);
-        }
-        switches.tie(&keys[0], &identity);
-    })?;
+    grant(&home, &file)?;
     match trust {
         Trust::Trusted => writeln!(out, "It is trusted already.")?,
         _ => writeln!(out, "Trusted. This version is in force until you trust another.")?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Whether `file` is trusted as it now is.
+pub fn is_trusted(home: &Home, file: &SettingsFile) -> Result<bool> {
+    let (keys, switches) = keys_and_switches(home, file)?;
+    Ok(switches.trust_in(&keys, file.content.as_deref().ok()) == Trust::Trusted)
+}
+
+/// Trusts the very bytes of `file`, whatever is on disk by now.
+pub fn grant(home: &Home, file: &SettingsFile) -> Result<()> {
+    let files = home.settings(&[folder(file)]);
+    let (keys, content) = (trust_keys(file, &files), file.content.as_deref().unwrap_or_default());
+    let identity = home::repository::lasting_identity(folder(file)).context(
+        "it was not trusted: cannot write turnproof-id in the repository's git directory",
+    )?;
+    home.edit_switches(|switches| {
+        switches.revoke_for_other_projects(file, &files);
+        if switches.trust_in(&keys, Some(content)) != Trust::Trusted {
+            switches.trust(&keys[0], content);
+        }
+        switches.tie(&keys[0], &identity);
+    })
+}
+
+/// The switches lack any trust that was given to another project at the same path.
+fn keys_and_switches(home: &Home, file: &SettingsFile) -> Result<(Vec<String>, Switches)> {
+    let (files, mut switches) = (home.settings(&[folder(file)]), home.switches()?);
+    switches.revoke_for_other_projects(file, &files);
+    Ok((trust_keys(file, &files), switches))
+}
+
+fn folder(file: &SettingsFile) -> &Path {
+    Path::new(&file.path).parent().unwrap_or(Path::new(""))
 }
 
 /// The values that `file` would set, over the user's own policy.
