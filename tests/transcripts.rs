@@ -74,6 +74,7 @@ fn describe(event: &Event) -> String {
             maybe("model", &news.model),
             maybe("version", &news.harness_version),
             if news.subagent == Some(true) { " subagent".into() } else { String::new() },
+            news.is_sandboxed.map(|is_on| format!(" sandboxed={is_on}")).unwrap_or_default(),
         ]
         .concat(),
         Event::Prompt { text, while_busy: false } => format!("prompt {}", quote(text)),
@@ -174,6 +175,40 @@ fn framing_and_spelling_do_not_change_the_events() {
         for (variant, text) in variants {
             assert_eq!(events(text), events(&clean), "{name}: {variant}");
         }
+    }
+}
+
+#[test]
+fn a_hook_that_wakes_the_agent_gives_feedback() {
+    let content = "<task-notification>\n<summary>Stop hook feedback</summary>\n</task-notification>\n\
+        <system-reminder>\nStop hook blocking error from command \"Stop\": [turnproof] It fails.\n\n\
+        </system-reminder>";
+    let origin = json!({"kind": "task-notification"});
+    let row = json!({"type": "user", "message": {"content": content}, "origin": origin});
+    let feedback = Event::Feedback { text: "[turnproof] It fails.".into() };
+    assert_eq!(events(format!("{PROMPT}\n{row}\n")).last(), Some(&feedback));
+}
+
+#[test]
+fn one_command_outside_the_sandbox_does_not_end_it_but_a_new_policy_does() {
+    let changes = |text: String| -> Vec<bool> {
+        let change =
+            |event| if let Event::Context(news) = event { news.is_sandboxed } else { None };
+        events(text).into_iter().filter_map(change).collect()
+    };
+    let claude = fixture("claude-code/transcript.jsonl");
+    assert_eq!(changes(claude.replacen(r#""sandboxed":false"#, r#""sandboxed":true"#, 1)), [true]);
+    let (result, sandboxed) = (r#""success":true"#, r#""success":true,"sandboxed":true"#);
+    assert_eq!(changes(fixture("copilot/events.jsonl").replace(result, sandboxed)), [true]);
+    for policy in [
+        json!({"permission_profile": {"type": "disabled"}}),
+        json!({"sandbox_policy": {"mode": "danger-full-access"}}),
+    ] {
+        let turn = json!({"type": "turn_context", "payload": policy});
+        assert_eq!(
+            changes(format!("{}{turn}\n", fixture("codex/rollout-code-mode.jsonl"))),
+            [true, false]
+        );
     }
 }
 

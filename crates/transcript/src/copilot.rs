@@ -79,6 +79,7 @@ struct Data<'a> {
     shell_id: Json<'a>,
     shell_execution: Json<'a>,
     exit_code: Json<'a>,
+    sandboxed: Json<'a>,
 }
 
 #[derive(Default)]
@@ -195,6 +196,10 @@ impl Copilot {
     }
 
     fn result(&mut self, data: &Data<'_>, out: &mut Sink<'_>) {
+        // `false` is about one command, which the person may have let out of the sandbox.
+        if data.sandboxed.is_true() {
+            out.sandboxed(true);
+        }
         let id = data.tool_call_id.word();
         let Some(Pending { kind, job }) = self.calls.remove(id) else { return };
         let (error, job) = (data.error.object::<Data<'_>>(), job.unwrap_or_default());

@@ -116,6 +116,15 @@ impl Sink<'_> {
         }
     }
 
+    /// Reports whether the agent's commands run in a sandbox. Until a row says so, they do not.
+    pub fn sandboxed(&mut self, is_sandboxed: bool) {
+        if self.known.is_sandboxed.unwrap_or(false) != is_sandboxed {
+            let is_sandboxed = Some(is_sandboxed);
+            self.known.is_sandboxed = is_sandboxed;
+            self.push(Event::Context(Context { is_sandboxed, ..Context::default() }));
+        }
+    }
+
     pub fn is_on_windows(&self) -> bool {
         self.known.cwd.as_deref().is_some_and(folder::is_on_drive)
     }

@@ -32,7 +32,7 @@ impl ClaudeCode {
         } else if team::is_mail(text) {
             out.push(Event::Wake);
             self.mail(text, out);
-        } else if let Some(reason) = hook_feedback(text) {
+        } else if let Some(reason) = hook_feedback(text).or_else(|| waking_feedback(text)) {
             out.feedback(reason);
         } else if text.starts_with(INTERRUPT) {
             out.push(Event::Interrupted);
@@ -55,6 +55,7 @@ impl ClaudeCode {
                 let origin = attachment.origin.object::<Origin<'_>>().kind.word();
                 let typed = matches!(origin, "" | "human") && !attachment.is_meta.is_true();
                 match attachment.command_mode.word() {
+                    _ if let Some(reason) = waking_feedback(&text) => out.feedback(reason),
                     _ if origin != "human" && team::is_mail(&text) => self.mail(&text, out),
                     "prompt" | "" if typed && !text.starts_with(NOTIFICATION) => {
                         self.branch.prompt(id, &text, true, out)
@@ -119,6 +120,14 @@ fn without_reminders(mut text: &str) -> &str {
 fn slash_command(text: &str) -> Option<String> {
     let name = between(text.strip_prefix("<command-").map(|_| text)?, "<command-name>", "<")?;
     Some(format!("{name} {}", element(text, "command-args").unwrap_or("")))
+}
+
+/// The words of a stop hook with `asyncRewake`, which follow the notification that wakes the agent.
+fn waking_feedback(text: &str) -> Option<&str> {
+    let (_, reminder) = text.strip_prefix(NOTIFICATION)?.split_once("</task-notification>")?;
+    let reminder = reminder.trim().strip_prefix("<system-reminder>")?;
+    let named = reminder.trim_start().strip_prefix("Stop hook blocking error from command \"")?;
+    Some(named.split_once("\": ")?.1.trim_end_matches("</system-reminder>"))
 }
 
 /// The hook's own words in a "Stop hook feedback" message.

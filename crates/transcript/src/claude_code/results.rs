@@ -20,6 +20,10 @@ const KEPT_CHARS: usize = 29_900;
 
 impl ClaudeCode {
     pub(super) fn results(&mut self, mut row: Row<'_>, blocks: &[Block<'_>], out: &mut Sink<'_>) {
+        // `false` is about one command: a sandboxed session may let `git push` run outside.
+        if row.sandboxed.is_true() {
+            out.sandboxed(true);
+        }
         let results = || blocks.iter().filter(|block| block.kind.word() == "tool_result");
         // The row has one set of details, so with several results they belong to none for sure.
         let details = std::mem::take(&mut row.tool_use_result);

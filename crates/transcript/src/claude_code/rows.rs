@@ -26,6 +26,8 @@ pub struct Row<'a> {
     pub turn_origin: Json<'a>,
     pub tool_denial_kind: Json<'a>,
     pub tool_call_ended: Json<'a>,
+    /// Of the result of a shell command.
+    pub sandboxed: Json<'a>,
     pub message: Shape<Message<'a>>,
     #[serde(alias = "tool_use_result")]
     pub tool_use_result: Shape<Details<'a>>,

@@ -127,11 +127,11 @@ impl Format for Codex {
                     ..Setting::default()
                 });
             }
-            "turn_context" => out.context(Setting {
-                cwd: payload.cwd,
-                model: payload.model,
-                ..Setting::default()
-            }),
+            "turn_context" => {
+                let (cwd, model) = (payload.cwd, payload.model);
+                out.context(Setting { cwd, model, ..Setting::default() });
+                out.sandboxed(payload.is_sandboxed());
+            }
             "compacted" => out.push(Event::Compacted { summary: payload.message.text().into() }),
             _ => {}
         }

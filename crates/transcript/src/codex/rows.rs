@@ -33,6 +33,8 @@ pub struct Payload<'a> {
     pub source: Json<'a>,
     pub info: Json<'a>,
     pub num_turns: Json<'a>,
+    pub permission_profile: Json<'a>,
+    pub sandbox_policy: Json<'a>,
     // Messages.
     pub role: Json<'a>,
     pub content: Json<'a>,
@@ -61,6 +63,24 @@ pub struct Payload<'a> {
     pub activity: Json<'a>,
     pub agent_thread_id: Json<'a>,
     pub agent_path: Json<'a>,
+}
+
+impl Payload<'_> {
+    /// Of a `turn_context` row. An `external` sandbox is a container around all of Codex, and so
+    /// around its hooks too.
+    pub fn is_sandboxed(&self) -> bool {
+        let sandbox: Sandbox<'_> = self.permission_profile.or(self.sandbox_policy).object();
+        let none = ["", "disabled", "danger-full-access", "external", "external-sandbox"];
+        !none.contains(&sandbox.kind.word())
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Sandbox<'a> {
+    /// The oldest versions call it `mode`.
+    #[serde(borrow, rename = "type", alias = "mode")]
+    kind: Json<'a>,
 }
 
 #[derive(Default, Deserialize)]

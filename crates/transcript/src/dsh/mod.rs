@@ -119,6 +119,7 @@ impl Dsh {
             "working-directory/change" => {
                 out.context(Setting { cwd: data.cwd, ..Setting::default() })
             }
+            "sandbox/mode" => out.sandboxed(data.mode.word() != "danger-full-access"),
             "command/run" if data.name.word() == "goal" => {
                 self.goal = Some(format!("/goal {}", data.args.text().trim()));
             }

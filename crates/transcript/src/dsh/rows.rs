@@ -46,6 +46,7 @@ pub struct Data<'a> {
     pub child_id: Json<'a>,
     pub reason: Json<'a>,
     pub summary: Json<'a>,
+    pub mode: Json<'a>,
     pub cwd: Json<'a>,
 }
 

@@ -31,7 +31,7 @@ pub const EVENTS: &[&str] = &[
     "session", "turn/start", "turn/end", "user/message", "assistant/message", "tool/call",
     "tool/result", "tool/code-dispatch-start", "tool/code-dispatch", "tool/ptc-dispatch-start",
     "tool/ptc-dispatch", "job/settled", "turnproof/exit", "subagent/catalog", "compaction/summary",
-    "working-directory/change", "command/run",
+    "working-directory/change", "command/run", "sandbox/mode",
 ];
 
 /// What a script needs to reach past its tools, whose calls alone are recorded.
