@@ -1,6 +1,7 @@
 //! How turnproof has been doing, going by the latest rows.
 
 mod check;
+mod stuck_checks;
 mod summary;
 
 pub use self::check::{Check, Level};
@@ -14,6 +15,8 @@ use turnproof_log::{Body, Failure, Line, Location, Log, Origin, Skip, SkipReason
 use turnproof_transcript::Harness;
 use turnproof_verdict::policy::{Policy, Trust};
 
+use self::stuck_checks::StuckChecks;
+
 const MINUTE: i64 = 60_000;
 const DAY: i64 = 24 * 60 * MINUTE;
 /// Older failures are history, and no longer anybody's problem.
@@ -21,6 +24,9 @@ const RECENT_DAYS: i64 = 7;
 
 /// The name of the error for a stop of a harness that runs another's hook.
 pub const UNSUPPORTED: &str = "unsupported-harness";
+
+/// The name of the error for a check that was ended so that the harness would not end the hook.
+pub const HOOK_TIMEOUT: &str = "hook-timeout-too-short";
 
 /// What the end of the log says.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,6 +49,7 @@ struct Tally {
     /// When Jev, and when a judge, last answered.
     last_answered: BTreeMap<Source, i64>,
     failures: BTreeMap<(Source, String, Option<Harness>), Failures>,
+    stuck_checks: StuckChecks,
 }
 
 /// Recent failures of one kind.
@@ -56,13 +63,17 @@ struct Failures {
 pub fn examine(recent_log: &[u8], now: i64) -> Health {
     let since = now.saturating_sub(RECENT_DAYS * DAY);
     let mut tally = Tally::default();
-    for (number, line) in recent_log.split(|&byte| byte == b'\n').map(Line::read).enumerate() {
+    for (number, bytes) in recent_log.split(|&byte| byte == b'\n').enumerate() {
+        let line = Line::read(bytes);
+        tally.stuck_checks.see_stop(&line, bytes);
         if number > 0 || !matches!(line, Line::Damaged) {
             tally.add(line, since);
         }
     }
-    let mut checks: Vec<_> = tally.failures.values().map(|it| tally.failed(it, now)).collect();
+    let mut checks: Vec<_> =
+        tally.failures.values().map(|failures| tally.failed(failures, now)).collect();
     checks.extend(tally.unseen.values().filter_map(|(time, origin)| tally.skipped(*time, origin)));
+    checks.extend(tally.stuck_checks.report(now));
     checks.extend(answers(&tally.log, since));
     checks.extend(lines(&tally.log));
     checks.extend(unreviewed(&tally.log, since));
@@ -87,10 +98,12 @@ impl Tally {
                         }
                     }
                     Body::Answers(_) | Body::Step(_) => self.answered(Source::Jev, time),
-                    Body::JudgeResult(it) if it.error.is_none() => {
+                    Body::JudgeResult(result) if result.error.is_none() => {
                         self.answered(Source::Judge, time)
                     }
-                    Body::Status(it) if it.judge.as_ref().is_some_and(|it| it.error.is_none()) => {
+                    Body::Status(status)
+                        if status.judge.as_ref().is_some_and(|judge| judge.error.is_none()) =>
+                    {
                         self.answered(Source::Judge, time);
                     }
                     Body::Error(failure) => {
@@ -119,6 +132,9 @@ impl Tally {
 
     fn fail(&mut self, failure: &Failure, time: i64) {
         let harness = match failure.source {
+            _ if failure.error.starts_with("check-") => {
+                return self.stuck_checks.add(failure, time);
+            }
             Source::Host | Source::Transcript => failure.origin.harness,
             Source::Jev | Source::Judge => None,
             // The policy in force is looked at itself, and may have been mended since.
@@ -191,9 +207,10 @@ fn fix(failure: &Failure) -> &'static str {
         }
         (_, "too-large") => "Start a new session: this one is past turnproof's limits.",
         (_, "unreadable") => "Check that the hook may read the harness's transcripts.",
-        (_, "bad-argument" | "bad-payload" | "wrong-event") => {
+        (_, "bad-argument" | "bad-payload" | "wrong-event" | HOOK_TIMEOUT) => {
             "Run `turnproof install` to write the hook's entry again."
         }
+        (_, "deadline") => "See whether the project or turnproof's home is on a slow drive.",
         (_, "not-logged" | "state-not-stored") => {
             "Check the permissions of turnproof's home, and the free space."
         }
@@ -204,18 +221,19 @@ fn fix(failure: &Failure) -> &'static str {
 fn answers(log: &Log, since: i64) -> Vec<Check> {
     let recent = log.stops().filter(|stop| stop.time >= since);
     let answers: Vec<_> = recent.filter_map(|stop| stop.later.jev.as_deref()).collect();
-    let Some(Latency { median, p95: slow }) = Latency::of(answers.iter().map(|it| it.latency_ms))
+    let Some(Latency { median, p95: slow }) =
+        Latency::of(answers.iter().map(|answer| answer.latency_ms))
     else {
         return Vec::new();
     };
-    let cost = answers.iter().filter_map(|it| it.cost_usd).reduce(|sum, cost| sum + cost);
+    let cost = answers.iter().filter_map(|answer| answer.cost_usd).reduce(|sum, cost| sum + cost);
     let cost = cost.map_or("cost unknown".to_owned(), |usd| format!("${usd:.4} in all"));
     let answered = count(answers.len(), "answer");
     let mut checks = vec![Check::ok(
         "jev",
         format!("{answered} in {RECENT_DAYS} days: median {median} ms, 95% in {slow} ms, {cost}"),
     )];
-    let models: BTreeSet<_> = answers.iter().map(|it| one_line(&it.model, 60)).collect();
+    let models: BTreeSet<_> = answers.iter().map(|answer| one_line(&answer.model, 60)).collect();
     if models.len() > 1 {
         checks.push(Check::note(
             "jev",
@@ -252,12 +270,14 @@ pub fn policy_problems(policy: &Policy) -> impl Iterator<Item = Check> {
         }
         _ => "`turnproof policy lint` says more.",
     };
-    let remarks =
-        policy.remarks.iter().map(|it| Check::problem("policy", it.to_string(), "Edit that line."));
+    let remarks = policy
+        .remarks
+        .iter()
+        .map(|remark| Check::problem("policy", remark.to_string(), "Edit that line."));
     policy
         .problems
         .iter()
-        .map(move |it| Check::problem("policy", one_line(it, 600), fix))
+        .map(move |problem| Check::problem("policy", one_line(problem, 600), fix))
         .chain(remarks)
 }
 

@@ -47,6 +47,23 @@ fn a_failure_is_a_problem_until_the_same_part_has_worked() {
 }
 
 #[test]
+fn a_check_that_gave_no_result_is_a_problem_until_it_gives_one() {
+    let message = "checks.tests: `make` timed out after 9 s. Raise its `timeout_seconds`.";
+    let mut timed_out = error("policy", "check-timed-out");
+    timed_out["message"] = message.into();
+    let after = |name: &str, result: &str| {
+        let mut later = stop("codex", "pass");
+        later["facts"] = json!({"probes": {"ticks": [{"name": name, "result": result}]}});
+        examine(log(&[(9, timed_out.clone()), (5, later)]).as_bytes(), NOW).checks
+    };
+    let what = "checks.tests: `make` timed out after 9 s (9 minutes ago, in an unknown folder)";
+    let problem = [Check::problem("check", what, "Raise its `timeout_seconds`.")];
+    assert_eq!(after("tests", "unknown"), problem);
+    assert_eq!(after("lint", "passed"), problem);
+    assert_eq!(after("tests", "failed"), []);
+}
+
+#[test]
 fn a_judge_that_has_answered_since_is_no_problem() {
     let status = |error: Option<&str>| {
         let judge =

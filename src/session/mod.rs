@@ -90,6 +90,11 @@ impl Session {
         Ok(())
     }
 
+    /// For a host that knows from the harness's settings what the rows have not shown.
+    pub fn mark_sandboxed(&mut self) {
+        self.record.context.is_sandboxed = Some(true);
+    }
+
     fn take(&mut self, entries: Vec<Entry>, at_stop: &mut dyn FnMut(&Record)) {
         self.record.harness = self.record.harness.or(self.reader.harness());
         for entry in entries {

@@ -26,7 +26,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::fetch::guardian;
+use crate::fetch::orphans;
 use crate::terminal::Terminal;
 
 const EXAMPLES: &str = "\
@@ -74,7 +74,7 @@ pub enum Command {
     #[command(hide = true)]
     FollowUp(hook::background::Args),
     #[command(hide = true)]
-    Guardian(guardian::Args),
+    KillOrphans(orphans::Args),
 }
 
 impl Command {
@@ -106,7 +106,7 @@ impl Command {
             // `main` has taken this one already. It is here for the help and the completions.
             Self::Hook(_) => Ok(hook::main()),
             Self::FollowUp(args) => hook::background::run(args),
-            Self::Guardian(args) => Ok(guardian::run(args)),
+            Self::KillOrphans(args) => Ok(orphans::run(args)),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Answers the core's needs.
 
-mod command;
+pub mod command;
 pub mod git;
-pub mod guardian;
 pub mod http;
+pub mod orphans;
 mod subagent;
 
 use std::path::Path;
@@ -15,7 +15,7 @@ use turnproof_core::opinions::{Advance, FollowUp};
 use turnproof_core::paths::RecordedPath;
 use turnproof_core::transcript::{Harness, Record};
 
-use self::guardian::Guardian;
+use self::command::Runner;
 use crate::home::Home;
 use crate::{clock, files, jev};
 
@@ -59,21 +59,6 @@ impl<'a> Fetcher<'a> {
         self.answer(need).unwrap_or(Answer::Declined)
     }
 
-    /// Like [`fetch`](Self::fetch), for a stop that may be judged more than once. Files are read
-    /// again, since they may be large, and all else is done only the first time.
-    pub fn remembering(self) -> impl FnMut(&Need) -> Answer {
-        let mut known = Answers::default();
-        move |need| {
-            known.get(need).cloned().unwrap_or_else(|| {
-                let answer = self.fetch(need);
-                if !matches!(answer, Answer::Bytes(_)) {
-                    known.insert(need.clone(), answer.clone());
-                }
-                answer
-            })
-        }
-    }
-
     /// The steps of `work`. Each one's need is answered when the next step is asked for.
     pub fn follow(&self, work: FollowUp) -> impl Iterator<Item = Advance> {
         let (mut work, mut need, mut is_over) = (work.start(), None, false);
@@ -113,11 +98,9 @@ impl<'a> Fetcher<'a> {
             Need::FileInfo(paths) => {
                 Answer::FileInfo(paths.iter().map(|path| git::describe(Path::new(path))).collect())
             }
-            Need::Command(command) => Answer::Command(command::run(
-                command,
-                self.allow(command.timeout_ms)?,
-                Guardian::post,
-            )),
+            Need::Command(command) => {
+                Answer::Command(Runner::within(self.allow(command.timeout_ms)?).run(command))
+            }
             Need::Http(request) => {
                 let timeout = self.allow(request.timeout_ms)?;
                 let key = self.key(&request.credential)?;
@@ -150,6 +133,21 @@ impl<'a> Fetcher<'a> {
     }
 }
 
+/// Wraps `fetch` for a stop that may be judged more than once. Files are read again, since they may
+/// be large, and all else is done only the first time.
+pub fn remembering(mut fetch: impl FnMut(&Need) -> Answer) -> impl FnMut(&Need) -> Answer {
+    let mut known = Answers::default();
+    move |need| {
+        known.get(need).cloned().unwrap_or_else(|| {
+            let answer = fetch(need);
+            if !matches!(answer, Answer::Bytes(_)) {
+                known.insert(need.clone(), answer.clone());
+            }
+            answer
+        })
+    }
+}
+
 /// The name that the log gives the repository at or above `dir`.
 pub fn repository(dir: &Path) -> Option<String> {
     let ask = |answers: &Answers| turnproof_core::repository(&dir.to_string_lossy(), answers);
@@ -178,7 +176,7 @@ mod tests {
             history: None,
         });
         let fetcher = Fetcher { repository: Repository::InPlace, ..Fetcher::default() };
-        let mut fetch = fetcher.remembering();
+        let mut fetch = remembering(|need| fetcher.fetch(need));
         let first = fetch(&need);
         git2::Repository::init(dir.path()).unwrap();
         assert!(matches!(fetcher.fetch(&need), Answer::Git(Git::Known { .. })));

@@ -33,9 +33,9 @@ fn locate(harness: Harness, parent: &Path, id: &str) -> Option<Vec<PathBuf>> {
         SubagentLog::Path(path) => vec![path.into()],
         SubagentLog::Folder(folder) => walk(&folder, 0).filter(|path| is_an_agents(path)).collect(),
         SubagentLog::Search { root, ending, depth } => {
-            let is_it =
+            let matches =
                 |path: &PathBuf| path.to_string_lossy().replace('\\', "/").ends_with(&ending);
-            vec![walk(&root, depth).find(is_it)?]
+            vec![walk(&root, depth).find(matches)?]
         }
     })
 }

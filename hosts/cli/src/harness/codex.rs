@@ -55,7 +55,7 @@ pub fn trust(project: &Path) -> Option<Trust> {
         _ => Trust::Untrusted,
     };
     // The loop watch's hook is trusted apart from the stop's.
-    let watches = |hook: &&Hook| Entry::parse(&hook.command).is_some_and(|it| it.flags.watch);
+    let watches = |hook: &&Hook| Entry::parse(&hook.command).is_some_and(|entry| entry.flags.watch);
     let (step, stop): (Vec<_>, Vec<_>) = ours.partition(watches);
     let best = [step, stop].map(|hooks| hooks.into_iter().map(trust).max());
     Some(best.into_iter().flatten().min().unwrap_or(Trust::Unlisted))

@@ -11,13 +11,15 @@ use turnproof_core::transcript::Harness;
 use super::Scope;
 use super::program::{NAME, is_this_program, on_path};
 
-/// Does the same in PowerShell 5.1, which has no `||`.
-const PORTABLE_GUARD: &str = "; exit 0";
-
 /// Some harnesses take a missing program for an order to go on, and loop for ever.
 const GUARD: &str = "|| true";
+/// The same for PowerShell 5.1, which has no `||`.
+const PORTABLE_GUARD: &str = "; exit 0";
 /// The guard of a project's hook, which reaches teammates who have yet to install the program.
 const TELLING_GUARD: &str = r#"|| echo '{"systemMessage":"[turnproof] This turn was not checked: this project uses turnproof, and the program is not installed here."}'"#;
+
+const WAKE: &str = "--wake";
+const PASS_ON_EXIT_CODE: &str = "; exit $LASTEXITCODE";
 
 /// The options in a hook's command.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args)]
@@ -47,6 +49,9 @@ pub struct Entry {
     /// The word after `hook`.
     pub harness: Option<String>,
     pub flags: Flags,
+    /// Whether it is Claude Code's second hook, which runs slow checks and wakes the agent.
+    pub wakes: bool,
+    /// Whether it succeeds even if the program is missing.
     pub guarded: bool,
     /// Whether its guard tells the person that the program is missing.
     pub tells: bool,
@@ -61,6 +66,14 @@ pub fn line(program: &str, harness: Harness, flags: Flags, scope: Scope<'_>) -> 
     } else {
         posix_line(program, harness, flags, scope)
     }
+}
+
+/// The line of Claude Code's second hook. It has no guard, since its exit code wakes the agent.
+pub fn waking_line(program: &str, flags: Flags) -> Result<String> {
+    let line = line(program, Harness::ClaudeCode, flags, Scope::User)?;
+    // PowerShell turns every exit code but 0 into 1, unless it is passed on.
+    let pass_on = if line.starts_with('&') { PASS_ON_EXIT_CODE } else { "" };
+    Ok(format!("{} {WAKE}{pass_on}", line.trim_end_matches(GUARD).trim_end()))
 }
 
 pub fn posix_line(
@@ -96,6 +109,7 @@ impl Entry {
     pub fn parse(line: &str) -> Option<Self> {
         let called = line.strip_prefix("& ").map(|rest| rest.replace("''", r"'\''"));
         let line = called.as_deref().unwrap_or(line).trim_end();
+        let line = line.trim_end_matches(PASS_ON_EXIT_CODE);
         let telling = line.strip_suffix(TELLING_GUARD).or(line.strip_suffix(PORTABLE_GUARD));
         let words = shlex::split(telling.unwrap_or(line))?;
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
@@ -114,6 +128,7 @@ impl Entry {
                 no_jev: options.contains(&"--no-jev"),
                 watch: options.contains(&"--watch"),
             },
+            wakes: options.contains(&WAKE),
             guarded: unguarded.is_some() || telling.is_some(),
             tells: telling.is_some(),
             custom: at > 0 || others.len() > 1 || has_operator,
@@ -147,7 +162,8 @@ mod tests {
             posix_line("/my tools/turnproof", Harness::Codex, flags, Scope::User).unwrap();
         assert_eq!(written, "'/my tools/turnproof' hook codex --shadow --no-jev || true");
         let (program, harness) = ("/my tools/turnproof".into(), Some("codex".into()));
-        let entry = Entry { program, harness, flags, guarded: true, tells: false, custom: false };
+        let (wakes, guarded, tells, custom) = (false, true, false, false);
+        let entry = Entry { program, harness, flags, wakes, guarded, tells, custom };
         assert_eq!(Entry::parse(&written), Some(entry));
     }
 

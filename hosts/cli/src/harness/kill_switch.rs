@@ -68,13 +68,14 @@ fn disabled_in_copilot(hook_files: &[Settings], project: &Path) -> Option<String
 /// Gemini CLI turns a single hook off by its name, or by its command if it has none.
 fn listed_as_disabled(files: &[Settings]) -> Option<String> {
     let hooks = files.iter().flat_map(Settings::installed);
-    let names: Vec<_> =
-        hooks.map(|it| it.fields.get("name").unwrap_or(&it.fields["command"]).clone()).collect();
+    let names: Vec<_> = hooks
+        .map(|hook| hook.fields.get("name").unwrap_or(&hook.fields["command"]).clone())
+        .collect();
     let lists_ours = |file: &&Settings| {
         let list = file.value("/hooksConfig/disabled");
         list.as_ref()
             .and_then(Value::as_array)
-            .is_some_and(|list| list.iter().any(|it| names.contains(it)))
+            .is_some_and(|list| list.iter().any(|name| names.contains(name)))
     };
     let file = files.iter().find(lists_ours)?;
     Some(format!("Take it out of \"hooksConfig.disabled\" in {}.", terminal::path(&file.path)))

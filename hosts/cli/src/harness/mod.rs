@@ -6,9 +6,11 @@ pub mod entry;
 pub mod kill_switch;
 pub mod plugin;
 pub mod program;
+pub mod sandbox;
 pub mod settings;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -24,7 +26,7 @@ use crate::home::real_path;
 /// The plugin's name in the marketplace that Claude Code and Codex share.
 const PLUGIN: &str = "turnproof@turnproof";
 
-/// A harness's habits.
+/// Where a harness keeps its files, and how turnproof is added to it.
 pub struct Layout {
     pub harness: Harness,
     pub program: &'static str,
@@ -51,6 +53,10 @@ pub struct Hooks {
     pub step_events: &'static [&'static str],
     /// How many of its timeout's units make a second.
     pub per_second: u64,
+    /// The timeout of an entry that has none.
+    pub default_seconds: u64,
+    /// Whether a second entry, with `asyncRewake`, can wake the agent after its turn has ended.
+    pub can_wake: bool,
     pub tolerates: Tolerance,
     /// Whether a project's hooks also run in a session that starts in one of its subfolders.
     pub searches_upwards: bool,
@@ -83,6 +89,8 @@ const STOP: Hooks = Hooks {
     event: "Stop",
     step_events: &["PostToolUse"],
     per_second: 1,
+    default_seconds: 600,
+    can_wake: false,
     tolerates: Tolerance::Nothing,
     searches_upwards: false,
     hides_variables: false,
@@ -102,6 +110,7 @@ pub static LAYOUTS: [Layout; 7] = [
         hooks: Some(Hooks {
             local_file: Some("settings.local.json"),
             step_events: &["PostToolUse", "PostToolUseFailure"],
+            can_wake: true,
             tolerates: Tolerance::ByteOrderMark,
             ..STOP
         }),
@@ -133,6 +142,7 @@ pub static LAYOUTS: [Layout; 7] = [
             event: "AfterAgent",
             step_events: &["AfterTool"],
             per_second: 1000,
+            default_seconds: 60,
             tolerates: Tolerance::Comments,
             hides_variables: true,
             ..STOP
@@ -158,6 +168,7 @@ pub static LAYOUTS: [Layout; 7] = [
         hooks: Some(Hooks {
             file: "hooks/turnproof.json",
             event: "agentStop",
+            default_seconds: 30,
             step_events: &[],
             searches_upwards: true,
             is_flat: true,
@@ -211,6 +222,7 @@ impl Layout {
         let searches = self.hooks.as_ref().is_some_and(|hooks| hooks.searches_upwards);
         files::checkout_root(cwd).filter(|_| searches).unwrap_or(cwd)
     }
+
     pub fn folder(&self, scope: Scope<'_>) -> Result<PathBuf> {
         let (variable, below) = self.moved_by;
         let folder = match (scope, files::from_env(variable)) {
@@ -281,7 +293,7 @@ impl Layout {
             Harness::Codex => codex::has_plugin(&folder),
             Harness::GeminiCli | Harness::Copilot | Harness::Other => false,
             Harness::Pi | Harness::Opencode => {
-                self.plugin().is_some_and(|it| it.shadow().is_some())
+                self.plugin().is_some_and(|plugin| plugin.shadow().is_some())
             }
             Harness::Dsh => !dsh::profiles_with_plugin(&folder).is_empty(),
         }
@@ -291,7 +303,8 @@ impl Layout {
     pub fn installations(&self, project: &Path, except: &[&Path]) -> Vec<Flags> {
         let files = self.settings(project).into_iter().flatten();
         let files = files.filter(|file| !except.contains(&file.path.as_path()));
-        let hooks = files.flat_map(|file| file.installed().into_iter().map(|it| it.entry.flags));
+        let hooks =
+            files.flat_map(|file| file.installed().into_iter().map(|found| found.entry.flags));
         hooks.chain(self.has_plugin(project).then(Flags::default)).collect()
     }
 
@@ -312,11 +325,29 @@ fn pis_session_folder(folder: &Path) -> Option<PathBuf> {
     let bytes = files::head(&folder.join("settings.json"), MAX_SETTINGS_BYTES).ok()?;
     let settings: serde_json::Value =
         serde_json::from_str(&turnproof_core::text::decode(&bytes)).ok()?;
-    let named = Path::new(settings["sessionDir"].as_str().filter(|it| !it.is_empty())?);
+    let named = Path::new(settings["sessionDir"].as_str().filter(|name| !name.is_empty())?);
     match named.strip_prefix("~") {
         Ok(below) => Some(std::env::home_dir()?.join(below)),
         Err(_) => std::path::absolute(named).ok(),
     }
+}
+
+/// How long `harness` lets the stop hook run in a session that began in `start`. No payload says,
+/// and an earlier release installed the hook with 120 s. `None` if no entry is found.
+pub fn stop_timeout(harness: Harness, start: &Path) -> Option<Duration> {
+    let layout = layout_of(harness)?;
+    let hooks = layout.hooks.as_ref()?;
+    // Both harnesses with a marketplace set this variable for a plugin's hook.
+    if let Some(plugin) = files::from_env("CLAUDE_PLUGIN_ROOT") {
+        let file = Settings::load(&plugin.join("hooks/hooks.json"), hooks).ok()?;
+        return file.value("/hooks/Stop/0/hooks/0/timeout")?.as_u64().map(Duration::from_secs);
+    }
+    let files = layout.settings(layout.project(start)).into_iter().flatten();
+    files.flat_map(|file| file.installed()).map(|found| found.time_allowed(hooks)).min()
+}
+
+pub fn layout_of(harness: Harness) -> Option<&'static Layout> {
+    LAYOUTS.iter().find(|layout| layout.harness == harness)
 }
 
 /// Whether any harness sends an event of this name after a tool call.

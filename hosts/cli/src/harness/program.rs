@@ -13,7 +13,7 @@ pub const NAME: &str = "turnproof";
 
 /// The files that `program` may stand for, in the order of `PATH`. On Windows that includes shims.
 pub fn on_path(program: &str) -> impl Iterator<Item = PathBuf> {
-    which::which_all_global(program).into_iter().flatten().filter(|it| it.is_absolute())
+    which::which_all_global(program).into_iter().flatten().filter(|path| path.is_absolute())
 }
 
 pub fn is_this_program(path: &Path) -> bool {
@@ -30,14 +30,16 @@ pub fn kept_copy(home: &Home) -> PathBuf {
 /// and moves the file behind it, so a link on `PATH`, or the one that was run, comes first.
 pub fn lasting_name(home: &Home, is_shared: bool, dry_run: bool) -> Result<String> {
     // A project's settings are shared with people who keep the program somewhere else.
-    if is_shared && on_path(NAME).next().is_some_and(|it| is_this_program(&it) && !may_vanish(&it))
+    if is_shared
+        && on_path(NAME).next().is_some_and(|path| is_this_program(&path) && !may_vanish(&path))
     {
         return Ok(NAME.to_owned());
     }
     let as_run = env::args_os().next().and_then(|path| std::path::absolute(path).ok());
     let this = env::current_exe()?;
     let mut names = on_path(NAME).chain(as_run).chain([this.clone()]);
-    let path = names.find(|it| is_this_program(it) && !may_vanish(it)).unwrap_or(kept_copy(home));
+    let path =
+        names.find(|path| is_this_program(path) && !may_vanish(path)).unwrap_or(kept_copy(home));
     if !dry_run && !is_this_program(&path) {
         keep(&this, &path).with_context(|| format!("cannot write {}", path.display()))?;
     }

@@ -1,6 +1,7 @@
 //! A harness's settings file, edited so that all but turnproof's entry stays byte for byte.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jsonc_parser::ParseOptions;
@@ -19,6 +20,8 @@ pub struct Settings {
     pub path: PathBuf,
     event: &'static str,
     is_flat: bool,
+    /// Whether this is a view of the entries that wake the agent, or of all the others.
+    is_waking: bool,
     original: String,
     root: CstRootNode,
 }
@@ -29,7 +32,7 @@ pub type Fields = [(&'static str, String)];
 /// One of turnproof's entries in the file.
 pub struct Installed {
     pub entry: Entry,
-    pub timeout: Option<u64>,
+    timeout: Option<u64>,
     /// Its fields as they are written.
     pub fields: Value,
     hook: CstObject,
@@ -48,6 +51,7 @@ impl Settings {
             path: path.to_owned(),
             event: hooks.event,
             is_flat: hooks.is_flat,
+            is_waking: false,
             original,
             root,
         })
@@ -56,6 +60,11 @@ impl Settings {
     /// The same file, seen at each event that follows a tool call. An edit there is an edit here.
     pub fn steps(&self, hooks: &Hooks) -> impl Iterator<Item = Self> {
         hooks.step_events.iter().map(|&event| Self { event, ..self.clone() })
+    }
+
+    /// The same file, seen at the second entry of a stop, which runs slow checks.
+    pub fn waking(&self) -> Self {
+        Self { is_waking: true, ..self.clone() }
     }
 
     /// The flags that any of its entries has.
@@ -79,7 +88,8 @@ impl Settings {
             let itself = self.is_flat.then(|| group.clone());
             objects(hooks).chain(itself).map(move |hook| (group.clone(), hook))
         });
-        hooks.filter_map(|(group, hook)| Installed::read(group, hook)).collect()
+        let ours = hooks.filter_map(|(group, hook)| Installed::read(group, hook));
+        ours.filter(|found| found.entry.wakes == self.is_waking).collect()
     }
 
     /// Leaves exactly one entry that `install` manages. One that is there keeps its place, because
@@ -103,7 +113,8 @@ impl Settings {
             [("type", "command".into())]
                 .into_iter()
                 .chain(texts)
-                .chain([(timeout_key, timeout_value())]),
+                .chain([(timeout_key, timeout_value())])
+                .chain(self.is_waking.then(|| ("asyncRewake", true.into()))),
         );
         let root = self.root.object_value_or_set();
         if self.is_flat {
@@ -141,7 +152,7 @@ impl Settings {
     pub fn remove_hook(&self) {
         let managed = self.installed().into_iter().filter(|found| !found.entry.custom);
         if managed.map(Installed::remove).count() > 0 {
-            let emptied = |property: &CstObjectProp| property.value().is_some_and(is_hollow);
+            let emptied = |property: &CstObjectProp| property.value().is_some_and(holds_nothing);
             self.event_property().filter(emptied).into_iter().for_each(CstObjectProp::remove);
             self.hooks_property().filter(emptied).into_iter().for_each(CstObjectProp::remove);
         }
@@ -194,6 +205,11 @@ impl Settings {
 }
 
 impl Installed {
+    pub fn time_allowed(&self, hooks: &Hooks) -> Duration {
+        let seconds = self.timeout.map(|timeout| timeout / hooks.per_second);
+        Duration::from_secs(seconds.unwrap_or(hooks.default_seconds).min(u32::MAX.into()))
+    }
+
     fn read(group: CstObject, hook: CstObject) -> Option<Self> {
         let fields = hook.to_serde_value()?;
         let keys = [if cfg!(windows) { "powershell" } else { "bash" }, "command"];
@@ -217,7 +233,7 @@ impl Installed {
     fn remove(self) {
         let list = property(&self.group, "hooks").and_then(|hooks| hooks.value());
         self.hook.remove();
-        if list.is_some_and(is_hollow) {
+        if list.is_some_and(holds_nothing) {
             self.group.remove();
         }
     }
@@ -284,7 +300,7 @@ fn object<'a>(fields: impl IntoIterator<Item = (&'a str, CstInputValue)>) -> Cst
 }
 
 /// Whether a list or an object holds nothing, not even a comment.
-fn is_hollow(node: CstNode) -> bool {
+fn holds_nothing(node: CstNode) -> bool {
     node.children().iter().all(|child| child.is_token() || child.is_trivia() && !child.is_comment())
 }
 

@@ -5,7 +5,7 @@ mod sessions;
 mod settings;
 mod switches;
 
-pub use sessions::{Ownership, SessionDir};
+pub use sessions::{Lock, SessionDir};
 pub use settings::{PROJECT_POLICY, local, project_dir, project_policy, settings_file};
 
 use std::io;

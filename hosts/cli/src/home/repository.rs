@@ -33,7 +33,7 @@ pub fn lasting_identity(dir: &Path) -> io::Result<String> {
 /// counts only if the repository names it in return.
 pub fn of_linked_worktree(dir: &Path) -> Option<PathBuf> {
     let entry = follow(dir, ".git")?;
-    let git_dir = entry.parent().filter(|it| it.ends_with("worktrees"))?.parent()?;
+    let git_dir = entry.parent().filter(|folder| folder.ends_with("worktrees"))?.parent()?;
     (follow(&entry, "gitdir")? == dir.join(".git")).then(|| git_dir.to_owned())
 }
 
@@ -41,7 +41,8 @@ pub fn of_linked_worktree(dir: &Path) -> Option<PathBuf> {
 fn git_dir(dir: &Path) -> Option<PathBuf> {
     dir.ancestors().find_map(|above| {
         let named = of_linked_worktree(above).or_else(|| follow(above, ".git"));
-        Some(named.unwrap_or_else(|| above.join(".git"))).filter(|it| it.join("HEAD").exists())
+        Some(named.unwrap_or_else(|| above.join(".git")))
+            .filter(|found| found.join("HEAD").exists())
     })
 }
 

@@ -21,9 +21,9 @@ const SWEEP_BUDGET: Duration = Duration::from_millis(10);
 #[derive(Debug, Serialize, Deserialize)]
 pub struct SessionDir(PathBuf);
 
-/// Who deals with a stop, when the hook is installed more than once.
+/// How an attempt to lock a stop went. Of two installed copies of the hook, only one gets the lock.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ownership {
+pub enum Lock {
     Ours,
     Taken,
     /// The home cannot be written to, so there is no telling.
@@ -64,16 +64,21 @@ fn age(path: &Path) -> Option<Duration> {
 }
 
 impl SessionDir {
-    pub fn claim(&self, key: &str) -> Ownership {
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
+    /// The lock is never given back, since a stop is judged only once.
+    pub fn lock(&self, key: &str) -> Lock {
         let _ = files::private_dir(&self.0);
         match files::private()
             .write(true)
             .create_new(true)
             .open(self.0.join(format!("{key}.claim")))
         {
-            Ok(_) => Ownership::Ours,
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ownership::Taken,
-            Err(_) => Ownership::Impossible,
+            Ok(_) => Lock::Ours,
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Lock::Taken,
+            Err(_) => Lock::Impossible,
         }
     }
 

@@ -1,5 +1,6 @@
 //! What Linux and macOS do in their own way.
 
+use std::ffi::OsString;
 use std::fs::DirBuilder;
 use std::io;
 use std::os::unix::fs::DirBuilderExt;
@@ -13,6 +14,15 @@ pub fn shell(line: &str) -> Command {
     let mut shell = Command::new("/bin/sh");
     shell.arg("-c").arg(line).process_group(0);
     shell
+}
+
+/// The same behind `sandbox`, a program and its arguments, which may start it in another folder.
+pub fn shell_inside(sandbox: &[OsString], dir: &Path, line: &str) -> Option<Command> {
+    let (program, arguments) = sandbox.split_first()?;
+    let mut shell = Command::new(program);
+    shell.args(arguments).args(["/bin/sh", "-c", r#"cd "$0" && exec /bin/sh -c "$1""#]);
+    shell.arg(dir).arg(line).process_group(0);
+    Some(shell)
 }
 
 /// Lets a child outlive this process, and whatever is done to its group.
@@ -36,7 +46,8 @@ pub fn kill_tree(leader: u32) {
 
 fn children(parent: i32) -> Vec<i32> {
     let threads = std::fs::read_dir(format!("/proc/{parent}/task")).into_iter().flatten().flatten();
-    let lists = threads.filter_map(|it| std::fs::read_to_string(it.path().join("children")).ok());
+    let lists =
+        threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
     lists.collect::<String>().split_whitespace().filter_map(|pid| pid.parse().ok()).collect()
 }
 

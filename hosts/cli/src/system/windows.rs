@@ -25,6 +25,11 @@ pub fn shell(line: &str) -> Command {
     shell
 }
 
+/// No harness's sandbox is entered on Windows.
+pub fn shell_inside(_: &[std::ffi::OsString], _: &Path, _: &str) -> Option<Command> {
+    None
+}
+
 /// Lets a child outlive this process and its console.
 pub fn detach(child: &mut Command) {
     keep_own_streams();

@@ -40,10 +40,31 @@ fn each_flaw_of_an_entry_is_found_and_the_fix_works() {
     let hook = json!({"command": "/gone/turnproof hook codex --no-jev", "timeout": 30});
     let settings = json!({"hooks": {"AfterAgent": [{"hooks": [hook]}]}});
     machine.write("home/.gemini/settings.json", settings.to_string());
-    let fix = "0.03 s, and a policy's checks may need 120 s → Run `turnproof install gemini-cli --no-jev`";
+    let fix = "timeout is 0 s, which cuts slow checks short → Run `turnproof install gemini-cli --no-jev`";
     assert_problems(&machine, &["/gone/turnproof", "names codex", "|| true", "variables", fix]);
     machine.run(&["install", "gemini-cli", "--no-jev"]).exits(0);
     assert_problems(&machine, &[]);
+}
+
+#[test]
+fn an_earlier_releases_entry_is_noted_and_install_adds_the_waking_hook() {
+    let machine = Machine::without_programs();
+    let line = format!("{} hook claude-code", crate::support::BINARY);
+    let old = json!({"type": "command", "command": format!("{line} || true"), "timeout": 120});
+    let file = "home/.claude/settings.json";
+    machine.write(file, json!({"hooks": {"Stop": [{"hooks": [old]}]}}).to_string());
+    let notes = || {
+        let said = machine.run(&["doctor", "--json"]).exits(0).stdout;
+        ["timeout is 120 s", "cannot wake the agent"].map(|note| said.contains(note))
+    };
+    assert_eq!(notes(), [true, true]);
+    machine.run(&["install", "claude-code"]).exits(0);
+    assert_eq!(notes(), [false, false]);
+    let settings: serde_json::Value = serde_json::from_str(&machine.read(file)).unwrap();
+    let waking = &settings["hooks"]["Stop"][1]["hooks"][0];
+    assert_eq!(json!([waking["command"], waking["asyncRewake"]]), json!([line + " --wake", true]));
+    machine.run(&["uninstall", "claude-code"]).exits(0);
+    assert_eq!(machine.read(file), "{}");
 }
 
 #[test]

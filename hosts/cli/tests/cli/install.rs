@@ -38,8 +38,8 @@ fn every_harness_that_is_found_gets_its_own_event_and_unit() {
         let command = format!("{BINARY} hook {harness} --shadow --no-jev || true");
         json!([{"hooks": [{"type": "command", "command": command, "timeout": timeout}]}])
     };
-    assert_eq!(settings(&machine, CODEX), json!({"hooks": {"Stop": entry("codex", 120)}}));
-    let gemini = json!({"hooks": {"AfterAgent": entry("gemini-cli", 120_000)}});
+    assert_eq!(settings(&machine, CODEX), json!({"hooks": {"Stop": entry("codex", 86_400)}}));
+    let gemini = json!({"hooks": {"AfterAgent": entry("gemini-cli", 86_400_000)}});
     let mut written = settings(&machine, GEMINI);
     let hook = written["hooks"]["AfterAgent"][0]["hooks"][0].as_object_mut().unwrap();
     assert_eq!(hook.remove("env").unwrap()["TURNPROOF_HOME"], "${TURNPROOF_HOME:-}");
@@ -85,7 +85,7 @@ fn an_old_entry_is_mended_in_its_place_and_its_copies_go() {
     machine.write(CODEX, json!({"hooks": {"Stop": groups}}).to_string());
     assert!(machine.run(&["install", "codex"]).exits(0).stdout.contains("updated in"));
     let command = format!("{BINARY} hook codex --shadow || true");
-    let new = json!({"type": "command", "command": command, "timeout": 120});
+    let new = json!({"type": "command", "command": command, "timeout": 86_400});
     assert_eq!(
         settings(&machine, CODEX)["hooks"]["Stop"],
         json!([{"hooks": [new, hook("say done")]}])

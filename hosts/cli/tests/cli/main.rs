@@ -63,6 +63,8 @@ mod recipes;
 #[cfg(unix)]
 mod review;
 #[cfg(unix)]
+mod running_checks;
+#[cfg(unix)]
 mod team;
 #[cfg(unix)]
 mod untracked_files;

@@ -201,7 +201,9 @@ impl<'a> Attempt<'a> {
             End::TimedOut => {
                 known.memory.elapsed_ms = Some(*elapsed_ms);
                 self.store(&known.memory, aftermath);
-                let what = format!("{quoted} timed out after {} s", self.check.timeout_seconds);
+                // A host may have had less time to give than the policy allows.
+                let seconds = self.check.timeout_seconds.min(elapsed_ms.div_ceil(1000));
+                let what = format!("{quoted} timed out after {seconds} s");
                 ("check-timed-out", what, "Raise its `timeout_seconds`")
             }
             End::Broke(why) => not_started(why),

@@ -1,6 +1,7 @@
 //! Whether each harness has the hook, once, in a form that will run.
 
 use std::path::Path;
+use std::time::Duration;
 
 use turnproof_core::health::Check;
 use turnproof_core::transcript::Harness;
@@ -26,7 +27,7 @@ pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
     let Some(hooks) = &layout.hooks else {
         return layout
             .plugin()
-            .map_or_else(|| plugin_profiles(&folder), |it| plugin_file(layout, &it));
+            .map_or_else(|| plugin_profiles(&folder), |plugin| plugin_file(layout, &plugin));
     };
 
     let (mut checks, mut files) = (Vec::new(), Vec::new());
@@ -63,6 +64,11 @@ pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
             };
             let flaws = flaws(&found, layout.harness, hooks, own);
             checks.extend(flaws.map(|flaw| Check::problem(name, flaw, &fix)));
+            checks.extend(short_timeout(name, found.time_allowed(hooks), &fix));
+            if hooks.can_wake && !found.entry.custom && settings.waking().installed().is_empty() {
+                let flaw = "the hook cannot wake the agent, so you would wait for slow checks";
+                checks.push(Check::note(name, flaw, &fix));
+            }
         }
     }
     if layout.has_plugin(project) {
@@ -110,10 +116,8 @@ fn flaws(
     hooks: &Hooks,
     own: bool,
 ) -> impl Iterator<Item = String> {
-    let Installed { entry, timeout, fields, .. } = found;
+    let Installed { entry, fields, .. } = found;
     let named = entry.harness.as_deref().unwrap_or("no harness");
-    let seconds = timeout.map(|timeout| timeout as f64 / hooks.per_second as f64);
-    let needed = hook::TIMEOUT.as_secs_f64();
     let flaws = [
         (entry.program_exists() == Some(false))
             .then(|| format!("the hook runs {}, which is not there", entry.program)),
@@ -134,11 +138,19 @@ fn flaws(
         .then(|| {
             "the hook names no variables, so in CI it would lose turnproof's home and key".into()
         }),
-        seconds.filter(|&seconds| seconds < needed).map(|seconds| {
-            format!("the hook's timeout is {seconds} s, and a policy's checks may need {needed} s")
-        }),
     ];
     flaws.into_iter().flatten()
+}
+
+/// Only a project with slow checks needs all of [`hook::TIMEOUT`].
+fn short_timeout(name: &str, timeout: Duration, fix: &str) -> Option<Check> {
+    let flaw =
+        format!("the hook's timeout is {} s, which cuts slow checks short", timeout.as_secs());
+    match timeout {
+        _ if timeout <= hook::OWN_TIME_LIMIT => Some(Check::problem(name, flaw, fix)),
+        _ if timeout < hook::TIMEOUT => Some(Check::note(name, flaw, fix)),
+        _ => None,
+    }
 }
 
 /// The plugin looks on `PATH`, and where `cargo install` puts a program.

@@ -88,7 +88,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 /// The hook never reads the log, but `log`, `report` and `review` read all of it.
 fn large_log(home: &Home) -> Option<Check> {
     let bytes: u64 =
-        home.log_files().ok()?.iter().filter_map(|it| Some(it.metadata().ok()?.len())).sum();
+        home.log_files().ok()?.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
     let message = format!("it has grown large: {} MB", bytes / 1_000_000);
     (bytes >= LARGE_BYTES)
         .then(|| Check::note("log", message, "Run `turnproof log prune --older-than 6mo`."))
@@ -96,8 +96,8 @@ fn large_log(home: &Home) -> Option<Check> {
 
 /// An upgrade through `npx` or `uvx` does not reach the copy that the hooks run.
 fn outdated_copy(home: &Home) -> Option<Check> {
-    let [kept, this] =
-        [program::kept_copy(home), std::env::current_exe().ok()?].map(|it| std::fs::read(it).ok());
+    let [kept, this] = [program::kept_copy(home), std::env::current_exe().ok()?]
+        .map(|path| std::fs::read(path).ok());
     let message =
         format!("{} is another build than this one", terminal::path(&program::kept_copy(home)));
     (kept? != this?).then(|| {
@@ -140,7 +140,7 @@ fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
     };
     let here = real_path(cwd).to_string_lossy().into_owned();
     let mutes =
-        home.switches().unwrap_or_default().muted.into_iter().filter(|it| it.holds_in(&here));
+        home.switches().unwrap_or_default().muted.into_iter().filter(|mute| mute.holds_in(&here));
     let muted = mutes.filter_map(|mute| mute.rule).map(|rule| {
         Check::note("policy", format!("{rule} is off"), format!("Run `turnproof on {rule}`."))
     });

@@ -1,16 +1,15 @@
-//! Carries out a follow-up in a process of its own, so that no harness waits for a model.
+//! Work in a process of its own, which no harness waits for: asking models, and shadow mode's checks.
 
+use std::ffi::OsString;
 use std::io::{self, Write};
-use std::process::{self, Command, ExitCode, Stdio};
-use std::thread;
+use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use turnproof_core::log::Source;
 use turnproof_core::opinions::FollowUp;
 
-use super::guard::{self, Blame, Fault};
+use super::failure::{self, HookError, LogAs};
 use crate::fetch::{Fetcher, Repository};
 use crate::home::{Home, SessionDir};
 use crate::jev::Key;
@@ -34,40 +33,40 @@ struct Job {
     work: FollowUp,
 }
 
-pub fn start(home: &Home, session: SessionDir, work: FollowUp) -> Result<()> {
+pub fn follow_up(home: &Home, session: SessionDir, work: FollowUp) -> Result<()> {
     let deadline = format!("--deadline-ms={}", work.time_limit_ms());
     let job = serde_json::to_vec(&Job { session, work })?;
+    start(home, ["follow-up".into(), deadline.into()], &job)
+}
+
+/// Starts this very hook again, on the same payload.
+pub fn detach_hook(home: &Home, payload: &[u8]) -> Result<()> {
+    start(home, std::env::args_os().skip(1).chain(["--detached".into()]), payload)
+}
+
+fn start(home: &Home, args: impl IntoIterator<Item = OsString>, input: &[u8]) -> Result<()> {
     let (stdin, mut to_child) = io::pipe()?;
     let mut child = Command::new(std::env::current_exe()?);
     // A harness waits for whoever holds the hook's pipes, and may signal the hook's whole group.
     child.stdin(stdin).stdout(Stdio::null()).stderr(Stdio::null());
     system::detach(&mut child);
-    child.args(["follow-up", &deadline]).env("TURNPROOF_HOME", home.root()).spawn()?;
+    child.args(args).env("TURNPROOF_HOME", home.root()).spawn()?;
     // It holds the pipe's other end, which would leave this write waiting if the child died.
     drop(child);
-    Ok(to_child.write_all(&job)?)
+    Ok(to_child.write_all(input)?)
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let home = Home::locate()?;
     let allowed = Duration::from_millis(args.deadline_ms.into());
     let deadline = Instant::now() + allowed;
-    let watched = home.clone();
-    thread::spawn(move || {
-        thread::sleep(allowed + GRACE);
-        guard::fail_open(&watched, |_| {
-            Err(anyhow!("background work was ended after {allowed:?}"))
-                .blame(Source::Host, "deadline")
-        });
-        process::exit(0);
-    });
-    guard::fail_open(&home, |_| carry_out(&home, deadline));
+    failure::exit_after(&home, allowed + GRACE);
+    failure::fail_open(&home, |_| carry_out(&home, deadline));
     Ok(ExitCode::SUCCESS)
 }
 
-fn carry_out(home: &Home, deadline: Instant) -> Result<(), Fault> {
-    let Job { session, work } =
-        serde_json::from_reader(io::stdin().lock()).blame(Source::Host, "bad-job")?;
+fn carry_out(home: &Home, deadline: Instant) -> Result<(), HookError> {
+    let Job { session, work } = serde_json::from_reader(io::stdin().lock()).log_as("bad-job")?;
     let key = Key::find(home);
     let fetcher = Fetcher {
         repository: Repository::InPlace,
@@ -76,8 +75,9 @@ fn carry_out(home: &Home, deadline: Instant) -> Result<(), Fault> {
         ..Fetcher::default()
     };
     fetcher.follow(work).try_for_each(|step| {
-        // Mail is a courtesy. It goes first, so that a row in the log shows the step to be done.
+        // Losing a notice is no reason to lose the rows. It is posted first, so that whoever sees
+        // a row in the log knows that the whole step is done.
         let _ = session.post(&step.mail);
-        home.append(&step.rows).blame(Source::Host, "not-logged")
+        home.append(&step.rows).log_as("not-logged")
     })
 }

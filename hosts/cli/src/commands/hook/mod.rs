@@ -3,11 +3,14 @@
 //! Whatever breaks, it exits 0 and prints nothing or one JSON object, and the log says what broke.
 
 pub mod background;
-mod guard;
+mod checks;
+mod delivery;
+mod failure;
+mod handover;
 mod payload;
 mod reading;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -15,26 +18,25 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use clap::error::ErrorKind;
 use clap::{Parser, ValueEnum};
-use turnproof_core::log::Source;
+use turnproof_core::health;
 use turnproof_core::policy::{Mode, Policy, Refusals};
-use turnproof_core::stop::SENT_BACK;
 use turnproof_core::transcript::Harness;
-use turnproof_core::{MARKER, health};
 
-use self::guard::{Blame, Fault, Scene};
+use self::failure::{HookError, HookedStop, LogAs};
+use self::handover::Handover;
 use self::payload::Payload;
-use self::reading::Decided;
-use crate::fetch::NESTED;
+use self::reading::FirstLook;
+use crate::fetch::{Fetcher, NESTED, Repository};
 use crate::harness::entry::Flags;
-use crate::home::{Home, Ownership};
+use crate::home::{Home, Lock};
 use crate::{files, harness, jev};
 
-/// The timeout that the hook is installed with. A policy's checks may take 90 seconds.
-pub const TIMEOUT: Duration = Duration::from_secs(120);
+/// The timeout that the hook is installed with. It leaves the limit on each check to the policy.
+pub const TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 /// The same for the loop watch, which runs no command.
 pub const STEP_TIMEOUT: Duration = Duration::from_secs(10);
-/// A harness throws away the output of a hook that times out, so the work ends well before.
-const MARGIN: Duration = Duration::from_secs(15);
+/// What the hook allows itself for all that is not a check.
+pub const OWN_TIME_LIMIT: Duration = Duration::from_secs(60);
 
 /// Judge a stop for a harness (`install` sets this up)
 ///
@@ -50,6 +52,12 @@ pub struct Args {
     harness: Caller,
     #[command(flatten)]
     flags: Flags,
+    /// Be the second hook of Claude Code, which runs slow checks and exits 2 to wake the agent
+    #[arg(long, hide = true)]
+    wake: bool,
+    /// Judge a stop that another copy of the hook has locked, and not waited for
+    #[arg(long, hide = true)]
+    detached: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,66 +70,118 @@ enum Caller {
     Auto,
 }
 
+/// Which of the processes that may work on one stop this is.
+#[derive(Clone, Copy)]
+enum Role<'a> {
+    /// The one that the harness waits for.
+    Main,
+    /// Claude Code's second hook. See [`handover`].
+    Waking(&'a Handover),
+    /// Started by the main hook in shadow mode, to run the checks with nobody waiting.
+    Detached,
+}
+
+/// One run of the hook.
+struct Hook<'a> {
+    home: &'a Home,
+    role: Role<'a>,
+    flags: Flags,
+    /// The harness in whose settings the hook stands, which is not always the one that runs it.
+    installed_for: Option<Harness>,
+    /// The payload of a post-tool hook, or `None` at a stop.
+    step: Option<&'a Payload>,
+    cwd: PathBuf,
+    started: Instant,
+}
+
 pub fn main() -> ExitCode {
     let args = Args::try_parse_from(std::env::args_os().skip(1));
     if let Some(help) = args.as_ref().err().filter(|error| error.kind() == ErrorKind::DisplayHelp) {
         let _ = help.print();
         return ExitCode::SUCCESS;
     }
-    let Ok(home) = Home::locate().inspect_err(|why| guard::tell_terminal(&why.to_string())) else {
-        return ExitCode::SUCCESS;
-    };
-    guard::fail_open(&home, |scene| {
-        // Read even if the arguments are bad: a harness may report a broken pipe as a failure.
-        let input = match &args {
-            Err(_) if io::IsTerminal::is_terminal(&io::stdin()) => Ok(Vec::new()),
-            _ => files::read_all(io::stdin(), payload::MAX_BYTES),
-        };
-        let payload = input.map_err(Into::into).and_then(|bytes| Payload::parse(&bytes));
-        if let Ok(payload) = &payload {
-            payload.describe(&mut scene.stop);
-            scene.harness = Some(payload.harness());
+    match Home::locate() {
+        Ok(home) => {
+            failure::exit_after(&home, OWN_TIME_LIMIT);
+            failure::fail_open(&home, |hooked| run(args, &home, hooked));
         }
-        let args = args.map_err(usage).blame(Source::Host, "bad-argument")?;
-        scene.harness = match args.harness {
-            // Copilot CLI runs a project's Claude Code hook too.
-            Caller::ClaudeCode => {
-                scene.harness.filter(|it| *it == Harness::Copilot).or(Some(Harness::ClaudeCode))
-            }
-            Caller::Copilot => Some(Harness::Copilot),
-            Caller::Codex => Some(Harness::Codex),
-            Caller::GeminiCli => Some(Harness::GeminiCli),
-            Caller::Auto => scene.harness,
-        };
-        let payload = payload.map_err(|error| error.context("cannot read the payload"));
-        let payload = payload.blame(Source::Host, "bad-payload")?;
-        if let Some(why) = payload.stranger() {
-            let error = anyhow!("another harness ran this hook. {why}");
-            return Err(error).blame(Source::Host, health::UNSUPPORTED);
-        }
-        match payload.event() {
-            None | Some("Stop" | "AfterAgent") => {
-                if scene.harness == Some(Harness::Copilot)
-                    && let Some((path, time)) = scene.stop.transcript.as_ref().zip(payload.time())
-                {
-                    reading::await_row_since(Path::new(path), time);
-                }
-                supervise(&args, &home, scene, None)
-            }
-            // Copilot CLI names no transcript after a tool call.
-            Some(_) if args.flags.watch && scene.harness == Some(Harness::Copilot) => Ok(()),
-            Some(event) if args.flags.watch && harness::is_step_event(event) => {
-                supervise(&args, &home, scene, Some(&payload))
-            }
-            // To any other event, "block" would mean something else.
-            Some(event) => Err(anyhow!(
-                "the hook is set up for `{event}`, not for `Stop` or `AfterAgent`: \
-                 run `turnproof install`"
-            ))
-            .blame(Source::Host, "wrong-event"),
-        }
-    });
+        Err(why) => failure::tell_terminal(&why.to_string()),
+    }
     ExitCode::SUCCESS
+}
+
+fn run(
+    args: clap::error::Result<Args>,
+    home: &Home,
+    hooked: &mut HookedStop,
+) -> Result<(), HookError> {
+    // Read even if the arguments are bad: a harness may report a broken pipe as a failure.
+    let input = match &args {
+        Err(_) if io::IsTerminal::is_terminal(&io::stdin()) => Ok(Vec::new()),
+        _ => files::read_all(io::stdin(), payload::MAX_BYTES),
+    };
+    let payload = input.map_err(Into::into).and_then(Payload::parse);
+    if let Ok(payload) = &payload {
+        payload.describe(&mut hooked.stop);
+        hooked.harness = Some(payload.harness());
+    }
+    let args = args.map_err(usage).log_as("bad-argument")?;
+    let installed_for = match args.harness {
+        Caller::ClaudeCode => Some(Harness::ClaudeCode),
+        Caller::Copilot => Some(Harness::Copilot),
+        Caller::Codex => Some(Harness::Codex),
+        Caller::GeminiCli => Some(Harness::GeminiCli),
+        Caller::Auto => hooked.harness,
+    };
+    // Copilot CLI runs a project's Claude Code hook too.
+    if (installed_for, hooked.harness) != (Some(Harness::ClaudeCode), Some(Harness::Copilot)) {
+        hooked.harness = installed_for;
+    }
+    let at_stop = payload.as_ref().ok().filter(|payload| payload.event() == Some("Stop"));
+    let handover = at_stop.and_then(|payload| Handover::at(home, hooked, payload));
+    let role = match &handover {
+        Some(handover) if args.wake && handover.accept() => Role::Waking(handover),
+        // What is wrong with the payload is for the main hook to report.
+        _ if args.wake => return Ok(()),
+        _ if args.detached => Role::Detached,
+        _ => Role::Main,
+    };
+
+    let payload = payload.map_err(|error| error.context("cannot read the payload"));
+    let payload = payload.log_as("bad-payload")?;
+    if let Some(why) = payload.why_unsupported() {
+        return Err(anyhow!("another harness ran this hook. {why}")).log_as(health::UNSUPPORTED);
+    }
+    let is_copilot = hooked.harness == Some(Harness::Copilot);
+    let step = match payload.event() {
+        None | Some("Stop" | "AfterAgent") => None,
+        // Copilot CLI names no transcript after a tool call.
+        Some(_) if args.flags.watch && is_copilot => return Ok(()),
+        Some(event) if args.flags.watch && harness::is_step_event(event) => Some(&payload),
+        // To any other event, "block" would mean something else.
+        Some(event) => {
+            let problem =
+                format!("the hook is set up for `{event}`, not for `Stop` or `AfterAgent`");
+            return Err(anyhow!("{problem}: run `turnproof install`")).log_as("wrong-event");
+        }
+    };
+    let stop = &mut hooked.stop;
+    if is_copilot && let Some((path, time)) = stop.transcript.as_ref().zip(payload.time()) {
+        reading::await_row_since(Path::new(path), time);
+    }
+    let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
+    stop.cwd = stop.cwd.take().or_else(here);
+    stop.jev = jev::Key::find(home).map(|_| jev::settings());
+    let cwd = PathBuf::from(stop.cwd.clone().unwrap_or_default());
+    let (flags, started) = (args.flags, Instant::now());
+    let hook = Hook { home, role, flags, installed_for, step, cwd, started };
+    match role {
+        Role::Main => hook.supervise(hooked, &payload, handover.as_ref()),
+        Role::Detached => hook.run_checks(hooked, Lock::Ours),
+        Role::Waking(handover) => {
+            hook.run_checks(hooked, Lock::Ours).inspect_err(|_| _ = handover.reply(""))
+        }
+    }
 }
 
 fn usage(error: clap::Error) -> anyhow::Error {
@@ -130,86 +190,71 @@ fn usage(error: clap::Error) -> anyhow::Error {
     anyhow!("{problem}: run `turnproof install` to mend the hook's command")
 }
 
-/// `step` is the payload of a post-tool hook, or `None` at a stop.
-fn supervise(
-    args: &Args,
-    home: &Home,
-    scene: &mut Scene,
-    step: Option<&Payload>,
-) -> Result<(), Fault> {
-    let started = Instant::now();
-    let deadline = started + (TIMEOUT - MARGIN);
-    let stop = &mut scene.stop;
-    let here = || Some(std::env::current_dir().ok()?.to_string_lossy().into_owned());
-    stop.cwd = stop.cwd.take().or_else(here);
-    stop.jev = jev::Key::find(home).map(|_| jev::settings());
-    let cwd = PathBuf::from(stop.cwd.clone().unwrap_or_default());
-    let policy_for = |start: Option<&Path>| {
-        adjusted(home.policy_for(start.unwrap_or(&cwd), &cwd), args.flags, step.is_some())
-    };
-    match reading::decide(home, scene, &policy_for, step, deadline)? {
-        Some(mut decided) if decided.claim != Ownership::Taken => {
-            decided.verdict.took(started.elapsed().as_micros().div_ceil(1000) as u32);
-            carry_out(decided, home, scene.stop.mail.len(), step)
+impl Hook<'_> {
+    /// Judges the stop at once if that takes no check, and else finds who is to run the checks.
+    fn supervise(
+        &self,
+        hooked: &mut HookedStop,
+        payload: &Payload,
+        handover: Option<&Handover>,
+    ) -> Result<(), HookError> {
+        let dismiss_waking_hook = || handover.into_iter().for_each(Handover::dismiss);
+        match reading::first_look(self, hooked).inspect_err(|_| dismiss_waking_hook())? {
+            // The copy that has the lock may yet need the waking hook.
+            FirstLook::Taken => Ok(()),
+            FirstLook::NothingToDo => {
+                dismiss_waking_hook();
+                Ok(())
+            }
+            FirstLook::Decided(decided) => {
+                dismiss_waking_hook();
+                delivery::carry_out(self, &hooked.stop, *decided)
+            }
+            FirstLook::NeedsChecks { mode: Mode::Shadow, lock: Lock::Ours } => {
+                dismiss_waking_hook();
+                background::detach_hook(self.home, payload.bytes()).log_as("follow-up-not-started")
+            }
+            FirstLook::NeedsChecks { lock, .. } => match handover.and_then(Handover::offer) {
+                Some(reply) => delivery::print(&reply).log_as("not-delivered"),
+                None => self.run_checks(hooked, lock),
+            },
         }
-        _ => Ok(()),
     }
-}
 
-/// The policy as the hook's flags and its circumstances change it.
-fn adjusted(mut policy: Policy, flags: Flags, is_step: bool) -> Policy {
-    policy.refuse(Refusals { jev: flags.no_jev, llm: false });
-    if flags.shadow && policy.settings.mode == Mode::Steer {
-        policy.settings.mode = Mode::Shadow;
+    fn run_checks(&self, hooked: &mut HookedStop, lock: Lock) -> Result<(), HookError> {
+        let decided = checks::decide(self, hooked, lock)?;
+        delivery::carry_out(self, &hooked.stop, decided)
     }
-    if NESTED.into_iter().any(|name| jev::variable(name).is_some()) {
-        policy.settings.mode = Mode::Off;
-    }
-    if is_step {
-        // To install its hook is to turn the watch on.
-        policy.settings.watch.enabled.get_or_insert(true);
-    }
-    policy
-}
 
-fn carry_out(
-    decided: Decided,
-    home: &Home,
-    mail_read: usize,
-    step: Option<&Payload>,
-) -> Result<(), Fault> {
-    let Decided { mut verdict, claim, folder } = decided;
-    // The row comes first, so that no steer goes out without one. An unclaimed stop gets neither,
-    // since another copy of the hook may be dealing with it.
-    let logged = match claim {
-        Ownership::Ours => home.append(&verdict.rows),
-        _ => Err(anyhow!("cannot write to {}", home.root().join("sessions").display())),
-    };
-    if let (Err(why), Some(steer)) = (&logged, verdict.steer.take_if(|_| logged.is_err())) {
-        let news = format!(
-            "{MARKER} This was not sent to the agent, because it could not be logged ({why:#}):\n{steer}"
-        );
-        let others =
-            verdict.notice.iter().flat_map(|it| it.lines()).filter(|it| !it.starts_with(SENT_BACK));
-        verdict.notice = Some([&*news].into_iter().chain(others).collect::<Vec<_>>().join("\n"));
+    /// Whether the turn has ended without this process.
+    fn is_unawaited(&self) -> bool {
+        match self.role {
+            Role::Main => false,
+            Role::Waking(handover) => handover.has_replied(),
+            Role::Detached => true,
+        }
     }
-    // None of these may keep the next from being tried. The first to fail is reported.
-    let stored = folder
-        .store_state(&verdict.state)
-        .and(folder.drop_mail(mail_read))
-        .and(home.remember(&verdict.memories));
-    let delivered = payload::reply(&verdict, step).map_or(Ok(()), |reply| {
-        let mut stdout = io::stdout().lock();
-        stdout.write_all(format!("{reply}\n").as_bytes()).and_then(|()| stdout.flush())
-    });
 
-    // A model's answers are only worth paying for if there is a row for them to refer to.
-    let follow_up = verdict.follow_up.take().filter(|_| logged.is_ok());
-    let started = follow_up.map_or(Ok(()), |work| background::start(home, folder, work));
-    let _ = home.sweep();
+    /// The policy for a session that began in `start`, as the hook's flags change it.
+    fn policy_for(&self, start: &Path) -> Policy {
+        let mut policy = self.home.policy_for(start, &self.cwd);
+        policy.refuse(Refusals { jev: self.flags.no_jev, llm: false });
+        if self.flags.shadow && policy.settings.mode == Mode::Steer {
+            policy.settings.mode = Mode::Shadow;
+        }
+        if NESTED.into_iter().any(|name| jev::variable(name).is_some()) {
+            policy.settings.mode = Mode::Off;
+        }
+        if self.step.is_some() {
+            // To install its hook is to turn the watch on.
+            policy.settings.watch.enabled.get_or_insert(true);
+        }
+        policy
+    }
 
-    delivered.blame(Source::Host, "not-delivered")?;
-    logged.blame(Source::Host, "not-logged")?;
-    stored.blame(Source::Host, "state-not-stored")?;
-    started.blame(Source::Host, "follow-up-not-started")
+    /// It answers every need of a stop but a command.
+    fn fetcher<'a>(&'a self, transcript: Option<(Harness, &'a Path)>) -> Fetcher<'a> {
+        let (repository, home) = (Repository::InPlace, Some(self.home));
+        Fetcher { transcript, repository, home, ..Fetcher::default() }
+    }
 }

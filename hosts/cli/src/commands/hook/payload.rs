@@ -9,53 +9,61 @@ use turnproof_core::transcript::{CURSOR, Call, Harness, Return, hooked_call};
 pub const MAX_BYTES: u64 = 64 << 20;
 
 /// A hook's input. A field of an unexpected type counts as absent, since harnesses change.
-pub struct Payload(Map<String, Value>);
+pub struct Payload {
+    bytes: Vec<u8>,
+    fields: Map<String, Value>,
+}
 
 impl Payload {
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = &*turnproof_core::text::decode(bytes);
+    pub fn parse(bytes: Vec<u8>) -> Result<Self> {
+        let text = &*turnproof_core::text::decode(&bytes);
         // The error for a value of the wrong type would quote it, so any value is accepted first.
         let value: Value = serde_json::from_str(text)
             .or_else(|error| serde_json::from_str(&without_lone_surrogates(text)).or(Err(error)))
             .context("it is not JSON")?;
         match value {
-            Value::Object(fields) => Ok(Self(fields)),
+            Value::Object(fields) => Ok(Self { bytes, fields }),
             _ => anyhow::bail!("it is not a JSON object"),
         }
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     fn text(&self, field: &str) -> Option<&str> {
-        self.0.get(field)?.as_str().filter(|text| !text.is_empty())
+        self.fields.get(field)?.as_str().filter(|text| !text.is_empty())
     }
 
     /// Whose payload this is, for a plugin that several harnesses install.
     pub fn harness(&self) -> Harness {
         match self.event() {
             Some("AfterAgent" | "AfterTool") => Harness::GeminiCli,
-            _ if self.0.contains_key("turn_id") => Harness::Codex,
+            _ if self.fields.contains_key("turn_id") => Harness::Codex,
             _ if self.is_copilots() => Harness::Copilot,
             _ => Harness::ClaudeCode,
         }
     }
 
-    /// Claude Code may come to have a field of the same name, but has always had its own.
+    /// Claude Code might add a `stop_reason` one day, so its own `permission_mode` counts for more.
     fn is_copilots(&self) -> bool {
-        let has = |field: &str| self.0.contains_key(field);
+        let has = |field: &str| self.fields.contains_key(field);
         ["stopReason", "stop_reason", "tool_result"].into_iter().any(has) && !has("permission_mode")
     }
 
     /// Why a harness that runs Claude Code's hooks is not supported.
-    pub fn stranger(&self) -> Option<&'static str> {
+    pub fn why_unsupported(&self) -> Option<&'static str> {
         const SIGNS: [(&str, &str); 3] = [
             ("cursor_version", CURSOR),
             ("workspace_roots", CURSOR),
             ("context_limit", "Qwen Code is not supported"),
         ];
-        // Claude Code may come to have a field of the same name.
-        let is_known = self.0.contains_key("permission_mode") && !self.0.contains_key("crons");
+        // Claude Code might add one of those fields. Qwen Code has `permission_mode` too, and `crons`.
+        let is_known =
+            self.fields.contains_key("permission_mode") && !self.fields.contains_key("crons");
         SIGNS
             .iter()
-            .find(|(field, _)| self.0.contains_key(*field) && !is_known)
+            .find(|(field, _)| self.fields.contains_key(*field) && !is_known)
             .map(|(_, name)| *name)
     }
 
@@ -65,7 +73,7 @@ impl Payload {
 
     /// When Copilot CLI started the hook, in milliseconds since the Unix epoch.
     pub fn time(&self) -> Option<i64> {
-        self.0
+        self.fields
             .get("timestamp")?
             .as_i64()
             .or_else(|| turnproof_core::log::millis(self.text("timestamp")?))
@@ -78,7 +86,7 @@ impl Payload {
 
     /// The call that a post-tool hook is told of.
     pub fn call(&self, harness: Harness) -> Option<(Call, Return)> {
-        hooked_call(harness, &Value::Object(self.0.clone()))
+        hooked_call(harness, &Value::Object(self.fields.clone()))
     }
 
     /// Fills in what the harness knows about the stop.
@@ -88,8 +96,9 @@ impl Payload {
         stop.session = owned("session_id").or_else(|| owned("sessionId"));
         stop.transcript = owned("transcript_path").or_else(|| owned("transcriptPath"));
         stop.message = owned("last_assistant_message").or_else(|| owned("prompt_response"));
-        stop.sent_back = self.0.get("stop_hook_active") == Some(&Value::Bool(true));
-        let tasks = self.0.get("background_tasks").and_then(Value::as_array).into_iter().flatten();
+        stop.sent_back = self.fields.get("stop_hook_active") == Some(&Value::Bool(true));
+        let tasks =
+            self.fields.get("background_tasks").and_then(Value::as_array).into_iter().flatten();
         let ended = |task: &Value| {
             matches!(task["status"].as_str(), Some("completed" | "failed" | "killed" | "stopped"))
         };
@@ -116,7 +125,7 @@ fn without_lone_surrogates(json: &str) -> String {
     mended + rest
 }
 
-/// The same in every harness. Codex fails a hook that prints any other key.
+/// What the hook prints, which is the same in every harness. Codex fails a hook that prints any other key.
 pub fn reply(verdict: &Verdict, step: Option<&Payload>) -> Option<Value> {
     let mut reply = Map::new();
     match (&verdict.steer, step) {
@@ -143,7 +152,8 @@ mod tests {
 
     #[test]
     fn half_an_emoji_does_not_cost_the_message() {
-        let payload = Payload::parse(br#"{"cwd": "\ud83d\ude00 \ud83d \\ud83d \ude00"}"#).unwrap();
+        let payload =
+            Payload::parse(br#"{"cwd": "\ud83d\ude00 \ud83d \\ud83d \ude00"}"#.into()).unwrap();
         assert_eq!(payload.text("cwd"), Some("😀 \u{fffd} \\ud83d \u{fffd}"));
     }
 }

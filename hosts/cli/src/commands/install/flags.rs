@@ -3,7 +3,7 @@
 use crate::harness::entry::Flags;
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Wishes {
+pub struct FlagChanges {
     /// Log what would have been said, and say nothing
     #[arg(long, conflicts_with = "no_shadow")]
     shadow: bool,
@@ -24,7 +24,7 @@ pub struct Wishes {
     no_watch: bool,
 }
 
-impl Wishes {
+impl FlagChanges {
     pub fn over(self, before: Flags) -> Flags {
         Flags {
             shadow: self.shadow || (before.shadow && !self.no_shadow),

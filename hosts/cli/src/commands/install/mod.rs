@@ -15,7 +15,7 @@ use turnproof_core::host::Credential;
 use turnproof_core::policy::{Policy, Role, Switches};
 use turnproof_core::transcript::Harness;
 
-use self::flags::Wishes;
+use self::flags::FlagChanges;
 use self::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
 use super::{hook, init};
 use crate::harness::entry::{self, Flags};
@@ -42,13 +42,13 @@ pub struct Args {
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
-    wishes: Wishes,
+    flag_changes: FlagChanges,
 }
 
-pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode> {
+pub fn run(Args { target, flag_changes }: Args, out: &mut Terminal) -> Result<ExitCode> {
     let (home, project) = (Home::locate()?, harness::project_root()?);
     let mut settings = home.settings(&[&std::env::current_dir()?]);
-    if let Some(allowed) = wishes.jev() {
+    if let Some(allowed) = flag_changes.jev() {
         let choose = |switches: &mut Switches| {
             target.choose_jev(switches, &project, allowed);
             switches.to_file()
@@ -64,8 +64,8 @@ pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode
     let policy = Policy::load(&settings, &real_path(&std::env::current_dir()?).to_string_lossy());
     let program = program::lasting_name(&home, target.project, target.dry_run)?;
     let install = |layout: &'static Layout| match &layout.hooks {
-        Some(hooks) => add_hook(&target, layout, hooks, &program, wishes, &project, &policy),
-        None => plugins::add(&target, layout, wishes),
+        Some(hooks) => add_hook(&target, layout, hooks, &program, flag_changes, &project, &policy),
+        None => plugins::add(&target, layout, flag_changes),
     };
     let changes = target.layouts().map(install).collect::<Result<Vec<_>>>()?;
     ensure!(
@@ -75,7 +75,7 @@ pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode
 
     let planned: Vec<_> = changes
         .iter()
-        .filter_map(|it| Some((it.harness, it.file.as_deref()?, it.flags?)))
+        .filter_map(|change| Some((change.harness, change.file.as_deref()?, change.flags?)))
         .collect();
     let jev = Sharing::planned(&home, &policy, &planned)?;
     if target.json {
@@ -98,7 +98,10 @@ pub fn run(Args { target, wishes }: Args, out: &mut Terminal) -> Result<ExitCode
         }
         if target.dry_run {
             writeln!(out, "\nThis was a dry run: no file was changed.")?;
-        } else if changes.iter().any(|it| matches!(it.result, Effect::Added | Effect::Updated)) {
+        } else if changes
+            .iter()
+            .any(|change| matches!(change.result, Effect::Added | Effect::Updated))
+        {
             writeln!(out, "\nStart a new session, then run `turnproof doctor` to see it working.")?;
         }
     }
@@ -110,7 +113,7 @@ fn add_hook(
     layout: &Layout,
     hooks: &Hooks,
     program: &str,
-    wishes: Wishes,
+    flag_changes: FlagChanges,
     project: &Path,
     policy: &Policy,
 ) -> Result<Change> {
@@ -119,29 +122,32 @@ fn add_hook(
     let fields = |flags| fields(program, layout.harness, hooks, flags, scope);
     let file = layout.settings_files(scope)?.remove(0);
     let before = Settings::load(&file, hooks).map(|settings| settings.flags(hooks));
-    let wanted = wishes.over(before.unwrap_or_default());
+    let wanted = flag_changes.over(before.unwrap_or_default());
     let flags = Flags { watch: wanted.watch && !hooks.step_events.is_empty(), ..wanted };
     // The stop's entry is the same with and without the watch, so Codex goes on trusting it.
-    let command = line(Flags { watch: false, ..flags })?;
+    let at_stop = Flags { watch: false, ..flags };
+    let command = line(at_stop)?;
+    let wake_command = hooks.can_wake.then(|| entry::waking_line(program, at_stop)).transpose()?;
     let step_command = flags.watch.then(|| line(flags)).transpose()?;
     let mut change = target.edit(layout.harness, hooks, &file, |settings, notes| {
         let before = settings.installed();
         if before.iter().any(|found| found.entry.custom) {
             notes.push(format!("{CUSTOM} The usual one is `{command}`."));
-            notes.extend(step_command.iter().map(|it| format!("The loop watch's is `{it}`.")));
+            notes.extend(step_command.iter().map(|line| format!("The loop watch's is `{line}`.")));
             return Ok(Effect::Manual);
         }
         set_watch(settings, hooks, flags.watch.then_some(&fields(flags)?[..]))?;
-        settings.set_hook(
-            &fields(Flags { watch: false, ..flags })?,
-            hook::TIMEOUT.as_secs() * hooks.per_second,
-        )?;
+        let timeout = hook::TIMEOUT.as_secs();
+        settings.set_hook(&fields(at_stop)?, timeout * hooks.per_second)?;
+        if let Some(line) = wake_command.clone() {
+            settings.waking().set_hook(&command_fields(layout.harness, line), timeout)?;
+        }
         if hooks.hides_variables {
             let variables = variables(policy, scope);
             settings
                 .steps(hooks)
                 .chain([settings.clone()])
-                .try_for_each(|it| it.pass_on(&variables))?;
+                .try_for_each(|event| event.pass_on(&variables))?;
         }
         Ok(match before[..] {
             [] => Effect::Added,
@@ -153,6 +159,7 @@ fn add_hook(
     if matches!(change.result, Effect::Added | Effect::Updated) {
         change.notes.extend(next_step(layout.harness, scope));
         (change.command, change.step_command) = (Some(command), step_command);
+        change.wake_command = wake_command;
     }
     change.notes.extend((wanted != flags).then(|| NO_WATCH.to_owned()));
     let turned_off = |fix| format!("The harness has the hook turned off. {fix}");
@@ -177,11 +184,14 @@ fn fields(
         );
         return Ok(vec![posix, (key, entry::windows_line(program, harness, flags))]);
     }
-    let line = entry::line(program, harness, flags, scope)?;
+    Ok(command_fields(harness, entry::line(program, harness, flags, scope)?))
+}
+
+fn command_fields(harness: Harness, line: String) -> Vec<(&'static str, String)> {
     // Claude Code prefers Git Bash, where there is one.
     let shell = (harness == Harness::ClaudeCode && line.starts_with('&'))
         .then(|| ("shell", "powershell".to_owned()));
-    Ok([("command", line)].into_iter().chain(shell).collect())
+    [("command", line)].into_iter().chain(shell).collect()
 }
 
 /// Those that the hook reads. The judge's key is named only in the person's own settings.
@@ -193,7 +203,7 @@ fn variables(policy: &Policy, scope: Scope<'_>) -> Vec<String> {
     harness::VARIABLES
         .map(str::to_owned)
         .into_iter()
-        .chain(judges.filter(|it| !harness::VARIABLES.contains(&&**it)))
+        .chain(judges.filter(|name| !harness::VARIABLES.contains(&&**name)))
         .collect()
 }
 
@@ -214,7 +224,11 @@ fn next_step(harness: Harness, scope: Scope<'_>) -> Option<String> {
     match (harness, scope) {
         (Harness::Codex, _) => Some(codex::HOW_TO_TRUST.to_owned()),
         (Harness::Copilot, _) => None,
-(_, Scope::Project(_)) => Some("It runs in sessions that start in this very folder, once the harness trusts it. For sessions in its subfolders, install it without --project.".to_owned()),
+        (_, Scope::Project(_)) => Some(
+            "It runs in sessions that start in this very folder, once the harness trusts it. For \
+             sessions in its subfolders, install it without --project."
+                .to_owned(),
+        ),
         (_, Scope::User) => None,
     }
 }

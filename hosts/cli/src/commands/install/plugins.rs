@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::flags::Wishes;
+use super::flags::FlagChanges;
 use super::target::{Change, Effect, Target};
 use crate::harness::entry::Flags;
 use crate::harness::plugin::{HOW_TO_BUILD, PACKAGE, Plugin};
@@ -10,10 +10,10 @@ use crate::harness::{Layout, Scope, dsh};
 
 const NOT_IN_A_PROJECT: &str = "It takes a plugin, which belongs to a person: leave out --project.";
 
-pub fn add(target: &Target, layout: &'static Layout, wishes: Wishes) -> Result<Change> {
-    let Some(plugin) = layout.plugin() else { return add_to_dsh(target, layout, wishes) };
+pub fn add(target: &Target, layout: &'static Layout, flag_changes: FlagChanges) -> Result<Change> {
+    let Some(plugin) = layout.plugin() else { return add_to_dsh(target, layout, flag_changes) };
     let before = plugin.shadow();
-    let flags = wishes.over(Flags { shadow: before == Some(true), ..Flags::default() });
+    let flags = flag_changes.over(Flags { shadow: before == Some(true), ..Flags::default() });
     let (result, note) = match before {
         _ if target.project => (Effect::Manual, Some(NOT_IN_A_PROJECT.to_owned())),
         _ if PACKAGE.is_empty() => (Effect::Manual, Some(HOW_TO_BUILD.to_owned())),
@@ -70,7 +70,7 @@ fn change(
 }
 
 /// Only dsh's own command adds a plugin, so this lays the package ready for it.
-fn add_to_dsh(target: &Target, layout: &Layout, wishes: Wishes) -> Result<Change> {
+fn add_to_dsh(target: &Target, layout: &Layout, flag_changes: FlagChanges) -> Result<Change> {
     let folder = layout.folder(Scope::User)?;
     let profiles = dsh::profiles_with_plugin(&folder);
     let (result, note) = match profiles[..] {
@@ -80,7 +80,7 @@ fn add_to_dsh(target: &Target, layout: &Layout, wishes: Wishes) -> Result<Change
     };
     let no_flags =
         "For the plugin, put `mode = \"shadow\"` or a [watch] table in the policy instead.";
-    let flags = wishes.over(Flags::default());
+    let flags = flag_changes.over(Flags::default());
     let no_flags = (flags.shadow || flags.watch).then(|| no_flags.to_owned());
     Ok(Change::new(layout.harness, result, None, [note].into_iter().chain(no_flags).collect()))
 }

@@ -43,6 +43,8 @@ pub struct Change {
     pub command: Option<String>,
     /// The loop watch's command, where there is one.
     pub step_command: Option<String>,
+    /// The command of Claude Code's second hook, which runs slow checks.
+    pub wake_command: Option<String>,
     /// What the person has to know or do.
     pub notes: Vec<String>,
     /// The flags that the hook has now, if it was written.
@@ -80,7 +82,8 @@ impl Change {
         file: Option<PathBuf>,
         notes: Vec<String>,
     ) -> Self {
-        Self { harness, result, file, command: None, step_command: None, notes, flags: None }
+        let (command, step_command, wake_command) = (None, None, None);
+        Self { harness, result, file, command, step_command, wake_command, notes, flags: None }
     }
 }
 
@@ -131,7 +134,8 @@ impl Target {
         let (root, target) =
             (real_path(&harness::project_root()?), real_path(&files::link_target(file)?));
         let is_plain = target.components().all(|part| part != Component::ParentDir);
-        let has_dead_link = file.parent().is_some_and(|it| it.is_symlink() && !it.exists());
+        let has_dead_link =
+            file.parent().is_some_and(|folder| folder.is_symlink() && !folder.exists());
         ensure!(
             target.starts_with(&root) && is_plain && !has_dead_link,
             "{} is reached through a symbolic link that leads out of this project",
@@ -149,13 +153,17 @@ impl Target {
     /// A yes goes with the hook. A no stays, since a plugin may still be there.
     pub fn forget_yes(&self, switches: &mut Switches, project: &Path) {
         let place = self.place(project);
-        switches.jev.retain(|it| {
-            !(it.allowed && it.project == place && self.harnesses().any(|of| of == it.harness))
+        switches.jev.retain(|choice| {
+            !(choice.allowed
+                && choice.project == place
+                && self.harnesses().any(|of| of == choice.harness))
         });
     }
 
     fn harnesses(&self) -> impl Iterator<Item = Harness> {
-        Harness::ALL.into_iter().filter(|it| self.harness.is_none_or(|named| named == *it))
+        Harness::ALL
+            .into_iter()
+            .filter(|harness| self.harness.is_none_or(|named| named == *harness))
     }
 
     fn place(&self, project: &Path) -> Option<String> {
@@ -177,9 +185,8 @@ impl Target {
             let place = change.file.as_deref().map_or("its profiles".to_owned(), terminal::path);
             let name = paint(BOLD, format!("{:<12}", change.harness.name()));
             writeln!(out, "{} {name} {what} {place}", paint(style, mark))?;
-            for command in
-                change.command.iter().chain(&change.step_command).filter(|_| self.dry_run)
-            {
+            let commands = [&change.command, &change.wake_command, &change.step_command];
+            for command in commands.into_iter().flatten().filter(|_| self.dry_run) {
                 writeln!(out, "{:15}{}", "", paint(DIM, command))?;
             }
             for note in &change.notes {

@@ -60,6 +60,7 @@ pub fn run(Args { target }: Args, out: &mut Terminal) -> Result<ExitCode> {
 
 fn remove(settings: &Settings, hooks: &Hooks, notes: &mut Vec<String>) -> Result<Effect> {
     set_watch(settings, hooks, None)?;
+    settings.waking().remove_hook();
     settings.remove_hook();
     if settings.steps(hooks).chain([settings.clone()]).any(|at| !at.installed().is_empty()) {
         notes.push(format!("{CUSTOM} Remove it by hand."));
