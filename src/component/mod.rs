@@ -18,7 +18,7 @@ use turnproof_base::host::{Answer, Answers, GitQuery, Need};
 use turnproof_log::{Row, Source};
 use turnproof_opinions::{Advance, BackgroundJob};
 use turnproof_transcript::Record;
-use turnproof_verdict::policy::Policy;
+use turnproof_verdict::policy::{Mode, Policy};
 
 use crate::health;
 use crate::session::{Session, assess, key, watch};
@@ -87,6 +87,10 @@ impl wit::GuestSession for SessionResource {
     fn key(&self) -> Option<String> {
         let (open, mut session) = (self.open.borrow(), self.session.borrow_mut());
         Some(key(session.record().ok()?, &open.as_ref()?.stop))
+    }
+
+    fn is_shadow(&self) -> bool {
+        self.open.borrow().as_ref().is_some_and(|open| open.policy.settings.mode == Mode::Shadow)
     }
 
     fn resume(&self, answers: Vec<io::Answer>) -> Result<wit::Progress, String> {

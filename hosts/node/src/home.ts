@@ -1,7 +1,7 @@
 /**
  * The home that all hosts share, laid out as `wit/turnproof.wit` says.
  *
- * It is all synchronous, so that no abort can come between claiming a stop and steering.
+ * It is all synchronous, so that no abort can come between locking a stop and steering.
  */
 
 import { createHash, randomUUID } from "node:crypto";
@@ -14,6 +14,7 @@ import { readPart } from "./files.js";
 const PRIVATE = { mode: 0o600 };
 export const SETTINGS_BYTES = 2 << 20;
 const RECENT_LOG_BYTES = 4 << 20;
+const MEMORY_BYTES = 4 << 20;
 const TORN_AFTER_MS = 50;
 const IDLE_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -45,6 +46,15 @@ function replace(file: string, text: string): void {
   const draft = `${file}.${randomUUID()}.tmp`;
   fs.writeFileSync(prepared(draft), text, PRIVATE);
   fs.renameSync(draft, file);
+}
+
+/** What one of a project's checks remembers of its last runs. */
+export function memory(key: string): Buffer {
+  return readPart(inHome("checks", key), "head", MEMORY_BYTES);
+}
+
+export function remember(key: string, text: string): void {
+  replace(inHome("checks", key), text);
 }
 
 /** The environment's Jev key and the key file's, as far as they exist. The first is the one in use. */
@@ -103,8 +113,8 @@ function nameFor(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 24);
 }
 
-/** Who deals with a stop. It is impossible to tell when the home cannot be written to. */
-export type Claim = "ours" | "taken" | "impossible";
+/** How an attempt to lock a stop went. It is impossible when the home cannot be written to. */
+export type Lock = "ours" | "taken" | "impossible";
 
 /** What is kept for one session between its stops. */
 export class SessionFolder {
@@ -119,7 +129,7 @@ export class SessionFolder {
   }
 
   /** The stop is taken when the plugin is installed twice, and the other copy came first. */
-  claim(key: string): Claim {
+  lock(key: string): Lock {
     const file = this.#file(`${key}.claim`);
     try {
       fs.writeFileSync(prepared(file), "", { ...PRIVATE, flag: "wx" });

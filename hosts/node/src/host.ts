@@ -15,6 +15,10 @@ export interface Host {
   subagentLog(id: string): Promise<Buffer>;
   /** Shows text to the person, and not to the model. */
   tell(notice: string): void;
+  /** Starts a new turn with a steer. A run that exits when its turn ends has no way to. */
+  readonly wake?: ((steer: string) => void) | undefined;
+  /** Wraps a program and its arguments so that they run in the agent's sandbox. */
+  confine?(argv: string[], signal: AbortSignal): Promise<string[]>;
 }
 
 export interface Rows {
@@ -32,8 +36,8 @@ export function line(row: object): Buffer {
   return Buffer.from(`${JSON.stringify(row)}\n`);
 }
 
-/** Finds the news in a list that the harness hands over whole, and may have cut back. */
-export class Progress {
+/** Finds the new rows in a list that the harness hands over whole, and may have cut back. */
+export class RowCursor {
   #count = 0;
   #lastId: string | undefined;
 

@@ -6,6 +6,7 @@ import type { Io } from "./component.js";
 import { describe, isMissing } from "./errors.js";
 import { readPart } from "./files.js";
 import { fileInfo, runGit } from "./git.js";
+import { memory } from "./home.js";
 import type { Host } from "./host.js";
 import { post, secret } from "./http.js";
 
@@ -31,10 +32,15 @@ export async function answer(host: Host, need: Io.Need, signal: AbortSignal): Pr
       return { tag: "file-info", val: need.val.map(fileInfo) };
     case "git":
       return bytes(() => runGit(need.val, signal));
-    case "command":
-      return signal.aborted
-        ? { tag: "declined" }
-        : { tag: "command", val: await runCommand(need.val, signal) };
+    case "memory":
+      return bytes(() => memory(need.val));
+    case "command": {
+      const confine = host.confine?.bind(host);
+      const completion = signal.aborted ? undefined : await runCommand(need.val, signal, confine);
+      return completion && !signal.aborted
+        ? { tag: "command", val: completion }
+        : { tag: "declined" };
+    }
     case "http":
       return { tag: "http", val: await post(need.val, signal) };
     case "wait":

@@ -3,7 +3,7 @@
 import { Background } from "./background.js";
 import { describe } from "./errors.js";
 import { sweep, variable } from "./home.js";
-import { type Host, line, type Options, Progress } from "./host.js";
+import { type Host, line, type Options, RowCursor } from "./host.js";
 import { Supervisor } from "./supervisor.js";
 
 /** Each has an instance of the component, and a server may outlive many sessions. */
@@ -67,37 +67,38 @@ class Session implements Host {
   readonly harness = "opencode";
   readonly sessionId: string;
   readonly restraint: Host["restraint"];
+  readonly wake: Host["wake"];
   readonly #client: Client;
   readonly #directory: string;
   readonly #supervisor: Supervisor;
-  readonly #progress = new Progress();
+  readonly #cursor = new RowCursor();
   #rows: Row[] = [];
-  /** Aborted when the session gets busy again. */
-  #idle = new AbortController();
 
   constructor(client: Client, info: Info, options: Options, background: Background) {
     this.sessionId = info.id;
     this.restraint = options.shadow ? "shadow" : isOneShot() ? "warn" : undefined;
+    this.wake = isOneShot() ? undefined : (steer) => this.#prompt(steer);
     this.#client = client;
     this.#directory = info.directory ?? ".";
     this.#supervisor = new Supervisor(this, background);
   }
 
-  busy(): void {
-    this.#idle.abort();
+  wentOn(): void {
+    this.#supervisor.sessionWentOn();
   }
 
-  async stopping(shutdown: AbortSignal): Promise<void> {
-    this.#idle = new AbortController();
-    let sent: Promise<unknown> | undefined;
-    await this.#supervisor.stop(AbortSignal.any([this.#idle.signal, shutdown]), (text) => {
-      // Without these, the steer would switch the session to the default agent and model.
-      const prompt = this.#rows.findLast(({ info }) => info.role === "user");
-      const { agent, model, variant } = prompt?.info ?? {};
-      const body = { agent, model, variant, parts: [{ type: "text", text, synthetic: true }] };
-      sent = data(this.#client.session.promptAsync({ path: { id: this.sessionId }, body }));
-    });
-    await sent;
+  stopping(shutdown: AbortSignal): Promise<void> {
+    return this.#supervisor.stop(shutdown, (steer) => this.#prompt(steer));
+  }
+
+  #prompt(text: string): void {
+    // Without these, the steer would switch the session to the default agent and model.
+    const prompt = this.#rows.findLast(({ info }) => info.role === "user");
+    const { agent, model, variant } = prompt?.info ?? {};
+    const body = { agent, model, variant, parts: [{ type: "text", text, synthetic: true }] };
+    data(this.#client.session.promptAsync({ path: { id: this.sessionId }, body })).catch((error) =>
+      this.tell(`[turnproof] The agent could not be sent back: ${describe(error)}`),
+    );
   }
 
   folders(): [string, string] {
@@ -108,7 +109,7 @@ class Session implements Host {
 
   async rows(fromTop: boolean): ReturnType<Host["rows"]> {
     this.#rows = await rowsOf(this.#client, this.sessionId);
-    return this.#progress.take(this.#rows, ({ info }) => info.id, fromTop);
+    return this.#cursor.take(this.#rows, ({ info }) => info.id, fromTop);
   }
 
   async subagentLog(id: string): Promise<Buffer> {
@@ -126,6 +127,8 @@ export function attach({ client }: { client: Client }, options: Options): Handle
   if (variable("TURNPROOF_NESTED")) return {};
   const background = new Background();
   const sessions = new Map<string, Session>();
+  /** Under `opencode run`, which waits for their checks before it exits. */
+  const stops: Promise<void>[] = [];
 
   const judge = async (id: string, shutdown: AbortSignal): Promise<void> => {
     const info = await data(client.session.get({ path: { id } }));
@@ -134,20 +137,25 @@ export function attach({ client }: { client: Client }, options: Options): Handle
     const session = sessions.get(id) ?? new Session(client, info, options, background);
     sessions.set(id, session);
     for (const old of [...sessions.keys()].slice(0, -MAX_SESSIONS)) sessions.delete(old);
-    await session.stopping(shutdown).catch((error) => {
-      session.tell(`[turnproof] The agent could not be sent back: ${describe(error)}`);
-    });
+    await session.stopping(shutdown);
   };
 
   background.start(sweep);
   return {
     async event({ event: { type, properties } }) {
       const id = properties?.sessionID;
-      if (id && properties.status?.type === "busy") sessions.get(id)?.busy();
-      if (id && type === "session.idle") {
-        background.start((shutdown) => judge(id, shutdown).catch(() => {}));
-      }
+      if (id && properties.status?.type === "busy") sessions.get(id)?.wentOn();
+      if (!id || type !== "session.idle") return;
+      background.start((shutdown) => {
+        const judged = judge(id, shutdown).catch(() => {});
+        if (isOneShot()) stops.push(judged);
+        return judged;
+      });
     },
-    dispose: () => background.flush(),
+    async dispose() {
+      if (!isOneShot()) for (const session of sessions.values()) session.wentOn();
+      await Promise.all(stops);
+      await background.flush();
+    },
   };
 }

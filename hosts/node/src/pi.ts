@@ -2,7 +2,7 @@
 
 import { Background } from "./background.js";
 import { sweep, variable } from "./home.js";
-import { type Host, type Options, Progress } from "./host.js";
+import { type Host, type Options, RowCursor } from "./host.js";
 import { Supervisor } from "./supervisor.js";
 
 interface Entry {
@@ -32,15 +32,20 @@ interface Settling {
 
 /** The part of Pi's API that is used. */
 interface Pi {
-  on(name: "session_shutdown", handler: () => Promise<void>): void;
+  sendMessage(message: object, options: { triggerTurn: true }): void;
+  on(name: "session_shutdown" | "session_tree" | "turn_start", handler: () => unknown): void;
   on(
     name: "agent_before_settle",
     handler: (event: Settling, ctx: Context) => Promise<Settling | undefined>,
   ): void;
 }
 
-function host(latest: () => Context, { shadow }: Options): Host {
-  const progress = new Progress();
+function steerMessage(content: string): object {
+  return { customType: "turnproof", content, display: true };
+}
+
+function host(pi: Pi, latest: () => Context, { shadow }: Options): Host {
+  const cursor = new RowCursor();
   return {
     harness: "pi",
     sessionId: latest().sessionManager.getSessionId(),
@@ -50,9 +55,12 @@ function host(latest: () => Context, { shadow }: Options): Host {
     async rows(fromTop) {
       const { sessionManager } = latest();
       const rows = [sessionManager.getHeader(), ...sessionManager.getBranch()];
-      return progress.take(rows, (row) => row.id, fromTop);
+      return cursor.take(rows, (row) => row.id, fromTop);
     },
     subagentLog: () => Promise.reject(new Error("Pi keeps no log of a subagent")),
+    wake: latest().hasUI
+      ? (steer) => pi.sendMessage(steerMessage(steer), { triggerTurn: true })
+      : undefined,
     tell(notice) {
       if (latest().hasUI) latest().ui.notify(notice, "warning");
       else process.stderr.write(`${notice}\n`);
@@ -68,7 +76,13 @@ export function attach(pi: Pi, options: Options): void {
   let current: { id: string; supervisor: Supervisor } | undefined;
 
   background.start(sweep);
-  pi.on("session_shutdown", () => background.flush());
+  pi.on("turn_start", () => current?.supervisor.sessionWentOn());
+  pi.on("session_tree", () => current?.supervisor.sessionWentOn());
+  pi.on("session_shutdown", () => {
+    // Without a UI, only shadow mode's checks are still running, and they get what time there is.
+    if (current && latest.hasUI) current.supervisor.sessionWentOn();
+    return background.flush();
+  });
   pi.on("agent_before_settle", async (event, ctx) => {
     // When another extension keeps the agent going, this is no stop yet.
     if (event.continue || event.outcome !== "completed") return undefined;
@@ -78,7 +92,7 @@ export function attach(pi: Pi, options: Options): void {
       current = {
         id,
         supervisor: new Supervisor(
-          host(() => latest, options),
+          host(pi, () => latest, options),
           background,
         ),
       };
@@ -86,7 +100,7 @@ export function attach(pi: Pi, options: Options): void {
     // The entries that are returned replace those of other extensions.
     const entries = [...event.entries];
     await current.supervisor.stop(ctx.signal ?? new AbortController().signal, (content) =>
-      entries.push({ type: "custom_message", customType: "turnproof", content, display: true }),
+      entries.push({ type: "custom_message", ...steerMessage(content) }),
     );
     return entries.length > event.entries.length ? { entries, continue: true } : undefined;
   });

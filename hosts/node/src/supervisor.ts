@@ -8,11 +8,19 @@ import { describe } from "./errors.js";
 import { realPath } from "./files.js";
 import * as home from "./home.js";
 import type { Host } from "./host.js";
+import { Judging } from "./judging.js";
 import { answer } from "./needs.js";
 import { settings } from "./settings.js";
 
 /** Each call into the component has its cost, and each chunk is copied into its memory. */
 const LINES_PER_FEED = 64;
+
+/** How long a person waits for checks, where the agent can be woken later instead. */
+const PATIENCE_MS = 3_000;
+
+const STILL_RUNNING = "[turnproof] A check is still running. A new failure will wake the agent.";
+
+const NEVER = new AbortController().signal;
 
 interface Loaded {
   readonly instance: Instance;
@@ -43,6 +51,8 @@ export class Supervisor {
   #loaded: Loaded | undefined;
   /** Whether the loop watch is on. The settings are read for this once a turn. */
   #watching: boolean | undefined;
+  /** The latest stop, whose checks may still be running. */
+  #latest: { judging: Judging; done: Promise<void> } | undefined;
 
   constructor(host: Host, background: Background) {
     this.#host = host;
@@ -50,8 +60,32 @@ export class Supervisor {
     this.#folder = new home.SessionFolder(host.sessionId);
   }
 
-  stop(signal: AbortSignal, send: Send): Promise<void> {
-    return this.#decide("stop", signal, send);
+  /**
+   * Resolves when the turn may end. If that is before the checks have, they go on in the
+   * background, and a steer goes to the host's `wake` instead of `send`.
+   */
+  async stop(turn: AbortSignal, send: Send): Promise<void> {
+    const [judging, earlier] = [new Judging(turn), this.#latest?.done];
+    const steer: Send = (text) => (judging.isReleased ? this.#host.wake?.(text) : send(text));
+    // The component's session judges one stop at a time.
+    const done = Promise.resolve(earlier).then(() => this.#decide("stop", judging, steer));
+    this.#latest = { judging, done: done.catch(() => {}) };
+    await Promise.race([done, judging.released]).finally(() => judging.leaveTurn());
+    if (!judging.isReleased) return;
+    if (judging.notice) this.#host.tell(judging.notice);
+    this.#background.start((shutdown) => {
+      const overtake = (): void => judging.overtake();
+      shutdown.addEventListener("abort", overtake);
+      return done.catch(() => {}).finally(() => shutdown.removeEventListener("abort", overtake));
+    });
+  }
+
+  /**
+   * The agent is at work again, or the session is closing. A check that is still running is ended,
+   * since the files may change under it, and its stop is logged without a steer.
+   */
+  sessionWentOn(): void {
+    this.#latest?.judging.overtake();
   }
 
   beginTurn(): void {
@@ -60,7 +94,10 @@ export class Supervisor {
 
   /** Looks at the step that has just ended, if the loop watch is on. */
   async watch(signal: AbortSignal, send: Send): Promise<void> {
-    if (this.#watches()) await this.#decide("watch", signal, send);
+    if (!this.#watches()) return;
+    await this.#latest?.done;
+    const judging = new Judging(signal);
+    await this.#decide("watch", judging, send).finally(() => judging.leaveTurn());
   }
 
   #watches(): boolean {
@@ -77,22 +114,30 @@ export class Supervisor {
     return this.#watching;
   }
 
-  async #decide(moment: Moment, signal: AbortSignal, send: Send): Promise<void> {
+  async #decide(moment: Moment, judging: Judging, send: Send): Promise<void> {
     try {
       const stop = this.#stop();
       const loaded = await this.#caughtUp();
-      let claim: home.Claim | undefined;
-      const claimed = (key: string): home.Claim => {
-        claim ??= this.#folder.claim(key);
-        return claim;
+      // The rows may already hold what came after the stop.
+      if (judging.end) return;
+      let held: home.Lock | undefined;
+      const lock = (key: string): home.Lock => {
+        held ??= this.#folder.lock(key);
+        return held;
       };
-      const verdict = await this.#judge(loaded, moment, stop, claimed, signal);
+      let verdict = await this.#judge(loaded, moment, stop, lock, judging);
+      if (verdict?.steer && judging.end === "overtaken") {
+        // A steer would land in the middle of other work, so the person is warned instead.
+        verdict = await this.#judge(loaded, moment, { ...stop, restraint: "warn" }, lock, judging);
+      }
       // A steer after an abort would start a new turn. Nothing is awaited from here to the steer.
-      if (!verdict?.key || signal.aborted || claimed(verdict.key) === "taken") return;
-      this.#record(verdict, claimed(verdict.key), Date.now() - Number(stop.now));
+      if (!verdict?.key || judging.end === "dropped" || lock(verdict.key) === "taken") return;
+      const waitedMs = judging.isReleased ? undefined : Date.now() - Number(stop.now);
+      this.#record(verdict, lock(verdict.key), waitedMs);
       if (verdict.steer) send(verdict.steer);
       this.#folder.store(verdict.state);
       this.#folder.dropMail(stop.mail.length);
+      for (const [key, text] of verdict.memories) home.remember(key, text);
       const { followUp } = verdict;
       if (followUp)
         this.#background.start((shutdown) => this.#follow(loaded.instance, followUp, shutdown));
@@ -104,11 +149,11 @@ export class Supervisor {
   }
 
   /** Logs the verdict, or throws. A steer that has no row goes to the person instead of the agent. */
-  #record({ rows, steer, notice }: Core.Verdict, claim: home.Claim, ms: number): void {
+  #record({ rows, steer, notice }: Core.Verdict, lock: home.Lock, ms?: number): void {
     let lines = notice?.split("\n") ?? [];
     try {
-      if (claim !== "ours") throw new Error(`cannot write to ${home.inHome("sessions")}`);
-      home.log(rows.map((row) => timed(row, ms)));
+      if (lock !== "ours") throw new Error(`cannot write to ${home.inHome("sessions")}`);
+      home.log(ms === undefined ? rows : rows.map((row) => timed(row, ms)));
     } catch (error) {
       const why = `because it could not be logged (${describe(error)})`;
       lines = lines.filter((line) => !line.startsWith(SENT_BACK));
@@ -147,18 +192,26 @@ export class Supervisor {
     { instance, session }: Loaded,
     moment: Moment,
     stop: Core.Stop,
-    claim: (key: string) => home.Claim,
-    signal: AbortSignal,
+    lock: (key: string) => home.Lock,
+    judging: Judging,
   ): Promise<Core.Verdict | undefined> {
     let progress = instance.call(() => session[moment](stop));
     while (progress.tag === "needs") {
-      // Two copies of a check could fail each other, over a port or a lock.
-      const runs = progress.val.some((need) => need.tag === "command");
-      const key = runs ? instance.call(() => session.key()) : undefined;
-      if (key && claim(key) === "taken") return undefined;
       const answers: Io.Answer[] = [];
-      for (const need of progress.val) answers.push(await answer(this.#host, need, signal));
-      if (signal.aborted) return undefined;
+      for (const need of progress.val) {
+        if (need.tag === "command") {
+          // Two copies of a check could fail each other, as over a port.
+          const key = instance.call(() => session.key());
+          if (key && lock(key) === "taken") return undefined;
+          const isSlow = (need.val.expectedMs ?? 0) > PATIENCE_MS;
+          if (instance.call(() => session.isShadow())) judging.releaseAfter(0);
+          else if (this.#host.wake) judging.releaseAfter(isSlow ? 0 : PATIENCE_MS, STILL_RUNNING);
+        }
+        // A stop that has been overtaken is still logged, which takes git's answers.
+        const signal = need.tag === "git" && judging.end === "overtaken" ? NEVER : judging.signal;
+        answers.push(await answer(this.#host, need, signal));
+      }
+      if (judging.end === "dropped") return undefined;
       progress = instance.call(() => session.resume(answers));
     }
     return progress.val;

@@ -11,10 +11,23 @@ import { post } from "../src/http.js";
 import { scratch, serve, until } from "./stage.js";
 
 const NEVER = new AbortController().signal;
+const COMMAND = { stdin: "", timeoutMs: 60_000, limit: 1000, isConfined: false };
 
 function check(dir: string, run: string, rest: Partial<Io.Command> = {}): Promise<Io.Completion> {
-  return runCommand({ run, dir, stdin: "", timeoutMs: 60_000, limit: 1000, ...rest }, NEVER);
+  return runCommand({ ...COMMAND, run, dir, ...rest }, NEVER);
 }
+
+test("a sandbox that is missing or does not start is no failing check", async (t) => {
+  const command = { ...COMMAND, run: "exit 3", dir: scratch(t), isConfined: true };
+  const behind = (program: string) => async (argv: string[]) => [program, ...argv];
+  assert.deepEqual((await runCommand(command, NEVER, behind("env"))).end, {
+    tag: "exited",
+    val: 3,
+  });
+  const throws = () => Promise.reject(new Error("no backend"));
+  for (const confine of [undefined, throws, behind("false"), behind("/no/such/program")])
+    assert.equal((await runCommand(command, NEVER, confine)).end.tag, "no-sandbox");
+});
 
 test("a check gets its input, but not the key", async (t) => {
   const dir = scratch(t);

@@ -99,6 +99,56 @@ test("an abort ends a running code check", { timeout: 60_000 }, async (t) => {
   assert.deepEqual([dsh.steers, dsh.logFiles()], [[], []]);
 });
 
+/** Stops, in a task whose check fails once the file `go` is in the home. */
+async function stopBeforeASlowCheckEnds(dsh: Stage, settings = ""): Promise<void> {
+  const run = "until [ -e home/go ]; do sleep 0.02; done; false";
+  dsh.write("policy.toml", `${settings}\n[checks.slow]\nrun = "${run}"\n`);
+  dsh.prompt("Write add.py.");
+  dsh.tool("write", { file_path: "add.py", content: "pass" }, "Created file");
+  await dsh.stop("Done.");
+  assert.deepEqual(dsh.logFiles(), []);
+}
+
+async function loggedResult(dsh: Stage): Promise<unknown[]> {
+  await until(() => dsh.logFiles().length > 0);
+  const [facts] = dsh.logged("assessment", "facts") as { probes: { overall: string } }[];
+  return [facts?.probes.overall, ...dsh.logged("assessment", "action"), dsh.steers.length];
+}
+
+test("a slow check wakes the agent after its turn has ended", async (t) => {
+  const dsh = new Stage(t);
+  dsh.services.webStartup = {};
+  await stopBeforeASlowCheckEnds(dsh);
+  dsh.write("go", "");
+  assert.deepEqual(await loggedResult(dsh), ["failed", "steer", 1]);
+});
+
+test("another task ends a slow check, and its stop is logged without a steer", async (t) => {
+  const dsh = new Stage(t);
+  dsh.services.webStartup = {};
+  await stopBeforeASlowCheckEnds(dsh);
+  await dsh.step();
+  assert.deepEqual(await loggedResult(dsh), ["unknown", "pass", 0]);
+});
+
+test("shadow mode logs a result that nobody waited for", async (t) => {
+  const dsh = new Stage(t);
+  await stopBeforeASlowCheckEnds(dsh, 'mode = "shadow"');
+  dsh.write("go", "");
+  assert.deepEqual(await loggedResult(dsh), ["failed", "pass", 0]);
+});
+
+test("no check runs outside a sandbox that cannot be entered", async (t) => {
+  const dsh = new Stage(t);
+  dsh.services.sandboxPolicy = { resolve: () => ({ mode: "workspace-write" }) };
+  dsh.write("policy.toml", '[checks.tests]\nrun = "touch ran"\n');
+  dsh.prompt("Write add.py.");
+  dsh.tool("write", { file_path: "add.py", content: "pass" }, "Created file");
+  await dsh.stop("Done.");
+  assert.deepEqual(dsh.logged("error", "error"), ["check-not-sandboxed"]);
+  assert.ok(!existsSync(join(dsh.dir, "ran")));
+});
+
 test("a trap is logged, and the next stop is judged by a new instance", async (t) => {
   const instances = t.mock.method(WebAssembly, "Instance");
   const dsh = new Stage(t);

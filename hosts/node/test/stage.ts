@@ -178,6 +178,12 @@ export class Stage {
     for (const steer of this.steers.slice(before)) this.#append("user/message", steer);
   }
 
+  /** The agent begins the first step of a new turn. */
+  async step(): Promise<void> {
+    const step = { agent: this.#agent, step: 1, signal: new AbortController().signal };
+    await this.#listeners["agent/pre-step"]?.(step, async () => ({}));
+  }
+
   command(name: string): ReturnType<Command["handler"]> | undefined {
     return this.#commands.find((command) => command.name === name)?.handler({ agent: this.#agent });
   }

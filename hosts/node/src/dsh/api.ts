@@ -71,6 +71,12 @@ export interface Services {
   commands: { register(command: Command): void };
   /** Only in the headless profile. */
   headlessStartup: object;
+  /** Only in the web profile. */
+  webStartup: object;
+  sandbox: {
+    confine(argv: string[], policy: object, signal: AbortSignal): Promise<{ argv: string[] }>;
+  };
+  sandboxPolicy: { resolve(of: { session: Session }): { mode: string } };
   sessionPersistence: { locate?(header: Header): { path?: string } | undefined };
   sessionQuery: { readSession(id: string): Promise<Log> };
   /** From dsh 0.2. */

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import type { Background } from "../background.js";
-import type { Host, Rows } from "../host.js";
+import { type Host, line, type Rows } from "../host.js";
 import { Supervisor } from "../supervisor.js";
 import type { Agent, Context, Message, Session, StepEntry } from "./api.js";
 import { Transcript, wholeLog } from "./transcript.js";
@@ -21,29 +21,51 @@ export class DshSession implements Host {
   readonly harness = "dsh";
   readonly sessionId: string;
   readonly transcript = new Transcript();
+  readonly wake: Host["wake"];
   readonly #ctx: Context;
   readonly #session: Session;
   readonly #supervisor: Supervisor;
   #notices: string[] = [];
+  /** The agent of the latest stop. */
+  #agent: Agent | undefined;
 
   constructor(ctx: Context, session: Session, background: Background) {
     this.sessionId = session.id;
+    // Other profiles are driven by programs, which may exit when the turn ends.
+    this.wake = ctx.get("webStartup") ? (steer) => this.#steer(steer) : undefined;
     this.#ctx = ctx;
     this.#session = session;
     this.#supervisor = new Supervisor(this, background);
   }
 
   stopping(agent: Agent, signal: AbortSignal): Promise<void> {
-    return this.#supervisor.stop(signal, (text) => agent.steer(steerMessage(this.#session, text)));
+    this.#agent = agent;
+    return this.#supervisor.stop(signal, (steer) => this.#steer(steer));
+  }
+
+  /** To an agent that is idle, it starts a new turn. */
+  #steer(text: string): void {
+    this.#agent?.steer(steerMessage(this.#session, text));
+  }
+
+  async confine(argv: string[], signal: AbortSignal): Promise<string[]> {
+    const [sandbox, policy] = [this.#ctx.get("sandbox"), this.#sandboxPolicy()];
+    if (!sandbox || !policy) throw new Error("this dsh profile has no sandbox service");
+    return (await sandbox.confine(argv, policy, signal)).argv;
+  }
+
+  #sandboxPolicy(): { mode: string } | undefined {
+    return this.#ctx.get("sandboxPolicy")?.resolve({ session: this.#session });
   }
 
   /** Looks at the step that has just ended. A note joins the messages that the next begins with. */
   async stepping(step: number, entry: StepEntry, signal: AbortSignal): Promise<StepEntry> {
+    this.#supervisor.sessionWentOn();
     if (step <= 1) this.#supervisor.beginTurn();
-    // A person's message starts a new task, and one of turnproof's has just had its say.
-    const isNews = ({ source }: Message): boolean =>
+    // A person's message starts a new task, and after one of turnproof's there is nothing to add.
+    const restartsTheWatch = ({ source }: Message): boolean =>
       source.kind === "user" || source.summary === "turnproof";
-    if (step <= 1 || !entry.messages || entry.messages.some(isNews)) return entry;
+    if (step <= 1 || !entry.messages || entry.messages.some(restartsTheWatch)) return entry;
     const messages = [...entry.messages];
     await this.#supervisor.watch(signal, (note) =>
       messages.push(steerMessage(this.#session, note)),
@@ -69,7 +91,12 @@ export class DshSession implements Host {
 
   async rows(fromTop: boolean): Promise<Rows> {
     if (fromTop) this.transcript.rewind();
-    return { lines: await this.transcript.take(this.#ctx, this.sessionId), fromTop };
+    const lines = await this.transcript.take(this.#ctx, this.sessionId);
+    // A session that keeps its profile's mode may have no row that names it.
+    const mode = fromTop && this.#sandboxPolicy()?.mode;
+    if (mode && !lines.some((row) => row.includes('"type":"sandbox/mode"')))
+      lines.push(line({ type: "sandbox/mode", data: { mode } }));
+    return { lines, fromTop };
   }
 
   subagentLog(id: string): Promise<Buffer> {
