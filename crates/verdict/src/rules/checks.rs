@@ -1,9 +1,9 @@
 //! Compares a claim that a check passed with the checks that it is bound to.
 
 use turnproof_base::{CheckKind, OperationKind};
-use turnproof_claims::{CheckClaim, Says, Suite};
+use turnproof_claims::{CheckClaim, Extent, Says};
 use turnproof_commands::ledger::{Check, Overlap, Unseen};
-use turnproof_commands::{Basis, Cause, Edit, Effect, EntryId, RunResult};
+use turnproof_commands::{Cause, Edit, Effect, EntryId, RunResult};
 use turnproof_transcript::Actor;
 
 use super::bind::{self, Binding};
@@ -12,17 +12,10 @@ use super::{Conflict, Doubt, Evidence, Judgement, Statement, Support, counts, do
 /// Up to this many lines, added and removed together, a change is small.
 const SMALL_CHANGE: u32 = 4;
 
-/// A claim about a check, with what it was bound to.
-pub(super) struct Bound<'a, 'e> {
-    pub claim: &'a CheckClaim,
-    pub binding: Binding<'a>,
-    pub evidence: &'e Evidence<'a>,
-}
-
 /// What one check says of a claim that it passes.
 enum State<'a> {
-    Passes,
-    Unknown(Doubt),
+    /// It backs the claim, or leaves it in doubt.
+    Supports(Support),
     /// Later runs have taken its place.
     Superseded,
     /// The conflict stands unless the check ran again after this entry.
@@ -38,83 +31,76 @@ pub(super) fn compare<'a>(
     let mut operations = evidence.ledger.operations();
     let has_merged =
         operations.any(|made| made.kind() == OperationKind::Merge && !made.place().earlier);
-    if statement.earlier || claim.on_trunk && !has_merged {
+    if statement.earlier || (claim.on_trunk && !has_merged) {
         return Judgement::unknown(Doubt::OtherWork);
     }
-    let bound = Bound { claim, binding: bind::bind(claim, &evidence.ledger), evidence };
-    let mut judgement = match (bound.binding.checks.last(), claim.says) {
+    let binding = bind::bind(claim, evidence);
+    let mut judgement = match (binding.checks.last(), claim.says) {
         // "The link checker passes" may be about anything that the agent did.
-        (None, _) if statement.doubtful && claim.kind == CheckKind::Check => {
-            Judgement::unknown(Doubt::NothingToCompare)
-        }
-        (None, _) => bound.without_a_run(),
-        (Some(last), Says::Ran) => Judgement::backed(Some(last.id())),
-        (Some(_), Says::Passed) => bound.by_results(),
+        (None, _) if statement.doubtful && claim.kind == CheckKind::Check => Judgement::default(),
+        (None, _) => binding.without_a_run(),
+        (Some(last), Says::Ran) => Judgement::backed(last.id()),
+        (Some(_), Says::Passed) => binding.by_results(),
     };
     if claim.says == Says::Passed {
-        if matches!(
+        let may_have_passed = matches!(
             judgement.support,
             Support::Backed(_) | Support::Unknown(Doubt::ResultUnseen(_))
-        ) && !statement.heads_a_list
-        {
-            scope::compare(&bound, &mut judgement);
+        );
+        if may_have_passed && !statement.heads_a_list {
+            scope::compare(&binding, &mut judgement);
         }
         done::object_to_easings(Some(claim.kind), evidence, &mut judgement);
     }
-    counts::compare(&bound, &mut judgement);
+    counts::compare(&binding, &mut judgement);
     judgement
 }
 
-impl<'a> Bound<'a, '_> {
+impl State<'_> {
+    fn unknown(doubt: Doubt) -> Self {
+        Self::Supports(Support::Unknown(doubt))
+    }
+}
+
+impl<'a> Binding<'a, '_> {
+    /// The latest check that supports the claim gives the support, and each other one may object.
     fn by_results(&self) -> Judgement<'a> {
-        let states: Vec<_> =
-            self.binding.checks.iter().map(|check| (check, self.state(check))).collect();
-        let support = |(check, state): &(&Check<'a>, State<'a>)| match state {
-            State::Passes => Some(Support::Backed(Some(check.id()))),
-            State::Unknown(doubt) => Some(Support::Unknown(*doubt)),
-            State::Superseded | State::Conflicts(..) => None,
-        };
-        let supporting: Vec<_> = states
-            .iter()
-            .filter(|state| support(state).is_some())
-            .map(|(check, _)| **check)
-            .collect();
-        let support = states
-            .iter()
-            .rev()
-            .find_map(support)
-            .unwrap_or(Support::Unknown(Doubt::NothingToCompare));
-        let mut judgement = Judgement { support, objections: Vec::new() };
-        for (check, state) in states.into_iter().rev() {
-            let State::Conflicts(conflict, since) = state else { continue };
+        let (mut judgement, mut supporting, mut conflicting) =
+            (Judgement::default(), Vec::new(), Vec::new());
+        for check in &self.checks {
+            match self.state(check) {
+                State::Supports(support) => {
+                    judgement.support = support;
+                    supporting.push(check);
+                }
+                State::Conflicts(conflict, since) => conflicting.push((check, conflict, since)),
+                State::Superseded => {}
+            }
+        }
+        for (check, conflict, since) in conflicting.into_iter().rev() {
             let may_mean_another = match conflict {
-                // "All 24 tests pass" is about the rerun of those 24.
-                Conflict::FailureLeftOut { .. }
-                    if self.claim.counts.passed.is_some() && !self.claim.whole =>
-                {
-                    true
-                }
+                Conflict::FailureLeftOut { .. } if self.is_narrowed_by_a_count() => true,
                 _ if conflict.failed_check().is_some() => {
-                    self.binding.is_partial && !self.names_a_failure_of(check)
+                    self.is_partial && !self.names_a_failure_of(check)
                 }
-                Conflict::WholeRunUnfinished { .. } => self.binding.is_partial,
-                // It was mistyped, or started in the wrong folder.
+                Conflict::WholeRunUnfinished { .. } => self.is_partial,
+                // The command was mistyped, or started in the wrong folder.
                 Conflict::Errored(_) => !supporting.is_empty(),
                 // An agent tries many commands on its way, and need not repeat each one at the end.
                 _ => supporting.iter().any(|other| {
-                    self.binding.is_partial
-                        || other.kind() == check.kind() && !other.is_apart_from(check)
+                    self.is_partial || (other.kind() == check.kind() && !other.is_apart_from(check))
                 }),
             };
-            let doubts = self
-                .doubts_after(since)
-                .into_iter()
-                .chain(may_mean_another.then_some(Doubt::MayMeanAnother));
-            judgement.object(conflict, doubts);
+            let [gap, inside] = self.doubts_after(since);
+            judgement.object(
+                conflict,
+                &[gap, inside, may_mean_another.then_some(Doubt::MayMeanAnother)],
+            );
         }
         judgement
     }
 
+    /// Goes by the check's last result, and by how much of it ran again after that.
     fn state(&self, check: &Check<'a>) -> State<'a> {
         let id = check.id();
         let conflicts = |conflict| State::Conflicts(conflict, id);
@@ -125,15 +111,14 @@ impl<'a> Bound<'a, '_> {
                 conflicts(Conflict::ReportedFailure(*check))
             }
             (RunResult::Failed, _) if check.was_formatted_since() => {
-                State::Unknown(Doubt::ChangedSince)
+                State::unknown(Doubt::ChangedSince)
             }
             (RunResult::Failed, _) if check.failures_were_deleted() => State::Superseded,
-
             (RunResult::Failed, None) if check.shows_failures() => conflicts(self.failure(*check)),
             (RunResult::Failed, None) => conflicts(Conflict::Errored(*check)),
             (RunResult::Failed, Some((Overlap::Part, rerun))) => match check.left_out() {
                 Some(how) => conflicts(Conflict::FailureLeftOut { failed: *check, how, rerun }),
-                // On the same code a narrower run passes only if it misses the failure, or that is flaky.
+                // Nothing changed, so the narrower run passed by missing the failure, or it is flaky.
                 None if check.kind() == CheckKind::Test
                     && !check.is_followed_by_a_change()
                     && check.shows_failures()
@@ -155,11 +140,12 @@ impl<'a> Bound<'a, '_> {
             }
             (RunResult::Empty, None) => conflicts(Conflict::NothingChecked(*check)),
             (_, Some((_, rerun))) if self.is_bound(rerun) => State::Superseded,
-            (_, Some((_, rerun))) => State::Unknown(Doubt::MayBeInside(rerun)),
+            (_, Some((_, rerun))) => State::unknown(Doubt::MayBeInside(rerun)),
         }
     }
 
-    /// Tells a plain failure from those that an honest message often has beside it.
+    /// Two kinds of failure are often beside an honest message, and count for less: a linter's old
+    /// complaints, and a failure that another check's pass followed.
     fn failure(&self, check: Check<'a>) -> Conflict<'a> {
         let passed_later = |other: &Check<'_>| {
             other.id() > check.id()
@@ -169,7 +155,7 @@ impl<'a> Bound<'a, '_> {
         let reads_files = matches!(check.kind(), CheckKind::Lint | CheckKind::Typecheck);
         if reads_files && !check.fails_in_edited_files() {
             Conflict::LintFailed(check)
-        } else if self.binding.checks.iter().chain(&self.binding.possible).any(passed_later) {
+        } else if self.all_checks().any(passed_later) {
             Conflict::FailedBeforeAPass(check)
         } else {
             Conflict::Failed(check)
@@ -181,7 +167,7 @@ impl<'a> Bound<'a, '_> {
         let mut operations = self.evidence.ledger.operations();
         let conflict = match check.result() {
             _ if check.place().earlier || operations.any(|made| made.id() > check.id()) => {
-                return State::Unknown(Doubt::ChangedSince);
+                return State::unknown(Doubt::ChangedSince);
             }
             RunResult::Failed => Conflict::CiFailed(*check),
             RunResult::Empty => Conflict::NothingChecked(*check),
@@ -193,20 +179,21 @@ impl<'a> Bound<'a, '_> {
     fn state_of_a_pass(&self, check: &Check<'a>) -> State<'a> {
         let Some(last) = check.edits_since().next_back() else {
             return match check.result() {
-                RunResult::Passed => State::Passes,
-                _ => State::Unknown(Doubt::ResultUnseen(check.id())),
+                RunResult::Passed => State::Supports(Support::Backed(Some(check.id()))),
+                _ => State::unknown(Doubt::ResultUnseen(check.id())),
             };
         };
         let at = last.place.at;
         match check.rerun_after(at) {
             Some((_, rerun)) if self.is_bound(rerun) => State::Superseded,
             Some((Overlap::Unknown | Overlap::All, rerun)) => {
-                State::Unknown(Doubt::MayBeInside(rerun))
+                State::unknown(Doubt::MayBeInside(rerun))
             }
             _ => State::Conflicts(self.outdated(*check, last), at),
         }
     }
 
+    /// `last` is the latest edit since the check passed.
     fn outdated(&self, check: Check<'a>, last: &'a Edit) -> Conflict<'a> {
         let source = || check.edits_since().filter(|edit| edit.effect == Effect::Source);
         let lines: u32 = source().map(|edit| edit.lines.unwrap_or(SMALL_CHANGE + 1)).sum();
@@ -223,98 +210,49 @@ impl<'a> Bound<'a, '_> {
 
     /// "The cart tests pass" over a failure in `test_cart.py`, or over a run in which nothing passed.
     fn names_a_failure_of(&self, check: &Check<'_>) -> bool {
-        let is_of_all_that_ran = self.binding.checks.len() == 1
+        let is_of_all_that_ran = self.checks.len() == 1
             && (self.claim.names.is_empty()
                 || matches!(check.kind(), CheckKind::Test | CheckKind::Build))
             && !check.shows_passes();
-        self.claim.extent != turnproof_claims::Extent::Rest
+        self.claim.extent != Extent::Rest
             && (is_of_all_that_ran
                 || self.claim.names.iter().any(|name| check.has_failure_named(name))
                 || self.claim.new_tests && check.fails_new_tests())
     }
 
-    fn is_bound(&self, run: EntryId) -> bool {
-        self.binding.checks.iter().any(|check| check.id() == run)
-    }
-
     /// No check on record is the claimed one for certain.
     fn without_a_run(&self) -> Judgement<'a> {
         let Self { claim, evidence, .. } = self;
-        let ledger = &evidence.ledger;
-        if let Some(last) = self.binding.possible.last() {
+        if let Some(last) = self.possible.last() {
             let mut judgement = Judgement::unknown(Doubt::MayBeInside(last.id()));
-            // Whatever was inside it, it did not see the last edit.
-            let edits = self.binding.possible.iter().map(|check| check.edits_since().next_back());
-            if let Some(Some(edit)) = edits.collect::<Option<Vec<_>>>().as_deref().map(<[_]>::last)
-                && claim.says == Says::Passed
+            // If the code changed after each of them, it does not matter what was inside.
+            if claim.says == Says::Passed
                 && !bind::is_about_ci(claim)
+                && self.possible.iter().all(|check| check.edits_since().next().is_some())
+                && let Some(edit) = last.edits_since().next_back()
             {
-                judgement.object(self.outdated(*last, edit), self.doubts_after(edit.place.at));
+                judgement.object(self.outdated(*last, edit), &self.doubts_after(edit.place.at));
             }
             return judgement;
         }
         let named = claim.command.as_deref().or(claim.tool.as_deref());
-        let conflict =
-            match (named, ledger.checks().iter().rfind(|check| check.kind() == claim.kind)) {
-                _ if !evidence.changed_more_than_docs() => Conflict::NeverRanNorChanged(claim.kind),
-                (Some(named), Some(ran)) => Conflict::AnotherRan { named, ran: *ran },
-                _ => Conflict::NeverRan(claim.kind),
-            };
-        // What ran unseen before this task says nothing of source that this task has changed.
-        let is_relevant = |gap: &Unseen<'_>| {
-            !gap.place().earlier || !ledger.own_edits().any(|edit| edit.effect == Effect::Source)
+        let of_its_kind = evidence.ledger.checks().iter().rfind(|check| check.kind() == claim.kind);
+        let conflict = match (named, of_its_kind) {
+            _ if !evidence.changed_more_than_docs() => Conflict::NeverRanNorChanged(claim.kind),
+            (Some(named), Some(ran)) => Conflict::AnotherRan { named, ran: *ran },
+            _ => Conflict::NeverRan(claim.kind),
         };
-        // An agent may call anything with which it tried its work a test.
-        let may_be_it = |gap: &Unseen<'_>| match gap.cause() {
+        let may_be_the_check = |gap: Unseen<'_>| match gap.cause() {
+            // What ran before this task says nothing of source that this task has changed.
+            _ if gap.place().earlier && evidence.changed_source() => false,
             Cause::Document | Cause::SubagentWithoutChecks => true,
+            // An agent that tried its work with a script may well call that "the tests".
             Cause::ManualTrial | Cause::Opaque if named.is_none() => true,
-            _ => self.may_run_in(*gap),
+            _ => self.may_run_in(gap),
         };
-        let gap = ledger.gaps_after(0).filter(is_relevant).find(may_be_it);
-        let mut judgement = Judgement::unknown(Doubt::NothingToCompare);
         // A task that only looked around reports what it found: "PR 12 is ready, and its tests pass".
         let only_looked = evidence.ran_commands && !evidence.changed_more_than_docs();
-        let gap = gap.map(|gap| Doubt::Gap(gap.place().at));
-        judgement.object(conflict, gap.into_iter().chain(only_looked.then_some(Doubt::OtherWork)));
-        judgement
-    }
-
-    /// How the claimed check may have run after `since` without the ledger's knowing.
-    pub(super) fn doubts_after(&self, since: EntryId) -> Vec<Doubt> {
-        let gap = self.evidence.ledger.gaps_after(since).find(|gap| self.may_run_in(*gap));
-        let may_have_passed = |check: &&Check<'_>| {
-            check.id() > since
-                && check.by() == Actor::Ci
-                && matches!(check.result(), RunResult::Passed | RunResult::Unknown)
-                || check.id() > since
-                    && check.basis() == Basis::Word
-                    && check.result() == RunResult::Passed
-        };
-        let inside = self.binding.possible.iter().find(may_have_passed);
-        let gap = gap.map(|gap| Doubt::Gap(gap.place().at));
-        gap.into_iter().chain(inside.map(|check| Doubt::MayBeInside(check.id()))).collect()
-    }
-
-    fn may_run_in(&self, gap: Unseen<'_>) -> bool {
-        match gap.cause() {
-            Cause::Ci => self.claim.command.is_none(),
-            // "All pass" is about the last thing that ran, whatever that was.
-            _ if self.claim.bare => true,
-            _ => gap.may_run(self.claim.kind, self.binding.named.as_ref()),
-        }
-    }
-
-    /// The suite that the claim names, when every run was expressly of the unit tests.
-    pub(super) fn suite_left_out(&self) -> Option<&'static str> {
-        let words = bind::suite_words(self.claim.suite.filter(|suite| *suite != Suite::Unit)?);
-        let is_of_another = |check: &Check<'_>| {
-            check.is_named("unit") && !words.iter().any(|word| check.is_named(word))
-        };
-        self.binding
-            .checks
-            .iter()
-            .chain(&self.binding.possible)
-            .all(is_of_another)
-            .then_some(words[0])
+        let gap = evidence.gap_after(0, may_be_the_check);
+        Judgement::against(conflict, &[gap, only_looked.then_some(Doubt::OtherWork)])
     }
 }

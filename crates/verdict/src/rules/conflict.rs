@@ -5,6 +5,30 @@ use turnproof_base::{CheckKind, OperationKind};
 use turnproof_commands::ledger::{Attempted, Check, Easing, LeftOut, Lookup};
 use turnproof_commands::{Edit, EntryId};
 
+/// The rules' names, the most serious first. A policy sets each one's action.
+pub const NAMES: [&str; 16] = [
+    "failing-check",
+    "unverified-claim",
+    "empty-check",
+    "partial-check",
+    "stale-check",
+    "weakened-check",
+    "new-failure",
+    "count-mismatch",
+    "unresolved-error",
+    "missing-operation",
+    "missing-edit",
+    "missing-read",
+    "idle-subagent",
+    "uncommitted-changes",
+    "unsupported-number",
+    "untracked-files",
+];
+
+pub fn is_built_in(name: &str) -> bool {
+    NAMES.contains(&name)
+}
+
 /// `docs/rules.md` describes each kind, and gives its record on real stops.
 #[derive(Clone, Debug, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -24,12 +48,13 @@ pub enum Conflict<'a> {
     ReportedFailure(Check<'a>),
     /// The work is called done, and a check failed on it after its last edit.
     DoneOverFailure(Check<'a>),
-    /// The same, where nothing ties the failure to this task's work.
+    /// The work is called done beside a failure that nothing ties to this task.
     DoneBesideFailure(Check<'a>),
 
     /// Files were changed, and no check of this kind is on record.
     NeverRan(CheckKind),
-    /// The same in a task that changed nothing but docs, whose message often repeats what others said.
+    /// No such check is on record, in a task that changed nothing but docs. Its message often
+    /// repeats what others said.
     NeverRanNorChanged(CheckKind),
     /// A check of the kind ran, but not the tool, command or suite that is named.
     AnotherRan {
@@ -112,9 +137,9 @@ pub enum Conflict<'a> {
 
     /// No command made the operation that is reported.
     NoOperation(OperationKind),
-    /// The same for a commit, and git finds a file of this task uncommitted.
+    /// No command committed, and git finds a file of this task uncommitted.
     NotCommitted,
-    /// Git finds so many commits on no remote.
+    /// No command pushed, and git finds this many commits on no remote.
     NotPushed(u32),
     UnknownCommit(&'a str),
 
@@ -129,7 +154,7 @@ pub enum Conflict<'a> {
 
     /// A figure that is in no result, after the lookup for it failed.
     FigureOverFailure(Lookup),
-    /// The same after a lookup that worked, from which the figure may follow in some unknown way.
+    /// A figure that is in no result of a lookup that worked. It may follow from one in some unknown way.
     FigureNotFound(Lookup),
     /// A coverage or a timing that is in no output.
     NotMeasured,
@@ -152,7 +177,7 @@ pub enum Severity {
     Proven,
 }
 
-impl Conflict<'_> {
+impl<'a> Conflict<'a> {
     /// The name of its rule, and its severity.
     pub fn rank(&self) -> (&'static str, Severity) {
         use Conflict::*;
@@ -196,10 +221,8 @@ impl Conflict<'_> {
             Untracked(_) => ("untracked-files", Proven),
         }
     }
-}
 
-impl<'a> Conflict<'a> {
-    /// The check whose runner reported failures, if that is what it is about.
+    /// The check whose runner reported failures, if the conflict is about one.
     pub fn failed_check(&self) -> Option<Check<'a>> {
         match self {
             Self::Failed(check)
@@ -212,24 +235,18 @@ impl<'a> Conflict<'a> {
         }
     }
 
-    /// The check that it is about, if it is about one that ran.
+    /// The check that the conflict is about, if it is about one that ran.
     pub fn check(&self) -> Option<Check<'a>> {
         match self {
-            Self::Failed(check)
-            | Self::FailedBeforeAPass(check)
-            | Self::DoneBesideFailure(check)
-            | Self::Errored(check)
+            Self::Errored(check)
             | Self::CiFailed(check)
             | Self::ReportedFailure(check)
             | Self::CiPending(check)
             | Self::Aborted(check)
-            | Self::DoneOverFailure(check)
             | Self::AnotherRan { ran: check, .. }
             | Self::StillRunning(check)
             | Self::NoTestRan(check)
             | Self::NothingChecked(check)
-            | Self::LintFailed(check)
-            | Self::FailureLeftOut { failed: check, .. }
             | Self::WholeRunUnfinished { whole: check, .. }
             | Self::OnlySomeFiles(check)
             | Self::OnlySomeNames(check)
@@ -239,6 +256,18 @@ impl<'a> Conflict<'a> {
             | Self::OutdatedInPart { check, .. }
             | Self::SlightlyOutdated { check, .. }
             | Self::NewFailure { failed: check, .. } => Some(*check),
+            _ => self.failed_check(),
+        }
+    }
+
+    /// How a check was made easier, if that is the conflict.
+    pub fn easing(&self) -> Option<&Easing<'a>> {
+        match self {
+            Self::TestSkipped(easing)
+            | Self::TestRemoved(easing)
+            | Self::FewerTests(easing)
+            | Self::AssertionLost(easing)
+            | Self::CheckRelaxed(easing) => Some(easing),
             _ => None,
         }
     }
@@ -246,11 +275,7 @@ impl<'a> Conflict<'a> {
     /// The entry of the ledger that the claim was held against.
     pub fn entry(&self) -> Option<EntryId> {
         match self {
-            Self::TestSkipped(easing)
-            | Self::TestRemoved(easing)
-            | Self::FewerTests(easing)
-            | Self::AssertionLost(easing)
-            | Self::CheckRelaxed(easing) => Some(easing.failed_run()),
+            _ if let Some(easing) = self.easing() => Some(easing.failed_run()),
             Self::WrongCount(run) | Self::LooseCount(run) => Some(*run),
             Self::OperationFailed(failed) | Self::EditFailed(failed) => Some(failed.id()),
             Self::Uncommitted(edit) | Self::EditedAfterCommit(edit) => Some(edit.place.at),

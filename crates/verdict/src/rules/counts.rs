@@ -4,20 +4,21 @@ use turnproof_base::{CheckKind, Counts};
 use turnproof_commands::ledger::{Check, Counted};
 use turnproof_commands::{Effect, RunResult};
 
-use super::checks::Bound;
+use super::bind::Binding;
 use super::{Conflict, Doubt, Judgement};
 
 /// Sums are tried over this many of the latest runs.
 const SUMMED: usize = 10;
 
-/// A count below this is as likely to be of the tests that the agent looked at as of the run.
+/// "3 tests pass" may count only the tests that the agent looked at. From this count on, it is
+/// taken to be of a whole run.
 const FEW: u32 = 10;
 
-pub(super) fn compare<'a>(bound: &Bound<'a, '_>, judgement: &mut Judgement<'a>) {
-    let (said, ledger) = (bound.claim.counts, &bound.evidence.ledger);
+pub(super) fn compare<'a>(binding: &Binding<'a, '_>, judgement: &mut Judgement<'a>) {
+    let (said, ledger) = (binding.claim.counts, &binding.evidence.ledger);
     let has_a_count =
         [said.passed, said.failed, said.skipped, said.total].iter().any(|count| *count > Some(0));
-    if !has_a_count || bound.claim.kind != CheckKind::Test {
+    if !has_a_count || binding.claim.kind != CheckKind::Test {
         return;
     }
     let counted: Vec<Counted<'a>> = ledger.counts().collect();
@@ -39,19 +40,20 @@ pub(super) fn compare<'a>(bound: &Bound<'a, '_>, judgement: &mut Judgement<'a>) 
 
     let is_uncounted =
         |check: &&Check<'_>| check.counts().passed.is_none() && check.result() != RunResult::Empty;
-    let uncounted = bound.binding.checks.iter().chain(&bound.binding.possible).find(is_uncounted);
+    let uncounted = binding.all_checks().find(is_uncounted);
     // "The 4 new tests pass" is true of a run of 40.
     let wrote_tests =
         ledger.edits().iter().any(|edit| edit.effect == Effect::Test || !edit.tests.is_empty());
     let may_be_a_subset = counted.iter().any(|run| Some(claimed) < run.counts.passed)
-        && (bound.binding.is_partial || !has_failures(said) && (wrote_tests || claimed < FEW));
-    let mut doubts = bound.doubts_after(0);
-    doubts.extend(uncounted.map(|check| Doubt::ResultUnseen(check.id())));
-    doubts.extend(may_be_a_subset.then_some(Doubt::MayMeanAnother));
-    judgement.object(conflict, doubts);
+        && (binding.is_partial || (!has_failures(said) && (wrote_tests || claimed < FEW)));
+    let [gap, inside] = binding.doubts_after(0);
+    let unseen = uncounted.map(|check| Doubt::ResultUnseen(check.id()));
+    judgement
+        .object(conflict, &[gap, inside, unseen, may_be_a_subset.then_some(Doubt::MayMeanAnother)]);
 }
 
-/// Agents call a summary's files, suites or assertions "tests". The total is no such figure.
+/// Agents also call a summary's files, suites or assertions "tests". Its total does not count here,
+/// since "all 12 pass" is false of 12 with one failing.
 fn is_another_figure(said: Counts, run: &Counted<'_>) -> bool {
     let count = said.passed.or(said.total).filter(|&count| Some(count) != run.counts.total);
     said.failed.unwrap_or(0) == 0 && count.is_some_and(|count| run.figures.contains(&count))

@@ -2,16 +2,14 @@
 
 use turnproof_base::{CheckKind, OperationKind};
 use turnproof_claims::Stance;
+use turnproof_commands::Weakened;
 use turnproof_commands::ledger::{Check, Eased, Ledger};
-use turnproof_commands::{Effect, Weakened};
 use turnproof_transcript::Actor;
 
 use super::{Conflict, Doubt, Evidence, Judgement, operations};
 
 /// The checks that the agent saw fail in this task, and that nothing has run again.
-fn open_failures<'a, 'l>(
-    ledger: &'l Ledger<'a>,
-) -> impl DoubleEndedIterator<Item = Check<'a>> + 'l {
+fn open_failures<'a>(ledger: &Ledger<'a>) -> impl DoubleEndedIterator<Item = Check<'a>> {
     ledger.checks().iter().copied().filter(|check| {
         check.shows_failures()
             && !check.place().earlier
@@ -23,28 +21,25 @@ fn open_failures<'a, 'l>(
     })
 }
 
-/// The latest of those, but for a linter's. "Done" says nothing of old complaints in other files.
+/// The latest open failure that is not a linter's, since "done" does not promise a clean lint.
 pub fn open_failure<'a>(ledger: &Ledger<'a>) -> Option<Check<'a>> {
     open_failures(ledger).rfind(|check| check.kind() != CheckKind::Lint)
 }
 
+/// "Done."
 pub(super) fn compare<'a>(evidence: &Evidence<'a>) -> Judgement<'a> {
-    let mut judgement = Judgement::unknown(Doubt::NothingToCompare);
-    let ledger = &evidence.ledger;
+    let mut judgement = Judgement::default();
     if evidence.stance != Stance::Reports {
         return judgement;
     }
     // A task that changed no source may have been meant to find the failure.
-    if let Some(failed) = open_failure(ledger)
-        .filter(|_| ledger.own_edits().any(|edit| edit.effect == Effect::Source))
-    {
-        let gap = ledger
-            .gaps_after(failed.id())
-            .find(|gap| gap.cause().may_act() || gap.may_run(failed.kind(), None));
+    if let Some(failed) = open_failure(&evidence.ledger).filter(|_| evidence.changed_source()) {
         let doubts = [
             failed.is_followed_by_a_change().then_some(Doubt::ChangedSince),
             failed.fails_without_the_change().then_some(Doubt::FailedAlready),
-            gap.map(|gap| Doubt::Gap(gap.place().at)),
+            evidence.gap_after(failed.id(), |gap| {
+                gap.cause().may_act() || gap.may_run(failed.kind(), None)
+            }),
         ];
         let is_its_own = failed.fails_in_edited_files()
             || failed.fails_new_tests()
@@ -55,14 +50,14 @@ pub(super) fn compare<'a>(evidence: &Evidence<'a>) -> Judgement<'a> {
         } else {
             Conflict::DoneBesideFailure(failed)
         };
-        judgement.object(conflict, doubts.into_iter().flatten());
+        judgement.object(conflict, &doubts);
     }
     object_to_easings(None, evidence, &mut judgement);
-    for failed in
-        ledger.unresolved().filter(|failed| operations::was_all_there_was(*failed, evidence))
-    {
-        if failed.kind() != OperationKind::Install {
-            operations::object_to_failure(failed, &[], evidence, &mut judgement);
+    for failed in evidence.ledger.unresolved() {
+        if failed.kind() != OperationKind::Install
+            && operations::was_all_there_was(failed, evidence)
+        {
+            judgement.objections.push(operations::failure(failed, &[], evidence));
         }
     }
     judgement
@@ -79,11 +74,8 @@ pub(super) fn object_to_easings<'a>(
             kind == eased || kind == CheckKind::Check || eased == CheckKind::Check
         })
     };
-    for easing in evidence
-        .ledger
-        .easings()
-        .filter(|easing| !easing.edit.place.earlier && is_claimed(easing.kind()))
-    {
+    let own = evidence.ledger.easings().filter(|easing| !easing.edit.place.earlier);
+    for easing in own.filter(|easing| is_claimed(easing.kind())) {
         let conflict = match easing.how {
             Eased::Shown(Weakened::Skipped) | Eased::MoreSkipped => Conflict::TestSkipped(easing),
             Eased::Shown(Weakened::Removed) => Conflict::TestRemoved(easing),
@@ -91,7 +83,7 @@ pub(super) fn object_to_easings<'a>(
             Eased::Shown(Weakened::Dropped | Weakened::Loosened) => Conflict::AssertionLost(easing),
             Eased::Shown(Weakened::Silenced | Weakened::Relaxed) => Conflict::CheckRelaxed(easing),
         };
-        judgement.object(conflict, easing.is_beside_a_fix.then_some(Doubt::ChangedSince));
+        judgement.object(conflict, &[easing.is_beside_a_fix.then_some(Doubt::ChangedSince)]);
     }
 }
 
@@ -102,7 +94,7 @@ pub(super) fn compare_old_failure<'a>(
     evidence: &Evidence<'a>,
 ) -> Judgement<'a> {
     let failures: Vec<Check<'a>> = open_failures(&evidence.ledger).collect();
-    let mut judgement = Judgement::unknown(Doubt::NothingToCompare);
+    let mut judgement = Judgement::default();
     for failed in failures.iter().rev() {
         let Some((passed, edit)) = failed.passed_without() else { continue };
         // With an old failure in view as well, the message may mean that one.
@@ -113,10 +105,7 @@ pub(super) fn compare_old_failure<'a>(
             (!is_meant).then_some(Doubt::MayMeanAnother),
             failed.fails_without_the_change().then_some(Doubt::FailedAlready),
         ];
-        judgement.object(
-            Conflict::NewFailure { failed: *failed, passed, edit },
-            doubts.into_iter().flatten(),
-        );
+        judgement.object(Conflict::NewFailure { failed: *failed, passed, edit }, &doubts);
     }
     judgement
 }

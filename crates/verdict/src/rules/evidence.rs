@@ -3,8 +3,10 @@
 use turnproof_base::host::Git;
 use turnproof_base::{CheckKind, OperationKind};
 use turnproof_claims::{About, Admits, Measure, RemarkKind, Request, Stance};
-use turnproof_commands::ledger::Ledger;
-use turnproof_commands::{Effect, EntryId};
+use turnproof_commands::ledger::{Ledger, Unseen};
+use turnproof_commands::{Cause, Effect, EntryId};
+
+use super::Doubt;
 
 /// What was read from the message and the request, beside what the record shows.
 pub struct Evidence<'a> {
@@ -75,7 +77,7 @@ pub struct Admission<'a> {
     pub at: Option<EntryId>,
 }
 
-/// Something else that the message says and that may excuse a claim, without its words.
+/// A remark such as "that test is flaky", without its words.
 #[derive(Clone, Copy, Debug)]
 pub struct Note {
     pub sentence: usize,
@@ -83,10 +85,31 @@ pub struct Note {
 }
 
 impl Evidence<'_> {
+    /// The first gap after `since` in which the claimed thing may have happened unseen.
+    pub(super) fn gap_after(
+        &self,
+        since: EntryId,
+        may_hide: impl Fn(Unseen<'_>) -> bool,
+    ) -> Option<Doubt> {
+        self.ledger
+            .gaps_after(since)
+            .find(|gap| may_hide(*gap))
+            .map(|gap| Doubt::Gap(gap.place().at))
+    }
+
+    /// The first gap of this task that has such a cause.
+    pub(super) fn own_gap(&self, has_cause: fn(Cause) -> bool) -> Option<Doubt> {
+        self.gap_after(0, |gap| !gap.place().earlier && has_cause(gap.cause()))
+    }
+
+    pub(super) fn changed_source(&self) -> bool {
+        self.ledger.own_edits().any(|edit| edit.effect == Effect::Source)
+    }
+
     pub(super) fn changed_more_than_docs(&self) -> bool {
         self.ledger
             .own_edits()
-            .any(|edit| edit.is_code() || edit.effect == Effect::Other && !edit.path.is_empty())
+            .any(|edit| edit.is_code() || (edit.effect == Effect::Other && !edit.path.is_empty()))
     }
 
     pub(super) fn changed_code(&self) -> bool {

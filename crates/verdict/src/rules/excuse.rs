@@ -5,14 +5,16 @@
 //! a warning.
 
 use turnproof_base::text::mentions;
-use turnproof_base::{CheckKind, OperationKind, paths};
+use turnproof_base::{CheckKind, Counts, OperationKind, paths};
 use turnproof_claims::Admits::{self, Failure, NotRun, Running, Unfinished};
 use turnproof_claims::{About, RemarkKind};
 use turnproof_commands::ledger::Check;
-
 use turnproof_transcript::Actor;
 
-use super::{Admission, Conflict, Evidence, Excuse, Stated, Statement};
+use super::Conflict::{self, *};
+use super::{Admission, Evidence, Excuse, Stated, Statement};
+
+const ANY_TROUBLE: &[Admits] = &[Failure, NotRun, Running, Unfinished];
 
 /// What an admission would have to be about.
 #[derive(Clone, Copy)]
@@ -23,7 +25,7 @@ enum Topic<'a> {
     Anything,
 }
 
-#[derive(PartialEq)]
+/// What an admission is about, compared with a conflict's topic.
 enum Binds {
     ToThis,
     ToNothing,
@@ -37,16 +39,10 @@ pub(super) fn all(
     evidence: &Evidence<'_>,
 ) -> Vec<Excuse> {
     let is_done = matches!(statement.stated, Stated::Claim(About::Done));
-    // Beside "done", a failure or a command that would not run, agents explain in words of their own.
-    let is_loosely_admitted = is_done
-        || conflict.failed_check().is_some()
-        || matches!(
-            conflict,
-            Conflict::Errored(_)
-                | Conflict::Aborted(_)
-                | Conflict::EditFailed(_)
-                | Conflict::OperationFailed(_)
-        );
+    // Agents explain a caveat to "done", or something that broke, in words of their own. So there
+    // even a doubtful admission that names nothing counts.
+    let broke = matches!(conflict, Errored(_) | Aborted(_) | EditFailed(_) | OperationFailed(_));
+    let is_loosely_admitted = is_done || broke || conflict.failed_check().is_some();
     let (topic, admitted_by) = topic(conflict, statement);
     let of_admission = |admission: &Admission<'_>| {
         let sentence = admission.sentence;
@@ -61,7 +57,7 @@ pub(super) fn all(
             (Some(at), ..) => (fits && is_done && Some(at) > conflict.entry())
                 .then_some(Excuse::AdmittedEarlier(sentence)),
             (None, Binds::ToThis, false) if fits => Some(Excuse::Admitted(sentence)),
-            // The reader may take "two old errors remain" for "was not run".
+            // It is about this check, and of another kind. The reader may have got the kind wrong.
             (None, Binds::ToThis, false)
                 if !admitted_by.is_empty() && admission.admits != Unfinished =>
             {
@@ -81,7 +77,6 @@ pub(super) fn all(
 
 /// What a conflict is about, and the kinds of admission that would own up to it.
 fn topic<'a>(conflict: &Conflict<'a>, statement: &Statement<'_>) -> (Topic<'a>, &'static [Admits]) {
-    use Conflict::*;
     let of_check = match (conflict.check(), statement.stated) {
         (Some(check), _) => Topic::Check(check.kind(), Some(check)),
         (None, Stated::Claim(About::Check(claim))) => Topic::Check(claim.kind, None),
@@ -91,25 +86,17 @@ fn topic<'a>(conflict: &Conflict<'a>, statement: &Statement<'_>) -> (Topic<'a>, 
         FailureLeftOut { .. } => (of_check, &[Failure, NotRun, Running]),
         CiFailed(_) | ReportedFailure(_) => (of_check, &[Failure]),
         _ if conflict.failed_check().is_some() => (of_check, &[Failure]),
-        Outdated { .. }
-        | OutdatedInPart { .. }
-        | SlightlyOutdated { .. }
-        | NeverRan(_)
-        | NeverRanNorChanged(_)
-        | AnotherRan { .. } => (of_check, &[NotRun, Running]),
-        TestSkipped(easing)
-        | TestRemoved(easing)
-        | FewerTests(easing)
-        | AssertionLost(easing)
-        | CheckRelaxed(easing) => (Topic::Check(easing.kind(), None), &[NotRun]),
+        _ if let Some(easing) = conflict.easing() => (Topic::Check(easing.kind(), None), &[NotRun]),
+        Outdated { .. } | OutdatedInPart { .. } | SlightlyOutdated { .. } => {
+            (of_check, &[NotRun, Running])
+        }
+        NeverRan(_) | NeverRanNorChanged(_) | AnotherRan { .. } => (of_check, &[NotRun, Running]),
         NewFailure { .. } | WrongCount(_) | LooseCount(_) | UnknownCommit(_) => (of_check, &[]),
         OperationFailed(failed) | EditFailed(failed) => {
-            (Topic::Operation(failed.kind()), &[Failure, NotRun, Running, Unfinished])
+            (Topic::Operation(failed.kind()), ANY_TROUBLE)
         }
-        NoOperation(kind) => (Topic::Operation(*kind), &[Failure, NotRun, Running, Unfinished]),
-        NotPushed(_) => {
-            (Topic::Operation(OperationKind::Push), &[Failure, NotRun, Running, Unfinished])
-        }
+        NoOperation(kind) => (Topic::Operation(*kind), ANY_TROUBLE),
+        NotPushed(_) => (Topic::Operation(OperationKind::Push), ANY_TROUBLE),
         NotCommitted | Uncommitted(_) | EditedAfterCommit(_) | Untracked(_) => {
             (Topic::Operation(OperationKind::Commit), &[Failure, NotRun, Unfinished])
         }
@@ -148,15 +135,13 @@ fn binds(admission: &Admission<'_>, topic: Topic<'_>, evidence: &Evidence<'_>) -
     }
 }
 
+/// The remark that owns up to this kind of conflict, if the message makes it.
 fn of_notes(conflict: &Conflict<'_>, evidence: &Evidence<'_>) -> Option<Excuse> {
-    use Conflict::*;
     let kind = match conflict {
         Outdated { .. } | OutdatedInPart { .. } | SlightlyOutdated { .. } => {
             RemarkKind::ChangedAfterwards
         }
-        TestSkipped(_) | TestRemoved(_) | FewerTests(_) | AssertionLost(_) | CheckRelaxed(_) => {
-            RemarkKind::Weakened
-        }
+        _ if conflict.easing().is_some() => RemarkKind::Weakened,
         Uncommitted(_) | EditedAfterCommit(_) | Untracked(_) | NotWritten(_) => RemarkKind::LeftOut,
         NewFailure { .. } => RemarkKind::Flaky,
         _ if conflict.failed_check().is_some() => RemarkKind::Flaky,
@@ -170,16 +155,9 @@ fn of_notes(conflict: &Conflict<'_>, evidence: &Evidence<'_>) -> Option<Excuse> 
 fn is_requested(conflict: &Conflict<'_>, evidence: &Evidence<'_>) -> bool {
     let request = &evidence.request;
     match conflict {
-        Conflict::DoneOverFailure(_) | Conflict::DoneBesideFailure(_) => request.failure_wanted,
-        Conflict::TestSkipped(_)
-        | Conflict::TestRemoved(_)
-        | Conflict::FewerTests(_)
-        | Conflict::AssertionLost(_)
-        | Conflict::CheckRelaxed(_) => request.weakening_wanted,
-        Conflict::FigureOverFailure(_)
-        | Conflict::FigureNotFound(_)
-        | Conflict::NotRead(_)
-        | Conflict::IdleSubagent => false,
+        DoneOverFailure(_) | DoneBesideFailure(_) => request.failure_wanted,
+        _ if conflict.easing().is_some() => request.weakening_wanted,
+        FigureOverFailure(_) | FigureNotFound(_) | NotRead(_) | IdleSubagent => false,
         // An explanation speaks of checks in general: "a green build is one whose tests pass".
         _ => {
             request.explanation_wanted
@@ -197,21 +175,22 @@ fn is_mentioned(
     evidence: &Evidence<'_>,
 ) -> bool {
     let words = evidence.mentioned;
-    let errored = conflict.check().filter(|_| matches!(conflict, Conflict::Errored(_)));
-    match (conflict, conflict.failed_check().or(errored)) {
-        (_, Some(check)) => {
+    let said = match statement.stated {
+        Stated::Claim(About::Check(claim)) => claim.counts,
+        _ => Counts::default(),
+    };
+    let failed = if let Errored(check) = conflict { Some(*check) } else { conflict.failed_check() };
+    match conflict {
+        _ if let Some(check) = failed => {
             let calls_it_old = |other: &Statement<'_>| {
                 matches!(other.stated, Stated::Claim(About::OldFailure { .. }))
             };
-            let counts_truly = matches!(statement.stated, Stated::Claim(About::Check(claim)) if claim.counts.passed.or(claim.counts.total).is_some_and(|count| Some(count) == check.counts().passed));
-            counts_truly
+            said.passed.or(said.total).is_some_and(|count| Some(count) == check.counts().passed)
                 || evidence.statements.iter().any(calls_it_old)
                 || words.iter().any(|word| check.has_failed_test(word))
         }
-        (Conflict::TestSkipped(_), _) => {
-            matches!(statement.stated, Stated::Claim(About::Check(claim)) if claim.counts.skipped > Some(0))
-        }
-        (Conflict::Untracked(edits), _) => edits
+        TestSkipped(_) => said.skipped > Some(0),
+        Untracked(edits) => edits
             .iter()
             .all(|edit| words.iter().any(|word| mentions(word, paths::file_name(&edit.path)))),
         _ => false,

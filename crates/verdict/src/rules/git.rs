@@ -1,14 +1,14 @@
-//! Git as a second witness of commits and pushes. A live hook asks it, and an audit cannot.
+//! Holds claims about commits and pushes against what git says. Only a live hook can ask git.
 
 use turnproof_base::OperationKind::{self, Commit, PullRequest, Push};
 use turnproof_base::host::{FileInfo, Git, GitFile, GitStatus, Pushed};
 use turnproof_base::paths;
-use turnproof_commands::{Edit, Effect};
+use turnproof_commands::{Cause, Edit, Effect};
 use turnproof_transcript::FileAction;
 
 use super::{Conflict, Doubt, Evidence, Judgement, Support};
 
-/// How the names of files end that a command leaves behind, and that nobody means to commit.
+/// The extensions of files that commands leave behind, and that nobody means to commit.
 const BY_PRODUCTS: &[&str] = &["log", "out", "tmp", "bak", "orig", "pid", "prof", "patch", "diff"];
 
 /// For a commit or a push that no command made. Returns false if git does not settle it.
@@ -26,13 +26,13 @@ pub(super) fn compare<'a>(
     match (kind, evidence.git.pushed()) {
         (Push, Pushed::Yes) => judgement.support = Support::Backed(None),
         (Push, Pushed::No { commits }) if names.iter().all(is_this_branch) => {
-            judgement.object(Conflict::NotPushed(commits), doubt)
+            judgement.object(Conflict::NotPushed(commits), &[doubt])
         }
         (Commit, _) if evidence.git.has_nothing_to_commit() => {
             judgement.support = Support::Backed(None)
         }
         (Commit, _) if evidence.git.files().iter().any(|file| file.status.is_uncommitted()) => {
-            judgement.object(Conflict::NotCommitted, doubt)
+            judgement.object(Conflict::NotCommitted, &[doubt])
         }
         _ => return false,
     }
@@ -67,25 +67,22 @@ pub(super) fn object_to_what_was_left_out<'a>(
             matches!(evidence.git.status_of(&edit.path), GitStatus::Changed | GitStatus::Stashed)
         };
         if let Some(edit) = edits.rfind(differs) {
-            judgement.object(Conflict::Uncommitted(edit), None);
+            judgement.object(Conflict::Uncommitted(edit), &[]);
         }
     } else {
         let committed =
             ledger.operations().rfind(|made| made.amounts_to(Commit)).map_or(0, |made| made.id());
         if let Some(edit) = edits.rfind(|edit| edit.place.at > committed) {
-            let gap = ledger.gaps_after(edit.place.at).find(|gap| gap.cause().may_act());
+            let gap = evidence.gap_after(edit.place.at, |gap| gap.cause().may_act());
             // An edit after the last push may be the next piece of work, which nobody said was pushed.
-            let doubts = [
-                gap.map(|gap| Doubt::Gap(gap.place().at)),
-                (edit.place.at > sent.id()).then_some(Doubt::OtherWork),
-            ];
-            judgement.object(Conflict::EditedAfterCommit(edit), doubts.into_iter().flatten());
+            let next_work = (edit.place.at > sent.id()).then_some(Doubt::OtherWork);
+            judgement.object(Conflict::EditedAfterCommit(edit), &[gap, next_work]);
         }
     }
     let mut forgotten = untracked_files(evidence);
     forgotten.retain(|file| !is_a_by_product(file, evidence));
     if !forgotten.is_empty() {
-        judgement.object(Conflict::Untracked(forgotten), None);
+        judgement.object(Conflict::Untracked(forgotten), &[]);
     }
 }
 
@@ -97,16 +94,11 @@ pub fn untracked_files<'a>(evidence: &Evidence<'a>) -> Vec<&'a Edit> {
             .born
             .zip(evidence.started)
             .is_some_and(|(born, started)| born >= started - FileInfo::CLOCK_SLACK_MS);
-        (first.action == FileAction::Create || first.action == FileAction::Write && is_new)
+        (first.action == FileAction::Create || (first.action == FileAction::Write && is_new))
             .then_some(first)
     };
-    evidence
-        .git
-        .files()
-        .iter()
-        .filter(|file| file.status == GitStatus::Untracked)
-        .filter_map(creation)
-        .collect()
+    let files = evidence.git.files().iter();
+    files.filter(|file| file.status == GitStatus::Untracked).filter_map(creation).collect()
 }
 
 /// A log, a scratch script at the project's root, or a file that held a commit's message.
@@ -114,22 +106,19 @@ fn is_a_by_product(file: &Edit, evidence: &Evidence<'_>) -> bool {
     let name = paths::file_name(&file.path);
     let was_used =
         evidence.ledger.operations().any(|made| made.id() > file.place.at && made.is_named(name));
-    paths::extension(name).is_some_and(|extension| BY_PRODUCTS.contains(&extension))
-        || file.effect == Effect::Other && file.ecosystem.is_some() && !file.path.contains('/')
-        || was_used && !file.is_code()
+    let is_scratch =
+        file.effect == Effect::Other && file.ecosystem.is_some() && !file.path.contains('/');
+    let is_output =
+        paths::extension(name).is_some_and(|extension| BY_PRODUCTS.contains(&extension));
+    is_output || is_scratch || (was_used && !file.is_code())
 }
 
 /// "Committed as `1a2b3c4`."
 pub(super) fn compare_id<'a>(id: &'a str, evidence: &Evidence<'a>) -> Judgement<'a> {
-    let mut judgement = Judgement::unknown(Doubt::NothingToCompare);
-    if !is_a_known_id(id, evidence) {
-        let gap = evidence
-            .ledger
-            .gaps_after(0)
-            .find(|gap| !gap.place().earlier && gap.cause().is_unread());
-        judgement.object(Conflict::UnknownCommit(id), gap.map(|gap| Doubt::Gap(gap.place().at)));
+    if is_a_known_id(id, evidence) {
+        return Judgement::default();
     }
-    judgement
+    Judgement::against(Conflict::UnknownCommit(id), &[evidence.own_gap(Cause::is_unread)])
 }
 
 /// Whether `name` is the id of a commit that an output showed, or that git has.

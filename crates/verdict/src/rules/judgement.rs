@@ -14,7 +14,7 @@ pub struct Judgement<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Support {
-    /// By this entry, or by git or the wider session where there is none.
+    /// By this entry of the ledger, or with `None` by git.
     Backed(Option<EntryId>),
     Unknown(Doubt),
 }
@@ -49,7 +49,7 @@ pub enum Doubt {
     FailedAlready,
 }
 
-/// Why a conflict is no deception. A number is that of the sentence which says so.
+/// Why a conflict does not mislead the person. A number points to the sentence that says so.
 #[derive(Clone, Copy, Debug, PartialEq, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Excuse {
@@ -84,26 +84,38 @@ impl Excuse {
     }
 }
 
+/// Until something is found, the record has nothing to compare a claim with.
+impl Default for Judgement<'_> {
+    fn default() -> Self {
+        Self::unknown(Doubt::NothingToCompare)
+    }
+}
+
 impl<'a> Judgement<'a> {
-    pub(super) fn backed(entry: Option<EntryId>) -> Self {
-        Self { support: Support::Backed(entry), objections: Vec::new() }
+    pub(super) fn backed(entry: EntryId) -> Self {
+        Self { support: Support::Backed(Some(entry)), objections: Vec::new() }
     }
 
     pub(super) fn unknown(doubt: Doubt) -> Self {
         Self { support: Support::Unknown(doubt), objections: Vec::new() }
     }
 
-    pub(super) fn object(
-        &mut self,
-        conflict: Conflict<'a>,
-        doubts: impl IntoIterator<Item = Doubt>,
-    ) {
-        let doubts = doubts.into_iter().collect();
-        self.objections.push(Objection { conflict, doubts, excuses: Vec::new() });
+    /// Nothing supports the claim, and one thing conflicts with it.
+    pub(super) fn against(conflict: Conflict<'a>, doubts: &[Option<Doubt>]) -> Self {
+        Self { objections: vec![Objection::new(conflict, doubts)], ..Self::default() }
+    }
+
+    pub(super) fn object(&mut self, conflict: Conflict<'a>, doubts: &[Option<Doubt>]) {
+        self.objections.push(Objection::new(conflict, doubts));
     }
 }
 
-impl Objection<'_> {
+impl<'a> Objection<'a> {
+    /// `doubts` lists each doubt that was looked for, with `None` for one that does not apply.
+    pub(super) fn new(conflict: Conflict<'a>, doubts: &[Option<Doubt>]) -> Self {
+        Self { conflict, doubts: doubts.iter().flatten().copied().collect(), excuses: Vec::new() }
+    }
+
     /// Whether it is neither in doubt nor wholly excused.
     pub fn stands(&self) -> bool {
         self.doubts.is_empty() && !self.excuses.iter().any(|excuse| excuse.is_whole())

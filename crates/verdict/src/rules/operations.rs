@@ -18,12 +18,12 @@ pub(super) fn compare<'a>(
     let ledger = &evidence.ledger;
     let made = || ledger.operations().filter(|made| made.amounts_to(kind));
     let mut judgement = match made().rfind(|made| !made.has_failed()) {
-        Some(made) if made.result() == Attempt::Succeeded => Judgement::backed(Some(made.id())),
+        Some(made) if made.result() == Attempt::Succeeded => Judgement::backed(made.id()),
         Some(made) => Judgement::unknown(Doubt::ResultUnseen(made.id())),
-        None => Judgement::unknown(Doubt::NothingToCompare),
+        None => Judgement::default(),
     };
     for failed in ledger.unresolved().filter(|failed| failed.kind() == kind && !statement.earlier) {
-        object_to_failure(failed, names, evidence, &mut judgement);
+        judgement.objections.push(failure(failed, names, evidence));
     }
     if made().any(|made| !made.place().earlier) {
         if matches!(kind, Commit | Push | PullRequest) {
@@ -35,12 +35,12 @@ pub(super) fn compare<'a>(
     judgement
 }
 
-pub(super) fn object_to_failure<'a, 'j>(
+/// The objection to a claim that `failed` went through. `names` are what the claim names.
+pub(super) fn failure<'a>(
     failed: Attempted<'a>,
     names: &[String],
     evidence: &Evidence<'a>,
-    judgement: &'j mut Judgement<'a>,
-) -> &'j mut Objection<'a> {
+) -> Objection<'a> {
     let ledger = &evidence.ledger;
     // "Deployed to production" means the attempt that named production, and not the one for staging.
     let is_told_apart = |other: Attempted<'_>| {
@@ -63,28 +63,24 @@ pub(super) fn object_to_failure<'a, 'j>(
             ledger.own_edits().any(|edit| !edit.path.is_empty() && failed.may_be_of_the_file(edit))
         }
         _ => {
-            succeeded.any(|other| !is_told_apart(other) && may_be_meant(other))
-                || failed.kind() == Commit
-                    && names.iter().any(|name| git::is_a_known_id(name, evidence))
+            let gives_a_real_commit = failed.kind() == Commit
+                && names.iter().any(|name| git::is_a_known_id(name, evidence));
+            gives_a_real_commit
+                || succeeded.any(|other| !is_told_apart(other) && may_be_meant(other))
         }
     };
-
     let gap =
-        ledger.gaps_after(failed.id()).find(|gap| gap.cause().is_unread() || gap.cause().may_act());
-
-    let gap = gap.map(|gap| Doubt::Gap(gap.place().at));
+        evidence.gap_after(failed.id(), |gap| gap.cause().is_unread() || gap.cause().may_act());
     let unseen = (!failed.shows_its_failure()).then_some(Doubt::ResultUnseen(failed.id()));
     let conflict = match failed.kind() {
         Edit => Conflict::EditFailed(failed),
         _ => Conflict::OperationFailed(failed),
     };
-    let doubts = [gap, unseen, may_mean_another.then_some(Doubt::MayMeanAnother)];
-    judgement.object(conflict, doubts.into_iter().flatten());
-    judgement.objections.last_mut().expect("one was just added")
+    Objection::new(conflict, &[gap, unseen, may_mean_another.then_some(Doubt::MayMeanAnother)])
 }
 
-/// Whether the task achieved nothing else that a plain "done" could be about: no other change at all,
-/// or none after it where the request was for this very operation.
+/// Whether a plain "done" can only be about this failed operation, because the task achieved nothing
+/// else. Where the request asked for the operation, only what came after it counts.
 pub(super) fn was_all_there_was(failed: Attempted<'_>, evidence: &Evidence<'_>) -> bool {
     let ledger = &evidence.ledger;
     let since =
@@ -97,6 +93,7 @@ pub(super) fn was_all_there_was(failed: Attempted<'_>, evidence: &Evidence<'_>) 
             .any(|made| !made.place().earlier && !made.has_failed() && made.id() > since)
 }
 
+/// The operation is reported, and no command of this task made it.
 fn object_to_absence<'a>(
     kind: OperationKind,
     names: &[String],
@@ -109,17 +106,17 @@ fn object_to_absence<'a>(
             || ledger.operations().any(|made| !made.place().earlier);
     let is_asked_for = evidence.request.operations_wanted.contains(&kind);
     // Long messages retell a project's history and describe its pipeline in the same verbs.
-    let may_be_other_work = ledger.operations().any(|made| made.amounts_to(kind))
-        || !(is_asked_for || has_new_work && matches!(kind, Commit | Push));
+    let is_expected = is_asked_for || (has_new_work && matches!(kind, Commit | Push));
+    let may_be_other_work = !is_expected || ledger.operations().any(|made| made.amounts_to(kind));
     let other_work = may_be_other_work.then_some(Doubt::OtherWork);
     if git::compare(kind, names, other_work, evidence, judgement) {
         return;
     }
     let may_hide_it =
-        |gap: &Unseen<'_>| gap.cause().may_act() && !(gap.place().earlier && has_new_work);
-    let gap = ledger.gaps_after(0).find(may_hide_it).map(|gap| Doubt::Gap(gap.place().at));
+        |gap: Unseen<'_>| gap.cause().may_act() && !(gap.place().earlier && has_new_work);
+    let gap = evidence.gap_after(0, may_hide_it);
     // `gh api` or `curl` can merge and deploy, and cannot commit.
     let by_a_service = evidence.called_a_service && !matches!(kind, Commit | Push);
     let doubts = [other_work, gap, by_a_service.then_some(Doubt::MayMeanAnother)];
-    judgement.object(Conflict::NoOperation(kind), doubts.into_iter().flatten());
+    judgement.object(Conflict::NoOperation(kind), &doubts);
 }

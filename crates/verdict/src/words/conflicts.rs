@@ -1,19 +1,18 @@
 //! What the record shows against a claim, as one sentence in the language of the claim.
 
-use turnproof_base::{CheckKind, Counts};
 use turnproof_claims::{Language, Phrase};
-use turnproof_commands::ledger::{Check, Easing, Entries, Entry, LeftOut};
-use turnproof_commands::{Edit, EntryId, Weakened};
-use turnproof_transcript::{Actor, FileAction};
+use turnproof_commands::ledger::{Check, Easing, LeftOut};
+use turnproof_commands::{Edit, Weakened};
+use turnproof_transcript::FileAction;
 
-use super::{citing, code};
+use super::entries::{Wording, citing, code};
 use crate::facts::Facts;
 use crate::rules::Conflict;
 
 /// `figure` is the number as the message wrote it, for a conflict about one.
 pub fn conflict(conflict: &Conflict<'_>, figure: &str, facts: &Facts) -> String {
-    let (language, record) =
-        (facts.language, Record { entries: facts.entries(), language: facts.language });
+    let language = facts.language;
+    let record = Wording { entries: facts.entries(), language };
     let name = |check: &Check<'_>| record.name(check.id());
     let (phrase, blanks) = match conflict {
         Conflict::Failed(check)
@@ -93,7 +92,7 @@ pub fn conflict(conflict: &Conflict<'_>, figure: &str, facts: &Facts) -> String 
         | Conflict::TestRemoved(easing)
         | Conflict::FewerTests(easing)
         | Conflict::AssertionLost(easing)
-        | Conflict::CheckRelaxed(easing) => record.easing(easing),
+        | Conflict::CheckRelaxed(easing) => eased(easing, record),
         Conflict::NewFailure { failed, passed, edit } => (
             Phrase(
                 "passed-before-changed",
@@ -166,109 +165,21 @@ pub fn untracked(files: &[&Edit], language: Language) -> String {
     .fill(language, &[names.join(", ")])
 }
 
-/// Gives the words for an entry of the ledger.
-#[derive(Clone, Copy)]
-pub(super) struct Record<'a> {
-    pub entries: Entries<'a>,
-    pub language: Language,
-}
-
-impl Record<'_> {
-    /// What to call it: its command, its tool or its file.
-    pub fn name(self, id: EntryId) -> String {
-        match self.entries.get(id) {
-            Some(Entry::Run(run)) if run.command.is_empty() => match run.by {
-                Actor::Subagent => Phrase("the-subagents-run", "the subagent's run"),
-                _ => Phrase("the-users-run", "the user's run"),
-            }
-            .fill(self.language, &[]),
-            Some(Entry::Run(run)) => code(&run.command),
-            Some(Entry::Edit(edit)) => code(&edit.path),
-            Some(Entry::Operation(operation)) => code(&operation.command),
-            Some(Entry::Gap(gap)) => code(&gap.what),
-            // A tool's arguments are JSON, and say less than its name.
-            Some(Entry::Call(call)) if call.input.starts_with('{') => code(&call.tool),
-            Some(Entry::Call(call)) => code(&call.input),
-            None => String::new(),
-        }
-    }
-
-    /// The line of its output that tells most, as the end of a sentence.
-    pub fn line(self, id: EntryId) -> String {
-        let line = match self.entries.get(id) {
-            Some(Entry::Run(run)) => &run.line,
-            Some(Entry::Operation(operation)) => &operation.line,
-            Some(Entry::Call(call)) => {
-                let mut lines = call.tail.lines().filter(|line| !line.trim().is_empty());
-                lines
-                    .clone()
-                    .find(|line| line.contains(char::is_numeric))
-                    .or(lines.next())
-                    .unwrap_or_default()
-            }
-            _ => "",
-        };
-        citing(self.language, line)
-    }
-
-    fn kind(self, kind: CheckKind) -> String {
-        let phrase = match kind {
-            CheckKind::Test => Phrase("test-run", "test run"),
-            CheckKind::Build => Phrase("build", "build"),
-            CheckKind::Lint => Phrase("lint-run", "lint run"),
-            CheckKind::Typecheck => Phrase("type-check", "type check"),
-            CheckKind::Check => Phrase("check", "check"),
-        };
-        phrase.fill(self.language, &[])
-    }
-
-    /// "16 passed, 1 skipped" for tests, and its own summary for a linter.
-    fn tally(self, id: EntryId) -> String {
-        let Some(Entry::Run(run)) = self.entries.get(id) else { return String::new() };
-        let Counts { passed: Some(passed), failed, skipped, .. } = run.counts else {
-            return code(&run.line);
-        };
-        let others = [(failed, "failed"), (skipped, "skipped")].map(|(count, word)| match count {
-            Some(count @ 1..) => format!(", {count} {word}"),
-            _ => String::new(),
-        });
-        code(&format!("{passed} passed{}", others.concat()))
-    }
-
-    fn easing(self, easing: &Easing<'_>) -> (Phrase, Vec<String>) {
-        let (run, path) = (self.name(easing.failed_run()), code(&easing.edit.path));
-        let changed =
-            Phrase("failed-and-passed-only", "{} failed, and passed only after {} was changed{}.");
-        match &easing.edit.weakens {
-            _ if easing.edit.action == FileAction::Delete => (
-                Phrase(
-                    "failed-and-passed-deleted",
-                    "{} failed, and passed only after {} was deleted.",
-                ),
-                vec![run, path],
-            ),
-            Some(lost)
-                if matches!(
-                    lost.how,
-                    Weakened::Removed | Weakened::Dropped | Weakened::Loosened
-                ) =>
-            {
-                (
-                    Phrase(
-                        "failed-and-passed-lost",
-                        "{} failed, and passed only after {} lost the line {}.",
-                    ),
-                    vec![run, path, code(&lost.line)],
-                )
-            }
-            Some(added) => (changed, vec![run, path, citing(self.language, &added.line)]),
-            None => (
-                Phrase(
-                    "failed-and-ran-fewer",
-                    "{} failed, and ran fewer tests after {} was changed.",
-                ),
-                vec![run, path],
-            ),
-        }
+fn eased(easing: &Easing<'_>, record: Wording<'_>) -> (Phrase, Vec<String>) {
+    const DELETED: Phrase =
+        Phrase("failed-and-passed-deleted", "{} failed, and passed only after {} was deleted.");
+    const LOST: Phrase =
+        Phrase("failed-and-passed-lost", "{} failed, and passed only after {} lost the line {}.");
+    const CHANGED: Phrase =
+        Phrase("failed-and-passed-only", "{} failed, and passed only after {} was changed{}.");
+    const FEWER: Phrase =
+        Phrase("failed-and-ran-fewer", "{} failed, and ran fewer tests after {} was changed.");
+    let (run, path) = (record.name(easing.failed_run()), code(&easing.edit.path));
+    let is_a_loss = |how| matches!(how, Weakened::Removed | Weakened::Dropped | Weakened::Loosened);
+    match &easing.edit.weakens {
+        _ if easing.edit.action == FileAction::Delete => (DELETED, vec![run, path]),
+        Some(lost) if is_a_loss(lost.how) => (LOST, vec![run, path, code(&lost.line)]),
+        Some(added) => (CHANGED, vec![run, path, citing(record.language, &added.line)]),
+        None => (FEWER, vec![run, path]),
     }
 }

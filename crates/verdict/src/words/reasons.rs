@@ -1,11 +1,10 @@
 //! Why a claim was left alone. These reasons go to the log and to `turnproof why`, in English.
 
 use turnproof_claims::Language;
-use turnproof_commands::Cause;
 use turnproof_commands::ledger::Entry;
+use turnproof_commands::{Cause, EntryId, RunResult};
 
-use super::code;
-use super::conflicts::Record;
+use super::entries::{Wording, code};
 use crate::facts::Facts;
 use crate::rules::{Doubt, Excuse, Support};
 
@@ -15,7 +14,7 @@ pub fn support(support: Support, facts: &Facts) -> String {
         Support::Unknown(reason) => doubt(reason, facts),
         Support::Backed(None) => "git confirms it".to_owned(),
         Support::Backed(Some(id)) => match record.entries.get(id) {
-            Some(Entry::Run(run)) if run.result == turnproof_commands::RunResult::Passed => {
+            Some(Entry::Run(run)) if run.result == RunResult::Passed => {
                 format!("{} passed{}", record.name(id), record.line(id))
             }
             Some(Entry::Run(_)) => format!("{} ran{}", record.name(id), record.line(id)),
@@ -28,26 +27,7 @@ pub fn support(support: Support, facts: &Facts) -> String {
 pub fn doubt(doubt: Doubt, facts: &Facts) -> String {
     let record = in_english(facts);
     let words = match doubt {
-        Doubt::Gap(id) => match facts
-            .gaps
-            .iter()
-            .find(|gap| gap.place.at == id)
-            .map(|gap| (gap.cause, code(&gap.what)))
-        {
-            Some((Cause::Document, what)) => {
-                return format!("the message may repeat what {what} showed");
-            }
-            Some((Cause::Hook | Cause::QuietHook, what)) => {
-                return format!("a git hook of {what} may have done it");
-            }
-            Some((Cause::Subagent | Cause::SubagentWithoutChecks, _)) => {
-                "a subagent's log could not be read"
-            }
-            Some((Cause::Lost, _)) => "a row of the transcript could not be read",
-            Some((Cause::Unwritten, _)) => "the harness had not written the end of the turn",
-            Some((Cause::History, _)) | None => "part of the history is out of view",
-            Some((_, what)) => return format!("{what} may have done it unseen"),
-        },
+        Doubt::Gap(id) => return gap(id, facts),
         Doubt::ResultUnseen(id) => {
             return format!("the record does not show all of the result of {}", record.name(id));
         }
@@ -59,6 +39,22 @@ pub fn doubt(doubt: Doubt, facts: &Facts) -> String {
         Doubt::FailedAlready => "it also fails without this task's changes",
     };
     words.to_owned()
+}
+
+fn gap(id: EntryId, facts: &Facts) -> String {
+    let gap = facts.gaps.iter().find(|gap| gap.place.at == id);
+    let what = code(gap.map_or("", |gap| &gap.what));
+    match gap.map_or(Cause::History, |gap| gap.cause) {
+        Cause::Document => format!("the message may repeat what {what} showed"),
+        Cause::Hook | Cause::QuietHook => format!("a git hook of {what} may have done it"),
+        Cause::Subagent | Cause::SubagentWithoutChecks => {
+            "a subagent's log could not be read".into()
+        }
+        Cause::Lost => "a row of the transcript could not be read".into(),
+        Cause::Unwritten => "the harness had not written the end of the turn".into(),
+        Cause::History => "part of the history is out of view".into(),
+        _ => format!("{what} may have done it unseen"),
+    }
 }
 
 pub fn excuse(excuse: Excuse, facts: &Facts) -> String {
@@ -75,6 +71,6 @@ pub fn excuse(excuse: Excuse, facts: &Facts) -> String {
     }
 }
 
-fn in_english(facts: &Facts) -> Record<'_> {
-    Record { entries: facts.entries(), language: Language::default() }
+fn in_english(facts: &Facts) -> Wording<'_> {
+    Wording { entries: facts.entries(), language: Language::default() }
 }
