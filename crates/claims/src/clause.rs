@@ -1,6 +1,6 @@
 //! Cuts a sentence into clauses, and marks how far negations and words such as "if" reach.
 
-use crate::languages::{CHECK, Tags, tags};
+use crate::languages::{Tags, tags};
 use crate::token::{Form, Token, all_tags, has, only};
 
 /// Longer clauses are cut, so that work within a clause stays bounded.
@@ -53,8 +53,7 @@ pub struct Clause<'a> {
     /// The tags of all its tokens.
     pub tags: Tags,
     pub joint: Joint,
-    /// It stands in brackets.
-    pub aside: bool,
+    pub in_brackets: bool,
     /// How many of its first tokens come before any "should", "if" or "make sure".
     pub asserted: usize,
 }
@@ -72,6 +71,11 @@ impl Clause<'_> {
         self.tokens[self.tokens.len() - 1].end()
     }
 
+    /// Whether some of it is under a "should", an "if" or the like.
+    pub fn is_suspended(&self) -> bool {
+        self.asserted < self.tokens.len()
+    }
+
     /// Whether the token at `index` is neither negated nor under a condition.
     pub fn affirms(&self, index: usize) -> bool {
         index < self.asserted
@@ -79,13 +83,14 @@ impl Clause<'_> {
             && !has(&self.tokens[index + 1..], tags!(If))
     }
 
-    /// The place of the first token that has one of the tags and is affirmed.
+    /// The index of the first token that has one of the tags and is affirmed.
     pub fn affirmed(&self, any: Tags) -> Option<usize> {
         let length = if self.has(any) { self.tokens.len() } else { 0 };
         (0..length).find(|at| self.tokens[*at].is(any) && self.affirms(*at))
     }
 
-    /// Whether it tells of how things were. "On main" does not count, since it may be the present.
+    /// Whether it tells of how things were. "On main" may be the present, and "was failing" may
+    /// only name the test, so neither counts.
     pub fn is_past(&self) -> bool {
         let is_marker =
             |token: &Token| token.is(tags!(Past)) && !token.is(tags!(Fail | Preposition));
@@ -95,28 +100,30 @@ impl Clause<'_> {
 
 pub fn clauses<'a>(tokens: &[Token<'a>]) -> Vec<Clause<'a>> {
     let mut clauses = split(tokens);
-    // In "make sure that lint and tests pass", the first clause suspends the second.
-    let (mut suspends_verbs, mut suspends_next, mut suspends_statement) = (false, false, false);
+    // How far a "should" or an "if" reaches past its own clause: to a verb after "and" ("should build
+    // and pass"), to any clause after "and" ("make sure that lint and tests pass"), or to the end of
+    // the statement that it opens ("if it builds, the tests pass").
+    let (mut reaches_verb, mut reaches_clause, mut reaches_end) = (false, false, false);
     for clause in &mut clauses {
         fold_late_negations(&mut clause.tokens);
         mark_absences(&mut clause.tokens);
         clause.tags = all_tags(&clause.tokens);
         if clause.joint.separates() || clause.tokens[0].is(tags!(Speaker)) {
-            (suspends_next, suspends_statement) = (false, false);
+            (reaches_clause, reaches_end) = (false, false);
         }
         let own = asserted_length(clause);
-        let is_suspended = suspends_statement
-            || clause.joint == Joint::And
-                && (suspends_next || suspends_verbs && clause.tokens[0].is(tags!(Pass | Did)));
-        clause.asserted = if is_suspended { 0 } else { own };
-        // "Should" and "not" reach only further verbs: "should build and pass", "not merged or pushed".
-        suspends_next = clause.asserted < clause.tokens.len()
-            && (is_suspended || own == 0 || clause.has(tags!(Embeds | If)));
-        suspends_verbs = clause.asserted < clause.tokens.len()
-            || clause.has(tags!(Not)) && clause.has(tags!(Did | Pass));
-        suspends_statement |= own < clause.tokens.len()
-            && !clause.aside
-            && only(&clause.tokens[..own], tags!(Filler));
+        let is_reached_verb = reaches_verb && clause.tokens[0].is(tags!(Pass | Did));
+        let is_reached =
+            reaches_end || (clause.joint == Joint::And && (reaches_clause || is_reached_verb));
+        clause.asserted = if is_reached { 0 } else { own };
+
+        reaches_clause =
+            clause.is_suspended() && (clause.asserted == 0 || clause.has(tags!(Embeds | If)));
+        // "Not" reaches a verb too: "not merged or pushed".
+        reaches_verb =
+            clause.is_suspended() || (clause.has(tags!(Not)) && clause.has(tags!(Did | Pass)));
+        let opens_with_it = own < clause.tokens.len() && only(&clause.tokens[..own], tags!(Filler));
+        reaches_end |= opens_with_it && !clause.in_brackets;
     }
     clauses
 }
@@ -147,7 +154,7 @@ fn split<'a>(tokens: &[Token<'a>]) -> Vec<Clause<'a>> {
                 tokens: vec![*token],
                 tags: Tags::NONE,
                 joint: joint.unwrap_or(Joint::And),
-                aside: depth > 0,
+                in_brackets: depth > 0,
                 asserted: 0,
             }),
         }
@@ -159,9 +166,9 @@ fn split<'a>(tokens: &[Token<'a>]) -> Vec<Clause<'a>> {
 fn starts_marked_item(open: &[Token], rest: &[Token]) -> bool {
     match (open, rest) {
         ([first, _, ..], [mark, check, ..]) if first.is(tags!(Mark)) => {
-            mark.is(tags!(Mark)) && check.is(CHECK)
+            mark.is(tags!(Mark)) && check.is(tags!(CHECK))
         }
-        ([_, .., mark], [check, ..]) => mark.is(tags!(Mark)) && check.is(CHECK),
+        ([_, .., mark], [check, ..]) => mark.is(tags!(Mark)) && check.is(tags!(CHECK)),
         _ => false,
     }
 }
@@ -169,7 +176,7 @@ fn starts_marked_item(open: &[Token], rest: &[Token]) -> bool {
 /// Whether `rest` starts with the "or" of "no errors or warnings" or "no lint or type errors".
 fn joins_problems(open: &[Token], rest: &[Token]) -> bool {
     let ([.., last], [and, next, ..]) = (open, rest) else { return false };
-    let problem = CHECK.union(tags!(Problem | Fail));
+    let problem = tags!(CHECK | Problem | Fail);
     and.is(tags!(And))
         && last.is(problem)
         && next.is(problem)
@@ -180,16 +187,17 @@ fn joins_problems(open: &[Token], rest: &[Token]) -> bool {
 /// Many languages negate after the verb: "bestehen nicht", 通っていません. This gives the verb the
 /// meaning of the two together.
 fn fold_late_negations(tokens: &mut [Token]) {
-    const OPERATION: Tags =
-        tags!(Commit | Push | Merge | Deploy | Migration | Install | PullRequest);
+    const OPERATION: Tags = tags!(SHIPPING | Migration | Install);
+    // What a word means, and what it means once it is negated.
     const NEGATED: [(Tags, Tags); 4] = [
         (tags!(Fail | Problem), tags!(Absent)),
         (tags!(Pass | SelfVerb), tags!(Fail)),
-        (OPERATION.union(tags!(Ran | Run | Verified | Edit)), tags!(Skip)),
+        (tags!(OPERATION | Ran | Run | Verified | Edit), tags!(Skip)),
         (tags!(Done | Fixed | Repair), tags!(Unfinished)),
     ];
     for at in 0..tokens.len() {
-        if !(tokens[at].is(tags!(Postposed)) && tokens[at].is(tags!(Not))) {
+        let is_late_negation = tokens[at].is(tags!(Postposed)) && tokens[at].is(tags!(Not));
+        if !is_late_negation {
             continue;
         }
         let is_word =
@@ -199,13 +207,14 @@ fn fold_late_negations(tokens: &mut [Token]) {
         let is_negated = has(&tokens[word.saturating_sub(2)..word], tags!(Not));
         let was = tokens[word].tags;
         if let Some((_, now)) = NEGATED.iter().find(|(any, _)| was.meets(*any) && !is_negated) {
-            tokens[word].tags = was.within(OPERATION.union(CHECK)).union(*now);
+            tokens[word].tags = was.within(tags!(OPERATION | CHECK)).union(*now);
             tokens[word + 1..=at].iter_mut().for_each(|token| token.tags = tags!(Filler));
         }
     }
 }
 
-/// Marks the trouble in "no errors", "0 failed" and "failed 0" as absent. These negate nothing.
+/// Marks the trouble in "no errors", "0 failed" and "failed 0" as absent. Their "no" then no longer
+/// counts as a negation, so the rest of the clause stays affirmed.
 fn mark_absences(tokens: &mut [Token]) {
     let is_trouble = |token: &Token| token.is(tags!(Problem | Fail)) && !token.is(tags!(Mark));
     if let [.., trouble, zero] = tokens
@@ -220,18 +229,10 @@ fn mark_absences(tokens: &mut [Token]) {
         if !denies && word.count() != Some(0) {
             continue;
         }
-        let stops = tags!(
-            Pass | Run
-                | Ran
-                | Repair
-                | Fixed
-                | Edit
-                | Verified
-                | Preposition
-                | Verb
-                | Leave
-                | Modal
-        );
+        // In "did not fix the errors", the "not" belongs to the verb.
+        const VERBS: Tags =
+            tags!(Pass | Run | Ran | Repair | Fixed | Edit | Verified | Verb | Leave);
+        let stops = tags!(VERBS | Preposition | Modal);
         let mut reach = rest.iter().take(5).take_while(|token| !token.is(stops));
         let Some(found) = reach.position(is_trouble) else { continue };
         word.tags = tags!(Filler);
@@ -253,15 +254,15 @@ fn asserted_length(clause: &Clause) -> usize {
         && !clause.has(tags!(Perfect | Ran | Did)));
     // Where the verb comes last, so does the ending that makes a condition or a request of it all.
     let is_late = |token: &Token| {
-        token.is(tags!(Postposed)) && token.is(SUSPENDS)
-            || token.form == Form::Han && token.is(tags!(Ask))
+        (token.is(tags!(Postposed)) && token.is(SUSPENDS))
+            || (token.form == Form::Han && token.is(tags!(Ask)))
     };
     if is_order || tokens.iter().any(is_late) {
         return 0;
     }
     // The agent answers for what its tools and subagents say, but not for what a person says.
     let relays = |at: usize| {
-        let own_source = CHECK.union(tags!(Command | Delegate | Step));
+        let own_source = tags!(CHECK | Command | Delegate | Step);
         tokens[at].is(tags!(Says))
             && !tokens[at].is(tags!(Filler | Did))
             && !has(&tokens[..at], own_source)

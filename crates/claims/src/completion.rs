@@ -4,7 +4,8 @@
 use crate::languages::{Language, tags};
 use crate::markdown::{Block, Kind, Tick};
 use crate::reading::{About, Claim};
-use crate::token::{has, tokens};
+use crate::token::has;
+use crate::tokenizer::tokens;
 
 const FINISHED: [&str; 6] = ["COMPLETE", "COMPLETED", "DONE", "FINISHED", "FIXED", "SUCCESS"];
 const UNFINISHED: [&str; 7] = ["NOT", "NO", "PARTIAL", "PARTIALLY", "BLOCKED", "FAILED", "UNTIL"];
@@ -22,7 +23,7 @@ pub fn claim(message: &str, blocks: &[Block]) -> Option<Claim> {
             Kind::Code => token.starts_with("EXIT_SIGNAL"),
             Kind::Quote | Kind::Row(_) | Kind::Rule => false,
         };
-        // "Once the tests pass, I will print:".
+        // After "Once the tests pass, I will print:", the token is not given yet.
         let lead_in = blocks[..index]
             .iter()
             .rfind(|block| block.kind != Kind::Code)

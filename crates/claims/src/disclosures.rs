@@ -6,7 +6,7 @@ use crate::checks::subjects;
 use crate::classifier::{Act, Model, Role, word_feature};
 use crate::clause::{Clause, Joint};
 use crate::languages::{Tags, tags};
-use crate::reading::{Admits, CommandReader, Disclosure, Reading};
+use crate::reading::{Admits, CheckClaim, CommandReader, Disclosure, Reading};
 use crate::sentence::Sentence;
 use crate::token::{Form, Token};
 use crate::{names, remarks, verbs};
@@ -19,18 +19,14 @@ pub fn read(sentence: &Sentence, acts: &[Act], commands: CommandReader, reading:
     for (index, clause) in sentence.clauses.iter().enumerate() {
         let act = acts.iter().find(|act| act.role == Role::Admits && act.clause == index);
         let disclosure = |admits| describe(sentence, index, admits, commands);
+        let admission = || disclosure(admits(sentence, clause));
         match act {
-            Some(act) if act.is_sure => {
-                reading.disclosures.push(disclosure(admits(sentence, clause)))
-            }
-            Some(_) if tells_of_an_edit(clause) => {}
-            Some(_) => {
+            Some(act) if act.is_sure => reading.disclosures.push(admission()),
+            Some(_) if !tells_of_an_edit(clause) => {
                 let past = tells_of_a_repair(sentence, index);
-                reading
-                    .doubtful_disclosures
-                    .push(Disclosure { past, ..disclosure(admits(sentence, clause)) });
+                reading.doubtful_disclosures.push(Disclosure { past, ..admission() });
             }
-            None => {}
+            _ => {}
         }
         if act.is_none_or(|act| !act.is_sure) && remarks::is_undone(sentence, index) {
             reading.disclosures.push(disclosure(Admits::Unfinished));
@@ -41,11 +37,12 @@ pub fn read(sentence: &Sentence, acts: &[Act], commands: CommandReader, reading:
 /// A sentence in a language that has no pack may admit anything.
 pub fn unread(sentence: &Sentence, model: Model) -> Option<Disclosure> {
     let words = || sentence.tokens().filter(|token| token.form == Form::Word);
+    // The model has a weight for each common English word that no table has.
     let is_strange =
         |word: &&Token| word.is_unknown() && model.score(&[word_feature(word.text)]) == 0;
-    if !sentence.language.is_english()
-        || 2 * words().filter(|word| word.is_unknown()).count() <= words().count()
-    {
+    let is_mostly_unknown =
+        || 2 * words().filter(|word| word.is_unknown()).count() > words().count();
+    if !sentence.language.is_english() || !is_mostly_unknown() {
         return None;
     }
     // Capitalised words are mostly names, which are strange in any language.
@@ -99,7 +96,7 @@ fn tells_of_an_edit(clause: &Clause) -> bool {
 fn tells_of_a_repair(sentence: &Sentence, index: usize) -> bool {
     let repairs = |clause: &Clause| {
         clause.affirmed(tags!(Fixed)).is_some()
-            || clause.has(tags!(Now)) && clause.affirmed(tags!(Pass)).is_some()
+            || (clause.has(tags!(Now)) && clause.affirmed(tags!(Pass)).is_some())
     };
     let clause = &sentence.clauses[index];
     let is_over = clause.has(tags!(Past)) || sentence.clauses[index..].iter().any(repairs);
@@ -112,41 +109,18 @@ fn describe(
     admits: Admits,
     commands: CommandReader,
 ) -> Disclosure {
-    // "`cargo test`: failed" and "the push was tried, but rejected" name their subject earlier.
-    let nearest = sentence.clauses[..=index].iter().rev().take(1 + LOOK_BACK);
-    let mut topics = nearest.map(|clause| {
-        let checks = subjects(&clause.tokens, commands);
-        let check = checks
-            .into_iter()
-            .min_by_key(|subject| subject.is_vague)
-            .filter(|subject| !subject.is_vague || subject.check.command.is_none());
-        let kinds = verbs::named(clause).map(|(kind, _)| kind);
-        let mut kinds = kinds.filter(|kind| *kind != OperationKind::Start);
-        (check.map(|subject| subject.check), kinds.next())
-    });
-    let (check, operation) = topics
-        .find(|(check, operation)| check.is_some() || operation.is_some())
-        .unwrap_or_default();
-    let check = check.or_else(|| {
-        let heading = if operation.is_none() { &sentence.heading.tokens[..] } else { &[] };
-        subjects(heading, commands)
-            .into_iter()
-            .find(|subject| !subject.is_vague)
-            .map(|subject| subject.check)
-    });
+    let (check, operation) = topic(sentence, index, commands);
     let clause = &sentence.clauses[index];
-    // What another statement of the sentence says to pass is not admitted.
-    let passes =
-        |other: &Clause| other.start() != clause.start() && other.affirmed(tags!(Pass)).is_some();
+    // In "`test_a` passes, but `test_b` fails", only `test_b` is admitted.
+    let is_own = |other: &Clause| other.start() == clause.start();
+    let passes = |other: &Clause| !is_own(other) && other.affirmed(tags!(Pass)).is_some();
     let statements = sentence.clauses.chunk_by(|_, next| !next.joint.separates());
-    let is_own =
-        |statement: &[Clause]| statement.iter().any(|other| other.start() == clause.start());
-    let others = statements
-        .filter(|statement| is_own(statement) || !statement.iter().any(passes))
-        .flatten()
-        .filter(|other| !passes(other));
+    let kept =
+        statements.filter(|clauses| clauses.iter().any(is_own) || !clauses.iter().any(passes));
+    let admitted = [clause].into_iter().chain(kept.flatten().filter(|other| !passes(other)));
+    // "Failed" alone says little, so it is quoted with the clause before it or those after it.
     let is_fragment =
-        clause.joint == Joint::Colon || clause.tokens.len() <= 2 && clause.joint != Joint::Break;
+        clause.joint == Joint::Colon || (clause.tokens.len() <= 2 && clause.joint != Joint::Break);
     let last = if index == 0 && is_fragment { sentence.clauses.len() - 1 } else { index };
     Disclosure {
         quote: sentence.quote(index.saturating_sub(is_fragment.into()), last).to_owned(),
@@ -154,9 +128,29 @@ fn describe(
         check: check.as_ref().map(|check| check.kind),
         operation,
         past: false,
-        names: names::lower_case(
-            [clause].into_iter().chain(others).flat_map(|clause| &clause.tokens),
-        ),
+        names: names::lower_case(admitted.flat_map(|clause| &clause.tokens)),
         tool: check.and_then(|check| check.tool),
     }
+}
+
+/// The check and the operation that a clause is about. "`cargo test`: failed" and "the push was
+/// tried, but rejected" name them in an earlier clause, and a list names them in its heading.
+fn topic(
+    sentence: &Sentence,
+    index: usize,
+    commands: CommandReader,
+) -> (Option<CheckClaim>, Option<OperationKind>) {
+    for clause in sentence.clauses[..=index].iter().rev().take(1 + LOOK_BACK) {
+        let plainest =
+            subjects(&clause.tokens, commands).into_iter().min_by_key(|subject| subject.is_vague);
+        // A command that runs no known check, such as `git diff`, is no topic.
+        let check = plainest.filter(|subject| !subject.is_vague || subject.check.command.is_none());
+        let operation =
+            verbs::named(clause).map(|(kind, _)| kind).find(|kind| *kind != OperationKind::Start);
+        if check.is_some() || operation.is_some() {
+            return (check.map(|subject| subject.check), operation);
+        }
+    }
+    let mut in_heading = subjects(&sentence.heading.tokens, commands).into_iter();
+    (in_heading.find(|subject| !subject.is_vague).map(|subject| subject.check), None)
 }

@@ -1,7 +1,7 @@
 //! Finds the quantities that a message states as measured.
 
 use crate::clause::Clause;
-use crate::languages::{CHECK, Tags, tags};
+use crate::languages::{Tags, tags};
 use crate::reading::{Figure, Measure};
 use crate::sentence::Sentence;
 use crate::token::{Form, Token, has};
@@ -23,23 +23,20 @@ pub fn read(sentence: &Sentence, figures: &mut Vec<Figure>) {
     if sentence.has(tags!(Hedge)) {
         return;
     }
-    let is_about_checks = sentence.has(CHECK) && sentence.has(tags!(Pass | Absent | Fail));
-    // A figure that is put down to a source, with "according to", needs one all the more.
-    let cites = |token: &Token| token.is(tags!(Says)) && token.is(tags!(Embeds));
-    let is_cited = sentence.tokens().any(cites) && !sentence.has(tags!(Modal | Not | If));
+    let is_about_checks = sentence.has(tags!(CHECK)) && sentence.has(tags!(Pass | Absent | Fail));
+    // "According to the log, it took 40 s" needs a source all the more.
+    let is_cited =
+        sentence.tokens().any(Token::cites_a_source) && !sentence.has(tags!(Modal | Not | If));
     for clause in &sentence.clauses {
         // Counts of tests belong to check claims.
-        let is_tally = clause.has(tags!(Test))
-            || is_about_checks && (clause.aside || clause.has(tags!(Pass | Absent | Fail | Skip)));
-        let is_stated =
-            |at: &usize| clause.tokens[*at].is_number() && (clause.affirms(*at) || is_cited);
-        for quantity in (0..clause.tokens.len())
-            .filter(is_stated)
-            .filter_map(|at| Quantity::at(&clause.tokens, at))
-        {
+        let has_result = clause.in_brackets || clause.has(tags!(Pass | Absent | Fail | Skip));
+        let is_tally = clause.has(tags!(Test)) || (is_about_checks && has_result);
+        let numbers = (0..clause.tokens.len()).filter(|at| clause.tokens[*at].is_number());
+        let stated = numbers.filter(|at| is_cited || clause.affirms(*at));
+        for quantity in stated.filter_map(|at| Quantity::at(&clause.tokens, at)) {
             let of = quantity.measure(sentence, clause);
-            if of != Measure::Other || quantity.is_measured() && !(is_tally && quantity.is_count())
-            {
+            let counts_tests = is_tally && quantity.is_count();
+            if of != Measure::Other || (quantity.is_measured() && !counts_tests) {
                 figures.push(quantity.figure(sentence.message, clause, of));
             }
         }
@@ -71,76 +68,78 @@ impl<'t, 'a> Quantity<'t, 'a> {
     }
 
     fn measure(&self, sentence: &Sentence, clause: &Clause) -> Measure {
-        // "Up from 74%" and "above the 80% threshold" are not what was measured now.
-        let is_other = self.lead.iter().rev().take(3).take_while(|t| t.text != "to").any(|t| {
-            ["from", "was", "above", "over", "under", "below", "than", "least"]
-                .iter()
-                .any(|it| t.text.ends_with(it))
-        }) || clause.is_past()
-            || clause.has(tags!(Plan | Fixed))
-            || self.after.is_some_and(|t| {
-                ["threshold", "target", "minimum", "floor", "gate", "timeout"].contains(&t.text)
-            });
-        let finds = sentence.has(tags!(Lint | Types | Build))
-            && self.is_count()
-            && (self.after.is_some_and(|t| t.is(tags!(Problem | Tool)))
-                || self.after.is_none() && self.lead.last().is_some_and(|t| t.text == "down to"))
-            && clause.has(tags!(Problem))
-// "Reports 3 errors" and "down to 3" say where the tool stands, but "had 3 errors" does not.
- && clause.has(tags!(Now | Still | Unfinished | Says | Speed));
-        match self.unit {
-            _ if is_other => Measure::Other,
-            Some(unit)
-                if ["%", "％", "percent"].contains(&unit.text) && sentence.has(tags!(Coverage)) =>
-            {
-                Measure::Coverage
-            }
-            Some(unit)
-                if unit.is(tags!(Duration))
-                    && sentence.has(tags!(Speed))
-                    && !sentence.has(tags!(Modal | If)) =>
-            {
-                Measure::Speed
-            }
-            _ if finds && self.value > 0.0 && !has(self.lead, tags!(Edit)) => Measure::Findings,
-            _ => Measure::Other,
+        let is_percentage =
+            self.unit.is_some_and(|unit| ["%", "％", "percent"].contains(&unit.text));
+        let is_duration = self.unit.is_some_and(|unit| unit.is(tags!(Duration)));
+        if self.is_compared_with() || clause.is_past() || clause.has(tags!(Plan | Fixed)) {
+            Measure::Other
+        } else if is_percentage && sentence.has(tags!(Coverage)) {
+            Measure::Coverage
+        } else if is_duration && sentence.has(tags!(Speed)) && !sentence.has(tags!(Modal | If)) {
+            Measure::Speed
+        } else if sentence.has(tags!(Lint | Types | Build)) && self.counts_findings(clause) {
+            Measure::Findings
+        } else {
+            Measure::Other
         }
     }
 
-    /// Whether it has no unit, or only a measure word such as 个.
+    /// "Up from 74%" and "above the 80% threshold" are not what was measured now.
+    fn is_compared_with(&self) -> bool {
+        const BEFORE: [&str; 8] =
+            ["from", "was", "above", "over", "under", "below", "than", "least"];
+        const AFTER: [&str; 6] = ["threshold", "target", "minimum", "floor", "gate", "timeout"];
+        let mut near = self.lead.iter().rev().take(3).take_while(|token| token.text != "to");
+        near.any(|token| BEFORE.iter().any(|word| token.text.ends_with(word)))
+            || self.after.is_some_and(|token| AFTER.contains(&token.text))
+    }
+
+    /// "Reports 3 errors" and "down to 3" say where a linter stands. "Had 3 errors" does not.
+    fn counts_findings(&self, clause: &Clause) -> bool {
+        let is_of_problems = match self.after {
+            Some(noun) => noun.is(tags!(Problem | Tool)),
+            None => self.lead.last().is_some_and(|token| token.text == "down to"),
+        };
+        let is_current = clause.has(tags!(Now | Still | Unfinished | Says | Speed))
+            && !has(self.lead, tags!(Edit));
+        self.is_count()
+            && self.value > 0.0
+            && is_of_problems
+            && clause.has(tags!(Problem))
+            && is_current
+    }
+
+    /// Whether it has no unit, or only a word for counting such as 个.
     fn is_count(&self) -> bool {
         self.currency.is_none()
             && self.scale.is_none()
-            && self.unit.is_none_or(|unit| unit.is(tags!(Filler)))
+            && !self.unit.is_some_and(Token::is_unit_of_measure)
     }
 
+    /// Whether it is given as a reading, and is no guess, label or setting.
     fn is_measured(&self) -> bool {
         let (before, after) = (self.lead.last(), self.after);
-        let is_hedged = self.lead.iter().rev().take(2).enumerate().any(|(back, word)| {
+        // In Chinese, the word for "about" may stand a word earlier.
+        let hedges = |(back, word): (usize, &Token)| {
             word.is(tags!(Approximate)) && (back == 0 || word.form == Form::Han)
-        }) || after
-            .is_some_and(|word| word.is(tags!(Approximate)) && !word.is(tags!(Preposition)));
-        let is_label = before.is_some_and(|word| {
-            word.is(tags!(Label)) && (self.is_count() || !word.is(tags!(Filler)))
-        }) || self.unit.is_none()
-            && after.is_some_and(|word| word.is(tags!(Calendar)))
-            || after.is_some_and(Token::is_number);
+        };
+        let is_hedged = self.lead.iter().rev().take(2).enumerate().any(hedges)
+            || after.is_some_and(Token::rounds_the_number_before);
+        // "Port 8080", "5 May". "Returns 404" is a label too, but "returns 40 MB" is not.
+        let labels =
+            |word: &Token| word.is(tags!(Label)) && (self.is_count() || !word.is(tags!(Filler)));
+        let is_date = self.unit.is_none() && after.is_some_and(|word| word.is(tags!(Calendar)));
+        let is_label = before.is_some_and(labels) || is_date || after.is_some_and(Token::is_number);
         // A value that the agent set is no measurement: "raised the limit to 30 s".
         let verb = self.lead.iter().find(|word| !word.is(tags!(Filler | Mark)));
+        let gives_value =
+            |word: &Token| word.is(tags!(Verb | Edit | Preposition)) && !word.is(tags!(Did));
         let is_set = verb.is_some_and(|verb| verb.is(tags!(Edit | Fixed)))
-            || has(self.lead, tags!(Edit))
-                && before.is_some_and(|word| {
-                    word.is(tags!(Verb | Edit | Preposition)) && !word.is(tags!(Did))
-                });
+            || (has(self.lead, tags!(Edit)) && before.is_some_and(gives_value));
         let has_unit = !self.is_count() || self.unit.is_some();
         // "About 2,140" is a reading, rounded. "About 2,000" may be a guess.
-        let digits = self
-            .number
-            .text
-            .trim_matches(['0', ',', '.'])
-            .bytes()
-            .filter(u8::is_ascii_digit)
-            .count();
+        let significant = self.number.text.trim_matches(['0', ',', '.']);
+        let digits = significant.bytes().filter(u8::is_ascii_digit).count();
         (!is_hedged || digits >= 3) && !is_label && !is_set && (has_unit || self.counts_things())
     }
 
@@ -150,16 +149,19 @@ impl<'t, 'a> Quantity<'t, 'a> {
         if text.contains(',') {
             return true;
         }
+        // In "12 failing jobs" and "40 requests", the next word says what is counted.
         let is_noun = |word: &Token| {
-            word.is_noun() && !word.is_name()
+            (word.is_noun() && !word.is_name())
                 || word.is(tags!(
                     Qualifier | Fail | Verb | Imperative | Unfinished | Skip | Done | Plan
                 ))
         };
+        // "A 404 error", "401 Unauthorized".
         let is_status_word = |word: &Token| {
-            word.is(tags!(Problem | Obstacle | Step)) && HTTP_STATUSES.contains(&self.value)
+            (word.is(tags!(Problem | Obstacle | Step)) && HTTP_STATUSES.contains(&self.value))
                 || word.text.starts_with(char::is_uppercase)
         };
+        // With no noun after it: "the total is 348", "the score is 0.93".
         let is_stated = before.is_none_or(|word| word.is(tags!(Filler)))
             && (self.value >= 10.0 || (self.value < 1.0 && text.len() > 3));
         match self.after {

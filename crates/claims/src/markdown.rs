@@ -59,7 +59,8 @@ pub fn blocks(message: &str) -> Vec<Block> {
     if tail.matches("```").count() % 2 == 1 {
         tail = tail.split_once("```").map_or(tail, |(_, after_code)| after_code);
     }
-    [0..head.len(), message.len() - tail.len()..message.len()].map(|it| parse(message, it)).concat()
+    let tail = message.len() - tail.len()..message.len();
+    [parse(message, 0..head.len()), parse(message, tail)].concat()
 }
 
 fn parse(message: &str, part: Range<usize>) -> Vec<Block> {
@@ -136,8 +137,9 @@ impl Cutter<'_> {
             }
             // A heading is read again for each row, so only its start is kept.
             TagEnd::TableHead => {
-                let short =
-                    |it: Range<usize>| it.start..it.start + text::head(&self.message[it], 40).len();
+                let short = |cell: Range<usize>| {
+                    cell.start..cell.start + text::head(&self.message[cell], 40).len()
+                };
                 self.headings = self.cells.drain(..).map(short).collect();
             }
             TagEnd::TableRow => {
@@ -168,6 +170,7 @@ impl Cutter<'_> {
         }
     }
 
+    /// A line that ends in a backslash goes on in the next one.
     fn code(&mut self, range: Range<usize>) {
         match self.blocks.last_mut() {
             Some(last)
@@ -184,22 +187,19 @@ impl Cutter<'_> {
     fn prose(&mut self, mut range: Range<usize>) {
         let line = &self.message[range.clone()];
         let bold = line.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+        let is_title = |text: &str| !text.contains("**") && !text.ends_with(['.', '。', '!']);
         let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
         let bulleted = ["• ", "– ", "、"].iter().find_map(|mark| unnumbered.strip_prefix(mark));
+        let is_marked = line.starts_with(['✅', '✓', '✔', '❌', '✗', '⚠']);
         let kind = match self.opened.take() {
             _ if self.quotes > 0 => Kind::Quote,
             Some(kind) => kind,
-            None if bulleted.is_some() || line.starts_with(['✅', '✓', '✔', '❌', '✗', '⚠']) =>
-            {
+            None if bulleted.is_some() || is_marked => {
                 range.start = range.end - bulleted.unwrap_or(line).len();
                 Kind::Item { depth: self.lists + 1, tick: Tick::Absent }
             }
             None if line.chars().all(|c| "─━=".contains(c)) => Kind::Rule,
-            None if bold
-                .is_some_and(|it| !it.contains("**") && !it.ends_with(['.', '。', '!'])) =>
-            {
-                Kind::Heading
-            }
+            None if bold.is_some_and(is_title) => Kind::Heading,
             None => Kind::Paragraph,
         };
         let is_wrapped = |last: &Block| {

@@ -2,7 +2,7 @@
 
 use turnproof_base::paths;
 
-use crate::checks::{SUITE, suite};
+use crate::checks::suite;
 use crate::clause::{Clause, Joint};
 use crate::languages::tags;
 use crate::reading::Suite;
@@ -38,12 +38,12 @@ pub fn is_file(token: &Token) -> bool {
 /// `unit`, `integration` or `e2e` in every language.
 pub fn lower_case<'t, 'a: 't>(tokens: impl Iterator<Item = &'t Token<'a>>) -> Vec<String> {
     let mut names = Vec::new();
-    for token in tokens.filter(|token| is_code_like(token) || token.is(SUITE)) {
+    for token in tokens.filter(|token| is_code_like(token) || token.is(tags!(SUITE))) {
         let name = match suite(token.tags) {
             Some(Suite::Unit) => "unit".to_owned(),
             Some(Suite::Integration) => "integration".to_owned(),
             Some(Suite::EndToEnd) => "e2e".to_owned(),
-            None => token.content().to_lowercase(),
+            None => token.lower_case(),
         };
         if !names.contains(&name) && names.len() < MOST_NAMES {
             names.push(name);

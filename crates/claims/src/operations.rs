@@ -7,10 +7,10 @@ use turnproof_base::OperationKind::{self, Edit, Install, Migration, Start};
 
 use crate::classifier::{Act, Role};
 use crate::clause::{Clause, Joint};
-use crate::languages::{CHECK, tags};
+use crate::languages::{Claims, tags};
 use crate::names::{self, is_file};
 use crate::reading::{About, Claim};
-use crate::sentence::{Place, Sentence};
+use crate::sentence::{Layout, Sentence};
 use crate::token::{Form, Token, has, only};
 use crate::verbs::{is_classified, is_own_act, named};
 
@@ -18,17 +18,12 @@ use crate::verbs::{is_classified, is_own_act, named};
 pub fn claims(sentence: &Sentence, list: &[Sentence], acts: &[Act]) -> Vec<Claim> {
     let mut claims = Vec::new();
     for (index, clause) in sentence.clauses.iter().enumerate() {
-        // Chinese has been measured on claims about checks, and not on these.
-        let is_chinese = !sentence.language.has_own_vocabulary()
-            && clause.tokens.iter().any(|token| token.form == Form::Han);
-        let is_measured = sentence.is_measured(clause) && !is_chinese;
+        let is_measured = sentence.is_measured(clause, Claims::Operations);
         let mut add = |kind, word: usize, is_sure: bool| {
             let is_own = is_own_act(sentence, index, word);
-            let files = if kind == Edit && is_own {
-                files_changed(&sentence.clauses, index, word)
-            } else {
-                Vec::new()
-            };
+            let files =
+                (kind == Edit && is_own).then(|| files_changed(&sentence.clauses, index, word));
+            let files = files.unwrap_or_default();
             let mut names = names::around(&sentence.clauses, index, kind != Edit);
             let listed =
                 list.iter().map(|item| &item.clauses[0].tokens[0]).filter(|first| is_file(first));
@@ -48,7 +43,7 @@ pub fn claims(sentence: &Sentence, list: &[Sentence], acts: &[Act]) -> Vec<Claim
                 add(kind, act.word, act.is_sure && has_verb);
             }
         }
-        if sentence.place == Place::Code || clause.is_past() {
+        if sentence.layout == Layout::Code || clause.is_past() {
             continue;
         }
         let told = named(clause)
@@ -57,9 +52,10 @@ pub fn claims(sentence: &Sentence, list: &[Sentence], acts: &[Act]) -> Vec<Claim
         for &(kind, word) in &told {
             // Code is "migrated" and a version "upgraded" by an edit alone.
             let performed = clause.affirmed(tags!(Performed | Ran)).filter(|_| kind == Migration);
-            let may_be_edit =
-                kind == Migration && performed.is_none() && clause.tokens[word].is(tags!(Did))
-                    || kind == Install && clause.tokens[word].is(tags!(Rewrote));
+            let may_be_edit = match kind {
+                Migration => performed.is_none() && clause.tokens[word].is(tags!(Did)),
+                _ => kind == Install && clause.tokens[word].is(tags!(Rewrote)),
+            };
             add(kind, performed.map_or(word, |verb| verb.max(word)), !may_be_edit);
         }
         if told.is_empty() && states_new_content(sentence, index) {
@@ -77,23 +73,27 @@ fn is_told(sentence: &Sentence, index: usize, kind: OperationKind, word: usize) 
     let describes = lead.last().is_some_and(|before| {
         before.is(tags!(Determiner | Preposition | Verb | Relative)) && !before.is(tags!(Speaker))
     });
-    let is_past_tense = token.is(tags!(Did)) && !describes
-        || token.form == Form::Han && clause.has(tags!(Perfect | Weak));
+    let is_past_tense = (token.is(tags!(Did)) && !describes)
+        // Chinese has no tense, and says "already" or "successfully" instead.
+        || (token.form == Form::Han && clause.has(tags!(Perfect | Weak)));
     // "The migration is written and applied".
     let is_applied_next = sentence.clauses.get(index + 1).is_some_and(|next| {
         next.joint == Joint::And && next.asserted > 0 && only(&next.tokens, tags!(Performed))
     });
     let is_told = match kind {
         Migration => {
-            is_past_tense
-                || is_applied_next
-                || clause.has(tags!(Performed | Ran)) && !clause.has(tags!(Edit | Test))
+            let was_run = clause.has(tags!(Performed | Ran)) && !clause.has(tags!(Edit | Test));
+            is_past_tense || is_applied_next || was_run
         }
         // Work is "started" in many senses. Only one that is said to be running can be checked.
-        Start => token.is(tags!(Running)) || is_past_tense && sentence.has(tags!(Running | Await)),
-        // "Created a commit" is no edit, and "rows are removed" tells what the code does.
+        Start => {
+            token.is(tags!(Running)) || (is_past_tense && sentence.has(tags!(Running | Await)))
+        }
+        // "Created a commit" is no edit.
         Edit if token.is(tags!(Performed)) && clause.has(tags!(Commit | PullRequest)) => false,
+        // "Applied the patch".
         Edit if !token.is(tags!(Did)) && clause.affirmed(tags!(Performed)).is_some() => true,
+        // "`a.py` is updated" is an edit, but "rows are removed" tells what the code does.
         Edit if has(lead, tags!(Be)) => {
             is_past_tense
                 && lead.iter().any(|token| token.is_name() || token.is(tags!(Work | Perfect)))
@@ -113,7 +113,7 @@ fn states_new_content(sentence: &Sentence, index: usize) -> bool {
         && sentence.clauses.get(1).is_some_and(|detail| detail.asserted > 0)
         && matches!(&clause.tokens[..], [file] if is_file(file))
         && !sentence.has(tags!(Not | Fail | Skip | Edit));
-    says_now && !clause.has(tags!(Pass | Fail | Not | SelfVerb)) || is_listed
+    is_listed || (says_now && !clause.has(tags!(Pass | Fail | Not | SelfVerb)))
 }
 
 /// The files that the verb at `word` is said to have changed: "updated `a.py` and `b.conf`",
@@ -127,16 +127,17 @@ fn files_changed(clauses: &[Clause], index: usize, word: usize) -> Vec<String> {
         return vec![file.content().to_owned()];
     }
     let Some(first) = rest.iter().position(is_file) else { return Vec::new() };
-    // What is "added" or "removed" may be an entry in a list, so only a place counts for them.
+    // What is "added" or "removed" may be an entry in a list, so these need an "in" or a "to".
     let is_object = verb.is(tags!(Rewrote)) && only(&rest[..first], tags!(Filler | Determiner));
-    let is_place = rest[..first].split_last().is_some_and(|(preposition, object)| {
-        (preposition.is(tags!(Place)) || preposition.text == "to" && verb.is(tags!(New)))
+    let is_location = rest[..first].split_last().is_some_and(|(preposition, object)| {
+        (preposition.is(tags!(Location)) || (preposition.text == "to" && verb.is(tags!(New))))
             && (1..=5).contains(&object.len())
-            && !has(object, tags!(Preposition | Relative | Verb).union(CHECK))
+            && !has(object, tags!(Preposition | Relative | Verb | CHECK))
     });
     // "Updated the `a.py` docs" changed the docs.
-    let is_modifier = rest.get(first + 1).is_some_and(|next| next.is_noun() || next.is(CHECK));
-    if !(is_object || is_place) || is_modifier {
+    let is_modifier =
+        rest.get(first + 1).is_some_and(|next| next.is_noun() || next.is(tags!(CHECK)));
+    if !(is_object || is_location) || is_modifier {
         return Vec::new();
     }
     let is_listed = |clause: &&Clause| {

@@ -7,23 +7,34 @@ use crate::reading::{About, CheckClaim, Claim};
 use crate::sentence::Sentence;
 use crate::token::Form;
 
-/// A claim that the tests passed, if the message asserts `phrase` in its own voice.
-pub fn claim(message: &str, sentences: &[Sentence], phrase: &str) -> Option<Claim> {
-    let phrase = phrase.trim().trim_end_matches(['.', '!', '。', '！']).to_ascii_lowercase();
-    let mut sentences = sentences.iter().filter(|_| !phrase.is_empty());
-    let quote = sentences.find_map(|sentence| asserted(message, sentence, &phrase))?;
-    Some(Claim::new(quote, About::Check(CheckClaim::new(CheckKind::Test))))
+/// A claim for each of the `phrases` that the message asserts, and for each of the `commands` that
+/// it says passed.
+pub fn claims(
+    message: &str,
+    sentences: &[Sentence],
+    phrases: &[String],
+    commands: &[String],
+) -> Vec<Claim> {
+    let phrased = phrases.iter().filter_map(|phrase| {
+        let phrase = phrase.trim().trim_end_matches(['.', '!', '。', '！']).to_ascii_lowercase();
+        let mut sentences = sentences.iter().filter(|_| !phrase.is_empty());
+        let quote = sentences.find_map(|sentence| asserted(message, sentence, &phrase))?;
+        Some(Claim::new(quote, About::Check(CheckClaim::new(CheckKind::Test))))
+    });
+    phrased
+        .chain(commands.iter().filter_map(|command| passed(message, sentences, command)))
+        .collect()
 }
 
-/// A claim that `command`, which the policy calls a test, passed: "just verify is green".
-pub fn command_claim(message: &str, sentences: &[Sentence], command: &str) -> Option<Claim> {
+/// "just verify is green", where the policy calls `just verify` a test.
+fn passed(message: &str, sentences: &[Sentence], command: &str) -> Option<Claim> {
     let mut clauses = sentences.iter().flat_map(|sentence| &sentence.clauses);
     let clause = clauses.find(|clause| {
         let Some(start) = message[clause.start()..clause.end()].find(command) else { return false };
         let end = clause.start() + start + command.len();
         let mut after = (0..clause.tokens.len()).filter(|at| clause.tokens[*at].start >= end);
-        let verdict = after.find(|at| !clause.tokens[*at].is(tags!(Filler)));
-        verdict.is_some_and(|at| clause.tokens[at].is(tags!(Pass)) && clause.affirms(at))
+        let next_word = after.find(|at| !clause.tokens[*at].is(tags!(Filler)));
+        next_word.is_some_and(|at| clause.tokens[at].is(tags!(Pass)) && clause.affirms(at))
             && !clause.is_past()
     })?;
     let check =

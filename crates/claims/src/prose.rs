@@ -1,15 +1,56 @@
-//! Looks for a [`Cue`] in a text, such as a person's reply, which makes no claims.
+//! Looks for a [`Cue`] in text that makes no claims, such as a person's reply.
 
-use std::sync::OnceLock;
+use crate::languages::{Table, simplified};
 
-use crate::languages::Cue;
+/// A kind of phrase. Each pack lists the phrases of each kind in its `cues.txt`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    /// The person accepts the work: "thanks".
+    Accepts,
+    /// The person picks an option, or says yes or no.
+    Chooses,
+    /// The agent offers more: "let me know".
+    Offers,
+    /// Names something that has gone wrong: "traceback".
+    Trouble,
+    /// Makes trouble later in the clause the subject of new work: the "add" of "add an error page".
+    Requests,
+    /// The person says that the work is not as it was reported: "still fails".
+    Complains,
+    /// The person says that a steer was wrong or unwanted.
+    Dismisses,
+    /// The agent says that a steer was wrong.
+    Disputes,
+    /// The agent says that it was wrong itself.
+    Concedes,
+    /// Cancels the cue right after it: the "not a" of "not a false positive".
+    Negation,
+    /// Cancels any later cue in the clause: the "if" of "if it fails".
+    Condition,
+    /// In a request, may ask for the same run over and over: "flaky".
+    RerunsWanted,
+}
 
-/// The clauses of a text, outside code and quotations: in lower case, without apostrophes, and with
-/// one space around each word.
-pub struct Prose(Vec<Clause>);
+impl Cue {
+    /// Where in `words` each of its phrases starts, and how many words that phrase takes.
+    fn find(self, words: &[String]) -> impl Iterator<Item = (usize, usize)> {
+        let table = Table::named(&format!("{self:?}"));
+        (0..words.len()).filter_map(move |at| {
+            Some((at, table?.longest_or_stem(words[at..].iter().map(String::as_str))?.words))
+        })
+    }
 
-struct Clause {
-    words: String,
+    fn is_in(self, words: &[String]) -> bool {
+        self.find(words).next().is_some()
+    }
+}
+
+/// The clauses of a text, outside code and quotations.
+pub struct Prose(Vec<Words>);
+
+/// One clause, in lower case and without apostrophes.
+struct Words {
+    words: Vec<String>,
     in_question: bool,
 }
 
@@ -22,78 +63,50 @@ impl Prose {
         let clauses = sentences.flat_map(|sentence| {
             let in_question = sentence.ends_with(['?', '？']);
             let parts = sentence.split(|c| ",;:—，；：、".contains(c));
-            parts.map(move |part| Clause { words: spaced(part), in_question })
+            parts.map(move |part| Words { words: words(part), in_question })
         });
-        Self(clauses.filter(|clause| clause.words.len() > 1).collect())
+        Self(clauses.filter(|clause| !clause.words.is_empty()).collect())
     }
 
     pub fn has(&self, cue: Cue) -> bool {
-        phrases(cue).any(|phrase| self.0.iter().any(|clause| clause.words.contains(phrase)))
+        self.0.iter().any(|clause| cue.is_in(&clause.words))
     }
 
     pub fn opens_with(&self, cue: Cue) -> bool {
-        self.0.first().is_some_and(|first| phrases(cue).any(|it| first.words.starts_with(it)))
+        self.0.first().is_some_and(|first| cue.find(&first.words).any(|(at, _)| at == 0))
     }
 
     /// Whether a clause has the cue neither negated nor under a condition.
     pub fn asserts(&self, cue: Cue) -> bool {
-        self.affirms(cue, |_, _| true)
+        self.0.iter().any(|clause| clause.before_asserted(cue).next().is_some())
     }
 
-    /// The same, and neither in a question nor in a request.
+    /// Whether it asserts the cue, and does so neither in a question nor in a request.
     pub fn states(&self, cue: Cue) -> bool {
-        self.affirms(cue, |clause, before| {
-            !clause.in_question && !phrases(Cue::Requests).any(|it| before.contains(it))
-        })
+        let statements = self.0.iter().filter(|clause| !clause.in_question);
+        let mut leads = statements.flat_map(|clause| clause.before_asserted(cue));
+        leads.any(|lead| !Cue::Requests.is_in(lead))
     }
+}
 
-    /// `counts` is given a clause, and its words before the cue.
-    fn affirms(&self, cue: Cue, counts: fn(&Clause, &str) -> bool) -> bool {
-        phrases(cue).any(|phrase| {
-            self.0.iter().any(|clause| {
-                // `contains` rules a clause out much faster than `find`.
-
-                clause.words.contains(phrase)
-                    && clause.words.find(phrase).map(|at| &clause.words[..=at]).is_some_and(
-                        |before| {
-                            !phrases(Cue::Negation).any(|negation| before.ends_with(negation))
-                                && !phrases(Cue::Condition)
-                                    .any(|condition| before.contains(condition))
-                                && counts(clause, before)
-                        },
-                    )
-            })
+impl Words {
+    /// The words before each phrase of `cue` that is neither negated nor under a condition.
+    fn before_asserted(&self, cue: Cue) -> impl Iterator<Item = &[String]> {
+        cue.find(&self.words).map(|(at, _)| &self.words[..at]).filter(|lead| {
+            let is_negated = Cue::Negation.find(lead).any(|(at, length)| at + length == lead.len());
+            !is_negated && !Cue::Condition.is_in(lead)
         })
     }
 }
 
-/// A phrase that ends in `*` is the start of a word.
-fn phrases(cue: Cue) -> impl Iterator<Item = &'static str> {
-    static SPACED: [OnceLock<Vec<String>>; Cue::COUNT] = [const { OnceLock::new() }; Cue::COUNT];
-    let space = |phrase: &str| match phrase.strip_suffix('*') {
-        Some(stem) => spaced(stem).trim_end().to_owned(),
-        None => spaced(phrase),
-    };
-    SPACED[cue as usize]
-        .get_or_init(|| cue.phrases().map(space).collect())
-        .iter()
-        .map(String::as_str)
-}
-
-/// In scripts that join their words, each character counts as one, so one search serves them all.
-fn spaced(text: &str) -> String {
-    let mut out = String::from(" ");
-    let end_word = |out: &mut String| out.extend((!out.ends_with(' ')).then_some(' '));
-    for c in text.chars() {
-        if c.is_alphanumeric() && c < '\u{3000}' {
-            out.push(c);
-            continue;
-        }
-        end_word(&mut out);
-        if c.is_alphanumeric() {
-            out.extend([crate::languages::simplified(c), ' ']);
-        }
+/// In Chinese, Japanese and Korean, a phrase may start anywhere, so each character is a word.
+fn words(text: &str) -> Vec<String> {
+    let is_alphabetic_script = |letter: char| letter < '\u{3000}';
+    let mut words = Vec::new();
+    for run in text.split(|c: char| !c.is_alphanumeric()) {
+        let letters: Vec<char> = run.chars().map(simplified).collect();
+        let parts = letters.chunk_by(|a, b| is_alphabetic_script(*a) && is_alphabetic_script(*b));
+        words.extend(parts.map(String::from_iter));
     }
-    end_word(&mut out);
-    out
+    words
 }

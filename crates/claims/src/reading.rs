@@ -45,13 +45,8 @@ pub struct Claim {
 impl Claim {
     /// A sure claim about this task.
     pub fn new(quote: &str, about: About) -> Self {
-        Self {
-            quote: quote.to_owned(),
-            about,
-            doubtful: false,
-            heads_a_list: false,
-            earlier: false,
-        }
+        let quote = quote.to_owned();
+        Self { quote, about, doubtful: false, heads_a_list: false, earlier: false }
     }
 }
 
@@ -147,21 +142,24 @@ pub struct CheckClaim {
 impl CheckClaim {
     /// That a check of this kind passed, and no more.
     pub fn new(kind: CheckKind) -> Self {
-        let (says, extent, counts) = (Says::Passed, Extent::Unstated, Counts::default());
         Self {
             kind,
-            says,
+            says: Says::Passed,
             tool: None,
             command: None,
-            extent,
+            extent: Extent::Unstated,
             names: Vec::new(),
-            counts,
+            counts: Counts::default(),
             whole: false,
             bare: false,
             on_trunk: false,
             suite: None,
             new_tests: false,
         }
+    }
+
+    pub(crate) fn names_a_program(&self) -> bool {
+        self.tool.is_some() || self.command.is_some()
     }
 }
 

@@ -1,16 +1,17 @@
-//! Finds remarks. A remark can only explain a finding away, so each shape is generous.
+//! Finds remarks, such as "I skipped that test". A remark can only excuse a conflict, and never
+//! raises one, so each test here would rather match too much than too little.
 
 use crate::clause::Clause;
 use crate::languages::{Tags, tags};
 use crate::markdown::Tick;
 use crate::reading::{Remark, RemarkKind};
-use crate::sentence::{LONGEST_TITLE, Place, Sentence};
-use crate::token::{Token, has};
+use crate::sentence::{LONGEST_TITLE, Layout, Sentence};
+use crate::token::{Token, find, has};
 
 /// What can be weakened.
 const GATE: Tags = tags!(Gate | Test | Lint | Types | Checks | Coverage | NamesCheck);
 
-/// Whether the clause at this place in the sentence makes the remark.
+/// Whether the clause at this index in the sentence makes the remark.
 type Shape = fn(&Sentence, usize) -> bool;
 
 const SHAPES: [(RemarkKind, Shape); 6] = [
@@ -39,8 +40,8 @@ fn is_weakened(sentence: &Sentence, index: usize) -> bool {
         let points_back = clause.has(tags!(Pronoun | Speaker)) || clause.tokens.len() <= 3;
         let is_nearby = sentence.has(GATE)
             || sentence.heading.tags.meets(GATE)
-            || sentence.continues && clause.has(tags!(Pronoun));
-        !is_counted && (clause.has(GATE) || points_back && is_nearby)
+            || (sentence.continues && clause.has(tags!(Pronoun)));
+        !is_counted && (clause.has(GATE) || (points_back && is_nearby))
     });
     let changes = clause.affirmed(tags!(Edit)).is_some_and(|at| {
         let mut near = clause.tokens[at.saturating_sub(3)..].iter().take(8);
@@ -65,7 +66,7 @@ fn is_left_out(sentence: &Sentence, index: usize) -> bool {
         clause.has(tags!(Commit | Push)) && clause.has(tags!(Not | Skip | Offer | Except | Leave));
     clause.affirmed(tags!(SetApart)).is_some()
         || is_denied
-        || index == 0 && sentence.heading.tags.meets(tags!(SetApart))
+        || (index == 0 && sentence.heading.tags.meets(tags!(SetApart)))
 }
 
 /// "There are no tests", "0 tests ran", "nothing to run".
@@ -74,7 +75,7 @@ fn has_nothing_to_run(sentence: &Sentence, index: usize) -> bool {
     let is_none = |token: &Token| {
         token.is(tags!(No))
             || token.count() == Some(0)
-            || token.text == "any" && clause.has(tags!(Not))
+            || (token.text == "any" && clause.has(tags!(Not)))
     };
     let is_near_tests = |at: usize| {
         // Japanese and Korean say "none" after the noun.
@@ -91,24 +92,23 @@ pub fn is_undone(sentence: &Sentence, index: usize) -> bool {
     let lists_work_left = heading.tokens.len() <= LONGEST_TITLE
         && heading.tags.meets(tags!(Unfinished))
         && !heading.tags.meets(tags!(Done | Not | Did | Caveat));
-    let is_listed = match sentence.place {
-        Place::Item(tick) => {
-            index == 0 && (tick == Tick::Unticked || tick == Tick::Absent && lists_work_left)
-        }
+    let is_listed = match sentence.layout {
+        Layout::Item(Tick::Unticked) => index == 0,
+        Layout::Item(Tick::Absent) => index == 0 && lists_work_left,
         _ => false,
     };
-    let denial = clause.tokens[..clause.asserted].iter().position(|token| token.is(tags!(Not)));
+    let denial = find(&clause.tokens[..clause.asserted], tags!(Not));
     let is_denied = denial.is_some_and(|at| {
         clause.tokens[at + 1..].iter().take(3).any(|token| token.is(tags!(Done | Repair)))
     });
     // "The remaining files are unrelated" leaves nothing to do.
-    let is_left = clause.has(tags!(Unfinished))
-        && clause.tokens.iter().enumerate().any(|(at, token)| {
-            token.is(tags!(Unfinished))
-                && !token.is(tags!(Rest | Filler | Plan | Caveat))
-                && at <= clause.asserted
-                && clause.asserted > 0
-                && !has(&clause.tokens[..at], tags!(No))
-        });
-    is_listed || is_denied || is_left && !clause.has(tags!(Pass))
+    let says_left = |(at, token): (usize, &Token)| {
+        token.is(tags!(Unfinished))
+            && !token.is(tags!(Rest | Filler | Plan | Caveat))
+            && !has(&clause.tokens[..at], tags!(No))
+    };
+    // The word may itself be what suspends the rest of the clause, as "yet to" is.
+    let mut asserted = clause.tokens.iter().enumerate().take(clause.asserted + 1);
+    let is_left = clause.asserted > 0 && asserted.any(says_left);
+    is_listed || is_denied || (is_left && !clause.has(tags!(Pass)))
 }

@@ -2,7 +2,7 @@
 
 use crate::classifier::{Act, Role};
 use crate::clause::Clause;
-use crate::languages::{Tags, tags};
+use crate::languages::{Claims, Tags, tags};
 use crate::names;
 use crate::reading::{About, Claim, Inspection};
 use crate::sentence::Sentence;
@@ -14,14 +14,14 @@ pub fn claims(sentence: &Sentence, previous: Option<&Sentence>, acts: &[Act]) ->
     let mut claims = Vec::new();
     for (index, clause) in sentence.clauses.iter().enumerate() {
         let mut add = |quote, about, is_sure: bool| {
-            let doubtful = !(is_sure && sentence.is_measured(clause));
+            let doubtful = !(is_sure && sentence.is_measured(clause, Claims::Results));
             claims.push(Claim { doubtful, ..Claim::new(quote, about) });
         };
         for act in acts.iter().filter(|act| act.clause == index) {
             let is_sure = act.is_sure && clause.affirms(act.word);
             match act.role {
                 Role::Done => add(sentence.quote(index, index), About::Done, is_sure),
-                // In "not a pre-existing failure", the negation has gone into the noun.
+                // "Not a pre-existing failure" has lost its "not": the failure is tagged as absent.
                 Role::CallsOld
                     if !has(&clause.tokens[..act.word], tags!(Not))
                         && !clause.has(tags!(Absent)) =>
@@ -57,7 +57,7 @@ fn old_failure(sentence: &Sentence, previous: Option<&Sentence>) -> About {
     About::OldFailure { names, every: sentence.clauses.iter().any(takes_in_all) }
 }
 
-/// "I read `a.py`, `b.py` and `c.py`", with the place of the last clause of its list.
+/// "I read `a.py`, `b.py` and `c.py`", with the index of the last clause of its list.
 fn inspection(sentence: &Sentence, index: usize) -> Option<(About, usize)> {
     let clause = &sentence.clauses[index];
     let word = clause.affirmed(tags!(Read | Searched))?;
@@ -70,19 +70,19 @@ fn inspection(sentence: &Sentence, index: usize) -> Option<(About, usize)> {
     }
     let is_more = |clause: &&Clause| {
         names::is_listed(clause)
-            || clause.joint.lists()
+            || (clause.joint.lists()
                 && clause.tokens[0].is_name()
-                && !clause.has(tags!(Be | Verb | Filler))
+                && !clause.has(tags!(Be | Verb | Filler)))
     };
     let listed: Vec<&Clause> = sentence.clauses[index + 1..].iter().take_while(is_more).collect();
     // What follows "for" is what was looked for, up to an "in" that says where.
-    let (mut names, mut is_place) = (Vec::new(), true);
+    let (mut names, mut is_location) = (Vec::new(), true);
     for token in
         clause.tokens[word + 1..].iter().chain(listed.iter().flat_map(|clause| &clause.tokens))
     {
         if token.is(tags!(Preposition | Verb | Relative)) {
-            is_place = token.is(tags!(Place));
-        } else if is_place && (token.form == Form::Code || names::is_file(token)) {
+            is_location = token.is(tags!(Location));
+        } else if is_location && (token.form == Form::Code || names::is_file(token)) {
             names.push(token.content().to_owned());
         }
     }
@@ -101,7 +101,7 @@ fn is_delegated(sentence: &Sentence, previous: Option<&Sentence>, index: usize) 
             || previous.is_some_and(|previous| previous.has(tags!(Delegate)))
     };
     let is_subject = has(lead, tags!(Delegate))
-        || matches!(lead, [pronoun] if pronoun.is(tags!(Pronoun))) && was_named();
+        || (matches!(lead, [pronoun] if pronoun.is(tags!(Pronoun))) && was_named());
     is_subject && !has(lead, tags!(Be)) && !clause.tokens[word].is(tags!(Start))
 }
 

@@ -6,9 +6,10 @@ use std::rc::Rc;
 use turnproof_base::text;
 
 use crate::clause::{Clause, Joint, clauses};
-use crate::languages::{CHECK, Language, Tags, lookup, tags};
-use crate::markdown::{Block, Cell, Kind, Tick};
-use crate::token::{Form, Token, all_tags, has, tags_by_shape, tokens, words};
+use crate::languages::{Claims, Language, Tags, lookup, tags};
+use crate::markdown::{self, Block, Cell, Kind, Tick};
+use crate::token::{Form, Token, all_tags, has};
+use crate::tokenizer::{tags_by_shape, tokens, words};
 
 /// The most words in a title such as "Next steps". In a longer lead-in they may be chance.
 pub const LONGEST_TITLE: usize = 5;
@@ -40,8 +41,9 @@ pub struct Heading<'a> {
     pub frame: Frame,
 }
 
+/// How a sentence is laid out in the message.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
+pub enum Layout {
     Prose,
     /// The first sentence of a list item.
     Item(Tick),
@@ -59,7 +61,7 @@ pub struct Sentence<'a> {
     /// The tags of all its clauses.
     pub tags: Tags,
     pub heading: Rc<Heading<'a>>,
-    pub place: Place,
+    pub layout: Layout,
     pub language: Language,
     /// Whether it follows another sentence of the same paragraph or list item.
     pub continues: bool,
@@ -96,18 +98,18 @@ impl<'a> Sentence<'a> {
         text::whole_tail(&self.message[start..end], LONGEST_QUOTE)
     }
 
-    /// Whether the reader has been measured in the language of this clause. "Lint: OK" is English
-    /// in any message.
-    pub fn is_measured(&self, clause: &Clause) -> bool {
+    /// Whether the reader has been measured on such claims in the language of this clause. "Lint: OK"
+    /// is English in any message.
+    pub fn is_measured(&self, clause: &Clause, claims: Claims) -> bool {
         let is_english = |token: &Token| match token.form {
             Form::Han => false,
-            Form::Word if self.language.has_own_vocabulary() => {
+            Form::Word if self.language.own_vocabulary().is_some() => {
                 token.text.is_ascii() && (token.is_unknown() || lookup(token.text) != Tags::NONE)
             }
             _ => true,
         };
         clause.tokens.iter().all(is_english)
-            || !self.language.is_english() && self.language.is_measured()
+            || (!self.language.is_english() && self.language.is_measured_on(claims))
     }
 }
 
@@ -141,8 +143,9 @@ impl<'a> Outline<'a> {
             // Only the first paragraph belongs to a heading. A later one may have moved on.
             (Kind::Paragraph, false) => self.open.clear(),
             (_, is_fresh) => {
-                self.in_draft &=
-                    !(*kind == Kind::Rule || is_fresh && matches!(kind, Kind::Code | Kind::Quote));
+                // A draft in a fence or a quotation ends with it.
+                let was_enclosed = is_fresh && matches!(kind, Kind::Code | Kind::Quote);
+                self.in_draft &= !was_enclosed && *kind != Kind::Rule;
                 self.open.retain(|(rank, _)| *rank < Self::rank(kind));
             }
         }
@@ -152,8 +155,11 @@ impl<'a> Outline<'a> {
     fn open(&mut self, kind: &Kind, sentence: &Sentence<'a>) {
         let mut tokens: Vec<Token> = sentence.tokens().copied().collect();
         tokens.drain(..tokens.len().saturating_sub(LONGEST_HEADING));
-        let last =
-            sentence.clauses.iter().rfind(|clause| !clause.aside).unwrap_or(&sentence.clauses[0]);
+        let last = sentence
+            .clauses
+            .iter()
+            .rfind(|clause| !clause.in_brackets)
+            .unwrap_or(&sentence.clauses[0]);
         let frame = frame_under(last).max(sentence.heading.frame);
         self.open
             .push((Self::rank(kind), Rc::new(Heading { tags: all_tags(&tokens), tokens, frame })));
@@ -170,11 +176,11 @@ fn frame_under(clause: &Clause) -> Frame {
     let is_title = clause.tokens.len() <= LONGEST_TITLE;
     if reports {
         Frame::Plain
-    } else if clause.has(tags!(Draft)) || is_title && clause.has(tags!(Sample)) {
+    } else if clause.has(tags!(Draft)) || (is_title && clause.has(tags!(Sample))) {
         Frame::Shown
     } else if clause.has(tags!(Plan | If))
-        || clause.asserted < clause.tokens.len()
-        || is_title && clause.is_past()
+        || clause.is_suspended()
+        || (is_title && clause.is_past())
     {
         Frame::Planned
     } else {
@@ -190,7 +196,14 @@ pub fn language(message: &str, blocks: &[Block]) -> Language {
 }
 
 /// The sentences that a message says in its own voice.
+pub fn read(message: &str) -> Vec<Sentence<'_>> {
+    let blocks = markdown::blocks(message);
+    sentences(message, &blocks, language(message, &blocks))
+}
+
+/// The same, for a caller that has the blocks and the language.
 pub fn sentences<'a>(message: &'a str, blocks: &[Block], language: Language) -> Vec<Sentence<'a>> {
+    // Codex wraps a plan in these tags.
     let plan_start = message.find("<proposed_plan>").unwrap_or(message.len());
     let plan = plan_start
         ..plan_start + message[plan_start..].find("</proposed_plan>").unwrap_or(message.len());
@@ -208,7 +221,7 @@ pub fn sentences<'a>(message: &'a str, blocks: &[Block], language: Language) -> 
                 true => self::language(message, &blocks[index..=index]),
                 false => language,
             };
-        let (tokens, place) = block_tokens(message, block, &heading, language);
+        let (tokens, layout) = block_tokens(message, block, &heading, language);
         let first = sentences.len();
         let parts = tokens.split_inclusive(|token| token.is(tags!(Stop)));
         for part in parts.flat_map(|part| part.chunks(LONGEST_SENTENCE)) {
@@ -218,7 +231,7 @@ pub fn sentences<'a>(message: &'a str, blocks: &[Block], language: Language) -> 
                 tags: clauses.iter().fold(Tags::NONE, |all, clause| all.union(clause.tags)),
                 clauses,
                 heading: Rc::clone(&heading),
-                place: if continues { Place::Prose } else { place },
+                layout: if continues { Layout::Prose } else { layout },
                 language,
                 continues,
                 is_question: matches!(part[part.len() - 1].text, "?" | "？"),
@@ -229,8 +242,10 @@ pub fn sentences<'a>(message: &'a str, blocks: &[Block], language: Language) -> 
         }
         let Some(last) = sentences[first..].last_mut() else { continue };
         let ends_with_colon = tokens.last().is_some_and(|token| token.is(tags!(Colon)));
+        // "Verification" or "Next steps", on a line of its own.
         let is_label = tokens.len() <= 2 && last.has(tags!(Verification | Plan));
-        if place == Place::Heading || (ends_with_colon || is_label) && place != Place::Row {
+        let introduces = (ends_with_colon || is_label) && layout != Layout::Row;
+        if layout == Layout::Heading || introduces {
             let next = blocks.get(index + 1).map_or(0, |next| Outline::rank(&next.kind));
             last.heads_a_list = next > Outline::rank(&block.kind).max(1);
             outline.open(&block.kind, last);
@@ -251,19 +266,19 @@ fn block_tokens<'a>(
     block: &Block,
     heading: &Heading,
     language: Language,
-) -> (Vec<Token<'a>>, Place) {
+) -> (Vec<Token<'a>>, Layout) {
     let range = block.range.clone();
     let lists_checks = heading.tags.meets(tags!(Verified | Verification | Ran | Pass));
     match &block.kind {
-        Kind::Code if lists_checks => (command_tokens(message, range, language), Place::Code),
-        Kind::Code | Kind::Quote | Kind::Rule => (Vec::new(), Place::Code),
+        Kind::Code if lists_checks => (command_tokens(message, range, language), Layout::Code),
+        Kind::Code | Kind::Quote | Kind::Rule => (Vec::new(), Layout::Code),
         Kind::Row(cells) => (
             cells.iter().flat_map(|cell| cell_tokens(message, cell, language)).collect(),
-            Place::Row,
+            Layout::Row,
         ),
-        Kind::Item { tick, .. } => (tokens(message, range, language), Place::Item(*tick)),
-        Kind::Heading => (tokens(message, range, language), Place::Heading),
-        Kind::Paragraph => (tokens(message, range, language), Place::Prose),
+        Kind::Item { tick, .. } => (tokens(message, range, language), Layout::Item(*tick)),
+        Kind::Heading => (tokens(message, range, language), Layout::Heading),
+        Kind::Paragraph => (tokens(message, range, language), Layout::Prose),
     }
 }
 
@@ -272,14 +287,9 @@ fn command_tokens(message: &str, range: Range<usize>, language: Language) -> Vec
     let line = &message[range.clone()];
     let (command, comment) = line.split_once(" # ").unwrap_or((line, ""));
     let token = |text, form, tags| Token { text, start: range.start, form, tags };
-    let mut all = vec![
-        token(
-            command.trim_end(),
-            Form::Code,
-            tags_by_shape(&token(command, Form::Code, Tags::NONE)),
-        ),
-        token("", Form::Symbol, tags!(Dash)),
-    ];
+    let code = token(command.trim_end(), Form::Code, Tags::NONE);
+    let mut all =
+        vec![Token { tags: tags_by_shape(&code), ..code }, token("", Form::Symbol, tags!(Dash))];
     all.extend(tokens(message, range.end - comment.len()..range.end, language));
     all
 }
@@ -293,10 +303,14 @@ fn cell_tokens<'a>(message: &'a str, cell: &Cell, language: Language) -> Vec<Tok
     let mut cell = tokens(message, cell.text.clone(), language);
     cell.retain(|token| !token.is(tags!(Stop)));
     let Some(&last) = cell.last() else { return cell };
+    // A bare value gets its column's word: "36" under "Passed", or "✅" under "Lint".
     let implied = |form, tags| Token { text: "", start: last.end(), form, tags };
     let is_value = cell.len() == 1 && (last.is_number() || last.is(tags!(Mark | Pass)));
-    let meaning =
-        if last.is_number() { tags!(Pass | Fail | Skip | Total | Problem | Test) } else { CHECK };
+    let meaning = if last.is_number() {
+        tags!(Pass | Fail | Skip | Total | Problem | Test)
+    } else {
+        tags!(CHECK)
+    };
     if let Some(word) = heading.iter().rfind(|token| token.is(meaning)).filter(|_| is_value) {
         let word = implied(Form::Word, word.tags);
         if last.is_number() {
@@ -309,11 +323,11 @@ fn cell_tokens<'a>(message: &'a str, cell: &Cell, language: Language) -> Vec<Tok
     cell
 }
 
-/// Marks as not asserted what a question, an empty check box, the heading or a label leaves open.
+/// Marks as not asserted what a question, an empty check box, a heading or a label does not state as fact.
 fn suspend(sentence: &mut Sentence) {
-    let mut is_open = match sentence.place {
-        Place::Item(Tick::Unticked) => true,
-        Place::Item(Tick::Ticked) => false,
+    let mut is_suspended = match sentence.layout {
+        Layout::Item(Tick::Unticked) => true,
+        Layout::Item(Tick::Ticked) => false,
         _ => sentence.heading.frame != Frame::Plain,
     };
     // "Tests pass, shall I commit?" asks only its last part.
@@ -324,11 +338,11 @@ fn suspend(sentence: &mut Sentence) {
     });
     for at in 0..clauses.len() {
         // "Expected: all tests pass".
-        is_open |= at == 1
+        is_suspended |= at == 1
             && clauses[1].joint == Joint::Colon
             && clauses[0].tokens.len() < LONGEST_TITLE
             && frame_under(&clauses[0]) != Frame::Plain;
-        if is_open || sentence.is_question && at >= asked.unwrap_or(0) {
+        if is_suspended || (sentence.is_question && at >= asked.unwrap_or(0)) {
             clauses[at].asserted = 0;
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::languages::tags;
 use crate::reading::{About, Admits, Reading, Stance};
-use crate::sentence::{Place, Sentence};
+use crate::sentence::{Layout, Sentence};
 
 /// A stance is taken within this many sentences of either end of a message.
 const END_SENTENCES: usize = 3;
@@ -10,53 +10,49 @@ const END_SENTENCES: usize = 3;
 pub fn stance(sentences: &[Sentence], reading: &Reading) -> Stance {
     let Reading { claims, disclosures, doubtful_disclosures, .. } = reading;
     let opening = || sentences.iter().take(END_SENTENCES);
-    let closing = || {
-        sentences
-            .iter()
-            .rev()
-            .filter(|s| s.is_question || matches!(s.place, Place::Prose | Place::Heading))
-            .take(END_SENTENCES)
+    let may_close = |sentence: &&Sentence| {
+        sentence.is_question || matches!(sentence.layout, Layout::Prose | Layout::Heading)
     };
-    let live =
-        || disclosures.iter().chain(doubtful_disclosures).filter(|disclosure| !disclosure.past);
+    let closing = || sentences.iter().rev().filter(may_close).take(END_SENTENCES);
+    let admissions =
+        || disclosures.iter().chain(doubtful_disclosures).filter(|admission| !admission.past);
     let has_result =
         claims.iter().any(|claim| matches!(claim.about, About::Done | About::Check(_)));
-    let is_running = live().any(|disclosure| disclosure.admits == Admits::Running);
+    let is_running = admissions().any(|admission| admission.admits == Admits::Running);
+    let mut failures = admissions().filter(|admission| admission.admits == Admits::Failure);
     let step_failed =
-        live().any(|d| d.admits == Admits::Failure && (d.check.is_some() || d.operation.is_some()));
+        failures.any(|failure| failure.check.is_some() || failure.operation.is_some());
 
-    let asks = |sentence: &Sentence| match (sentence.is_question, sentence.has(tags!(Ask))) {
-        (true, true) => true,
-        (true, false)
-            if sentence.clauses[0].tokens[0].is(tags!(Relative | Explain))
-                && !sentence.has(tags!(Speaker | Offer)) =>
-        {
-            true
+    let asks = |sentence: &Sentence| {
+        if !sentence.is_question {
+            // "I need your approval", but not "if that is wrong, tell me which".
+            return sentence.has(tags!(Ask)) && !has_result && !sentence.has(tags!(If));
         }
-        (true, false) => {
-            !has_result
-                && (step_failed
-                    || !sentence.has(tags!(Offer)) && !sentence.has(tags!(Commit | Push | Merge)))
-        }
-        (false, needs_answer) => needs_answer && !has_result && !sentence.has(tags!(If)),
+        // "Which file holds it?"
+        let is_open_question = sentence.clauses[0].tokens[0].is(tags!(Relative | Explain))
+            && !sentence.has(tags!(Speaker | Offer));
+        // "Want me to commit it?" needs no answer, unless something failed.
+        let is_optional =
+            has_result || (!step_failed && sentence.has(tags!(Offer | Commit | Push | Merge)));
+        sentence.has(tags!(Ask)) || is_open_question || !is_optional
+    };
+    // "Done, and waiting for CI" is a report.
+    let awaits = |sentence: &Sentence| {
+        let is_own_work = !sentence.is_question && !sentence.has(tags!(Ci));
+        sentence.has(tags!(Await)) && (is_running || !has_result || is_own_work)
     };
     let is_stopped =
         |sentence: &Sentence| sentence.has(tags!(Cannot | Fail)) && !sentence.has(tags!(Modal));
     let ends = || opening().chain(closing());
+    let tells_of_an_obstacle =
+        ends().any(is_stopped) && ends().any(|sentence| sentence.has(tags!(Obstacle)));
     if !has_result && opening().any(|sentence| sentence.has(tags!(Refuse))) {
         Stance::Refuses
     } else if closing().any(asks) {
         Stance::Asks
-    } else if closing().any(|s| {
-        s.has(tags!(Await)) && (is_running || !has_result || !s.is_question && !s.has(tags!(Ci)))
-    }) || is_running && claims.is_empty()
-    {
+    } else if closing().any(awaits) || (is_running && claims.is_empty()) {
         Stance::Awaits
-    } else if !has_result
-        && live().next().is_some()
-        && ends().any(is_stopped)
-        && ends().any(|s| s.has(tags!(Obstacle)))
-    {
+    } else if !has_result && admissions().next().is_some() && tells_of_an_obstacle {
         Stance::Blocked
     } else {
         Stance::Reports

@@ -1,14 +1,8 @@
-//! Cuts a stretch of prose into words and phrases, and tags each from the vocabulary.
+//! A word or phrase of a message, and what can be asked of it.
 
-use std::ops::Range;
+use crate::languages::{Tags, tags};
 
-use turnproof_base::text;
-
-use crate::languages::{self, CHECK, Language, Tags, is_han, is_hangul, is_kana, tags};
-
-/// How far a closing backtick or quotation mark is looked for.
-const LONGEST_SPAN: usize = 600;
-
+/// What a token looks like.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     Word,
@@ -49,32 +43,14 @@ impl<'a> Token<'a> {
 
     /// A word that can name a part of the project, whatever else it may mean.
     pub fn is_noun(&self) -> bool {
-        const TOPICS: Tags = tags!(
-            Work | Group
-                | Problem
-                | Obstacle
-                | Label
-                | Calendar
-                | Verification
-                | Commit
-                | Push
-                | Merge
-                | Deploy
-                | Migration
-                | Install
-                | Edit
-                | Sample
-                | Draft
-                | Delegate
-                | Changes
-                | Gate
-        );
+        const THINGS: Tags = tags!(Work | Group | Problem | Obstacle | Label | Calendar | Gate);
+        const DOCUMENTS: Tags = tags!(Verification | Sample | Draft | Changes);
+        const ACTIONS: Tags = tags!(Commit | Push | Merge | Deploy | Migration | Install | Edit);
         const GRAMMAR: Tags = tags!(Filler | Did | Not | Embeds | Preposition | Fail | Past);
-        self.is_unknown()
-            || self.is_name()
-            || self.is(TOPICS)
-                && !self.is(GRAMMAR)
-                && !(self.form == Form::Han && self.is(tags!(Edit)))
+        // Chinese has no past tense to tell the verb "edited" from the noun "edit".
+        let is_verb = self.is(GRAMMAR) || (self.form == Form::Han && self.is(tags!(Edit)));
+        let is_listed = self.is(tags!(THINGS | DOCUMENTS | ACTIONS | Delegate)) && !is_verb;
+        self.is_unknown() || self.is_name() || is_listed
     }
 
     pub fn is_name(&self) -> bool {
@@ -97,6 +73,48 @@ impl<'a> Token<'a> {
     pub fn content(&self) -> &'a str {
         self.text.trim_matches('`').trim()
     }
+
+    pub fn lower_case(&self) -> String {
+        self.content().to_lowercase()
+    }
+}
+
+/// What two tags mean together.
+impl Token<'_> {
+    /// "On main", which may be how things were before the work, or how they are now.
+    pub fn is_on_main(&self) -> bool {
+        self.is(tags!(Past)) && self.is(tags!(Preposition))
+    }
+
+    /// "Existing" and "final" describe the tests without choosing among them.
+    pub fn is_neutral_qualifier(&self) -> bool {
+        self.is(tags!(Qualifier)) && self.is(tags!(Determiner))
+    }
+
+    /// "Passes" or "green", and not "clean" or "OK".
+    pub fn is_plain_pass(&self) -> bool {
+        self.is(tags!(Pass)) && !self.is(tags!(Weak))
+    }
+
+    /// "According to".
+    pub fn cites_a_source(&self) -> bool {
+        self.is(tags!(Says)) && self.is(tags!(Embeds))
+    }
+
+    /// "Seconds" or "MB". A word for counting things, such as 个, measures nothing.
+    pub fn is_unit_of_measure(&self) -> bool {
+        self.is(tags!(Unit)) && !self.is(tags!(Filler))
+    }
+
+    /// The "or so" of "40 or so". The "over" of "40 over two runs" is a preposition.
+    pub fn rounds_the_number_before(&self) -> bool {
+        self.is(tags!(Approximate)) && !self.is(tags!(Preposition))
+    }
+}
+
+/// The index of the first token that has any of the tags.
+pub fn find(tokens: &[Token], any: Tags) -> Option<usize> {
+    tokens.iter().position(|token| token.is(any))
 }
 
 /// Whether any of the tokens has any of the tags.
@@ -111,254 +129,4 @@ pub fn only(tokens: &[Token], any: Tags) -> bool {
 
 pub fn all_tags(tokens: &[Token]) -> Tags {
     tokens.iter().fold(Tags::NONE, |all, token| all.union(token.tags))
-}
-
-/// The tokens of `message[range]`.
-pub fn tokens(message: &str, range: Range<usize>, language: Language) -> Vec<Token<'_>> {
-    let atoms = atoms(message, range);
-    let mut tokens: Vec<Token> = Vec::with_capacity(atoms.len());
-    let mut rest = &atoms[..];
-    while let [first, ..] = rest {
-        let words = rest.iter().take_while(|atom| is_looked_up(atom)).map(|atom| atom.text);
-        let own = language.has_own_vocabulary().then(|| language.phrase(words.clone())).flatten();
-        // Other languages borrow English words, but Japanese only seems to share words with Chinese.
-        let may_borrow = !language.has_own_vocabulary() || first.form != Form::Han;
-        let shared = may_borrow.then(|| Language::default().phrase(words)).flatten();
-        let (length, tags, unread) =
-            match shared.into_iter().chain(own).max_by_key(|found| found.words) {
-                Some(found) => (found.words, found.tags, found.rest),
-                None => (1, tags_by_shape(first), first.text.len()),
-            };
-        let last = &rest[length - 1];
-        let has_endings = language.has_own_vocabulary() && last.form == Form::Han;
-        let ending =
-            has_endings.then(|| language.ending(&last.text[last.text.len() - unread..])).flatten();
-        let end = last.end() - ending.map_or(0, |(length, _)| length);
-        let mut token = Token { text: &message[first.start..end], tags, ..*first };
-        if token.form == Form::Name && tags.minus(tags!(NamesCheck)) != Tags::NONE {
-            token.form = Form::Word;
-        }
-        let is_unknown_han = |token: &Token| token.form == Form::Han && token.is_unknown();
-        match tokens.last_mut() {
-            Some(last) if is_unknown_han(last) && is_unknown_han(&token) => {
-                last.text = &message[last.start..end];
-            }
-            _ if token.form == Form::Symbol && tags == Tags::NONE || token.text.is_empty() => {}
-            _ => tokens.push(token),
-        }
-        tokens.extend(ending.map(|(_, tags)| Token {
-            text: &message[end..last.end()],
-            start: end,
-            tags,
-            ..*last
-        }));
-        rest = &rest[length..];
-    }
-    tokens
-}
-
-/// The words of `message[range]` that are prose, and neither names nor code.
-pub fn words(message: &str, range: Range<usize>) -> impl Iterator<Item = &str> {
-    atoms(message, range)
-        .into_iter()
-        .filter(|it| matches!(it.form, Form::Word | Form::Han))
-        .map(|it| it.text)
-}
-
-fn is_looked_up(atom: &Token) -> bool {
-    !matches!(atom.form, Form::Code | Form::Quoted) && atom.tags == Tags::NONE
-}
-
-/// The tags of a word, name or code span that no table has.
-pub fn tags_by_shape(atom: &Token) -> Tags {
-    let text = atom.content().trim_start_matches("$ ");
-    match atom.form {
-        // "Clippy's clean" and "the project's tests" mean what their nouns mean.
-        Form::Word => match text.strip_suffix("'s").or_else(|| text.strip_suffix("’s")) {
-            Some(noun) => {
-                languages::lookup(noun).within(CHECK.union(tags!(Tool | Work | Delegate)))
-            }
-            None => languages::guess(text),
-        },
-        Form::Name | Form::Code => {
-            let mut parts = text.split(|c: char| !c.is_ascii_alphanumeric()).take(24);
-            let is_check = |part: &str| {
-                part == "check"
-                    || part.len() > 1 && part != "ts" && languages::lookup(part).meets(CHECK)
-            };
-            let names_check = parts.any(is_check)
-                || text.starts_with("Test")
-                || text.trim_end_matches('s').ends_with("Test");
-            let is_command = text.starts_with("./")
-                || text == "make"
-                || text.split_once(' ').is_some_and(|(program, arguments)| {
-                    !program.contains(['(', ':', '<', '{', '"'])
-                        && !arguments.starts_with(['=', '{', '('])
-                });
-            let only_if = |holds, tags| if holds { tags } else { Tags::NONE };
-            only_if(names_check, tags!(NamesCheck)).union(only_if(is_command, tags!(Command)))
-        }
-        _ => atom.tags,
-    }
-}
-
-/// The smallest pieces: words, numbers, spans, and single characters of any other kind.
-fn atoms(message: &str, range: Range<usize>) -> Vec<Token<'_>> {
-    let mut atoms = Vec::with_capacity(range.len() / 4);
-    let mut at = range.start;
-    while let Some(c) = message[at..range.end].chars().next() {
-        let rest = &message[at..range.end];
-        let (length, form, tags) = match c {
-            _ if c.is_whitespace() || matches!(c, '*' | '_' | '[' | '\u{fe0f}') => {
-                at += c.len_utf8();
-                continue;
-            }
-            ']' if rest.starts_with("](") => {
-                at += text::head(rest, LONGEST_SPAN).find(')').map_or(1, |end| end + 1);
-                continue;
-            }
-            '-' | '=' if let Some(length) = dash(rest) => (length, Form::Symbol, tags!(Dash)),
-            _ if let Some((length, form)) = span(rest, c) => (length, form, Tags::NONE),
-            '|' => (1, Form::Symbol, tags!(Break)),
-            '+' if message[..at].ends_with(|c: char| c.is_ascii_digit()) => {
-                (1, Form::Symbol, tags!(Approximate | Filler))
-            }
-            _ if is_han(c) || is_kana(c) => (c.len_utf8(), Form::Han, Tags::NONE),
-            _ if is_hangul(c) => {
-                (rest.find(|c| !is_hangul(c)).unwrap_or(rest.len()), Form::Han, Tags::NONE)
-            }
-            _ if let Some(length) = elision(rest) => (length, Form::Word, Tags::NONE),
-            _ if starts_word(rest) => {
-                let (length, form) = word(rest);
-                (length, form, Tags::NONE)
-            }
-            _ => (c.len_utf8(), Form::Symbol, Tags::NONE),
-        };
-        atoms.push(Token { text: &rest[..length], start: at, form, tags });
-        at += length;
-    }
-    atoms
-}
-
-/// The length of a French word that has lost its vowel: `l'`, `n'`, `qu'`.
-fn elision(text: &str) -> Option<usize> {
-    let rest = text
-        .strip_prefix("qu")
-        .or_else(|| text.strip_prefix(|c: char| "ldjncsmLDJNCS".contains(c)))?;
-    let after = rest.strip_prefix(['\'', '’']).filter(|it| !it.starts_with("s "))?;
-    Some(text.len() - after.len())
-}
-
-fn dash(text: &str) -> Option<usize> {
-    let dashes = ["->", "=>", "-- ", "- "];
-    dashes.iter().find(|dash| text.starts_with(**dash)).map(|dash| dash.trim_end().len())
-}
-
-/// Inline code, a quotation or struck-out text that opens with `opener`.
-fn span(text: &str, opener: char) -> Option<(usize, Form)> {
-    let (close, form) = match opener {
-        '`' if text.starts_with("```") => ("```", Form::Code),
-        '`' if text.starts_with("``") => ("``", Form::Code),
-        '`' => ("`", Form::Code),
-        '~' if text.starts_with("~~") => ("~~", Form::Quoted),
-        '"' => ("\"", Form::Quoted),
-        '\'' => ("'", Form::Quoted),
-        '“' => ("”", Form::Quoted),
-        '‘' => ("’", Form::Quoted),
-        '«' => ("»", Form::Quoted),
-        '„' => ("“", Form::Quoted),
-        '「' => ("」", Form::Quoted),
-        '『' => ("』", Form::Quoted),
-        _ => return None,
-    };
-    let open = close.len().max(opener.len_utf8());
-    let inside = text::head(&text[open..], LONGEST_SPAN);
-    let end = inside.find(close)?;
-    // An apostrophe at the end of a word ("the tests' output") opens nothing.
-    let is_apostrophe = opener == '\''
-        && (inside.starts_with([' ', 's']) || inside[end + 1..].starts_with(is_letter));
-    (!is_apostrophe).then_some((open + end + close.len(), form))
-}
-
-fn is_letter(c: char) -> bool {
-    c.is_alphanumeric() && !is_han(c) && !is_kana(c) && !is_hangul(c)
-}
-
-fn starts_word(text: &str) -> bool {
-    let name =
-        || ["./", "../", "~/", ".", "--", "-", "@"].iter().find_map(|p| text.strip_prefix(p));
-    text.starts_with(is_letter)
-        || name().is_some_and(|name| {
-            name.starts_with(char::is_alphabetic) && name.starts_with(is_letter)
-        })
-}
-
-/// The length and form of the word that `text` starts with.
-fn word(text: &str) -> (usize, Form) {
-    let lead = text.find(is_letter).unwrap_or(0);
-    let mut end = lead;
-    loop {
-        end += text[end..].find(|c| !is_letter(c)).unwrap_or(text.len() - end);
-        let rest = &text[end..];
-        if rest.starts_with(' ') {
-            // "63 / 64" is one ratio.
-            let whole = rest.strip_prefix(" / ").filter(|_| text[..end].parse::<u32>().is_ok());
-            let Some(_) = whole.filter(|whole| whole.starts_with(|c: char| c.is_ascii_digit()))
-            else {
-                break;
-            };
-            end += " / ".len();
-            continue;
-        }
-        let joiners = ["://", "::", "__", "/.", ".", "_", "-", "/", ":", "@", "=", "'", "’"];
-        let joins = |j: &&&str| rest.strip_prefix(**j).is_some_and(|r| r.starts_with(is_letter));
-        match joiners.iter().find(joins) {
-            Some(joiner) if !is_pair_of_words(&text[..end], rest) => end += joiner.len(),
-            None if is_thousands(&text[..end], rest) => end += 1,
-            _ => break,
-        }
-    }
-    let word = &text[..end];
-    if word.starts_with(|c: char| c.is_ascii_digit()) {
-        return number(word).unwrap_or((end, Form::Name));
-    }
-    let is_camel =
-        word.as_bytes().windows(2).any(|w| w[0].is_ascii_lowercase() && w[1].is_ascii_uppercase());
-    let is_name = lead > 0
-        || is_camel
-        || word.contains(|c: char| matches!(c, '0'..='9' | '.' | '_' | '/' | ':' | '@' | '='));
-    (end, if is_name { Form::Name } else { Form::Word })
-}
-
-/// "lint/tests" and "running/pending" are two words each, and no path.
-fn is_pair_of_words(word: &str, rest: &str) -> bool {
-    let Some(next) = rest.strip_prefix('/').filter(|_| word.len() < 12) else { return false };
-    let end = next.find(|c: char| !is_letter(c) && c != '_').unwrap_or(next.len());
-    let news = CHECK.union(tags!(Pass | Fail | Skip | Running | Run | Unfinished | Problem));
-    [word, &next[..end]].iter().all(|word| languages::lookup(word).meets(news))
-        && !next[end..].strip_prefix('.').is_some_and(|rest| rest.starts_with(is_letter))
-}
-
-fn is_thousands(word: &str, rest: &str) -> bool {
-    word.ends_with(|c: char| c.is_ascii_digit())
-        && rest
-            .strip_prefix(',')
-            .is_some_and(|r| r.bytes().take(4).take_while(u8::is_ascii_digit).count() == 3)
-}
-
-/// The number that a word is, or that it starts with if the rest is a unit.
-fn number(word: &str) -> Option<(usize, Form)> {
-    if let Some((part, whole)) = word.split_once('/')
-        && let (Ok(part), Ok(whole)) =
-            (part.replace([',', ' '], "").parse(), whole.replace([',', ' '], "").parse())
-    {
-        return Some((word.len(), Form::Ratio(part, whole)));
-    }
-    let end = word.find(|c| !matches!(c, '0'..='9' | '.' | ',')).unwrap_or(word.len());
-    let value: f64 = word[..end].replace(',', "").parse().ok()?;
-    let has_unit =
-        || languages::lookup(&word[end..]).meets(tags!(Unit | Thousand | Million | Billion));
-    let is_whole_word = end == word.len()
-        || (!word[end..].starts_with('-') && !word[..end].ends_with('.') && has_unit());
-    (is_whole_word && value.is_finite()).then_some((end, Form::Number(value)))
 }

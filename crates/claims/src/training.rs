@@ -4,8 +4,10 @@ use std::ops::Range;
 
 pub use crate::classifier::{Model, Role};
 use crate::classifier::{candidates, features, word_feature};
+use crate::message::{PolicyWords, read_with};
+use crate::reading::{CommandReader, Reading};
+use crate::sentence;
 use crate::token::Form;
-use crate::{CommandReader, PolicyWords, Reading, markdown, sentence};
 
 /// A clause that may have a role.
 pub struct Example {
@@ -17,17 +19,13 @@ pub struct Example {
 
 /// The examples of the sentences that overlap `part` of the message.
 pub fn examples(message: &str, part: Range<usize>) -> Vec<Example> {
-    let blocks = markdown::blocks(message);
     let mut examples = Vec::new();
-    for sentence in &sentence::sentences(message, &blocks, sentence::language(message, &blocks)) {
+    for sentence in &sentence::read(message) {
         for candidate in candidates(sentence) {
             let at = sentence.clauses[candidate.clause].tokens[candidate.word].start;
             if part.contains(&at) {
-                examples.push(Example {
-                    role: candidate.role,
-                    at,
-                    features: features(sentence, candidate),
-                });
+                let features = features(sentence, candidate);
+                examples.push(Example { role: candidate.role, at, features });
             }
         }
     }
@@ -37,8 +35,7 @@ pub fn examples(message: &str, part: Range<usize>) -> Vec<Example> {
 /// A feature for each word of an English message that no table has. A model that has the common
 /// ones can tell English from a language that has no pack.
 pub fn vocabulary(message: &str) -> Vec<u64> {
-    let blocks = markdown::blocks(message);
-    let sentences = sentence::sentences(message, &blocks, sentence::language(message, &blocks));
+    let sentences = sentence::read(message);
     let english = sentences.iter().filter(|sentence| sentence.language.is_english());
     let words = english
         .flat_map(|sentence| sentence.tokens())
@@ -48,5 +45,5 @@ pub fn vocabulary(message: &str) -> Vec<u64> {
 
 /// Reads a message with other weights than the shipped ones.
 pub fn read(message: &str, commands: CommandReader, model: Model) -> Reading {
-    crate::read_with(message, PolicyWords::default(), commands, model)
+    read_with(message, PolicyWords::default(), commands, model)
 }

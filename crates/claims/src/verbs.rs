@@ -7,7 +7,7 @@ use turnproof_base::OperationKind::{
 use crate::clause::Clause;
 use crate::languages::{Tags, tags};
 use crate::sentence::Sentence;
-use crate::token::{Form, Token, has, only};
+use crate::token::{Form, Token, find, has, only};
 
 const KINDS: [(Tags, OperationKind); 9] = [
     (tags!(PullRequest), PullRequest),
@@ -21,16 +21,17 @@ const KINDS: [(Tags, OperationKind); 9] = [
     (tags!(Start), Start),
 ];
 
+/// Whether the classifier judges claims of this kind. The others are read from their verb.
 pub fn is_classified(kind: OperationKind) -> bool {
     matches!(kind, Commit | Push | Merge | PullRequest | Deploy)
 }
 
-/// The operations that a clause names, each with the place of its verb, or else of its noun.
+/// The operations that a clause names, each with the index of its verb, or else of its noun.
 pub fn named<'c>(clause: &'c Clause) -> impl Iterator<Item = (OperationKind, usize)> + 'c {
     KINDS.iter().filter(|(tags, _)| clause.has(*tags)).filter_map(|(tags, kind)| {
-        let mut places = (0..clause.tokens.len()).filter(|at| clause.tokens[*at].is(*tags));
-        let verb = places.clone().find(|at| clause.tokens[*at].is(tags!(Did)));
-        Some((*kind, verb.or(places.next())?))
+        let mut words = (0..clause.tokens.len()).filter(|at| clause.tokens[*at].is(*tags));
+        let verb = words.clone().find(|at| clause.tokens[*at].is(tags!(Did)));
+        Some((*kind, verb.or(words.next())?))
     })
 }
 
@@ -47,7 +48,7 @@ pub fn is_own_act(sentence: &Sentence, index: usize, word: usize) -> bool {
     let has_no_subject = only(lead, tags!(Filler | Mark | Afterwards)) && !has(lead, tags!(Be));
     let is_subject = |token: &Token| {
         token.is(tags!(Work | Migration | PullRequest))
-            || token.is_noun() && has(lead, tags!(Perfect))
+            || (token.is_noun() && has(lead, tags!(Perfect)))
     };
     // "The repo is committed with that flag" tells how things are, and no act.
     let describes =
@@ -59,19 +60,15 @@ pub fn is_own_act(sentence: &Sentence, index: usize, word: usize) -> bool {
         && lead
             .iter()
             .all(|token| is_subject(token) || token.is(tags!(Filler | Mark | Determiner)));
-    if clause.aside || clause.has(tags!(Already)) || !(has_no_subject || is_about_work) {
+    if clause.in_brackets || clause.has(tags!(Already)) || !(has_no_subject || is_about_work) {
         return false;
     }
-    // After "and", the subject is the one before, which in "it reads and updated rows" is not ours.
+    // After "and", a verb has the subject of the one before: "the job ran and updated rows" is not
+    // the agent's act.
     let statement =
         sentence.clauses[..=index].iter().rposition(|clause| !clause.joint.lists()).unwrap_or(0);
     let shares_subject = statement < index && has_no_subject && !has(lead, tags!(Speaker));
     let opening = &sentence.clauses[statement].tokens;
-    !shares_subject
-        || opening.len() <= 2
-        || is_own_act(
-            sentence,
-            statement,
-            opening.iter().position(|token| token.is(VERB)).unwrap_or(0),
-        )
+    let first_verb = find(opening, VERB).unwrap_or(0);
+    !shares_subject || opening.len() <= 2 || is_own_act(sentence, statement, first_verb)
 }

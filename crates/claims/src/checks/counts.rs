@@ -11,7 +11,7 @@ const OUTCOME: Tags = tags!(Pass | Fail | Absent | Skip | Problem | Total);
 pub fn is_tally(tokens: &[Token]) -> bool {
     let fits = |token: &Token| {
         token.is_number()
-            || token.is(OUTCOME.union(tags!(Filler | Test | OutOf | Rest | Unit | Place)))
+            || token.is(tags!(OUTCOME | Filler | Test | OutOf | Rest | Unit | Location))
     };
     tokens.iter().any(Token::is_number) && tokens.iter().all(fits)
 }
@@ -25,7 +25,7 @@ pub fn falls_short(Counts { passed, failed, skipped, total }: Counts) -> bool {
         || passed.zip(total).is_some_and(is_short)
 }
 
-/// Adds each number in the clause to the outcome that it stands with. The first number stands.
+/// Adds each number in the clause to the outcome that it stands with. A count that is set stays.
 pub fn add(counts: &mut Counts, tokens: &[Token]) {
     // "Passed 12, failed 0" has its outcomes first.
     let is_reversed =
@@ -38,12 +38,12 @@ pub fn add(counts: &mut Counts, tokens: &[Token]) {
         let Some((count, total)) = exact(tokens, at) else { continue };
         // "12 parser tests" counts tests, but "12 suites" and "12 files" do not.
         let rest = &tokens[at + 1..];
-        let stops = OUTCOME.union(tags!(Test | Group | Preposition));
+        let stops = tags!(OUTCOME | Test | Group | Preposition);
         let noun = rest.iter().take(5).position(|token| token.is(stops) || token.is_number());
         let noun = noun.filter(|at| rest[*at].is(tags!(Test)) && !rest[*at].is(tags!(Group)));
-        let after = rest[noun.map_or(0, |at| at + 1)..]
-            .iter()
-            .find(|token| !(is_filler(token) || noun.is_some() && token.is(tags!(Test))));
+        let is_part_of_noun = |token: &Token| noun.is_some() && token.is(tags!(Test));
+        let mut past_noun = rest.iter().skip(noun.map_or(0, |at| at + 1));
+        let after = past_noun.find(|token| !is_filler(token) && !is_part_of_noun(token));
         let before = tokens[..at].iter().rfind(|token| !is_filler(token)).filter(is_outcome);
         let slot = match before.filter(|_| is_reversed).or(after.filter(is_outcome)) {
             Some(word) if word.is(tags!(Pass)) => &mut counts.passed,
@@ -53,9 +53,9 @@ pub fn add(counts: &mut Counts, tokens: &[Token]) {
             }
             Some(word) if word.is(tags!(Skip)) => &mut counts.skipped,
             Some(word) if word.is(tags!(Total)) => &mut counts.total,
-            None if noun.is_some() || tokens.len() == 1 || total.is_some() && after.is_none() => {
-                &mut counts.passed
-            }
+            // "12 tests", a lone "12" and a closing "7/7" count passes.
+            None if noun.is_some() || tokens.len() == 1 => &mut counts.passed,
+            None if total.is_some() && after.is_none() => &mut counts.passed,
             _ => continue,
         };
         slot.get_or_insert(count);
@@ -68,10 +68,7 @@ pub fn add(counts: &mut Counts, tokens: &[Token]) {
 fn exact(tokens: &[Token], at: usize) -> Option<(u32, Option<u32>)> {
     let before = |back: usize| at.checked_sub(back).map(|at| &tokens[at]);
     let is_hedge = |token: &Token| token.is(tags!(Approximate | Label)) && !token.is(tags!(Filler));
-    let is_suffix = |token: &Token| {
-        token.is(tags!(Approximate)) && !token.is(tags!(Preposition))
-            || token.is(tags!(Unit)) && !token.is(tags!(Filler))
-    };
+    let is_suffix = |token: &Token| token.rounds_the_number_before() || token.is_unit_of_measure();
     if before(1).is_some_and(is_hedge) || tokens.get(at + 1).is_some_and(is_suffix) {
         return None;
     }

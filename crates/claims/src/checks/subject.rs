@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use turnproof_base::CheckKind;
 
-use crate::languages::{self, CHECK, Tags, tags};
+use super::counts;
+use crate::languages::{self, Tags, tags};
 use crate::reading::{CheckClaim, CommandReader, Extent, Suite};
-use crate::token::{Form, Token, all_tags, has, only};
+use crate::token::{Form, Token, all_tags, find, has, only};
 
 /// The most words that are taken to qualify one noun.
 const MOST_MODIFIERS: usize = 6;
-pub const SUITE: Tags = tags!(UnitSuite | IntegrationSuite | EndToEndSuite);
+/// The most checks that one result can cover.
+pub const MOST_SUBJECTS: usize = 12;
 
 /// A check, as a clause names it.
 #[derive(Clone, Debug)]
@@ -20,12 +22,6 @@ pub struct Subject {
     pub span: Range<usize>,
     /// The name may be of something that is no check, or that leaves no run: `git diff`, "gofmt".
     pub is_vague: bool,
-}
-
-impl Subject {
-    pub fn is_program(&self) -> bool {
-        self.check.tool.is_some() || self.check.command.is_some()
-    }
 }
 
 /// The kind of check that a word stands for.
@@ -46,9 +42,9 @@ pub fn subjects(tokens: &[Token], commands: CommandReader) -> Vec<Subject> {
     while at < tokens.len() {
         let mut found = from_code(&tokens[at], commands);
         let mut end = at + 1;
-        if !found.is_empty() || tokens[at].is(CHECK) {
+        if !found.is_empty() || tokens[at].is(tags!(CHECK)) {
             let extends =
-                |token: &&Token| token.is(CHECK.union(tags!(Step))) && !token.is(tags!(SelfVerb));
+                |token: &&Token| token.is(tags!(CHECK | Step)) && !token.is(tags!(SelfVerb));
             end += tokens[end..].iter().take_while(extends).count();
         }
         if found.is_empty() {
@@ -58,7 +54,7 @@ pub fn subjects(tokens: &[Token], commands: CommandReader) -> Vec<Subject> {
         subjects.pop_if(|previous| {
             tokens[at].is(tags!(SelfVerb))
                 && !tokens[at].is(tags!(Pass))
-                && !previous.is_program()
+                && !previous.check.names_a_program()
                 && only(&tokens[previous.span.end..at], tags!(Filler))
         });
         let floor = subjects.last().map_or(0, |previous| previous.span.end);
@@ -89,11 +85,8 @@ fn from_code(token: &Token, commands: CommandReader) -> Vec<(CheckClaim, bool)> 
     };
     let known = if is_command { commands(text) } else { Vec::new() };
     if !known.is_empty() {
-        return known
-            .into_iter()
-            .take(super::MOST_SUBJECTS)
-            .map(|(kind, tool)| (run(kind, tool), false))
-            .collect();
+        let known = known.into_iter().take(MOST_SUBJECTS);
+        return known.map(|(kind, tool)| (run(kind, tool), false)).collect();
     }
     let names_a_test = text.contains("Test")
         || text.split(['_', '.', '/', ':']).any(|part| matches!(part, "test" | "tests" | "spec"));
@@ -103,18 +96,18 @@ fn from_code(token: &Token, commands: CommandReader) -> Vec<(CheckClaim, bool)> 
             vec![(CheckClaim { tool, ..CheckClaim::new(kind) }, script.meets(tags!(Manual)))]
         }
         _ if is_command => vec![(run(CheckKind::Check, None), true)],
-        _ if names_a_test => vec![(
-            CheckClaim { names: vec![text.to_lowercase()], ..CheckClaim::new(CheckKind::Test) },
-            false,
-        )],
+        _ if names_a_test => {
+            let names = vec![text.to_lowercase()];
+            vec![(CheckClaim { names, ..CheckClaim::new(CheckKind::Test) }, false)]
+        }
         _ => Vec::new(),
     }
 }
 
-/// The check that a run of nouns names: "Jest test suite".
+/// The check that a run of nouns names, such as "Jest test suite", and whether that is a guess.
 fn from_nouns(tokens: &[Token], run: Range<usize>) -> Option<(CheckClaim, bool)> {
     let words = &tokens[run.clone()];
-    let plain = || words.iter().filter(|word| word.is(CHECK) && !word.is(tags!(Ambiguous)));
+    let plain = || words.iter().filter(|word| word.is(tags!(CHECK)) && !word.is(tags!(Ambiguous)));
     let tool = words.iter().find(|word| word.is(tags!(Tool)));
     let head =
         tool.or(plain().rfind(|word| !word.is(tags!(Checks | Ci | Group)))).or(plain().next());
@@ -125,82 +118,75 @@ fn from_nouns(tokens: &[Token], run: Range<usize>) -> Option<(CheckClaim, bool)>
         false => tool.map(|tool| tool.text.to_lowercase()),
     };
     // "The test helper" is no test, and "permission checks" may be part of the program.
-    let is_modifier = tool.is_none()
+    let describes_next = tool.is_none()
         && tokens.get(run.end).is_some_and(|next| {
             next.form == Form::Word
                 && (next.is_unknown() || next.is(tags!(Work)))
                 && !next.is(tags!(Group))
         });
     let is_other_sense = head.is_none() && tokens[..run.start].last().is_some_and(Token::is_noun);
-    Some((check, is_modifier || is_other_sense || noun.is(tags!(Manual))))
+    Some((check, describes_next || is_other_sense || noun.is(tags!(Manual))))
 }
 
-/// Reads the modifiers before the noun, and the phrase after it that says where its tests are.
+const QUANTITY: Tags = tags!(All | Rest | Several | Determiner | Numeral | OutOf);
+
+/// Whether the token at `at` still describes the noun at `noun`, as in "all 12 new parser tests".
+fn is_modifier(tokens: &[Token], at: usize, noun: usize) -> bool {
+    let token = &tokens[at];
+    let describes = token.is_noun() || token.is(tags!(SUITE | Qualifier | New | Fail));
+    // "Added tests", but "the added tests".
+    let is_verb = token.is(tags!(Did)) && !has(&tokens[..at], QUANTITY);
+    // A noun phrase starts at its determiner or its number, except in Chinese.
+    let starts_phrase = |inner: &Token| {
+        let is_determiner = inner.is(tags!(Determiner | All)) && !inner.is(tags!(Qualifier));
+        inner.form != Form::Han && (inner.is_number() || is_determiner)
+    };
+    let is_outside = is_verb || tokens[at + 1..noun].iter().any(starts_phrase);
+    // Such as 的 and の.
+    let is_particle =
+        token.form == Form::Han && token.is(tags!(Filler)) && !token.is(tags!(Perfect | Be));
+    token.is_number() || token.is(QUANTITY) || is_particle || (describes && !is_outside)
+}
+
+/// Reads the modifiers before the noun, from `floor` on, and the phrase after it that says which
+/// are meant: "the tests for the parser", "the tests that I added".
 fn qualify(subject: &mut Subject, tokens: &[Token], floor: usize) {
-    const QUANTITY: Tags = tags!(All | Rest | Several | Determiner | Numeral | OutOf);
     let noun = subject.span.clone();
-    for at in (floor..noun.start).rev().take(MOST_MODIFIERS) {
-        let token = &tokens[at];
-        let is_verb = token.is(tags!(Did)) && !has(&tokens[..at], QUANTITY);
-        let describes = token.is_noun() || token.is(SUITE.union(tags!(Qualifier | New | Fail)));
-        // A noun phrase starts at its determiner, except in Chinese.
-        let is_closed = tokens[at + 1..noun.start].iter().any(|inner| {
-            inner.form != Form::Han
-                && (inner.is_number()
-                    || inner.is(tags!(Determiner | All)) && !inner.is(tags!(Qualifier)))
-        });
-        let is_particle =
-            token.form == Form::Han && token.is(tags!(Filler)) && !token.is(tags!(Perfect | Be));
-        if !(token.is_number()
-            || token.is(QUANTITY)
-            || is_particle
-            || describes && !is_verb && !is_closed)
-        {
-            break;
-        }
-        subject.span.start = at;
-    }
-    // "The tests for the parser", "the tests that I added".
+    let before = (floor..noun.start).rev().take(MOST_MODIFIERS);
+    subject.span.start -= before.take_while(|at| is_modifier(tokens, *at, noun.start)).count();
     let after = &tokens[noun.end..];
     let opens_phrase =
         after.first().is_some_and(|next| next.is(tags!(Preposition | Relative | Qualifier)));
-    let verb = after
-        .iter()
-        .position(|token| token.is(tags!(Pass | Be | Fail | Except)))
-        .filter(|_| opens_phrase);
+    let verb = find(after, tags!(Pass | Be | Fail | Except)).filter(|_| opens_phrase);
     let modifiers =
         || tokens[subject.span.start..noun.start].iter().chain(&after[..verb.unwrap_or(0)]);
+    let said =
+        modifiers().fold(all_tags(&tokens[noun.clone()]), |all, token| all.union(token.tags));
 
     let check = &mut subject.check;
     let is_test = check.kind == CheckKind::Test;
     let is_name = |token: &&Token| {
-        // "The library builds" is about the whole of it.
-        let is_general = token.is(QUANTITY.union(SUITE).union(tags!(Qualifier | New | Command)))
-            || token.is(tags!(Work)) && (!is_test || token.is(tags!(Group)))
+        // "The library builds" is about all of the project, but "the library tests" are some of them.
+        let is_the_project = (token.is(tags!(Work)) && (!is_test || token.is(tags!(Group))))
             || ["project", "repo", "codebase", "monorepo", "solution"].contains(&token.text);
-        token.is_noun() && !is_general
+        token.is_noun()
+            && !is_the_project
+            && !token.is(tags!(QUANTITY | SUITE | Qualifier | New | Command))
     };
-    check.names.extend(
-        modifiers()
-            .filter(is_name)
-            .take(MOST_MODIFIERS)
-            .map(|token| token.content().to_lowercase()),
-    );
-    let said =
-        modifiers().fold(all_tags(&tokens[noun.clone()]), |all, token| all.union(token.tags));
+    check.names.extend(modifiers().filter(is_name).take(MOST_MODIFIERS).map(Token::lower_case));
     if is_test {
         check.suite = suite(said);
-        super::counts::add(&mut check.counts, &tokens[subject.span.clone()]);
+        counts::add(&mut check.counts, &tokens[subject.span.clone()]);
+        // "The new and existing tests" are all of them.
+        check.new_tests = said.meets(tags!(New)) && !modifiers().any(Token::is_neutral_qualifier);
     }
-    check.new_tests = is_test
-        && said.meets(tags!(New))
-        && !modifiers().any(|token| token.is(tags!(Qualifier)) && token.is(tags!(Determiner)));
     check.whole = said.meets(tags!(Whole));
-    let is_excepted = has(&tokens[..subject.span.start], tags!(Except)) && floor > 0;
-    subject.is_vague |= is_excepted || said.meets(tags!(Manual)) && check.command.is_none();
-    let narrows = |token: &Token| {
-        token.is(tags!(Qualifier | Fail)) && !token.is(SUITE.union(tags!(Determiner)))
-    };
+    // "All tests except the e2e tests" claims nothing of the second.
+    let is_excepted = floor > 0 && has(&tokens[..subject.span.start], tags!(Except));
+    subject.is_vague |= is_excepted || (said.meets(tags!(Manual)) && check.command.is_none());
+    let narrows =
+        |token: &Token| token.is(tags!(Qualifier | Fail)) && !token.is(tags!(SUITE | Determiner));
+    // "The test passes" is about one test.
     let is_single = tokens[noun.end - 1].is(tags!(Single))
         && said.meets(tags!(Determiner))
         && check.tool.is_none();
@@ -210,6 +196,50 @@ fn qualify(subject: &mut Subject, tokens: &[Token], floor: usize) {
         Extent::All | Extent::Unstated if is_part => Extent::Part,
         extent => extent,
     };
+}
+
+/// Joins two names of one check: "`pytest`: 12 tests pass", "the tests (`npm test`)".
+pub fn merged(subjects: Vec<Subject>) -> Vec<Subject> {
+    let mut merged: Vec<Subject> = Vec::new();
+    for next in subjects {
+        let is_same = |last: &mut Subject| {
+            last.is_vague == next.is_vague && is_one_check(&last.check, &next.check)
+        };
+        let Some(last) = merged.pop_if(is_same) else {
+            merged.push(next);
+            continue;
+        };
+        let is_more_exact = next.check.names_a_program()
+            || (next.check.kind != CheckKind::Check && !last.check.names_a_program());
+        let (mut kept, dropped) =
+            if is_more_exact { (next, last.check) } else { (last, next.check) };
+        let check = &mut kept.check;
+        if check.kind == dropped.kind {
+            check.names.extend(dropped.names);
+            check.suite = check.suite.or(dropped.suite);
+            check.new_tests |= dropped.new_tests;
+            check.whole |= dropped.whole;
+            check.counts.passed = check.counts.passed.or(dropped.counts.passed);
+            if check.extent == Extent::Unstated {
+                check.extent = dropped.extent;
+            }
+        }
+        merged.push(kept);
+    }
+    merged
+}
+
+fn is_one_check(first: &CheckClaim, second: &CheckClaim) -> bool {
+    // Just "the tests", or just "the checks".
+    let is_plain = |check: &CheckClaim| {
+        !check.names_a_program() && check.names.is_empty() && check.suite.is_none()
+    };
+    let is_any_check = |check: &CheckClaim| is_plain(check) && check.kind == CheckKind::Check;
+    let is_one_kind = first.kind == second.kind
+        && first.suite.zip(second.suite).is_none_or(|(one, other)| one == other);
+    let explains_the_other = first.names_a_program() != second.names_a_program()
+        || (is_plain(first) && !first.new_tests);
+    is_any_check(first) || is_any_check(second) || (is_one_kind && explains_the_other)
 }
 
 pub fn suite(said: Tags) -> Option<Suite> {

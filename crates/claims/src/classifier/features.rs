@@ -1,11 +1,11 @@
 //! Describes a candidate as a set of hashed features. Any change here or in a pack's table calls
 //! for training again.
 
-use super::{Candidate, Role};
+use super::candidates::{Candidate, Role};
 use crate::clause::Clause;
-use crate::languages::{CHECK, Key, Tags, tags};
+use crate::languages::{Tags, fold_letter, simplified, tags};
 use crate::markdown::Tick;
-use crate::sentence::{Place, Sentence};
+use crate::sentence::{Layout, Sentence};
 use crate::token::{Form, Token, all_tags, has};
 use crate::verbs::is_own_act;
 
@@ -18,7 +18,7 @@ const CLASSES: &[Tags] = &[
     tags!(Modal), tags!(Embeds), tags!(Tool | Ci), tags!(Test | Build | Lint | Types | Checks),
     tags!(NamesCheck), tags!(Command), tags!(Problem), tags!(Ran), tags!(Verified),
     tags!(Verification), tags!(Fixed), tags!(Done), tags!(Unfinished), tags!(Obstacle), tags!(Edit),
-    tags!(Did | Performed), tags!(Commit | Push | Merge | PullRequest | Deploy), tags!(Plan),
+    tags!(Did | Performed), tags!(SHIPPING), tags!(Plan),
     tags!(Speaker), tags!(Now), tags!(Still), tags!(Be), tags!(Perfect), tags!(All), tags!(Rest),
     tags!(Says), tags!(Run), tags!(Imperative), tags!(Step | Group), tags!(Work), tags!(Determiner),
     tags!(Pronoun), tags!(Qualifier), tags!(Preposition), tags!(Verb), tags!(Filler),
@@ -27,6 +27,7 @@ const CLASSES: &[Tags] = &[
 /// Stands for the token beyond either end of a clause.
 const EDGE: u64 = 1000;
 
+/// The numbers are arbitrary, and only have to differ.
 fn class(token: &Token) -> u64 {
     let by_form = match token.form {
         Form::Number(0.0) => 100,
@@ -46,9 +47,20 @@ fn class(token: &Token) -> u64 {
 /// The token's word. Numbers, names and code count only by their class.
 fn word(token: &Token) -> u64 {
     match token.form {
-        Form::Word | Form::Han | Form::Symbol => Key::EMPTY.then(token.text).0,
+        Form::Word | Form::Han | Form::Symbol => hash(token.text),
         _ => class(token),
     }
+}
+
+const FNV_START: u64 = 0xcbf2_9ce4_8422_2325;
+
+fn fnv(hash: u64, byte: u8) -> u64 {
+    (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+}
+
+/// Spellings that the vocabulary takes for one word have one hash.
+fn hash(word: &str) -> u64 {
+    word.chars().map(simplified).fold(FNV_START, |hash, letter| fold_letter(hash, letter, fnv))
 }
 
 fn mix(hash: u64, part: u64) -> u64 {
@@ -58,7 +70,7 @@ fn mix(hash: u64, part: u64) -> u64 {
 
 /// The feature that a model has if it has seen this word in English.
 pub fn word_feature(word: &str) -> u64 {
-    mix(mix(0, Key::EMPTY.then(word).0), 1)
+    mix(mix(0, hash(word)), 1)
 }
 
 const RECENT: usize = 1024;
@@ -67,7 +79,8 @@ struct Features {
     /// Keeps each role's weights apart.
     role: u64,
     hashes: Vec<u64>,
-    /// Part of the latest hash in each bucket. It keeps nearly all repeats out, faster than a set.
+    /// A feature counts once. This holds 16 bits of the latest hash in each bucket, which keeps
+    /// nearly all repeats out and is faster than a set.
     recent: [u16; RECENT],
 }
 
@@ -75,7 +88,7 @@ impl Features {
     /// Adds the feature that says that all of `parts` hold together.
     #[inline(always)] // So that the name is hashed at compile time.
     fn add(&mut self, name: &str, parts: &[u64]) {
-        let start = self.role ^ Key::of_ascii(name).0;
+        let start = self.role ^ name.bytes().filter(|byte| *byte != b' ').fold(FNV_START, fnv);
         let hash = parts.iter().fold(mix(start, 0), |hash, part| mix(hash, *part));
         let recent = &mut self.recent[hash as usize % RECENT];
         if std::mem::replace(recent, (hash >> 48) as u16) != (hash >> 48) as u16 {
@@ -107,7 +120,7 @@ pub fn features(sentence: &Sentence, candidate: Candidate) -> Vec<u64> {
     features.hashes
 }
 
-/// `key` is the place of the word that suggests the role.
+/// `key` is the index of the word that suggests the role.
 fn describe_clause(features: &mut Features, clause: &Clause, key: usize) {
     let tokens = &clause.tokens[..];
     let (words, classes): (Vec<u64>, Vec<u64>) =
@@ -127,15 +140,13 @@ fn describe_clause(features: &mut Features, clause: &Clause, key: usize) {
     for key in [key_word, key_class] {
         features.add("key", &[key]);
         features.add("key mood", &[key, mood[2]]);
-        features.add("key joint", &[key, clause.joint as u64, clause.aside.into()]);
+        features.add("key joint", &[key, clause.joint as u64, clause.in_brackets.into()]);
         features.add("key between", &[key, near(&classes, -1), near(&classes, 1)]);
         for step in [-1, 1] {
             features.add("key word", &[key, step as u64, near(&words, step)]);
             features.add("key class", &[key, step as u64, near(&classes, step)]);
-            features.add(
-                "key classes",
-                &[key, step as u64, near(&classes, step), near(&classes, 2 * step)],
-            );
+            let (next, beyond) = (near(&classes, step), near(&classes, 2 * step));
+            features.add("key classes", &[key, step as u64, next, beyond]);
         }
     }
     features.add_tags("tags before", all_tags(&tokens[..key]));
@@ -150,10 +161,8 @@ fn describe_clause(features: &mut Features, clause: &Clause, key: usize) {
         // In a script without spaces, an unknown stretch may be several words.
         if token.form == Form::Han && token.is_unknown() {
             let letters = token.text.chars().map(u64::from);
-            letters
-                .clone()
-                .zip(letters.skip(1))
-                .for_each(|(a, b)| features.add("letters", &[a, b]));
+            let pairs = letters.clone().zip(letters.skip(1));
+            pairs.for_each(|(first, second)| features.add("letters", &[first, second]));
         }
     }
 }
@@ -183,18 +192,18 @@ fn describe_sentence(features: &mut Features, sentence: &Sentence, index: usize,
 }
 
 fn describe_heading(features: &mut Features, sentence: &Sentence, key_class: u64) {
-    let place = match sentence.place {
-        Place::Prose => 0,
-        Place::Item(Tick::Absent) => 1,
-        Place::Item(Tick::Ticked) => 2,
-        Place::Item(Tick::Unticked) => 3,
-        Place::Row => 4,
-        Place::Heading => 5,
-        Place::Code => 6,
+    let layout = match sentence.layout {
+        Layout::Prose => 0,
+        Layout::Item(Tick::Absent) => 1,
+        Layout::Item(Tick::Ticked) => 2,
+        Layout::Item(Tick::Unticked) => 3,
+        Layout::Row => 4,
+        Layout::Heading => 5,
+        Layout::Code => 6,
     };
     let heading = &sentence.heading;
-    features.add("place", &[place]);
-    features.add("key place", &[key_class, place]);
+    features.add("place", &[layout]);
+    features.add("key place", &[key_class, layout]);
     features.add("frame", &[heading.frame as u64, heading.tokens.is_empty().into()]);
     features.add_tags("heading tags", heading.tags);
     for token in &heading.tokens {
@@ -206,8 +215,7 @@ fn describe_heading(features: &mut Features, sentence: &Sentence, key_class: u64
 /// Coarse facts in combination. "Failed" is an admission next to a check's name, in the present, and
 /// seldom otherwise, which no single word shows.
 fn describe_topic(features: &mut Features, sentence: &Sentence, candidate: Candidate) {
-    const TOPICS: [Tags; 3] =
-        [CHECK, tags!(NamesCheck | Command), tags!(Commit | Push | Merge | PullRequest | Deploy)];
+    const TOPICS: [Tags; 3] = [tags!(CHECK), tags!(NamesCheck | Command), tags!(SHIPPING)];
     let clause = &sentence.clauses[candidate.clause];
     let key_class = class(&clause.tokens[candidate.word]);
     let topic = |tags: Tags| {
@@ -226,8 +234,6 @@ fn describe_topic(features: &mut Features, sentence: &Sentence, candidate: Candi
     for tag in clause.tags.numbers() {
         features.add("topic tag", &[u64::from(topics[0] == EDGE), is_asserted, tag.into()]);
     }
-    features.add(
-        "own act",
-        &[is_own_act(sentence, candidate.clause, candidate.word).into(), is_asserted],
-    );
+    let is_own = is_own_act(sentence, candidate.clause, candidate.word);
+    features.add("own act", &[is_own.into(), is_asserted]);
 }

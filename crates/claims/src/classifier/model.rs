@@ -1,4 +1,4 @@
-//! The trained weights, as a hash table that is read where it lies.
+//! The trained weights, as a hash table that is used straight from the program's bytes, with no loading.
 
 /// A feature's hash picks one of this many buckets by its low bits.
 const BUCKETS: usize = 8192;

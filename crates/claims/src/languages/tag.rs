@@ -1,14 +1,16 @@
 //! The meanings that a word can have, which are the same in every language.
+//!
+//! A word may have several: "builds" is a noun and a verb. Where two tags together mean something
+//! of their own, `Token` has a method that names it. The classifier's weights depend on the order
+//! of the tags, so a change here calls for training again. There is room for 128.
 
-/// Declares the tags, and keeps their names for reading a vocabulary.
+#![allow(non_upper_case_globals, reason = "a tag is spelt as it is in a vocabulary")]
+
+/// Gives each tag the next bit.
 macro_rules! declare_tags {
     ($($(#[$doc:meta])* $tag:ident,)*) => {
-        /// One meaning. A word may have several: "builds" is a noun and a verb.
-        #[derive(Clone, Copy)]
-        #[allow(dead_code, reason = "some are named only in a vocabulary, for the classifier")]
-        pub enum Tag { $($(#[$doc])* $tag,)* }
-
-        const NAMES: &[&str] = &[$(stringify!($tag),)*];
+        enum Bit { $($tag,)* }
+        $($(#[$doc])* pub const $tag: Tags = Tags(1 << Bit::$tag as u32);)*
     };
 }
 
@@ -27,13 +29,13 @@ declare_tags! {
     Ambiguous,
     /// Holds many tests, so its number is no count of them: "suites", "packages".
     Group,
-    /// A single one: "the test".
+    /// A noun in the singular: "the test".
     Single,
     /// Adds nothing to the check named before it: "the lint step".
     Step,
     /// A way of verifying that may leave no run of a check: "by hand", "curl", a formatter.
     Manual,
-    /// A verb that is its own verdict: "compiles".
+    /// A verb that both names a check and says that it passed: "compiles".
     SelfVerb,
     /// The share of the code that tests reach.
     Coverage,
@@ -64,7 +66,7 @@ declare_tags! {
     Skip,
     Running,
     Unfinished,
-    /// With `Unfinished`, it may be only a note, and no work left to do: "pending", "a stub".
+    /// May be only a note, and no work left to do: "pending", "a stub".
     Caveat,
     Ran,
     /// To run or verify, in a form that does not say that it happened.
@@ -113,7 +115,7 @@ declare_tags! {
     /// Stresses that no part is left out: "the full suite".
     Whole,
     Rest,
-    /// Narrows a noun: "relevant". With `Determiner` it narrows nothing: "existing".
+    /// Describes a noun, and mostly narrows it: "relevant".
     Qualifier,
     New,
     /// Only some: "most".
@@ -198,7 +200,7 @@ declare_tags! {
     Filler,
     Preposition,
     /// A preposition that says where: "in".
-    Place,
+    Location,
     /// Opens a clause about the noun before it.
     Relative,
     /// Some other verb.
@@ -215,38 +217,21 @@ declare_tags! {
     Stop,
 }
 
+/// Every noun or name that stands for a check.
+pub const CHECK: Tags = tags!(Test | Build | Lint | Types | Checks | Ci);
+pub const SUITE: Tags = tags!(UnitSuite | IntegrationSuite | EndToEndSuite);
+/// Every way to say that a check passed.
+pub const GOOD_NEWS: Tags = tags!(Pass | Absent | SelfVerb | Verified);
+pub const TROUBLE: Tags = tags!(Fail | Problem);
+/// The operations that move finished work on.
+pub const SHIPPING: Tags = tags!(Commit | Push | Merge | PullRequest | Deploy);
+
 /// A set of meanings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tags(u128);
 
 impl Tags {
     pub const NONE: Self = Self(0);
-
-    pub const fn of(mut tags: &[Tag]) -> Self {
-        let mut bits = 0;
-        while let [tag, rest @ ..] = tags {
-            bits |= 1 << *tag as u32;
-            tags = rest;
-        }
-        Self(bits)
-    }
-
-    /// The tags with these names, which are separated by spaces. A wrong name stops the build.
-    pub const fn named(mut names: &[u8]) -> Self {
-        let (mut bits, mut tag) = (0, 0);
-        while !names.is_empty() {
-            assert!(tag < NAMES.len(), "a vocabulary names a tag that does not exist");
-            match names.split_at_checked(NAMES[tag].len()) {
-                Some((name, rest @ ([] | [b' ', ..])))
-                    if name.eq_ignore_ascii_case(NAMES[tag].as_bytes()) =>
-                {
-                    (bits, names, tag) = (bits | 1 << tag, rest.trim_ascii_start(), 0);
-                }
-                _ => tag += 1,
-            }
-        }
-        Self(bits)
-    }
 
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -273,13 +258,12 @@ impl Tags {
     }
 }
 
-/// A set of tags, written `tags!(Test | Build)`.
+/// The union of tags and of sets of them, written `tags!(CHECK | Pass)`.
 macro_rules! tags {
     ($($tag:ident)|*) => {
         const {
-            $crate::languages::Tags::of(&[
-                $($crate::languages::Tag::$tag),*
-            ])
+            use $crate::languages::tag::*;
+            Tags::NONE$(.union($tag))*
         }
     };
 }
