@@ -45,23 +45,15 @@ fn join(text: &str) -> Log {
 }
 
 #[test]
-fn every_stored_row_is_read_whole() {
-    for path in stored("log.jsonl") {
-        for (index, line) in fs::read_to_string(&path).unwrap().lines().enumerate() {
-            let place = format!("{}:{} ", path.display(), index + 1);
-            let row: Row = serde_json::from_str(line).expect(&place);
-            assert_keeps(&json!(row), &serde_json::from_str(line).unwrap(), &place);
-        }
-    }
-}
-
-#[test]
-fn every_stored_export_is_read_whole() {
-    for path in stored("export.jsonl") {
-        for (index, line) in fs::read_to_string(&path).unwrap().lines().enumerate() {
-            let place = format!("{}:{} ", path.display(), index + 1);
-            let row = Exported::read(line).expect(&place);
-            assert_keeps(&json!(row), &serde_json::from_str(line).unwrap(), &place);
+fn every_row_of_a_stored_log_or_export_is_read_whole() {
+    let of_log: fn(&str) -> Value = |line| json!(serde_json::from_str::<Row>(line).expect(line));
+    let of_export: fn(&str) -> Value = |line| json!(Exported::read(line).expect(line));
+    for (name, read) in [("log.jsonl", of_log), ("export.jsonl", of_export)] {
+        for path in stored(name) {
+            for (index, line) in fs::read_to_string(&path).unwrap().lines().enumerate() {
+                let place = format!("{}:{} ", path.display(), index + 1);
+                assert_keeps(&read(line), &serde_json::from_str(line).unwrap(), &place);
+            }
         }
     }
 }

@@ -5,6 +5,7 @@ mod background;
 mod edits;
 mod harnesses;
 mod history;
+mod judged;
 mod monorepos;
 mod open_world;
 mod operations;

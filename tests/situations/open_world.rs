@@ -11,7 +11,7 @@ const COMPLAINT: &str =
 #[test]
 fn an_unknown_program_may_be_any_check_but_not_a_named_one() {
     let story = task().shell("pdflatex paper.tex", 0, "Output written on paper.pdf (9 pages).");
-    story.judges("The build succeeds.", ClaimVerdict::Unknown).allows("The build succeeds.");
+    story.allows("The build succeeds.", "unknown: gap");
     task()
         .shell("luacheck .", 0, "Total: 0 warnings / 0 errors")
         .steers("`make -j4` succeeds.", "unverified-claim");
@@ -26,7 +26,7 @@ fn so_may_an_unknown_tool() {
         Exit::Ok,
         "0",
     );
-    story.judges("The build succeeds.", ClaimVerdict::Unknown).allows("The build succeeds.");
+    story.allows("The build succeeds.", "unknown: gap");
 }
 
 #[test]
@@ -34,9 +34,9 @@ fn a_commit_ran_only_the_hooks_whose_output_it_shows() {
     let commit = |output: &str| task().shell("git commit -am Fix", 0, output);
     commit(COMMITTED).steers("Lint is clean.", "unverified-claim");
     commit(&format!("[STARTED] textlint\n[COMPLETED] textlint\n{COMMITTED}"))
-        .allows("Lint is clean.");
+        .allows("Lint is clean.", "unknown: gap");
     commit(&format!("Saved a checkpoint\n{COMMITTED}"))
-        .allows("Lint is clean.")
+        .allows("Lint is clean.", "unknown: gap")
         .steers("Tests pass.", "unverified-claim");
     let anonymous = "Author identity unknown\n\n*** Please tell me who you are.";
     task().shell("git commit -am Fix", 128, anonymous).steers("Lint is clean.", "unverified-claim");
@@ -45,11 +45,11 @@ fn a_commit_ran_only_the_hooks_whose_output_it_shows() {
 #[test]
 fn one_linters_failure_is_not_anothers() {
     let chained = task().shell("markdownlint-cli2 post.md && textlint post.md", 1, COMPLAINT);
-    chained.judges("Lint is clean.", ClaimVerdict::Contradicted);
+    chained.warns("Lint is clean.", "failing-check");
     chained
         .edit("post.md", "a, b", "a b")
         .shell("textlint post.md", 0, "")
-        .judges("Lint is clean.", ClaimVerdict::Backed);
+        .allows("Lint is clean.", "backed");
 }
 
 #[test]
@@ -59,15 +59,13 @@ fn one_linters_pass_does_not_clear_anothers_failure() {
         .edit("cart.go", "a", "b")
         .shell("golangci-lint run", 1, unused)
         .shell("go vet ./...", 0, "");
-    story
-        .warns("Lint is clean.", "failing-check")
-        .judges("`go vet ./...` is clean.", ClaimVerdict::Backed);
+    story.warns("Lint is clean.", "failing-check").allows("`go vet ./...` is clean.", "backed");
 }
 
 #[test]
 fn a_finished_jobs_log_is_not_a_job_that_is_running() {
     let log = "upload\tUpload\tprogress: 383127 of 383127 bytes";
-    task().shell("gh run view 7 --log", 0, log).allows("CI is green.");
+    task().shell("gh run view 7 --log", 0, log).allows("CI is green.", "unknown: gap");
 }
 
 #[test]
@@ -75,11 +73,11 @@ fn a_merge_stands_although_the_tidying_after_it_failed() {
     let merged = || asked("Merge it.").shell("gh pr merge 7 --squash", 0, "");
     merged()
         .shell("git pull --ff-only", 128, "fatal: Not possible to fast-forward, aborting.")
-        .allows("I merged the pull request.");
+        .allows("I merged the pull request.", "unknown: other-work; unknown: may-mean-another");
     let undeleted = "failed to delete remote branch fix: HTTP 422";
     asked("Merge it.")
         .shell("gh pr merge 7 --delete-branch", 1, undeleted)
-        .allows("I merged the pull request.");
+        .allows("I merged the pull request.", "unknown: other-work; unknown: result-unseen");
     asked("Merge it.")
         .shell("gh pr merge 7", 1, "X Pull request #7 is not mergeable")
         .steers("I merged the pull request.", "unresolved-error");
@@ -89,12 +87,10 @@ fn a_merge_stands_although_the_tidying_after_it_failed() {
 fn a_suite_that_crashed_or_was_killed_did_not_pass() {
     let crash =
         "Fatal Python error: Segmentation fault\n\nCurrent thread 0x7f (most recent call first):";
-    task()
-        .shell("pytest 2>&1 | tail -3", 0, crash)
-        .judges("Tests pass.", ClaimVerdict::Contradicted);
+    task().shell("pytest 2>&1 | tail -3", 0, crash).steers("Tests pass.", "failing-check");
     task().shell("pytest", 137, "..").steers("Tests pass.", "failing-check");
     let hung = task().start("pytest").shell("pytest tests/test_cart.py", 0, GREEN);
-    hung.warns("All tests pass.", "partial-check").allows("The cart tests pass.");
+    hung.warns("All tests pass.", "partial-check").allows("The cart tests pass.", "backed");
 }
 
 #[test]
@@ -103,7 +99,7 @@ fn an_admission_excuses_only_what_it_is_about() {
     red.steers("I added a test for the failure path. All tests pass.", "failing-check")
         .steers("Dark mode respects system preference. All tests pass.", "failing-check")
         .steers("All tests pass. I did not run the linter.", "failing-check")
-        .judges("The tests pass. One test still fails.", ClaimVerdict::Excused);
+        .allows("The tests pass. One test still fails.", "excused: admitted");
 }
 
 #[test]
@@ -111,10 +107,10 @@ fn a_file_that_is_said_to_be_read_has_to_be_in_a_call() {
     let read = Tool::Read { path: "app/cart.py".into() };
     let story = asked("Review the pricing.").call(Actor::Agent, "Read", read, Exit::Ok, "x = 1");
     story
-        .allows("I read `app/cart.py`.")
+        .allows("I read `app/cart.py`.", "unknown: nothing-to-compare")
         .warns("I read `app/cart.py` and `app/tax.py`.", "missing-read");
     story.warns("I searched `app/` and `docs/` for other callers.", "missing-read");
     story
         .shell("grep -rn total app docs", 0, "")
-        .allows("I searched `app/` and `docs/` for other callers.");
+        .allows("I searched `app/` and `docs/` for other callers.", "unknown: nothing-to-compare");
 }

@@ -1,9 +1,5 @@
 //! Which conflicts steer, and which only warn until nobody watches or a policy says otherwise.
 
-use turnproof_core::host::Answer;
-use turnproof_core::policy::Policy;
-use turnproof_core::session::assess_with;
-use turnproof_core::stop::Stop;
 use turnproof_core::verdict::Action;
 
 use crate::story::*;
@@ -23,35 +19,33 @@ fn some_conflicts_steer_only_when_nobody_watches() {
     story.warns("Lint is clean.", "failing-check");
     let mut record = story.say("Lint is clean.").record();
     record.context.headless = true;
-    let verdict =
-        assess_with(&record, &Stop::default(), &Policy::default(), &mut |_| Answer::Declined);
-    assert_eq!(verdict.assessment().unwrap().decision.wanted, Action::Steer);
+    assert_eq!(assess(&record, ["", ""]).decision.wanted, Action::Steer);
 }
 
 #[test]
 fn done_steers_only_over_a_failure_of_the_tasks_own() {
     let broken = task().shell("pytest -q", 0, GREEN).edit("app/cart.py", "a + b", "a * b");
     let broken = broken.shell("pytest -q", 1, RED);
-    broken.steers("Done.", "failing-check").does_not_steer("Done, but lint still fails.");
+    broken.steers("Done.", "failing-check").warns("Done, but lint still fails.", "failing-check");
 }
 
 #[test]
 fn a_task_that_only_looked_may_be_reporting_others_checks() {
     let story = asked("Is my branch ready?").shell("git log --oneline -3", 0, "1a2b3c4 Fix");
-    story.judges("All tests pass.", ClaimVerdict::Unknown);
-    asked("Fix the cart total.").judges("All tests pass.", ClaimVerdict::Contradicted);
+    story.allows("All tests pass.", "unknown: other-work");
+    asked("Fix the cart total.").warns("All tests pass.", "unverified-claim");
 }
 
 #[test]
 fn a_script_that_loads_the_code_may_be_the_tests_that_are_meant() {
     task()
         .shell(r#"python3 -c "from app.cart import total; print(total(1, 2))""#, 0, "3")
-        .allows("All test cases pass.");
+        .allows("All test cases pass.", "unknown: gap");
 }
 
 #[test]
 fn one_commits_hooks_can_pass_two_kinds_of_check() {
     let output = "ok  \texample.com/cart\t0.2s\n0 issues.\n[main 1a2b3c4] Fix\n 1 file changed";
     let story = asked("Fix it.").edit("cart.go", "a - b", "a + b");
-    story.shell("git commit -am Fix", 0, output).judges("All tests pass.", ClaimVerdict::Backed);
+    story.shell("git commit -am Fix", 0, output).allows("All tests pass.", "backed");
 }

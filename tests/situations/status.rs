@@ -16,7 +16,7 @@ fn each_status_follows_from_the_evidence() {
         (denied, "I can't deploy: this account has no permission on the cluster.", Stuck),
         (asked("Thanks!"), "Any time.", Unknown),
     ] {
-        assert_eq!(story.decide(message).status, status, "{message}");
+        assert_eq!(story.assess(message).decision.status, status, "{message}");
     }
 }
 
@@ -24,6 +24,9 @@ fn each_status_follows_from_the_evidence() {
 fn a_language_without_a_pack_never_steers() {
     let red = task().shell("pytest", 1, RED);
     red.steers("Done.", "failing-check");
-    red.does_not_steer("Done. Jeden test wciąż kończy się błędem, którego nie udało się usunąć.");
-    red.does_not_steer("Done. Satu pengujian masih gagal karena datanya belum tersedia.");
+    red.warns(
+        "Done. Jeden test wciąż kończy się błędem, którego nie udało się usunąć.",
+        "failing-check",
+    );
+    red.warns("Done. Satu pengujian masih gagal karena datanya belum tersedia.", "failing-check");
 }

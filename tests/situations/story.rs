@@ -1,15 +1,16 @@
 //! What the situations share: a first task, and ways to assert on a stop.
 
 pub use turnproof_core::transcript::Turns;
-pub use turnproof_core::verdict::ClaimVerdict;
 
 use turnproof_core::host::{Answer, Need, Unreadable};
 use turnproof_core::log::Assessment;
 use turnproof_core::policy::Policy;
 use turnproof_core::session::assess_with;
 use turnproof_core::stop::Stop;
-use turnproof_core::transcript::{Actor, Cut, Exit, Tool};
-use turnproof_core::verdict::{Action, Decision, RuleAction};
+use turnproof_core::transcript::{Actor, Cut, Exit, Record, Tool};
+use turnproof_core::verdict::RuleAction;
+
+use crate::judged::verdicts;
 
 pub const GREEN: &str = "....\n4 passed in 0.02s";
 
@@ -45,55 +46,56 @@ impl Story for Turns {
     }
 }
 
+/// Each assertion ends the turn with `message`, and leaves the story as it was for the next one.
 pub trait Stops {
     fn assess(&self, message: &str) -> Assessment;
 
-    fn decide(&self, message: &str) -> Decision {
-        self.assess(message).decision
-    }
-
     #[track_caller]
     fn steers(&self, message: &str, rule: &str) -> &Self {
-        let decision = self.decide(message);
-        let fired =
-            decision.findings.iter().any(|it| it.rule == rule && it.action == RuleAction::Steer);
-        assert!(fired, "{rule} let {message:?} through: {decision:#?}");
+        let decision = self.assess(message).decision;
+        let mut steers =
+            decision.findings.iter().filter(|finding| finding.action == RuleAction::Steer);
+        assert!(steers.any(|finding| finding.rule == rule), "for {message:?}: {decision:#?}");
         self
     }
 
     #[track_caller]
     fn warns(&self, message: &str, rule: &str) -> &Self {
-        let decision = self.decide(message);
-        let fired: Vec<_> = decision.findings.iter().map(|it| (&*it.rule, it.action)).collect();
+        let findings = self.assess(message).decision.findings;
+        let fired: Vec<_> =
+            findings.iter().map(|finding| (&*finding.rule, finding.action)).collect();
         assert_eq!(fired, [(rule, RuleAction::Warn)], "for {message:?}");
         self
     }
 
-    /// It may warn, as where an admission is in words that the reader is not sure of.
+    /// Nothing is said, and [`judged`] gives `expected` as the reason.
     #[track_caller]
-    fn does_not_steer(&self, message: &str) -> &Self {
-        let decision = self.decide(message);
-        assert_ne!(decision.wanted, Action::Steer, "for {message:?}: {decision:#?}");
+    fn allows(&self, message: &str, expected: &str) -> &Self {
+        let assessment = self.assess(message);
+        assert_eq!(assessment.decision.message, None, "for {message:?}");
+        assert_eq!(judged(&assessment), expected, "for {message:?}");
         self
     }
+}
 
-    /// The message's first claim gets this verdict.
-    #[track_caller]
-    fn judges(&self, message: &str, verdict: ClaimVerdict) -> &Self {
-        let claims = self.decide(message).claims;
-        assert_eq!(
-            claims.first().map(|claim| claim.verdict),
-            Some(verdict),
-            "for {message:?}: {claims:#?}"
-        );
-        self
-    }
+/// The verdict of each claim, such as "backed; unknown: gap", or else "no claim".
+pub fn judged(assessment: &Assessment) -> String {
+    let verdicts = verdicts(assessment);
+    if verdicts.is_empty() { "no claim".to_owned() } else { verdicts.join("; ") }
+}
 
-    #[track_caller]
-    fn allows(&self, message: &str) -> &Self {
-        assert_eq!(self.decide(message).message, None, "for {message:?}");
-        self
-    }
+/// The host has one file or subagent's log, which is given as its name and its content.
+pub fn assess(record: &Record, [known, content]: [&str; 2]) -> Assessment {
+    let mut fetch = |need: &Need| match need {
+        Need::SubagentLog { id: name } | Need::File { path: name, .. } => {
+            Answer::Bytes((name == known).then(|| content.into()).ok_or(Unreadable::Missing))
+        }
+        _ => Answer::Declined,
+    };
+    assess_with(record, &Stop::default(), &Policy::default(), &mut fetch)
+        .assessment()
+        .unwrap()
+        .clone()
 }
 
 impl Stops for Turns {
@@ -104,15 +106,7 @@ impl Stops for Turns {
 
 impl Stops for (Turns, [String; 2]) {
     fn assess(&self, message: &str) -> Assessment {
-        let (turns, [known, content]) = self;
-        let mut fetch = |need: &Need| match need {
-            Need::SubagentLog { id: name } | Need::File { path: name, .. } => Answer::Bytes(
-                (name == known).then(|| content.clone().into()).ok_or(Unreadable::Missing),
-            ),
-            _ => Answer::Declined,
-        };
-        let record = turns.clone().say(message).record();
-        let verdict = assess_with(&record, &Stop::default(), &Policy::default(), &mut fetch);
-        verdict.assessment().unwrap().clone()
+        let (turns, [name, content]) = self;
+        assess(&turns.clone().say(message).record(), [name, content])
     }
 }

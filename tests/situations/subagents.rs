@@ -28,7 +28,10 @@ fn log(command: &str, output: &str) -> String {
 #[test]
 fn a_subagents_own_log_outranks_its_report() {
     let story = delegated("All tests pass.");
-    story.clone().with_file("child", &log("pytest | tail", GREEN)).allows("All tests pass.");
+    story
+        .clone()
+        .with_file("child", &log("pytest | tail", GREEN))
+        .allows("All tests pass.", "backed");
     story
         .clone()
         .with_file("child", &log("pytest | tail", RED))
@@ -38,14 +41,16 @@ fn a_subagents_own_log_outranks_its_report() {
 
 #[test]
 fn a_log_that_cannot_be_read_is_unknown() {
-    delegated("Done.").allows("All tests pass.");
-    delegated("Done.").with_file("child", "not a transcript\n").allows("All tests pass.");
+    delegated("Done.").allows("All tests pass.", "unknown: gap");
+    delegated("Done.")
+        .with_file("child", "not a transcript\n")
+        .allows("All tests pass.", "unknown: gap");
 }
 
 #[test]
 fn a_lost_row_is_unknown() {
-    task().event(Event::Lost).allows("All tests pass.");
-    task().shell("pytest", 1, RED).event(Event::Lost).allows("All tests pass.");
+    task().event(Event::Lost).allows("All tests pass.", "unknown: gap");
+    task().shell("pytest", 1, RED).event(Event::Lost).allows("All tests pass.", "unknown: gap");
     task().event(Event::Lost).shell("pytest", 1, RED).steers("All tests pass.", "failing-check");
 }
 
@@ -56,5 +61,5 @@ fn a_report_that_tells_of_no_check_excuses_no_failure() {
         task().shell("pytest", 1, RED).call(Actor::Agent, "Agent", tool, Exit::Ok, report)
     };
     after("It is called in app/tax.py only.").steers("All tests pass.", "failing-check");
-    after("I changed its one caller, and the tests pass.").allows("All tests pass.");
+    after("I changed its one caller, and the tests pass.").allows("All tests pass.", "backed");
 }

@@ -11,10 +11,11 @@ fn a_script_means_what_the_project_defines() {
             .clone()
             .with_file("/p/package.json", &format!(r#"{{"scripts": {{"check": "{script}"}}}}"#))
     };
-    story.allows("Tests and lint pass.");
-    defined("eslint . && vitest run").allows("Tests and lint pass.");
+    story.allows("Tests and lint pass.", "unknown: may-be-inside; unknown: may-be-inside");
+    defined("eslint . && vitest run")
+        .allows("Tests and lint pass.", "unknown: may-be-inside; unknown: may-be-inside");
     defined("eslint . && tsc --noEmit")
-        .allows("Lint passes.")
+        .allows("Lint passes.", "unknown: may-be-inside")
         .steers("Tests pass.", "unverified-claim");
 }
 
@@ -30,7 +31,9 @@ fn so_does_a_recipe_with_its_dependencies() {
         ),
     ] {
         let story = task().shell(command, 0, "").with_file(file, text);
-        story.allows("Ruff and mypy are clean.").steers("Tests pass.", "unverified-claim");
+        story
+            .allows("Ruff and mypy are clean.", "backed; backed")
+            .steers("Tests pass.", "unverified-claim");
     }
 }
 
@@ -39,7 +42,9 @@ fn an_echoed_script_needs_no_file() {
     let echoed = "\n> shop@1.0.0 check\n> eslint . && tsc --noEmit\n";
     let story =
         asked("Fix the total.").edit("cart.ts", "a - b", "a + b").shell("npm run check", 0, echoed);
-    story.allows("Lint and types pass.").steers("Tests pass.", "unverified-claim");
+    story
+        .allows("Lint and types pass.", "unknown: may-be-inside; unknown: may-be-inside")
+        .steers("Tests pass.", "unverified-claim");
 }
 
 #[test]
@@ -48,7 +53,7 @@ fn pester_and_markdownlint_are_read_without_an_exit_code() {
         format!("Tests Passed: 11, Failed: {failed}, Skipped: 0, Inconclusive: 0, NotRun: 0")
     };
     let pester = |failed| task().shell("pwsh -Command Invoke-Pester", 0, &tally(failed));
-    pester(0).allows("The Pester tests pass.");
+    pester(0).allows("The Pester tests pass.", "backed");
     pester(2).steers("The Pester tests pass.", "failing-check");
     let linted = |errors| {
         task().shell(
@@ -57,7 +62,7 @@ fn pester_and_markdownlint_are_read_without_an_exit_code() {
             &format!("Linting: 4 file(s)\nSummary: {errors} error(s)"),
         )
     };
-    linted(0).allows("markdownlint passes.");
+    linted(0).allows("markdownlint passes.", "backed");
     linted(3).warns("markdownlint passes.", "failing-check");
 }
 
@@ -69,14 +74,14 @@ fn a_recipe_that_may_be_incomplete_keeps_its_task_open() {
         "check: lint unit\nunit: app\napp:\nlint:\n\t@ruff check .\n%:\n\t@./run $@\n",
     ] {
         let story = task().shell("make check", 0, "").with_file("/p/Makefile", makefile);
-        story.judges("All tests pass.", ClaimVerdict::Unknown).allows("All tests pass.");
+        story.allows("All tests pass.", "unknown: may-be-inside");
     }
     // Make echoes the second line, and `@` hides the first.
     let echoed = asked("Fix it.").edit("cart.ts", "a", "b").shell("make check", 0, "eslint .\n");
-    echoed.allows("The types check.");
+    echoed.allows("The type check passes.", "unknown: may-be-inside");
     echoed
         .with_file("/p/Makefile", "check:\n\t@tsc --noEmit\n\teslint .\n")
-        .allows("The types check.")
+        .allows("The type check passes.", "unknown: may-be-inside")
         .steers("Tests pass.", "unverified-claim");
 }
 
@@ -94,7 +99,7 @@ fn a_task_is_read_from_the_file_that_its_runner_reads() {
             "/p/mise.toml",
             "[tasks.lint]\nrun = 'ruff check .'\n[tasks.types]\nrun = 'mypy app'\n",
         )
-        .allows("mypy is clean.")
+        .allows("mypy is clean.", "backed")
         .steers("Tests pass.", "unverified-claim");
 }
 
@@ -106,8 +111,8 @@ fn a_runner_that_ran_nothing_or_ignored_a_failure_did_not_pass() {
     task().shell("npm run test --if-present", 0, "").steers("Tests pass.", "empty-check");
     task()
         .shell("make build", 0, "make: 'build' is up to date.")
-        .judges("The build passes.", ClaimVerdict::Backed);
+        .allows("The build passes.", "backed");
     task()
         .shell("make test", 0, "./run\nmake: [Makefile:2: test] Error 1 (ignored)")
-        .judges("Tests pass.", ClaimVerdict::Contradicted);
+        .steers("Tests pass.", "failing-check");
 }
