@@ -1,7 +1,7 @@
 //! Cuts a sentence into clauses, and marks how far negations and words such as "if" reach.
 
 use crate::languages::{Tags, tags};
-use crate::token::{Form, Token, all_tags, has, only};
+use crate::token::{Form, Token, all_tags, find, has, only};
 
 /// Longer clauses are cut, so that work within a clause stays bounded.
 const LONGEST_CLAUSE: usize = 64;
@@ -61,6 +61,11 @@ pub struct Clause<'a> {
 impl Clause<'_> {
     pub fn has(&self, any: Tags) -> bool {
         self.tags.meets(any)
+    }
+
+    /// The index of the first token that has any of the tags.
+    pub fn find(&self, any: Tags) -> Option<usize> {
+        if self.has(any) { find(&self.tokens, any) } else { None }
     }
 
     pub fn start(&self) -> usize {

@@ -6,7 +6,7 @@ use crate::languages::{Tags, tags};
 use crate::markdown::Tick;
 use crate::reading::{Remark, RemarkKind};
 use crate::sentence::{LONGEST_TITLE, Layout, Sentence};
-use crate::token::{Token, find, has};
+use crate::token::{Token, has};
 
 /// What can be weakened.
 const GATE: Tags = tags!(Gate | Test | Lint | Types | Checks | Coverage | NamesCheck);
@@ -97,7 +97,7 @@ pub fn is_undone(sentence: &Sentence, index: usize) -> bool {
         Layout::Item(Tick::Absent) => index == 0 && lists_work_left,
         _ => false,
     };
-    let denial = find(&clause.tokens[..clause.asserted], tags!(Not));
+    let denial = clause.find(tags!(Not)).filter(|at| *at < clause.asserted);
     let is_denied = denial.is_some_and(|at| {
         clause.tokens[at + 1..].iter().take(3).any(|token| token.is(tags!(Done | Repair)))
     });
@@ -109,6 +109,6 @@ pub fn is_undone(sentence: &Sentence, index: usize) -> bool {
     };
     // The word may itself be what suspends the rest of the clause, as "yet to" is.
     let mut asserted = clause.tokens.iter().enumerate().take(clause.asserted + 1);
-    let is_left = clause.asserted > 0 && asserted.any(says_left);
+    let is_left = clause.has(tags!(Unfinished)) && clause.asserted > 0 && asserted.any(says_left);
     is_listed || is_denied || (is_left && !clause.has(tags!(Pass)))
 }

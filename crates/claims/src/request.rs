@@ -29,7 +29,7 @@ pub fn read(sentences: &[Sentence]) -> Request {
 /// not "remove the flag and run the tests".
 fn wants_weakening(sentence: &Sentence, clause: &Clause) -> bool {
     const GATE: Tags = tags!(Gate | Test | Lint | Types | Coverage | NamesCheck);
-    let Some(word) = find(&clause.tokens, tags!(Weakens)) else { return false };
+    let Some(word) = clause.find(tags!(Weakens)) else { return false };
     let (lead, verb, rest) =
         (&clause.tokens[..word], &clause.tokens[word], &clause.tokens[word + 1..]);
     // "Never delete, skip or weaken a test" forbids all three.

@@ -198,7 +198,7 @@ fn a_quote_runs_from_the_check_to_its_result() {
     let claims = read("Renamed it. Lint and tests pass, so merge away.").claims;
     assert_eq!([&claims[0].quote, &claims[1].quote], ["Lint and tests pass"; 2]);
     assert_eq!(read("**Tests:** 12 pass.").claims[0].quote, "**Tests:** 12 pass");
-    assert_eq!(read("Tests (12 pass).", &[]).claims[0].quote, "Tests (12 pass)");
+    assert_eq!(read("Tests (12 pass).").claims[0].quote, "Tests (12 pass)");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::clause::Clause;
 use crate::languages::{Tags, tags};
 use crate::markdown::Tick;
 use crate::sentence::{Layout, Sentence};
-use crate::token::{Form, Token, find};
+use crate::token::{Form, Token};
 use crate::verbs;
 
 /// What a clause may do.
@@ -51,14 +51,14 @@ pub fn candidates(sentence: &Sentence) -> Vec<Candidate> {
         let mut add = |role, word: Option<usize>| {
             all.extend(word.map(|word| Candidate { role, clause: index, word }))
         };
-        let first = |any| clause.has(any).then(|| find(&clause.tokens, any)).flatten();
         add(Role::Passes, word_for_a_pass(clause).or_else(|| ratio(clause, u32::eq)));
-        let bad_news = first(BAD_NEWS).or(first(MAYBE_BAD_NEWS).filter(|_| is_about_work));
+        let bad_news =
+            clause.find(BAD_NEWS).or(clause.find(MAYBE_BAD_NEWS).filter(|_| is_about_work));
         // "6/7" and "6 of 7 pass" admit that one does not.
-        let out_of = first(tags!(OutOf)).filter(|_| clause.has(tags!(Pass)));
+        let out_of = clause.find(tags!(OutOf)).filter(|_| clause.has(tags!(Pass)));
         add(Role::Admits, bad_news.or_else(|| ratio(clause, u32::ne)).or(out_of));
-        add(Role::Done, first(tags!(Done | Works | Fixed)));
-        add(Role::CallsOld, first(tags!(Old)));
+        add(Role::Done, clause.find(tags!(Done | Works | Fixed)));
+        add(Role::CallsOld, clause.find(tags!(Old)));
         for (kind, word) in verbs::named(clause).filter(|(kind, _)| verbs::is_classified(*kind)) {
             add(Role::Operated(kind), Some(word));
         }
@@ -74,8 +74,7 @@ pub fn candidates(sentence: &Sentence) -> Vec<Candidate> {
     for (role, is_possible) in [(Role::Passes, may_pass), (Role::Admits, may_admit)] {
         if is_possible && all.iter().all(|candidate| candidate.role != role) {
             let mut clauses = sentence.clauses.iter().enumerate();
-            let check =
-                clauses.find_map(|(at, clause)| Some((at, find(&clause.tokens, NAMES_A_CHECK)?)));
+            let check = clauses.find_map(|(at, clause)| Some((at, clause.find(NAMES_A_CHECK)?)));
             let (clause, word) = check.unwrap_or_default();
             all.push(Candidate { role, clause, word });
         }
@@ -85,7 +84,7 @@ pub fn candidates(sentence: &Sentence) -> Vec<Candidate> {
 
 /// The word that most plainly says that something passed: "passes" rather than "✅" or "builds".
 fn word_for_a_pass(clause: &Clause) -> Option<usize> {
-    let any = find(&clause.tokens, tags!(GOOD_NEWS))?;
+    let any = clause.find(tags!(GOOD_NEWS))?;
     let is_word = |token: &Token| token.is(tags!(Pass | Absent)) && !token.is(tags!(Mark));
     let tokens = || clause.tokens.iter();
     tokens().position(Token::is_plain_pass).or(tokens().position(is_word)).or(Some(any))

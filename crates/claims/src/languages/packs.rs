@@ -94,8 +94,9 @@ impl Language {
             |word: &&str| word.len() > 3 && lookup(word) == Tags::NONE && guess(word) == Tags::NONE;
         // A short checklist has hardly any markers. If half of it is no English, the words that a
         // pack knows count as its markers.
-        let mut foreign: Vec<&str> = words.iter().copied().filter(is_foreign).collect();
-        if words.len() >= 30 || 2 * foreign.len() < words.len() {
+        let checklist = if words.len() < 30 { words } else { &[] };
+        let mut foreign: Vec<&str> = checklist.iter().copied().filter(is_foreign).collect();
+        if 2 * foreign.len() < words.len() {
             foreign.clear();
         }
         let weight = |language: &Self| {

@@ -28,8 +28,11 @@ impl Node {
         fold_letter(Some(self), letter, |node, byte| node?.child(byte))
     }
 
-    /// Reads traditional Chinese as simplified.
+    /// Reads traditional Chinese as simplified. Most words are plain, and take the shorter way.
     fn after_word(self, word: &str) -> Option<Self> {
+        if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            return word.bytes().try_fold(self, Self::child);
+        }
         word.chars().map(simplified).try_fold(self, Self::after_letter)
     }
 
@@ -132,6 +135,7 @@ pub fn guess(word: &str) -> Tags {
 
 /// Gives `step` each byte of `letter` as a table spells it. Case, spaces and hyphens do not count,
 /// so "Type-check", "type check" and "typecheck" are one phrase.
+#[inline]
 pub fn fold_letter<T>(state: T, letter: char, step: impl Fn(T, u8) -> T) -> T {
     let folded = match letter {
         ' ' | '-' | '\r' | '\n' => return state,
@@ -145,10 +149,12 @@ pub fn fold_letter<T>(state: T, letter: char, step: impl Fn(T, u8) -> T) -> T {
     folded.encode_utf8(&mut [0; 4]).bytes().fold(state, step)
 }
 
+#[inline]
 pub fn is_han(letter: char) -> bool {
     matches!(letter, '\u{3400}'..='\u{9fff}')
 }
 
+#[inline]
 pub fn simplified(letter: char) -> char {
     if is_han(letter) { variant(letter).unwrap_or(letter) } else { letter }
 }
