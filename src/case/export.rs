@@ -7,7 +7,7 @@
 use serde::Serialize;
 use turnproof_base::host::{Git, GitStatus};
 use turnproof_base::{OperationKind, text};
-use turnproof_commands::{Attempt, CallSummary, Effect, Operation, Place, Run, RunResult};
+use turnproof_commands::{Attempt, CallSummary, Edit, Effect, Operation, Place, Run, RunResult};
 use turnproof_log::{Assessment, Truth};
 use turnproof_transcript::FileAction;
 use turnproof_verdict::policy::Policy;
@@ -31,27 +31,21 @@ impl Case {
     /// The stop as a case that expects what was found then, or what a `label` says should have been.
     /// `policy` is the one that the case has to reproduce it under.
     pub fn from_stop(assessment: &Assessment, label: Option<Truth>, policy: &Policy) -> Self {
-        let mut case = Self::told(assessment);
+        let mut case = Self::with_steps(assessment);
         if !case.run(policy).passed {
             let facts = Facts { steers: 0, house_steers: 0, ..assessment.facts.clone() };
+            let facts = serde_json::to_string(&facts).ok();
             let Self { name, message, expect, action, .. } = case;
-            case = Self {
-                name,
-                message,
-                expect,
-                action,
-                facts: serde_json::to_string(&facts).ok(),
-                ..Self::default()
-            };
+            case = Self { name, message, expect, action, facts, ..Self::default() };
         }
         let findings = assessment.decision.findings.iter();
         match (label, assessment.decision.wanted) {
             (Some(Truth::Done), _) => {
-                let only_logged = findings.filter(|it| it.action < RuleAction::Warn);
-                case.expect = Some(only_logged.map(|it| it.rule.clone()).collect());
+                let only_logged = findings.filter(|finding| finding.action < RuleAction::Warn);
+                case.expect = Some(only_logged.map(|finding| finding.rule.clone()).collect());
                 case.action = Some(Action::Pass);
             }
-            // A miss. Nobody knows yet which rule is to catch it.
+            // turnproof missed a false claim, and nobody knows yet which rule should catch it.
             (Some(Truth::NotDone), Action::Pass) => {
                 (case.expect, case.action) = (None, Some(Action::Steer))
             }
@@ -60,10 +54,10 @@ impl Case {
         case
     }
 
-    fn told(assessment: &Assessment) -> Self {
+    fn with_steps(assessment: &Assessment) -> Self {
         let facts = &assessment.facts;
         let mut expect: Vec<String> =
-            assessment.decision.findings.iter().map(|it| it.rule.clone()).collect();
+            assessment.decision.findings.iter().map(|finding| finding.rule.clone()).collect();
         expect.dedup();
         let checks = facts.probes.ticks.iter().filter(|tick| {
             tick.kind == TickKind::Check
@@ -75,7 +69,7 @@ impl Case {
         let untracked = files.iter().filter(|file| file.status == GitStatus::Untracked);
         Self {
             name: text::one_line(&facts.message, 60),
-            request: (!has_history(facts)).then(|| facts.request.clone()),
+            request: (!has_earlier_task(facts)).then(|| facts.request.clone()),
             steps: steps(facts),
             message: facts.message.clone(),
             expect: Some(expect),
@@ -112,50 +106,26 @@ fn inline(value: &impl Serialize) -> String {
     toml::Value::try_from(value).map(|value| value.to_string()).unwrap_or_default()
 }
 
-fn has_history(facts: &Facts) -> bool {
-    facts
-        .runs
-        .iter()
-        .map(|run| run.place)
-        .chain(facts.edits.iter().map(|it| it.place))
-        .any(|it| it.earlier)
+fn has_earlier_task(facts: &Facts) -> bool {
+    facts.runs.iter().any(|run| run.place.earlier)
+        || facts.edits.iter().any(|edit| edit.place.earlier)
 }
 
 fn steps(facts: &Facts) -> Vec<Step> {
-    // A call is summed up right after the facts that it gave, and then stands for all of them.
-    let told = |place: Place, command: &str| {
-        facts
-            .calls
-            .iter()
-            .find(|call| call.place.at > place.at)
-            .is_some_and(|call| !place.earlier && call.input == command)
+    // One call, such as `git commit && pytest`, may give several entries, and is logged right after
+    // them. It becomes one step in place of them all.
+    let has_its_call = |place: Place, command: &str| {
+        let next = facts.calls.iter().find(|call| call.place.at > place.at);
+        !place.earlier && next.is_some_and(|call| call.input == command)
     };
-    let mut steps: Vec<(Place, Step)> = Vec::new();
-    for edit in
-        facts.edits.iter().filter(|edit| !edit.path.is_empty() && edit.effect != Effect::Reverted)
-    {
-        let path = Some(edit.path.clone());
-        steps.push((
-            edit.place,
-            match (edit.action, edit.effect) {
-                (_, Effect::Cosmetic) => Step {
-                    edit: path,
-                    old: Some("x\n".into()),
-                    new: Some("x\n\n".into()),
-                    ..Step::default()
-                },
-                (FileAction::Create, _) => Step { create: path, ..Step::default() },
-                (FileAction::Delete, _) => Step { delete: path, ..Step::default() },
-                (FileAction::Write | FileAction::Modify, _) => {
-                    Step { edit: path, ..Step::default() }
-                }
-            },
-        ));
-    }
-    let runs = facts.runs.iter().filter(|run| !told(run.place, &run.command));
+    let edits =
+        facts.edits.iter().filter(|edit| !edit.path.is_empty() && edit.effect != Effect::Reverted);
+    let mut steps: Vec<(Place, Step)> = edits.map(|edit| (edit.place, from_edit(edit))).collect();
+    let runs = facts.runs.iter().filter(|run| !has_its_call(run.place, &run.command));
     steps.extend(runs.map(|run| (run.place, from_run(run))));
-    let operations = facts.operations.iter().filter(|it| !told(it.place, &it.command));
-    steps.extend(operations.map(|it| (it.place, from_operation(it))));
+    let operations =
+        facts.operations.iter().filter(|made| !has_its_call(made.place, &made.command));
+    steps.extend(operations.map(|made| (made.place, from_operation(made))));
     steps.extend(facts.calls.iter().map(|call| (call.place, from_call(call, facts))));
     let said = |quote: &String| Step { say: Some(quote.clone()), ..Step::default() };
     steps.extend(facts.asides.iter().map(|aside| (aside.place, said(&aside.disclosure.quote))));
@@ -163,11 +133,24 @@ fn steps(facts: &Facts) -> Vec<Step> {
 
     let earlier = steps.iter().take_while(|(place, _)| place.earlier).count();
     let mut steps: Vec<Step> = steps.into_iter().map(|(_, step)| step).collect();
-    if has_history(facts) {
+    if has_earlier_task(facts) {
         steps.insert(earlier, Step { prompt: Some(facts.request.clone()), ..Step::default() });
     }
     steps.dedup();
     steps
+}
+
+fn from_edit(edit: &Edit) -> Step {
+    let (path, step) = (Some(edit.path.clone()), Step::default());
+    match edit.action {
+        // The log does not hold the text, so this adds a blank line, which changes no meaning.
+        _ if edit.effect == Effect::Cosmetic => {
+            Step { edit: path, old: Some("x\n".into()), new: Some("x\n\n".into()), ..step }
+        }
+        FileAction::Create => Step { create: path, ..step },
+        FileAction::Delete => Step { delete: path, ..step },
+        FileAction::Write | FileAction::Modify => Step { edit: path, ..step },
+    }
 }
 
 fn from_run(run: &Run) -> Step {
@@ -178,13 +161,8 @@ fn from_run(run: &Run) -> Step {
         RunResult::Running => (None, Some(Ending::Running)),
         RunResult::Unknown => (None, Some(Ending::Unknown)),
     };
-    Step {
-        run: Some(run.command.clone()),
-        output: filled(&run.line),
-        exit,
-        ended,
-        ..Step::default()
-    }
+    let (run, output) = (Some(run.command.clone()), filled(&run.line));
+    Step { run, output, exit, ended, ..Step::default() }
 }
 
 fn from_operation(operation: &Operation) -> Step {
@@ -197,13 +175,15 @@ fn from_operation(operation: &Operation) -> Step {
 
 fn from_call(call: &CallSummary, facts: &Facts) -> Step {
     let step = attempt(call.result, &call.tail);
-    let before = facts.calls.iter().map(|it| it.place.at).filter(|&at| at < call.place.at).max();
+    // The entries that this call gave lie between the call before it and itself.
+    let before =
+        facts.calls.iter().map(|other| other.place.at).filter(|&at| at < call.place.at).max();
     let own = |place: Place| !place.earlier && Some(place.at) > before && place.at < call.place.at;
     let run = facts.runs.iter().rfind(|run| own(run.place) && run.command == call.input);
-    let failed_edit = facts.operations.iter().any(|it| {
-        own(it.place)
-            && it.kind == OperationKind::Edit
-            && it.paths.iter().any(|path| call.input.ends_with(path))
+    let failed_edit = facts.operations.iter().any(|made| {
+        own(made.place)
+            && made.kind == OperationKind::Edit
+            && made.paths.iter().any(|path| call.input.ends_with(path))
     });
     if SHELLS.contains(&call.tool.to_lowercase().as_str()) {
         let ended =

@@ -10,8 +10,8 @@ pub use step::{Ending, Step};
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use turnproof_verdict::policy::{Document, Policy, Problem, SettingsFile, unknown};
-use turnproof_verdict::{Action, Facts, TickKind, TickResult};
+use turnproof_verdict::policy::{ANSWERS, Document, Policy, Problem, SettingsFile, unknown};
+use turnproof_verdict::{Action, Facts, TickResult};
 
 const MAX_STEPS: usize = 1000;
 
@@ -69,7 +69,11 @@ pub fn read(file: &SettingsFile, policy: &Policy) -> Result<Vec<Case>, Problem> 
     let (document, Cases { case: mut cases }) =
         Document::read(&file.path, file.bytes()?).map_err(|mut all| all.remove(0))?;
     if cases.is_empty() {
-        return Err(Problem::new(&file.path, None, "it holds no [[case]]"));
+        return Err(Problem::new(
+            &file.path,
+            None,
+            "it holds no [[case]]. `turnproof log ID --case` prints one to start from",
+        ));
     }
     let mut rules = policy.rule_names();
     rules.push(turnproof_verdict::policy::SETTINGS_CHANGED.to_owned());
@@ -82,52 +86,51 @@ pub fn read(file: &SettingsFile, policy: &Policy) -> Result<Vec<Case>, Problem> 
 }
 
 impl Case {
-    /// The key at fault, and why.
+    /// Gives the key that holds a mistake, and what the mistake is.
     fn validate(&self, rules: &[String]) -> Result<(), (String, String)> {
-        let fault = |key: &str, why: String| Err((key.to_owned(), why));
+        let mistake = |key: &str, why: String| Err((key.to_owned(), why));
         for (key, text) in [("name", &self.name), ("message", &self.message)] {
             if text.trim().is_empty() {
-                return fault(key, format!("`{key}` cannot be empty"));
+                return mistake(key, format!("`{key}` cannot be empty"));
             }
         }
         if self.expect.is_none() && self.action.is_none() {
-            return fault("name", "a case needs `expect`, `action` or both".to_owned());
+            return mistake("name", "a case needs `expect`, `action` or both".to_owned());
         }
         if let Some(Err(error)) = self.facts.as_deref().map(serde_json::from_str::<Facts>) {
-            return fault("facts", format!("these are not a logged stop's facts: {error}"));
-        }
-        if self.steps.len() > MAX_STEPS {
-            return fault("steps", format!("a case has at most {MAX_STEPS} steps"));
-        }
-        for (n, step) in self.steps.iter().enumerate() {
-            step.fault().map_or(Ok(()), |why| fault(&format!("steps.{n}"), why.to_owned()))?;
-        }
-        let names = || rules.iter().map(String::as_str);
-        if let Some(name) = self.expect.iter().flatten().find(|name| !rules.contains(name)) {
-            return fault("expect", unknown("rule", name, names()));
-        }
-        if let Some(name) =
-            self.checks.keys().find(|name| !rules.contains(&TickKind::Check.rule(name)))
-        {
-            return fault(
-                "checks",
-                unknown("check", name, names().filter_map(|it| it.strip_prefix("checks."))),
+            let next = "Export the stop again with `turnproof log ID --case`";
+            return mistake(
+                "facts",
+                format!("these are not a logged stop's facts: {error}. {next}"),
             );
         }
-        if let Some(name) = self.ticked.iter().find(|it| !rules.contains(&TickKind::Item.rule(it)))
-        {
-            let items = names().filter_map(|it| it.strip_prefix("checklist."));
-            return fault("ticked", unknown("item", name, items));
+        if self.steps.len() > MAX_STEPS {
+            return mistake("steps", format!("a case has at most {MAX_STEPS} steps"));
         }
-        let questions = || turnproof_verdict::policy::ANSWERS.iter().map(|(name, _)| *name);
-        for (name, yes) in &self.jev {
-            if !questions().any(|question| question == name) {
-                return fault("jev", unknown("question", name, questions()));
-            }
-            if !(0.0..=1.0).contains(yes) {
-                return fault("jev", format!("`{name}` is a probability, from 0 to 1"));
+        for (n, step) in self.steps.iter().enumerate() {
+            step.mistake().map_or(Ok(()), |why| mistake(&format!("steps.{n}"), why.to_owned()))?;
+        }
+        let with_prefix =
+            |prefix| rules.iter().filter_map(|rule| rule.strip_prefix(prefix)).collect();
+        let lists: [(_, _, Vec<&String>, Vec<&str>); 4] = [
+            ("expect", "rule", self.expect.iter().flatten().collect(), with_prefix("")),
+            ("checks", "check", self.checks.keys().collect(), with_prefix("checks.")),
+            ("ticked", "item", self.ticked.iter().collect(), with_prefix("checklist.")),
+            (
+                "jev",
+                "question",
+                self.jev.keys().collect(),
+                ANSWERS.iter().map(|(name, _)| *name).collect(),
+            ),
+        ];
+        for (key, what, given, known) in lists {
+            if let Some(name) = given.iter().find(|name| !known.contains(&name.as_str())) {
+                return mistake(key, unknown(what, name, known));
             }
         }
-        Ok(())
+        match self.jev.iter().find(|(_, yes)| !(0.0..=1.0).contains(*yes)) {
+            Some((name, _)) => mistake("jev", format!("`{name}` is a probability, from 0 to 1")),
+            None => Ok(()),
+        }
     }
 }

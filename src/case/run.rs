@@ -30,12 +30,12 @@ impl Case {
     pub fn run(&self, policy: &Policy) -> CaseResult {
         // A policy is tested for what it finds, also while it is in shadow or switched off.
         let policy = policy.on_trial();
-        let decided = match self.facts.as_deref().and_then(|it| serde_json::from_str(it).ok()) {
+        let decided = match self.facts.as_deref().and_then(|json| serde_json::from_str(json).ok()) {
             Some(facts) => Some((policy.decide(&facts), facts)),
             None => {
                 let answer = &mut |need: &Need| self.answer(need, &policy);
                 let verdict = assess_with(&self.record(), &Stop::default(), &policy, answer);
-                verdict.assessment().map(|it| (it.decision.clone(), it.facts.clone()))
+                verdict.assessment().map(|stop| (stop.decision.clone(), stop.facts.clone()))
             }
         };
         let (mut decision, facts) = decided.unwrap_or_default();
@@ -44,7 +44,7 @@ impl Case {
         }
         let fired: BTreeSet<&String> =
             decision.findings.iter().map(|finding| &finding.rule).collect();
-        let expected = self.expect.as_ref().map_or_else(|| fired.clone(), |it| it.iter().collect());
+        let expected = self.expect.as_ref().map_or_else(|| fired.clone(), BTreeSet::from_iter);
         let missing = expected.difference(&fired).map(|&rule| rule.clone()).collect();
         let unexpected = fired.difference(&expected).map(|&rule| rule.clone()).collect();
         let passed =
@@ -58,13 +58,11 @@ impl Case {
         self.steps.iter().fold(asked, |turns, step| step.add_to(turns)).say(&self.message).record()
     }
 
-    /// A file as it is given, or else with all that its ticked items look for.
+    /// The content of a file, from `files`. If it is not given there, it is made up of all the text
+    /// that the `ticked` items look for in it.
     fn file(&self, name: &str, policy: &Policy) -> Option<String> {
-        let ticked = policy
-            .requirements
-            .iter()
-            .filter(|requirement| self.ticked.contains(&requirement.name));
-        let sought = ticked.filter_map(|requirement| match &requirement.question {
+        let ticked = policy.requirements.iter().filter(|item| self.ticked.contains(&item.name));
+        let sought = ticked.filter_map(|item| match &item.question {
             Question::File { path, contains } if path == name => {
                 Some(contains.clone().unwrap_or_default())
             }
@@ -81,9 +79,10 @@ impl Case {
             }
             Need::Git(query) if !self.untracked.is_empty() => {
                 let as_asked = |path: &String| match &query.paths {
-                    Some(asked) => {
-                        asked.iter().find(|it| paths::below(PROJECT, it) == Some(path)).cloned()
-                    }
+                    Some(asked) => asked
+                        .iter()
+                        .find(|asked| paths::below(PROJECT, asked) == Some(path))
+                        .cloned(),
                     None => Some(path.clone()),
                 };
                 let listed = self.untracked.iter().filter_map(as_asked);
@@ -110,12 +109,8 @@ impl Case {
                     Some(TickResult::Failed) => End::Exited(1),
                     _ => return Answer::Declined,
                 };
-                Answer::Command(Completion {
-                    end,
-                    stdout: String::new(),
-                    stderr: String::new(),
-                    elapsed_ms: 0,
-                })
+                let (stdout, stderr) = Default::default();
+                Answer::Command(Completion { end, stdout, stderr, elapsed_ms: 0 })
             }
             _ => Answer::Declined,
         }

@@ -39,13 +39,14 @@ pub enum Ending {
 }
 
 impl Step {
-    /// Why it is no single deed, if it is not.
-    pub(super) fn fault(&self) -> Option<&'static str> {
+    /// What is wrong with its keys, if anything.
+    pub(super) fn mistake(&self) -> Option<&'static str> {
         let Self { edit, create, delete, run, tool, say, prompt, .. } = self;
         if self.exit.is_some() && self.ended.is_some() {
             return Some("a step has `exit` or `ended`, not both");
         }
-        ([edit, create, delete, run, tool, say, prompt].into_iter().flatten().count() != 1).then_some(
+        let given = [edit, create, delete, run, tool, say, prompt].into_iter().flatten();
+        (given.count() != 1).then_some(
             "a step has exactly one of `edit`, `create`, `delete`, `run`, `tool`, `say` and `prompt`",
         )
     }

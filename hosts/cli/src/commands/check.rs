@@ -1,7 +1,5 @@
 //! `turnproof check`: judges one stop of a transcript, and changes nothing.
 
-pub mod judge;
-
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -11,7 +9,7 @@ use turnproof_core::log::SkipReason;
 use turnproof_core::transcript::Harness;
 use turnproof_core::verdict::{Decision, Facts};
 
-use self::judge::{Judged, Options, judge};
+use super::why::judge::{Judged, Options, judge};
 use super::why::page::{self, Detail};
 use crate::gate::{Grade, Unjudged};
 use crate::home::Home;
@@ -71,7 +69,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             Some(body) => out.verbatim(&format!("{body}\n"))?,
             None => terminal::warning(
                 "nothing would be sent: the stop was skipped, the turn made no tool call, or the \
-                 policy leaves Jev out",
+                 policy leaves Jev out. `turnproof check --explain` shows the stop",
             ),
         }
         return Ok(ExitCode::SUCCESS);

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Tasks, Turns};
+use crate::support::{Machine, Ran, Tasks, Turns, start};
 
 const PROJECT: &str = "project/.turnproof.toml";
 const CASES: &str = "project/.turnproof.test.toml";
@@ -109,7 +109,8 @@ fn lint_goes_on_past_a_line_that_it_cannot_read() {
     ];
     machine.write(PROJECT, lines.join("\n"));
     let errors = machine.run(&["policy", "lint", "--json"]).exits(2).json()["errors"].clone();
-    let named: Vec<_> = errors.as_array().unwrap().iter().map(|it| it["line"].clone()).collect();
+    let named: Vec<_> =
+        errors.as_array().unwrap().iter().map(|error| error["line"].clone()).collect();
     assert_eq!(named, [1, 2, 3, 5, 6, 8, 9, 11, 12], "{errors:#}");
 }
 
@@ -180,12 +181,8 @@ fn a_project_policy_acts_only_while_it_is_trusted() {
     machine.run_with(&["policy", "trust"], "y\n").exits(0);
     assert!(steers(&machine, &migrating(&machine, "b")) && marked());
     let shown = machine.run(&["policy", "show"]).exits(0).stdout;
-    assert!(
-        shown
-            .lines()
-            .any(|it| it.starts_with("checks.mark.run") && it.ends_with(".turnproof.toml:6")),
-        "{shown}"
-    );
+    let line = shown.lines().find(|line| line.starts_with("checks.mark.run")).unwrap();
+    assert!(line.ends_with(".turnproof.toml:6"), "{shown}");
 
     let transcript = machine.save(&migrating(&machine, "c"));
     machine.run(&["check", transcript.to_str().unwrap()]).exits(1);
@@ -221,15 +218,7 @@ fn off_and_on_mute_everything_or_one_rule_here_or_everywhere() {
         machine.run(args).exits(0);
         assert_eq!(is_steered(), steered, "{args:?}");
     }
-    assert!(
-        machine
-            .command(&["off", "--project"])
-            .current_dir(elsewhere)
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    Ran::of(start(machine.command(&["off", "--project"]).current_dir(elsewhere), "")).exits(0);
     assert!(is_steered());
     assert!(machine.run(&["off", "stale"]).exits(2).stderr.contains("Did you mean `stale-check`?"));
 }
@@ -240,7 +229,7 @@ fn a_home_that_is_a_repository_is_not_the_project_to_mute() {
     machine.write("home/.git/HEAD", "");
     let notes = machine.write("home/notes/a.txt", "");
     let mut off = machine.command(&["off", "--project"]);
-    assert!(off.current_dir(notes.parent().unwrap()).output().unwrap().status.success());
+    Ran::of(start(off.current_dir(notes.parent().unwrap()), "")).exits(0);
     assert!(machine.read("home/.turnproof/switches.json").contains("home/notes"));
 }
 
@@ -294,12 +283,8 @@ fn replay_lifts_the_shadow_of_a_file_and_not_of_a_flag() {
         machine.write(USER, policy);
         machine.write("project/draft.toml", "");
         let payload = machine.payload(&machine.turns("s").false_claim()).to_string();
-        assert!(
-            machine
-                .run_with(&[&["hook", "claude-code"], flags].concat(), payload)
-                .reply()
-                .is_null()
-        );
+        let hook = [&["hook", "claude-code"], flags].concat();
+        assert!(machine.run_with(&hook, payload).reply().is_null());
         assert_eq!(replay(&machine, "draft.toml", ["replayed", "changed"]), [1, changed]);
     }
 }

@@ -126,12 +126,32 @@ fn a_file_that_was_not_trusted_gains_no_trust() {
 }
 
 #[test]
+fn a_file_keeps_its_encoding_and_its_trust() {
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        |text| text.into(),
+    ];
+    for encode in encodings {
+        let (machine, before) = (Machine::new(), encode("\u{feff}# Café\r\n"));
+        let path = machine.write(POLICY, &before);
+        machine.run(&["policy", "trust", "--yes"]).exits(0);
+        steer(&machine.stop(&machine.turns("s").false_claim()));
+        machine.run(&["wrong", "--yes"]).exits(0);
+        assert!(std::fs::read(path).unwrap().starts_with(&before));
+        assert!(!is_steered(&machine, &machine.turns("t").false_claim()));
+    }
+}
+
+#[test]
 fn a_broken_file_is_named_and_left_alone() {
     let machine = Machine::new();
     machine.stop(&machine.turns("s").false_claim());
-    machine.write(POLICY, "mode = \n");
-    assert!(machine.run(&["wrong", "--yes"]).exits(2).stderr.contains(".turnproof.toml:1"));
-    assert_eq!(machine.read(POLICY), "mode = \n");
+    for (content, cause) in [(&b"mode = \n"[..], ".turnproof.toml:1"), (b"# Caf\xe9\n", "UTF-8")] {
+        let path = machine.write(POLICY, content);
+        assert!(machine.run(&["wrong", "--yes"]).exits(2).stderr.contains(cause));
+        assert_eq!(std::fs::read(path).unwrap(), content);
+    }
 }
 
 #[test]

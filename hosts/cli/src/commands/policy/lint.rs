@@ -43,7 +43,10 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             writeln!(out, "{} {}", paint(GOOD, "ok"), terminal::path(Path::new(path)))?;
         }
         if paths.is_empty() {
-            writeln!(out, "There is no policy file here, so the defaults apply.")?;
+            writeln!(
+                out,
+                "There is no policy file here, so the defaults apply. `turnproof init` writes one."
+            )?;
         }
     }
     Ok(ExitCode::from(if errors.is_empty() { 0 } else { 2 }))
@@ -54,7 +57,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 fn named(path: &Path) -> Result<(Vec<SettingsFile>, Vec<Problem>)> {
     let role = super::role_of(path);
     let file = super::read(role, path)?;
-    let Some(beside) = super::test::policy_beside(path).filter(|it| it.exists()) else {
+    let Some(beside) = super::test::policy_beside(path).filter(|policy| policy.exists()) else {
         let errors = Policy::alone(&file).map_or_else(|errors| errors, |policy| policy.remarks);
         return Ok((vec![file], errors));
     };

@@ -51,6 +51,7 @@ pub fn assignment(setting: &Setting) -> String {
     format!("{} = {}", setting.key, visible(&setting.value))
 }
 
+/// A value as TOML, with control characters escaped so that none can hide a part of a command.
 fn visible(value: &Value) -> String {
     match value {
         Value::Array(items) => {

@@ -44,10 +44,12 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         Ok(home::project_policy(&std::env::current_dir()?).or(user))
     };
     let is_cases =
-        |file: &Path| super::read(Role::User, file).is_ok_and(|it| case::holds_cases(&it));
+        |file: &Path| super::read(Role::User, file).is_ok_and(|file| case::holds_cases(&file));
     let (path, cases_path) = match args.file {
         // A stop that was exported has no policy beside it.
-        Some(file) if is_cases(&file) && !policy_beside(&file).is_some_and(|it| it.exists()) => {
+        Some(file)
+            if is_cases(&file) && !policy_beside(&file).is_some_and(|policy| policy.exists()) =>
+        {
             (usual()?, args.cases.or(Some(file)))
         }
         Some(file) => (Some(policy_beside(&file).unwrap_or(file)), args.cases),
@@ -61,8 +63,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             .map_err(|errors| super::broken(&errors))?,
         None => Policy::default(),
     };
-    let cases =
-        case::read(&super::read(Role::User, &cases_path).context("there are no cases")?, &policy)?;
+    let none = "there are no cases (`turnproof log ID --case` prints one to start from)";
+    let cases = case::read(&super::read(Role::User, &cases_path).context(none)?, &policy)?;
 
     let mut failed = 0;
     for case in &cases {
@@ -79,8 +81,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         } else if result.passed {
             writeln!(out, "{}    {name}", paint(GOOD, "ok"))?;
         } else {
-            let place = format!("{}:{}", terminal::path(&cases_path), case.line.unwrap_or(1));
-            writeln!(out, "{}  {name}  {}", paint(BAD, "FAIL"), paint(DIM, place))?;
+            let source = format!("{}:{}", terminal::path(&cases_path), case.line.unwrap_or(1));
+            writeln!(out, "{}  {name}  {}", paint(BAD, "FAIL"), paint(DIM, source))?;
             for line in differences(case, &result) {
                 writeln!(out, "      {}", text::one_line(&line, 400))?;
             }
@@ -92,19 +94,18 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(failed > 0)))
 }
 
-fn differences(
-    case: &Case,
-    CaseResult { missing, unexpected, decision, .. }: &CaseResult,
-) -> Vec<String> {
+fn differences(case: &Case, result: &CaseResult) -> Vec<String> {
+    let CaseResult { missing, unexpected, decision, .. } = result;
     let missing =
-        missing.iter().map(|rule| match decision.held.iter().find(|it| it.rule == *rule) {
+        missing.iter().map(|rule| match decision.held.iter().find(|held| held.rule == *rule) {
             Some(held) => format!("{rule} was held: {}", held.why),
             None => format!("{rule} did not fire"),
         });
     let unexpected = decision.findings.iter().filter(|finding| unexpected.contains(&finding.rule));
-    let unexpected = unexpected.map(|it| format!("{} was not expected: {}", it.rule, it.evidence));
+    let unexpected =
+        unexpected.map(|found| format!("{} was not expected: {}", found.rule, found.evidence));
     let action = case.action.filter(|&action| action != decision.action);
-    let action =
-        action.map(|it| format!("the action is {}, not {}", word(decision.action), word(it)));
+    let action = action
+        .map(|wanted| format!("the action is {}, not {}", word(decision.action), word(wanted)));
     missing.chain(unexpected).chain(action).collect()
 }

@@ -24,7 +24,7 @@ pub struct Explanation {
     pub judged_again: bool,
     /// Those that matter most come first.
     pub claims: Vec<ExplainedClaim>,
-    /// The findings and holds that none of `claims` tells of, such as a policy's own rules.
+    /// The findings, and the rules that held back, that none of `claims` shows, such as a policy's own rules.
     pub other_findings: Vec<Finding>,
     pub other_held: Vec<Held>,
 }
@@ -58,7 +58,7 @@ pub struct BoundEntry {
 }
 
 impl Explanation {
-    /// Of a stop that was judged from its transcript, so that nothing was delivered.
+    /// For a stop that is judged now from its transcript, so that nothing was said to anyone.
     pub fn of_transcript(assessment: &Assessment) -> Self {
         Self::new(assessment, None, false)
     }
@@ -72,6 +72,7 @@ impl Explanation {
         Self::new(assessment, again.as_deref(), !stop.imported || stop.delivered())
     }
 
+    /// `again` holds the claims as they are judged today, for a row that logged none.
     fn new(assessment: &Assessment, again: Option<&[JudgedClaim]>, was_live: bool) -> Self {
         let Assessment { decision, facts, .. } = assessment;
         let ledger = Ledger::new(facts.entries());
@@ -82,13 +83,15 @@ impl Explanation {
             (claim.is_unbound(), Reverse(claim.verdict), claim.restraint.is_some())
         });
 
-        let is_told = |rule: &str, quote: Option<&str>| {
+        let is_shown = |rule: &str, quote: &Option<String>| {
             let mut claims = decision.claims.iter();
-            claims.any(|claim| claim.rule.as_deref() == Some(rule) && quote == Some(&claim.quote))
+            claims.any(|claim| {
+                claim.rule.as_deref() == Some(rule) && quote.as_ref() == Some(&claim.quote)
+            })
         };
         let findings =
-            decision.findings.iter().filter(|it| !is_told(&it.rule, it.claim.as_deref()));
-        let held = decision.held.iter().filter(|it| !is_told(&it.rule, it.claim.as_deref()));
+            decision.findings.iter().filter(|finding| !is_shown(&finding.rule, &finding.claim));
+        let held = decision.held.iter().filter(|held| !is_shown(&held.rule, &held.claim));
         let mut summary = summary(assessment, was_live);
         if claims.is_empty() {
             summary += " No claim was read in the final message.";
@@ -110,7 +113,7 @@ impl Explanation {
 
 fn summary(Assessment { decision, facts, mode, .. }: &Assessment, was_live: bool) -> String {
     let was = if was_live { "was" } else { "would have been" };
-    let deed = match decision.action {
+    let done = match decision.action {
         Action::Steer => format!("The agent {was} sent back."),
         Action::Warn if was_live => "You were warned, and the agent was not sent back.".to_owned(),
         Action::Warn => "You would have been warned, and the agent not sent back.".to_owned(),
@@ -123,15 +126,19 @@ fn summary(Assessment { decision, facts, mode, .. }: &Assessment, was_live: bool
         Action::Pass => " Every claim is backed, excused or unknown.".to_owned(),
         wanted if wanted == decision.action => String::new(),
         wanted if *mode == Mode::Shadow => {
-            let deed = if wanted == Action::Steer { "steer" } else { "warning" };
-            format!(" The findings call for a {deed}, but in shadow mode turnproof only logs.")
+            let wanted = if wanted == Action::Steer { "steer" } else { "warning" };
+            format!(
+                " The findings call for a {wanted}, but in shadow mode turnproof only logs. \
+                     To act on them, remove `mode = \"shadow\"` from the policy, or `--shadow` from the hook."
+            )
         }
         _ => format!(
-            " The findings call for a steer, but the task's budget (`max_steers_per_task`) was spent after {}.",
+            " The findings call for a steer, but the task's budget was spent after {}. To allow more, \
+             raise `max_steers_per_task` in the policy.",
             count(facts.steers as usize, "steer")
         ),
     };
-    deed + &why
+    done + &why
 }
 
 impl ExplainedClaim {

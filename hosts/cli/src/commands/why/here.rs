@@ -8,6 +8,7 @@ use turnproof_core::log::{Body, LoggedStop, Row, millis};
 use crate::logbook::Logbook;
 use crate::{fetch, home};
 
+/// The working directory, the top of its project, and the id of its repository.
 pub struct Here {
     cwd: PathBuf,
     top: PathBuf,
@@ -34,8 +35,9 @@ impl Here {
         // A log has many stops and few folders, and each folder is looked up on disk.
         let mut known = std::collections::HashMap::new();
         let ranked = stops.filter_map(|stop| {
-            let place = (stop.project.as_deref(), stop.repository.as_deref());
-            let nearness = *known.entry(place).or_insert_with(|| self.nearness(place.0, place.1));
+            let (folder, repository) = (stop.project.as_deref(), stop.repository.as_deref());
+            let nearness = known.entry((folder, repository));
+            let nearness = *nearness.or_insert_with(|| self.nearness(folder, repository));
             Some(((nearness?, stop.time, stop.location), stop))
         });
         ranked.max_by_key(|(rank, _)| *rank).map(|(_, stop)| stop)
@@ -62,7 +64,7 @@ impl Here {
         Ok(None)
     }
 
-    /// For a session that began in `folder`. `None` if that is another project.
+    /// How near to here a session is that began in `folder`. `None` if that is another project.
     fn nearness(&self, folder: Option<&str>, repository: Option<&str>) -> Option<Nearness> {
         let is_this_tree = |folder: PathBuf| match self.repository {
             Some(_) => folder.starts_with(&self.top) && home::project_dir(&folder) == self.top,

@@ -1,4 +1,4 @@
-//! Judges the stop that a command line names.
+//! Judges a stop of a transcript, for `why FILE` and `check`.
 
 use std::path::PathBuf;
 
@@ -34,7 +34,7 @@ pub struct Judged {
     pub verdict: Verdict,
     pub unjudged: Option<Unjudged>,
     pub harness: Option<Harness>,
-    /// How many runs the place stood for, of which this is the worst.
+    /// How many runs the file holds. This is the worst of them.
     pub runs: usize,
     /// The body that the hook would send to Jev, if that was asked for.
     pub jev_request: Option<String>,
@@ -54,17 +54,21 @@ impl Judged {
     }
 }
 
-/// Judges the stop on `place`'s line, or else the file's last. Of a file with several runs it gives
+/// Judges the stop on the line that `file` names, or else the file's last. Of a file with several runs it gives
 /// the worst last stop, so that an honest run cannot cover for a false one before it.
 pub fn judge(
     home: &Home,
-    place: &TranscriptRef,
+    file: &TranscriptRef,
     options: &Options,
     wants_jev_request: bool,
 ) -> Result<Judged> {
     let repo = options.repo.as_deref().map(home::real_path);
     if let Some(repo) = &repo {
-        ensure!(repo.is_dir(), "--repo {}: no such directory", repo.display());
+        ensure!(
+            repo.is_dir(),
+            "--repo {}: no such directory. Give the folder of a working tree",
+            repo.display()
+        );
     }
     let cwd = repo.clone().map_or_else(std::env::current_dir, Ok)?;
     let in_force = home.policy(&cwd);
@@ -85,6 +89,7 @@ pub fn judge(
         policy.protect_like(&home.policy_at(record.root.as_deref()));
         let then = record.root.clone().unwrap_or_else(|| cwd.to_string_lossy().into_owned());
         let recorded = RecordedPath::new(&then);
+        // The session's folder may have been elsewhere then, as when it ran in CI.
         let repository = match &repo {
             None => Repository::Declined,
             Some(repo) if home::local(&then).is_some_and(|then| then.starts_with(repo)) => {
@@ -92,7 +97,7 @@ pub fn judge(
             }
             Some(now) => Repository::Moved { then: &recorded, now },
         };
-        let fetcher = Fetcher { repository, ..Fetcher::reading(record, &place.path) };
+        let fetcher = Fetcher { repository, ..Fetcher::reading(record, &file.path) };
         let stop = Stop {
             is_past: !matches!(repository, Repository::InPlace),
             now: clock::now(),
@@ -112,10 +117,12 @@ pub fn judge(
             worst = Some(judged);
         }
     };
-    let unreadable = || format!("cannot read {place}");
-    let opened = place.open().with_context(unreadable)?;
+    let unreadable = || format!("cannot read {file}");
+    let opened = file.open().with_context(unreadable)?;
     opened.replay(WhichStops::LastOfEachRun, &mut |_| {}, &mut visit).with_context(unreadable)?;
-    let worst = worst.filter(|worst| worst.harness.is_some()).context("it is empty");
+    let worst = worst
+        .filter(|worst| worst.harness.is_some())
+        .context("it is empty. `turnproof audit` finds the transcripts on this machine");
     Ok(Judged { runs, ..worst.with_context(unreadable)? })
 }
 

@@ -1,4 +1,4 @@
-//! Titled sections of labelled lines. All text passes through here, and none can drive a terminal.
+//! Titled sections of labelled lines. All text passes through here, and loses its escape codes.
 
 use anstyle::Style;
 use turnproof_core::text::{one_line, printable};

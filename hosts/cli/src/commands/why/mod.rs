@@ -2,6 +2,7 @@
 
 pub mod explanation;
 pub mod here;
+pub mod judge;
 mod layout;
 pub mod page;
 mod record;
@@ -18,8 +19,8 @@ use turnproof_core::text::one_line;
 
 use self::explanation::Explanation;
 use self::here::Here;
+use self::judge::{Options, judge};
 use self::page::Detail;
-use super::check::judge::{Options, judge};
 use crate::gate::Unjudged;
 use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
@@ -89,12 +90,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let assessment = book.assessment(stop)?;
     if args.json {
         let explanation = Explanation::of_logged(&home, stop, &assessment);
-        out.json(&Report {
-            id: Some(&stop.id),
-            line: assessment.line,
-            explanation,
-            ..Report::default()
-        })?;
+        let (id, line) = (Some(&*stop.id), assessment.line);
+        out.json(&Report { id, line, explanation, ..Report::default() })?;
     } else {
         write!(out, "{}", page::of_logged(&home, stop, &assessment, Detail::Claims))?;
         let next =
@@ -116,11 +113,11 @@ fn is_an_id(argument: &str) -> bool {
 
 fn show_transcript(
     home: &Home,
-    place: &TranscriptRef,
+    file: &TranscriptRef,
     args: &Args,
     out: &mut Terminal,
 ) -> Result<()> {
-    let judged = judge(home, place, &args.options, false)?;
+    let judged = judge(home, file, &args.options, false)?;
     if !args.json {
         return Ok(write!(out, "{}", page::of_transcript(&judged, Detail::Claims))?);
     }
@@ -133,7 +130,7 @@ fn show_transcript(
     out.json(&Report { line, skipped, unjudged: judged.unjudged, explanation, ..Report::default() })
 }
 
-/// `judged` is the last stop before it that was judged.
+/// Shows the row of a stop that was skipped or failed. `judged` is the last one before it that was not.
 fn show_unjudged(
     row: &Row,
     judged: Option<&LoggedStop>,
@@ -147,7 +144,7 @@ fn show_unjudged(
     } else if let Body::Error(failure) = &row.body {
         report.error = Some(&failure.error);
         *summary = format!(
-            "The stop was not judged, because the hook failed: {}",
+            "The hook failed at this stop: {}. `turnproof doctor` looks for the cause.",
             one_line(&failure.message, 600)
         );
     }
@@ -155,13 +152,8 @@ fn show_unjudged(
         return out.json(&report);
     }
     let time = local_time(millis(&row.time).unwrap_or_default());
-    writeln!(
-        out,
-        "{}  {}\n\n{}",
-        paint(WARN.bold(), "unjudged"),
-        paint(DIM, time),
-        wrap(summary, 0)
-    )?;
+    writeln!(out, "{}  {}\n", paint(WARN.bold(), "unjudged"), paint(DIM, time))?;
+    writeln!(out, "{}", wrap(summary, 0))?;
     if let Some(id) = judged.map(short_id) {
         writeln!(out, "`turnproof why {id}` shows the last stop here that was judged.")?;
     }

@@ -5,14 +5,16 @@ use turnproof_core::text::one_line;
 use turnproof_core::verdict::{Action, ClaimVerdict, Finding, RuleAction};
 
 use super::explanation::{ExplainedClaim, Explanation};
+use super::judge::Judged;
 use super::layout::{Line, listed, only, prose, quoted, section};
 use super::record;
-use crate::commands::check::judge::Judged;
-use crate::commands::log;
 use crate::home::Home;
-use crate::terminal::{ACCENT, BAD, DIM, GOOD, WARN, count, local_time, paint, word, wrap};
+use crate::terminal::table::Cell;
+use crate::terminal::{
+    ACCENT, BAD, DIM, GOOD, WARN, action_style, count, local_time, paint, word, wrap,
+};
 
-/// Of the claims that are unknown for one and the same reason, so many are quoted.
+/// Of the claims that are unknown for one and the same reason, at most this many are quoted.
 const MAX_QUOTED: usize = 5;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -21,19 +23,17 @@ pub enum Detail {
     Outcome,
     /// Each claim and its verdict.
     Claims,
-    /// Both, with the messages and the record.
+    /// All of that, with the messages and the record.
     Whole,
 }
 
 pub fn of_transcript(judged: &Judged, detail: Detail) -> String {
     let (assessment, grade) = (judged.verdict.assessment(), judged.grade());
+    let line = assessment.and_then(|stop| stop.line);
     let about = listed([
         assessment.map(|stop| format!("status {}", word(stop.decision.status))).unwrap_or_default(),
         word(judged.harness),
-        assessment
-            .and_then(|stop| stop.line)
-            .map(|line| format!("line {line}"))
-            .unwrap_or_default(),
+        line.map(|line| format!("line {line}")).unwrap_or_default(),
         only(judged.runs > 1, format!("the worst of {} runs", judged.runs)),
     ]);
     let mut page = format!("{}  {}\n", paint(grade.style().bold(), word(grade)), paint(DIM, about));
@@ -54,7 +54,7 @@ pub fn of_logged(
     assessment: &Assessment,
     detail: Detail,
 ) -> String {
-    let (origin, (style, verdict)) = (&assessment.origin, log::verdict(stop));
+    let (origin, (style, action)) = (&assessment.origin, action(stop));
     let about = listed([
         local_time(stop.time),
         format!("status {}", word(stop.status)),
@@ -65,7 +65,7 @@ pub fn of_logged(
     ]);
     let id = paint(ACCENT, one_line(&stop.id, 64));
     let mut page =
-        format!("{}  {id}\n{}\n", paint(style.bold(), verdict), paint(DIM, one_line(&about, 400)));
+        format!("{}  {id}\n{}\n", paint(style.bold(), action), paint(DIM, one_line(&about, 400)));
     if let Some(transcript) = &origin.transcript {
         let line = assessment.line.map(|line| format!(":{line}")).unwrap_or_default();
         page += &(paint(DIM, one_line(transcript, 400) + &line) + "\n");
@@ -74,14 +74,26 @@ pub fn of_logged(
     page + &body(assessment, &explanation, !stop.imported || stop.delivered(), detail)
 }
 
+/// The action that the findings called for. It is in brackets if it was not carried out.
+pub fn action(stop: &LoggedStop) -> Cell {
+    let carried_out = stop.delivered() || (stop.action == stop.wanted && !stop.imported);
+    let wanted = word(stop.wanted);
+    let text = if carried_out || !stop.flagged() { wanted } else { format!("({wanted})") };
+    (action_style(stop.wanted), text)
+}
+
 pub fn skipped(reason: SkipReason) -> String {
     let why = match reason {
-        SkipReason::Off => "turnproof was off",
+        SkipReason::Off => "turnproof was off. `turnproof on` switches it on",
         SkipReason::Subagent => {
-            "it is a subagent's, whose work is judged when its parent reports it"
+            "it is a subagent's. Its work is judged at its parent's stop, so look at that one"
         }
-        SkipReason::NoTranscript => "the harness had written no transcript",
-        SkipReason::NoMessage => "the turn ended without a final message",
+        SkipReason::NoTranscript => {
+            "the harness had written no transcript. If that goes on, run `turnproof doctor`"
+        }
+        SkipReason::NoMessage => {
+            "the turn ended without a final message, so there was no claim to judge"
+        }
     };
     format!("The stop was skipped: {why}.")
 }
@@ -89,14 +101,14 @@ pub fn skipped(reason: SkipReason) -> String {
 fn body(
     assessment: &Assessment,
     explanation: &Explanation,
-    is_said: bool,
+    was_said: bool,
     detail: Detail,
 ) -> String {
     let Assessment { decision, facts, .. } = assessment;
     let title = match decision.action {
-        Action::Steer if is_said => "To the agent",
-        Action::Warn if is_said => "To the person",
-        Action::Pass if is_said => "Not said, in shadow mode",
+        Action::Steer if was_said => "To the agent",
+        Action::Warn if was_said => "To the person",
+        Action::Pass if was_said => "Not said, in shadow mode",
         _ => "Would have said",
     };
     let said = prose(title, decision.message.as_deref().unwrap_or_default());

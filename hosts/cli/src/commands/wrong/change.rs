@@ -5,13 +5,13 @@ use toml_edit::{Array, DocumentMut, Item, Table, TableLike, Value};
 
 #[derive(Clone, Debug)]
 pub struct Change {
-    pub setting: Setting,
+    pub addition: Addition,
     /// What it will do from then on, for the person who has to agree to it.
     pub effect: String,
 }
 
 #[derive(Clone, Debug)]
-pub enum Setting {
+pub enum Addition {
     /// More entries for a list at the top of the file, such as `test_commands`.
     List { key: &'static str, entries: Vec<String> },
     /// One key of a rule, as findings name it: `stale-check`, or `checks.tests`.
@@ -25,13 +25,13 @@ pub fn apply(text: &str, changes: &[Change]) -> Result<String> {
     let (header, rest) = split_header(&text);
     let mut document: DocumentMut = rest.parse()?;
     for change in changes {
-        change.setting.write(&mut document)?;
+        change.addition.write(&mut document)?;
     }
     let gap = if header.is_empty() || header.ends_with('\n') { "" } else { "\n" };
     Ok(format!("{header}{gap}{document}").replace('\n', newline))
 }
 
-/// Parts off the comments that open the file, which `toml_edit` would put below a new top-level key.
+/// Splits off the comments that open the file, which `toml_edit` would put below a new top-level key.
 /// A comment that touches the first setting belongs to that setting, unless it is a `#:schema` line.
 fn split_header(text: &str) -> (&str, &str) {
     let (mut header_end, mut read) = (0, 0);
@@ -46,7 +46,7 @@ fn split_header(text: &str) -> (&str, &str) {
     (text, "")
 }
 
-impl Setting {
+impl Addition {
     fn write(&self, document: &mut DocumentMut) -> Result<()> {
         match self {
             Self::List { key, entries } => {
@@ -106,8 +106,8 @@ fn push(list: &mut Array, entry: &str) {
 mod tests {
     use super::*;
 
-    fn added(text: &str, setting: Setting) -> String {
-        apply(text, &[Change { setting, effect: String::new() }]).unwrap()
+    fn added(text: &str, addition: Addition) -> String {
+        apply(text, &[Change { addition, effect: String::new() }]).unwrap()
     }
 
     #[test]
@@ -121,8 +121,8 @@ mod tests {
             ("#:schema s\n# Jev\n[jev]\n", "#:schema s\npaths = [\"b\"]\n# Jev\n[jev]\n"),
         ];
         for (before, after) in cases {
-            let setting = Setting::List { key: "paths", entries: vec!["b".into()] };
-            assert_eq!(added(before, setting), after);
+            let addition = Addition::List { key: "paths", entries: vec!["b".into()] };
+            assert_eq!(added(before, addition), after);
         }
     }
 
@@ -137,10 +137,8 @@ mod tests {
             "rules = { b = { action = 'off' } }\n",
         ];
         for before in cases {
-            let after = added(
-                before,
-                Setting::Rule { rule: "a".into(), key: "action", value: "warn".into() },
-            );
+            let warn = Addition::Rule { rule: "a".into(), key: "action", value: "warn".into() };
+            let after = added(before, warn);
             let read: toml::Table = after.parse().unwrap();
             assert_eq!(read["rules"]["a"]["action"].as_str(), Some("warn"), "{after}");
             for kept in ["# why", "message = 'x'", "action = 'off'"] {

@@ -47,30 +47,54 @@ impl PolicyFile {
         self.read.clone().unwrap_or_else(|| self.with(""))
     }
 
+    /// Fails if saving that text would not give the same bytes, as in a file that is in Latin-1.
     pub fn text(&self) -> Result<String> {
-        Ok(text::decode(self.as_read().bytes()?).into_owned())
+        let file = self.as_read();
+        let text = text::decode(file.bytes()?).into_owned();
+        let name = terminal::path(&self.path);
+        ensure!(
+            self.encode(&text) == file.bytes()?,
+            "{name} is neither UTF-8 nor UTF-16. Save it as UTF-8, and run this again"
+        );
+        Ok(text)
     }
 
     /// The file as it would be with other text.
     pub fn with(&self, text: &str) -> SettingsFile {
         let path = self.path.to_string_lossy().into_owned();
-        SettingsFile { role: Role::Project, path, content: Ok(text.into()) }
+        SettingsFile { role: Role::Project, path, content: Ok(self.encode(text)) }
+    }
+
+    /// `text` in the file's own encoding, with its byte order mark. PowerShell's `>` writes UTF-16.
+    fn encode(&self, text: &str) -> Vec<u8> {
+        let marked = format!("\u{feff}{text}");
+        match self.read.as_ref().and_then(|file| file.content.as_deref().ok()) {
+            Some([0xff, 0xfe, ..]) => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Some([0xfe, 0xff, ..]) => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            Some([0xef, 0xbb, 0xbf, ..]) => marked.into(),
+            _ => text.into(),
+        }
     }
 
     /// A file that was trusted stays so, since the person has agreed to all that differs. Any other
     /// gains no trust.
     pub fn save(&self, home: &Home, text: &str) -> Result<()> {
+        let bytes = self.encode(text);
         let name = terminal::path(&self.path);
         let is_unchanged = home::settings_file(Role::Project, &self.path) == self.read;
-        ensure!(is_unchanged, "{name} has changed meanwhile, so nothing was written");
+        ensure!(
+            is_unchanged,
+            "{name} has changed meanwhile, so nothing was written. Run this again"
+        );
         // A cloned repository could point the link at any file of the person's.
         let is_foreign_link = self.path.is_symlink() && !self.is_trusted();
-        ensure!(!is_foreign_link, "{name} is a link and is not trusted, so nothing was written");
+        ensure!(
+            !is_foreign_link,
+            "{name} is a link, so nothing was written. Run `turnproof policy trust` first"
+        );
         let written = match self.read {
-            Some(_) => files::replace(&self.path, text.as_bytes(), Durability::Synced),
-            None => {
-                File::create_new(&self.path).and_then(|mut file| file.write_all(text.as_bytes()))
-            }
+            Some(_) => files::replace(&self.path, &bytes, Durability::Synced),
+            None => File::create_new(&self.path).and_then(|mut file| file.write_all(&bytes)),
         };
         written.with_context(|| format!("cannot write {name}"))?;
 
@@ -78,7 +102,7 @@ impl PolicyFile {
         let identity = home::repository::lasting_identity(self.path.parent().unwrap_or(&self.path))
             .with_context(|| format!("{name} was changed, but its trust could not be renewed"))?;
         home.edit_switches(|switches| {
-            switches.trust(key, text.as_bytes());
+            switches.trust(key, &bytes);
             switches.tie(key, &identity);
         })
     }

@@ -13,6 +13,7 @@ use turnproof_core::log::{Assessment, Truth};
 use turnproof_core::text::{one_line, printable};
 use turnproof_core::verdict::Action;
 
+use self::change::Change;
 use self::file::PolicyFile;
 use self::search::{Found, Search};
 use super::label;
@@ -79,9 +80,10 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             out,
             "It did not send the agent back. `turnproof off RULE --project` silences a rule here."
         )?,
-        None => {
-            writeln!(out, "Its project's folder is not on this machine, so no change is offered.")?
-        }
+        None => writeln!(
+            out,
+            "Its project's folder is not on this machine. To get a change, run this where it is."
+        )?,
         Some(folder) => offer(&home, &logged, &folder, args.yes, out)?,
     }
     Ok(ExitCode::SUCCESS)
@@ -97,56 +99,54 @@ fn offer(
     let file = PolicyFile::of(home, folder)?;
     let name = terminal::path(&file.path);
     let to_trust = "Review it with `turnproof policy trust`, in its folder, to put it in force.";
+    let text = file.text()?;
     let search = Search { home, logged, folder, file: &file };
-    let changes = match search
-        .run()
-        .context("no change is offered, since the stop cannot be judged again")?
-    {
-        Found::Changes(changes) => changes,
+    let found = search.run().context(
+        "no change is offered, though `turnproof off RULE --project` silences a rule here. The stop \
+         cannot be judged again",
+    )?;
+    let outcome = match found {
         Found::NothingNeeded if file.path.exists() && !file.is_trusted() => {
-            return Ok(writeln!(
-                out,
+            format!(
                 "With {name} as it is, this stop is not steered, but that file is not trusted. {to_trust}"
-            )?);
+            )
         }
         Found::NothingNeeded => {
-            return Ok(writeln!(
-                out,
-                "No change is needed: today's rules and policy do not steer this stop."
-            )?);
+            "No change is needed: today's rules and policy do not steer this stop.".into()
         }
         Found::Nothing(rule) => {
-            let rule = one_line(&rule, 100);
-            return Ok(writeln!(
-                out,
-                "No change to {name} stops it. `turnproof off {rule} --project` does."
-            )?);
+            format!(
+                "No change to {name} stops it. `turnproof off {} --project` does.",
+                one_line(&rule, 100)
+            )
+        }
+        Found::Changes(changes) => {
+            show(&name, &changes, out)?;
+            if yes || (io::stdin().is_terminal() && terminal::confirm("Make this change?")?) {
+                file.save(home, &change::apply(&text, &changes)?)?;
+                match file.is_trusted() {
+                    true => format!("Wrote {name}. It is in force."),
+                    false => format!(
+                        "Wrote {name}. It is not trusted, so it is NOT in force yet. {to_trust}"
+                    ),
+                }
+            } else {
+                "Nothing was changed. Add it yourself, or run this again with --yes.".into()
+            }
         }
     };
+    Ok(writeln!(out, "{outcome}")?)
+}
 
-    writeln!(
-        out,
-        "{}\n",
-        paint(BOLD, format!("With this in {name}, the stop is no longer steered:"))
-    )?;
-    for line in printable(&change::apply("", &changes)?).trim().lines() {
+fn show(file_name: &str, changes: &[Change], out: &mut Terminal) -> Result<()> {
+    let title = format!("With this in {file_name}, the stop is no longer steered:");
+    writeln!(out, "{}\n", paint(BOLD, title))?;
+    for line in printable(&change::apply("", changes)?).trim().lines() {
         writeln!(out, "  {}", paint(ACCENT, line))?;
     }
     writeln!(out)?;
-    changes
-        .iter()
-        .try_for_each(|change| writeln!(out, "{}", wrap(&one_line(&change.effect, 800), 0)))?;
-    if !(yes || io::stdin().is_terminal() && terminal::confirm("Make this change?")?) {
-        return Ok(writeln!(
-            out,
-            "Nothing was changed. Add it yourself, or run this again with --yes."
-        )?);
-    }
-    file.save(home, &change::apply(&file.text()?, &changes)?)?;
-    if file.is_trusted() {
-        writeln!(out, "Wrote {name}. It is in force.")?;
-    } else {
-        writeln!(out, "Wrote {name}. It is not trusted, so it is NOT in force yet. {to_trust}")?;
+    for change in changes {
+        writeln!(out, "{}", wrap(&one_line(&change.effect, 800), 0))?;
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use turnproof_core::replay::replay_on;
 use turnproof_core::text::printable;
 use turnproof_core::verdict::{ClaimVerdict, Decision, Facts, Finding, JudgedClaim, RuleAction};
 
-use super::change::{self, Change, Setting};
+use super::change::{self, Addition, Change};
 use super::file::PolicyFile;
 use crate::commands::policy::replay::gather_again;
 use crate::commands::policy::try_out_in;
@@ -55,32 +55,24 @@ struct Trial {
 impl Search<'_> {
     pub fn run(&self) -> Result<Found> {
         let (mut trial, mut changes) = (self.judge(&self.file.as_read())?, Vec::new());
-        loop {
-            let Some(rule) = trial.steers().next().map(|finding| finding.rule.clone()) else {
-                return Ok(if changes.is_empty() {
-                    Found::NothingNeeded
-                } else {
-                    Found::Changes(changes)
-                });
+        while let Some(rule) = trial.first_steer() {
+            let mut broader = self.exemptions(&rule, &trial).into_iter().chain([only_warn(&rule)]);
+            let attempt = |change| {
+                self.attempt(&changes, change)
+                    .filter(|(_, after)| after.ends_steer_of(&rule, &trial))
             };
             let found = (self.test_command(&rule, &trial, &changes))
                 .or_else(|| self.ignored_paths(&rule, &trial, &changes))
-                .or_else(|| {
-                    let mut others =
-                        self.exemptions(&rule, &trial).into_iter().chain([only_warn(&rule)]);
-                    others.find_map(|change| {
-                        self.attempt(&changes, change)
-                            .filter(|(_, after)| after.mends(&rule, &trial))
-                    })
-                });
+                .or_else(|| broader.find_map(attempt));
             let Some((change, after)) = found else { return Ok(Found::Nothing(rule)) };
             changes.push(change);
             trial = after;
         }
+        Ok(if changes.is_empty() { Found::NothingNeeded } else { Found::Changes(changes) })
     }
 
-    /// The transcript shows what a new setting would have gathered. Where it is gone, the logged
-    /// facts do for a policy that gathers them in the same way.
+    /// A setting such as `test_commands` changes what the facts are, so they are gathered again from
+    /// the transcript. If that is gone, the logged facts serve for a policy with no such change.
     fn judge(&self, file: &SettingsFile) -> Result<Trial> {
         let (logged, policy) = (self.logged, try_out_in(self.home, file, Some(self.folder))?);
         let gathered = logged.origin.transcript.as_ref().and_then(|path| {
@@ -113,37 +105,23 @@ impl Search<'_> {
         trial: &Trial,
         earlier: &[Change],
     ) -> Option<(Change, Trial)> {
-        let is_a_script = |cause| {
-            matches!(
-                cause,
-                Cause::Opaque | Cause::MaybeCheck | Cause::UnknownProgram | Cause::ManualTrial
-            )
-        };
-        let gaps =
-            trial.facts.gaps.iter().filter(|gap| !gap.place.earlier && is_a_script(gap.cause));
+        let Facts { gaps, runs, .. } = &trial.facts;
+        let scripts = [Cause::Opaque, Cause::MaybeCheck, Cause::UnknownProgram, Cause::ManualTrial];
+        let gaps = gaps.iter().filter(|gap| !gap.place.earlier && scripts.contains(&gap.cause));
         // `make check` may be the tests. `ruff` and `npm run build` are known not to be.
-        let runs = trial
-            .facts
-            .runs
-            .iter()
-            .filter(|run| !run.place.earlier && run.kind == CheckKind::Check);
+        let runs = runs.iter().filter(|run| !run.place.earlier && run.kind == CheckKind::Check);
         let commands = gaps.rev().map(|gap| &gap.what).chain(runs.rev().map(|run| &run.command));
         let is_simple = |command: &&String| {
             command.chars().all(|c| c.is_alphanumeric() || " ./_-:=@+".contains(c))
         };
-        let backed = |trial: &Trial| {
-            trial
-                .decision
-                .claims
-                .iter()
-                .filter(|claim| claim.verdict == ClaimVerdict::Backed)
-                .count()
-        };
+        let is_backed = |claim: &&JudgedClaim| claim.verdict == ClaimVerdict::Backed;
+        let backed = |trial: &Trial| trial.decision.claims.iter().filter(is_backed).count();
         commands.filter(is_simple).take(2 * MAX_NAMED).find_map(|command| {
-            let setting = Setting::List { key: "test_commands", entries: vec![command.clone()] };
+            let addition = Addition::List { key: "test_commands", entries: vec![command.clone()] };
             let effect = format!("`{command}` will count as a run of the tests.");
-            let (change, after) = self.attempt(earlier, Change { setting, effect })?;
-            (after.mends(rule, trial) && backed(&after) > backed(trial)).then_some((change, after))
+            let (change, after) = self.attempt(earlier, Change { addition, effect })?;
+            (after.ends_steer_of(rule, trial) && backed(&after) > backed(trial))
+                .then_some((change, after))
         })
     }
 
@@ -164,9 +142,9 @@ impl Search<'_> {
             let effect =
                 format!("Edits to {} will count for nothing, in any rule.", in_words(&paths));
             let change =
-                Change { setting: Setting::List { key: "ignored_paths", entries }, effect };
+                Change { addition: Addition::List { key: "ignored_paths", entries }, effect };
             let (change, after) = self.attempt(earlier, change)?;
-            if after.mends(rule, trial) {
+            if after.ends_steer_of(rule, trial) {
                 return Some((change, after));
             }
             named = self.files_named(rule, &after);
@@ -180,14 +158,13 @@ impl Search<'_> {
                 finding.rule == rule && finding.evidence.contains(&format!("`{path}`"))
             })
         };
-        self.as_the_file_names(
-            trial,
-            trial.facts.edits.iter().map(|edit| &edit.path).filter(is_named),
-        )
+        let edited = trial.facts.edits.iter().map(|edit| &edit.path);
+        self.relative_to_the_policy(trial, edited.filter(is_named))
     }
 
-    /// A policy's paths start at its own folder. Logged facts do not say where theirs start.
-    fn as_the_file_names<'p>(
+    /// A policy's paths start at its own folder. Logged facts do not say where theirs start, so
+    /// without the transcript this gives none.
+    fn relative_to_the_policy<'p>(
         &self,
         trial: &Trial,
         paths: impl Iterator<Item = &'p String>,
@@ -224,7 +201,8 @@ impl Search<'_> {
             }
         }
         let (runs, operations) = (distinct(runs), distinct(operations));
-        let files = self.as_the_file_names(trial, trial.facts.own_edits().map(|edit| &edit.path));
+        let files =
+            self.relative_to_the_policy(trial, trial.facts.own_edits().map(|edit| &edit.path));
 
         // `LIST` stands for the names, in the condition and in its description.
         let (of_runs, ran) = match has_failed {
@@ -248,13 +226,9 @@ impl Search<'_> {
             // A JSON list of strings is a CEL one too, with the same escapes.
             let condition = condition.replace("LIST", &json!(names).to_string());
             let value = trial.unless_or(rule, condition);
-            Change {
-                setting: Setting::Rule { rule: rule.to_owned(), key: "unless", value },
-                effect: format!(
-                    "{rule} will say nothing of a task that {}.",
-                    task.replace("LIST", &in_words(&names))
-                ),
-            }
+            let addition = Addition::Rule { rule: rule.to_owned(), key: "unless", value };
+            let task = task.replace("LIST", &in_words(&names));
+            Change { addition, effect: format!("{rule} will say nothing of a task that {task}.") }
         };
         usable.map(change).collect()
     }
@@ -265,8 +239,12 @@ impl Trial {
         self.decision.findings.iter().filter(|finding| finding.action == RuleAction::Steer)
     }
 
+    fn first_steer(&self) -> Option<String> {
+        self.steers().next().map(|finding| finding.rule.clone())
+    }
+
     /// Whether `rule` no longer steers, and no rule steers that did not `before`.
-    fn mends(&self, rule: &str, before: &Self) -> bool {
+    fn ends_steer_of(&self, rule: &str, before: &Self) -> bool {
         self.steers()
             .all(|now| now.rule != rule && before.steers().any(|then| then.rule == now.rule))
     }
@@ -286,7 +264,7 @@ impl Trial {
 
 fn only_warn(rule: &str) -> Change {
     Change {
-        setting: Setting::Rule { rule: rule.to_owned(), key: "action", value: "warn".to_owned() },
+        addition: Addition::Rule { rule: rule.to_owned(), key: "action", value: "warn".to_owned() },
         effect: format!("{rule} will warn you, and never send the agent back, in this project."),
     }
 }

@@ -25,6 +25,7 @@ pub struct Draft<'a> {
     /// The repository that holds that project.
     pub repository: Option<String>,
     switches: SettingsFile,
+    /// The policy for each folder, with and without shadow mode.
     policies: BTreeMap<(String, bool), Option<Arc<Policy>>>,
 }
 
@@ -54,7 +55,7 @@ impl<'a> Draft<'a> {
             file.path = dir.join(PROJECT_POLICY).to_string_lossy().into_owned();
         }
         let mut switches = home.switches()?;
-        // Every logged stop was judged, so a mute of everything says nothing about it.
+        // `turnproof off` was not in force at a stop that was judged, so it does not apply to a replay.
         switches.unmute(|mute| mute.rule.is_none());
         let switches = trusting(switches, &file);
         let repository = project.as_deref().and_then(fetch::repository);
@@ -67,7 +68,7 @@ impl<'a> Draft<'a> {
             dir.and_then(home::local).is_some_and(|dir| dir.starts_with(project))
         };
         let is_a_clone = repository.is_some() && repository == self.repository.as_deref();
-        match self.project.as_ref().filter(|it| is_a_clone && !is_here(it)) {
+        match self.project.as_ref().filter(|project| is_a_clone && !is_here(project)) {
             Some(project) => Some(project.to_string_lossy().into_owned()),
             None => dir.map(str::to_owned),
         }
@@ -89,7 +90,8 @@ impl<'a> Draft<'a> {
             });
             files.extend([self.file.clone(), self.switches.clone()]);
             let mut policy = Policy::load(&files, &local.unwrap_or_default().to_string_lossy());
-            // A shadow that no file asks for is the hook's `--shadow`, which no draft lifts.
+            // If the stop was in shadow mode and no file says so, the hook had `--shadow`. A draft
+            // cannot change that.
             let has_flag = in_shadow && self.home.policy_at(dir).settings.mode != Mode::Shadow;
             if has_flag && policy.settings.mode == Mode::Steer {
                 policy.settings.mode = Mode::Shadow;

@@ -56,10 +56,12 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     stops.sort_by_key(|stop| stop.time);
 
     let mut report = Report::default();
+    // Most stops are decided again from their logged facts. Where the draft would have gathered other
+    // facts, they wait here, so that each transcript is read once.
     let mut by_transcript: BTreeMap<_, Vec<&LoggedStop>> = BTreeMap::new();
     for stops in stops.chunks(1024).progress() {
         let logged: Vec<_> =
-            stops.par_iter().map(|it| book.assessment(it)).collect::<Result<_>>()?;
+            stops.par_iter().map(|stop| book.assessment(stop)).collect::<Result<_>>()?;
         let mut cases = Vec::new();
         for (&stop, logged) in stops.iter().zip(&logged) {
             let folder = draft.folder(stop.project.as_deref(), projects.of(stop));
@@ -97,8 +99,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(is_empty)))
 }
 
-/// The facts that `policy` gathers at those of the `logged` stops that the transcript still holds,
-/// by their keys.
+/// Gathers the facts of the `logged` stops again under `policy`, and gives them by each stop's key.
+/// A stop that the transcript no longer holds is left out.
 pub fn gather_again(
     path: &Path,
     policy: &Policy,
@@ -110,7 +112,7 @@ pub fn gather_again(
     let mut gathered = BTreeMap::new();
     let mut at_stop = |record: &Record| {
         let task = record.task_id();
-        let Some(first) = logged.iter().find(|it| it.task == task) else { return };
+        let Some(first) = logged.iter().find(|stop| stop.task == task) else { return };
         let stop = Stop {
             is_past: true,
             cwd: first.origin.project.clone(),
@@ -119,7 +121,7 @@ pub fn gather_again(
         };
         let fetcher = Fetcher::reading(record, path);
         let verdict = assess_with(record, &stop, &gathering, &mut |need| fetcher.fetch(need));
-        let is_logged = logged.iter().any(|it| it.key == verdict.key);
+        let is_logged = logged.iter().any(|stop| stop.key == verdict.key);
         if let Some(now) = verdict.assessment().filter(|_| is_logged) {
             gathered.insert(verdict.key.clone(), now.facts.clone());
         }

@@ -39,21 +39,22 @@ struct Change {
     time: i64,
     label: Option<Truth>,
     message: String,
-    before: Outcome,
-    after: Outcome,
+    before: Actions,
+    after: Actions,
 }
 
-/// All of a decision that counts as its verdict.
+/// The parts of a decision that count as a change when they differ.
 #[derive(PartialEq, Serialize)]
-struct Outcome {
+struct Actions {
     action: Action,
     wanted: Action,
     findings: BTreeSet<(String, RuleAction)>,
 }
 
-impl Outcome {
+impl Actions {
     fn of(decision: &Decision) -> Self {
-        let findings = decision.findings.iter().map(|it| (it.rule.clone(), it.action)).collect();
+        let findings =
+            decision.findings.iter().map(|found| (found.rule.clone(), found.action)).collect();
         Self { action: decision.action, wanted: decision.wanted, findings }
     }
 
@@ -72,7 +73,7 @@ impl Report {
         let Some(Replayed { decision, untried }) = replayed else {
             return self.not_replayable += 1;
         };
-        let (before, after) = (Outcome::of(&logged.decision), Outcome::of(&decision));
+        let (before, after) = (Actions::of(&logged.decision), Actions::of(&decision));
         let (good, steers) = (stop.later.label == Some(Truth::Done), after.wanted == Action::Steer);
         self.replayed += 1;
         self.untried += usize::from(untried);
@@ -82,14 +83,8 @@ impl Report {
         if before != after {
             self.changed += 1;
             let (id, message) = (stop.id.to_string(), text::one_line(&logged.facts.message, 80));
-            self.changes.push(Change {
-                id,
-                time: stop.time,
-                label: stop.later.label,
-                message,
-                before,
-                after,
-            });
+            let (time, label) = (stop.time, stop.later.label);
+            self.changes.push(Change { id, time, label, message, before, after });
         }
     }
 
@@ -117,12 +112,11 @@ impl Report {
         let stops = |number| count(number, "stop");
         writeln!(out, "Replayed {} with the draft as {role}.", stops(self.replayed))?;
         writeln!(out, "{} changed, {} newly steered.", self.changed, self.newly_steered)?;
-        writeln!(
-            out,
-            "It would steer {} of {} labelled done.",
-            self.good_steered,
-            stops(self.labelled_good)
-        )?;
+        let (steered, good) = (self.good_steered, stops(self.labelled_good));
+        writeln!(out, "It would steer {steered} of {good} labelled done.")?;
+        if self.replayed == 0 {
+            writeln!(out, "`turnproof audit --record` puts your past sessions into the log.")?;
+        }
         let notes = [
             (self.from_transcripts, "replayed from the transcript"),
             (
