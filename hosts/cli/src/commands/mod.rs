@@ -15,6 +15,7 @@ mod label;
 mod log;
 mod off;
 mod policy;
+mod policy_file;
 mod receipt;
 mod report;
 mod review;

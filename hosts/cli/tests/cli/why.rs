@@ -52,6 +52,21 @@ fn every_command_shows_one_judgement_with_the_false_claim_first() {
 }
 
 #[test]
+fn the_guides_show_what_the_program_prints() {
+    let machine = Machine::new();
+    machine.write("project/docs/example.jsonl", include_str!("../../../../docs/example.jsonl"));
+    let guides = [
+        include_str!("../../../../docs/why.md"),
+        include_str!("../../../../docs/how-it-decides.md"),
+    ];
+    for guide in guides {
+        let block = guide.split("```console\n$ turnproof ").nth(1).unwrap().split("```").next();
+        let (command, output) = block.unwrap().split_once('\n').unwrap();
+        assert_eq!(machine.run(&Vec::from_iter(command.split(' '))).stdout, output);
+    }
+}
+
+#[test]
 fn it_says_why_no_more_was_done() {
     let cases = [
         ("mode = 'shadow'", "in shadow mode"),

@@ -99,7 +99,7 @@ impl Args {
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
-    let policy = args.policy.as_deref().map(super::policy::given).transpose()?;
+    let policy = args.policy.as_deref().map(super::policy_file::given).transpose()?;
     let importer = args.record.then(|| Importer::open(&home)).transpose()?;
     let auditor = Auditor {
         home: &home,

@@ -1,8 +1,8 @@
 //! `turnproof init`: finds the project's checks, and has them run at each stop.
 
+mod additions;
 mod find;
 mod package;
-mod policy_file;
 mod proposal;
 mod table;
 
@@ -19,9 +19,10 @@ use turnproof_core::policy::{Policy, Trust};
 use turnproof_core::text::one_line;
 use turnproof_core::verdict::TickResult;
 
-use self::policy_file::PolicyFile;
+use self::additions::{additions, sets_nothing, with_checks};
 use self::proposal::Proposal;
 use super::policy::{trust, try_out};
+use super::policy_file::PolicyFile;
 use crate::fetch::{Fetcher, Repository};
 use crate::files;
 use crate::home::{self, Home};
@@ -64,10 +65,10 @@ pub fn lacks_checks(policy: &Policy) -> bool {
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let (home, root) = (Home::locate()?, project_root()?);
-    let file = PolicyFile::read(&root);
-    let before = file.before.clone().unwrap_or_else(|| file.with(&[]));
+    let file = PolicyFile::open(root.join(crate::home::PROJECT_POLICY))?;
+    let before = file.with(&file.text);
     let existing = checks_of(&try_out(&home, &before)?);
-    let mut new = policy_file::additions(find::proposals(&root), &existing);
+    let mut new = additions(find::proposals(&root), &existing);
     let all: Vec<&Proposal> = existing.iter().chain(&new).collect();
     if args.json {
         return out.json(&json!({"checks": all})).map(|()| ExitCode::SUCCESS);
@@ -77,7 +78,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     }
     let name = terminal::path(&file.path);
     show(&all, out)?;
-    let draft = try_out(&home, &file.with(&new)).with_context(|| {
+    let draft = try_out(&home, &with_checks(&file, &new)).with_context(|| {
         format!("cannot add to {name}. Write each of its checks as a table, [checks.NAME]")
     })?;
     if args.dry_run {
@@ -85,7 +86,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     }
 
-    let mut is_trusted = file.sets_nothing() || trust::is_trusted(&home, &before)?;
+    let mut is_trusted = sets_nothing(&file) || trust::is_trusted(&home, &before)?;
     if !args.yes {
         ensure!(io::stdin().is_terminal(), "nothing was run or written. In a script, pass --yes");
         if !is_trusted {
@@ -107,7 +108,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     new.retain(|check| working.contains(&check.name));
     home.remember(&memories).context("cannot store the baselines")?;
     if !new.is_empty() {
-        let after = file.with(&new);
+        let after = with_checks(&file, &new);
         file.write(&after)?;
         writeln!(out, "\nAdded {} to {name}.", count(new.len(), "check"))?;
         if is_trusted {

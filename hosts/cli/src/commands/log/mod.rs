@@ -19,7 +19,7 @@ use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
 use crate::terminal::table::{self, Cell, plain};
 use crate::terminal::{
-    ACCENT, BAD, DIM, GOOD, Terminal, WARN, action_style, count, json_line, local_time, paint, word,
+    ACCENT, BAD, DIM, GOOD, Terminal, WARN, count, json_line, local_time, paint, word,
 };
 use listing::{Listing, Whole};
 use selection::Selection;
@@ -110,7 +110,7 @@ fn print(book: &Logbook, stops: &[&LoggedStop], total: usize, out: &mut impl Wri
         [
             (ACCENT, super::why::short_id(stop)),
             (DIM, local_time(stop.time)),
-            verdict(stop),
+            super::why::page::action(stop),
             plain(rules.join(",")),
             (DIM, guess(stop).unwrap_or_default()),
             label(stop.later.label),
@@ -141,14 +141,6 @@ pub fn nothing(book: &Logbook, rule: Option<&str>) -> Result<String> {
         Some(rule) => format!("No stop matches: {}", one_line(&unknown("rule", rule, known), 400)),
         None => "No stop matches.".to_owned(),
     })
-}
-
-/// An action that was called for and not carried out is in brackets.
-pub fn verdict(stop: &LoggedStop) -> Cell {
-    let carried_out = stop.delivered() || (stop.action == stop.wanted && !stop.imported);
-    let wanted = word(stop.wanted);
-    let text = if carried_out || !stop.flagged() { wanted } else { format!("({wanted})") };
-    (action_style(stop.wanted), text)
 }
 
 fn guess(stop: &LoggedStop) -> Option<String> {

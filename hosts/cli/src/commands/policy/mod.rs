@@ -11,10 +11,11 @@ pub mod trust;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
-use turnproof_core::policy::{self, Policy, Problem, Role, SettingsFile, Switches, trust_keys};
+use anyhow::Result;
+use turnproof_core::policy::{self, Policy, Role, SettingsFile, Switches, trust_keys};
 
-use crate::home::{self, Home};
+use super::policy_file::{broken, read};
+use crate::home::Home;
 use crate::terminal::Terminal;
 
 /// Write, check, test and trust a policy
@@ -54,18 +55,6 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     }
 }
 
-/// A file that has to exist.
-fn read(role: Role, path: &Path) -> Result<SettingsFile> {
-    home::settings_file(role, path).with_context(|| format!("{}: no such file", path.display()))
-}
-
-/// The file given as `--policy`. It was asked for, so a fault in it is an error.
-pub fn given(path: &Path) -> Result<SettingsFile> {
-    let file = read(Role::User, path)?;
-    Policy::alone(&file).map_err(|problems| broken(&problems))?;
-    Ok(file)
-}
-
 /// The role that a file's name suggests.
 fn role_of(path: &Path) -> Role {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -80,10 +69,10 @@ pub fn try_out(home: &Home, file: &SettingsFile) -> Result<Policy> {
     try_out_in(home, file, dir)
 }
 
-/// The same for a session that began in `dir`.
+/// Like [`try_out`], for a session that began in `dir`.
 pub fn try_out_in(home: &Home, file: &SettingsFile, dir: Option<&Path>) -> Result<Policy> {
     let mut files = home.settings(dir.as_slice());
-    files.retain(|it| it.role != Role::Switches && !takes_the_place_of(file, it));
+    files.retain(|other| other.role != Role::Switches && !takes_the_place_of(file, other));
     let mut switches = home.switches().unwrap_or_default();
     switches.muted.clear();
     files.extend([file.clone(), trusting(switches, file)]);
@@ -100,8 +89,4 @@ fn takes_the_place_of(draft: &SettingsFile, file: &SettingsFile) -> bool {
 fn trusting(mut switches: Switches, policy: &SettingsFile) -> SettingsFile {
     switches.trust(&trust_keys(policy, &[])[0], policy.content.as_deref().unwrap_or_default());
     switches.to_file()
-}
-
-fn broken(problems: &[Problem]) -> anyhow::Error {
-    anyhow!(problems.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))
 }

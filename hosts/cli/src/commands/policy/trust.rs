@@ -46,15 +46,12 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     match before.and_then(|before| own_settings(&home, &before).ok()) {
         Some(before) => {
             writeln!(out, "{}", paint(BOLD, format!("{name} has changed since you trusted it:")))?;
-            let lacks = |all: &[Setting], it: &Setting| {
-                !all.iter().any(|other| (&other.key, &other.value) == (&it.key, &it.value))
-            };
-            let gone: Vec<_> = before.iter().filter(|it| lacks(&settings, it)).collect();
-            let new: Vec<_> = settings.iter().filter(|it| lacks(&before, it)).collect();
-            gone.iter().try_for_each(|it| {
-                writeln!(out, "{}", paint(BAD, format!("- {}", show::assignment(it))))
-            })?;
-            new.iter().try_for_each(|it| writeln!(out, "+ {}", with_effect(it)))?;
+            let gone: Vec<_> = before.iter().filter(|old| !is_among(old, &settings)).collect();
+            let new: Vec<_> = settings.iter().filter(|new| !is_among(new, &before)).collect();
+            for setting in &gone {
+                writeln!(out, "{}", paint(BAD, format!("- {}", show::assignment(setting))))?;
+            }
+            new.iter().try_for_each(|setting| writeln!(out, "+ {}", with_effect(setting)))?;
             if gone.is_empty() && new.is_empty() {
                 writeln!(out, "  No setting differs.")?;
             }
@@ -62,7 +59,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         None => {
             let sets = if settings.is_empty() { "sets nothing." } else { "sets:" };
             writeln!(out, "{}", paint(BOLD, format!("{name} {sets}")))?;
-            settings.iter().try_for_each(|it| writeln!(out, "  {}", with_effect(it)))?;
+            settings.iter().try_for_each(|setting| writeln!(out, "  {}", with_effect(setting)))?;
         }
     }
     ensure!(
@@ -88,7 +85,7 @@ pub fn grant(home: &Home, file: &SettingsFile) -> Result<()> {
     let files = home.settings(&[folder(file)]);
     let (keys, content) = (trust_keys(file, &files), file.content.as_deref().unwrap_or_default());
     let identity = home::repository::lasting_identity(folder(file)).context(
-        "it was not trusted: cannot write turnproof-id in the repository's git directory",
+        "it was not trusted: cannot write turnproof-id in the repository's git directory. Make that writable",
     )?;
     home.edit_switches(|switches| {
         switches.revoke_for_other_projects(file, &files);
@@ -116,6 +113,10 @@ fn own_settings(home: &Home, file: &SettingsFile) -> Result<Vec<Setting>> {
     settings
         .retain(|setting| setting.origin.as_ref().is_some_and(|origin| origin.path == file.path));
     Ok(settings)
+}
+
+fn is_among(setting: &Setting, all: &[Setting]) -> bool {
+    all.iter().any(|other| other.key == setting.key && other.value == setting.value)
 }
 
 fn with_effect(setting: &Setting) -> String {

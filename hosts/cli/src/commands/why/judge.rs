@@ -13,6 +13,7 @@ use turnproof_core::stop::{Stop, Verdict};
 use turnproof_core::transcript::Harness;
 use turnproof_core::verdict::Action;
 
+use crate::commands::policy_file;
 use crate::fetch::{Fetcher, Repository};
 use crate::gate::{Gate, Grade, Unjudged};
 use crate::home::{self, Home};
@@ -73,9 +74,7 @@ pub fn judge(
     let cwd = repo.clone().map_or_else(std::env::current_dir, Ok)?;
     let in_force = home.policy(&cwd);
     let mut policy = match &options.policy {
-        Some(path) => {
-            Policy::load(&[crate::commands::policy::given(path)?], &cwd.to_string_lossy())
-        }
+        Some(path) => Policy::load(&[policy_file::given(path)?], &cwd.to_string_lossy()),
         None => in_force.clone(),
     };
     policy.protect_like(&in_force);

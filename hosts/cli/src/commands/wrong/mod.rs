@@ -1,7 +1,6 @@
 //! `turnproof wrong`: labels a steer wrong, and offers the narrowest change that stops a repeat.
 
 mod change;
-mod file;
 mod search;
 
 use std::io::{self, IsTerminal, Write};
@@ -14,12 +13,13 @@ use turnproof_core::text::{one_line, printable};
 use turnproof_core::verdict::Action;
 
 use self::change::Change;
-use self::file::PolicyFile;
 use self::search::{Found, Search};
 use super::label;
+use super::policy::trust;
+use super::policy_file::PolicyFile;
 use super::why::here::Here;
 use super::why::short_id;
-use crate::home::{self, Home};
+use crate::home::{self, Home, PROJECT_POLICY};
 use crate::logbook::{Logbook, Sources};
 use crate::terminal::{self, ACCENT, BOLD, DIM, Terminal, paint, wrap};
 
@@ -96,17 +96,21 @@ fn offer(
     yes: bool,
     out: &mut Terminal,
 ) -> Result<()> {
-    let file = PolicyFile::of(home, folder)?;
+    // The nearest policy within the project, or a new one at its top.
+    let top = home::project_dir(folder);
+    let nearest = home::project_policy(folder).filter(|path| path.starts_with(&top));
+    let file = PolicyFile::open(nearest.unwrap_or_else(|| top.join(PROJECT_POLICY)))?;
+    let is_trusted =
+        file.before.as_ref().map_or(Ok(false), |read| trust::is_trusted(home, read))?;
     let name = terminal::path(&file.path);
     let to_trust = "Review it with `turnproof policy trust`, in its folder, to put it in force.";
-    let text = file.text()?;
     let search = Search { home, logged, folder, file: &file };
     let found = search.run().context(
         "no change is offered, though `turnproof off RULE --project` silences a rule here. The stop \
          cannot be judged again",
     )?;
     let outcome = match found {
-        Found::NothingNeeded if file.path.exists() && !file.is_trusted() => {
+        Found::NothingNeeded if file.before.is_some() && !is_trusted => {
             format!(
                 "With {name} as it is, this stop is not steered, but that file is not trusted. {to_trust}"
             )
@@ -123,12 +127,19 @@ fn offer(
         Found::Changes(changes) => {
             show(&name, &changes, out)?;
             if yes || (io::stdin().is_terminal() && terminal::confirm("Make this change?")?) {
-                file.save(home, &change::apply(&text, &changes)?)?;
-                match file.is_trusted() {
-                    true => format!("Wrote {name}. It is in force."),
-                    false => format!(
+                // A cloned repository could point the link at any file of the person's.
+                let is_foreign_link = file.path.is_symlink() && !is_trusted;
+                ensure!(!is_foreign_link, "{name} is a link, so nothing was written. {to_trust}");
+                let after = file.with(&change::apply(&file.text, &changes)?);
+                file.write(&after)?;
+                // A trusted file stays so, since the person has just agreed to all that differs.
+                if is_trusted {
+                    trust::grant(home, &after).with_context(|| format!("{name} was changed"))?;
+                    format!("Wrote {name}. It is in force.")
+                } else {
+                    format!(
                         "Wrote {name}. It is not trusted, so it is NOT in force yet. {to_trust}"
-                    ),
+                    )
                 }
             } else {
                 "Nothing was changed. Add it yourself, or run this again with --yes.".into()

@@ -17,9 +17,9 @@ use turnproof_core::text::printable;
 use turnproof_core::verdict::{ClaimVerdict, Decision, Facts, Finding, JudgedClaim, RuleAction};
 
 use super::change::{self, Addition, Change};
-use super::file::PolicyFile;
 use crate::commands::policy::replay::gather_again;
 use crate::commands::policy::try_out_in;
+use crate::commands::policy_file::PolicyFile;
 use crate::home::Home;
 use crate::jev;
 
@@ -54,7 +54,7 @@ struct Trial {
 
 impl Search<'_> {
     pub fn run(&self) -> Result<Found> {
-        let (mut trial, mut changes) = (self.judge(&self.file.as_read())?, Vec::new());
+        let (mut trial, mut changes) = (self.judge(&self.file.with(&self.file.text))?, Vec::new());
         while let Some(rule) = trial.first_steer() {
             let mut broader = self.exemptions(&rule, &trial).into_iter().chain([only_warn(&rule)]);
             let attempt = |change| {
@@ -93,7 +93,7 @@ impl Search<'_> {
     /// `None` if the file does not load with `change` after the `earlier` ones.
     fn attempt(&self, earlier: &[Change], change: Change) -> Option<(Change, Trial)> {
         let all = [earlier, std::slice::from_ref(&change)].concat();
-        let text = change::apply(&self.file.text().ok()?, &all).ok()?;
+        let text = change::apply(&self.file.text, &all).ok()?;
         Some((change, self.judge(&self.file.with(&text)).ok()?))
     }
 
