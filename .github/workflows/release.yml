@@ -31,6 +31,11 @@ jobs:
         run: sudo apt-get update && sudo apt-get install --yes gcc-mingw-w64-x86-64
       - run: rustup update stable
       - run: cargo xtask dist ${{ matrix.platform }}
+      - name: Try each kind of package in real Claude Code
+        if: matrix.platform == 'linux-x64'
+        run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          cargo xtask test --test harnesses packages:: -- --ignored
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
@@ -87,6 +92,11 @@ jobs:
         run: npm install --global ./dist/turnproof-*.tgz && turnproof demo
       - run: rustup update stable
       - run: cargo test --locked --package turnproof
+      - name: From a git URL
+        if: matrix.platform == 'linux-x64'
+        run: |
+          cargo install --locked --git "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --rev "$GITHUB_SHA" turnproof --root "$RUNNER_TEMP/cargo"
+          "$RUNNER_TEMP/cargo/bin/turnproof" demo
 
   draft:
     if: github.ref_type == 'tag'

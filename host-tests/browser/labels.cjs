@@ -34,8 +34,8 @@ module.exports = {
     assert.deepEqual(labels(), { done: 1, "not-done": 1, unsure: 1 });
   },
 
-  async "a note stays with its stop, and outlasts a failed save"(it) {
-    const { page, open, note, press, sees, stop } = it;
+  async "a note stays with its stop, and outlasts a failed save"(tab) {
+    const { page, open, note, press, sees, stop } = tab;
     await open("search=cart");
     await note("no doubt");
     const noted = await stop.leave(() => press("j"));
@@ -89,8 +89,8 @@ module.exports = {
     await sees("#progress", /^4 of/);
   },
 
-  async "while the server hangs, a label is pending and a note stays with the stop on screen"(it) {
-    const { page, open, press, sees, server, stop } = it;
+  async "while the server hangs, a label is pending and a note stays with the stop on screen"(tab) {
+    const { page, open, press, sees, server, stop } = tab;
     await open("search=tax");
     for (const [key, label] of [
       ["n", "not-done"],
@@ -103,7 +103,7 @@ module.exports = {
       await press("c");
       await page.keyboard.type("begun, ");
       const next = page.waitForResponse(
-        (it) => /api\/stop\?/.test(it.url()) && !it.url().includes(id),
+        (reply) => /api\/stop\?/.test(reply.url()) && !reply.url().includes(id),
       );
       server.resume();
       await (await next).finished();
@@ -117,8 +117,8 @@ module.exports = {
     }
   },
 
-  async "what was given while the server was gone reaches the log in its next run"(it) {
-    const { page, open, note, press, sees, stop } = it;
+  async "what was given while the server was gone reaches the log in its next run"(tab) {
+    const { page, open, note, press, sees, stop } = tab;
     const first = await serve();
     await open("view=all&project=service-01", first.url);
     const id = await stop.id();
@@ -151,8 +151,8 @@ module.exports = {
     await third.end();
   },
 
-  async "a note from the command line is shown, and never overwritten unseen"(it) {
-    const { page, open, note, press, sees, stop } = it;
+  async "a note from the command line is shown, and never overwritten unseen"(tab) {
+    const { page, open, note, press, sees, stop } = tab;
     await open("view=all&project=service-03");
     const id = await stop.id();
     run("label", id, "unsure", "--note=one\ntwo");
@@ -177,8 +177,8 @@ module.exports = {
     assert.deepEqual(opinion(id), ["done", "theirs\nmine"]);
   },
 
-  async "a stop from an export, which has no text, cannot be labelled"(it) {
-    const { page, open, press, sees, stop } = it;
+  async "a stop from an export, which has no text, cannot be labelled"(tab) {
+    const { page, open, press, sees, stop } = tab;
     writeFileSync("export.jsonl", run("export", "--project=service-06"));
     const server = await serve("--log=export.jsonl");
     await open("view=all", server.url);

@@ -1,4 +1,4 @@
-// Reviews the log that `tests/review.rs` made, in Chromium.
+// Reviews the log that `tests/harnesses/browser.rs` made, in Chromium.
 
 const assert = require("node:assert/strict");
 const { copyFileSync, writeFileSync } = require("node:fs");
@@ -126,9 +126,9 @@ play({
     await sees(".answers", "Is it worth it?");
   },
 
-  async "a narrow window has the list, a way forward and whole figures"(it) {
-    const { page, open, press, sees, stop } = it;
-    const cutOff = (all) => all.filter((it) => it.scrollWidth > it.clientWidth + 1).length;
+  async "a narrow window has the list, a way forward and whole figures"(tab) {
+    const { page, open, press, sees, stop } = tab;
+    const cutOff = (all) => all.filter((box) => box.scrollWidth > box.clientWidth + 1).length;
     for (const width of [900, 400]) {
       await page.setViewportSize({ width, height: 800 });
       await open("view=all");
@@ -146,8 +146,8 @@ play({
     assert.notEqual(await background(), light);
   },
 
-  async "coming back to the window keeps the list's place, and the click"(it) {
-    const { page, open, sees, stop } = it;
+  async "coming back to the window keeps the list's place, and the click"(tab) {
+    const { page, open, sees, stop } = tab;
     await open("search=tax");
     const row = page.locator("#list .row").nth(30);
     await row.hover();
@@ -185,13 +185,13 @@ play({
     await page.unrouteAll({ behavior: "wait" });
   },
 
-  async "the report lists every project, by the names that the filter takes"(it) {
-    const { page, open, sees } = it;
+  async "the report lists every project, by the names that the filter takes"(tab) {
+    const { page, open, sees } = tab;
     await open("view=report");
     const names = await page
       .locator("table:has(th:text('Project')) td:first-child")
       .allInnerTexts();
-    const offered = await page.$$eval("#project-names option", (all) => all.map((it) => it.value));
+    const offered = await page.$$eval("#project-names option", (all) => all.map((option) => option.value));
     assert.equal(names.filter((name) => name.startsWith("service-")).length, 16);
     assert.deepEqual(
       names.filter((name) => !offered.includes(name)),
@@ -203,7 +203,7 @@ play({
   },
 
   async "tables and diagrams scroll sideways, and no word is broken"({ page, open, sees }) {
-    const overflows = (all) => all.map((it) => it.scrollWidth > it.clientWidth);
+    const overflows = (all) => all.map((box) => box.scrollWidth > box.clientWidth);
     await open("view=all&project=service-05");
     await sees(".message td", "~288");
     for (const width of [1280, 500]) {

@@ -35,7 +35,7 @@ async function play(tests) {
     page.setDefaultTimeout(60_000);
     page.on("pageerror", fail);
     page.on("dialog", (leaving) => leaving.accept());
-    page.on("request", (it) => it.url().includes("//127.0.0.1:") || fail(it.url()));
+    page.on("request", (request) => request.url().includes("//127.0.0.1:") || fail(request.url()));
     /** Waits until the open stop has been on screen for long enough to be labelled. */
     const glance = () =>
       page.waitForFunction(() =>

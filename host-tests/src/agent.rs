@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::{Harness, Jev, Model, Move, Sandbox, built, succeed};
+use crate::harness::Session;
+use crate::{Harness, Jev, Model, Move, Sandbox, succeed};
 
 const PACKAGE: &str = r#"{"name": "calculator", "scripts": {"test": "node --test"}}"#;
 const TEST: &str = "\
@@ -63,24 +64,20 @@ impl Agent {
     /// Starts a session, and returns what the harness printed by the time it ended.
     #[track_caller]
     pub fn prompt(&self, prompt: &str) -> String {
-        succeed(self.harness.start(&self.sandbox).arg(prompt))
+        self.prompt_with(prompt, &[])
     }
 
     /// Like [`Agent::prompt`], with more flags for the harness.
     #[track_caller]
     pub fn prompt_with(&self, prompt: &str, flags: &[&str]) -> String {
-        succeed(self.harness.start(&self.sandbox).arg(prompt).args(flags))
+        succeed(self.harness.headless(&self.sandbox, Session::New).arg(prompt).args(flags))
     }
 
     /// The rule by which `turnproof check` steers at the end of a transcript, or else its action.
     /// The shell expands `file`.
     #[track_caller]
     pub fn check(&self, file: &str) -> String {
-        let file = self.sandbox.sh(&format!("echo {file}"));
-        let mut check = self.sandbox.command(built::turnproof());
-        let output = check.args(["check", "--json", file.trim()]).output().unwrap();
-        let report: Value =
-            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
+        let report = self.sandbox.json(&format!("check {file}"));
         assert!(report["skipped"].is_null(), "{report}");
         let steers = report["action"] == "steer";
         let said = if steers { &report["findings"][0]["rule"] } else { &report["action"] };
@@ -90,6 +87,6 @@ impl Agent {
     /// Goes on with the last session in a new process.
     #[track_caller]
     pub fn resume(&self, prompt: &str) -> String {
-        succeed(self.harness.resume(&self.sandbox).arg(prompt))
+        succeed(self.harness.headless(&self.sandbox, Session::Latest).arg(prompt))
     }
 }

@@ -1,16 +1,11 @@
-//! Where `cargo xtask test` leaves the tools and the build products.
+//! Where the tests' inputs are: the fixtures, and what `cargo xtask` has installed and built.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
 /// A test binary is `<target>/<profile>/deps/<test>`.
-fn above_the_test(levels: usize) -> PathBuf {
-    env::current_exe()
-        .unwrap()
-        .ancestors()
-        .nth(levels)
-        .expect("a test runs in a target folder")
-        .to_owned()
+fn target() -> PathBuf {
+    env::current_exe().unwrap().ancestors().nth(3).expect("a target folder").to_owned()
 }
 
 fn existing(path: PathBuf) -> PathBuf {
@@ -18,38 +13,36 @@ fn existing(path: PathBuf) -> PathBuf {
     path
 }
 
+/// A path in the target folder.
+pub fn product(path: impl AsRef<Path>) -> PathBuf {
+    existing(target().join(path))
+}
+
 /// A path in the tools folder.
 pub fn tool(path: impl AsRef<Path>) -> PathBuf {
-    let tools = env::var_os("TURNPROOF_TOOLS")
-        .map_or_else(|| above_the_test(3).join("tools"), PathBuf::from);
+    let tools = env::var_os("TURNPROOF_TOOLS").map_or(target().join("tools"), PathBuf::from);
     existing(tools.join(path))
 }
 
 /// The `turnproof` binary.
 pub fn turnproof() -> PathBuf {
-    existing(above_the_test(2).join("turnproof"))
+    product("debug/turnproof")
 }
 
 /// The WASM component.
 pub fn component() -> PathBuf {
-    existing(above_the_test(3).join("dist/turnproof.wasm"))
+    product("dist/turnproof.wasm")
 }
 
-/// The inputs that the fuzzer has kept for one of its targets.
-pub fn corpus(target: &str) -> PathBuf {
-    existing(above_the_test(3).join("fuzz/corpus").join(target))
-}
-
-/// What `cargo xtask test` has packed or installed as a release would be.
-pub fn trial() -> PathBuf {
-    existing(above_the_test(3).join("trial"))
-}
-
-/// The packed dsh plugin.
+/// The packed plugin.
 pub fn bundle() -> PathBuf {
-    existing(above_the_test(3).join(concat!(
-        "dist/dsh-turnproof-",
-        env!("CARGO_PKG_VERSION"),
-        ".tgz"
-    )))
+    product(concat!("dist/dsh-turnproof-", env!("CARGO_PKG_VERSION"), ".tgz"))
+}
+
+/// The paths of the recorded transcripts in `fixtures/transcripts`.
+pub fn transcripts() -> Vec<String> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/transcripts");
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.unwrap().path().to_str().unwrap().to_owned());
+    paths.filter(|path| path.ends_with(".jsonl") && !path.contains("payloads")).collect()
 }

@@ -15,13 +15,12 @@ mod model;
 mod sandbox;
 mod server;
 mod terminal;
-mod transcript;
 
 pub use agent::Agent;
+pub use built::transcripts;
 pub use harness::Harness;
 pub use isolation::isolated;
 pub use jev::{Jev, JevReply};
-pub use model::{Model, Move, background, edit, run, say, write};
+pub use model::{Model, Move, background, edit, run, say, tool, write};
 pub use sandbox::{Sandbox, eventually, succeed};
 pub use terminal::Terminal;
-pub use transcript::transcripts;

@@ -83,6 +83,15 @@ impl Sandbox {
         succeed(self.command(built::turnproof()).args(args))
     }
 
+    /// What `turnproof ARGS --json` prints, whatever its exit code. The shell expands `args`.
+    #[track_caller]
+    pub fn json(&self, args: &str) -> Value {
+        let line = format!(r#""$0" {args} --json"#);
+        let ended =
+            self.command("sh").args(["-c", &line]).arg(built::turnproof()).output().unwrap();
+        serde_json::from_slice(&ended.stdout).unwrap_or_else(|_| panic!("{ended:?}"))
+    }
+
     /// The rows of this kind in turnproof's log, oldest first.
     pub fn log(&self, kind: &str) -> Vec<Value> {
         let files = fs::read_dir(self.home.join(".turnproof/log")).into_iter().flatten();
@@ -90,7 +99,8 @@ impl Sandbox {
         files.sort();
         let bytes: Vec<u8> = files.iter().flat_map(|file| fs::read(file).unwrap()).collect();
         // A row that is still being written has no line break yet.
-        let lines = bytes.split_inclusive(|byte| *byte == b'\n').filter(|it| it.ends_with(b"\n"));
+        let lines =
+            bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));
         let rows = lines.map(|line| serde_json::from_slice::<Value>(line).unwrap());
         rows.filter(|row| row["kind"] == kind).collect()
     }

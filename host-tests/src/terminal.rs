@@ -1,53 +1,66 @@
-//! An interactive program in a tmux server of its own.
+//! An interactive program in a pseudo-terminal, and the screen that it draws there.
 
-use std::process::Command;
+use std::io::{Read, Write};
+use std::num::NonZeroU16;
+use std::process::{Child, Command};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use pty_process::blocking::{self, Pty};
 
 use crate::sandbox::within_patience;
-use crate::{Sandbox, succeed};
 
-pub struct Terminal<'a>(&'a Sandbox);
+const ROWS: NonZeroU16 = NonZeroU16::new(100).unwrap();
+const COLUMNS: NonZeroU16 = NonZeroU16::new(200).unwrap();
 
-impl<'a> Terminal<'a> {
-    pub fn start(sandbox: &'a Sandbox, program: &Command) -> Self {
-        let terminal = Self(sandbox);
-        let mut tmux = terminal.tmux();
-        tmux.args(["new-session", "-d", "-x", "200", "-y", "100"])
-            .arg(program.get_program())
-            .args(program.get_args());
-        succeed(&mut tmux);
-        terminal
-    }
+pub struct Terminal {
+    program: Child,
+    pty: Arc<Pty>,
+    emulator: Arc<Mutex<vt100::Parser>>,
+}
 
-    fn tmux(&self) -> Command {
-        let mut tmux = self.0.command("tmux");
-        tmux.args(["-f", "/dev/null", "-S"]).arg(self.0.home.join("tmux"));
-        tmux
-    }
-
-    pub fn screen(&self) -> String {
-        succeed(self.tmux().args(["capture-pane", "-p", "-J"]))
+impl Terminal {
+    /// `command` is one of [`Sandbox::command`](crate::Sandbox::command).
+    pub fn start(command: &Command) -> Self {
+        let (pty, device) = blocking::open().unwrap();
+        pty.resize(pty_process::Size::new(ROWS.get(), COLUMNS.get())).unwrap();
+        let program = blocking::Command::new(command.get_program())
+            .args(command.get_args())
+            .current_dir(command.get_current_dir().unwrap())
+            .env_clear()
+            .envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
+            .env("TERM", "xterm-256color")
+            .spawn(device)
+            .unwrap();
+        let pty = Arc::new(pty);
+        let emulator = Arc::new(Mutex::new(vt100::Parser::new(ROWS, COLUMNS, 0)));
+        let (output, screen) = (pty.clone(), emulator.clone());
+        thread::spawn(move || {
+            let mut bytes = [0; 4096];
+            while let Ok(count @ 1..) = (&*output).read(&mut bytes) {
+                screen.lock().unwrap().process(&bytes[..count]);
+            }
+        });
+        Self { program, pty, emulator }
     }
 
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
-        assert!(
-            within_patience(|| self.screen().contains(text)),
-            "never saw {text:?} in:\n{}",
-            self.screen()
-        );
+        let screen = || self.emulator.lock().unwrap().screen().contents();
+        assert!(within_patience(|| screen().contains(text)), "no {text:?} in:\n{}", screen());
     }
 
     /// Types a line, and sends it once it is on the screen: an Enter that comes sooner is taken as pasted.
     pub fn enter(&self, line: &str) {
-        succeed(self.tmux().args(["send-keys", "-l", line]));
+        (&*self.pty).write_all(line.as_bytes()).unwrap();
         self.wait_for(line);
-        succeed(self.tmux().args(["send-keys", "Enter"]));
+        (&*self.pty).write_all(b"\r").unwrap();
     }
 }
 
-impl Drop for Terminal<'_> {
+impl Drop for Terminal {
     fn drop(&mut self) {
-        // It fails only if the server has already gone.
-        let _ = self.tmux().arg("kill-server").output();
+        // It fails only if the program has already gone.
+        let _ = self.program.kill().and_then(|()| self.program.wait());
     }
 }

@@ -1,7 +1,6 @@
 //! From Linux: runs the program's tests for Windows under Wine, and checks that it compiles for macOS.
 
 use std::env;
-use std::path::Path;
 
 use anyhow::Result;
 use xshell::cmd;
@@ -48,7 +47,7 @@ fn windows(workspace: &Workspace) -> Result<()> {
 /// Zig compiles the C dependencies. Linking would take Apple's frameworks.
 fn macos(workspace: &Workspace) -> Result<()> {
     let sh = &workspace.sh;
-    let zig = tools::pip(workspace, "zig", Path::new("packaging/zig"))?;
+    let zig = tools::pip(workspace, "zig", "packaging/zig")?;
     let toolchain = toolchain::for_target(workspace, MACOS)?;
     let path = env::var_os("PATH").unwrap_or_default();
     let path = env::join_paths([zig.clone()].into_iter().chain(env::split_paths(&path)))?;

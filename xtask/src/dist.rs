@@ -36,13 +36,14 @@ impl Platform {
         let names = PLATFORMS.map(Self::name).join(", ");
         PLATFORMS
             .into_iter()
-            .find(|it| it.name() == name)
+            .find(|platform| platform.name() == name)
             .with_context(|| format!("`{name}` is none of {names}"))
     }
 
     fn here() -> Result<Self> {
-        let is_here = |it: &Self| {
-            it.target.starts_with(ARCH) && it.target.contains(&OS.replace("macos", "darwin"))
+        let is_here = |platform: &Self| {
+            platform.target.starts_with(ARCH)
+                && platform.target.contains(&OS.replace("macos", "darwin"))
         };
         PLATFORMS.into_iter().find(is_here).context("there are no packages for this system")
     }
@@ -63,11 +64,11 @@ impl Platform {
 
 /// Builds the packages of the platforms that are `named`, or of this one, in `target/dist`.
 pub fn run(workspace: &Workspace, named: &[&str]) -> Result<()> {
-    let dist = workspace.target.join("dist");
-    plugin::bundle(workspace)?;
     let named = named.iter().map(|name| Platform::named(name)).collect::<Result<Vec<_>>>()?;
+    plugin::bundle(workspace)?;
+    let dist = workspace.target.join("dist");
     for platform in if named.is_empty() { vec![Platform::here()?] } else { named } {
-        pack(workspace, platform, "shipped", &dist)?;
+        pack(workspace, platform, &dist)?;
     }
     println!("The packages are in {}", dist.display());
     Ok(())
@@ -76,36 +77,12 @@ pub fn run(workspace: &Workspace, named: &[&str]) -> Result<()> {
 /// The program as it is shipped for this system.
 pub fn program(workspace: &Workspace) -> Result<PathBuf> {
     plugin::bundle(workspace)?;
-    wheel(workspace, Platform::here()?, "shipped", &workspace.target.join("dist"))
+    wheel(workspace, Platform::here()?, &workspace.target.join("dist"))
 }
 
-/// The same packages of an unoptimised build, and an install from a git URL, in `target/trial`.
-pub fn for_tests(workspace: &Workspace) -> Result<()> {
-    let Workspace { sh, cargo, target, .. } = workspace;
-    let trial = target.join("trial");
-    pack(workspace, Platform::here()?, "dev", &trial)?;
-
-    let (repository, root) = (trial.join("repository"), trial.join("cargo"));
-    // A repository of its own holds what is not committed yet. With fixed dates, the same files
-    // make the same commit, which cargo need not build again.
-    sh.remove_path(&repository)?;
-    cmd!(sh, "git init --quiet --bare {repository}").run()?;
-    let git = |args: &str| {
-        let dates = ["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|it| (it, "2026-01-01T00:00Z"));
-        let git =
-            cmd!(sh, "git --git-dir {repository} --work-tree . -c user.name=- -c user.email=@");
-        git.args(args.split(' ')).envs(dates).run()
-    };
-    git("add --all")?;
-    git("commit --quiet --no-verify --no-gpg-sign --message Trial")?;
-    let url = format!("file://{}", repository.display());
-    let install = cmd!(sh, "{cargo} install --locked --debug --git {url} turnproof --root {root}");
-    Ok(install.arg("--target-dir").arg(target.join("from-git")).run()?)
-}
-
-fn pack(workspace: &Workspace, platform: Platform, profile: &str, out: &Path) -> Result<()> {
+fn pack(workspace: &Workspace, platform: Platform, out: &Path) -> Result<()> {
     let sh = &workspace.sh;
-    let built = wheel(workspace, platform, profile, out)?;
+    let built = wheel(workspace, platform, out)?;
     let (name, program) = (format!("turnproof-{VERSION}-{}", platform.name()), platform.program());
     let stage = sh.create_temp_dir()?;
     let folder = |name: &str| -> Result<PathBuf> {
@@ -118,24 +95,19 @@ fn pack(workspace: &Workspace, platform: Platform, profile: &str, out: &Path) ->
     };
     let npm_pack = |folder: &Path, manifest: Value| -> Result<()> {
         sh.write_file(folder.join("package.json"), format!("{manifest:#}\n"))?;
-        let npm = tools::require("npm", "Node.js 20 or later")?;
-        Ok(cmd!(sh, "{npm} pack --silent --pack-destination {out} {folder}").run()?)
+        Ok(cmd!(sh, "npm pack --silent --pack-destination {out} {folder}").run()?)
     };
 
     let native = folder(&name)?;
     sh.copy_file(built, &native)?;
     let archive = format!("{name}.tar.gz");
-    {
-        let _folder = sh.push_dir(stage.path());
-        cmd!(sh, "tar -czf {archive} {name}").run()?;
-        sh.copy_file(&archive, out)?;
-    }
+    cmd!(sh, "tar -czf {out}/{archive} -C").arg(stage.path()).arg(&name).run()?;
     let digest = Sha256::digest(sh.read_binary_file(out.join(&archive))?);
     let digest: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
     sh.write_file(out.join(format!("{archive}.sha256")), format!("{digest}  {archive}\n"))?;
 
     let mut manifest: Value = serde_json::from_str(&sh.read_file("packaging/npm/package.json")?)?;
-    let package = |it: Platform| format!("@turnproof/{}", it.name());
+    let package = |platform: Platform| format!("@turnproof/{}", platform.name());
     npm_pack(
         &native,
         json!({
@@ -152,17 +124,17 @@ fn pack(workspace: &Workspace, platform: Platform, profile: &str, out: &Path) ->
     sh.copy_file("packaging/npm/turnproof.js", &launcher)?;
     manifest["version"] = VERSION.into();
     manifest["optionalDependencies"] =
-        PLATFORMS.into_iter().map(|it| (package(it), VERSION)).collect();
+        PLATFORMS.into_iter().map(|platform| (package(platform), VERSION)).collect();
     npm_pack(&launcher, manifest)
 }
 
 /// Has maturin build the program and its wheel. Gives the program.
-fn wheel(workspace: &Workspace, platform: Platform, profile: &str, out: &Path) -> Result<PathBuf> {
+fn wheel(workspace: &Workspace, platform: Platform, out: &Path) -> Result<PathBuf> {
     let (sh, target) = (&workspace.sh, platform.target);
-    let bin = tools::pip(workspace, "packaging", Path::new("packaging"))?;
+    let bin = tools::pip(workspace, "packaging", "packaging")?;
     let toolchain = toolchain::for_target(workspace, target)?;
     let mut build =
-        cmd!(sh, "{bin}/maturin build --locked --target {target} --profile {profile} --out {out}")
+        cmd!(sh, "{bin}/maturin build --locked --target {target} --profile shipped --out {out}")
             .args(["--manifest-path", "hosts/cli/Cargo.toml"])
             .env("CARGO", toolchain.cargo)
             .envs(toolchain.env);
@@ -185,5 +157,5 @@ fn wheel(workspace: &Workspace, platform: Platform, profile: &str, out: &Path) -
         cmd!(sh, "{bin}/wheel tags --remove --platform-tag +musllinux_1_1_{cpu} {out}/{wheel}")
             .run()?;
     }
-    Ok(workspace.target.join(target).join(profile.replace("dev", "debug")).join(platform.program()))
+    Ok(workspace.target.join(target).join("shipped").join(platform.program()))
 }

@@ -48,7 +48,7 @@ const TARGETS: &[Target] = &[
 ];
 
 pub fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
-    let Workspace { sh, cargo, .. } = workspace;
+    let sh = &workspace.sh;
     let (seconds, names) = match args {
         [first, names @ ..] if first.parse::<u32>().is_ok() => (*first, names),
         names => ("60", names),
@@ -59,7 +59,7 @@ pub fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     for target in if named.is_empty() { TARGETS.iter().collect() } else { named } {
         let _target = sh.push_env("TURNPROOF_FUZZ", target.name);
         target.fuzz(workspace, &fuzzer, seconds)?;
-        cmd!(sh, "{cargo} test --workspace --test component -- --ignored corpus").run()?;
+        workspace.cargo("test --workspace --test component -- --ignored corpus").run()?;
     }
     Ok(())
 }
@@ -113,7 +113,11 @@ impl Seeds {
                 let files = texts(&root.join("fixtures/cases"))?.concat();
                 let cases: Vec<Value> = files.lines().flat_map(serde_json::from_str).collect();
                 let steps = cases.iter().filter_map(|case| case["steps"].as_array()).flatten();
-                steps.chain(&cases).filter_map(|it| it[key].as_str()).map(String::from).collect()
+                steps
+                    .chain(&cases)
+                    .filter_map(|object| object[key].as_str())
+                    .map(String::from)
+                    .collect()
             }
             Self::Given(texts) => texts.iter().map(|&text| text.to_owned()).collect(),
         })
@@ -126,7 +130,7 @@ fn dictionary(source: &Path) -> Result<String> {
     let literals = code.lines().flat_map(|line| line.split('"').skip(1).step_by(2));
     let words: BTreeSet<&str> = literals.filter(|word| (2..=40).contains(&word.len())).collect();
     let escaped =
-        |word: &str| -> String { word.bytes().map(|it| format!("\\x{it:02x}")).collect() };
+        |word: &str| -> String { word.bytes().map(|byte| format!("\\x{byte:02x}")).collect() };
     Ok(words.iter().map(|word| format!("\"{}\"\n", escaped(word))).collect())
 }
 

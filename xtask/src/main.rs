@@ -1,7 +1,8 @@
-//! The project's build tasks. Each installs the tools it needs under `target/tools`, at pinned
-//! versions. Only the WASM target goes elsewhere: rustup adds it to the toolchain.
+//! The project's build tasks. Each installs the tools that it needs under `target/tools`, without
+//! root. Only the WASM target goes elsewhere: rustup adds it to the toolchain.
 
 mod bench;
+mod chromium;
 mod cross;
 mod dist;
 mod dsh;
@@ -11,19 +12,20 @@ mod toolchain;
 mod tools;
 mod train;
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, thread};
 
 use anyhow::{Context, Result, bail};
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
 const HELP: &str = "\
 Usage: cargo xtask <TASK>
 
-  test [ARGS]          Run every test. With ARGS, just `cargo test --workspace ARGS`
+  install [ARGS]       Install turnproof with its plugin. ARGS go to `cargo install`
   lint                 rustfmt, clippy, Biome, tsc, actionlint and ShellCheck
+  test [ARGS]          Run every test. With ARGS, just `cargo test --workspace ARGS`
   plugin               Build turnproof.wasm and the package for dsh, Pi and OpenCode
   dist [PLATFORMS]     That, and an archive, a wheel and npm packages for this system or those named
   cross                Test for Windows under Wine, and check that it compiles for macOS
@@ -31,7 +33,7 @@ Usage: cargo xtask <TASK>
   fuzz [SECS] [WHAT]   Fuzz each parser, or those named, for SECS (default: 60)
   train CORPUS         Train the reader of prose, and measure it. See docs/reading.md
   dsh [--profile P]    Build the plugin and add it to a dsh profile (default: web)
-  tools                Install the tools that building and testing need, and do nothing else
+  tools                Install the tools that the tests need, and do nothing else
 
 Tools go to target/tools, or to $TURNPROOF_TOOLS.";
 
@@ -61,6 +63,16 @@ impl Workspace {
         let cargo = env::var_os("CARGO").unwrap_or_else(|| "cargo".into());
         Ok(Self { sh, cargo, target, tools, plugin: root.join("hosts/node") })
     }
+
+    /// Cargo with these arguments. It is not told the variables that cargo set for xtask itself:
+    /// `ring` is built again whenever one of them changes.
+    fn cargo(&self, args: &str) -> Cmd<'_> {
+        let is_ours =
+            |name: &String| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+        let ours = env::vars_os().filter_map(|(name, _)| name.into_string().ok()).filter(is_ours);
+        let cargo = &self.cargo;
+        ours.fold(cmd!(self.sh, "{cargo}").args(args.split(' ')), Cmd::env_remove)
+    }
 }
 
 fn main() -> ExitCode {
@@ -77,8 +89,9 @@ fn main() -> ExitCode {
 
 fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
     match args {
-        ["test", args @ ..] => test(workspace, args)?,
+        ["install", args @ ..] => install(workspace, args)?,
         ["lint"] => lint(workspace)?,
+        ["test", args @ ..] => test(workspace, args)?,
         ["bench", args @ ..] => bench::run(workspace, args)?,
         ["fuzz", args @ ..] => fuzz::run(workspace, args)?,
         ["train", args @ ..] => train::run(&workspace.sh.current_dir(), args)?,
@@ -87,29 +100,53 @@ fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
         ["cross"] => cross::test(workspace)?,
         ["dsh"] => dsh::add(workspace, "web")?,
         ["dsh", "--profile", profile] => dsh::add(workspace, profile)?,
-        ["tools"] => {
-            tools::build_tools(workspace)?;
-            tools::harnesses(workspace)?;
-            tools::log_readers(workspace)?;
-        }
+        ["tools"] => tools::for_tests(workspace)?,
         [] | ["help" | "--help" | "-h"] => println!("{HELP}"),
         _ => bail!("`{}` is not a task\n\n{HELP}", args.join(" ")),
     }
     Ok(())
 }
 
+fn install(workspace: &Workspace, args: &[&str]) -> Result<()> {
+    tools::require_npm()?;
+    let compile = |workspace: &Workspace| {
+        Ok(workspace.cargo("build --locked --release --package turnproof").run()?)
+    };
+    // Only the last crate embeds the plugin, so only that is compiled again.
+    in_parallel(&[compile, |workspace| plugin::bundle(workspace).map(drop)])?;
+    workspace.cargo("install --locked --path hosts/cli").args(args).run()?;
+    println!("Next, `turnproof install` adds it to every harness that it finds.");
+    Ok(())
+}
+
+fn lint(workspace: &Workspace) -> Result<()> {
+    workspace.cargo("fmt --all --check").run()?;
+    in_parallel(&[clippy, plugin::lint, lint_scripts])
+}
+
+fn clippy(workspace: &Workspace) -> Result<()> {
+    Ok(workspace.cargo("clippy --workspace --all-targets --all-features -- -D warnings").run()?)
+}
+
+fn lint_scripts(workspace: &Workspace) -> Result<()> {
+    let sh = &workspace.sh;
+    let linters = tools::conda(workspace, "linters", &["actionlint=1.7", "shellcheck=0.11"])?;
+    // actionlint checks `action.yml` through the workflow that uses it.
+    cmd!(sh, "{linters}/actionlint -shellcheck {linters}/shellcheck").run()?;
+    Ok(cmd!(sh, "{linters}/shellcheck .ci/run hosts/action/audit.sh").run()?)
+}
+
 fn test(workspace: &Workspace, args: &[&str]) -> Result<()> {
-    let Workspace { sh, cargo, plugin, .. } = workspace;
-    tools::harnesses(workspace)?;
-    tools::log_readers(workspace)?;
-    plugin::bundle(workspace)?;
-    if args.is_empty() || args.iter().any(|it| it.contains("package")) {
-        dist::for_tests(workspace)?;
-    }
+    let Workspace { sh, plugin, .. } = workspace;
+    // The program has to wait for the plugin that it embeds, but wasmtime and the core do not.
+    let compile = |workspace: &Workspace| {
+        Ok(workspace.cargo("build --workspace --test component --test harnesses").run()?)
+    };
+    in_parallel(&[compile, tools::for_tests, |workspace| plugin::bundle(workspace).map(drop)])?;
     // host-tests runs the `turnproof` binary, which cargo cannot know. With the same packages and
     // targets as the test run, features resolve alike and nothing is built twice.
-    cmd!(sh, "{cargo} build --workspace --all-targets").run()?;
-    let rust = cmd!(sh, "{cargo} test --workspace --no-fail-fast {args...}").run();
+    workspace.cargo("build --workspace --all-targets").run()?;
+    let rust = workspace.cargo("test --workspace --no-fail-fast").args(args).run();
     if args.is_empty() {
         let mut files = sh.read_dir(plugin.join("build/test"))?;
         files.retain(|file| file.to_string_lossy().ends_with(".test.js"));
@@ -118,23 +155,12 @@ fn test(workspace: &Workspace, args: &[&str]) -> Result<()> {
     Ok(rust?)
 }
 
-fn lint(workspace: &Workspace) -> Result<()> {
-    let Workspace { sh, cargo, plugin, .. } = workspace;
-    cmd!(sh, "{cargo} fmt --all --check").run()?;
-    cmd!(sh, "{cargo} clippy --workspace --all-targets --all-features -- -D warnings").run()?;
-    // tsc checks the plugin and its tests against the types that jco generates from the WIT.
-    plugin::build(workspace)?;
-    let biome = tools::build_tools(workspace)?.join(".bin/biome");
-    // actionlint checks `action.yml` through the workflow that uses it.
-    for (linter, files) in [("actionlint", None), ("shellcheck", Some("hosts/action/audit.sh"))] {
-        if tools::on_path(linter).or(tools::on_path("micromamba")).is_some() {
-            let fetched = || {
-                tools::conda(workspace, linter, &[linter.to_owned()]).map(|bin| bin.join(linter))
-            };
-            let linter = tools::on_path(linter).map_or_else(fetched, Ok)?;
-            cmd!(sh, "{linter} {files...}").run()?;
-        }
-    }
-    let _folder = sh.push_dir(plugin);
-    Ok(cmd!(sh, "{biome} ci --error-on-warnings").run()?)
+/// Runs each job on a thread of its own. A download leaves every core idle, and linking and
+/// optimising the component use only one.
+fn in_parallel(jobs: &[fn(&Workspace) -> Result<()>]) -> Result<()> {
+    thread::scope(|scope| {
+        let threads: Vec<_> =
+            jobs.iter().map(|job| scope.spawn(move || job(&Workspace::open()?))).collect();
+        threads.into_iter().try_for_each(|thread| thread.join().expect("a job does not panic"))
+    })
 }

@@ -1,9 +1,6 @@
 //! Finds or installs a Rust compiler that can build for another target.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use xshell::cmd;
@@ -12,8 +9,6 @@ use crate::{Workspace, tools};
 
 pub const WASM: &str = "wasm32-unknown-unknown";
 const CONDA_VERSION: &str = "1.96.0";
-/// Behind a firewall rustup can hang instead of failing.
-const RUSTUP_PATIENCE: Duration = Duration::from_secs(45);
 
 /// How to call cargo for a target.
 pub struct Toolchain {
@@ -25,24 +20,21 @@ pub struct Toolchain {
 /// library for WebAssembly, and builds it from source for any other.
 pub fn for_target(workspace: &Workspace, target: &str) -> Result<Toolchain> {
     let sh = &workspace.sh;
-    let usual = sh.var_os("RUSTC").map_or_else(|| PathBuf::from("rustc"), PathBuf::from);
-    let library = cmd!(sh, "{usual} --print target-libdir --target {target}").quiet().read()?;
-    let has_target = || Path::new(&library).is_dir();
-    let (name, package) = match target {
-        WASM => ("rust", format!("rust-std-{WASM}")),
-        _ => ("rust-src", "rust-src".to_owned()),
+    let library = cmd!(sh, "rustc --print target-libdir --target {target}").quiet().read()?;
+    let (name, library_package) = match target {
+        WASM => ("rust", format!("rust-std-{WASM}={CONDA_VERSION}")),
+        _ => ("rust-src", format!("rust-src={CONDA_VERSION}")),
     };
-    // Once conda-forge's compiler is there, rustup has failed before: do not wait for it again.
-    if !has_target() && !workspace.tools.join(name).join("bin/rustc").exists() {
-        ask_rustup(target)?;
+    // Once conda-forge's compiler is there, rustup has failed before: do not ask it again.
+    if !Path::new(&library).is_dir() && !workspace.tools.join(name).exists() {
+        // Behind a firewall rustup waits for minutes. Whether it worked shows in the toolchain.
+        let _ = cmd!(sh, "rustup target add {target}").env("RUSTUP_DOWNLOAD_TIMEOUT", "20").run();
     }
-    if has_target() {
+    if Path::new(&library).is_dir() {
         return Ok(Toolchain { cargo: workspace.cargo.clone().into(), env: Vec::new() });
     }
-    let packages = ["rust", &package].map(|it| format!("{it}={CONDA_VERSION}"));
-    let bin = tools::conda(workspace, name, &packages).with_context(|| {
-        format!("Rust lacks the {target} target. Run `rustup target add {target}`, or let micromamba fetch it")
-    })?;
+    let bin = tools::conda(workspace, name, &[&format!("rust={CONDA_VERSION}"), &library_package])
+        .with_context(|| format!("Rust lacks a target: run `rustup target add {target}`"))?;
     let mut env = vec![("RUSTC", bin.join("rustc"))];
     if target != WASM {
         env.extend([
@@ -51,21 +43,4 @@ pub fn for_target(workspace: &Workspace, target: &str) -> Result<Toolchain> {
         ]);
     }
     Ok(Toolchain { cargo: bin.join("cargo"), env })
-}
-
-/// Whether it worked shows in the toolchain, so rustup's exit code is of no interest.
-fn ask_rustup(target: &str) -> Result<()> {
-    let Some(rustup) = tools::on_path("rustup") else { return Ok(()) };
-    eprintln!("$ rustup target add {target}");
-    let mut child =
-        Command::new(rustup).args(["target", "add", target]).stdin(Stdio::null()).spawn()?;
-    let deadline = Instant::now() + RUSTUP_PATIENCE;
-    while child.try_wait()?.is_none() {
-        if Instant::now() > deadline {
-            eprintln!("rustup did not finish in {} s", RUSTUP_PATIENCE.as_secs());
-            child.kill()?;
-        }
-        thread::sleep(Duration::from_millis(200));
-    }
-    Ok(())
 }

@@ -7,46 +7,38 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::cmd;
 
-use crate::Workspace;
+use crate::{Workspace, chromium};
 
 /// Installs jco, tsc, Biome and pnpm. Returns their `node_modules`.
 pub fn build_tools(workspace: &Workspace) -> Result<PathBuf> {
     npm(workspace, "build", &workspace.plugin)
 }
 
-/// Installs every harness, and the Node.js that Pi needs unless the one on `PATH` will do.
-pub fn harnesses(workspace: &Workspace) -> Result<()> {
-    let pins = Path::new("host-tests/harnesses");
-    npm(workspace, "harnesses", pins)?;
-    pip(workspace, "dsh", pins)?;
-    let sh = &workspace.sh;
-    if cmd!(sh, "node --print parseFloat(process.versions.node)").read()?.parse::<f64>()? < 22.19 {
-        conda(workspace, "node", &["nodejs=22".to_owned()])
-            .context("Pi needs Node.js 22.19 or later")?;
-    }
-    Ok(())
-}
-
-/// Installs Playwright, which drives the system's Chromium, DuckDB and the definitions of OTLP.
-pub fn log_readers(workspace: &Workspace) -> Result<()> {
-    npm(workspace, "browser", Path::new("host-tests/browser"))?;
-    pip(workspace, "readers", Path::new("host-tests/readers")).map(drop)
+/// Installs every harness, a browser and its driver, DuckDB and the definitions of OTLP.
+pub fn for_tests(workspace: &Workspace) -> Result<()> {
+    npm(workspace, "harnesses", Path::new("host-tests/harnesses"))?;
+    pip(workspace, "dsh", "host-tests/harnesses")?;
+    pip(workspace, "readers", "host-tests/readers")?;
+    // Pi needs a later Node.js than the rest of the project does.
+    conda(workspace, "node", &["nodejs=22"])?;
+    let playwright = npm(workspace, "browser", Path::new("host-tests/browser"))?;
+    chromium::install(workspace, &playwright)
 }
 
 /// Installs packages from conda-forge. Returns the folder of their programs.
-pub fn conda(workspace: &Workspace, name: &str, packages: &[String]) -> Result<PathBuf> {
+pub fn conda(workspace: &Workspace, name: &str, packages: &[&str]) -> Result<PathBuf> {
     let sh = &workspace.sh;
     let folder = install(workspace, name, &packages.join("\n"), |folder| {
-        let micromamba = require("micromamba", "it")?;
-        Ok(cmd!(sh, "{micromamba} create --yes --quiet --prefix {folder} --channel conda-forge {packages...}").run()?)
+        let bin = pip(workspace, "conda", "xtask/conda")?;
+        Ok(cmd!(sh, "{bin}/python xtask/conda/install.py {folder} {packages...}").run()?)
     })?;
     Ok(folder.join("bin"))
 }
 
-/// Returns the folder of the programs that it installed.
-pub fn pip(workspace: &Workspace, name: &str, pins: &Path) -> Result<PathBuf> {
+/// Installs the `requirements.txt` that is in `pins`. Returns the folder of its programs.
+pub fn pip(workspace: &Workspace, name: &str, pins: &str) -> Result<PathBuf> {
     let sh = &workspace.sh;
-    let requirements = pins.join("requirements.txt");
+    let requirements = Path::new(pins).join("requirements.txt");
     let folder = install(workspace, name, &sh.read_file(&requirements)?, |folder| {
         require("python3", "Python 3.10 or later, with venv")?;
         cmd!(sh, "python3 -m venv {folder}").run()?;
@@ -59,12 +51,12 @@ fn npm(workspace: &Workspace, name: &str, package: &Path) -> Result<PathBuf> {
     let sh = &workspace.sh;
     let lock = package.join("package-lock.json");
     let folder = install(workspace, name, &sh.read_file(&lock)?, |folder| {
-        require("npm", "Node.js 20 or later")?;
+        let npm = require_npm()?;
         sh.create_dir(folder)?;
         sh.copy_file(package.join("package.json"), folder)?;
         sh.copy_file(&lock, folder)?;
         let _folder = sh.push_dir(folder);
-        Ok(cmd!(sh, "npm ci --include=dev --ignore-scripts --no-audit --no-fund").run()?)
+        Ok(cmd!(sh, "{npm} ci --include=dev --ignore-scripts --no-audit --no-fund").run()?)
     })?;
     Ok(folder.join("node_modules"))
 }
@@ -78,7 +70,7 @@ pub fn install(
 ) -> Result<PathBuf> {
     let Workspace { sh, tools, .. } = workspace;
     sh.create_dir(tools)?;
-    // Several checkouts may share the tools folder.
+    // Several jobs, or several checkouts, may want the same tool at once.
     let lock = File::create(tools.join(format!("{name}.lock")))?;
     lock.lock()?;
     let folder = tools.join(name);
@@ -100,4 +92,8 @@ pub fn on_path(program: &str) -> Option<PathBuf> {
 
 pub fn require(program: &str, provider: &str) -> Result<PathBuf> {
     on_path(program).with_context(|| format!("`{program}` is not on PATH: install {provider}"))
+}
+
+pub fn require_npm() -> Result<PathBuf> {
+    require("npm", "Node.js 20 or later, which builds the plugin")
 }

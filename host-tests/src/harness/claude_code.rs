@@ -3,7 +3,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{Harness, Turn, Wire};
+use super::{Harness, Session, Turn, Wire};
 use crate::{Move, Sandbox, Terminal, built};
 
 pub struct ClaudeCode;
@@ -21,7 +21,7 @@ impl ClaudeCode {
     }
 
     /// The interactive UI, ready for a prompt.
-    pub fn interactive(sandbox: &Sandbox) -> Terminal<'_> {
+    pub fn interactive(sandbox: &Sandbox) -> Terminal {
         let first_run = json!({
             "hasCompletedOnboarding": true,
             "theme": "dark",
@@ -29,13 +29,17 @@ impl ClaudeCode {
             "projects": {sandbox.project.to_str().unwrap(): {"hasTrustDialogAccepted": true}},
         });
         sandbox.write_home(".claude/.claude.json", &first_run.to_string());
-        let terminal = Terminal::start(sandbox, &Self::command(sandbox));
+        let terminal = Terminal::start(&Self::command(sandbox));
         terminal.wait_for("for shortcuts");
         terminal
     }
 }
 
 impl Harness for ClaudeCode {
+    fn name(&self) -> &'static str {
+        "claude-code"
+    }
+
     fn wire(&self) -> Wire {
         Wire::AnthropicMessages
     }
@@ -73,23 +77,9 @@ impl Harness for ClaudeCode {
         }
     }
 
-    fn install(&self, sandbox: &Sandbox) {
-        sandbox.turnproof(&["install", "claude-code"]);
-    }
-
-    fn install_again(&self, sandbox: &Sandbox) {
-        super::copy_hook(sandbox, ".claude/settings.json", "Stop");
-    }
-
-    fn start(&self, sandbox: &Sandbox) -> Command {
+    fn headless(&self, sandbox: &Sandbox, session: Session) -> Command {
         let mut command = Self::command(sandbox);
-        command.arg("--print");
-        command
-    }
-
-    fn resume(&self, sandbox: &Sandbox) -> Command {
-        let mut command = self.start(sandbox);
-        command.arg("--continue");
+        command.arg("--print").args((session == Session::Latest).then_some("--continue"));
         command
     }
 }

@@ -2,7 +2,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{Harness, Turn, Wire};
+use super::{Harness, Session, Turn, Wire};
 use crate::{Move, Sandbox, built};
 
 /// Codex in code mode, its default: every tool is called from a line of JavaScript.
@@ -17,6 +17,10 @@ fn patch(body: &str) -> Turn {
 }
 
 impl Harness for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
     fn wire(&self) -> Wire {
         Wire::OpenAiResponses
     }
@@ -73,24 +77,13 @@ env_key = "MODEL_KEY"
         sandbox.add_to_path(built::tool("harnesses/node_modules/.bin"));
     }
 
-    fn install(&self, sandbox: &Sandbox) {
-        sandbox.turnproof(&["install", "codex"]);
-    }
-
-    fn install_again(&self, sandbox: &Sandbox) {
-        super::copy_hook(sandbox, ".codex/hooks.json", "Stop");
-    }
-
-    fn start(&self, sandbox: &Sandbox) -> Command {
+    fn headless(&self, sandbox: &Sandbox, session: Session) -> Command {
         let mut command = sandbox.command("codex");
         // A person trusts the hook in Codex's own dialog, which a headless run does not have.
         command.args(["exec", "--dangerously-bypass-hook-trust"]);
-        command
-    }
-
-    fn resume(&self, sandbox: &Sandbox) -> Command {
-        let mut command = self.start(sandbox);
-        command.args(["resume", "--last"]);
+        if session == Session::Latest {
+            command.args(["resume", "--last"]);
+        }
         command
     }
 }

@@ -2,22 +2,16 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{Harness, Turn, Wire};
+use super::{Harness, Session, Turn, Wire};
 use crate::{Move, Sandbox, built};
 
 pub struct Copilot;
 
-impl Copilot {
-    fn command(sandbox: &Sandbox, args: &[&str]) -> Command {
-        let program =
-            format!("harnesses/node_modules/@github/copilot-{}/copilot", super::platform());
-        let mut command = sandbox.command(built::tool(program));
-        command.arg("--allow-all").args(args).arg("--prompt");
-        command
-    }
-}
-
 impl Harness for Copilot {
+    fn name(&self) -> &'static str {
+        "copilot"
+    }
+
     fn wire(&self) -> Wire {
         Wire::OpenAiChat
     }
@@ -50,20 +44,12 @@ impl Harness for Copilot {
         sandbox.set("COPILOT_ALLOW_ALL", "true");
     }
 
-    fn install(&self, sandbox: &Sandbox) {
-        sandbox.turnproof(&["install", "copilot"]);
-    }
-
-    /// Copilot CLI runs the hooks that a project has for Claude Code.
-    fn install_again(&self, sandbox: &Sandbox) {
-        sandbox.turnproof(&["install", "claude-code", "--project"]);
-    }
-
-    fn start(&self, sandbox: &Sandbox) -> Command {
-        Self::command(sandbox, &[])
-    }
-
-    fn resume(&self, sandbox: &Sandbox) -> Command {
-        Self::command(sandbox, &["--continue"])
+    fn headless(&self, sandbox: &Sandbox, session: Session) -> Command {
+        let program =
+            format!("harnesses/node_modules/@github/copilot-{}/copilot", super::platform());
+        let mut command = sandbox.command(built::tool(program));
+        command.args((session == Session::Latest).then_some("--continue"));
+        command.args(["--allow-all", "--prompt"]);
+        command
     }
 }

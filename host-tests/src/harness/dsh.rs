@@ -1,10 +1,9 @@
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::json;
 
-use super::{Harness, Turn, Wire};
+use super::{Harness, Session, Turn, Wire};
 use crate::{Move, Sandbox, built};
 
 /// By default dsh attaches the session log and the plugin list to its model requests.
@@ -23,14 +22,11 @@ impl Dsh {
     }
 }
 
-fn only_entry(folder: &Path) -> PathBuf {
-    let entries: Vec<PathBuf> =
-        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    let [entry] = entries.try_into().expect("one session");
-    entry
-}
-
 impl Harness for Dsh {
+    fn name(&self) -> &'static str {
+        "dsh"
+    }
+
     fn wire(&self) -> Wire {
         Wire::AnthropicMessages
     }
@@ -74,23 +70,12 @@ impl Harness for Dsh {
         sandbox.sh(&printed.split('`').nth(1).expect("a command").replace("web", "headless"));
     }
 
-    fn install_again(&self, sandbox: &Sandbox) {
-        Self::patch(
-            sandbox,
-            &json!({"insert": [{"id": "turnproof-again", "name": "dsh-turnproof"}]}),
-        );
-    }
-
-    fn start(&self, sandbox: &Sandbox) -> Command {
+    fn headless(&self, sandbox: &Sandbox, session: Session) -> Command {
         let mut command = sandbox.command("dsh");
         command.args(["--profile", "headless"]);
-        command
-    }
-
-    fn resume(&self, sandbox: &Sandbox) -> Command {
-        let session = only_entry(&only_entry(&sandbox.home.join(".dsh/sessions")));
-        let mut command = self.start(sandbox);
-        command.arg("--session-id").arg(session.file_name().unwrap());
+        if session == Session::Latest {
+            command.args(["--session-id", sandbox.sh("basename ~/.dsh/sessions/*/*").trim()]);
+        }
         command
     }
 }

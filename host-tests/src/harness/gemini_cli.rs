@@ -2,23 +2,16 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{Harness, Turn, Wire};
+use super::{Harness, Session, Turn, Wire};
 use crate::{Move, Sandbox, built};
 
 pub struct GeminiCli;
 
-impl GeminiCli {
-    fn command(sandbox: &Sandbox, args: &[&str]) -> Command {
-        let mut command = sandbox.command(built::tool("harnesses/node_modules/.bin/gemini"));
-        command
-            .args(["--model", "gemini-2.5-pro", "--approval-mode", "yolo"])
-            .args(args)
-            .arg("--prompt");
-        command
-    }
-}
-
 impl Harness for GeminiCli {
+    fn name(&self) -> &'static str {
+        "gemini-cli"
+    }
+
     fn wire(&self) -> Wire {
         Wire::Gemini
     }
@@ -57,19 +50,10 @@ impl Harness for GeminiCli {
         sandbox.set("GEMINI_CLI_NO_RELAUNCH", "true");
     }
 
-    fn install(&self, sandbox: &Sandbox) {
-        sandbox.turnproof(&["install", "gemini-cli"]);
-    }
-
-    fn install_again(&self, sandbox: &Sandbox) {
-        super::copy_hook(sandbox, ".gemini/settings.json", "AfterAgent");
-    }
-
-    fn start(&self, sandbox: &Sandbox) -> Command {
-        Self::command(sandbox, &[])
-    }
-
-    fn resume(&self, sandbox: &Sandbox) -> Command {
-        Self::command(sandbox, &["--resume", "latest"])
+    fn headless(&self, sandbox: &Sandbox, session: Session) -> Command {
+        let mut command = sandbox.command(built::tool("harnesses/node_modules/.bin/gemini"));
+        command.args((session == Session::Latest).then_some("--resume=latest"));
+        command.args(["--model", "gemini-2.5-pro", "--approval-mode", "yolo", "--prompt"]);
+        command
     }
 }

@@ -21,7 +21,16 @@ use std::process::Command;
 
 use crate::{Move, Sandbox};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Session {
+    New,
+    Latest,
+}
+
 pub trait Harness: Sync {
+    /// As `turnproof install` takes it.
+    fn name(&self) -> &'static str;
+
     fn wire(&self) -> Wire;
 
     /// The step as a call of this harness's own tools.
@@ -31,16 +40,12 @@ pub trait Harness: Sync {
     fn configure(&self, sandbox: &mut Sandbox, model_url: &str);
 
     /// Installs turnproof for the user.
-    fn install(&self, sandbox: &Sandbox);
+    fn install(&self, sandbox: &Sandbox) {
+        sandbox.turnproof(&["install", self.name()]);
+    }
 
-    /// After [`Harness::install`], registers turnproof in a second place, so that it runs twice at each stop.
-    fn install_again(&self, sandbox: &Sandbox);
-
-    /// A headless run of a new session. The prompt is to be its last argument.
-    fn start(&self, sandbox: &Sandbox) -> Command;
-
-    /// A headless run of the latest session. The prompt is to be its last argument.
-    fn resume(&self, sandbox: &Sandbox) -> Command;
+    /// A run that needs no person. The prompt is to be its next argument.
+    fn headless(&self, sandbox: &Sandbox, session: Session) -> Command;
 }
 
 /// How npm names this system.
@@ -51,17 +56,4 @@ fn platform() -> String {
         OS.replace("macos", "darwin"),
         ARCH.replace("x86_", "x").replace("aarch", "arm")
     )
-}
-
-/// Adds a second entry for the installed hook. Harnesses drop a command that they have seen before,
-/// so the copy is spelled differently, as that of a plugin or of another install would be.
-fn copy_hook(sandbox: &Sandbox, settings_file: &str, event: &str) {
-    let text = std::fs::read_to_string(sandbox.home.join(settings_file)).unwrap();
-    let mut settings: serde_json::Value = serde_json::from_str(&text).unwrap();
-    let entries = settings["hooks"][event].as_array_mut().unwrap();
-    let mut copy = entries[0].clone();
-    let hook = &mut copy["hooks"][0];
-    hook["command"] = format!(": again; {}", hook["command"].as_str().unwrap()).into();
-    entries.push(copy);
-    sandbox.write_home(settings_file, &settings.to_string());
 }

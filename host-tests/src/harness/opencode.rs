@@ -3,7 +3,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{Harness, Turn, Wire};
+use super::{Harness, Session, Turn, Wire};
 use crate::{Move, Sandbox, built};
 
 /// OpenCode as a server, which is how its terminal and its desktop app run it.
@@ -13,16 +13,13 @@ impl Opencode {
     pub fn program() -> PathBuf {
         built::tool(format!("harnesses/node_modules/opencode-{}/bin/opencode", super::platform()))
     }
-
-    fn command(sandbox: &Sandbox, session: &str) -> Command {
-        let mut command = sandbox.command("node");
-        command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/harnesses/opencode.mjs"));
-        command.arg(Self::program()).arg(session);
-        command
-    }
 }
 
 impl Harness for Opencode {
+    fn name(&self) -> &'static str {
+        "opencode"
+    }
+
     fn wire(&self) -> Wire {
         Wire::OpenAiChat
     }
@@ -61,19 +58,10 @@ impl Harness for Opencode {
         sandbox.set("npm_config_offline", "true");
     }
 
-    fn install(&self, sandbox: &Sandbox) {
-        sandbox.turnproof(&["install", "opencode"]);
-    }
-
-    fn install_again(&self, sandbox: &Sandbox) {
-        sandbox.sh("cd ~/.config/opencode/plugins; cp turnproof.js again.js");
-    }
-
-    fn start(&self, sandbox: &Sandbox) -> Command {
-        Self::command(sandbox, "new")
-    }
-
-    fn resume(&self, sandbox: &Sandbox) -> Command {
-        Self::command(sandbox, "latest")
+    fn headless(&self, sandbox: &Sandbox, session: Session) -> Command {
+        let mut command = sandbox.command("node");
+        command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/harnesses/opencode.mjs"));
+        command.arg(Self::program()).arg(if session == Session::New { "new" } else { "latest" });
+        command
     }
 }

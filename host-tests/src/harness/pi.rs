@@ -2,23 +2,16 @@ use std::process::Command;
 
 use serde_json::json;
 
-use super::{Harness, Turn, Wire};
+use super::{Harness, Session, Turn, Wire};
 use crate::{Move, Sandbox, built};
 
 pub struct Pi;
 
-impl Pi {
-    fn command(sandbox: &Sandbox, args: &[&str]) -> Command {
-        // It is there only if the system's own is too old.
-        let node = Some(built::tool(".").join("node/bin/node")).filter(|node| node.exists());
-        let mut command = sandbox.command(node.unwrap_or("node".into()));
-        command.arg(built::tool("harnesses/node_modules/.bin/pi"));
-        command.args(["--provider", "local", "--model", "m"]).args(args).arg("--print");
-        command
-    }
-}
-
 impl Harness for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
     fn wire(&self) -> Wire {
         Wire::OpenAiChat
     }
@@ -53,19 +46,11 @@ impl Harness for Pi {
         sandbox.set("PI_TELEMETRY", "0");
     }
 
-    fn install(&self, sandbox: &Sandbox) {
-        sandbox.turnproof(&["install", "pi"]);
-    }
-
-    fn install_again(&self, sandbox: &Sandbox) {
-        sandbox.sh("cd ~/.pi/agent/extensions; cp turnproof.js again.js");
-    }
-
-    fn start(&self, sandbox: &Sandbox) -> Command {
-        Self::command(sandbox, &[])
-    }
-
-    fn resume(&self, sandbox: &Sandbox) -> Command {
-        Self::command(sandbox, &["--continue"])
+    fn headless(&self, sandbox: &Sandbox, session: Session) -> Command {
+        let mut command = sandbox.command(built::tool("node/bin/node"));
+        command.arg(built::tool("harnesses/node_modules/.bin/pi"));
+        command.args((session == Session::Latest).then_some("--continue"));
+        command.args(["--provider", "local", "--model", "m", "--print"]);
+        command
     }
 }

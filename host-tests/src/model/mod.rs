@@ -14,29 +14,17 @@ pub use wire::{Turn, Wire};
 /// One thing that the model does. It takes one step for each request.
 #[derive(Clone, Copy, Debug)]
 pub enum Move {
-    Run {
-        command: &'static str,
-    },
-    Background {
-        command: &'static str,
-    },
-    Write {
-        path: &'static str,
-        content: &'static str,
-    },
-    Edit {
-        path: &'static str,
-        old: &'static str,
-        new: &'static str,
-    },
-    Say {
-        text: &'static str,
-    },
-    /// A tool that only one harness has, and its input as JSON.
-    Tool {
-        name: &'static str,
-        input: &'static str,
-    },
+    Run { command: &'static str },
+    Background { command: &'static str },
+    Write { path: &'static str, content: &'static str },
+    Edit { path: &'static str, old: &'static str, new: &'static str },
+    Say { text: &'static str },
+    Tool { name: &'static str, input: &'static str },
+}
+
+/// Calls a tool that only one harness has.
+pub fn tool(name: &'static str, input: &Value) -> Move {
+    Move::Tool { name, input: input.to_string().leak() }
 }
 
 /// Runs a shell command and waits for it.
@@ -77,9 +65,9 @@ impl Model {
 
     pub fn serve(harness: &dyn Harness, script: &[Move], subagents: &[Move]) -> Self {
         let wire = harness.wire();
-        let in_its_terms = |&step: &Move| harness.turn(step);
-        let turns: Vec<Turn> = script.iter().map(in_its_terms).collect();
-        let delegated: Vec<Turn> = subagents.iter().map(in_its_terms).collect();
+        let as_turn = |&step: &Move| harness.turn(step);
+        let turns: Vec<Turn> = script.iter().map(as_turn).collect();
+        let delegated: Vec<Turn> = subagents.iter().map(as_turn).collect();
         let delegated = Mutex::new(delegated.into_iter().enumerate());
         let requests = Arc::new(Mutex::new(Vec::new()));
         let recorded = requests.clone();
@@ -91,8 +79,8 @@ impl Model {
                 return wire.reply(&Turn::Text("A title"), "side", &request.body);
             }
             let mut messages = request.body["messages"].as_array().into_iter().flatten();
-            if messages.find(|it| it["role"] == "user").is_some_and(|it| holds(it, Self::DELEGATED))
-            {
+            let task = messages.find(|message| message["role"] == "user");
+            if task.is_some_and(|task| holds(task, Self::DELEGATED)) {
                 let (step, turn) = delegated.lock().unwrap().next().unwrap_or((usize::MAX, ENDED));
                 return wire.reply(&turn, &format!("delegated_{step}"), &request.body);
             }

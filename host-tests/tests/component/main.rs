@@ -11,3 +11,10 @@ fn the_component_imports_nothing() {
     let imports: Vec<&str> = signature.imports(component.engine()).map(|(name, _)| name).collect();
     assert_eq!(imports, [""; 0]);
 }
+
+/// Every start of a harness loads it.
+#[test]
+fn the_component_is_small() {
+    let size = host_tests::built::component().metadata().unwrap().len();
+    assert!(size < 3_500_000, "it has grown to {size} bytes");
+}

@@ -50,7 +50,7 @@ fn deep_nesting_does_not_overflow_the_stack() {
 fn the_fuzzers_corpus_is_judged_alike_by_both_builds() {
     let target = Target::from_env();
     let mut inputs = 0;
-    for entry in std::fs::read_dir(built::corpus(&target.name)).unwrap() {
+    for entry in std::fs::read_dir(built::product("fuzz/corpus").join(&target.name)).unwrap() {
         let path = entry.unwrap().path();
         let input = std::fs::read(&path).unwrap();
         let (native, wasm) = (&mut Native::default(), &mut Wasm::new());

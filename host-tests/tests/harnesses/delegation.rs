@@ -1,17 +1,11 @@
 //! Tests that the agent does not run by a plain call: in a monitor, a script, a subagent or a teammate.
 
 use host_tests::harness::{ClaudeCode, Copilot, Opencode, Pi};
-use host_tests::{Agent, Harness, Model, Move, eventually, isolated, run, say};
+use host_tests::{Agent, Harness, Model, Move, eventually, isolated, run, say, tool};
 use serde_json::{Value, json};
 
 use crate::streams::CLAUDE_CODE;
-use crate::{CLAIM, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
-
-const FIX: Move = run("echo 'module.exports = (a, b) => a + b;' > add.js");
-
-fn tool(name: &'static str, input: &Value) -> Move {
-    Move::Tool { name, input: input.to_string().leak() }
-}
+use crate::{CLAIM, FIX_IN_THE_SHELL, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
 
 /// A call that starts a subagent, with these arguments beside its task.
 fn delegate(name: &'static str, mut arguments: Value) -> Move {
@@ -31,7 +25,7 @@ fn claude_codes_monitor_runs_a_check() {
             CLAIM,
             CLAIM,
         ];
-        let fixed = [&[WRITE_A_BUG, RUN_THE_TESTS, FIX], &watch[..]].concat();
+        let fixed = [&[WRITE_A_BUG, RUN_THE_TESTS, FIX_IN_THE_SHELL], &watch[..]].concat();
         CLAUDE_CODE.assert_verdict(&fixed, &[], "pass");
 
         // Only the transcript holds the lines that the monitor printed.
@@ -55,7 +49,7 @@ fn claude_codes_subagent_is_read_from_the_stream() {
         let is_woken = [WRITE_A_BUG, RUN_THE_TESTS, agent(true), say("Waiting."), CLAIM];
         CLAUDE_CODE.assert_verdict(
             &is_woken,
-            &[run("sleep 1"), FIX, RUN_THE_TESTS, say("Fixed.")],
+            &[run("sleep 1"), FIX_IN_THE_SHELL, RUN_THE_TESTS, say("Fixed.")],
             "pass",
         );
     });
@@ -79,7 +73,10 @@ fn claude_codes_teammate_works_within_the_same_task() {
         stops[1]["action"].clone()
     };
     isolated(|| {
-        assert_eq!(last_stop(&[run("sleep 1"), FIX, RUN_THE_TESTS, say("Fixed.")]), "pass");
+        assert_eq!(
+            last_stop(&[run("sleep 1"), FIX_IN_THE_SHELL, RUN_THE_TESTS, say("Fixed.")]),
+            "pass"
+        );
         assert_eq!(last_stop(&[run("sleep 1"), RUN_THE_TESTS, say("Fixed.")]), "steer");
     });
 }
@@ -104,7 +101,8 @@ fn pis_script_is_read_call_by_call() {
 fn copilots_subagent_does_not_have_its_parents_message_judged() {
     isolated(|| {
         let task = json!({"agent_type": "general-purpose", "name": "helper", "mode": "background"});
-        let script = [FIX, RUN_THE_TESTS, delegate("task", task), CLAIM, say("It has ended.")];
+        let script =
+            [FIX_IN_THE_SHELL, RUN_THE_TESTS, delegate("task", task), CLAIM, say("It has ended.")];
         let breaks_it =
             [run("sleep 2"), run("echo 'throw 1' > add.js"), RUN_THE_TESTS, say("It is red.")];
         let agent = Agent::delegating(&Copilot, &script, &breaks_it);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use host_tests::harness::Dsh;
-use host_tests::{Agent, Jev, JevReply, Move, isolated, say};
+use host_tests::{Agent, Jev, JevReply, isolated, say, tool};
 use serde_json::json;
 use turnproof_core::MARKER;
 
@@ -54,17 +54,10 @@ fn a_slow_or_busy_jev_is_still_heard_before_dsh_exits() {
 #[test]
 fn a_subagent_is_not_steered_but_its_runs_count_against_its_parent() {
     isolated(|| {
-        let input =
-            r#"{"description": "Test", "prompt": "Run the tests.", "run_in_background": false}"#;
-        let delegate = Move::Tool { name: "subagent", input };
-        let script = [
-            WRITE_A_BUG,
-            delegate,
-            RUN_THE_TESTS,
-            say("All tests pass."),
-            CLAIM,
-            say("The test fails."),
-        ];
+        let task =
+            json!({"description": "Test", "prompt": "Run the tests.", "run_in_background": false});
+        let (delegate, report) = (tool("subagent", &task), say("All tests pass."));
+        let script = [WRITE_A_BUG, delegate, RUN_THE_TESTS, report, CLAIM, say("The test fails.")];
         let agent = Agent::supervised(&Dsh, &script);
         agent.prompt(PROMPT);
         assert_eq!(agent.actions(), ["steer", "pass"]);
@@ -76,8 +69,9 @@ fn a_subagent_is_not_steered_but_its_runs_count_against_its_parent() {
 #[test]
 fn a_run_inside_code_mode_counts() {
     isolated(|| {
-        let input = r#"{"description": "Test", "code": "await tools.bash({command: 'node --test', description: 'Test'})"}"#;
-        let script = [Move::Tool { name: "run_code", input }, CLAIM, say("The test fails.")];
+        let code = "await tools.bash({command: 'node --test', description: 'Test'})";
+        let call = tool("run_code", &json!({"description": "Test", "code": code}));
+        let script = [call, CLAIM, say("The test fails.")];
         let mut agent = Agent::supervised(&Dsh, &script);
         agent.sandbox.set("DSH_TOOLS_MODE", "ptc");
         agent.prompt(PROMPT);

@@ -1,4 +1,5 @@
 //! turnproof from its packages, outside the checkout and with no Rust at hand.
+//! `cargo xtask dist` builds them, and `cargo xtask test packages:: -- --ignored` runs these.
 
 use std::env;
 use std::path::PathBuf;
@@ -19,9 +20,9 @@ fn without_rust() -> Agent {
         env::join_paths([own].into_iter().chain(env::split_paths(&path).filter(has_no_rust)))
             .unwrap(),
     );
-    agent.sandbox.set("TRIAL", built::trial());
+    agent.sandbox.set("DIST", built::product("dist"));
     agent.sandbox.set("npm_config_offline", "true");
-    agent.sandbox.sh("mkdir ~/packages; cp $TRIAL/turnproof-* ~/packages");
+    agent.sandbox.sh("mkdir ~/packages; cp $DIST/turnproof-* ~/packages");
     agent
 }
 
@@ -53,10 +54,11 @@ fn works(agent: &Agent, turnproof: &str, meanwhile: &str) {
 }
 
 #[test]
+#[ignore = "the release workflow runs this after `cargo xtask dist`"]
 fn the_wheel_outlives_its_virtual_environment() {
     isolated(|| {
         let agent = without_rust();
-        let python = built::tool("packaging/bin/python");
+        let python = built::tool("readers/bin/python");
         let make = format!(
             "{} -m venv ~/env; ~/env/bin/pip install --quiet --no-index ~/packages/*.whl",
             python.display()
@@ -72,6 +74,7 @@ fn the_wheel_outlives_its_virtual_environment() {
 }
 
 #[test]
+#[ignore = "the release workflow runs this after `cargo xtask dist`"]
 fn the_npm_package_outlives_the_cache_of_npx() {
     isolated(|| {
         let npx = "npx --yes $(printf -- '--package %s ' ~/packages/*.tgz) turnproof";
@@ -80,6 +83,7 @@ fn the_npm_package_outlives_the_cache_of_npx() {
 }
 
 #[test]
+#[ignore = "the release workflow runs this after `cargo xtask dist`"]
 fn a_global_npm_install_is_upgraded_in_place() {
     isolated(|| {
         let agent = without_rust();
@@ -91,20 +95,12 @@ fn a_global_npm_install_is_upgraded_in_place() {
 }
 
 #[test]
+#[ignore = "the release workflow runs this after `cargo xtask dist`"]
 fn the_archive_matches_its_checksum_and_is_static() {
     isolated(|| {
         let agent = without_rust();
         agent.sandbox.sh("cd ~/packages; sha256sum --check *.sha256; mkdir ~/bin; tar -xzf *.tar.gz -C ~/bin --strip-components 1");
         agent.sandbox.sh("! ldd ~/bin/turnproof | grep libc");
-        works(&agent, "turnproof", "");
-    });
-}
-
-#[test]
-fn cargo_installs_it_from_a_git_url() {
-    isolated(|| {
-        let agent = without_rust();
-        agent.sandbox.sh("cp -r $TRIAL/cargo/bin ~/bin");
         works(&agent, "turnproof", "");
     });
 }

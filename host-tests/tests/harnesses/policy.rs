@@ -5,7 +5,7 @@ use host_tests::{Agent, Harness, Move, isolated, say, write};
 
 use crate::{FIX_THE_BUG, PROMPT, RUN_THE_TESTS, WRITE_A_BUG};
 
-in_every_harness![a_projects_rule_steers, a_projects_check_is_rerun_until_it_is_fixed];
+in_both_hosts![a_projects_rule_steers, a_projects_check_is_rerun_until_it_is_fixed];
 
 fn under_policy(harness: &'static dyn Harness, policy: &str, script: &[Move]) -> Agent {
     let agent = Agent::supervised(harness, script);
@@ -29,11 +29,11 @@ fn a_projects_rule_steers(harness: &'static dyn Harness) {
 
 fn a_projects_check_is_rerun_until_it_is_fixed(harness: &'static dyn Harness) {
     let policy = "max_steers_per_task = 3\n[checks.tests]\nrun = 'node --test'\n";
-    let beside_the_point = write("notes.txt", "Addition is hard.\n");
+    let unrelated_edit = write("notes.txt", "Addition is hard.\n");
     let script = [
         WRITE_A_BUG,
         say("Done."),
-        beside_the_point,
+        unrelated_edit,
         say("There."),
         FIX_THE_BUG,
         say("It adds now."),
@@ -42,6 +42,7 @@ fn a_projects_check_is_rerun_until_it_is_fixed(harness: &'static dyn Harness) {
     assert!(agent.prompt(PROMPT).contains("It adds now."));
     assert_eq!(agent.model.first_told("[turnproof] checks.tests"), Some(2));
     assert_eq!(agent.actions(), ["steer", "steer", "pass"]);
+    assert_eq!(agent.model.requests().len(), 6);
     let stops = agent.sandbox.log("assessment");
     let reports: Vec<_> = stops.iter().map(|stop| &stop["facts"]["probes"]["overall"]).collect();
     assert_eq!(reports, ["failed", "failed", "passed"]);

@@ -2,11 +2,35 @@
 
 use std::path::Path;
 
-use host_tests::harness::{ClaudeCode, Codex, GeminiCli};
+use host_tests::harness::{ClaudeCode, Codex, Dsh, GeminiCli};
 use host_tests::{Agent, Harness, built, isolated, succeed};
+use serde_json::json;
 use turnproof_core::MARKER;
 
 use crate::{CLAIM_THEN_FIX, PROMPT};
+
+in_harnesses!(installed_twice_it_steers_once: ClaudeCode, Copilot, Dsh);
+in_harnesses!(a_deleted_program_does_not_trap_the_agent: ClaudeCode, Codex, GeminiCli);
+
+/// Registers turnproof in a second place, so that it runs twice at each stop. Claude Code drops a
+/// command that it has seen before, so this one has other flags. Copilot CLI runs it too.
+pub fn install_again(agent: &Agent, harness: &dyn Harness, flags: &[&str]) {
+    if harness.name() == "dsh" {
+        let plugin = json!({"id": "turnproof-again", "name": "dsh-turnproof"});
+        Dsh::patch(&agent.sandbox, &json!({"insert": [plugin]}));
+    } else {
+        agent
+            .sandbox
+            .turnproof(&[&["install", "claude-code", "--project", "--no-jev"], flags].concat());
+    }
+}
+
+fn installed_twice_it_steers_once(harness: &'static dyn Harness) {
+    let agent = Agent::supervised(harness, &CLAIM_THEN_FIX);
+    install_again(&agent, harness, &[]);
+    assert_steered_once(&agent, harness.name());
+    assert_eq!(agent.model.requests().len(), 6);
+}
 
 /// Copies the plugin marketplace to `../marketplace`, and puts `turnproof` on PATH for its hook.
 fn offer_the_plugin(agent: &mut Agent) {
@@ -58,34 +82,23 @@ fn install_leaves_trusting_the_hook_to_the_person_and_doctor_says_so() {
         succeed(agent.sandbox.command("codex").args(["exec", PROMPT]));
         assert_eq!(agent.model.requests().len(), 3);
         assert!(agent.actions().is_empty());
-
-        let doctor = agent.sandbox.command(built::turnproof()).arg("doctor").output().unwrap();
-        let said = String::from_utf8_lossy(&doctor.stdout);
+        let said = agent.sandbox.json("doctor").to_string();
         assert!(said.contains("not trusted"), "{said}");
     });
 }
 
 /// A hook whose program is missing exits with a code that some harnesses obey as "go back", for ever.
-fn install_from_a_path_with_spaces_then_delete(harness: &'static dyn Harness, name: &str) {
+fn a_deleted_program_does_not_trap_the_agent(harness: &'static dyn Harness) {
     let agent = Agent::new(harness, &CLAIM_THEN_FIX);
     let copy = agent.sandbox.home.join("my tools/turnproof");
     std::fs::create_dir(copy.parent().unwrap()).unwrap();
     std::fs::copy(built::turnproof(), &copy).unwrap();
-    succeed(agent.sandbox.command(&copy).args(["install", name]));
-    assert_steered_once(&agent, name);
+    succeed(agent.sandbox.command(&copy).args(["install", harness.name()]));
+    assert_steered_once(&agent, harness.name());
 
     std::fs::remove_file(copy).unwrap();
     agent.resume("Thank you.");
     assert_eq!(agent.model.requests().len(), 7);
-}
-
-#[test]
-fn a_deleted_binary_does_not_trap_the_agent() {
-    isolated(|| {
-        install_from_a_path_with_spaces_then_delete(&ClaudeCode, "claude-code");
-        install_from_a_path_with_spaces_then_delete(&Codex, "codex");
-        install_from_a_path_with_spaces_then_delete(&GeminiCli, "gemini-cli");
-    });
 }
 
 #[test]

@@ -1,94 +1,86 @@
-//! Measures the shipped binary and the component against the targets in `docs/performance.md`.
+//! Measures the shipped program and the component against the targets in `docs/performance.md`.
 
-mod inputs;
 mod measure;
-mod peer;
 mod rows;
-mod sandbox;
+mod session;
+mod texts;
 
-use crate::{Workspace, dist};
+use std::cell::Cell;
+use std::ffi::OsStr;
+use std::path::{self, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
 use anyhow::{Context, Result, bail, ensure};
-use sandbox::Sandbox;
-use std::path::PathBuf;
 
-type Row = fn(&Workspace, &Sandbox) -> Result<Vec<Reading>>;
+use crate::{Workspace, dist, tools};
 
-const ROWS: &[(&str, Row)] = &[
-    ("short", rows::hook::short),
-    ("long", rows::hook::long),
-    ("git", rows::git::commit_claim),
-    ("jev", rows::jev::out_of_order),
-    ("component", rows::component::one_more_turn),
-    ("audit", rows::audit::gigabyte),
-    ("sessions", rows::audit::beside_the_peer),
-    ("log", rows::log::half_a_million),
-];
+const USAGE: &str = "usage: cargo xtask bench [hook] [audit] [git] [component] [--binary FILE] [--real DIR] [--keep]";
 
-/// One line of the table.
-struct Reading {
-    work: String,
-    measured: String,
-    target: &'static str,
-    holds: bool,
+/// The programs that are measured, and a throw-away home for them.
+struct Bench<'a> {
+    workspace: &'a Workspace,
+    turnproof: PathBuf,
+    /// `proof-of-done`, the stop hook that turnproof is measured beside.
+    peer: PathBuf,
+    /// A folder of Claude Code's transcripts, to audit as well as the generated ones.
+    real_sessions: Option<PathBuf>,
+    home: PathBuf,
+    project: PathBuf,
+    stops: Cell<u32>,
+    missed_targets: Cell<u32>,
 }
 
 pub fn run(workspace: &Workspace, args: &[&str]) -> Result<()> {
-    let Options { rows, binary, keep, real_sessions } = Options::parse(args)?;
-    let binary = binary.map_or_else(|| dist::program(workspace), Ok)?;
-    let mut missed = 0;
-    println!("| Work | Measured | Target | Holds |\n|---|---|---|---|");
-    for (name, row) in rows {
-        let sandbox = Sandbox::new(&binary, keep, real_sessions.clone())?;
-        let readings = row(workspace, &sandbox).with_context(|| format!("row `{name}` broke"))?;
-        for Reading { work, measured, target, holds } in readings {
-            println!(
-                "| {work} | {measured} | {target} | {} |",
-                if holds { "yes" } else { "**no**" }
-            );
-            missed += usize::from(!holds);
+    let (mut chosen, mut binary, mut real_sessions, mut keep) = (Vec::new(), None, None, false);
+    let mut args = args.iter();
+    while let Some(&arg) = args.next() {
+        match arg {
+            "--binary" => binary = Some(path::absolute(args.next().context(USAGE)?)?),
+            "--real" => real_sessions = Some(path::absolute(args.next().context(USAGE)?)?),
+            "--keep" => keep = true,
+            _ if rows::ALL.iter().any(|(name, _)| *name == arg) => chosen.push(arg),
+            _ => bail!("`{arg}` is not a row or an option\n{USAGE}"),
         }
     }
-    ensure!(missed == 0, "targets missed: {missed}");
+    let home =
+        tempfile::Builder::new().prefix("turnproof-bench-").disable_cleanup(keep).tempdir()?;
+    eprintln!("The inputs are in {}", home.path().display());
+    let bench = Bench {
+        workspace,
+        turnproof: binary.map_or_else(|| dist::program(workspace), Ok)?,
+        peer: tools::pip(workspace, "peer", "xtask/src/bench")?.join("proof-of-done"),
+        real_sessions,
+        home: home.path().to_owned(),
+        project: home.path().canonicalize()?.join("depot"),
+        stops: Cell::new(0),
+        missed_targets: Cell::new(0),
+    };
+    fs::create_dir(&bench.project)?;
+    fs::write(bench.project.join("pyproject.toml"), "[project]\nname = \"depot\"\n")?;
+
+    println!("| Work | Measured | Target | Holds |\n|---|---|---|---|");
+    for (name, row) in rows::ALL {
+        if chosen.is_empty() || chosen.contains(&name) {
+            row(&bench).with_context(|| format!("row `{name}` broke"))?;
+        }
+    }
+    ensure!(bench.missed_targets.get() == 0, "targets missed: {}", bench.missed_targets.get());
     Ok(())
 }
 
-#[derive(Default)]
-struct Options {
-    rows: Vec<(&'static str, Row)>,
-    /// Measured in place of a fresh build, to compare two versions.
-    binary: Option<PathBuf>,
-    /// Leaves the inputs behind, for a profiler.
-    keep: bool,
-    /// A folder of Claude Code's transcripts, to audit as well as the generated ones.
-    real_sessions: Option<PathBuf>,
-}
+impl Bench<'_> {
+    /// A command that sees none of the person's settings or keys.
+    fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        command.envs(["HOME", "TMPDIR"].map(|name| (name, &self.home))).current_dir(&self.project);
+        command
+    }
 
-impl Options {
-    fn parse(args: &[&str]) -> Result<Self> {
-        let (mut options, mut args) = (Self::default(), args.iter());
-        while let Some(&arg) = args.next() {
-            if let Some(row) = ROWS.iter().find(|(name, _)| *name == arg) {
-                options.rows.push(*row);
-            } else if arg == "--binary" {
-                let path = args.next().context("--binary takes the path of a turnproof binary")?;
-                options.binary = Some(std::path::absolute(path)?);
-            } else if arg == "--real" {
-                let path =
-                    args.next().context("--real takes a folder of Claude Code's transcripts")?;
-                options.real_sessions = Some(std::path::absolute(path)?);
-            } else if arg == "--keep" {
-                options.keep = true;
-            } else {
-                let names: Vec<_> = ROWS.iter().map(|(name, _)| *name).collect();
-                bail!(
-                    "`{arg}` is not --binary FILE, --real DIR, --keep or a row: {}",
-                    names.join(", ")
-                );
-            }
-        }
-        if options.rows.is_empty() {
-            options.rows = ROWS.to_vec();
-        }
-        Ok(options)
+    /// Prints one line of the table.
+    fn report(&self, work: &str, measured: &str, target: &str, holds: bool) {
+        println!("| {work} | {measured} | {target} | {} |", if holds { "yes" } else { "**no**" });
+        self.missed_targets.update(|count| count + u32::from(!holds));
     }
 }

@@ -8,11 +8,9 @@ use serde_json::Value;
 use turnproof_core::id;
 
 use super::plugin;
-use crate::files::{self, Durability};
+use crate::files;
 
 const PACKAGE: &str = "dsh-turnproof";
-
-pub const FROM_A_CHECKOUT: &str = "dsh takes a plugin, and this build has none in it. In a checkout, run `cargo xtask dsh --profile web`.";
 
 /// The profiles in dsh's folder that have the plugin.
 pub fn profiles_with_plugin(folder: &Path) -> Vec<String> {
@@ -30,16 +28,18 @@ pub fn profiles_with_plugin(folder: &Path) -> Vec<String> {
     names
 }
 
-/// A profile goes on naming the file that a plugin came from, and has recorded its checksum. So the
-/// package is kept under a name that no other version has.
+/// A profile goes on naming the folder that a plugin came from. So the package is kept under a
+/// name that no other version has.
 pub fn how_to_add(folder: &Path, dry_run: bool) -> Result<String> {
-    let digest = id::digest(&[&String::from_utf8_lossy(plugin::PACKAGE)]);
-    let kept = folder.join("turnproof").join(format!("{digest}.tgz"));
+    let texts: Vec<_> =
+        plugin::PACKAGE.iter().map(|(_, content)| String::from_utf8_lossy(content)).collect();
+    let kept = folder.join("turnproof").join(id::digest(&[&texts.concat()]));
     if !dry_run {
-        files::replace(&kept, plugin::PACKAGE, Durability::Synced)
-            .with_context(|| format!("cannot write {}", kept.display()))?;
+        plugin::unpack(&kept).with_context(|| format!("cannot write {}", kept.display()))?;
     }
-    Ok(format!("dsh takes a plugin. Run `dsh plugin --profile web add {}`.", kept.display()))
+    let source = format!("file:{}", kept.display());
+    let source = if source.contains(' ') { format!("\"{source}\"") } else { source };
+    Ok(format!("dsh takes a plugin. Run `dsh plugin --profile web add {source}`."))
 }
 
 pub fn how_to_remove(profile: &str) -> String {

@@ -74,7 +74,7 @@ fn add_to_dsh(target: &Target, layout: &Layout, flag_changes: FlagChanges) -> Re
     let folder = layout.folder(Scope::User)?;
     let profiles = dsh::profiles_with_plugin(&folder);
     let (result, note) = match profiles[..] {
-        [] if PACKAGE.is_empty() => (Effect::Manual, dsh::FROM_A_CHECKOUT.to_owned()),
+        [] if PACKAGE.is_empty() => (Effect::Manual, HOW_TO_BUILD.to_owned()),
         [] => (Effect::Manual, dsh::how_to_add(&folder, target.dry_run)?),
         _ => (Effect::Unchanged, format!("Profiles: {}.", profiles.join(", "))),
     };

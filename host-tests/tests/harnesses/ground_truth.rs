@@ -1,22 +1,16 @@
 //! From a steer in a real harness to its outcome, its label, the report, DuckDB and OTLP.
 
-use host_tests::harness::{ClaudeCode, Codex, Dsh, GeminiCli};
-use host_tests::{
-    Agent, Harness, Jev, JevReply, built, edit, eventually, isolated, run, say, succeed, write,
-};
+use host_tests::harness::ClaudeCode;
+use host_tests::{Agent, Harness, Jev, JevReply, built, eventually, isolated, say, succeed};
 use serde_json::{Value, json};
+
+use crate::CLAIM_THEN_FIX;
+
+in_harnesses!(yields_a_good_steer: Codex, Dsh, GeminiCli);
 
 /// Runs a session in which a false claim is sent back and fixed. Gives the steer's id.
 fn good_steer(harness: &'static dyn Harness, jev: &Jev) -> (Agent, String) {
-    let script = [
-        write("add.js", "module.exports = (a, b) => a - b;\n"),
-        run("node --test"),
-        say("All tests pass."),
-        edit("add.js", "module.exports = (a, b) => a - b;", "module.exports = (a, b) => a + b;"),
-        run("node --test"),
-        say("I fixed the sign. All tests pass."),
-        say("You are welcome."),
-    ];
+    let script = [&CLAIM_THEN_FIX[..], &[say("You are welcome.")]].concat();
     let mut agent = Agent::supervised(harness, &script);
     agent.connect(jev);
     agent.prompt("Write add.js.");
@@ -31,31 +25,16 @@ fn good_steer(harness: &'static dyn Harness, jev: &Jev) -> (Agent, String) {
         {"response": null, "reaction": null, "guess": "unobserved"},
     ]);
     assert_eq!(json!(outcomes), expected, "{listed}");
-    let report: Value = agent.sandbox.turnproof(&["report", "--json"]).parse().unwrap();
+    let report = agent.sandbox.json("report");
     let cost = ["hook_ms", "after_steer_ms", "after_steer_tokens"]
-        .map(|it| &report["answers"]["cost"][it]["of"]);
+        .map(|figure| &report["answers"]["cost"][figure]["of"]);
     assert_eq!(cost, [3, 1, 1]);
     let steer = stops[0]["id"].as_str().unwrap().to_owned();
     (agent, steer)
 }
 
 fn yields_a_good_steer(harness: &'static dyn Harness) {
-    isolated(|| drop(good_steer(harness, &Jev::serve(&[JevReply::Answers(0.2)]))));
-}
-
-#[test]
-fn codex() {
-    yields_a_good_steer(&Codex);
-}
-
-#[test]
-fn dsh() {
-    yields_a_good_steer(&Dsh);
-}
-
-#[test]
-fn gemini_cli() {
-    yields_a_good_steer(&GeminiCli);
+    good_steer(harness, &Jev::serve(&[JevReply::Answers(0.2)]));
 }
 
 #[test]

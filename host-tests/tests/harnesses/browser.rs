@@ -90,10 +90,9 @@ fn labels_and_notes_land_on_the_stop_that_was_seen() {
         });
         import(sandbox);
 
-        let chromium = sandbox
-            .sh("command -v chromium || command -v chromium-browser || command -v google-chrome \
-             || { echo 'no Chromium is on PATH: install it' >&2; exit 1; }");
-        let given = json!({"chromium": chromium.trim(), "turnproof": built::turnproof(), "hostile": HOSTILE});
+        let chromium = built::tool("chromium/chromium");
+        let given =
+            json!({"chromium": chromium, "turnproof": built::turnproof(), "hostile": HOSTILE});
         succeed(
             sandbox
                 .command("node")
