@@ -205,7 +205,14 @@ find("#costs form").addEventListener("change", ({ target, currentTarget }) => {
 
 const refresh = () => moving === 0 && isOnStops() && enqueue(() => review.refresh());
 addEventListener("focus", refresh);
-addEventListener("popstate", () => move(followAddress));
+addEventListener("popstate", () => {
+  // A stop that was on its way when Back was pressed still puts its own id in the address.
+  const { href } = location;
+  move(() => {
+    history.replaceState(null, "", href);
+    return followAddress();
+  });
+});
 addEventListener("beforeunload", (event) => outbox.all().length > 0 && event.preventDefault());
 
 /** Saves what is waiting, and keeps up with the log. */
