@@ -39,8 +39,9 @@ fn unpack_debians(sh: &Shell, folder: &Path) -> Result<String> {
             .args(["-o", "Debug::NoLocking=1"])
     };
     apt_get().arg("update").run()?;
-    let download = ["install", "--download-only", "--no-install-recommends"];
-    apt_get().args(download).args(["chromium-headless-shell", "fonts-dejavu-core"]).run()?;
+    let download = ["install", "--download-only", "--reinstall", "--no-install-recommends"];
+    let packages = ["chromium-headless-shell", "chromium-common", "fonts-dejavu-core"];
+    apt_get().args(download).args(packages).run()?;
     for package in sh.read_dir(apt.join("archives"))? {
         if package.extension().is_some_and(|extension| extension == "deb") {
             cmd!(sh, "dpkg-deb --extract {package} .").quiet().run()?;
