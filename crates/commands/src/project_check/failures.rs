@@ -8,6 +8,9 @@ use crate::output::{self, Reported};
 /// The readers of output keep no more names than this.
 const MAX_NAMES: usize = 500;
 
+/// How AVA begins the line about a failing test.
+const AVA_FAILURE: &str = "✘ [fail]: ";
+
 /// What failed in one run.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,7 +46,9 @@ impl Failures {
         let failed = || reports.iter().filter(|report| report.result == Reported::Failed);
         let mut names: Vec<String> = failed().flat_map(|report| report.failures.clone()).collect();
         let is_javascript = |tool| matches!(tool, Some("jest" | "vitest"));
-        let has_titles = is_partial || failed().any(|report| is_javascript(report.tool));
+        let has_titles = is_partial
+            || failed().any(|report| is_javascript(report.tool))
+            || output.contains(AVA_FAILURE);
         let mut titles: Vec<String> =
             output.lines().filter(|_| has_titles).filter_map(title).map(str::to_owned).collect();
         if is_partial {
@@ -151,11 +156,16 @@ fn stable(name: &str) -> String {
     name
 }
 
-/// The test in Jest's `● cart › rounds`, or in Vitest's `FAIL  cart.test.js > rounds`.
+/// The test in Jest's `● cart › rounds`, Vitest's `FAIL  cart.test.js > rounds` or AVA's `✘ [fail]: rounds`.
 fn title(line: &str) -> Option<&str> {
     let line = line.trim();
     let of_jest = line.strip_prefix("● ").filter(|title| *title != "Console");
-    of_jest.or(line.strip_prefix("FAIL ").filter(|title| title.contains(" > "))).map(str::trim)
+    // AVA puts the file's name first only once there are two files.
+    let of_ava = line.strip_prefix(AVA_FAILURE).and_then(|title| title.rsplit(" › ").next());
+    of_jest
+        .or(of_ava)
+        .or(line.strip_prefix("FAIL ").filter(|title| title.contains(" > ")))
+        .map(str::trim)
 }
 
 /// The test in a line that a runner prints as it goes, long before its summary.

@@ -53,6 +53,26 @@ fn the_traceback_says_why_in_twenty_lines() {
 }
 
 #[test]
+fn the_traceback_of_pytest_has_its_error_however_long_the_test_is() {
+    let rows = "            (1, 1),\n".repeat(100);
+    let output = format!(
+        "____ test_sum ____\nexpected = 2\n{rows}>   assert total() == expected\nE   assert 1 == 2\n\
+         ==== short test summary info ====\nFAILED a.py::test_sum - ...\nFAILED a.py::test_old - KeyError\n"
+    );
+    let failing = ["a.py::test_sum".to_owned(), "a.py::test_old".to_owned()];
+    let lines = traceback(&output, &failing[..1], &failing);
+    assert!(lines.contains(&"E   assert 1 == 2"), "{lines:#?}");
+}
+
+#[test]
+fn the_failures_of_ava_are_told_apart() {
+    let before = "  ✘ [fail]: rounds\n  ─\n\n  1 test failed\n";
+    let now = "  ✘ [fail]: cart › rounds\n  ✘ [fail]: tax › adds\n  ─\n\n  2 tests failed\n";
+    assert_eq!(compare(before, before), Comparison::NoWorse);
+    assert_eq!(compare(before, now), Comparison::Worse(vec!["adds".to_owned()]));
+}
+
+#[test]
 fn a_test_that_moved_to_another_line_is_the_same_test() {
     let before =
         output("rspec/failed") + &output("cargo-test/failed").replace("env", "a.rs - f (line 1)");

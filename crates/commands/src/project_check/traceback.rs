@@ -3,8 +3,9 @@
 /// How many lines are shown in all, and of how many failures.
 const MAX_LINES: usize = 20;
 const MAX_FAILURES: usize = 2;
-/// How far below a test's name its error may be. pytest prints the test's source first.
-const MAX_DISTANCE: usize = 80;
+/// How far below a test's name its error may be. pytest prints the test's source first, with
+/// every row of its `parametrize`.
+const MAX_DISTANCE: usize = 400;
 /// How runners begin a summary, or the lines about another test.
 const NEXT_PART: &[&str] = &[
     "====",
@@ -41,7 +42,9 @@ pub fn traceback<'a>(output: &'a str, wanted: &[String], failing: &[String]) -> 
     let mut shown: Vec<usize> = Vec::new();
     for start in starts {
         let body = section(&lines, start, failing);
-        let error = body.iter().position(|line| tells_of_an_error(line)).unwrap_or(0);
+        // The source that pytest prints may say `expected` or `except KeyError` long before its `E`.
+        let of_pytest = body.iter().position(|line| line.starts_with("E "));
+        let error = of_pytest.or(body.iter().position(|line| tells_of_an_error(line))).unwrap_or(0);
         let skipped = error.saturating_sub(room / 2).min(body.len().saturating_sub(room - 1));
         shown.push(start);
         shown.extend((start + 1..=start + body.len()).skip(skipped).take(room - 1));
@@ -52,15 +55,17 @@ pub fn traceback<'a>(output: &'a str, wanted: &[String], failing: &[String]) -> 
 }
 
 /// The line at which the report about `name` begins. A runner names a test several times: as it
-/// runs, above its error, and in its summary. The right one has an error closest below it.
+/// runs, above its error, and in its summary. The right one is pytest's `___ name ___`, or has an
+/// error closest below it.
 fn report_of(name: &str, lines: &[&str], failing: &[String]) -> Option<usize> {
     let distance = |start: usize| {
         let below = section(lines, start, failing).iter().position(|line| tells_of_an_error(line));
         // A compiler puts the error on the line with the file's name.
         below.or(tells_of_an_error(lines[start]).then_some(MAX_DISTANCE))
     };
-    let mentions = (0..lines.len()).filter(|at| names_it(lines[*at], name)).take(50);
-    mentions.filter_map(|start| Some((distance(start)?, start))).min().map(|(_, start)| start)
+    let mentions = || (0..lines.len()).filter(|at| names_it(lines[*at], name)).take(50);
+    let closest = || mentions().filter_map(|start| Some((distance(start)?, start))).min();
+    mentions().find(|at| lines[*at].starts_with("___")).or_else(|| Some(closest()?.1))
 }
 
 /// The lines below `start`, up to a summary or the report about another failure.
