@@ -87,7 +87,9 @@ fn from_ci(package: &Package) -> Vec<Proposal> {
             let line = line.trim().trim_start_matches("- ");
             let command =
                 ["run:", "script:", "command:"].iter().find_map(|key| line.strip_prefix(key));
-            found.extend(Proposal::borrowed(package, command.unwrap_or(line), file));
+            // A word by itself, such as `shellcheck`, is more often in a list of packages to install.
+            let command = command.or(line.contains(' ').then_some(line));
+            found.extend(command.and_then(|command| Proposal::borrowed(package, command, file)));
         }
     }
     found

@@ -48,10 +48,17 @@ impl Proposal {
             return None;
         }
 
+        if let Some(direct) =
+            task.as_ref().and_then(|_| Self::behind_alias(package, &steps, source))
+        {
+            return Some(direct);
+        }
+
         // Flags reach only the last command of a package's script, and no command of a Makefile.
         let (last, earlier) = steps.split_last()?;
         let flags = missing_flags(package, last);
-        let takes_flags = task.is_none() || own.ecosystem == Some(Ecosystem::Node);
+        let takes_flags = task.is_none()
+            || own.ecosystem == Some(Ecosystem::Node) && !last.words.contains(&"--".to_owned());
         let mut out_of_reach = earlier.iter().chain((!takes_flags).then_some(last));
         if out_of_reach.any(|step| !missing_flags(package, step).is_empty()) {
             return None;
@@ -77,6 +84,19 @@ impl Proposal {
         let lints_first = kind == CheckKind::Test
             && earlier.iter().filter_map(check_of).any(|check| check.kind == CheckKind::Lint);
         Some(Self { name: String::new(), kind, run, dir, source, ecosystem, lints_first })
+    }
+
+    /// Where `make test` is only another name for `go test ./...`, the latter is proposed. Agents
+    /// tend to type that, and their own passing run then spares turnproof's.
+    fn behind_alias(package: &Package, steps: &[Step], source: &str) -> Option<Self> {
+        let [step] = steps else { return None };
+        let line = step.words.join(" ");
+        let makefile = package.read(source).filter(|_| source == "Makefile")?;
+        let sets_variables = makefile.contains("export") || makefile.contains("include");
+        let is_written_so =
+            makefile.lines().any(|written| written.trim_matches(['\t', '@']) == line);
+        check_of(step)?.tool.filter(|_| is_written_so && !sets_variables)?;
+        Self::borrowed(package, &line, source)
     }
 
     /// For a check that the policy has already. Of a script such as `./bin/ci`, only the name tells.
@@ -157,8 +177,8 @@ fn missing_flags(package: &Package, step: &Step) -> Vec<&'static str> {
         Needed::Without(word) => !has(word),
         Needed::Where(sign) => package.find(sign).is_some(),
     };
-    let line = step.words.join(" ");
-    let rows = ADDED_FLAGS.iter().filter(|(command, ..)| line.starts_with(command));
+    let line = step.words.join(" ") + " ";
+    let rows = ADDED_FLAGS.iter().filter(|(command, ..)| line.starts_with(&format!("{command} ")));
     let missing = rows.filter(|(_, needed, flag)| !has(flag) && is_needed(needed));
     missing.map(|(.., flag)| *flag).collect()
 }

@@ -17,6 +17,7 @@ pub const CI_FILES: &str = "{.github/workflows/*.y*ml,.gitlab-ci.yml,.circleci/c
 const PYTHON_SETTINGS: &str =
     "{pyproject.toml,setup.cfg,setup.py,tox.ini,pytest.ini,*requirements*.txt}";
 const PYTHON_TESTS: &str = "**/{test_*,*_test}.py";
+const NODE_TESTS: &str = "**/{*.test.*,*.spec.*,__tests__/*}";
 
 /// The files that define tasks, and how to call one.
 #[rustfmt::skip]
@@ -45,10 +46,10 @@ pub const COMMANDS: &[(&[Sign], &str)] = &[
     (&[("{pyproject.toml,mypy.ini}", "[tool.mypy]|[mypy]")], "{python} -m mypy ."),
     (&[("{pyproject.toml,ruff.toml,.ruff.toml}", "[tool.ruff|[lint")], "{python} -m ruff check"),
 
-    (&[("package.json", "\"vitest\"")], "{npx} vitest run"),
-    (&[("package.json", "\"jest\"")], "{npx} jest"),
+    (&[("package.json", "\"vitest\""), (NODE_TESTS, "")], "{npx} vitest run"),
+    (&[("package.json", "\"jest\""), (NODE_TESTS, "")], "{npx} jest"),
     (&[("package.json", "\"ava\"")], "{npx} ava"),
-    (&[("**/*.{test,spec}.*", "bun:test")], "bun test"),
+    (&[(NODE_TESTS, "bun:test")], "bun test"),
     (&[("package.json", ""), ("**/*.test.*js", "node:test")], "node --test"),
     (&[("deno.json", ""), ("**/*test.ts", "")], "deno test"),
 
