@@ -91,11 +91,16 @@ impl Proposal {
     fn behind_alias(package: &Package, steps: &[Step], source: &str) -> Option<Self> {
         let [step] = steps else { return None };
         let line = step.words.join(" ");
-        let makefile = package.read(source).filter(|_| source == "Makefile")?;
-        let sets_variables = makefile.contains("export") || makefile.contains("include");
-        let is_written_so =
-            makefile.lines().any(|written| written.trim_matches(['\t', '@']) == line);
-        check_of(step)?.tool.filter(|_| is_written_so && !sets_variables)?;
+        let text = package.read(source)?;
+        // A step has lost its variables and launchers, so the file has to hold this very line.
+        let is_alias = match source {
+            "Makefile" if text.contains("export") || text.contains("include") => false,
+            "Makefile" => text.lines().any(|written| written.trim_matches(['\t', '@']) == line),
+            // Other runners are in `node_modules`, where only a script finds them.
+            "package.json" => line == "bun test" && text.contains("\"bun test\""),
+            _ => false,
+        };
+        check_of(step)?.tool.filter(|_| is_alias)?;
         Self::borrowed(package, &line, source)
     }
 
@@ -134,11 +139,14 @@ impl Proposal {
                 || is_own_file(word)
                 || names_a_check(word)
         };
-        // A bare `go test` covers one folder, and `cargo check` nothing that `cargo test` does not.
-        let is_partial = line.starts_with("go ") && !words.contains(&"./...");
+        // `go test` and `bun test src` cover one folder, and `cargo check` nothing that `cargo test` does not.
+        let is_partial = line.starts_with("go ") && !words.contains(&"./...")
+            || check.kind == CheckKind::Test && words.contains(&"src");
         if is_partial || check.tool == Some("cargo check") || !words.iter().all(is_known) {
             return None;
         }
+        // A plain `npx` would download whatever package has that name, once the tool is missing.
+        let line = line.replacen("npx ", "npx --no-install ", 1);
         // A bare `pytest` ran in an environment that had been activated, which a hook cannot count on.
         let module = line.trim_start_matches("python3 -m ").trim_start_matches("python -m ");
         let in_environment = package.with_launcher(&format!("{{python}} -m {module}"));
@@ -165,8 +173,13 @@ fn is_fit(step: &Step) -> bool {
         // The `-u` of `set -u` updates no snapshot.
         _ => "--watch nodemon watchexec",
     };
-    !step.words.iter().any(|word| lists(unfit_words, word))
-        && step.writes.iter().all(|write| matches!(write, Write::File { .. }))
+    let is_harmless = |write: &Write| match write {
+        Write::File { .. } => true,
+        // A script such as `node -e "rmSync('out')"`, and not `git pull`.
+        Write::Unnamed => step.words.first().is_some_and(|program| program != "git"),
+        Write::Format | Write::Restore { .. } => false,
+    };
+    !step.words.iter().any(|word| lists(unfit_words, word)) && step.writes.iter().all(is_harmless)
 }
 
 fn missing_flags(package: &Package, step: &Step) -> Vec<&'static str> {
@@ -177,8 +190,11 @@ fn missing_flags(package: &Package, step: &Step) -> Vec<&'static str> {
         Needed::Without(word) => !has(word),
         Needed::Where(sign) => package.find(sign).is_some(),
     };
-    let line = step.words.join(" ") + " ";
-    let rows = ADDED_FLAGS.iter().filter(|(command, ..)| line.starts_with(&format!("{command} ")));
+    let line = step.words.join(" ");
+    // `gradle` stands for `gradlew` too, but `cargo test-sbf` is no `cargo test`.
+    let runs =
+        |command| line.strip_prefix(command).is_some_and(|rest: &str| !rest.starts_with('-'));
+    let rows = ADDED_FLAGS.iter().filter(|(command, ..)| runs(*command));
     let missing = rows.filter(|(_, needed, flag)| !has(flag) && is_needed(needed));
     missing.map(|(.., flag)| *flag).collect()
 }
