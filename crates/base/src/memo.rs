@@ -12,7 +12,8 @@ pub struct Memo(GrowingList<Box<dyn Any>>);
 impl Memo {
     /// The value of type `T` that was made earlier and still `applies`, or else what `make` gives.
     pub fn get<T: Any>(&self, applies: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> &T {
-        let known = self.0.iter().filter_map(|value| value.downcast_ref()).find(|it| applies(it));
+        let known =
+            self.0.iter().filter_map(|value| value.downcast_ref()).find(|value| applies(value));
         known.unwrap_or_else(|| {
             self.0.push(Box::new(make())).downcast_ref().expect("it was made as a `T`")
         })
@@ -43,7 +44,7 @@ impl<T> Default for GrowingList<T> {
     }
 }
 
-/// A loop, because the component's stack is too small to drop a long list link within link.
+/// The default drop would recurse once for each entry, which overflows the component's small stack.
 impl<T> Drop for GrowingList<T> {
     fn drop(&mut self) {
         let mut next = self.0.take();
@@ -56,8 +57,9 @@ impl<T> Drop for GrowingList<T> {
 #[test]
 fn a_value_is_made_again_only_if_none_applies() {
     let memo = Memo::default();
-    let get =
-        |key: u8, value: &'static str| memo.get(|it: &(u8, &str)| it.0 == key, || (key, value)).1;
+    let get = |key: u8, value: &'static str| {
+        memo.get(|known: &(u8, &str)| known.0 == key, || (key, value)).1
+    };
     assert_eq!([get(1, "a"), get(1, "b"), get(2, "c"), get(1, "d")], ["a", "a", "c", "a"]);
     assert_eq!(*memo.get(|_| true, || 7_u32), 7);
 }

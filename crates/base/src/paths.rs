@@ -84,7 +84,8 @@ impl RecordedPath {
         self.below(root).unwrap_or(&self.text).to_owned()
     }
 
-    /// The drive, and the rest without what only some spellings of it have.
+    /// The drive and the rest, in a form that all spellings share: `C:/p` and `/mnt/c/p` both give `C`
+    /// and `p`, and `/private/tmp/p` gives `/tmp/p`.
     fn split(&self, on_windows: bool) -> (Option<u8>, &str) {
         let text = self.text.as_str();
         let mounted = || {
@@ -136,7 +137,7 @@ fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
 }
 
-/// Takes out `.` and `..`, except a `..` that leaves a folder whose place is not known.
+/// Takes out `.` and `..`, except after a folder whose parent is not known, as in `~/..`.
 pub fn normalize(path: &str) -> String {
     let can_leave = |last: &&str| *last != ".." && !last.starts_with(['~', '$']);
     let mut parts: Vec<&str> = Vec::new();
@@ -165,7 +166,8 @@ pub fn below<'a>(dir: &str, path: &'a str) -> Option<&'a str> {
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
-/// The linked working tree inside the project that `path` lies in, if any, and the rest of `path`.
+/// The linked working tree inside the project that `path` lies in, if any, and the rest of `path`:
+/// `.claude/worktrees/fix/a.py` gives `.claude/worktrees/fix` and `a.py`.
 pub fn worktree(path: &str) -> (&str, &str) {
     let mut end = 0;
     let mut is_next = false;
@@ -174,6 +176,7 @@ pub fn worktree(path: &str) -> (&str, &str) {
         if is_next {
             return (&path[..end - 1], path.get(end..).unwrap_or_default());
         }
+        // A folder of that name deep in the source, such as `src/worktrees`, holds no working trees.
         is_next = matches!(part, "worktrees" | ".worktrees")
             && (path.starts_with('.') || end == part.len() + 1);
     }
@@ -209,7 +212,7 @@ mod tests {
     #[test]
     fn every_spelling_of_a_folder_is_that_folder() {
         let windows = ["c:/p", "/c/p", "/mnt/c/p", "/cygdrive/c/p", r"\\?\C:\p", r"C:\P\"];
-        let pairs = windows.map(|it| (r"C:\p", it)).into_iter();
+        let pairs = windows.map(|spelling| (r"C:\p", spelling)).into_iter();
         for (a, b) in pairs.chain([("/tmp/p", "/private/tmp/p"), ("/Users/Ann", "/users/ann")]) {
             assert_eq!(below(a, &format!("{b}/src/A.cs")).unwrap(), "src/A.cs", "{b}");
             assert_eq!(below(b, a).unwrap(), "", "{b}");
@@ -238,7 +241,7 @@ mod tests {
         let names = |root: &str| {
             let folder = RecordedPath::new(root);
             let mut names = Names::new(&folder);
-            ["Web", "web/App.cs", "WEB/app.cs"].map(|it| names.of(&format!("{root}/{it}")))
+            ["Web", "web/App.cs", "WEB/app.cs"].map(|path| names.of(&format!("{root}/{path}")))
         };
         assert_eq!(names(r"C:\p"), ["Web", "Web/App.cs", "Web/App.cs"]);
         assert_eq!(names("/p"), ["Web", "web/App.cs", "WEB/app.cs"]);

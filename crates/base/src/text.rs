@@ -63,7 +63,7 @@ pub fn clip(text: &str, chars: usize) -> String {
     front.chain(['…']).chain(back).take(chars).collect()
 }
 
-/// The two ends of a text that [`clip`] has cut to `chars`.
+/// What stands before and after the `…`, if `text` is one that [`clip`] has cut to `chars`.
 pub fn around_cut(text: &str, chars: usize) -> Option<(&str, &str)> {
     let kept = chars.saturating_sub(1);
     let (at, _) =

@@ -1,8 +1,6 @@
 //! A password that code gives to a function by its position: `HTTPBasicAuth("ann", "x")`.
 
-use super::value::{self, Link};
-use super::vocabulary::Kind;
-use super::{Span, apart, command};
+use super::{Span, command, line, value};
 
 /// How a function's name ends, in lower case and without `_`, and which argument is the password.
 #[rustfmt::skip]
@@ -24,9 +22,9 @@ pub fn find(text: &str, name: &str, end: usize) -> Option<Span> {
         return None;
     }
     let after = Some(text[end..].trim_start_matches([' ', '=', ':']))
-        .filter(|it| it.starts_with(['(', '[']))?;
+        .filter(|after| after.starts_with(['(', '[']))?;
     let start = text.len() - after.len() + 1;
-    let arguments = apart::line(text, start);
+    let arguments = line(text, start);
     if !arguments.contains(['"', '\'']) || name.len() > 64 {
         return None;
     }
@@ -40,12 +38,10 @@ pub fn find(text: &str, name: &str, end: usize) -> Option<Span> {
     let argument = nth_argument(arguments, position).filter(|_| !name.starts_with("test"))?;
     let literal = argument.trim_start().trim_start_matches("Some(");
     let at = start + arguments.len() - literal.len();
-    literal
-        .starts_with(['"', '\'', '\\'])
-        .then(|| value::secret(text, at, Kind::Password, Link::Assigned))?
+    literal.starts_with(['"', '\'', '\\']).then(|| value::password(text, at))?
 }
 
-/// All from the start of that argument on.
+/// The rest of `arguments` from the one at `position`, which is 1 or more.
 fn nth_argument(arguments: &str, mut position: usize) -> Option<&str> {
     let (mut quote, mut depth) = (None, 0_u32);
     for (at, c) in arguments.char_indices() {

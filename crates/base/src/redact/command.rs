@@ -2,13 +2,17 @@
 
 use std::sync::LazyLock;
 
-use super::programs::{COMMANDS, Place};
+use super::link::Link;
+use super::programs::{COMMANDS, SecretAt};
 use super::sieve::Sieve;
-use super::value::{self, Link};
-use super::vocabulary::Kind;
+use super::value::{self, password};
+use super::vocabulary::SecretKind;
 use super::{Span, skip_spaces, words};
 use crate::sort;
 use crate::text::tail;
+
+/// How long flags with one dash start: `-port` is not `-p` with the password "ort".
+const LONG_FLAGS: &[&str] = &["-pass", "-port", "-pre", "-pro", "-key", "-pub", "-user"];
 
 /// Each program's name with its row of [`COMMANDS`], in order.
 static PROGRAMS: LazyLock<Vec<(&str, usize)>> = LazyLock::new(|| {
@@ -40,10 +44,10 @@ pub fn find(text: &str, word: &Span, spans: &mut Vec<Span>) {
     let first = PROGRAMS.partition_point(|(program, _)| **program < *name);
     let words = words::after(text, word.end);
     for &(_, row) in PROGRAMS[first..].iter().take_while(|(program, _)| *program == name) {
-        let (_, subcommand, place) = COMMANDS[row];
-        let command = Command { text, words: &words };
+        let (_, subcommand, position) = COMMANDS[row];
+        let command = CommandLine { text, words: &words };
         if let Some(rest) = command.after(subcommand) {
-            command.secrets(rest, place, spans);
+            command.secrets(rest, position, spans);
         }
     }
 }
@@ -56,17 +60,17 @@ fn after_any_p(text: &str, flag: &Span) -> Option<Span> {
     let has_user = [" -u ", " -U ", " --user", " -user"].iter().any(|user| command.contains(user));
     let (span, _) = value::read(text, start, Link::Assigned);
     let value = &text[span.clone()];
-    (value::is_unmistakable(value) || has_user && value::looks_secret(value, Kind::Password))
-        .then_some(span)
+    let is_users = has_user && value::looks_secret(value, SecretKind::Password);
+    (is_users || value::is_unmistakable(value)).then_some(span)
 }
 
 #[derive(Clone, Copy)]
-struct Command<'a> {
+struct CommandLine<'a> {
     text: &'a str,
     words: &'a [Span],
 }
 
-impl<'a> Command<'a> {
+impl<'a> CommandLine<'a> {
     fn unquoted(&self, word: &Span) -> &'a str {
         self.text[word.clone()].trim_matches(['"', '\''])
     }
@@ -75,56 +79,49 @@ impl<'a> Command<'a> {
     fn after(self, subcommand: &str) -> Option<Self> {
         let mut words = self.words;
         for spellings in subcommand.split_whitespace() {
-            let is_it = |word: &Span| {
+            let is_subcommand = |word: &Span| {
                 let word = self.unquoted(word);
-                spellings
-                    .split('|')
-                    .any(|it| it.eq_ignore_ascii_case(word) || is_in_bundle(it, word))
+                let matches =
+                    |known: &str| known.eq_ignore_ascii_case(word) || is_in_bundle(known, word);
+                spellings.split('|').any(matches)
             };
-            words = &words[words
-                .iter()
-                .take_while(|word| self.unquoted(word) != "--")
-                .position(is_it)?
-                + 1..];
+            let mut own = words.iter().take_while(|word| self.unquoted(word) != "--");
+            words = &words[own.position(is_subcommand)? + 1..];
         }
         Some(Self { words, ..self })
     }
 
     /// `rest` is this command from its subcommand on.
-    fn secrets(self, rest: Self, place: Place, spans: &mut Vec<Span>) {
+    fn secrets(self, rest: Self, position: SecretAt, spans: &mut Vec<Span>) {
         let text = self.text;
-        match place {
-            Place::Flag(flags) => {
+        match position {
+            SecretAt::Flag(flags) => {
                 spans.extend(self.flag_values(flags).filter_map(|(at, _)| password(text, at)));
             }
-            Place::Attached(flag) => {
+            SecretAt::Attached(flag) => {
                 let attached = self.flag_values(flag).filter(|&(_, is_attached)| is_attached);
                 spans.extend(attached.filter_map(|(at, _)| password(text, at)));
             }
-            Place::FlagAfter(flags, separator) => {
-                spans.extend(
-                    self.flag_values(flags).filter_map(|(at, _)| after_user(text, at, separator)),
-                );
+            SecretAt::FlagAfter(flags, separator) => {
+                let values = self.flag_values(flags);
+                spans.extend(values.filter_map(|(at, _)| after_user(text, at, separator)));
             }
-            Place::ArgumentAfter(separator) => {
+            SecretAt::ArgumentAfter(separator) => {
                 spans.extend(rest.words.iter().find_map(|word| in_login(text, word, separator)));
             }
-            Place::Prefixed(prefix) => spans.extend(rest.words.iter().filter_map(|word| {
+            SecretAt::Prefixed(prefix) => spans.extend(rest.words.iter().filter_map(|word| {
                 let value =
                     text[word.clone()].trim_start_matches(['"', '\'']).strip_prefix(prefix)?;
                 password(text, word.end - value.len())
             })),
-            Place::Argument(number) => spans.extend(rest.argument(number)),
-            Place::Last(others) => {
-                let arguments = rest.arguments(false);
-                spans.extend(
-                    arguments
-                        .last()
-                        .filter(|_| arguments.len() > others)
-                        .and_then(|&n| rest.positional(n)),
-                );
+            SecretAt::Argument(number) => spans.extend(rest.argument(number)),
+            SecretAt::Last(others) => {
+                let last = rest.arguments(false).into_iter().skip(others).next_back();
+                spans.extend(last.and_then(|n| rest.positional(n)));
             }
-            Place::Values => spans.extend(rest.words.iter().filter_map(|word| self.assigned(word))),
+            SecretAt::Values => {
+                spans.extend(rest.words.iter().filter_map(|word| self.assigned(word)))
+            }
         }
     }
 
@@ -141,13 +138,11 @@ impl<'a> Command<'a> {
                 match attached {
                     Some(at) if self.text[at..].starts_with('=') => Some((at + 1, true)),
                     _ if name == flag || ends_bundle => Some((next()?.start, false)),
-                    Some(at) if flag.len() == 2 && flag.starts_with('-') || flag.ends_with(':') => {
-                        // `-passin` and `-port` are flags of their own.
-                        let is_own_flag = name[1..].bytes().all(|it| it.is_ascii_lowercase())
-                            && ["-pass", "-port", "-pre", "-pro", "-key", "-pub", "-user"]
-                                .iter()
-                                .any(|start| name.starts_with(start));
-                        (!is_own_flag).then_some((at, true))
+                    Some(at) if is_short(flag) || flag.ends_with(':') => {
+                        let is_word = name[1..].bytes().all(|byte| byte.is_ascii_lowercase());
+                        let is_long_flag =
+                            is_word && LONG_FLAGS.iter().any(|long| name.starts_with(long));
+                        (!is_long_flag).then_some((at, true))
                     }
                     _ => None,
                 }
@@ -157,12 +152,12 @@ impl<'a> Command<'a> {
 
     fn is_flag(&self, word: &Span) -> bool {
         let word = self.unquoted(word);
-        word.starts_with('-')
-            || word.starts_with('/')
-                && word[1..].split(':').next().is_some_and(|name| !name.contains('/'))
+        // On Windows a flag is `/p` or `/p:x`. A path has a second slash.
+        let name = word.strip_prefix('/').and_then(|flag| flag.split(':').next());
+        word.starts_with('-') || name.is_some_and(|name| !name.contains('/'))
     }
 
-    /// The numbers of the words that are no flags, and if `flags_take_values` follow none.
+    /// The numbers of the words that are neither flags nor, if `flags_take_values`, their values.
     fn arguments(&self, flags_take_values: bool) -> Vec<usize> {
         let is_value = |n: usize| {
             let before = n.checked_sub(1).map(|n| &self.words[n]);
@@ -170,17 +165,18 @@ impl<'a> Command<'a> {
                 .is_some_and(|flag| self.is_flag(flag) && !self.unquoted(flag).contains(['=', ':']))
         };
         let is_argument =
-            |&n: &usize| !(self.is_flag(&self.words[n]) || flags_take_values && is_value(n));
+            |&n: &usize| !(self.is_flag(&self.words[n]) || (flags_take_values && is_value(n)));
         (0..self.words.len()).filter(is_argument).collect()
     }
 
-    /// Whether a flag takes a value is not known. So if it is only by taking none to that a word
-    /// becomes this argument, the word has to look like a secret.
+    /// In `vault login -x VALUE`, the value may be the flag's or the first argument. It is taken for
+    /// the argument only if there is no other, and it looks like a secret.
     fn argument(&self, number: usize) -> Option<Span> {
         let nth =
             |flags_take_values| self.positional(*self.arguments(flags_take_values).get(number)?);
         nth(true).or_else(|| {
-            nth(false).filter(|span| value::looks_secret(&self.text[span.clone()], Kind::Password))
+            nth(false)
+                .filter(|span| value::looks_secret(&self.text[span.clone()], SecretKind::Password))
         })
     }
 
@@ -194,10 +190,9 @@ impl<'a> Command<'a> {
             |word: &str| word.trim_end_matches([',', '.']).chars().all(char::is_alphabetic);
         let goes_on = self.words.get(n + 1).is_some_and(|next| is_word(&self.text[next.clone()]));
         let is_prose = is_word(value) && (goes_on || value.len() < 5);
-        let is_setting = value
-            .trim_end_matches('=')
-            .split_once('=')
-            .is_some_and(|(name, _)| name.bytes().all(|it| it.is_ascii_alphabetic() || it == b'_'));
+        let name = value.trim_end_matches('=').split_once('=').map(|(name, _)| name);
+        let is_setting =
+            name.is_some_and(|name| name.bytes().all(|b| b.is_ascii_alphabetic() || b == b'_'));
         (!is_bare || !(is_prose || is_setting || value::is_file(value))).then_some(span)
     }
 
@@ -209,21 +204,21 @@ impl<'a> Command<'a> {
         let (name, value) = pair.split_once('=')?;
         let is_pair = !name.starts_with('-') && !value.starts_with('@');
         is_pair.then(|| {
-            value::secret(self.text, word.end - value.len(), Kind::Token, Link::Assigned)
+            value::secret(self.text, word.end - value.len(), SecretKind::Token, Link::Assigned)
         })?
     }
 }
 
 /// Whether the short `flag` is one of those in `word`, as `-b` is in `-nbB`.
 fn is_in_bundle(flag: &str, word: &str) -> bool {
-    let letters = word
-        .strip_prefix('-')
-        .filter(|it| it.len() < 8 && it.bytes().all(|byte| byte.is_ascii_alphabetic()));
-    flag.len() == 2 && flag.starts_with('-') && letters.is_some_and(|it| it.contains(&flag[1..]))
+    let is_bundle =
+        |letters: &str| letters.len() < 8 && letters.bytes().all(|b| b.is_ascii_alphabetic());
+    let letters = word.strip_prefix('-').filter(|letters| is_bundle(letters));
+    is_short(flag) && letters.is_some_and(|letters| letters.contains(&flag[1..]))
 }
 
-fn password(text: &str, at: usize) -> Option<Span> {
-    value::secret(text, at, Kind::Password, Link::Assigned)
+fn is_short(flag: &str) -> bool {
+    flag.len() == 2 && flag.starts_with('-')
 }
 
 /// The password in `name:password`. With no password, the name may be a token.
@@ -234,18 +229,21 @@ pub fn after_user(text: &str, at: usize, separator: char) -> Option<Span> {
         return after_user(text, span.end + 1, separator).filter(|_| !span.is_empty());
     }
     match text[span.clone()].split_once(separator) {
+        // `ann:"x"`
         Some((user, "")) if text[span.end..].starts_with(['"', '\'']) && span.start == at => {
             password(text, at + user.len() + 1)
         }
+        // `sk_test_x:`, as Stripe takes a key.
         Some((user, "")) => value::is_generated(user).then(|| span.start..span.end - 1),
         Some((_, password)) => {
-            (!value::is_stand_in(password)).then(|| span.end - password.len()..span.end)
+            (!value::is_placeholder(password)).then(|| span.end - password.len()..span.end)
         }
+        // `"ann":"x"`
         None if text[span.end..].starts_with(":'") || text[span.end..].starts_with(":\"") => {
             password(text, span.end + 1)
-                .or_else(|| value::secret(text, at, Kind::Token, Link::Loose))
+                .or_else(|| value::secret(text, at, SecretKind::Token, Link::Loose))
         }
-        None => value::secret(text, at, Kind::Token, Link::Loose),
+        None => value::secret(text, at, SecretKind::Token, Link::Loose),
     }
 }
 
@@ -256,12 +254,12 @@ fn in_login(text: &str, word: &Span, separator: char) -> Option<Span> {
     let user = user.rsplit(['=', '"', '\'']).next()?;
     let password = rest.rsplit_once('@').map_or(rest.split(' ').next()?, |(password, _)| password);
     let is_user = !user.is_empty()
-        && user.bytes().all(|it| it.is_ascii_alphanumeric() || b"_#$".contains(&it));
-    let is_sure = separator == '/' && rest.contains('@')
-        || tail(&text[..word.start], 32).contains("sqlplus") && !value::is_file(password);
-    let is_secret = !value::is_stand_in(password)
+        && user.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_#$".contains(&byte));
+    let is_sure = (separator == '/' && rest.contains('@'))
+        || (tail(&text[..word.start], 32).contains("sqlplus") && !value::is_file(password));
+    let is_secret = !value::is_placeholder(password)
         && !password.contains('/')
-        && (is_sure || value::looks_secret(password, Kind::Password));
+        && (is_sure || value::looks_secret(password, SecretKind::Password));
     let start = word.start + login.len() - rest.len();
     (is_user && is_secret).then(|| start..start + password.len())
 }

@@ -1,7 +1,7 @@
 //! The password in a connection string that is no URL.
 
-use super::vocabulary::Kind;
-use super::{Span, is_word, login, run, value};
+use super::vocabulary::SecretKind;
+use super::{Span, count_while, is_word, login, value};
 use crate::text::{head, tail};
 
 /// How far a connection string may reach to either side of its `@` or its port.
@@ -41,42 +41,47 @@ fn before_address(text: &str, at: usize) -> Option<Span> {
     if login.contains("://") {
         return None;
     }
-    let host = &address[..run(address.as_bytes(), |byte| is_word(byte) || byte == b'.')];
+    let host = &address[..count_while(address.as_bytes(), |byte| is_word(byte) || byte == b'.')];
+    // `node@sha256:12ab` and `react@18.2` are an image and a package.
     let has_port = address[host.len()..].strip_prefix(':').is_some_and(|port| {
-        run(port.as_bytes(), |byte| byte.is_ascii_digit()) >= 2 && !host.starts_with("sha")
+        count_while(port.as_bytes(), |byte| byte.is_ascii_digit()) >= 2 && !host.starts_with("sha")
     });
     let is_version = host.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
         && host.parse::<std::net::Ipv4Addr>().is_err();
     let is_host = !host.is_empty() && !is_version && !host.starts_with("sha");
 
+    // `scott/x@db:1521`, as opposed to a path that holds an `@`.
+    let is_oracle_password =
+        |password: &str| (has_port && !password.contains('/')) || value::is_unmistakable(password);
+    let after_slash = login.split_once('/').filter(|_| is_host && !login.contains(':'));
     let is_oracle = login.to_ascii_lowercase().contains("oracle:")
         || address.starts_with("//")
         || address.starts_with("(DESC")
-        || is_host
-            && !login.contains(':')
-            && login.split_once('/').is_some_and(|(_, password)| {
-                has_port && !password.contains('/') || value::is_unmistakable(password)
-            });
+        || after_slash.is_some_and(|(_, password)| is_oracle_password(password));
     let (user, password) = login.split_once(if is_oracle { '/' } else { ':' })?;
     let user = &user[user.trim_end_matches(|c: char| c.is_ascii() && is_word(c as u8)).len()..];
-    if value::is_stand_in(password) || password.starts_with('%') && password.len() <= 3 {
+    let is_format_slot = password.starts_with('%') && password.len() <= 3;
+    if value::is_placeholder(password) || is_format_slot {
         return None;
     }
     let is_sure = is_oracle
         || NETWORKS.iter().any(|network| address.starts_with(network))
-        || address.starts_with('/') && !password.contains(':');
-    let may_be = is_host && !NOT_USERS.contains(&&*user.to_ascii_lowercase());
+        || (address.starts_with('/') && !password.contains(':'));
+    let may_be =
+        is_host && !NOT_USERS.contains(&&*user.to_ascii_lowercase()) && !password.contains('/');
     let is_database = has_port || address[host.len()..].starts_with('/');
-    let is_secret = is_sure
-        || may_be && is_database && !password.contains([':', '/'])
-        || may_be && value::looks_secret(password, Kind::Password) && !password.contains('/');
+    let is_likely = || {
+        (is_database && !password.contains(':'))
+            || value::looks_secret(password, SecretKind::Password)
+    };
+    let is_secret = is_sure || (may_be && is_likely());
     (is_secret && !user.is_empty()).then(|| at - password.len()..at)
 }
 
 /// `ann@example.com / x`, where `at` is the `@`.
 fn after_email(text: &str, at: usize) -> Option<Span> {
     let rest = head(&text[at + 1..], REACH);
-    let domain = &rest[..run(rest.as_bytes(), |byte| is_word(byte) || byte == b'.')];
+    let domain = &rest[..count_while(rest.as_bytes(), |byte| is_word(byte) || byte == b'.')];
     let is_address = domain.contains('.')
         && domain.ends_with(|c: char| c.is_ascii_alphabetic())
         && text[..at].ends_with(|c: char| c.is_ascii_alphanumeric());
@@ -91,26 +96,27 @@ fn after_email(text: &str, at: usize) -> Option<Span> {
 /// colon before the port.
 fn after_port(text: &str, at: usize) -> Option<Span> {
     let rest = &text[at + 1..];
-    let port = &rest[..run(head(rest, 6).as_bytes(), |byte| byte.is_ascii_digit() || byte == b'*')];
+    let port = &rest
+        [..count_while(head(rest, 6).as_bytes(), |byte| byte.is_ascii_digit() || byte == b'*')];
     if !(port == "*" || matches!(port.len(), 4 | 5)) || !rest[port.len()..].starts_with(':') {
         return None;
     }
     let fields = head(&rest[port.len() + 1..], REACH);
     let fields = &fields[..fields.find(|c| !is_in_string(c)).unwrap_or(fields.len())];
     let is_name = |field: &str| {
-        field == "*"
-            || field.starts_with(|c: char| c.is_ascii_alphabetic())
-                && field.bytes().all(|byte| is_word(byte) || b".@".contains(&byte))
+        let is_plain = field.bytes().all(|byte| is_word(byte) || b".@".contains(&byte));
+        field == "*" || (is_plain && field.starts_with(|c: char| c.is_ascii_alphabetic()))
     };
-    let (first, rest) = fields.split_once(':').filter(|(first, _)| is_name(first))?;
+    let (_, rest) = fields.split_once(':').filter(|(first, _)| is_name(first))?;
     let (password, is_pgpass) = match rest.split_once(':') {
+        // PostgreSQL listens on 5432 and the ports after it, and PgBouncer on 6432.
         Some((user, password)) if is_name(user) => {
             (password, port == "*" || port.starts_with("543") || port == "6432")
         }
         _ => (rest, false),
     };
-    let end = at + port.len() + first.len() + 3 + rest.len();
-    let is_secret =
-        is_pgpass && !value::is_stand_in(password) || value::looks_secret(password, Kind::Password);
+    let end = at + port.len() + "::".len() + fields.len();
+    let is_secret = (is_pgpass && !value::is_placeholder(password))
+        || value::looks_secret(password, SecretKind::Password);
     is_secret.then(|| end - password.len()..end)
 }

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{PLACEHOLDER, Redactor, run};
+use super::{PLACEHOLDER, Redactor, count_while};
 use crate::text;
 
 /// The limit for a field, by its name in JSON. The entries of a list go by the list's name.
@@ -84,9 +84,9 @@ pub(super) fn rewrite(
 ) -> String {
     let pass = |redactor: &Redactor| {
         let out = String::with_capacity(json.len());
-        let (path, places, found) = Default::default();
+        let (path, text_paths, found) = Default::default();
         let mut rewriter =
-            Rewriter { json, redactor, limits, is_valid, at: 0, path, places, found, out };
+            Rewriter { json, redactor, limits, is_valid, at: 0, path, text_paths, found, out };
         rewriter.value(limits(""));
         (rewriter.out, rewriter.found)
     };
@@ -110,7 +110,7 @@ struct Rewriter<'a> {
     /// The names of the fields that lead to the current value.
     path: Vec<&'a str>,
     /// The paths at which a word was redacted, and whether each holds free text.
-    places: Vec<(Vec<&'a str>, bool)>,
+    text_paths: Vec<(Vec<&'a str>, bool)>,
     /// The secrets so far that are worth looking for in the other strings.
     found: Vec<String>,
     out: String,
@@ -122,7 +122,9 @@ impl<'a> Rewriter<'a> {
             b'"' => self.string(limit),
             b'[' => self.list(limit),
             b'{' => self.object(),
-            _ => self.copy(run(&self.json.as_bytes()[self.at..], |byte| !b",]}".contains(&byte))),
+            _ => self.copy(count_while(&self.json.as_bytes()[self.at..], |byte| {
+                !b",]}".contains(&byte)
+            })),
         }
     }
 
@@ -202,11 +204,11 @@ impl<'a> Rewriter<'a> {
         if !is_plain_word(word) {
             return false;
         }
-        let known = self.places.iter().find(|(path, _)| *path == self.path);
+        let known = self.text_paths.iter().find(|(path, _)| *path == self.path);
         let is_text = known.map(|&(_, is_text)| is_text).unwrap_or_else(|| {
             let (before, after) = (&self.json[..=quoted.start], &self.json[quoted.end - 1..]);
             let is_text = (self.is_valid)(&[before, PLACEHOLDER, after].concat());
-            self.places.push((self.path.clone(), is_text));
+            self.text_paths.push((self.path.clone(), is_text));
             is_text
         });
         !is_text

@@ -1,8 +1,8 @@
 //! Secrets that a shell feeds to a program or writes to a file.
 
 use super::programs::READS_A_SECRET;
-use super::value::{self, Link};
-use super::vocabulary::Kind;
+use super::value::password;
+use super::vocabulary::SecretKind;
 use super::words::MAX_COMMAND;
 use super::{Span, command, name, skip_spaces};
 use crate::text::{head, tail};
@@ -44,23 +44,17 @@ fn printed(text: &str, at: usize) -> Option<Span> {
     let operator = closed + printed[closed..].find(['|', '>', ';', '&'])?;
     let next = printed[operator..].split([';', '&']).next()?;
     let (destination, end) = (next[1.min(next.len())..].split(" | ").next()?, start + operator);
+    let written = &printed[..operator];
+    let is_teed = || destination.split_once("tee ").is_some_and(|(_, file)| holds_a_secret(file));
     let found = match next.as_bytes() {
         [b'|', b'|', ..] => None,
         // What is encoded as `user:x` is the value of a header.
         [b'|', ..] if destination.trim_start().starts_with("base64") => {
-            let pair = &printed[..operator];
-            (pair.contains(':') && !pair.contains('\\'))
-                .then(|| command::after_user(text, start, ':'))?
+            let is_pair = written.contains(':') && !written.contains('\\');
+            is_pair.then(|| command::after_user(text, start, ':'))?
         }
-        [b'|', ..] if reads_a_secret(destination) => password(text, start),
-        [b'|', ..]
-            if destination.split_once("tee ").is_some_and(|(_, file)| holds_a_secret(file)) =>
-        {
-            password(text, start)
-        }
-        [b'>', ..]
-            if holds_a_secret(destination) && !printed[..operator].trim().contains([' ', '=']) =>
-        {
+        [b'|', ..] if reads_a_secret(destination) || is_teed() => password(text, start),
+        [b'>', ..] if holds_a_secret(destination) && !written.trim().contains([' ', '=']) => {
             password(text, start)
         }
         _ => None,
@@ -68,12 +62,8 @@ fn printed(text: &str, at: usize) -> Option<Span> {
     found.map(|span| span.start..span.end.min(end)).filter(|span| !span.is_empty())
 }
 
-fn password(text: &str, at: usize) -> Option<Span> {
-    value::secret(text, at, Kind::Password, Link::Assigned)
-}
-
 fn names_a_secret(word: &str) -> bool {
-    name::kind(word).is_some_and(|kind| matches!(kind, Kind::Password | Kind::Token))
+    name::kind(word).is_some_and(|kind| matches!(kind, SecretKind::Password | SecretKind::Token))
 }
 
 fn reads_a_secret(command: &str) -> bool {
@@ -81,7 +71,7 @@ fn reads_a_secret(command: &str) -> bool {
     let is_filter =
         words.peek().is_some_and(|program| ["grep", "rg", "jq", "sed", "awk"].contains(program));
     READS_A_SECRET.iter().any(|known| command.contains(known))
-        || !is_filter && words.any(|word| names_a_secret(word.trim_end_matches("-stdin")))
+        || (!is_filter && words.any(|word| names_a_secret(word.trim_end_matches("-stdin"))))
 }
 
 /// Whether a file is named for a secret: `.vault_pass`, `token.txt`, `config/master.key`.

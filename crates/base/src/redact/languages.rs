@@ -1,21 +1,21 @@
 //! How a secret is named in prose, in each language that turnproof reads.
 
-use super::vocabulary::Kind::{self, Password, Token};
+use super::vocabulary::SecretKind::{self, Password, Token};
 
 /// What a word in prose announces.
 #[derive(Clone, Copy)]
-pub enum Topic {
-    Secret(Kind),
+pub enum NameKind {
+    Secret(SecretKind),
     /// A user's name and a password may follow as a pair: "log in as admin / x".
     Login,
 }
 
-use Topic::{Login, Secret};
+use NameKind::{Login, Secret};
 
 /// The names, in lower case and parted by commas. One that starts with `*` may end a compound, as in
 /// "Datenbankpasswort". English names for a secret are in `vocabulary`, since code uses them too.
 #[rustfmt::skip]
-pub const NAMES: &[(Topic, &str)] = &[
+pub const NAMES: &[(NameKind, &str)] = &[
     // English
     (Login, "log in,login,logged in,log on,sign in,signin,signed in,credential,creds,account,username"),
     // Chinese
@@ -77,9 +77,10 @@ pub const PARTICLES: &[&str] = &[
     "는", "은", "를", "을", "가", "이",
 ];
 
-/// After a word, these make it the means or the place and not the value: "パスワードは Argon で
-/// ハッシュ化". The first list has the exceptions, which end a sentence that gives a value.
+/// These end a sentence that gives a value, though they start like one of [`ROLES`].
 pub const ENDINGS: &[&str] = &["です", "でした", "でござ", "에요"];
+
+/// After a word, these make it a means or a place and not the value: "パスワードは Argon でハッシュ化".
 pub const ROLES: &[&str] = &[
     "で", "に", "の", "を", "から", "によ", "에", "로", "으로", "를", "을", "的", "中", "里",
     "加密",

@@ -11,6 +11,7 @@ mod connection;
 mod fields;
 mod input;
 mod languages;
+mod link;
 mod login;
 mod name;
 mod named;
@@ -21,6 +22,7 @@ mod prose;
 mod redacted;
 mod shaped;
 mod sieve;
+mod table;
 #[cfg(test)]
 mod tests;
 mod url;
@@ -40,11 +42,14 @@ pub use redacted::Redacted;
 /// What stands where a secret stood.
 pub const PLACEHOLDER: &str = "[redacted]";
 
-/// Taking a secret out can lay bare another that was glued to it, so text that changed is read again.
+/// Taking a secret out can uncover another that was glued to it, so text that changed is read again.
 const MAX_PASSES: usize = 8;
 
 /// How many of the secrets in one value are looked for in its other strings.
 const MAX_NOTED: usize = 32;
+
+/// How far after a name its value may start.
+const REACH: usize = 120;
 
 /// The bytes that a secret takes up. Both ends are character boundaries.
 type Span = Range<usize>;
@@ -129,7 +134,7 @@ impl Redactor {
         prose::find(text, &mut spans);
         connection::find(text, &mut spans);
         input::find(text, &mut spans);
-        apart::columns(text, &mut spans);
+        table::find(text, &mut spans);
         spans
     }
 }
@@ -149,8 +154,8 @@ fn replace(text: &str, mut spans: Vec<Span>) -> String {
     out + &text[done..]
 }
 
-/// How many bytes at the start of `bytes` belong.
-fn run(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
+/// How many bytes in a row, from the start of `bytes`, belong.
+fn count_while(bytes: &[u8], belongs: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| !belongs(byte)).unwrap_or(bytes.len())
 }
 
@@ -159,10 +164,15 @@ fn skip_spaces(text: &str, at: usize) -> usize {
     text.len() - text[at..].trim_start_matches([' ', '\t', '\u{a0}', '\u{202f}', '\u{3000}']).len()
 }
 
-/// A set of bytes. Every byte of the text is looked up in one, which is faster than comparing.
-struct Class([bool; 256]);
+/// The rest of the line from `at` on, as far as a value may be from its name.
+fn line(text: &str, at: usize) -> &str {
+    crate::text::head(&text[at..], REACH).lines().next().unwrap_or_default()
+}
 
-impl Class {
+/// A set of bytes. Every byte of the text is looked up in one, which is faster than comparing.
+struct ByteSet([bool; 256]);
+
+impl ByteSet {
     const EMPTY: Self = Self([false; 256]);
 
     const fn alphanumeric() -> Self {
@@ -183,20 +193,22 @@ impl Class {
 }
 
 fn is_word(byte: u8) -> bool {
-    static WORD: Class = Class::alphanumeric().and(b"_-");
+    static WORD: ByteSet = ByteSet::alphanumeric().and(b"_-");
     WORD.has(byte)
 }
 
 /// The next run of ASCII bytes that belong, from `at` on. The letters that end an escape (`\n`,
 /// `%3D`, a colour) are not part of what follows it.
-fn next_run(text: &str, mut at: usize, belongs: impl Fn(u8) -> bool) -> Option<Span> {
+fn next_word(text: &str, mut at: usize, belongs: impl Fn(u8) -> bool) -> Option<Span> {
     loop {
         let rest = text.as_bytes().get(at..)?;
         at += match *rest {
-            [first, ..] if belongs(first) => return Some(at..at + run(rest, belongs)),
+            [first, ..] if belongs(first) => return Some(at..at + count_while(rest, belongs)),
             [b'\\', b'n' | b'r' | b't', ..] => 2,
             [b'%', b'0'..=b'7', low, ..] if low.is_ascii_hexdigit() => 3,
-            [0x1b, b'[', ..] => 3 + run(&rest[2..], |byte| byte.is_ascii_digit() || byte == b';'),
+            [0x1b, b'[', ..] => {
+                3 + count_while(&rest[2..], |byte| byte.is_ascii_digit() || byte == b';')
+            }
             _ => 1,
         };
     }

@@ -1,12 +1,15 @@
 //! What a name says about the value that it names.
 
-use super::vocabulary::{ABOUT, KEYS, Kind, NAMES, QUALIFIERS};
+use super::vocabulary::{ABOUT, KEYS, NAMES, QUALIFIERS, SecretKind};
 
 /// No longer name is read, which bounds the work for each word.
 const MAX_NAME: usize = 96;
 
+/// The bit that makes an ASCII letter lower case.
+const LOWER_CASE: u8 = 0x20;
+
 /// `None` unless the name says that its value is a secret.
-pub fn kind(name: &str) -> Option<Kind> {
+pub fn kind(name: &str) -> Option<SecretKind> {
     if name.len() > MAX_NAME || !may_name_a_secret(name) || name.starts_with("--no-") {
         return None;
     }
@@ -20,36 +23,26 @@ pub fn kind(name: &str) -> Option<Kind> {
         None
     } else if suffix.iter().all(is_qualifier) || !name.contains(char::is_lowercase) {
         Some(kind)
-    } else if kind == Kind::Password {
-        Some(Kind::MaybePassword)
+    } else if kind == SecretKind::Password {
+        Some(SecretKind::MaybePassword)
     } else {
-        Some(Kind::Maybe)
+        Some(SecretKind::Maybe)
     }
 }
 
-/// A quick test that nearly every word of a text fails.
+/// A quick test that nearly every word of a text fails. Each word that [`kind_at`] knows holds `pw`
+/// or one of these runs of three letters: "cre" is in "secret", and "oki" in "cookie".
 fn may_name_a_secret(name: &str) -> bool {
-    let bytes = name.as_bytes();
-    bytes.array_windows().any(|&[a, b, c]| {
-        matches!(
-            &[a | 0x20, b | 0x20, c | 0x20],
-            b"pas"
-                | b"psk"
-                | b"pin"
-                | b"key"
-                | b"cre"
-                | b"aut"
-                | b"tok"
-                | b"oki"
-                | b"jwt"
-                | b"pat"
-                | [b'p', b'w', _]
-                | [_, b'p', b'w']
-        )
-    }) || name.eq_ignore_ascii_case("pw")
+    let is_part = |&[a, b, c]: &[u8; 3]| match &[a | LOWER_CASE, b | LOWER_CASE, c | LOWER_CASE] {
+        b"pas" | b"psk" | b"pin" | b"key" | b"cre" | b"aut" | b"tok" | b"oki" | b"jwt" | b"pat" => {
+            true
+        }
+        letters => matches!(letters, [b'p', b'w', _] | [_, b'p', b'w']),
+    };
+    name.as_bytes().array_windows().any(is_part) || name.eq_ignore_ascii_case("pw")
 }
 
-fn kind_at(words: &[String], at: usize) -> Option<Kind> {
+fn kind_at(words: &[String], at: usize) -> Option<SecretKind> {
     let word = words[at].as_str();
     let before = at.checked_sub(1).map(|at| words[at].as_str());
     if let Some(owner) = word.strip_suffix("key") {
@@ -57,14 +50,18 @@ fn kind_at(words: &[String], at: usize) -> Option<Kind> {
         let is_secret = KEYS.iter().any(|known| owner.ends_with(known));
         let is_open = ["public", "pub", "cache", "primary", "idempotency"].contains(&owner);
         let may_be = word == "key" && !is_open;
-        return if is_secret { Some(Kind::Token) } else { may_be.then_some(Kind::Maybe) };
+        return if is_secret {
+            Some(SecretKind::Token)
+        } else {
+            may_be.then_some(SecretKind::Maybe)
+        };
     }
     match word {
-        // Alone, `pass` is a test's verdict.
-        "pass" if before.is_none() => Some(Kind::MaybePassword),
-        "pass" | "dbpass" | "pw" | "pin" => Some(Kind::Password),
-        "pat" | "jwt" | "creds" | "auth" => Some(Kind::Maybe),
-        "psk" => Some(Kind::Token),
+        // Alone, `pass` is a test's result.
+        "pass" if before.is_none() => Some(SecretKind::MaybePassword),
+        "pass" | "dbpass" | "pw" | "pin" => Some(SecretKind::Password),
+        "pat" | "jwt" | "creds" | "auth" => Some(SecretKind::Maybe),
+        "psk" => Some(SecretKind::Token),
         _ => NAMES.iter().find(|(ending, _)| word.ends_with(ending)).map(|&(_, kind)| kind),
     }
 }

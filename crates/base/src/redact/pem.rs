@@ -23,8 +23,8 @@ pub fn find(text: &str, spans: &mut Vec<Span>) {
         let marker =
             |word: &str| memmem::rfind(&bytes[near..at], word.as_bytes()).map(|found| near + found);
         let end = at + LABEL.len();
-        let end = end + if text[end..].starts_with(" BLOCK") { 6 } else { 0 };
-        let end = end + super::run(&bytes[end..], |byte| byte == b'-').min(5);
+        let end = end + if text[end..].starts_with(" BLOCK") { " BLOCK".len() } else { 0 };
+        let end = end + super::count_while(&bytes[end..], |byte| byte == b'-').min(5);
         let (opens, closes) = (marker("-----BEGIN "), marker("-----END "));
         let span = match (opens, closes) {
             (Some(start), _) if opens > closes => {
@@ -54,6 +54,7 @@ fn body<'a>(bytes: impl Iterator<Item = &'a u8>) -> Option<usize> {
             capitals += usize::from(byte.is_ascii_uppercase());
             continue;
         }
+        // Base64 has many capitals, which tells it from a long word or a hash.
         let is_cut = (byte == 0 || !byte.is_ascii()) && at - line <= reach + 2;
         if capitals > 0 && capitals * 8 >= line && (line >= MIN_LINE || is_cut) {
             reach = at;

@@ -4,7 +4,7 @@
 
 /// Where in a command the secret stands. Flags are parted by spaces.
 #[derive(Clone, Copy)]
-pub enum Place {
+pub enum SecretAt {
     /// `-p x`, `-px` or `--flag=x`. A flag that ends in a colon is as on Windows: `/p:x`.
     Flag(&'static str),
     /// Only `-px`. After a space comes something else.
@@ -23,7 +23,7 @@ pub enum Place {
     Values,
 }
 
-use Place::{Argument, ArgumentAfter, Attached, Flag, FlagAfter, Last, Prefixed, Values};
+use SecretAt::{Argument, ArgumentAfter, Attached, Flag, FlagAfter, Last, Prefixed, Values};
 
 const MYSQL: &str = "mysql mysqladmin mysqlcheck mysqldump mysqlimport mysqlpump mysqlsh mysqlshow \
                      mysqlslap mysqlbinlog mariadb mariadb-admin mariadb-dump mariabackup mycli";
@@ -34,9 +34,9 @@ const LDAP: &str = "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappass
 const ORACLE: &str = "sqlplus sqlldr sqlcl sql expdp impdp exp imp rman dgmgrl conn";
 
 /// The programs, in lower case; the words that have to follow in this order, each of them one of
-/// the spellings between `|`; and the secret's place.
+/// the spellings between `|`; and where the secret stands.
 #[rustfmt::skip]
-pub const COMMANDS: &[(&str, &str, Place)] = &[
+pub const COMMANDS: &[(&str, &str, SecretAt)] = &[
     // HTTP and file transfer
     ("curl", "", FlagAfter("-u -U --user --proxy-user -E --cert", ':')),
     ("curl", "", Flag("-b --oauth2-bearer --pass")),

@@ -2,41 +2,39 @@
 
 use std::sync::LazyLock;
 
-use super::languages::{NAMES, PARTICLES, Topic};
+use super::languages::{NAMES, NameKind};
+use super::link::{self, Link};
 use super::sieve::Sieve;
-use super::value::{self, Link};
-use super::vocabulary::Kind;
-use super::{Span, apart, is_word, login, named, run, skip_spaces};
+
+use super::vocabulary::SecretKind;
+use super::{Span, apart, count_while, is_word, login, skip_spaces, value};
 use crate::sort;
 
-struct Name {
+struct ProseName {
     text: &'static str,
     first: char,
     ends_compounds: bool,
-    topic: Topic,
+    topic: NameKind,
 }
 
 /// Every name is at least this many bytes long.
 const START: usize = 3;
 
 /// The names in order, so that those that start alike are found together.
-static SORTED: LazyLock<Vec<Name>> = LazyLock::new(|| {
-    let mut names = Vec::new();
-    for &(topic, written) in NAMES {
-        names.extend(written.split(',').map(|name| {
-            let text = name.trim_start_matches('*');
-            Name {
-                text,
-                first: text.chars().next().unwrap_or_default(),
-                ends_compounds: name != text,
-                topic,
-            }
-        }));
-    }
+static SORTED: LazyLock<Vec<ProseName>> = LazyLock::new(|| {
+    let name = |written: &'static str, topic| {
+        let text = written.trim_start_matches('*');
+        let first = text.chars().next().unwrap_or_default();
+        ProseName { text, first, ends_compounds: written != text, topic }
+    };
+    let lists =
+        NAMES.iter().map(|&(topic, list)| list.split(',').map(move |text| name(text, topic)));
+    let mut names: Vec<_> = lists.flatten().collect();
     sort::by_key(&mut names, |name| name.text);
     names
 });
 
+/// The first bytes of each name. A sieve ignores only the case of ASCII, so other capitals are added.
 static SIEVE: LazyLock<Sieve> = LazyLock::new(|| {
     let others = SORTED.iter().filter(|name| !name.text.is_ascii());
     let capitals: Vec<String> = others.map(|name| name.text.to_uppercase()).collect();
@@ -49,8 +47,8 @@ pub fn find(text: &str, spans: &mut Vec<Span>) {
     for (word, topic) in names(text) {
         if word.start >= done {
             let secret = match topic {
-                Topic::Secret(kind) => after_name(text, word, kind),
-                Topic::Login => login::after_word(text, word.end),
+                NameKind::Secret(kind) => after_name(text, word, kind),
+                NameKind::Login => login::after_word(text, word.end),
             };
             done = secret.as_ref().map_or(done, |secret| secret.end);
             spans.extend(secret);
@@ -59,14 +57,14 @@ pub fn find(text: &str, spans: &mut Vec<Span>) {
 }
 
 /// What the heading of a table's column says of its cells.
-pub fn kind(heading: &str) -> Option<Kind> {
+pub fn kind(heading: &str) -> Option<SecretKind> {
     names(heading).find_map(|(_, topic)| match topic {
-        Topic::Secret(kind) => Some(kind),
-        Topic::Login => None,
+        NameKind::Secret(kind) => Some(kind),
+        NameKind::Login => None,
     })
 }
 
-fn names(text: &str) -> impl Iterator<Item = (Span, Topic)> {
+fn names(text: &str) -> impl Iterator<Item = (Span, NameKind)> {
     let (sieve, sorted) = (&*SIEVE, &*SORTED);
     let starts = text.as_bytes().array_windows::<START>().enumerate();
     let starts = starts.filter(|(_, bytes)| sieve.may_hold(*bytes));
@@ -78,17 +76,18 @@ fn names(text: &str) -> impl Iterator<Item = (Span, Topic)> {
     })
 }
 
-impl Name {
+impl ProseName {
     /// The word that starts at `at`, with its ending, if it is this name.
     fn word_at(&self, text: &str, at: usize) -> Option<Span> {
         let mut end = at + self.text.len();
         let written = text.get(at..end)?;
         let is_same = written.eq_ignore_ascii_case(self.text)
-            || !written.is_ascii()
-                && written.chars().flat_map(char::to_lowercase).eq(self.text.chars());
+            || (!written.is_ascii()
+                && written.chars().flat_map(char::to_lowercase).eq(self.text.chars()));
         if !is_same {
             return None;
         }
+        // Chinese, Japanese and Korean do not mark where a word ends.
         if !self.text.starts_with(value::is_letter) {
             return Some(at..end);
         }
@@ -99,22 +98,23 @@ impl Name {
         // A plural's "s", or the ending of a Russian case.
         let letters = text[end..].chars().take(4).take_while(|&c| value::is_letter(c));
         let ending = &text[end..end + letters.map(char::len_utf8).sum::<usize>()];
-        let is_ending = matches!(ending, "" | "s" | "S") || !ending.is_ascii() && ending.len() <= 4;
+        let is_ending =
+            matches!(ending, "" | "s" | "S") || (!ending.is_ascii() && ending.len() <= 4);
         end += ending.len();
         // `SENHA_PROD`, `senha2`
-        end += run(crate::text::head(&text[end..], 32).as_bytes(), |byte| {
+        end += count_while(crate::text::head(&text[end..], 32).as_bytes(), |byte| {
             is_word(byte) && byte != b'-'
         });
         (is_ending && (self.ends_compounds || !is_inside)).then_some(at..end)
     }
 }
 
-fn after_name(text: &str, word: Span, kind: Kind) -> Option<Span> {
+fn after_name(text: &str, word: Span, kind: SecretKind) -> Option<Span> {
     if text[..word.start].ends_with("::") {
         return None;
     }
     let is_latin = text[word.clone()].contains(|c: char| c.is_ascii_alphabetic());
-    let direct = match named::link(text, word.clone()) {
+    let direct = match link::after(text, &word) {
         // After a name in another script, a word in Latin letters is not just more of the sentence.
         Some((at, Link::Colon | Link::Loose)) if !is_latin => {
             value::secret(text, at, kind, Link::Told)
@@ -127,22 +127,4 @@ fn after_name(text: &str, word: Span, kind: Kind) -> Option<Span> {
         None => value::secret(text, skip_spaces(text, word.end), kind, Link::Loose),
     };
     direct.or_else(|| apart::find(text, &word, kind))
-}
-
-/// A value later in a Chinese, Japanese or Korean sentence: "パスワードの初期値は x です".
-pub fn after_particle(text: &str, end: usize, kind: Kind) -> Option<Span> {
-    let line = apart::line(text, end);
-    let sentence = line.split(['。', '！', '？']).next().filter(|it| !it.is_ascii())?;
-    let mut ends =
-        sentence.char_indices().filter(|(_, c)| !c.is_ascii()).map(|(at, c)| at + c.len_utf8());
-    ends.find_map(|at| {
-        let before = sentence[..at].trim_end_matches(['、', '，']);
-        let after = sentence[at..].trim_start_matches([':', '=', ' ']);
-        let is_linked = PARTICLES.iter().any(|particle| before.ends_with(particle))
-            || before.ends_with(['：', '＝', '→'])
-            || sentence[at..].starts_with([':', '=']);
-        let start = is_linked.then_some(end + sentence.len() - after.len())?;
-        let (span, _) = value::read(text, start, Link::Loose);
-        value::looks_secret(&text[span.clone()], kind).then_some(span)
-    })
 }

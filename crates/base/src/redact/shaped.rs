@@ -1,7 +1,7 @@
 //! Secrets that are known by their shape alone: a vendor's prefix, or sheer randomness.
 
-use super::vocabulary::{Body, DIGESTS, PREFIXES};
-use super::{Class, Span, is_word, next_run, run};
+use super::vocabulary::{DIGESTS, KeyBody, PREFIXES};
+use super::{ByteSet, Span, count_while, is_word, next_word};
 
 /// No key with a prefix is shorter.
 const MIN_PREFIXED: usize = 16;
@@ -19,14 +19,16 @@ const INITIALS: u128 = {
     bits
 };
 
-static TOKEN: Class = Class::alphanumeric().and(b"_-./+");
+static TOKEN: ByteSet = ByteSet::alphanumeric().and(b"_-./+");
 
 pub fn find(text: &str, spans: &mut Vec<Span>) {
     let mut at = 0;
-    while let Some(span) = next_run(text, skip_short(text.as_bytes(), at), |byte| TOKEN.has(byte)) {
+    while let Some(span) = next_word(text, skip_short(text.as_bytes(), at), |byte| TOKEN.has(byte))
+    {
         at = span.end;
         if span.len() >= MIN_PREFIXED {
-            let padding = run(&text.as_bytes()[at..], |byte| byte == b'=').min(2);
+            // Base64 ends in up to two `=`.
+            let padding = count_while(&text.as_bytes()[at..], |byte| byte == b'=').min(2);
             let mut report = |found: Span| {
                 let padding = if span.start + found.end == at { padding } else { 0 };
                 spans.push(span.start + found.start..span.start + found.end + padding);
@@ -37,9 +39,9 @@ pub fn find(text: &str, spans: &mut Vec<Span>) {
     }
 }
 
-/// Leaps over stretches that are too broken up to hold a key, which is most of any text.
+/// Skips ahead while no run of a token's bytes is long enough for a key, as in most of any text.
 fn skip_short(bytes: &[u8], mut at: usize) -> usize {
-    // An escape is not leapt into: it tells where the run after it starts.
+    // It must not land inside an escape such as `\n` or `%3D`, whose letters are no part of a key.
     let breaks =
         |&byte: &u8| !TOKEN.has(byte) && !matches!(byte, b'\\' | b'%' | b'[' | b';' | 0x1b);
     while let Some(window) = bytes.get(at..at + MIN_PREFIXED)
@@ -62,7 +64,7 @@ fn prefixed(bytes: &[u8], report: &mut impl FnMut(Span)) {
         if let Some(length) = key {
             report(at..at + length);
         }
-        at += key.unwrap_or_else(|| run(rest, |byte| byte.is_ascii_alphanumeric())) + 1;
+        at += key.unwrap_or_else(|| count_while(rest, |byte| byte.is_ascii_alphanumeric())) + 1;
     }
 }
 
@@ -71,22 +73,22 @@ fn key_length(bytes: &[u8]) -> Option<usize> {
         prefix.as_bytes()[0] == bytes[0] && bytes.starts_with(prefix.as_bytes())
     })?;
     let rest = &bytes[prefix.len()..];
-    let belongs = if matches!(body, Body::Dotted) { is_dotted } else { is_word };
-    let sample = &rest[..run(&rest[..rest.len().min(SAMPLE)], belongs)];
+    let belongs = if matches!(body, KeyBody::Dotted) { is_dotted } else { is_word };
+    let sample = &rest[..count_while(&rest[..rest.len().min(SAMPLE)], belongs)];
     let is_key = match body {
-        Body::Solid(least) => run(sample, |byte| byte.is_ascii_alphanumeric()) >= least,
-        Body::Dashed | Body::Dotted => {
+        KeyBody::Solid(least) => count_while(sample, |byte| byte.is_ascii_alphanumeric()) >= least,
+        KeyBody::Dashed | KeyBody::Dotted => {
             let has = |class: fn(&u8) -> bool| sample.iter().any(class);
             let mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
             let digits = sample.iter().filter(|byte| byte.is_ascii_digit()).count();
             longest_solid(sample) >= 16
-                || (sample.len() >= 16 && (digits >= 8 || mixed && digits > 0))
+                || (sample.len() >= 16 && (digits >= 8 || (mixed && digits > 0)))
         }
     };
     if !is_key {
         return None;
     }
-    let key = &bytes[..prefix.len() + run(rest, belongs)];
+    let key = &bytes[..prefix.len() + count_while(rest, belongs)];
     Some(key.len() - usize::from(key.ends_with(b".")))
 }
 
@@ -111,9 +113,10 @@ fn random(text: &str, report: &mut impl FnMut(Span)) {
 pub fn is_random(bytes: &[u8]) -> bool {
     let count = |class: fn(&u8) -> bool| bytes.iter().filter(|byte| class(byte)).count();
     let rarer_case = count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase));
+    // A seventh is in the rarer case, and under 45% reads as words.
     rarer_case * 7 >= bytes.len()
         && longest_solid(bytes) >= 12
-        && in_words(bytes) * 20 < bytes.len() * 9
+        && in_words(bytes) * 100 < bytes.len() * 45
 }
 
 /// How many bytes are in runs of one case that are long enough for a word and have a vowel.

@@ -19,6 +19,7 @@ impl Sieve {
     }
 }
 
+/// A hash of 15 bits. `| 0x20` makes a letter lower case, and the factor spreads the bits.
 #[inline]
 fn bit(word: &[u8]) -> usize {
     let packed = word.iter().fold(0_u32, |hash, byte| hash.rotate_left(7) ^ u32::from(byte | 0x20));

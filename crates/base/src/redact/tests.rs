@@ -20,35 +20,25 @@ fn random(seed: u32, alphabet: &str, length: usize) -> String {
 
 /// Puts `secret` at each `§`, and expects exactly those places to be redacted.
 #[track_caller]
-fn assert_removed(templates: &[&str], secret: &str) {
-    let wrong: Vec<_> = templates
-        .iter()
-        .map(|template| {
-            (redact(&template.replace('§', secret)), template.replace('§', PLACEHOLDER))
-        })
-        .filter(|(got, wanted)| got != wanted)
-        .collect();
+fn assert_removed(templates: &[impl AsRef<str>], secret: &str) {
+    let outcome = |template: &str| {
+        (redact(&template.replace('§', secret)), template.replace('§', PLACEHOLDER))
+    };
+    let outcomes = templates.iter().map(|template| outcome(template.as_ref()));
+    let wrong: Vec<_> = outcomes.filter(|(got, wanted)| got != wanted).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// The lines of a file in `fixtures/secrets`.
+fn lines_of(file: &str) -> Vec<String> {
+    let path = format!("{}/../../fixtures/secrets/{file}.txt", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(path).unwrap();
+    let lines = text.lines().filter(|line| !line.starts_with("# "));
+    lines.map(|line| line.replace("\\n", "\n").replace("\\r\n", "\r\n")).collect()
 }
 
 fn armour(word: &str) -> String {
     format!("-----{word} RSA PRIVATE {}-----", "KEY")
-}
-
-#[test]
-fn a_short_token_goes_where_a_name_or_its_place_gives_it_away() {
-    let places = [
-        "aws configure set aws_secret_access_key §",
-        "npm config set //r.example/:_authToken §",
-        "BILLING_KEY=§ ./serve",
-        "curl -H 'X-Auth: §'",
-        "curl -b § example.com",
-        "git push https://§@example.com/shop",
-        "the api key for staging is §",
-        "getenv(\"SECRET_KEY\", \"§\")",
-    ];
-    assert_removed(&places, &["Rk42", "tuvxy"].concat());
-    assert_eq!(redact("build_key=3f9a01c7d2"), "build_key=3f9a01c7d2");
 }
 
 #[test]
@@ -69,129 +59,43 @@ fn vendor_keys_go_wherever_they_stand() {
 }
 
 #[test]
-fn a_password_is_known_by_what_stands_before_it() {
-    let places = [
-        "DB_PASSWORD=§ npm start",
-        "export SMTP_PASS='§'",
-        r#"{"password": "§", "user": "ann"}"#,
-        r#"{\"dbPassword\":\"§\"}"#,
-        "db:\n  password: §\n  port: 5432",
-        "Server=db;Pwd=§;Database=app",
-        "login --password § --verbose",
-        "login --password=§",
-        "curl -s -u ann:§ https://example.com",
-        "curl https://example.com \\\n  --user 'ann:§'",
-        "mysql -u root -p§ app",
-        "sshpass -p § ssh host",
-        "docker login -u ann -p § registry.example",
-        "postgres://ann:§@db.example:5432/app",
-        "redis://:§@cache.example",
-        "https://example.com/?user=ann&password=§&page=2",
-        "My password is § and it works",
-        "数据库密码是§，请连接",
-        "密码是 § 谢谢",
-        "密码：§",
-    ];
+fn a_password_is_known_by_its_name() {
     for password in ["swordfish", "hunter2", "p@ss/w0rd!", "123456"] {
-        assert_removed(&places[..13], password);
-        assert_removed(&places[15..], password);
+        assert_removed(&lines_of("plain-passwords"), password);
+    }
+    for password in ["Walrus1218", "ab;Xy7&q", "c0met#Tail!"] {
+        assert_removed(&lines_of("passwords"), password);
     }
     for password in ["swordfish", "p@ssw0rd!", "pa/ss"] {
-        assert_removed(&places[13..15], password);
+        assert_removed(
+            &["postgres://ann:§@db.example:5432/app", "redis://:§@cache.example"],
+            password,
+        );
     }
     assert_removed(&["the password is §.", "password = §", "password 是 §"], "hunter2");
     assert_removed(&["PASSWORD=\"§\" run", "password => '§'"], "two words");
 }
 
 #[test]
-fn a_token_is_known_by_what_stands_before_it() {
-    let places = [
-        "curl -H 'Authorization: Bearer §' example.com",
-        r#"{"Authorization": "Basic §"}"#,
-        "> authorization: §",
-        "sent Bearer § twice",
-        "x-api-key: §\r\nHost: example.com",
-        "STRIPE_KEY=§",
-        "env[\"CLIENT_SECRET\"] = \"§\"",
-        "//registry.example/:_authToken=§",
-        "deploy --api-key § now",
-        "aws configure set aws_secret_access_key §",
-        "https://example.com/a?key=§&sig=§&page=2",
-        "https://§@example.com/repo.git",
-        "the API token is §",
-        "密钥为§。",
-    ];
-    assert_removed(&places, &random(3, HEX, 32));
+fn a_token_is_known_by_its_name() {
+    assert_removed(&lines_of("short-tokens"), &["Rk42", "tuvxy"].concat());
+    assert_removed(&lines_of("tokens"), &random(3, HEX, 32));
+    assert_removed(&lines_of("tokens"), &random(6, HEX, 24));
     assert_removed(&["Cookie: §\nAccept: */*", "-H 'Cookie: §' x"], "theme=dark; sid=abc");
-}
-
-#[test]
-fn a_secret_is_known_wherever_its_name_stands() {
-    let passwords = [
-        "DB_PASSWORD_PROD=§",
-        "dbPassword2: §",
-        "spring.datasource.password.primary=§",
-        "**Password:** `§`",
-        "- **Admin password**: §",
-        "<b>Password:</b> <code>§</code>",
-        "| Password | § |",
-        "| user | password |\n|---|---|\n| ann | § |",
-        "the staging pw is §",
-        "The password for the test box is §.",
-        "§ is the password for the test box",
-        "Password:\n```\n§\n```",
-        "<password>§</password>",
-        "<add key=\"DbPassword\" value=\"§\" />",
-        "CREATE USER ann WITH PASSWORD '§';",
-        "CREATE USER ann IDENTIFIED BY '§';",
-        "- name: DB_PASSWORD\n  value: §",
-        "setenv(\"DB_PASSWORD\", \"§\")",
-        "curl -fsSu me:§ https://example.com",
-        "echo '§' | docker login -u me --password-stdin",
-        "docker login -u me --password-stdin <<< '§'",
-        "sqlcmd -U sa -P '§'",
-    ];
-    for password in ["Walrus1218", "ab;Xy7&q", "c0met#Tail!"] {
-        assert_removed(&passwords, password);
-    }
-    let tokens = [
-        "API_KEY_2=§",
-        "Here is my API key: §",
-        "Use § as the API key.",
-        "const API_KEY: &str = \"§\";",
-        "var authToken string = \"§\"",
-        "{\"name\": \"GITHUB_TOKEN\", \"value\": \"§\"}",
-        "deploy --webhook-secret-v2 § now",
-        "curl -H 'X-Vault-Token: §' example.com",
-        "printf '%s' § | gh auth login --with-token",
-    ];
-    assert_removed(&tokens, &random(6, HEX, 24));
-}
-
-/// The lines of a file in `fixtures/secrets`.
-fn lines_of(file: &str) -> Vec<String> {
-    let path = format!("{}/../../fixtures/secrets/{file}.txt", env!("CARGO_MANIFEST_DIR"));
-    let text = std::fs::read_to_string(path).unwrap();
-    text.lines()
-        .filter(|line| !line.starts_with("# "))
-        .map(|line| line.replace("\\n", "\n"))
-        .collect()
 }
 
 #[test]
 fn secrets_in_prose_connection_strings_and_commands_go() {
     let lines = ["prose", "connections", "commands"].map(lines_of).concat();
-    let passwords =
-        ["Walrus1218", "hunter2x", "c0met#Tail!", "Tr(0ub)4dor", "k9[Xq2]vLm"].map(String::from);
-    let keys = [random(7, BASE62, 12), random(8, BASE62, 24), random(9, HEX, 32)];
-    let mut wrong = Vec::new();
-    for line in &lines {
-        let (mark, secrets) =
-            if line.contains('¤') { ('¤', &keys[..]) } else { ('§', &passwords[..]) };
-        let redacted = secrets.iter().map(|secret| redact(&line.replace(mark, secret)));
-        wrong.extend(redacted.filter(|got| *got != line.replace(mark, PLACEHOLDER)));
+    let (for_keys, for_passwords): (Vec<_>, Vec<_>) =
+        lines.iter().partition(|line| line.contains('¤'));
+    for password in ["Walrus1218", "hunter2x", "c0met#Tail!", "Tr(0ub)4dor", "k9[Xq2]vLm"] {
+        assert_removed(&for_passwords, password);
     }
-    assert!(wrong.is_empty(), "{wrong:#?}");
+    let for_keys: Vec<_> = for_keys.iter().map(|line| line.replace('¤', "§")).collect();
+    for key in [random(7, BASE62, 12), random(8, BASE62, 24), random(9, HEX, 32)] {
+        assert_removed(&for_keys, &key);
+    }
 }
 
 #[test]
@@ -213,28 +117,14 @@ fn ordinary_prose_addresses_and_commands_stay() {
 
 #[test]
 fn a_password_may_be_a_plain_word_or_hold_brackets_and_accents() {
-    let places = [
-        "パスワードは § です",
-        "비밀번호는 §입니다",
-        "пароль: §",
-        "Passwort: §",
-        "app:§@tcp(db)/shop",
-        "vault login §",
-    ];
-    assert_removed(&places, "swordfish");
-    for password in [
-        "Summer(2024)",
-        "(Xy7)kq!",
-        "{hunter2}",
-        "ab[9Zq",
-        "p<4ss>word",
-        "contraseña7",
-        "Секрет123",
-    ] {
-        assert_removed(
-            &["DB_PASSWORD=§ ./serve", "password: §", "the password is §", "密码：§"],
-            password,
-        );
+    let in_prose = ["パスワードは § です", "비밀번호는 §입니다", "пароль: §", "Passwort: §"];
+    assert_removed(&in_prose, "swordfish");
+    assert_removed(&["app:§@tcp(db)/shop", "vault login §"], "swordfish");
+
+    let places = ["DB_PASSWORD=§ ./serve", "password: §", "the password is §", "密码：§"];
+    let bracketed = ["Summer(2024)", "(Xy7)kq!", "{hunter2}", "ab[9Zq", "p<4ss>word"];
+    for password in bracketed.into_iter().chain(["contraseña7", "Секрет123"]) {
+        assert_removed(&places, password);
     }
 }
 
@@ -278,55 +168,6 @@ fn known_values_go_whatever_they_look_like() {
         redactor.redact("exit: open sesame oil, open sesame"),
         "exit: [redacted], [redacted]"
     );
-}
-
-#[test]
-fn evidence_is_left_as_it_is() {
-    let lines = [
-        "commit 3f786850e387550fdab836ed7e6dc881de23001b (HEAD -> main)",
-        "id 550E8400-E29B-41D4-A716-446655440000 550e8400-e29b-41d4-a716-446655440000",
-        "/Users/Ann/Library/Developer/Xcode/DerivedData/MyApp/Build/Products/Debug",
-        "/tmp/.tmpXk3Qz9/src/main/java/com/acme/OAuth2ClientHTTPConfigTest.java",
-        "test auth::token::tests::rejects_an_expired_token ... ok",
-        "tests/test_auth.py::test_password PASSED",
-        "test_reset_password: 0.02s",
-        "--- FAIL: TestParseHTTP2FrameWithUTF8BOMAndCRLFInput (0.00s)",
-        "shouldReturn404WhenUserIdIsNotFoundInDbV2",
-        "src/token:12:3: error",
-        "token: expired",
-        "Token: 5 passed",
-        "password: required",
-        "SyntaxError: Unexpected token: '}'",
-        "the password is incorrect, and my password is not stored",
-        "PASS: test_login",
-        "--- PASS: TestChannelsHandlerCreateInvalidJSON (0.00s)",
-        "    --- PASS: TestParseV2/utf8_BOM (0.00s)",
-        "PASSWORD_MIN_LENGTH=12 TOKEN_URL=https://example.com/token KEY_ID=4f9a2c71",
-        "Fixed the token refresh in commit 3f786850e387550fdab836ed7e6dc881de23001b.",
-        "password = os.getenv(\"DB_PASSWORD\"); connect(password=cfg.password)",
-        "<label for=\"password\">Password</label>",
-        "| test_password_reset | passed |",
-        "echo done | grep password",
-        "max_tokens=4096 token_count: 12345678",
-        "PWD=/home/ann/app",
-        "API_KEY=$API_KEY TOKEN=${TOKEN} PASSWORD=<yours> SECRET=***",
-        "let token = lexer.next_token(); password: String,",
-        "connect(password=password, token=os.environ[name])",
-        "docker login --password-stdin; mkdir -p build",
-        "mysql -u root -p app && cargo test -pcore",
-        "git push -u origin HEAD:main",
-        "curl --user-agent a:b http://localhost:3000/@scope/name",
-        "grep -E 'redis://[^:]+:[^@]+@' .",
-        r#"contains(output, "password="+given)"#,
-        "ssh://git@example.com/repo.git",
-        "pip install sk-learn-compatible-estimators task-runner-1234567890123456",
-        "npm_config_registry hf_hub_download_with_retries ASIA_PACIFIC_REGION_NAME",
-        "Authorization: Bearer $TOKEN, a bearer token",
-        "密码是错误的，密码为 8 位，令牌已过期",
-    ];
-    let mangled: Vec<_> =
-        lines.iter().map(|line| redact(line)).filter(|line| line.contains(PLACEHOLDER)).collect();
-    assert!(mangled.is_empty(), "{mangled:#?}");
 }
 
 fn fragments() -> impl Strategy<Value = String> {

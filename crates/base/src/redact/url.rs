@@ -1,6 +1,6 @@
 //! The user-info of a URL, and a key in its path.
 
-use super::{Span, is_word, run, shaped, value};
+use super::{Span, count_while, is_word, shaped, value};
 
 const MAX_AUTHORITY: usize = 512;
 /// A user name this long, with no password after it, is a token.
@@ -24,7 +24,8 @@ const BEFORE_A_KEY: &[&str] = &[
 pub fn find(text: &str, spans: &mut Vec<Span>) {
     for start in memchr::memmem::find_iter(text.as_bytes(), "://").map(|at| at + 3) {
         let rest = crate::text::head(&text[start..], MAX_AUTHORITY);
-        let rest = &rest[..run(rest.as_bytes(), |byte| byte > b' ' && !b"\"'`<>".contains(&byte))];
+        let rest =
+            &rest[..count_while(rest.as_bytes(), |byte| byte > b' ' && !b"\"'`<>".contains(&byte))];
         if let Some(span) = secret(rest) {
             spans.push(start + span.start..start + span.end);
         }
@@ -38,15 +39,15 @@ fn secret(url: &str) -> Option<Span> {
     let end = authority.rfind('@').or_else(|| {
         // What follows the colon is no port, so the `/` is part of a password.
         let (_, port) = authority.split_once(':')?;
-        let is_port = port.bytes().all(|byte| byte.is_ascii_digit()) || value::is_stand_in(port);
+        let is_port = port.bytes().all(|byte| byte.is_ascii_digit()) || value::is_placeholder(port);
         url.find('@').filter(|_| !is_port)
     })?;
     let (user, password) = url[..end].split_once(':').unwrap_or((&url[..end], ""));
     let is_short_token = password.is_empty() && value::is_short_token(user);
-    if is_short_token || user.len() >= MIN_TOKEN && value::is_generated(user) {
+    if is_short_token || (user.len() >= MIN_TOKEN && value::is_generated(user)) {
         return Some(0..end);
     }
-    (!value::is_stand_in(password)).then(|| end - password.len()..end)
+    (!value::is_placeholder(password)).then(|| end - password.len()..end)
 }
 
 fn keys_in_path(url: &str, report: &mut impl FnMut(Span)) {
@@ -55,12 +56,14 @@ fn keys_in_path(url: &str, report: &mut impl FnMut(Span)) {
     let mut is_keyed = KEYED_HOSTS.iter().any(|known| host.contains(known));
     let (mut at, mut before) = (host.len() + 1, "");
     for part in parts {
-        let key = &part[..run(part.as_bytes(), |byte| is_word(byte) || b":@".contains(&byte))];
+        let key =
+            &part[..count_while(part.as_bytes(), |byte| is_word(byte) || b":@".contains(&byte))];
         let key = key.trim_end_matches(':');
         let is_named = BEFORE_A_KEY.iter().any(|name| before.to_ascii_lowercase().ends_with(name));
         is_keyed |= is_named && before.contains("hook");
         // After an API's version comes the name of a resource, which is a word, or else a key.
-        let is_version = before.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+        let is_version =
+            before.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
         let is_key = if is_keyed || is_named {
             may_be_a_key(key)
         } else {
@@ -80,10 +83,10 @@ fn may_be_a_key(part: &str) -> bool {
         part.contains(|c: char| c.is_ascii_digit()) && part.contains(char::is_alphabetic);
     part.len() >= 8
         && shaped::longest_solid(part.as_bytes()) >= 6
-        && (value::is_generated(part) || is_mixed && capitals > 0 || capitals * 4 > part.len())
+        && (value::is_generated(part) || (is_mixed && capitals > 0) || capitals * 4 > part.len())
 }
 
 fn is_surely_a_key(part: &str) -> bool {
     let solid = shaped::longest_solid(part.as_bytes());
-    value::is_generated(part) && (solid >= 20 || solid >= 10 && part.contains(char::is_uppercase))
+    value::is_generated(part) && (solid >= 20 || (solid >= 10 && part.contains(char::is_uppercase)))
 }

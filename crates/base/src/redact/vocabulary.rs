@@ -2,7 +2,7 @@
 
 /// What follows a vendor's prefix.
 #[derive(Clone, Copy)]
-pub enum Body {
+pub enum KeyBody {
     /// At least this many letters and digits in a row.
     Solid(usize),
     /// Parts joined by `-` or `_`, which do not read as words.
@@ -12,7 +12,7 @@ pub enum Body {
 }
 
 #[rustfmt::skip]
-pub const PREFIXES: &[(&str, Body)] = &[
+pub const PREFIXES: &[(&str, KeyBody)] = &[
     // AWS, Alibaba Cloud, Tencent Cloud
     ("AKIA", Solid(16)), ("ASIA", Solid(16)), ("LTAI", Solid(12)), ("AKID", Solid(28)),
     // GitHub, GitLab
@@ -55,12 +55,13 @@ pub const DIGESTS: &[&str] = &["sha1-", "sha256-", "sha384-", "sha512-"];
 
 /// What a name says of its value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub enum SecretKind {
     /// A person chose it, so it may be a word or a number.
     Password,
     /// A machine made it.
     Token,
-    /// The name is as often used for something else, so the value has to look the part.
+    /// The name is as often used for something else, as `key` is, so the value has to look like
+    /// a secret too.
     Maybe,
     /// The same, for a password.
     MaybePassword,
@@ -68,12 +69,12 @@ pub enum Kind {
     Cookie,
 }
 
-use Body::{Dashed, Dotted, Solid};
-use Kind::{Authorization, Cookie, Maybe, Password, Token};
+use KeyBody::{Dashed, Dotted, Solid};
+use SecretKind::{Authorization, Cookie, Maybe, Password, Token};
 
-/// How the telling word of a name ends.
+/// The endings of the words that make a name a secret's: `PGPASSWORD`, `auth_token`.
 #[rustfmt::skip]
-pub const NAMES: &[(&str, Kind)] = &[
+pub const NAMES: &[(&str, SecretKind)] = &[
     ("password", Password), ("passwd", Password), ("passphrase", Password), ("pwd", Password),
     ("passcode", Password), ("storepass", Password), ("keypass", Password),
     ("requirepass", Password), ("sshpass", Password), ("secret", Token), ("token", Token),
@@ -88,7 +89,7 @@ pub const KEYS: &[&str] = &[
     "auth", "app", "client", "subscription", "admin", "shared", "service", "deploy", "hmac",
 ];
 
-/// Words after the telling one that only say which secret it is.
+/// Words after such a word that only say which secret it is: `PASSWORD_PROD`.
 #[rustfmt::skip]
 pub const QUALIFIERS: &[&str] = &[
     "prod", "production", "staging", "stage", "dev", "development", "test", "qa", "local", "live",

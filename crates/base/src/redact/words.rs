@@ -1,6 +1,6 @@
 //! Splits the rest of a command into words, in text that may be anything around it.
 
-use super::{Span, run};
+use super::{Span, count_while};
 use crate::text::head;
 
 /// How much of a command is looked at.
@@ -18,9 +18,9 @@ pub fn after(text: &str, end: usize) -> Vec<Span> {
         let start = past_separators(text, at, is_list);
         let rest = &text[start..];
         let is_over =
-            ["&&", "& ", "|", "<", ">", "2>", "# ", ")"].iter().any(|it| rest.starts_with(it));
+            ["&&", "& ", "|", "<", ">", "2>", "# ", ")"].iter().any(|end| rest.starts_with(end));
         let length = word_length(rest);
-        if start == at || is_over || length == 0 || is_list && !rest.starts_with(['"', '\'']) {
+        if start == at || is_over || length == 0 || (is_list && !rest.starts_with(['"', '\''])) {
             return words;
         }
         at = start + length;
@@ -41,12 +41,13 @@ fn past_separators(text: &str, mut at: usize, is_list: bool) -> usize {
 }
 
 fn word_length(rest: &str) -> usize {
-    let plain = run(rest.as_bytes(), |byte| byte > b' ' && !b"\"'`".contains(&byte));
+    let plain = count_while(rest.as_bytes(), |byte| byte > b' ' && !b"\"'`".contains(&byte));
     let (before, after) = rest.split_at(plain);
-    // A quote in any other place closes a string that holds the whole command.
+    // A quote opens a value in `'x'`, `--a='x'` and `-p'x'`. In any other place it closes
+    // a string that holds the whole command.
     let may_open = before.trim_end_matches('\\').is_empty()
         || before.ends_with(['=', ':', '/'])
-        || before.starts_with('-') && plain == 2;
+        || (before.starts_with('-') && plain == 2);
     let quoted =
         after.chars().next().filter(|&c| may_open && matches!(c, '"' | '\'')).and_then(|quote| {
             let line = after[1..].lines().next()?;
