@@ -215,6 +215,9 @@ pub enum Dialect {
     PowerShell,
 }
 
+/// An edit's old or new text is kept whole up to this size, and otherwise not at all.
+pub(crate) const MAX_EDIT_BYTES: usize = 16 << 10;
+
 /// One change to one file.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Change {
@@ -272,8 +275,8 @@ pub enum Exit {
     Unknown,
 }
 
-/// Which part of an output is missing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+/// Which part of an output is missing, from the least loss to the worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cut {
     #[default]

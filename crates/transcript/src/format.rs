@@ -3,7 +3,7 @@
 use crate::error::ReadError;
 use crate::event::{Actor, Call, Context, Entry, Event, Return, Tool};
 use crate::folder;
-use crate::json::{Json, Malformed};
+use crate::json::Json;
 
 /// One harness's rows.
 pub trait Format {
@@ -12,12 +12,13 @@ pub trait Format {
         false
     }
 
-    /// After rows were passed over, whether this line and the rest can be read without them.
+    /// Asked of each line after a host has left rows out, until it is true: whether reading can go
+    /// on from this line without them.
     fn picks_up_at(&mut self, _line: &[u8]) -> bool {
         false
     }
 
-    fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError>;
+    fn read(&mut self, row: Json<'_>, out: &mut Sink<'_>) -> Result<RowStatus, ReadError>;
 
     /// The JSON document that held the rows is closed.
     fn end(&mut self, _out: &mut Sink<'_>) {}
@@ -30,27 +31,18 @@ pub trait Format {
 
 /// What a format made of a row.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reading {
+pub enum RowStatus {
     /// Part of the conversation, in a known shape.
     Understood,
     /// Known, and of no interest.
     Skipped,
     /// Not known, or the start of another run.
     Foreign,
-}
-
-pub enum RowError {
+    /// Torn, or without what a row of its type must have.
     Damaged,
-    Fatal(ReadError),
 }
 
-impl From<Malformed> for RowError {
-    fn from(_: Malformed) -> Self {
-        Self::Damaged
-    }
-}
-
-/// Stamps events with their row's place, and passes them on.
+/// Stamps events with their row's line and time, and passes them on.
 pub struct Sink<'a> {
     pub line: u64,
     pub time: Option<i64>,
@@ -61,7 +53,7 @@ pub struct Sink<'a> {
 
 /// What one row says about its session, whether or not that is news.
 #[derive(Default)]
-pub struct Setting<'a> {
+pub struct SessionFields<'a> {
     pub session: Json<'a>,
     pub cwd: Json<'a>,
     pub model: Json<'a>,
@@ -83,29 +75,33 @@ impl Sink<'_> {
         self.time = time.number().or_else(written);
     }
 
-    /// Reports what is new in `setting`.
-    pub fn context(&mut self, setting: Setting<'_>) {
+    /// Reports what is new in `fields`.
+    pub fn context(&mut self, fields: SessionFields<'_>) {
         fn news(known: &mut Option<String>, value: Json<'_>) -> Option<String> {
             let value =
                 value.str().filter(|new| !new.is_empty() && known.as_deref() != Some(new))?;
             Some(known.insert(value.into_owned()).clone())
         }
         let changed = Context {
-            session: news(&mut self.known.session, setting.session),
-            cwd: news(&mut self.known.cwd, setting.cwd),
-            model: news(&mut self.known.model, setting.model),
-            harness_version: news(&mut self.known.harness_version, setting.harness_version),
-            branch: news(&mut self.known.branch, setting.branch),
-            remote: news(&mut self.known.remote, setting.remote),
-            headless: setting.headless && !self.known.headless,
+            session: news(&mut self.known.session, fields.session),
+            cwd: news(&mut self.known.cwd, fields.cwd),
+            model: news(&mut self.known.model, fields.model),
+            harness_version: news(&mut self.known.harness_version, fields.harness_version),
+            branch: news(&mut self.known.branch, fields.branch),
+            remote: news(&mut self.known.remote, fields.remote),
+            headless: fields.headless && !self.known.headless,
             is_sandboxed: None,
-            subagent: setting.subagent.filter(|_| self.known.subagent.is_none()),
+            subagent: fields.subagent.filter(|_| self.known.subagent.is_none()),
         };
-        self.known.headless |= setting.headless;
-        self.known.subagent = self.known.subagent.or(setting.subagent);
+        self.known.headless |= fields.headless;
+        self.known.subagent = self.known.subagent.or(fields.subagent);
         if changed != Context::default() {
             self.push(Event::Context(changed));
         }
+    }
+
+    pub fn model(&mut self, model: Json<'_>) {
+        self.context(SessionFields { model, ..SessionFields::default() });
     }
 
     /// Reports the folder that later calls run in.
@@ -129,7 +125,7 @@ impl Sink<'_> {
         self.known.cwd.as_deref().is_some_and(folder::is_on_drive)
     }
 
-    /// Whose log this is.
+    /// Who makes the calls in this log: the agent, or in a subagent's own log the subagent.
     pub fn agent(&self) -> Actor {
         if self.known.subagent == Some(true) { Actor::Subagent } else { Actor::Agent }
     }
@@ -156,9 +152,18 @@ impl Sink<'_> {
         self.push(Event::Return(result));
     }
 
-    /// Reports the sum of one request's token counts.
-    pub fn usage(&mut self, counts: &[Json<'_>]) {
-        let tokens = counts.iter().filter_map(|count| count.number()).fold(0, u64::saturating_add);
+    pub fn subagent(&mut self, id: &str, call: Option<&str>) {
+        self.push(Event::Subagent { id: id.to_owned(), call: call.map(str::to_owned) });
+    }
+
+    pub fn compacted(&mut self, summary: &str) {
+        self.push(Event::Compacted { summary: summary.to_owned() });
+    }
+
+    /// Reports the tokens of one request, which are the sum of these fields of `usage`.
+    pub fn usage(&mut self, usage: Json<'_>, fields: &[&str]) {
+        let counts = fields.iter().filter_map(|field| usage.get(field).number());
+        let tokens = counts.fold(0, u64::saturating_add);
         if tokens > 0 {
             self.push(Event::Usage { tokens });
         }

@@ -3,7 +3,7 @@
 
 use crate::event::{Cut, Exit, Return};
 use crate::format::Sink;
-use crate::output::{bound, worse};
+use crate::output::bound;
 use crate::recent::Recent;
 
 /// Each job's latest result, by the harness's id for the job.
@@ -40,7 +40,14 @@ impl Jobs {
         self.0.iter().find(|(_, result)| matches(result)).map(|(job, _)| job.clone())
     }
 
-    /// Reports what is new. A job that has ended keeps its exit, unless that was vague.
+    /// A subagent has ended, with its report if the row has one.
+    pub fn report(&mut self, agent: &str, exit: Exit, report: Option<&str>, out: &mut Sink<'_>) {
+        let shown = report.map_or(Shown::Nothing, |report| Shown::All(report, Cut::Nothing));
+        self.update(agent, exit, shown, out);
+    }
+
+    /// Reports what is new. A job that has ended keeps its exit, unless the new one says more: "failed"
+    /// gives way to "failed with code 2".
     pub fn update(&mut self, job: &str, exit: Exit, shown: Shown<'_>, out: &mut Sink<'_>) {
         let Some(result) = self.0.get_mut(job) else { return };
         let before = result.clone();
@@ -57,12 +64,13 @@ impl Jobs {
             Shown::Nothing => {}
             Shown::More(text, missing) => {
                 let (output, cut) = bound(&[&before.output, text].concat());
-                let earlier = if before.cut == Cut::BeforeEnd { before.cut } else { Cut::Nothing };
-                (result.output, result.cut) = (output, worse(worse(earlier, cut), missing));
+                // More output supplies an end that was missing, but not a middle.
+                let earlier = Cut::BeforeEnd.only_if(before.cut == Cut::BeforeEnd);
+                (result.output, result.cut) = (output, earlier.max(cut).max(missing));
             }
             Shown::All(text, missing) => {
                 let (output, cut) = bound(text);
-                (result.output, result.cut) = (output, worse(cut, missing));
+                (result.output, result.cut) = (output, cut.max(missing));
             }
         }
         if *result != before {

@@ -21,6 +21,7 @@ mod jobs;
 mod json;
 mod opencode;
 mod output;
+mod patch;
 mod pi;
 mod reader;
 mod recent;
@@ -39,7 +40,7 @@ pub use record::{Item, Record, Task, ToolUse, What};
 pub use subagent::{SubagentLog, subagent_log};
 pub use turns::Turns;
 
-pub use tools::Kind as ToolKind;
+pub use tools::ToolKind;
 
 /// What a tool of this name does in any harness that has one, whatever its case.
 pub fn tool_kind(name: &str) -> Option<ToolKind> {
@@ -52,7 +53,6 @@ pub fn tool_kind(name: &str) -> Option<ToolKind> {
         pi::TOOLS,
         opencode::TOOLS,
     ];
-    let mut rows = tables.into_iter().flatten();
-    rows.find(|(_, names)| names.iter().any(|it| it.eq_ignore_ascii_case(name)))
-        .map(|(kind, _)| *kind)
+    let has_name = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    tables.into_iter().flatten().find(|(_, names)| has_name(names)).map(|(kind, _)| *kind)
 }

@@ -6,7 +6,7 @@ use turnproof_base::text::{head, tail};
 
 use crate::event::{Cut, Exit, Return};
 
-/// A runner names what it runs at the start of its output, and gives its verdict at the end.
+/// A runner names what it runs at the start of its output, and gives its summary at the end.
 const HEAD_BYTES: usize = 8 << 10;
 const TAIL_BYTES: usize = 24 << 10;
 
@@ -17,9 +17,19 @@ impl Return {
         Self { id: id.to_owned(), exit, output, cut, saved_at: None, created: None }
     }
 
+    /// The first result of work that goes on in the background.
+    pub(super) fn running(id: &str) -> Self {
+        Self::new(id, Exit::Running, "")
+    }
+
+    /// The record shows neither how the call ended nor what it printed after `output`.
+    pub(super) fn unfinished(id: &str, output: &str) -> Self {
+        Self::new(id, Exit::Unknown, output).missing(Cut::End)
+    }
+
     /// Notes that the harness, too, left something out.
     pub(super) fn missing(mut self, cut: Cut) -> Self {
-        self.cut = worse(self.cut, cut);
+        self.cut = self.cut.max(cut);
         self
     }
 
@@ -33,10 +43,16 @@ impl Exit {
     pub fn from_code(code: i32) -> Self {
         if code == 0 { Self::Ok } else { Self::Failed(Some(code)) }
     }
+
+    pub(super) fn from_known(code: Option<i32>) -> Self {
+        code.map_or(Self::Unknown, Self::from_code)
+    }
 }
 
-pub fn worse(a: Cut, b: Cut) -> Cut {
-    if a == Cut::Nothing || b == Cut::End { b } else { a }
+impl Cut {
+    pub(super) fn only_if(self, is_cut: bool) -> Self {
+        if is_cut { self } else { Self::Nothing }
+    }
 }
 
 /// The start and the end of `text`, in whole lines unless one line fills half of either.
@@ -75,6 +91,19 @@ pub fn number_after(text: &str, label: &str) -> Option<i32> {
     leading_number(text.rsplit_once(label)?.1)
 }
 
+/// What follows the first of `labels` that `text` starts with.
+pub fn after_any<'a>(text: &'a str, labels: &[&str]) -> Option<&'a str> {
+    labels.iter().find_map(|label| text.strip_prefix(label))
+}
+
+pub fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    after_any(text, starts).is_some()
+}
+
+pub fn contains_any(text: &str, phrases: &[&str]) -> bool {
+    phrases.iter().any(|phrase| text.contains(phrase))
+}
+
 /// Splits off the last line that is not blank.
 pub fn split_last_line(text: &str) -> (&str, &str) {
     let text = text.trim_end();
@@ -88,7 +117,7 @@ pub fn without_gutter<'a>(listing: &'a str, separators: &[&str]) -> Cow<'a, str>
     for line in listing.lines() {
         let numbered = line.trim_start_matches(' ');
         let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-        let content = separators.iter().find_map(|separator| rest.strip_prefix(separator));
+        let content = after_any(rest, separators);
         match content.filter(|_| rest.len() < numbered.len()) {
             Some(content) => text.extend([content, "\n"]),
             None if text.is_empty() => return listing.into(),
@@ -100,11 +129,7 @@ pub fn without_gutter<'a>(listing: &'a str, separators: &[&str]) -> Cow<'a, str>
 
 /// What is missing from a view of lines `first..=last` of a file with `total` lines.
 pub fn window(first: u64, last: u64, total: u64) -> Cut {
-    match (first > 1, last < total) {
-        (_, true) => Cut::End,
-        (true, false) => Cut::BeforeEnd,
-        (false, false) => Cut::Nothing,
-    }
+    if last < total { Cut::End } else { Cut::BeforeEnd.only_if(first > 1) }
 }
 
 #[cfg(test)]

@@ -2,9 +2,9 @@
 
 use crate::error::ReadError;
 use crate::event::{Context, Entry, Event, Harness};
-use crate::format::{Format, Reading, RowError, Sink};
-use crate::framing::{Consumer, Framer, Row};
-use crate::signs::{self, Schema, Signs};
+use crate::format::{Format, RowStatus, Sink};
+use crate::framing::{Consumer, Framer, RawRow};
+use crate::signs::{self, Schema};
 use crate::{atif, claude_code, codex, copilot, dsh, gemini_cli, json, opencode, pi};
 
 /// A file that shows no known row within both of these limits is not a transcript.
@@ -31,7 +31,8 @@ pub enum Recognised {
 
 /// Tells what a file is from its first bytes, of which 256 KiB are enough.
 pub fn recognise(head: &[u8]) -> Recognised {
-    // Windows PowerShell redirects output as UTF-16. Reading such a run then says how to mend it.
+    // Windows PowerShell redirects output as UTF-16. It counts as a transcript, so that reading it
+    // gives the error that names the encoding.
     if let [0xff, 0xfe, wide @ ..] | [0xfe, 0xff, wide @ ..] = head {
         let is_ascii = |byte: &u8| *byte != 0 && byte.is_ascii();
         return recognise(&wide.iter().copied().filter(is_ascii).collect::<Vec<_>>());
@@ -58,7 +59,7 @@ pub fn recognise(head: &[u8]) -> Recognised {
 /// Turns a transcript's bytes into events, a chunk at a time.
 pub struct Reader {
     framer: Framer,
-    state: State,
+    state: FileState,
     /// Once feeding has failed, the rest of the stream has no meaning.
     failure: Option<ReadError>,
 }
@@ -67,7 +68,7 @@ impl Reader {
     /// Reads `harness`'s format, or with `None` whichever the first rows show.
     pub fn new(harness: Option<Harness>) -> Self {
         let format = harness.map(|harness| open(Schema::Session(harness)));
-        let state = State { format, ..State::default() };
+        let state = FileState { format, ..FileState::default() };
         Self { framer: Framer::default(), state, failure: None }
     }
 
@@ -90,7 +91,7 @@ impl Reader {
     /// Leaves rows out. The next chunk starts a line, and has this many bytes and newlines before it.
     pub fn seek(&mut self, bytes: u64, newlines: u64) {
         self.framer.seek(bytes, newlines);
-        self.state.adrift = true;
+        self.state.is_resuming = true;
     }
 
     /// Catches up at a stop or at the end of the file: reads a last line that lacks only its
@@ -114,15 +115,16 @@ impl Reader {
         step: impl FnOnce(&mut Framer, &mut dyn Consumer) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         if self.failure.is_none() {
-            self.failure = step(&mut self.framer, &mut Rows { state: &mut self.state, emit }).err();
+            self.failure =
+                step(&mut self.framer, &mut Dispatcher { state: &mut self.state, emit }).err();
         }
         self.failure.clone().map_or(Ok(()), Err)
     }
 }
 
-type Opened = (Schema, Box<dyn Format + Send>);
+type OpenFormat = (Schema, Box<dyn Format + Send>);
 
-fn open(schema: Schema) -> Opened {
+fn open(schema: Schema) -> OpenFormat {
     let format: Box<dyn Format + Send> = match schema {
         Schema::Session(Harness::ClaudeCode) => Box::<claude_code::ClaudeCode>::default(),
         Schema::Session(Harness::Codex) => Box::<codex::Codex>::default(),
@@ -131,8 +133,8 @@ fn open(schema: Schema) -> Opened {
         Schema::Session(Harness::Copilot) => Box::<copilot::Copilot>::default(),
         Schema::Session(Harness::Pi) | Schema::PiRows => Box::<pi::Pi>::default(),
         Schema::Session(Harness::Opencode) => Box::<opencode::Opencode>::default(),
-        Schema::ClaudeStream => Box::<claude_code::Stream>::default(),
-        Schema::CodexExec => Box::<codex::Stream>::default(),
+        Schema::ClaudeStream => Box::<claude_code::ClaudeStream>::default(),
+        Schema::CodexExec => Box::<codex::ExecStream>::default(),
         Schema::Atif(harness) | Schema::Session(harness @ Harness::Other) => {
             Box::new(atif::Atif::new(harness))
         }
@@ -142,9 +144,10 @@ fn open(schema: Schema) -> Opened {
 
 /// What the rows so far have shown.
 #[derive(Default)]
-struct State {
-    format: Option<Opened>,
+struct FileState {
+    format: Option<OpenFormat>,
     known: Context,
+    /// How many rows there have been.
     count: u64,
     /// The size of the rows that came before the format was known.
     unknown_bytes: usize,
@@ -154,13 +157,13 @@ struct State {
     any_known: bool,
     any_understood: bool,
     any_foreign: bool,
-    /// Rows were left out, and the format has not found its place again.
-    adrift: bool,
+    /// Rows were left out, and the format has not yet come to a line from which it can go on.
+    is_resuming: bool,
     /// The line of the run's first row, while the document that holds the run has not been closed.
     open_document: Option<u64>,
 }
 
-impl State {
+impl FileState {
     fn schema(&self) -> Option<Schema> {
         self.format.as_ref().map(|(schema, _)| *schema)
     }
@@ -171,15 +174,15 @@ impl State {
 
     /// The format to open for `row`, which comes before any that was understood.
     fn detect(&self, row: &str) -> Result<Option<Schema>, ReadError> {
-        // Other text in front of a row may be source code that quotes one.
+        // Only a logger's timestamp may stand before the row. Other text may be code that quotes one.
         let is_stamped = row.starts_with(|first: char| first.is_ascii_digit());
-        let signs = Signs::of(is_stamped.then(|| row_after_text(row)).flatten().unwrap_or(row));
-        // Another harness may run this one's hook, so its name on the hook proves nothing.
-        refuse(signs.imitator())?;
-        let found = signs.schema();
+        let parsed = json::object(is_stamped.then(|| row_after_text(row)).flatten().unwrap_or(row));
+        // This is asked even if the hook named a harness, since one harness may run another's hooks.
+        refuse(signs::lookalike(parsed.root()))?;
+        let found = signs::schema(parsed.root());
         match self.schema() {
             None if found.is_none() => {
-                refuse(signs.unsupported().or_else(|| signs::unsupported_text(row)))?;
+                refuse(signs::unsupported(parsed.root()).or_else(|| signs::unsupported_text(row)))?;
                 Ok(None)
             }
             None => Ok(found),
@@ -203,8 +206,8 @@ impl State {
             return Err(ReadError::NotPlainText("one line, with a carriage return after each row"));
         }
         let Some(schema) = self.schema() else {
-            let empty = self.count == 0 && matches!(unfinished, [] | [b'{', ..]);
-            return if empty { Ok(()) } else { Err(ReadError::UnknownFormat) };
+            let is_empty = self.count == 0 && matches!(unfinished, [] | [b'{', ..]);
+            return if is_empty { Ok(()) } else { Err(ReadError::UnknownFormat) };
         };
         if self.any_foreign && !self.any_understood {
             return Err(ReadError::NotUnderstood { harness: schema.harness(), rows: self.count });
@@ -214,18 +217,18 @@ impl State {
 }
 
 /// Hands each row to the format of the run that it belongs to.
-struct Rows<'a> {
-    state: &'a mut State,
+struct Dispatcher<'a> {
+    state: &'a mut FileState,
     emit: &'a mut dyn FnMut(Entry),
 }
 
-impl Consumer for Rows<'_> {
+impl Consumer for Dispatcher<'_> {
     fn expects_documents(&self) -> bool {
-        let is_certain = self.state.any_known || self.state.adrift;
+        let is_certain = self.state.any_known || self.state.is_resuming;
         !(is_certain && self.state.schema().is_some_and(Schema::is_session_file))
     }
 
-    fn row(&mut self, row: Row<'_>) -> Result<(), ReadError> {
+    fn row(&mut self, row: RawRow<'_>) -> Result<(), ReadError> {
         self.state.count += 1;
         if self.state.count == 1 {
             check_signature(row.bytes)?;
@@ -238,11 +241,11 @@ impl Consumer for Rows<'_> {
             self.begin(schema, row, false);
         }
         let Some(schema) = self.state.schema() else { return self.pass_unknown(row) };
-        if self.read(row)? == Reading::Foreign && schema.may_be_in_a_log() {
+        if self.read(row)? == RowStatus::Foreign && schema.may_be_in_a_log() {
             let text = json::lossy(row.bytes);
-            let signs = Signs::of(row_after_text(&text).unwrap_or(&text));
-            refuse(signs.imitator())?;
-            if let Some(next) = signs.schema() {
+            let parsed = json::object(row_after_text(&text).unwrap_or(&text));
+            refuse(signs::lookalike(parsed.root()))?;
+            if let Some(next) = signs::schema(parsed.root()) {
                 self.begin(next, row, true);
                 self.read(row)?;
             }
@@ -251,7 +254,7 @@ impl Consumer for Rows<'_> {
     }
 
     fn document_ends(&mut self, line: u64, is_whole: bool) -> Result<(), ReadError> {
-        let State { format, known, open_document, .. } = self.state;
+        let FileState { format, known, open_document, .. } = self.state;
         match (format, open_document.take()) {
             (_, Some(line)) if !is_whole => return Err(ReadError::Unfinished { line }),
             (Some((_, format)), Some(_)) => {
@@ -263,9 +266,9 @@ impl Consumer for Rows<'_> {
     }
 }
 
-impl Rows<'_> {
+impl Dispatcher<'_> {
     /// Starts a run at `row`.
-    fn begin(&mut self, schema: Schema, row: Row<'_>, follows_another: bool) {
+    fn begin(&mut self, schema: Schema, row: RawRow<'_>, follows_another: bool) {
         let state = &mut *self.state;
         let follows_a_crash = state.is_mid_turn();
         (state.format, state.known) = (Some(open(schema)), Context::default());
@@ -285,7 +288,7 @@ impl Rows<'_> {
         }
     }
 
-    fn pass_unknown(&mut self, row: Row<'_>) -> Result<(), ReadError> {
+    fn pass_unknown(&mut self, row: RawRow<'_>) -> Result<(), ReadError> {
         let state = &mut *self.state;
         state.unknown_bytes += row.bytes.len();
         if state.count >= DETECTION_ROWS && state.unknown_bytes > DETECTION_BYTES {
@@ -297,65 +300,52 @@ impl Rows<'_> {
         Ok(())
     }
 
-    fn read(&mut self, row: Row<'_>) -> Result<Reading, ReadError> {
+    fn read(&mut self, row: RawRow<'_>) -> Result<RowStatus, ReadError> {
         let state = &mut *self.state;
-        let Some((schema, format)) = &mut state.format else { return Ok(Reading::Foreign) };
-        state.adrift = state.adrift && !format.picks_up_at(row.bytes);
-        if state.adrift || format.skips(row.bytes) {
+        let Some((schema, format)) = &mut state.format else { return Ok(RowStatus::Foreign) };
+        state.is_resuming = state.is_resuming && !format.picks_up_at(row.bytes);
+        if state.is_resuming || format.skips(row.bytes) {
             state.any_known = true;
-            return Ok(Reading::Skipped);
+            return Ok(RowStatus::Skipped);
         }
         let mut out = Sink { line: row.line, time: None, known: &mut state.known, emit: self.emit };
         let text = json::lossy(row.bytes);
-        let reading = match text.as_bytes() {
-            _ if schema.may_be_in_a_log() => read_logged(format.as_mut(), &text, &mut out),
-            [b'{', ..] => format.read(&text, &mut out),
-            _ if json::is_valid(&text) => Ok(Reading::Foreign),
-            _ => Err(RowError::Damaged),
+        let mut read = |row: &str| match json::parse(row) {
+            Some(parsed) if parsed.root().is_object() => format.read(parsed.root(), &mut out),
+            Some(_) => Ok(RowStatus::Foreign),
+            None => Ok(RowStatus::Damaged),
         };
-        match reading {
-            Ok(Reading::Foreign) => {
-                state.any_foreign = true;
-                Ok(Reading::Foreign)
-            }
-            Ok(reading) => {
-                if row.in_document && !state.any_known {
-                    state.open_document = Some(row.line);
-                }
-                state.any_known = true;
-                state.any_understood |= reading == Reading::Understood;
-                Ok(reading)
-            }
-            Err(RowError::Damaged) => {
-                state.any_foreign = true;
-                out.time = None;
-                out.push(Event::Lost);
-                Ok(Reading::Skipped)
-            }
-            Err(RowError::Fatal(error)) => Err(error),
+        // A line of a log may also be a script's own text, or the harness's standard error.
+        let starts_a_row =
+            text.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'));
+        let status = match &*text {
+            line if starts_a_row || !schema.may_be_in_a_log() => read(line)?,
+            line if let Some(row) = row_after_text(line) => read(row)?,
+            line if is_part_of_a_row(line) => RowStatus::Damaged,
+            _ => RowStatus::Skipped,
+        };
+        if status == RowStatus::Damaged {
+            out.time = None;
+            out.push(Event::Lost);
         }
+        if matches!(status, RowStatus::Foreign | RowStatus::Damaged) {
+            state.any_foreign = true;
+        } else {
+            if row.in_document && !state.any_known {
+                state.open_document = Some(row.line);
+            }
+            state.any_known = true;
+            state.any_understood |= status == RowStatus::Understood;
+        }
+        Ok(status)
     }
 }
 
-/// Reads a line of a log, which may be a script's own text or the harness's standard error.
-fn read_logged(
-    format: &mut dyn Format,
-    line: &str,
-    out: &mut Sink<'_>,
-) -> Result<Reading, RowError> {
-    if line.strip_prefix('{').is_some_and(|members| members.trim_start().starts_with('"')) {
-        format.read(line, out)
-    } else if let Some(row) = row_after_text(line) {
-        format.read(row, out)
-    } else if line.contains('\0')
-        || line.contains("{\"type\":")
-        || (line.ends_with('}') && line.contains("\":\""))
-    {
-        // What a crash left, or a row that has lost its start or its end.
-        Err(RowError::Damaged)
-    } else {
-        Ok(Reading::Skipped)
-    }
+/// Whether a line is a row that has lost its start or its end, or the zeros that a crash leaves.
+fn is_part_of_a_row(line: &str) -> bool {
+    line.contains('\0')
+        || line.contains(r#"{"type":"#)
+        || (line.ends_with('}') && line.contains(r#"":""#))
 }
 
 /// The row that ends `line`, after a logger's timestamp or standard error that lacked its newline.

@@ -51,7 +51,7 @@ impl<V, const N: usize> Recent<V, N> {
 /// Every row is looked up here, so only a hash is kept of each id. Two of the ids that are held
 /// share one in fewer than one lookup in 10^15.
 #[derive(Default)]
-pub struct Seen<V = ()> {
+pub struct SeenIds<V = ()> {
     young: HashMap<u64, V, Hashing>,
     old: HashMap<u64, V, Hashing>,
     has_forgotten: bool,
@@ -61,7 +61,7 @@ type Hashing = BuildHasherDefault<DefaultHasher>;
 
 const KEPT: usize = 4096;
 
-impl<V: Copy> Seen<V> {
+impl<V: Copy> SeenIds<V> {
     pub fn insert(&mut self, id: &str, value: V) {
         if self.young.len() >= KEPT {
             self.has_forgotten |= !self.old.is_empty();
@@ -89,7 +89,7 @@ impl<V: Copy> Seen<V> {
     }
 }
 
-impl Seen {
+impl SeenIds {
     /// Notes `id`, and tells whether this is its first time. A missing id is always new.
     pub fn is_new(&mut self, id: &str) -> bool {
         let is_new = !self.has(id);
@@ -116,7 +116,7 @@ mod tests {
 
     #[test]
     fn an_id_is_new_once_until_it_is_forgotten() {
-        let mut seen = <Seen>::default();
+        let mut seen = <SeenIds>::default();
         let count = 3 * KEPT;
         assert!((0..count).all(|n| seen.is_new(&n.to_string())));
         assert!((count - KEPT..count).all(|n| !seen.is_new(&n.to_string())));

@@ -1,10 +1,8 @@
 //! Tells from one row whose transcript it is.
 
-use serde::Deserialize;
-
 use crate::error::CURSOR_NAME;
 use crate::event::Harness;
-use crate::json::{self, Json};
+use crate::json::Json;
 use crate::{atif, claude_code, codex, dsh, pi};
 
 /// The ways in which a session is written down.
@@ -42,155 +40,89 @@ impl Schema {
     }
 }
 
-/// The fields that tell one harness's rows from another's.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Signs<'a> {
-    #[serde(borrow, rename = "type")]
-    kind: Json<'a>,
-    subtype: Json<'a>,
-    id: Json<'a>,
-    name: Json<'a>,
-    role: Json<'a>,
-    content: Json<'a>,
-    message: Json<'a>,
-    messages: Json<'a>,
-    parts: Json<'a>,
-    info: Json<'a>,
-    payload: Json<'a>,
-    data: Json<'a>,
-    item: Json<'a>,
-    version: Json<'a>,
-    timestamp: Json<'a>,
-    #[serde(rename = "createdAt")]
-    created_at: Json<'a>,
-    #[serde(rename = "sessionId")]
-    camel_session_id: Json<'a>,
-    session_id: Json<'a>,
-    /// Gemini CLI's header.
-    #[serde(rename = "projectHash")]
-    project_hash: Json<'a>,
-    #[serde(rename = "lastUpdated")]
-    last_updated: Json<'a>,
-    // ATIF.
-    schema_version: Json<'a>,
-    agent: Json<'a>,
-    steps: Json<'a>,
-    step_id: Json<'a>,
-    source: Json<'a>,
-    // Formats that are not read.
-    action: Json<'a>,
-    observation: Json<'a>,
-    mini_version: Json<'a>,
-    trajectory_format: Json<'a>,
-    qwen_code_version: Json<'a>,
-    msg: Json<'a>,
-    part: Json<'a>,
+/// The format that `row` belongs to.
+pub fn schema(row: Json<'_>) -> Option<Schema> {
+    saved_run(row).or_else(|| session_file(row).map(Schema::Session))
 }
 
-impl<'a> Signs<'a> {
-    pub fn of(row: &'a str) -> Self {
-        json::object(row)
-    }
+fn saved_run(row: Json<'_>) -> Option<Schema> {
+    let (kind, agent) = (row.kind(), row.get("agent").get("name"));
+    // `schema_version` may follow the steps, so a header without it and a step count too.
+    let is_trajectory = row.get("schema_version").word().starts_with("ATIF")
+        || (agent.exists() && has_all(row, &["steps", "session_id"]))
+        || has_all(row, &["step_id", "source", "message"]);
+    // A session file spells it `sessionId`.
+    let is_streamed = row.has("session_id") && !row.has("sessionId") && is_claude_message(row);
+    let is_pi_entry =
+        pi::OPENING_ROWS.contains(&kind) || (kind == "message" && row.get("message").has("role"));
+    Some(match kind {
+        _ if is_trajectory => Schema::Atif(atif::harness_named(agent.word())),
+        "system" if row.get("subtype").word() == "init" => Schema::ClaudeStream,
+        _ if is_streamed => Schema::ClaudeStream,
+        "thread.started" | "session.created" | "turn.started" => Schema::CodexExec,
+        _ if kind.starts_with("item.") && row.has("item") => Schema::CodexExec,
+        _ if is_pi_entry && has_all(row, &["id", "timestamp"]) => Schema::PiRows,
+        _ => return None,
+    })
+}
 
-    pub fn schema(&self) -> Option<Schema> {
-        self.saved_run().or_else(|| self.session_file().map(Schema::Session))
-    }
-
-    fn saved_run(&self) -> Option<Schema> {
-        let (kind, agent) = (self.kind.word(), self.agent.object::<Signs<'_>>().name);
-        let is_streamed = self.session_id.exists() && !self.camel_session_id.exists();
-        // `schema_version` may follow the steps.
-        if self.schema_version.word().starts_with("ATIF")
-            || (agent.exists() && self.steps.exists() && self.session_id.exists())
-            || (self.step_id.exists() && self.source.exists() && self.message.exists())
-        {
-            Some(Schema::Atif(atif::harness_named(agent.word())))
-        } else if (kind, self.subtype.word()) == ("system", "init")
-            || (is_streamed && self.speaks())
-        {
-            Some(Schema::ClaudeStream)
-        } else if codex::opens_stream(kind) || (kind.starts_with("item.") && self.item.exists()) {
-            Some(Schema::CodexExec)
-        } else if self.id.exists() && self.timestamp.exists() && self.is_pis_entry() {
-            Some(Schema::PiRows)
-        } else {
-            None
+fn session_file(row: Json<'_>) -> Option<Harness> {
+    Some(match row.kind() {
+        kind if codex::ROWS.contains(&kind) && row.has("payload") => Harness::Codex,
+        "session" if row.has("timestamp") && !row.has("createdAt") => Harness::Pi,
+        "session" if row.has("version") || row.has("createdAt") => Harness::Dsh,
+        "session.start" => Harness::Copilot,
+        "" if row.get("info").has("id") && row.has("messages") => Harness::Opencode,
+        kind if dsh::is_event(kind) && row.has("data") => Harness::Dsh,
+        "gemini" => Harness::GeminiCli,
+        _ if row.has("projectHash") || has_all(row, &["lastUpdated", "messages"]) => {
+            Harness::GeminiCli
         }
-    }
-
-    fn session_file(&self) -> Option<Harness> {
-        let kind = self.kind.word();
-        let is_header = kind == "session" && self.version.or(self.created_at).exists();
-        let info = self.info.object::<Signs<'_>>();
-        if self.payload.exists() && codex::is_row(kind) {
-            Some(Harness::Codex)
-        } else if kind == "session" && self.timestamp.exists() && !self.created_at.exists() {
-            Some(Harness::Pi)
-        } else if kind == "session.start" {
-            Some(Harness::Copilot)
-        } else if kind.is_empty() && info.id.exists() && self.messages.exists() {
-            Some(Harness::Opencode)
-        } else if is_header || (self.data.exists() && dsh::is_event(kind)) {
-            Some(Harness::Dsh)
-        } else if self.project_hash.exists()
-            || kind == "gemini"
-            || (self.last_updated.exists() && self.messages.exists())
-        {
-            Some(Harness::GeminiCli)
-        } else if self.speaks()
-            || (self.camel_session_id.exists() && claude_code::is_bookkeeping(kind))
-            || kind == "file-history-snapshot"
-        {
-            Some(Harness::ClaudeCode)
-        } else {
-            None
+        "file-history-snapshot" => Harness::ClaudeCode,
+        kind if claude_code::BOOKKEEPING_ROWS.contains(&kind) && row.has("sessionId") => {
+            Harness::ClaudeCode
         }
-    }
+        _ if is_claude_message(row) => Harness::ClaudeCode,
+        _ => return None,
+    })
+}
 
-    fn speaks(&self) -> bool {
-        matches!(self.kind.word(), "user" | "assistant") && self.message.exists()
-    }
+fn is_claude_message(row: Json<'_>) -> bool {
+    matches!(row.kind(), "user" | "assistant") && row.has("message")
+}
 
-    fn is_pis_entry(&self) -> bool {
-        match self.kind.word() {
-            "message" => self.message.object::<Signs<'_>>().role.exists(),
-            kind => pi::OPENING_ROWS.contains(&kind),
-        }
-    }
+fn has_all(row: Json<'_>, fields: &[&str]) -> bool {
+    fields.iter().all(|field| row.has(field))
+}
 
-    /// The name of a harness that is not supported, and some of whose rows pass for a supported one's.
-    pub fn imitator(&self) -> Option<&'static str> {
-        let has_parts = || self.message.object::<Signs<'_>>().parts.exists();
-        match self.kind.word() {
-            "user" | "assistant" if has_parts() => Some("Qwen Code"),
-            "system" if self.qwen_code_version.exists() => Some("Qwen Code"),
-            "tool_call" if self.session_id.exists() && self.subtype.exists() => Some(CURSOR_NAME),
-            "" if self.role.exists() && self.message.exists() => Some(CURSOR_NAME),
-            _ => None,
-        }
+/// The name of a harness that is not supported, and some of whose rows pass for a supported one's.
+pub fn lookalike(row: Json<'_>) -> Option<&'static str> {
+    match row.kind() {
+        "user" | "assistant" if row.get("message").has("parts") => Some("Qwen Code"),
+        "system" if row.has("qwen_code_version") => Some("Qwen Code"),
+        "tool_call" if has_all(row, &["session_id", "subtype"]) => Some(CURSOR_NAME),
+        "" if has_all(row, &["role", "message"]) => Some(CURSOR_NAME),
+        _ => None,
     }
+}
 
-    /// The name of a format that is not read, in a file that has shown no other so far.
-    pub fn unsupported(&self) -> Option<&'static str> {
-        let is_minis = self.trajectory_format.word().starts_with("mini-swe-agent")
-            || self.info.object::<Signs<'_>>().mini_version.exists();
-        let is_event = self.source.exists() && self.action.or(self.observation).exists();
-        let is_chat = matches!(self.role.word(), "system" | "developer" | "user" | "assistant");
-        Some(match self.kind.word() {
-            _ if is_minis => "mini-swe-agent",
-            _ if is_event && self.id.exists() => "OpenHands",
-            "" if self.action.exists() && self.observation.exists() => "SWE-agent",
-            _ if is_chat && self.content.or(self.parts).exists() => "a list of chat messages",
-            "result" if self.session_id.exists() => claude_code::RESULT_ALONE,
-            "init" if self.session_id.exists() => "Gemini CLI's stream-json output",
-            "step_start" if self.part.exists() => "the JSON output of `opencode run`",
-            "" if self.id.exists() && self.msg.object::<Signs<'_>>().kind.exists() => {
-                "the JSON output of an early Codex"
-            }
-            _ => return None,
-        })
-    }
+/// The name of a format that is not read, in a file that has shown no other so far.
+pub fn unsupported(row: Json<'_>) -> Option<&'static str> {
+    let is_mini_swe_agent = row.get("trajectory_format").word().starts_with("mini-swe-agent")
+        || row.get("info").has("mini_version");
+    let is_event = row.has("action") || row.has("observation");
+    let is_chat = matches!(row.get("role").word(), "system" | "developer" | "user" | "assistant");
+    Some(match row.kind() {
+        _ if is_mini_swe_agent => "mini-swe-agent",
+        _ if is_event && has_all(row, &["source", "id"]) => "OpenHands",
+        "" if has_all(row, &["action", "observation"]) => "SWE-agent",
+        _ if is_chat && (row.has("content") || row.has("parts")) => "a list of chat messages",
+        "result" if row.has("session_id") => claude_code::RESULT_ALONE,
+        "init" if row.has("session_id") => "Gemini CLI's stream-json output",
+        "step_start" if row.has("part") => "the JSON output of `opencode run`",
+        "" if row.has("id") && row.get("msg").has("type") => "the JSON output of an early Codex",
+        _ => return None,
+    })
 }
 
 /// The name of the format that this line of text shows.

@@ -63,6 +63,7 @@ fn above(folder: &str) -> &str {
     if folder == "." { ".." } else { split(folder).0 }
 }
 
+/// `sessions` for `sessions/2026/12/25`.
 fn above_date(folder: &str) -> Option<&str> {
     [2, 2, 4].into_iter().try_fold(folder, |folder, digits| {
         let (rest, name) = split(folder);
@@ -82,11 +83,7 @@ mod tests {
         };
         let cases = [
             (Harness::ClaudeCode, "/p/s.jsonl", path("/p/s/subagents/agent-a1.jsonl")),
-            (
-                Harness::ClaudeCode,
-                "/s/subagents/agent-b.jsonl",
-                path("/s/subagents/agent-a1.jsonl"),
-            ),
+            (Harness::ClaudeCode, "/subagents/agent-b.jsonl", path("/subagents/agent-a1.jsonl")),
             (Harness::Codex, r"C:\s\2026\12\25\r.jsonl", search(r"C:\s", "-a1.jsonl", 3)),
             (Harness::Codex, "r.jsonl", search(".", "-a1.jsonl", 0)),
             (Harness::GeminiCli, "/chats/s.jsonl", search("/chats", "/a1.jsonl", 1)),

@@ -1,20 +1,27 @@
 //! From a harness's tool name and arguments to a [`Tool`].
 
-use serde::Deserialize;
 use turnproof_base::text::head;
 
-use crate::event::{Change, Dialect, FileAction, Tool};
+use crate::event::{Change, Dialect, FileAction, MAX_EDIT_BYTES, Tool};
 use crate::json::{self, Json};
-
-/// An edit's old or new text is kept whole up to this size, and otherwise not at all.
-pub const MAX_EDIT_BYTES: usize = 16 << 10;
+use crate::patch;
+use crate::recent::Recent;
 
 /// How much is kept of an input that is only ever quoted.
 const MAX_INPUT_BYTES: usize = 4 << 10;
 
+// The names that harnesses give to one argument.
+pub const COMMAND: &[&str] = &["command", "cmd"];
+const WORKDIR: &[&str] = &["workdir", "dir_path", "directory"];
+const PATH: &[&str] = &["file_path", "notebook_path", "absolute_path", "filePath", "path"];
+const OLD_TEXT: &[&str] = &["old_string", "old_str", "oldText", "oldString"];
+const NEW_TEXT: &[&str] = &["new_string", "new_str", "new_source", "newText", "newString"];
+const JOB: &[&str] =
+    &["task_id", "bash_id", "shell_id", "job_id", "session_id", "cell_id", "shellId", "pid"];
+
 /// What a tool does. Each harness has a table from its tools' names to these.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Kind {
+pub enum ToolKind {
     Shell(Dialect),
     Write,
     Replace,
@@ -39,111 +46,95 @@ pub enum Kind {
 /// What is kept of a call until its result comes.
 #[derive(Default)]
 pub struct Pending {
-    pub kind: Kind,
+    pub kind: ToolKind,
     /// The background job that the call looks at.
     pub job: Option<String>,
 }
 
-pub type Table = [(Kind, &'static [&'static str])];
+/// The calls that await their result, by their id.
+pub type OpenCalls = Recent<Pending, 1024>;
 
-pub fn kind_of(table: &Table, name: &str) -> Kind {
-    table.iter().find(|(_, names)| names.contains(&name)).map_or(Kind::Other, |(kind, _)| *kind)
+pub type ToolTable = [(ToolKind, &'static [&'static str])];
+
+pub fn kind_of(table: &ToolTable, name: &str) -> ToolKind {
+    table.iter().find(|(_, names)| names.contains(&name)).map_or(ToolKind::Other, |(kind, _)| *kind)
 }
 
-/// The arguments that matter, under every name that a harness gives them.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Args<'a> {
-    #[serde(borrow, alias = "cmd")]
-    pub command: Json<'a>,
-    #[serde(alias = "dir_path", alias = "directory")]
-    pub workdir: Json<'a>,
-    #[serde(alias = "notebook_path", alias = "absolute_path", alias = "filePath")]
-    file_path: Json<'a>,
-    path: Json<'a>,
-    #[serde(alias = "file_text")]
-    content: Json<'a>,
-    #[serde(alias = "old_str", alias = "oldText", alias = "oldString")]
-    old_string: Json<'a>,
-    #[serde(alias = "new_str", alias = "new_source", alias = "newText", alias = "newString")]
-    new_string: Json<'a>,
-    /// A patch that is passed as an argument.
-    #[serde(alias = "patchText")]
-    pub input: Json<'a>,
-    edits: Json<'a>,
-    pattern: Json<'a>,
-    query: Json<'a>,
-    prompt: Json<'a>,
-    message: Json<'a>,
-    description: Json<'a>,
-    #[serde(alias = "task_id", alias = "bash_id", alias = "shell_id", alias = "job_id")]
-    #[serde(alias = "session_id", alias = "cell_id", alias = "shellId", alias = "pid")]
-    job: Json<'a>,
+/// What a call's arguments say.
+pub struct Invocation {
+    /// A call that lacks what its kind needs, such as a `Read` with no path, is `Other`.
+    pub tool: Tool,
+    pub workdir: Option<String>,
+    pub pending: Pending,
 }
 
-impl Args<'_> {
-    pub fn pending(&self, kind: Kind) -> Pending {
-        // A job is named by a string or by a number.
-        let job = matches!(kind, Kind::Poll | Kind::Kill)
-            .then(|| self.job.raw().trim_matches('"').into());
-        Pending { kind: if kind == Kind::Editor { self.editor_kind() } else { kind }, job }
-    }
-
-    /// The call as the event model has it. One that lacks what its kind needs is `Other`.
-    pub fn tool(&self, kind: Kind, input: &str) -> Tool {
-        self.known_tool(kind).unwrap_or_else(|| other(input))
-    }
-
-    fn known_tool(&self, kind: Kind) -> Option<Tool> {
-        let path = || self.file_path.or(self.path).string();
-        Some(match kind {
-            Kind::Shell(dialect) => Tool::Shell { command: self.command.string()?, dialect },
-            Kind::Write => {
-                let (action, new) = (FileAction::Write, whole(self.content));
-                Tool::Edit { changes: vec![Change { path: path()?, action, old: None, new }] }
-            }
-            Kind::Replace => {
-                let (path, edits) = (path()?, self.edits.items());
-                let each = edits.iter().map(|edit| edit.object::<Args<'_>>().replacement(&path));
-                let changes =
-                    if edits.is_empty() { vec![self.replacement(&path)] } else { each.collect() };
-                Tool::Edit { changes }
-            }
-            Kind::Editor => return self.known_tool(self.editor_kind()),
-            Kind::Read => Tool::Read { path: path()? },
-            Kind::Search => Tool::Search {
-                query: quoted(self.pattern.or(self.query).or(self.path).or(self.workdir)),
-            },
-            Kind::Agent => {
-                Tool::Agent { task: quoted(self.prompt.or(self.message).or(self.description)) }
-            }
-            Kind::Ask => Tool::Ask,
-            Kind::Poll | Kind::Kill | Kind::Bookkeeping => Tool::Bookkeeping,
-            Kind::Patch | Kind::Script | Kind::Other => return None,
-        })
-    }
-
-    /// What a call of a [`Kind::Editor`] tool does.
-    fn editor_kind(&self) -> Kind {
-        match self.command.word() {
-            "view" => Kind::Read,
-            "create" => Kind::Write,
-            _ => Kind::Replace,
+impl Invocation {
+    /// `input` is an object of arguments, or a string that holds such an object or a patch.
+    pub fn new(kind: ToolKind, input: Json<'_>) -> Self {
+        match input.str() {
+            Some(text) => Self::from_arguments(kind, json::object(&text).root(), &text),
+            None => Self::from_arguments(kind, input, input.raw()),
         }
     }
 
-    fn replacement(&self, path: &str) -> Change {
-        // Replacing nothing is how these tools are told to make a file.
-        let action =
-            if self.old_string.raw() == "\"\"" { FileAction::Write } else { FileAction::Modify };
-        let old = whole(self.old_string).filter(|_| action == FileAction::Modify);
-        Change { path: path.to_owned(), action, old, new: whole(self.new_string) }
+    /// `text` is the input that `arguments` were read from.
+    pub fn from_arguments(kind: ToolKind, arguments: Json<'_>, text: &str) -> Self {
+        let kind = match (kind, arguments.get("command").word()) {
+            (ToolKind::Editor, "view") => ToolKind::Read,
+            (ToolKind::Editor, "create") => ToolKind::Write,
+            (ToolKind::Editor, _) => ToolKind::Replace,
+            _ => kind,
+        };
+        // A job is named by a string or by a number.
+        let job = matches!(kind, ToolKind::Poll | ToolKind::Kill)
+            .then(|| arguments.first_of(JOB).raw().trim_matches('"').into());
+        let tool = known_tool(kind, arguments, text).unwrap_or_else(|| other(text));
+        Self { tool, workdir: arguments.first_of(WORKDIR).string(), pending: Pending { kind, job } }
     }
 }
 
-/// Reads arguments, which are `input`'s fields if it is an object.
-pub fn args(input: &str) -> Args<'_> {
-    json::object(input)
+fn known_tool(kind: ToolKind, arguments: Json<'_>, text: &str) -> Option<Tool> {
+    let argument = |names| arguments.first_of(names);
+    let path = || argument(PATH).string();
+    Some(match kind {
+        ToolKind::Shell(dialect) => Tool::Shell { command: argument(COMMAND).string()?, dialect },
+        ToolKind::Write => {
+            let (action, new) = (FileAction::Write, edit_text(argument(&["content", "file_text"])));
+            Tool::Edit { changes: vec![Change { path: path()?, action, old: None, new }] }
+        }
+        ToolKind::Replace => {
+            let (path, mut edits) = (path()?, Vec::from_iter(arguments.get("edits").items()));
+            if edits.is_empty() {
+                edits.push(arguments);
+            }
+            Tool::Edit { changes: edits.into_iter().map(|edit| replacement(&path, edit)).collect() }
+        }
+        ToolKind::Patch => {
+            let text = argument(&["input", "patchText"]).str().unwrap_or(text.into());
+            Tool::Edit { changes: Some(patch::changes(&text)).filter(|all| !all.is_empty())? }
+        }
+        ToolKind::Read => Tool::Read { path: path()? },
+        ToolKind::Search => {
+            let query = argument(&["pattern", "query", "path"]).or(argument(WORKDIR));
+            Tool::Search { query: quoted(query) }
+        }
+        ToolKind::Agent => {
+            Tool::Agent { task: quoted(argument(&["prompt", "message", "description"])) }
+        }
+        ToolKind::Ask => Tool::Ask,
+        ToolKind::Poll | ToolKind::Kill | ToolKind::Bookkeeping => Tool::Bookkeeping,
+        ToolKind::Editor | ToolKind::Script | ToolKind::Other => return None,
+    })
+}
+
+fn replacement(path: &str, edit: Json<'_>) -> Change {
+    let (old, new) = (edit.first_of(OLD_TEXT), edit_text(edit.first_of(NEW_TEXT)));
+    // Replacing the empty string is how these tools are told to make a file.
+    let (action, old) = match old.raw() {
+        r#""""# => (FileAction::Write, None),
+        _ => (FileAction::Modify, edit_text(old)),
+    };
+    Change { path: path.to_owned(), action, old, new }
 }
 
 pub fn other(input: &str) -> Tool {
@@ -154,7 +145,7 @@ pub fn quoted(text: Json<'_>) -> String {
     head(&text.text(), MAX_INPUT_BYTES).to_owned()
 }
 
-fn whole(text: Json<'_>) -> Option<String> {
+fn edit_text(text: Json<'_>) -> Option<String> {
     // An escape takes at most six bytes for one, so a longer text is not worth decoding.
     let may_fit = text.raw().len() <= 6 * MAX_EDIT_BYTES + 2;
     may_fit.then(|| text.string()).flatten().filter(|text| text.len() <= MAX_EDIT_BYTES)

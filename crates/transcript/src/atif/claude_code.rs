@@ -10,60 +10,58 @@
 //! [metadata] {"noOutputExpected": false}
 //! ```
 
-use super::rows::{Extra, Observed};
-use super::{Calls, Step};
-use crate::claude_code::{Stream, is_injected};
+use super::results::error_flag;
+use super::{AtifCall, AtifStep, CallReader};
+use crate::claude_code::{ClaudeStream, is_injected};
 use crate::event::Actor;
-use crate::format::{Format, RowError, Sink};
-use crate::json::{self, quote};
+use crate::format::Sink;
+use crate::json::{self, Json, quote};
+use crate::output::starts_with_any;
 
 const FAILED: &str = "[error] tool reported failure";
 
-impl Calls for Stream {
-    fn read(&mut self, step: &Step<'_>, out: &mut Sink<'_>) -> Result<(), RowError> {
+impl CallReader for ClaudeStream {
+    fn read(&mut self, step: &AtifStep<'_>, out: &mut Sink<'_>) {
         // A trajectory does not say which call started a subagent.
         let parent = if step.by == Actor::Subagent { "\"unknown\"" } else { "null" };
         let mut pass = |author: &str, block: String, details: &str| {
             let row = format!(
                 r#"{{"type":"{author}","parent_tool_use_id":{parent},"message":{{"content":[{block}]}},"tool_use_result":{details}}}"#
             );
-            Format::read(self, &row, out)
+            self.message(json::object(&row).root(), out);
         };
-        for call in &step.calls {
-            let (id, name) = (call.tool_call_id.word(), call.function_name.word());
-            let input = call.arguments.unquoted();
-            let input = if json::is_valid(&input) { &input } else { "{}" };
+        for AtifCall { id, name, arguments } in &step.calls {
+            let input = if arguments.exists() { arguments.raw() } else { "{}" };
             let block =
                 format!(r#"{{"type":"tool_use","id":"{id}","name":"{name}","input":{input}}}"#);
-            pass("assistant", block, "null")?;
+            pass("assistant", block, "null");
         }
-        for (id, result) in &step.results {
+        for &(id, result) in &step.results {
             let (shown, is_error, details) = take_apart(result);
             let block = format!(
                 r#"{{"type":"tool_result","tool_use_id":"{id}","content":{shown},"is_error":{is_error}}}"#
             );
-            pass("user", block, &details)?;
+            pass("user", block, &details);
         }
-        Ok(())
     }
 
-    fn injected(&mut self, text: &str, out: &mut Sink<'_>) -> Result<bool, RowError> {
-        if !is_injected(text) {
-            return Ok(false);
+    fn injected(&mut self, text: &str, out: &mut Sink<'_>) -> bool {
+        let is_injected = is_injected(text);
+        if is_injected {
+            let row = format!(r#"{{"type":"user","message":{{"content":{}}}}}"#, quote(text));
+            self.message(json::object(&row).root(), out);
         }
-        let row = format!(r#"{{"type":"user","message":{{"content":{}}}}}"#, quote(text));
-        Format::read(self, &row, out).map(|_| true)
+        is_injected
     }
 }
 
 /// The text that the model was shown as JSON, whether it was an error, and the details as JSON.
-fn take_apart(result: &Observed<'_>) -> (String, bool, String) {
-    let (text, extra) = (result.content.text(), result.extra.object::<Extra<'_>>());
+fn take_apart(result: Json<'_>) -> (String, bool, String) {
+    let text = result.get("content").text();
     let is_error = text.ends_with(FAILED)
-        || extra.tool_result_is_error.or(extra.is_error).is_true()
+        || error_flag(result.get("extra")).is_true()
         // Other converters drop the mark, and Claude Code's own words remain.
-        || text.starts_with("Exit code ")
-        || text.starts_with("<tool_use_error>");
+        || starts_with_any(&text, &["Exit code ", "<tool_use_error>"]);
     let mut rest = text.trim_end_matches(FAILED).trim_end();
     let mut take_last = |label: &str| {
         let is_at_line_start = |&at: &usize| at == 0 || rest[..at].ends_with('\n');
@@ -82,6 +80,6 @@ fn take_apart(result: &Observed<'_>) -> (String, bool, String) {
         details += &format!(r#","stdout":{stdout},"stderr":{stderr}"#);
     }
     let with_metadata = metadata.map(|members| format!("{details},{members}"));
-    let details = with_metadata.filter(|all| json::is_valid(all)).unwrap_or(details + "}");
+    let details = with_metadata.filter(|all| json::parse(all).is_some()).unwrap_or(details + "}");
     (quote(rest), is_error, details)
 }

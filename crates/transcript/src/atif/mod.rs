@@ -9,15 +9,13 @@ mod claude_code;
 mod codex;
 mod common;
 mod results;
-mod rows;
 
 use turnproof_base::MARKER;
 
-use self::rows::{Extra, Metrics, Observed, Row, ToolCall};
 use crate::error::ReadError;
 use crate::event::{Actor, Event, Exit, Harness, Return};
-use crate::format::{Format, Reading, RowError, Setting, Sink};
-use crate::json::{self, Json, Shape};
+use crate::format::{Format, RowStatus, SessionFields, Sink};
+use crate::json::Json;
 use crate::tools;
 
 /// The harness that a trajectory's `agent.name` stands for.
@@ -30,22 +28,30 @@ pub fn harness_named(name: &str) -> Harness {
     Harness::ALL.into_iter().find(is_named).unwrap_or(Harness::Other)
 }
 
-/// A step, in the parts that [`Calls`] needs.
-struct Step<'a> {
-    calls: Vec<ToolCall<'a>>,
+/// A step, in the parts that a [`CallReader`] needs.
+struct AtifStep<'a> {
+    calls: Vec<AtifCall<'a>>,
     /// Each result, after the id of its call.
-    results: Vec<(&'a str, Observed<'a>)>,
-    extra: Extra<'a>,
+    results: Vec<(&'a str, Json<'a>)>,
+    /// What the converter added. The format leaves it open.
+    extra: Json<'a>,
     by: Actor,
 }
 
+#[derive(Clone, Copy)]
+struct AtifCall<'a> {
+    id: &'a str,
+    name: &'a str,
+    arguments: Json<'a>,
+}
+
 /// Reads calls and results in one harness's wording.
-trait Calls {
-    fn read(&mut self, step: &Step<'_>, out: &mut Sink<'_>) -> Result<(), RowError>;
+trait CallReader {
+    fn read(&mut self, step: &AtifStep<'_>, out: &mut Sink<'_>);
 
     /// Takes text that the harness put on the user's side, and tells whether it was that.
-    fn injected(&mut self, _text: &str, _out: &mut Sink<'_>) -> Result<bool, RowError> {
-        Ok(false)
+    fn injected(&mut self, _text: &str, _out: &mut Sink<'_>) -> bool {
+        false
     }
 }
 
@@ -61,15 +67,15 @@ enum Phase {
 }
 
 pub struct Atif {
-    calls: Box<dyn Calls + Send>,
+    calls: Box<dyn CallReader + Send>,
     phase: Phase,
     has_steps: bool,
 }
 
 impl Atif {
     pub fn new(harness: Harness) -> Self {
-        let calls: Box<dyn Calls + Send> = match harness {
-            Harness::ClaudeCode => Box::<crate::claude_code::Stream>::default(),
+        let calls: Box<dyn CallReader + Send> = match harness {
+            Harness::ClaudeCode => Box::<crate::claude_code::ClaudeStream>::default(),
             Harness::Codex => Box::<crate::codex::Codex>::default(),
             _ => Box::<common::AnyAgent>::default(),
         };
@@ -78,22 +84,33 @@ impl Atif {
 }
 
 impl Format for Atif {
-    fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let row: Row<'_> = json::parse(row)?;
+    fn read(&mut self, row: Json<'_>, out: &mut Sink<'_>) -> Result<RowStatus, ReadError> {
         if self.phase == Phase::Ended {
-            return Ok(Reading::Foreign);
+            return Ok(RowStatus::Foreign);
         }
-        if !row.source.exists() {
+        if !row.has("source") {
             return self.header(row, out);
         }
-        out.set_time(row.timestamp);
+        out.set_time(row.get("timestamp"));
         // A continuation opens with a summary in place of the steps before.
-        if !std::mem::replace(&mut self.has_steps, true) && row.is_copied_context.is_true() {
+        if !std::mem::replace(&mut self.has_steps, true) && row.get("is_copied_context").is_true() {
             self.work(out);
             out.push(Event::Lost);
         }
-        self.step(row, out)?;
-        Ok(Reading::Understood)
+        let (step, unclaimed) = AtifStep::new(row);
+        // Some converters write a result as a step of the agent's, with the output as its message.
+        let is_result = step.calls.is_empty() && !step.results.is_empty();
+        match row.get("source").word() {
+            _ if is_result || step.by == Actor::Subagent => self.calls.read(&step, out),
+            "agent" => self.agent(row, step, &unclaimed, out),
+            source => {
+                if source == "user" {
+                    self.user(&row.get("message").text(), out);
+                }
+                self.calls.read(&step, out);
+            }
+        }
+        Ok(RowStatus::Understood)
     }
 
     fn end(&mut self, out: &mut Sink<'_>) {
@@ -103,49 +120,35 @@ impl Format for Atif {
 }
 
 impl Atif {
-    fn header(&mut self, row: Row<'_>, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let version = row.schema_version.word().strip_prefix("ATIF-v");
+    /// Reads the members that stand before or after the steps.
+    fn header(&mut self, row: Json<'_>, out: &mut Sink<'_>) -> Result<RowStatus, ReadError> {
+        let version = row.get("schema_version").word().strip_prefix("ATIF-v");
         if version.is_some_and(|version| version.split('.').next() != Some("1")) {
-            return Err(RowError::Fatal(ReadError::Unsupported("this version of ATIF")));
+            return Err(ReadError::Unsupported("this version of ATIF"));
         }
-        let agent = row.agent.into_object();
-        let extra: Extra<'_> = agent.extra.object();
-        let outermost = extra.cwds.items().into_iter().min_by_key(|cwd| cwd.raw().len());
-        out.context(Setting {
-            session: row.session_id,
-            cwd: extra.cwd.or(outermost.unwrap_or_default()),
-            model: agent.model_name,
-            harness_version: agent.version,
-            ..Setting::default()
+        let agent = row.get("agent");
+        let outermost = agent.get("extra").get("cwds").items().min_by_key(|cwd| cwd.raw().len());
+        out.context(SessionFields {
+            session: row.get("session_id"),
+            cwd: agent.get("extra").get("cwd").or(outermost.unwrap_or_default()),
+            model: agent.get("model_name"),
+            harness_version: agent.get("version"),
+            ..SessionFields::default()
         });
-        if row.continued_trajectory_ref.exists() && self.has_steps {
+        if row.has("continued_trajectory_ref") && self.has_steps {
             self.phase = Phase::Continued;
         }
-        Ok(Reading::Skipped)
+        Ok(RowStatus::Skipped)
     }
 
-    fn step(&mut self, mut row: Row<'_>, out: &mut Sink<'_>) -> Result<(), RowError> {
-        let (step, strays) = Step::take_from(&mut row);
-        // Some converters write a result as a step of the agent's, with the output as its message.
-        let is_result = step.calls.is_empty() && !step.results.is_empty();
-        match row.source.word() {
-            _ if is_result || step.by == Actor::Subagent => {}
-            "agent" => return self.agent(&row, step, &strays, out),
-            "user" => self.user(&row.message.text(), out)?,
-            _ => {}
-        }
-        self.calls.read(&step, out)
-    }
-
-    fn user(&mut self, text: &str, out: &mut Sink<'_>) -> Result<(), RowError> {
+    fn user(&mut self, text: &str, out: &mut Sink<'_>) {
         if text.trim_start().starts_with(MARKER) {
             out.feedback(text);
-        } else if !self.calls.injected(text, out)? && self.phase != Phase::Working {
+        } else if !self.calls.injected(text, out) && self.phase != Phase::Working {
             // In the middle of a turn, nobody is there to type: it is a skill's text or the like.
             out.prompt(text, false);
             self.phase = Phase::Idle;
         }
-        Ok(())
     }
 
     fn work(&mut self, out: &mut Sink<'_>) {
@@ -156,75 +159,71 @@ impl Atif {
 
     fn agent(
         &mut self,
-        row: &Row<'_>,
-        mut step: Step<'_>,
-        strays: &[Observed<'_>],
+        row: Json<'_>,
+        mut step: AtifStep<'_>,
+        unclaimed: &[Json<'_>],
         out: &mut Sink<'_>,
-    ) -> Result<(), RowError> {
+    ) {
         // Claude Code writes the API's errors, and notes of its own, in the agent's name.
-        if row.model_name.word() == "<synthetic>" {
+        let (model, message) = (row.get("model_name"), row.get("message").text());
+        if model.word() == "<synthetic>" {
             if self.phase == Phase::Working {
                 out.push(Event::Interrupted);
             }
-            return Ok(());
+            return;
         }
         self.work(out);
-        out.context(Setting { model: row.model_name, cwd: step.extra.cwd, ..Setting::default() });
-        let metrics: Metrics<'_> = row.metrics.object();
-        out.usage(&[metrics.prompt_tokens, metrics.completion_tokens]);
+        out.context(SessionFields { model, cwd: step.extra.get("cwd"), ..Default::default() });
+        out.usage(row.get("metrics"), &["prompt_tokens", "completion_tokens"]);
 
         // An agent that writes its actions into its message has results and no calls.
-        let message = row.message.text();
-        for stray in strays.iter().filter(|_| step.calls.is_empty()) {
+        for result in unclaimed.iter().filter(|_| step.calls.is_empty()) {
             out.call("action", "run_action", Actor::Agent, None, tools::other(&message));
-            out.finish(Return::new("action", Exit::Unknown, &stray.content.text()));
+            out.finish(Return::new("action", Exit::Unknown, &result.get("content").text()));
         }
-        let mut summary = None;
-        step.calls.retain(|call| {
-            common::closing_words(call).map(|words| summary = Some(words)).is_none()
-        });
+        let summary = step.calls.iter().rev().find_map(common::closing_words);
+        step.calls.retain(|call| common::closing_words(call).is_none());
         out.say(&message, Json::default());
-        self.calls.read(&step, out)?;
+        self.calls.read(&step, out);
         out.say(&summary.unwrap_or_default(), Json::default());
         if step.calls.is_empty() {
             self.phase = Phase::Idle;
         }
-        Ok(())
     }
 }
 
-impl<'a> Step<'a> {
-    /// The step in `row`, and those of its results that cannot be told to be any call's.
-    fn take_from(row: &mut Row<'a>) -> (Self, Vec<Observed<'a>>) {
-        let extra: Extra<'_> = row.extra.object();
-        let calls = std::mem::take(&mut row.tool_calls).into_list();
-        let observed = match std::mem::take(&mut row.observation) {
-            Shape::Object(observation) => observation.results.into_list(),
-            _ => Vec::new(),
+impl<'a> AtifStep<'a> {
+    /// The step in `row`, and those of its results that belong to no known call.
+    fn new(row: Json<'a>) -> (Self, Vec<Json<'a>>) {
+        let call = |call: Json<'a>| AtifCall {
+            id: call.get("tool_call_id").word(),
+            name: call.get("function_name").word(),
+            arguments: call.get("arguments"),
         };
+        let calls: Vec<_> = row.get("tool_calls").objects().map(call).collect();
+        let observed: Vec<_> = row.get("observation").get("results").objects().collect();
         // Keystrokes that were sent together share one screen, which the last of them gets.
-        let in_order = if observed.len() == calls.len() {
-            &calls[..]
-        } else {
-            let last = calls.iter().rposition(common::types_keys);
-            last.map_or(&[][..], |last| &calls[last..=last])
+        let in_order = match calls.iter().rposition(common::types_keys) {
+            _ if observed.len() == calls.len() => &calls[..],
+            Some(last) => &calls[last..=last],
+            None => &[],
         };
-        let (mut results, mut strays) = (Vec::new(), Vec::new());
+        let (extra, mut results, mut unclaimed) = (row.get("extra"), Vec::new(), Vec::new());
         for (index, result) in observed.into_iter().enumerate() {
-            let by_order = in_order.get(index).map(|call| call.tool_call_id).unwrap_or_default();
-            let id = result.source_call_id.or(by_order).or(extra.tool_call_id);
-            if id.exists() {
-                results.push((id.word(), result));
-            } else {
-                strays.push(result);
+            let by_order = in_order.get(index).map_or("", |call| call.id);
+            // Where results are steps of their own, the step names the call.
+            let ids =
+                [result.get("source_call_id").word(), by_order, extra.get("tool_call_id").word()];
+            match ids.into_iter().find(|id| !id.is_empty()) {
+                Some(id) => results.push((id, result)),
+                None => unclaimed.push(result),
             }
         }
-        let by = if extra.is_sidechain.is_true() { Actor::Subagent } else { Actor::Agent };
-        (Self { calls, results, extra, by }, strays)
+        let by = if extra.get("is_sidechain").is_true() { Actor::Subagent } else { Actor::Agent };
+        (Self { calls, results, extra, by }, unclaimed)
     }
 
-    fn result_of(&self, call: &ToolCall<'_>) -> Option<&Observed<'a>> {
-        let id = call.tool_call_id.word();
-        self.results.iter().find(|(of, _)| *of == id).map(|(_, result)| result)
+    fn result_of(&self, call: &AtifCall<'_>) -> Option<Json<'a>> {
+        self.results.iter().find(|(id, _)| *id == call.id).map(|(_, result)| *result)
     }
 }

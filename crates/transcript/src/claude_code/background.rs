@@ -9,7 +9,7 @@ use crate::event::{Cut, Exit, Return, Tool};
 use crate::format::Sink;
 use crate::jobs::Shown;
 use crate::output::{between, element, leading_number, number_after, split_last_line};
-use crate::tools::Kind;
+use crate::tools::ToolKind;
 
 impl ClaudeCode {
     /// The background job whose output file this call shows as it is.
@@ -22,15 +22,20 @@ impl ClaudeCode {
         self.jobs.find(|result| result.saved_at.as_deref() == Some(path))
     }
 
-    pub(super) fn output_file(&mut self, job: &str, by: Kind, view: &Return, out: &mut Sink<'_>) {
+    pub(super) fn output_file(
+        &mut self,
+        job: &str,
+        by: ToolKind,
+        view: &Return,
+        out: &mut Sink<'_>,
+    ) {
         let (before, last) = split_last_line(&view.output);
         let (exit, text) = match last.strip_prefix("[exited with code ").and_then(leading_number) {
             Some(code) => (Exit::from_code(code), before),
             None => (Exit::Running, view.output.as_str()),
         };
         // A command may have shown only the tail.
-        let cut =
-            if by != Kind::Read && view.cut == Cut::Nothing { Cut::BeforeEnd } else { view.cut };
+        let cut = view.cut.max(Cut::BeforeEnd.only_if(by != ToolKind::Read));
         self.jobs.update(job, exit, Shown::All(text, cut), out);
     }
 
@@ -78,7 +83,8 @@ impl ClaudeCode {
         let Some(job) = known.or_else(|| self.jobs.find(|result| result.id == news.call)) else {
             return;
         };
-        // The summary quotes the command, so only its end is the harness's own.
+        // The summary quotes the command, which may itself hold "exit code 0". Only its end, as in
+        // "… failed with exit code 1", is the harness's own.
         let end = tail(news.summary, 24);
         let code = number_after(end, "exit code ").or_else(|| number_after(end, "(exit "));
         let lines = news.event.map(|lines| format!("{lines}\n")).unwrap_or_default();
@@ -116,8 +122,8 @@ fn ending(status: &str, code: Option<i32>) -> Exit {
 
 /// The file that a command such as `sleep 5; tail -20 FILE` prints, with nothing else.
 fn file_shown(command: &str) -> Option<&str> {
-    let mut steps = command.split([';', '&', '\n']).map(str::trim);
-    let mut steps = steps.by_ref().filter(|step| !step.is_empty() && !step.starts_with("sleep "));
+    let steps = command.split([';', '&', '\n']).map(str::trim);
+    let mut steps = steps.filter(|step| !step.is_empty() && !step.starts_with("sleep "));
     let step = steps.next().filter(|_| steps.next().is_none())?;
     let mut words = step.split('|').flat_map(str::split_whitespace);
     let prints = |part: &str| matches!(part.split_whitespace().next(), Some("cat" | "tail"));

@@ -5,7 +5,7 @@ use memchr::memmem;
 
 use crate::event::Event;
 use crate::format::Sink;
-use crate::recent::Seen;
+use crate::recent::SeenIds;
 
 /// Numbers the prompts from 1 as they come. 0 stands for the time before the first.
 type Serial = u32;
@@ -14,20 +14,21 @@ type Serial = u32;
 #[derive(Default)]
 pub struct Branch {
     /// For each row, the latest prompt among its ancestors.
-    rows: Seen<Serial>,
+    rows: SeenIds<Serial>,
+    /// The prompts on the current branch, in order.
     live: Vec<Serial>,
     prompts: Serial,
     /// The latest prompt above the row that is being read. `None` if its parent is out of view.
     above: Option<Serial>,
     /// Whether any row has named a known parent. Until then, a lack of one means nothing.
-    linked: bool,
-    /// Whether rows were passed over.
-    adrift: bool,
+    has_parents: bool,
+    /// Whether a host left rows out, among which an unknown parent may be.
+    lacks_rows: bool,
 }
 
 /// What a row's parent says about the branch.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
+pub enum RowRole {
     /// The agent's own work is on the live branch whatever its parent: the results of parallel
     /// calls each name their own call.
     Work,
@@ -39,18 +40,18 @@ pub enum Role {
 
 impl Branch {
     /// Starts afresh in the middle of a file.
-    pub fn adrift() -> Self {
-        Self { adrift: true, ..Self::default() }
+    pub fn in_mid_file() -> Self {
+        Self { lacks_rows: true, ..Self::default() }
     }
 
     /// `parent` is empty for a row that has none.
-    pub fn enter(&mut self, id: &str, parent: &str, role: Role) {
+    pub fn enter(&mut self, id: &str, parent: &str, role: RowRole) {
         let above = self.rows.get(parent).filter(|_| !parent.is_empty());
-        self.linked |= above.is_some();
+        self.has_parents |= above.is_some();
         self.above = match (role, parent) {
-            (Role::Input, "") if self.linked => (!self.adrift).then_some(0),
-            (Role::Work, _) | (_, "") => Some(self.latest()),
-            _ if self.adrift || self.rows.has_forgotten() => above,
+            (RowRole::Input, "") if self.has_parents => (!self.lacks_rows).then_some(0),
+            (RowRole::Work, _) | (_, "") => Some(self.latest()),
+            _ if self.lacks_rows || self.rows.has_forgotten() => above,
             _ => above.or(Some(self.latest())),
         };
         if let Some(above) = self.above.filter(|_| !self.rows.has(id)) {
@@ -58,7 +59,8 @@ impl Branch {
         }
     }
 
-    /// For a row that is not worth parsing. Its parent is its first field, and its id the last so named.
+    /// For a row that is not worth parsing. `parentUuid` is its first field, and the last `uuid`
+    /// in it is its own.
     pub fn enter_unparsed(&mut self, line: &[u8]) {
         fn word(rest: &[u8]) -> Option<&str> {
             str::from_utf8(&rest[..memchr::memchr(b'"', rest)?]).ok()
@@ -67,7 +69,7 @@ impl Branch {
         let Some(rest) = line.strip_prefix(b"{\"parentUuid\":") else { return };
         let parent = rest.strip_prefix(b"\"").and_then(word).unwrap_or_default();
         if let Some(id) = memmem::rfind(line, ID).and_then(|at| word(&line[at + ID.len()..])) {
-            self.enter(id, parent, Role::Note);
+            self.enter(id, parent, RowRole::Note);
         }
     }
 

@@ -3,22 +3,23 @@
 use turnproof_base::MARKER;
 
 use super::ClaudeCode;
-use super::rows::{Attachment, Origin, Row};
+
 use super::team;
 use super::vocabulary::{INJECTED, INTERRUPT, NOTIFICATION};
-use crate::event::{Actor, Dialect, Event, Exit, Tool};
+use crate::event::{Actor, Event, Exit, Tool};
 use crate::format::Sink;
-use crate::json;
-use crate::output::{between, element};
+use crate::json::{self, Json};
+use crate::output::{between, element, starts_with_any};
 
 impl ClaudeCode {
-    pub(super) fn user_text(&mut self, row: &Row<'_>, text: &str, out: &mut Sink<'_>) {
-        let origin = row.origin.object::<Origin<'_>>().kind.word();
-        let (id, held_command) = (row.uuid.word(), self.command.take());
-        let text = without_reminders(text);
-        if row.is_compact_summary.is_true() {
-            out.push(Event::Compacted { summary: text.to_owned() });
-        } else if let Some(command) = slash_command(text).filter(|_| !row.is_meta.is_true()) {
+    pub(super) fn user_text(&mut self, row: Json<'_>, id: &str, is_meta: bool, out: &mut Sink<'_>) {
+        // Only newer versions say where a message came from.
+        let origin = row.get("origin").get("kind").word();
+        let (text, held_command) = (row.get("message").get("content").text(), self.command.take());
+        let text = without_reminders(&text);
+        if row.get("isCompactSummary").is_true() {
+            out.compacted(text);
+        } else if let Some(command) = slash_command(text).filter(|_| !is_meta) {
             // Commands that expand to a prompt put their message first, in most versions.
             if origin == "human" || text.starts_with("<command-message>") {
                 self.branch.prompt(id, &command, false, out);
@@ -27,7 +28,7 @@ impl ClaudeCode {
             }
         } else if text.starts_with("<bash-") {
             self.typed_command(row, text, out);
-        } else if origin == "human" && !row.is_meta.is_true() {
+        } else if origin == "human" && !is_meta {
             self.branch.prompt(id, text, false, out);
         } else if team::is_mail(text) {
             out.push(Event::Wake);
@@ -36,61 +37,62 @@ impl ClaudeCode {
             out.feedback(reason);
         } else if text.starts_with(INTERRUPT) {
             out.push(Event::Interrupted);
-        } else if INJECTED.iter().any(|start| text.starts_with(start)) {
+        } else if starts_with_any(text, INJECTED) {
+            // It neither starts a task nor wakes the agent.
         } else if !matches!(origin, "" | "human") || text.starts_with(NOTIFICATION) {
             out.push(Event::Wake);
             self.notifications(text, false, out);
-        } else if !row.is_meta.is_true() && !text.is_empty() {
+        } else if !is_meta && !text.is_empty() {
             self.branch.prompt(id, text, false, out);
         } else if let Some(command) = held_command {
             self.branch.prompt(id, &command, false, out);
         }
     }
 
-    pub(super) fn attachment(&mut self, id: &str, attachment: &Attachment<'_>, out: &mut Sink<'_>) {
-        let at_stop = matches!(attachment.hook_event.word(), "Stop" | "SubagentStop");
-        match attachment.kind.word() {
+    pub(super) fn attachment(&mut self, id: &str, attachment: Json<'_>, out: &mut Sink<'_>) {
+        let is_at_stop = matches!(attachment.get("hookEvent").word(), "Stop" | "SubagentStop");
+        match attachment.kind() {
             "queued_command" => {
-                let text = attachment.prompt.text();
-                let origin = attachment.origin.object::<Origin<'_>>().kind.word();
-                let typed = matches!(origin, "" | "human") && !attachment.is_meta.is_true();
-                match attachment.command_mode.word() {
+                let text = attachment.get("prompt").text();
+                let origin = attachment.get("origin").get("kind").word();
+                let is_typed =
+                    matches!(origin, "" | "human") && !attachment.get("isMeta").is_true();
+                match attachment.get("commandMode").word() {
                     _ if let Some(reason) = waking_feedback(&text) => out.feedback(reason),
                     _ if origin != "human" && team::is_mail(&text) => self.mail(&text, out),
-                    "prompt" | "" if typed && !text.starts_with(NOTIFICATION) => {
+                    "prompt" | "" if is_typed && !text.starts_with(NOTIFICATION) => {
                         self.branch.prompt(id, &text, true, out)
                     }
                     _ => self.notifications(&text, false, out),
                 }
             }
             "hook_additional_context" => {
-                for text in attachment.content.items().into_iter().filter_map(|text| text.str()) {
-                    if at_stop || text.starts_with(MARKER) {
+                for text in attachment.get("content").items().filter_map(Json::str) {
+                    if is_at_stop || text.starts_with(MARKER) {
                         out.feedback(&text);
                     }
                 }
             }
             // At a stop, the same reason is also a `user` row.
-            "hook_blocking_error" if !at_stop => {
-                let error: Attachment<'_> = attachment.blocking_error.object();
-                out.feedback(&error.blocking_error.or(attachment.blocking_error).text());
+            "hook_blocking_error" if !is_at_stop => {
+                let error = attachment.get("blockingError");
+                out.feedback(&error.get("blockingError").or(error).text());
             }
             _ => {}
         }
     }
 
     /// The person's own `!` command, or its output. No exit code is recorded.
-    fn typed_command(&mut self, row: &Row<'_>, text: &str, out: &mut Sink<'_>) {
+    fn typed_command(&mut self, row: Json<'_>, text: &str, out: &mut Sink<'_>) {
         if let Some(command) = element(text, "bash-input") {
             let id = self.typed_call.insert(format!("typed-{}", out.line));
-            let tool = Tool::Shell { command: command.trim().to_owned(), dialect: Dialect::Posix };
-            out.call(id, "Bash", Actor::Person, None, tool);
+            out.call(id, "Bash", Actor::Person, None, Tool::shell(command.trim()));
         }
         let streams = ["bash-stdout", "bash-stderr"].map(|name| element(text, name));
         if let Some(id) = self.typed_call.take_if(|_| streams != [None, None]) {
             let output = json::join(streams.into_iter().flatten().map(Into::into));
             out.finish(super::results::shown_output(&id, Exit::Unknown, &output));
-            if row.turn_origin.exists() {
+            if row.has("turnOrigin") {
                 out.push(Event::Wake);
             }
         }
@@ -100,10 +102,11 @@ impl ClaudeCode {
 /// Whether the harness wrote `text`, as far as its words show.
 pub fn is_injected(text: &str) -> bool {
     let text = without_reminders(text);
-    let mut starts = INJECTED.iter().chain(&[INTERRUPT, NOTIFICATION]);
+
     hook_feedback(text).is_some()
         || team::is_mail(text)
-        || starts.any(|start| text.starts_with(start))
+        || starts_with_any(text, INJECTED)
+        || starts_with_any(text, &[INTERRUPT, NOTIFICATION])
 }
 
 /// What follows the notes that the harness puts in front of a message.
@@ -138,7 +141,8 @@ fn hook_feedback(text: &str) -> Option<&str> {
         return None;
     }
     // A hook that blocks by its exit code has "[its command]: " put in front.
-    let named = reason.starts_with('[') && !reason.starts_with(&format!("{MARKER} "));
-    let command = reason.split_once("]: ").filter(|(command, _)| named && !command.contains('\n'));
+    let is_named = reason.starts_with('[') && !reason.starts_with(&format!("{MARKER} "));
+    let command =
+        reason.split_once("]: ").filter(|(command, _)| is_named && !command.contains('\n'));
     Some(command.map_or(reason, |(_, reason)| reason))
 }

@@ -1,181 +1,200 @@
-//! The first result of each call.
+//! The first result of each call. A row gives it twice: as a block with the text that the model was
+//! shown, and as structured details in `toolUseResult`.
 
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use turnproof_base::text::tail;
 
-use super::ClaudeCode;
-use super::rows::{Block, Details, Row};
 use super::vocabulary::{INTERRUPT, REFUSALS};
-use crate::event::{Cut, Dialect, Event, Exit, Return};
+use super::{ClaudeCode, blocks};
+use crate::event::{Cut, Dialect, Exit, Return};
 use crate::format::Sink;
 use crate::jobs::Shown;
-use crate::json::{self, Shape};
-use crate::output::{between, element, leading_number, number_after, window, without_gutter};
-use crate::tools::Kind;
+use crate::json::{self, Json};
+use crate::output::{
+    between, element, leading_number, number_after, starts_with_any, window, without_gutter,
+};
+use crate::tools::{Pending, ToolKind};
 
 /// Claude Code keeps 30,000 characters of a command's output, give or take its own notes.
 const KEPT_CHARS: usize = 29_900;
 
+/// One result, in both of its forms.
+#[derive(Clone, Copy)]
+struct ToolResult<'a> {
+    /// The id of its call.
+    id: &'a str,
+    shown: Json<'a>,
+    details: Json<'a>,
+}
+
 impl ClaudeCode {
-    pub(super) fn results(&mut self, mut row: Row<'_>, blocks: &[Block<'_>], out: &mut Sink<'_>) {
+    pub(super) fn results(&mut self, row: Json<'_>, out: &mut Sink<'_>) {
         // `false` is about one command: a sandboxed session may let `git push` run outside.
-        if row.sandboxed.is_true() {
+        if row.get("sandboxed").is_true() {
             out.sandboxed(true);
         }
-        let results = || blocks.iter().filter(|block| block.kind.word() == "tool_result");
         // The row has one set of details, so with several results they belong to none for sure.
-        let details = std::mem::take(&mut row.tool_use_result);
-        let details =
-            if results().count() == 1 { details.into_object() } else { Details::default() };
-        for block in results() {
-            let id = block.tool_use_id.word();
+        let details = match blocks(row, "tool_result").count() {
+            1 => row.first_of(&["toolUseResult", "tool_use_result"]),
+            _ => Json::default(),
+        };
+        for block in blocks(row, "tool_result") {
+            let id = block.get("tool_use_id").word();
+            let written = ToolResult { id, shown: block.get("content"), details };
             let call = self.calls.remove(id);
-            let kind = call.as_ref().map_or_else(|| details.kind_of_tool(), |call| call.kind);
-            let result = if block.is_error.is_true() {
-                failure(&row, block, kind)
+            let is_early = call.is_none();
+            let call = call.unwrap_or_else(|| Pending { kind: kind_of_tool(details), job: None });
+            let result = if block.get("is_error").is_true() {
+                written.failure(row, call.kind)
             } else {
-                let job = call.as_ref().and_then(|call| call.job.as_deref());
-                self.success(block, &details, kind, job, out)
+                self.success(written, call, out)
             };
-            match call {
-                Some(_) => out.finish(result),
-                None => self.early.insert(id, result),
-            }
+            if is_early { self.early.insert(id, result) } else { out.finish(result) }
         }
     }
 
-    fn success(
-        &mut self,
-        block: &Block<'_>,
-        details: &Details<'_>,
-        kind: Kind,
-        job: Option<&str>,
-        out: &mut Sink<'_>,
-    ) -> Return {
-        let id = block.tool_use_id.word();
-        let result = match kind {
-            Kind::Shell(_) if details.task_id.exists() && details.timeout_ms.exists() => {
-                self.monitors.insert(details.task_id.word(), ());
-                return self.jobs.keep(details.task_id.word(), Return::new(id, Exit::Running, ""));
+    fn success(&mut self, written: ToolResult<'_>, call: Pending, out: &mut Sink<'_>) -> Return {
+        let ToolResult { id, shown, details } = written;
+        let (task, status) = (details.get("taskId"), details.get("status").word());
+        let result = match call.kind {
+            // Only a monitor has both.
+            ToolKind::Shell(_) if task.exists() && details.has("timeoutMs") => {
+                self.monitors.insert(task.word(), ());
+                return self.jobs.keep(task.word(), Return::running(id));
             }
-            _ if details.status.word() == "teammate_spawned" => self.teammate(id, details, out),
+            _ if status == "teammate_spawned" => self.teammate(id, details, out),
             // It runs on another machine, and leaves no log here.
-            _ if details.status.word() == "remote_launched" => {
-                self.jobs.keep(details.task_id.word(), Return::new(id, Exit::Running, ""))
-            }
-            Kind::Shell(_) => match background_job(block, details) {
+            _ if status == "remote_launched" => self.jobs.keep(task.word(), Return::running(id)),
+            ToolKind::Shell(_) => match written.background_job() {
                 Some((job, result)) => return self.jobs.keep(&job, result),
-                None => command(block, details),
+                None => written.command(),
             },
-            Kind::Read => file(block, details),
-            Kind::Poll | Kind::Kill => Return::new(id, Exit::Ok, ""),
-            // A skill can run in a subagent as well.
-            _ if details.agent_id.or(details.run_id).exists() => self.agent(block, details, out),
-            _ => {
-                let written = Some(details.kind.word()).filter(|_| kind == Kind::Write);
-                let created = written.filter(|how| !how.is_empty()).map(|how| how == "create");
-                Return { created, ..shown_output(id, Exit::Ok, &block.content.text()) }
+            ToolKind::Read => written.file(),
+            ToolKind::Poll | ToolKind::Kill => Return::new(id, Exit::Ok, ""),
+            // A skill can run in a subagent as well. A workflow has a `runId`.
+            _ if details.has("agentId") || details.has("runId") => self.agent(written, out),
+            kind => {
+                let says_how = kind == ToolKind::Write && !details.kind().is_empty();
+                let created = says_how.then(|| details.kind() == "create");
+                Return { created, ..shown_output(id, Exit::Ok, &shown.text()) }
             }
         };
-        match (kind, job) {
+        match (call.kind, &call.job) {
             (_, None) => {}
-            (Kind::Kill, Some(job)) => self.jobs.update(job, Exit::Aborted, Shown::Nothing, out),
-            (Kind::Poll, Some(job)) => self.poll(job, &block.content.text(), out),
-            (_, Some(job)) => self.output_file(job, kind, &result, out),
+            (ToolKind::Kill, Some(job)) => {
+                self.jobs.update(job, Exit::Aborted, Shown::Nothing, out)
+            }
+            (ToolKind::Poll, Some(job)) => self.poll(job, &shown.text(), out),
+            (kind, Some(job)) => self.output_file(job, kind, &result, out),
         }
         result
     }
 
-    fn agent(&mut self, block: &Block<'_>, details: &Details<'_>, out: &mut Sink<'_>) -> Return {
-        let (id, agent) = (block.tool_use_id.word(), details.agent_id.or(details.run_id).word());
-        let launched = details.status.word() == "async_launched";
-        if launched || !self.inline_agents.has(agent) {
-            out.push(Event::Subagent { id: agent.to_owned(), call: Some(id.to_owned()) });
+    fn agent(&mut self, written: ToolResult<'_>, out: &mut Sink<'_>) -> Return {
+        let ToolResult { id, shown, details } = written;
+        let agent = details.first_of(&["agentId", "runId"]).word();
+        let is_in_background = details.get("status").word() == "async_launched";
+        if is_in_background || !self.inline_agents.has(agent) {
+            out.subagent(agent, Some(id));
         }
-        if launched {
-            let job = if details.run_id.exists() { details.task_id.word() } else { agent };
-            self.jobs.keep(job, Return::new(id, Exit::Running, ""))
+        if is_in_background {
+            let job = if details.has("runId") { details.get("taskId").word() } else { agent };
+            self.jobs.keep(job, Return::running(id))
         } else {
-            Return::new(id, Exit::Ok, &details.content.or(block.content).text())
+            Return::new(id, Exit::Ok, &details.get("content").or(shown).text())
         }
     }
 }
 
-impl Details<'_> {
-    /// The kind of tool that gives such details, for a result whose call has not been seen.
-    fn kind_of_tool(&self) -> Kind {
-        match self.file {
-            _ if self.stdout.exists() => Kind::Shell(Dialect::Posix),
-            Shape::Object(_) => Kind::Read,
-            _ if matches!(self.kind.word(), "create" | "update") => Kind::Write,
-            _ => Kind::Other,
+/// The kind of tool that gives such details, for a result whose call has not been seen.
+fn kind_of_tool(details: Json<'_>) -> ToolKind {
+    match details.kind() {
+        _ if details.has("stdout") => ToolKind::Shell(Dialect::Posix),
+        _ if details.get("file").is_object() => ToolKind::Read,
+        "create" | "update" => ToolKind::Write,
+        _ => ToolKind::Other,
+    }
+}
+
+impl ToolResult<'_> {
+    fn failure(self, row: Json<'_>, kind: ToolKind) -> Return {
+        let text = self.shown.text();
+        let is_rejected = text.starts_with("<tool_use_error>");
+        let text = element(&text, "tool_use_error").filter(|_| is_rejected).unwrap_or(&text);
+        let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
+        let was_stopped = |text| starts_with_any(text, &["Command timed out", INTERRUPT]);
+        let (exit, output) = match first.strip_prefix("Exit code ").and_then(leading_number) {
+            _ if row.has("toolCallEnded") => (Exit::Aborted, ""),
+            Some(_) if was_stopped(rest) => (Exit::Aborted, rest),
+            Some(code) => (Exit::Failed(Some(code)), rest),
+            None if was_stopped(text) => (Exit::Aborted, text),
+            None if is_rejected && matches!(kind, ToolKind::Shell(_)) => (Exit::NotRun, text),
+            None if row.has("toolDenialKind") || starts_with_any(text, REFUSALS) => {
+                (Exit::NotRun, text)
+            }
+            None => (Exit::Failed(None), text),
+        };
+        shown_output(self.id, exit, output)
+    }
+
+    /// The job's id and first result, if the command went on in the background.
+    fn background_job(self) -> Option<(String, Return)> {
+        let Self { id, shown, details } = self;
+        // Inline subagent rows have no details.
+        let announced = shown.word().strip_prefix("Command running in background with ID: ");
+        let announced = announced.filter(|_| !details.has("stdout"));
+        let job = details
+            .get("backgroundTaskId")
+            .str()
+            .or_else(|| Some(announced?.split('.').next()?.into()))?;
+        let path = details.get("backgroundOutputPath").string().or_else(|| {
+            let text = shown.text();
+            Some(format!("{}.output", between(&text, "Output is being written to: ", ".output")?))
+        });
+        Some((
+            job.into(),
+            Return::new(id, Exit::Running, &details.get("stdout").text()).saved(path),
+        ))
+    }
+
+    fn command(self) -> Return {
+        let Self { id, shown, details } = self;
+        let exit = if details.get("interrupted").is_true() {
+            Exit::Aborted
+        } else if details.has("returnCodeInterpretation") {
+            // Exit code 1 from grep, diff and the like is explained and not shown as an error.
+            Exit::Failed(Some(1))
+        } else {
+            Exit::Ok
+        };
+        if !details.has("stdout") {
+            return shown_output(id, exit, &shown.text());
         }
+        let output = json::join(["stdout", "stderr"].map(|stream| details.get(stream).text()));
+        let Some(path) = details.get("persistedOutputPath").string() else {
+            return shown_output(id, exit, &output);
+        };
+        let size: Option<usize> = details.get("persistedOutputSize").number();
+        let is_cut = size.is_none_or(|size| size > output.len() + 1);
+        Return::new(id, exit, &output).missing(Cut::End.only_if(is_cut)).saved(Some(path))
     }
-}
 
-fn failure(row: &Row<'_>, block: &Block<'_>, kind: Kind) -> Return {
-    let text = block.content.text();
-    let rejected = text.starts_with("<tool_use_error>");
-    let text = if rejected { element(&text, "tool_use_error").unwrap_or(&text) } else { &text };
-    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    let shell = matches!(kind, Kind::Shell(_));
-    let stopped = |text: &str| text.starts_with("Command timed out") || text.starts_with(INTERRUPT);
-    let (exit, output) = match first.strip_prefix("Exit code ").and_then(leading_number) {
-        _ if row.tool_call_ended.exists() => (Exit::Aborted, ""),
-        Some(_) if stopped(rest) => (Exit::Aborted, rest),
-        Some(code) => (Exit::Failed(Some(code)), rest),
-        None if stopped(text) => (Exit::Aborted, text),
-        None if row.tool_denial_kind.exists() || (rejected && shell) => (Exit::NotRun, text),
-        None if REFUSALS.iter().any(|start| text.starts_with(start)) => (Exit::NotRun, text),
-        None => (Exit::Failed(None), text),
-    };
-    shown_output(block.tool_use_id.word(), exit, output)
-}
-
-/// The job's id and first result, if the command went on in the background.
-fn background_job(block: &Block<'_>, details: &Details<'_>) -> Option<(String, Return)> {
-    // Inline subagent rows have no details.
-    let announced = block.content.word().strip_prefix("Command running in background with ID: ");
-    let announced = announced.filter(|_| !details.stdout.exists());
-    let job = details
-        .background_task_id
-        .string()
-        .or_else(|| Some(announced?.split('.').next()?.into()))?;
-    let path = details.background_output_path.string().or_else(|| {
-        let text = block.content.text();
-        Some(format!("{}.output", between(&text, "Output is being written to: ", ".output")?))
-    });
-    Some((
-        job,
-        Return::new(block.tool_use_id.word(), Exit::Running, &details.stdout.text()).saved(path),
-    ))
-}
-
-fn command(block: &Block<'_>, details: &Details<'_>) -> Return {
-    let id = block.tool_use_id.word();
-    let exit = if details.interrupted.is_true() {
-        Exit::Aborted
-    } else if details.return_code_interpretation.exists() {
-        // Exit code 1 from grep, diff and the like is explained and not shown as an error.
-        Exit::Failed(Some(1))
-    } else {
-        Exit::Ok
-    };
-    if !details.stdout.exists() {
-        return shown_output(id, exit, &block.content.text());
+    fn file(self) -> Return {
+        let file = self.details.get("file");
+        let Some(text) = file.get("content").str() else {
+            return Return::new(
+                self.id,
+                Exit::Ok,
+                &without_gutter(&self.shown.text(), &["→", "\t"]),
+            );
+        };
+        let number = |field| file.get(field).number::<u64>().unwrap_or(0);
+        let last = number("startLine").max(1).saturating_add(number("numLines")) - 1;
+        let cut = window(number("startLine"), last, number("totalLines"));
+        Return::new(self.id, Exit::Ok, &text).missing(cut)
     }
-    let output =
-        json::join([details.stdout, details.stderr].into_iter().filter_map(|text| text.str()));
-    let Some(path) = details.persisted_output_path.string() else {
-        return shown_output(id, exit, &output);
-    };
-    let whole =
-        details.persisted_output_size.number().is_some_and(|size: usize| size <= output.len() + 1);
-    Return::new(id, exit, &output)
-        .missing(if whole { Cut::Nothing } else { Cut::End })
-        .saved(Some(path))
 }
 
 /// A result from the text that the model was shown.
@@ -202,17 +221,4 @@ pub fn truncation(text: &str) -> Cut {
         Some(_) => Cut::BeforeEnd,
         None => Cut::Nothing,
     }
-}
-
-fn file(block: &Block<'_>, details: &Details<'_>) -> Return {
-    let id = block.tool_use_id.word();
-    if let Shape::Object(file) = &details.file
-        && let Some(text) = file.content.str()
-    {
-        let [first, count, total] = [file.start_line, file.num_lines, file.total_lines]
-            .map(|n| n.number::<u64>().unwrap_or(0));
-        let last = first.max(1).saturating_add(count) - 1;
-        return Return::new(id, Exit::Ok, &text).missing(window(first, last, total));
-    }
-    Return::new(id, Exit::Ok, &without_gutter(&block.content.text(), &["→", "\t"]))
 }

@@ -4,48 +4,18 @@
 //! stands around them: the prompt is left out, the folder is given only once, and a subagent's
 //! rows are mixed in, each naming the call that started it.
 
-use serde::Deserialize;
-
 use super::ClaudeCode;
 use super::background::Notification;
-use super::rows::Row;
+
 use crate::error::ReadError;
 use crate::event::{Actor, Call, Cut, Entry, Event, Exit, Return, Tool};
 use crate::folder;
-use crate::format::{Format, Reading, RowError, Setting, Sink};
+use crate::format::{Format, RowStatus, SessionFields, Sink};
 use crate::json::{self, Json};
 use crate::recent::Recent;
 
 /// The name of what `--output-format json` prints without `--verbose`.
 pub const RESULT_ALONE: &str = "Claude Code's result without its messages";
-
-/// The fields that only a stream's rows have.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Envelope<'a> {
-    #[serde(borrow, rename = "type")]
-    kind: Json<'a>,
-    subtype: Json<'a>,
-    uuid: Json<'a>,
-    session_id: Json<'a>,
-    parent_tool_use_id: Json<'a>,
-    #[serde(rename = "isSynthetic")]
-    is_synthetic: Json<'a>,
-    #[serde(rename = "isReplay")]
-    is_replay: Json<'a>,
-    // `init`.
-    cwd: Json<'a>,
-    model: Json<'a>,
-    claude_code_version: Json<'a>,
-    // `task_notification`.
-    task_id: Json<'a>,
-    tool_use_id: Json<'a>,
-    status: Json<'a>,
-    summary: Json<'a>,
-    // `result`.
-    is_error: Json<'a>,
-    result: Json<'a>,
-}
 
 /// Where the agent is in its turn.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -62,7 +32,7 @@ enum Phase {
 }
 
 #[derive(Default)]
-pub struct Stream {
+pub struct ClaudeStream {
     messages: ClaudeCode,
     phase: Phase,
     /// Background work has ended since the agent last did something, which may start a turn.
@@ -74,7 +44,7 @@ pub struct Stream {
     moves: Recent<String, 64>,
 }
 
-impl Format for Stream {
+impl Format for ClaudeStream {
     fn skips(&mut self, line: &[u8]) -> bool {
         let is_idle = matches!(json::peek_type(line), Some("stream_event" | "tool_progress"));
         is_idle && line.ends_with(b"}") && json::is_valid(&json::lossy(line))
@@ -84,44 +54,43 @@ impl Format for Stream {
         matches!(self.phase, Phase::Working | Phase::Answered)
     }
 
-    fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let envelope: Envelope<'_> = json::parse(row)?;
-        let (known, given) = (out.known.session.as_deref(), envelope.session_id.word());
-        let is_anothers = known.is_some_and(|known| !given.is_empty() && known != given);
-        match (envelope.kind.word(), envelope.subtype.word()) {
-            ("system", "init") if is_anothers || self.is_restarted_by(&envelope) => {
-                return Ok(Reading::Foreign);
+    fn read(&mut self, row: Json<'_>, out: &mut Sink<'_>) -> Result<RowStatus, ReadError> {
+        let (known, given) = (out.known.session.as_deref(), row.get("session_id").word());
+        let is_other_session = known.is_some_and(|known| !given.is_empty() && known != given);
+        match (row.kind(), row.get("subtype").word()) {
+            ("system", "init") if is_other_session || self.is_restarted_by(row) => {
+                return Ok(RowStatus::Foreign);
             }
-            ("system", "init") => self.init(&envelope, out),
-            ("system", "task_notification") => self.notification(&envelope, out),
-            ("system", _) => return Ok(Reading::Skipped),
-            ("user" | "assistant", _) if !is_anothers => self.message(&envelope, row, out)?,
-            ("result", _) if is_anothers && self.phase == Phase::Ended => {
-                return Err(RowError::Fatal(ReadError::Unsupported(RESULT_ALONE)));
+            ("system", "init") => self.init(row, out),
+            ("system", "task_notification") => self.notification(row, out),
+            ("system", _) => return Ok(RowStatus::Skipped),
+            ("user" | "assistant", _) if !is_other_session => self.message(row, out),
+            ("result", _) if is_other_session && self.phase == Phase::Ended => {
+                return Err(ReadError::Unsupported(RESULT_ALONE));
             }
-            ("result", _) => self.result(&envelope, out),
-            _ => return Ok(Reading::Foreign),
+            ("result", _) => self.result(row, out),
+            _ => return Ok(RowStatus::Foreign),
         }
-        Ok(Reading::Understood)
+        Ok(RowStatus::Understood)
     }
 }
 
-impl Stream {
+impl ClaudeStream {
     /// Each turn of a session has an `init` row, with an id of its own. One that lacks it, or
     /// repeats the first, is of another run.
-    fn is_restarted_by(&self, init: &Envelope<'_>) -> bool {
-        self.opening.as_deref().is_some_and(|first| ["", first].contains(&init.uuid.word()))
+    fn is_restarted_by(&self, init: Json<'_>) -> bool {
+        self.opening.as_deref().is_some_and(|first| ["", first].contains(&init.get("uuid").word()))
     }
 
-    fn init(&mut self, init: &Envelope<'_>, out: &mut Sink<'_>) {
-        out.context(Setting {
-            session: init.session_id,
-            cwd: init.cwd,
-            model: init.model,
-            harness_version: init.claude_code_version,
-            ..Setting::default()
+    fn init(&mut self, init: Json<'_>, out: &mut Sink<'_>) {
+        out.context(SessionFields {
+            session: init.get("session_id"),
+            cwd: init.get("cwd"),
+            model: init.get("model"),
+            harness_version: init.get("claude_code_version"),
+            ..SessionFields::default()
         });
-        self.opening.get_or_insert_with(|| init.uuid.word().to_owned());
+        self.opening.get_or_insert_with(|| init.get("uuid").word().to_owned());
         self.phase = if self.is_notified { Phase::Ended } else { Phase::Prompted };
     }
 
@@ -136,37 +105,35 @@ impl Stream {
         self.phase = Phase::Working;
     }
 
-    fn message(
-        &mut self,
-        envelope: &Envelope<'_>,
-        row: &str,
-        out: &mut Sink<'_>,
-    ) -> Result<(), RowError> {
-        let mut row: Row<'_> = json::parse(row)?;
-        out.set_time(row.timestamp);
-        let parent = envelope.parent_tool_use_id;
+    pub fn message(&mut self, row: Json<'_>, out: &mut Sink<'_>) {
+        out.set_time(row.get("timestamp"));
+        let parent = row.get("parent_tool_use_id");
         if !parent.exists() {
-            out.context(Setting { session: envelope.session_id, ..Setting::default() });
-            if envelope.kind.word() == "assistant" {
+            out.context(SessionFields { session: row.get("session_id"), ..Default::default() });
+            if row.kind() == "assistant" {
                 self.work(out);
             }
         }
         // A prompt is shown only on request. Other text on the user's side is the harness's own.
-        let is_typed = envelope.is_replay.is_true() || self.phase == Phase::Prompted;
-        if !is_typed || envelope.is_synthetic.is_true() {
-            row.is_meta = Json::TRUE;
-        }
-        // Rows do not name their parents here, so there are no branches to follow.
-        row.uuid = Json::default();
-        let events = collect(out, |held| {
+        let is_typed = row.get("isReplay").is_true() || self.phase == Phase::Prompted;
+        let is_meta = !is_typed || row.get("isSynthetic").is_true() || row.get("isMeta").is_true();
+        self.read_with(out, |messages, out| {
+            // Rows do not name their parents here, so they get no id and form no branches.
             if parent.exists() {
-                self.messages.inline(parent, row, held);
-            } else if self.messages.conversation(row, held).is_err() {
-                held.push(Event::Lost);
+                messages.inline(parent.word(), row, out);
+            } else if messages.conversation(row, "", is_meta, out) == RowStatus::Damaged {
+                out.push(Event::Lost);
             }
         });
+    }
+
+    /// Lets the session file's reader `read` something, and passes on the events that it reports.
+    fn read_with(&mut self, out: &mut Sink<'_>, read: impl FnOnce(&mut ClaudeCode, &mut Sink<'_>)) {
+        let mut events = Vec::new();
+        let emit = &mut |entry: Entry| events.push(entry.event);
+        let mut held = Sink { line: out.line, time: out.time, known: out.known, emit };
+        read(&mut self.messages, &mut held);
         events.into_iter().for_each(|event| self.pass_on(event, out));
-        Ok(())
     }
 
     /// Reports `event`, and what follows from it.
@@ -188,7 +155,9 @@ impl Stream {
             Event::Return(result) => {
                 self.follow_shell(result, out);
                 self.hide_monitors_output(result);
-                self.note_subagents_end(&result.id, result.exit, out);
+                if result.exit != Exit::Running && self.messages.inline_agents.has(&result.id) {
+                    out.push(Event::Inlined { call: result.id.clone() });
+                }
             }
             // What it does is in this stream, and in no log beside it.
             Event::Subagent { .. } => return,
@@ -218,43 +187,28 @@ impl Stream {
         }
     }
 
-    fn note_subagents_end(&self, call: &str, exit: Exit, out: &mut Sink<'_>) {
-        if exit != Exit::Running && self.messages.inline_agents.has(call) {
-            out.push(Event::Inlined { call: call.to_owned() });
-        }
-    }
-
-    fn notification(&mut self, news: &Envelope<'_>, out: &mut Sink<'_>) {
+    fn notification(&mut self, row: Json<'_>, out: &mut Sink<'_>) {
         let notification = Notification {
-            job: news.task_id.word(),
-            call: news.tool_use_id.word(),
-            status: news.status.word(),
-            summary: &news.summary.text(),
+            job: row.get("task_id").word(),
+            call: row.get("tool_use_id").word(),
+            status: row.get("status").word(),
+            summary: &row.get("summary").text(),
             report: None,
             event: None,
         };
-        let events = collect(out, |held| self.messages.notify(&notification, held));
-        events.into_iter().for_each(|event| self.pass_on(event, out));
-        self.is_notified = self.phase != Phase::Unknown && self.phase != Phase::Prompted;
+        self.read_with(out, |messages, out| messages.notify(&notification, out));
+        self.is_notified = !matches!(self.phase, Phase::Unknown | Phase::Prompted);
     }
 
-    fn result(&mut self, result: &Envelope<'_>, out: &mut Sink<'_>) {
-        if result.is_error.is_true() || result.subtype.word().starts_with("error") {
+    fn result(&mut self, row: Json<'_>, out: &mut Sink<'_>) {
+        if row.get("is_error").is_true() || row.get("subtype").word().starts_with("error") {
             out.push(Event::Interrupted);
         } else if matches!(self.phase, Phase::Prompted | Phase::Working) {
             // A turn can end with a call, as when it is to give structured output.
             self.work(out);
-            out.say(&result.result.text(), Json::default());
+            out.say(&row.get("result").text(), Json::default());
             out.push(Event::Ended);
         }
         self.phase = Phase::Ended;
     }
-}
-
-/// The events that `read` reports, held back from `out`.
-fn collect(out: &mut Sink<'_>, read: impl FnOnce(&mut Sink<'_>)) -> Vec<Event> {
-    let mut events = Vec::new();
-    let emit = &mut |entry: Entry| events.push(entry.event);
-    read(&mut Sink { line: out.line, time: out.time, known: out.known, emit });
-    events
 }

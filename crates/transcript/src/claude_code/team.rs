@@ -1,10 +1,11 @@
 //! Agent teams. A teammate works beside the agent, and its messages arrive on the user's side.
 
 use super::ClaudeCode;
-use super::rows::Details;
-use crate::event::{Cut, Event, Exit, Return};
+
+use crate::event::{Cut, Exit, Return};
 use crate::format::Sink;
 use crate::jobs::Shown;
+use crate::json::Json;
 use crate::output::between;
 
 const MESSAGE: &str = "<teammate-message ";
@@ -15,7 +16,6 @@ const PREFACE: &str = "Another Claude session sent a message";
 /// In a teammate's own transcript, its tasks come from this name.
 const LEAD: &str = "team-lead";
 
-#[derive(Clone)]
 pub struct Teammate {
     /// The call that started it.
     call: String,
@@ -39,27 +39,22 @@ fn messages(text: &str) -> impl Iterator<Item = (&str, &str)> {
 
 impl ClaudeCode {
     /// The result of the call that started a teammate.
-    pub(super) fn teammate(
-        &mut self,
-        call: &str,
-        details: &Details<'_>,
-        out: &mut Sink<'_>,
-    ) -> Return {
-        let (name, log) = (details.name.word(), details.agent_id.string());
-        if let Some(id) = log.clone() {
-            out.push(Event::Subagent { id, call: Some(call.to_owned()) });
+    pub(super) fn teammate(&mut self, call: &str, details: Json<'_>, out: &mut Sink<'_>) -> Return {
+        let (name, log) = (details.get("name").word(), details.get("agentId").string());
+        if let Some(id) = &log {
+            out.subagent(id, Some(call));
         }
         self.teammates.insert(name, Teammate { call: call.to_owned(), log });
-        self.jobs.keep(name, Return::new(call, Exit::Running, ""))
+        self.jobs.keep(name, Return::running(call))
     }
 
     pub(super) fn mail(&mut self, text: &str, out: &mut Sink<'_>) {
         for (sender, message) in messages(text) {
             // It may have been started in an earlier task, and have worked in this one.
-            out.push(match self.teammates.get(sender).cloned() {
-                Some(Teammate { call, log: Some(id) }) => Event::Subagent { id, call: Some(call) },
-                _ => Event::Subagent { id: sender.to_owned(), call: None },
-            });
+            match self.teammates.get(sender) {
+                Some(Teammate { call, log: Some(id) }) => out.subagent(id, Some(call)),
+                _ => out.subagent(sender, None),
+            }
             // A teammate never ends: it waits for more work.
             let is_idle = message.contains("\"idle_notification\"");
             let exit = if is_idle { Exit::Unknown } else { Exit::Running };

@@ -1,24 +1,23 @@
 //! Claude Code's names and stock phrases.
 
-use crate::event::Dialect;
-use crate::tools::{Kind, Table};
+use crate::event::Dialect::*;
+use crate::tools::ToolKind::*;
+use crate::tools::ToolTable;
 
-pub const TOOLS: &Table = &[
-    (Kind::Shell(Dialect::Posix), &["Bash", MONITOR]),
-    (Kind::Shell(Dialect::PowerShell), &["PowerShell"]),
-    (Kind::Read, &["Read", "NotebookRead"]),
-    (Kind::Replace, &["Edit", "MultiEdit", "NotebookEdit"]),
-    (Kind::Write, &["Write"]),
-    (Kind::Search, &["Grep", "Glob", "LS"]),
-    (Kind::Agent, &["Agent", "Task", "Workflow"]),
-    (Kind::Ask, &["AskUserQuestion", "ExitPlanMode"]),
-    (Kind::Poll, &["TaskOutput", "BashOutput", "AgentOutputTool"]),
-    (Kind::Kill, &["TaskStop", "KillShell", "KillBash"]),
-    (
-        Kind::Bookkeeping,
-        &["TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"],
-    ),
-    (Kind::Bookkeeping, &["ToolSearch", "EnterPlanMode", "Skill", "SlashCommand"]),
+pub const TOOLS: &ToolTable = &[
+    // A monitor runs a command in the background, and tells the agent of each line that it prints.
+    (Shell(Posix), &["Bash", "Monitor"]),
+    (Shell(PowerShell), &["PowerShell"]),
+    (Read, &["Read", "NotebookRead"]),
+    (Replace, &["Edit", "MultiEdit", "NotebookEdit"]),
+    (Write, &["Write"]),
+    (Search, &["Grep", "Glob", "LS"]),
+    (Agent, &["Agent", "Task", "Workflow"]),
+    (Ask, &["AskUserQuestion", "ExitPlanMode"]),
+    (Poll, &["TaskOutput", "BashOutput", "AgentOutputTool"]),
+    (Kill, &["TaskStop", "KillShell", "KillBash"]),
+    (Bookkeeping, &["TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList"]),
+    (Bookkeeping, &["TaskGet", "ToolSearch", "EnterPlanMode", "Skill", "SlashCommand"]),
 ];
 
 /// Row types that only repeat the conversation or describe the session.
@@ -49,9 +48,6 @@ pub const REFUSALS: &[&str] = &[
     "Claude requested permissions ", "This command requires approval", "PreToolUse:",
     "Hook PreToolUse:", "Blocked: ",
 ];
-
-/// Runs a command in the background, and tells the agent of each line that it prints.
-pub const MONITOR: &str = "Monitor";
 
 pub const INTERRUPT: &str = "[Request interrupted";
 pub const NOTIFICATION: &str = "<task-notification>";

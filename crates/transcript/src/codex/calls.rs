@@ -1,57 +1,56 @@
 //! Calls and their results. A command can end on record twice: as the text that the model was
 //! shown, and as an event or item with its exit code. Whichever comes first is reported.
 
-use std::collections::BTreeMap;
-
-use super::command::{self, Outcome};
-use super::javascript::Inner;
-use super::rows::{Payload, Structured};
-use super::script::{Script, Struck, cell_key, job_of};
+use super::command::{self, CallEnd};
+use super::javascript::ScriptCall;
+use super::script::{Script, StepState, cell_key, job_of};
 use super::vocabulary::{OWN_ERRORS, TOOLS};
-use super::{Codex, Source, patch};
-use crate::event::{Actor, Cut, Event, Exit, Return, Tool};
+use super::{Codex, Form};
+use crate::event::{Actor, Exit, Return, Tool};
 use crate::format::Sink;
 use crate::jobs::Shown;
 use crate::json::{self, Json};
-use crate::tools::{self, Kind, Pending};
+use crate::output::starts_with_any;
+use crate::patch;
+use crate::tools::{self, COMMAND, Invocation, Pending, ToolKind};
 
 impl Codex {
-    pub(super) fn call(&mut self, call: &Payload<'_>, out: &mut Sink<'_>) {
-        let id = call.call_id.or(call.id).word();
+    /// `input` is JSON, or a patch or a script as plain text.
+    pub fn call(&mut self, id: &str, name: &str, input: &str, out: &mut Sink<'_>) {
         if !self.reported.is_new(id) {
             return;
         }
         self.work(out);
-        let name = if call.action.exists() { "local_shell" } else { call.name.word() };
-        let input = call.arguments.or(call.input).or(call.action).unquoted();
-        let (mut kind, args) = (tools::kind_of(TOOLS, name), tools::args(&input));
-        let mut cwd = args.workdir.string();
-        let tool = match kind {
-            Kind::Script => {
-                self.calls.insert(id, args.pending(kind));
-                return self.scripts.insert(id, Script::new(id, &input));
+        let (kind, parsed) = (tools::kind_of(TOOLS, name), json::object(input));
+        let arguments = parsed.root();
+        let Invocation { mut tool, mut workdir, mut pending } =
+            Invocation::from_arguments(kind, arguments, input);
+        let line = || command::line(arguments.first_of(COMMAND), command::default_dialect(out));
+        match kind {
+            ToolKind::Script => {
+                self.calls.insert(id, pending);
+                return self.scripts.insert(id, Script::new(id, input));
             }
-            Kind::Patch => {
-                Tool::Edit { changes: patch::changes(args.input.str().as_ref().unwrap_or(&input)) }
+            // Codex refuses a patch that names no file, so such a call hides nothing.
+            ToolKind::Patch if matches!(tool, Tool::Other { .. }) => {
+                tool = Tool::Edit { changes: vec![] }
             }
-            Kind::Shell(_) => match command::line(args.command, command::default_dialect(out)) {
-                Some((command, dialect)) => match patch::in_command(&command) {
+            ToolKind::Shell(_) if let Some((command, dialect)) = line() => {
+                tool = match patch::in_command(&command) {
                     Some((folder, text)) => {
-                        (kind, cwd) = (Kind::Patch, within(cwd, folder));
+                        (pending.kind, workdir) = (ToolKind::Patch, within(workdir, folder));
                         Tool::Edit { changes: patch::changes(text) }
                     }
                     None => Tool::Shell { command, dialect },
-                },
-                None => tools::other(&input),
-            },
-            _ => args.tool(kind, &input),
-        };
-        let Pending { kind, job } = args.pending(kind);
-        let job = job.map(|job| if name == "wait" { cell_key(&job) } else { job });
-        self.calls.insert(id, Pending { kind, job });
-        out.call(id, name, out.agent(), cwd, tool);
-        if kind == Kind::Agent {
-            self.follow_up(id, json::object::<Structured<'_>>(&input).target.word(), out);
+                };
+            }
+            ToolKind::Poll if name == "wait" => pending.job = pending.job.as_deref().map(cell_key),
+            _ => {}
+        }
+        self.calls.insert(id, pending);
+        out.call(id, name, out.agent(), workdir, tool);
+        if kind == ToolKind::Agent {
+            self.follow_up(id, arguments.get("target").word(), out);
         }
     }
 
@@ -62,50 +61,52 @@ impl Codex {
             *thread == target || *path == target || path.ends_with(&format!("/{target}"))
         };
         if let Some((path, thread)) = self.threads.iter().find(is_meant) {
-            out.push(Event::Subagent { id: thread.clone(), call: Some(call.to_owned()) });
-            self.calls.insert(call, Pending { kind: Kind::Agent, job: Some(path.clone()) });
+            out.subagent(thread, Some(call));
+            self.calls.insert(call, Pending { kind: ToolKind::Agent, job: Some(path.clone()) });
         }
     }
 
-    pub(super) fn output(&mut self, output: &Payload<'_>, out: &mut Sink<'_>) {
-        let id = output.call_id.word();
+    /// Takes the text that the model was shown as the result of call `id`.
+    pub fn output(&mut self, id: &str, text: &str, out: &mut Sink<'_>) {
         let Some(call) = self.calls.remove(id) else { return };
-        let text = output.output.text();
-        let mut outcome = Outcome::shown(&text);
+        let mut outcome = CallEnd::shown(text);
         match call.kind {
-            Kind::Script => {
+            ToolKind::Script => {
                 if let Some(script) = self.scripts.remove(id) {
                     self.script_output(script, &outcome, out);
                 }
                 return;
             }
-            Kind::Poll => {
+            ToolKind::Poll => {
                 let job = call.job.unwrap_or_default();
                 match self.scripts.remove(&job) {
                     Some(script) => self.script_output(script, &outcome, out),
-                    // A poll that was itself refused or interrupted tells nothing of the process.
+                    // Only a result with lines of status tells of the process. One without is a
+                    // refusal, an interrupt or the answer of `wait_agent`.
                     None if outcome.output.len() < text.len() => self.polled(&job, &outcome, out),
-                    None => self.agents_awaited(&text, out),
+                    None => self.agents_awaited(text, out),
                 }
                 return out.finish(Return::new(id, Exit::Ok, ""));
             }
-            Kind::Agent => {
-                let spawned: Structured<'_> = json::object(&text);
-                if let Some(agent) =
-                    spawned.agent_id.string().filter(|agent| self.reported.is_new(agent))
-                {
-                    out.push(Event::Subagent { id: agent, call: Some(id.to_owned()) });
+            ToolKind::Agent => {
+                let parsed = json::object(text);
+                let (task, agent) = (parsed.root().get("task_name"), parsed.root().get("agent_id"));
+                if let Some(agent) = agent.str().filter(|agent| self.reported.is_new(agent)) {
+                    out.subagent(&agent, Some(id));
                 }
-                if let Some(agent) = spawned.task_name.or(spawned.agent_id).string().or(call.job) {
-                    outcome = Outcome { job: Some(agent), ..Outcome::new(Exit::Running, "") };
+                if let Some(agent) = task.or(agent).string().or(call.job) {
+                    outcome = CallEnd { job: Some(agent), ..CallEnd::new(Exit::Running, "") };
                 }
             }
             // An interrupted command may live on, and end on record later.
-            Kind::Shell(_) if outcome.exit == Exit::Aborted => outcome.job = Some(id.to_owned()),
-            Kind::Shell(_) => {}
+            ToolKind::Shell(_) if outcome.exit == Exit::Aborted => {
+                outcome.job = Some(id.to_owned())
+            }
+            ToolKind::Shell(_) => {}
+            // Other tools give no status when they succeed.
             _ if outcome.exit == Exit::Unknown => outcome.exit = Exit::Ok,
             // Another program's answer may hold a word such as "failed" for any reason.
-            Kind::Other if outcome.output == text && !is_own_error(&text) => {
+            ToolKind::Other if outcome.output == text && !starts_with_any(text, OWN_ERRORS) => {
                 outcome.exit = Exit::Unknown;
             }
             _ => {}
@@ -117,7 +118,7 @@ impl Codex {
     }
 
     /// Adds what a poll showed to a process, unless its end is on record with all its output.
-    pub(super) fn polled(&mut self, job: &str, outcome: &Outcome<'_>, out: &mut Sink<'_>) {
+    pub(super) fn polled(&mut self, job: &str, outcome: &CallEnd<'_>, out: &mut Sink<'_>) {
         if self.is_open(job) {
             self.jobs.update(job, outcome.exit, Shown::More(&outcome.output, outcome.cut()), out);
         }
@@ -129,51 +130,45 @@ impl Codex {
             .is_some_and(|result| matches!(result.exit, Exit::Running | Exit::Unknown))
     }
 
-    pub(super) fn command_end(&mut self, end: &Payload<'_>, out: &mut Sink<'_>) {
-        let (id, outcome) = (end.call_id.or(end.id).word(), Outcome::recorded(end));
-        if self.calls.get(id).is_some_and(|call| call.kind != Kind::Poll) {
+    /// Takes the event or item that is written when a command ends. The command may be a call that
+    /// awaits its result, a process that went on after it, a script's, or the person's own.
+    pub(super) fn command_end(&mut self, end: Json<'_>, out: &mut Sink<'_>) {
+        let (id, outcome) = (end.first_of(&["call_id", "id"]).word(), CallEnd::recorded(end));
+        if self.calls.get(id).is_some_and(|call| call.kind != ToolKind::Poll) {
             self.calls.remove(id);
             return out.finish(outcome.to_return(id));
         }
-        let process = end.process_id.word();
-        let owns = |job: &&str| self.jobs.get(job).is_some_and(|result| result.id == id);
-        if let Some(job) =
-            [process, id].into_iter().find(owns).or(self.is_open(process).then_some(process))
-        {
+        let process = end.get("process_id").word();
+        let is_this_calls = |job: &&str| self.jobs.get(job).is_some_and(|result| result.id == id);
+        let job = [process, id].into_iter().find(is_this_calls);
+        if let Some(job) = job.or(self.is_open(process).then_some(process)) {
             return self.job_end(job, &outcome, out);
         }
-        let line = command::line(end.command, command::default_dialect(out));
+        let line = command::line(end.get("command"), command::default_dialect(out));
         let Some((command, dialect)) = line.filter(|_| self.reported.is_new(id)) else { return };
-        let by = if end.source.word() == "user_shell" { Actor::Person } else { out.agent() };
-        if by == Actor::Person {
-            if !self.typed.is_first(Source::Item) {
-                return;
-            }
-        } else {
-            match self
-                .strike(|inner| matches!(inner, Inner::Command { line, .. } if *line == command))
-            {
-                Some(Struck::Announced(announced)) => {
+        let by = if end.get("source").word() == "user_shell" { Actor::Person } else { out.agent() };
+        if by != Actor::Person {
+            let is_same =
+                |call: &_| matches!(call, ScriptCall::Command { line, .. } if *line == command);
+            match self.mark_recorded(is_same) {
+                Some(StepState::Announced(announced)) => {
                     return out.finish(outcome.to_return(&announced));
                 }
-                Some(Struck::Unreported) => {}
+                Some(_) => {}
                 None if self.is_open(&job_of(&command)) => {
                     return self.job_end(&job_of(&command), &outcome, out);
                 }
-                None => _ = self.strike(|inner| *inner == Inner::Computed),
+                None => _ = self.mark_recorded(|call| *call == ScriptCall::Computed),
             }
+        } else if !self.typed.is_first(Form::Item) {
+            return;
         }
-        out.call(
-            id,
-            "exec_command",
-            by,
-            command::directory(end.cwd),
-            Tool::Shell { command, dialect },
-        );
+        let cwd = command::directory(end.get("cwd"));
+        out.call(id, "exec_command", by, cwd, Tool::Shell { command, dialect });
         out.finish(outcome.to_return(id));
     }
 
-    fn job_end(&mut self, job: &str, outcome: &Outcome<'_>, out: &mut Sink<'_>) {
+    fn job_end(&mut self, job: &str, outcome: &CallEnd<'_>, out: &mut Sink<'_>) {
         let Some(before) = self.jobs.get(job) else { return };
         let result = outcome.to_return(&before.id);
         if result != *before {
@@ -181,52 +176,47 @@ impl Codex {
         }
     }
 
-    pub(super) fn patch_end(&mut self, end: &Payload<'_>, out: &mut Sink<'_>) {
-        let id = end.call_id.or(end.id).word();
+    pub(super) fn patch_end(&mut self, end: Json<'_>, out: &mut Sink<'_>) {
+        let id = end.first_of(&["call_id", "id"]).word();
+        // A patch that a script applied has no call of its own.
         if self.calls.remove(id).is_none() {
             if !self.reported.is_new(id) {
                 return;
             }
-            let is_patch = |inner: &Inner| match inner {
-                Inner::Command { line, .. } => patch::in_command(line).is_some(),
-                inner => matches!(inner, Inner::Patch(_)),
+            let is_patch = |call: &ScriptCall| match call {
+                ScriptCall::Command { line, .. } => patch::in_command(line).is_some(),
+                call => matches!(call, ScriptCall::Patch(_)),
             };
-            self.strike(is_patch).or_else(|| self.strike(|inner| *inner == Inner::Computed));
-            out.call(
-                id,
-                "apply_patch",
-                out.agent(),
-                None,
-                Tool::Edit { changes: patch::recorded(end.changes) },
-            );
+            if self.mark_recorded(is_patch).is_none() {
+                self.mark_recorded(|call| *call == ScriptCall::Computed);
+            }
+            let changes = patch::recorded(end.get("changes"));
+            out.call(id, "apply_patch", out.agent(), None, Tool::Edit { changes });
         }
-        out.finish(Outcome::recorded(end).to_return(id));
+        out.finish(CallEnd::recorded(end).to_return(id));
     }
 
-    fn strike(&mut self, matches: impl Fn(&Inner) -> bool) -> Option<Struck> {
-        self.scripts.values_mut().find_map(|script| script.strike(&matches))
+    fn mark_recorded(&mut self, matches: impl Fn(&ScriptCall) -> bool) -> Option<StepState> {
+        self.scripts.values_mut().find_map(|script| script.mark_recorded(&matches))
     }
 
     /// Reads the subagents' reports in the result of `wait_agent`.
     fn agents_awaited(&mut self, text: &str, out: &mut Sink<'_>) {
-        let statuses = json::object::<Structured<'_>>(text).status;
-        for (agent, status) in statuses.object::<BTreeMap<String, Json<'_>>>() {
+        for (agent, status) in json::object(text).root().get("status").fields() {
             self.agent_status(&agent, status, out);
         }
     }
 
+    /// `status` is a word such as `"running"`, or `{"completed": REPORT}` or `{"errored": REPORT}`.
     pub(super) fn agent_status(&mut self, agent: &str, status: Json<'_>, out: &mut Sink<'_>) {
-        let ended: Structured<'_> = status.object();
         let exit = match status.word() {
             "shutdown" | "interrupted" => Exit::Aborted,
-            _ if ended.errored.exists() => Exit::Failed(None),
-            _ if status.raw().starts_with('{') => Exit::Ok,
+            _ if status.has("errored") => Exit::Failed(None),
+            _ if status.is_object() => Exit::Ok,
             _ => return,
         };
-        let report = ended.completed.or(ended.errored).str();
-        let shown =
-            report.as_deref().map_or(Shown::Nothing, |report| Shown::All(report, Cut::Nothing));
-        self.jobs.update(agent, exit, shown, out);
+        let report = status.first_of(&["completed", "errored"]).str();
+        self.jobs.report(agent, exit, report.as_deref(), out);
     }
 }
 
@@ -236,8 +226,4 @@ fn within(cwd: Option<String>, folder: Option<&str>) -> Option<String> {
         (Some(cwd), Some(folder)) if !folder.starts_with('/') => Some(format!("{cwd}/{folder}")),
         (cwd, folder) => folder.map(str::to_owned).or(cwd),
     }
-}
-
-fn is_own_error(text: &str) -> bool {
-    OWN_ERRORS.iter().any(|start| text.starts_with(start))
 }

@@ -2,24 +2,24 @@
 
 use std::borrow::Cow;
 
+use memchr::memmem;
 use turnproof_base::text::head;
 
-use super::rows::{Payload, Structured};
-use super::vocabulary::{REFUSALS, TRUNCATIONS};
+use super::vocabulary::{EXITED, REFUSALS, RUNNING, TRUNCATIONS};
 use crate::event::{Cut, Dialect, Exit, Return};
 use crate::format::Sink;
 use crate::json::{self, Json};
-use crate::output::leading_number;
+use crate::output::{after_any, contains_any, leading_number};
 
 /// What the record says about a call's end.
-pub struct Outcome<'a> {
+pub struct CallEnd<'a> {
     pub exit: Exit,
     pub output: Cow<'a, str>,
     /// The id of the process or script that is still running.
     pub job: Option<String>,
 }
 
-impl<'a> Outcome<'a> {
+impl<'a> CallEnd<'a> {
     pub fn new(exit: Exit, output: impl Into<Cow<'a, str>>) -> Self {
         Self { exit, output: output.into(), job: None }
     }
@@ -32,7 +32,7 @@ impl<'a> Outcome<'a> {
                 Exit::Aborted
             } else if first.contains("verification failed") {
                 Exit::Failed(None)
-            } else if REFUSALS.iter().any(|phrase| first.contains(phrase)) {
+            } else if contains_any(first, REFUSALS) {
                 Exit::NotRun
             } else if first.contains("failed") || first.starts_with("execution error") {
                 Exit::Failed(None)
@@ -45,15 +45,16 @@ impl<'a> Outcome<'a> {
 
     /// From a command's result as JSON.
     pub fn structured(text: &'a str) -> Option<Self> {
-        let result: Structured<'_> = json::object(text);
-        let code =
-            result.exit_code.or(result.metadata.object::<Structured<'_>>().exit_code).number();
-        let job =
-            result.session_id.number::<u64>().filter(|_| code.is_none()).map(|id| id.to_string());
-        let output = result.output.str()?;
-        let exit =
-            code.map(|code| exit_of(code, &output)).or(job.as_ref().map(|_| Exit::Running))?;
-        Some(Self { exit, output, job })
+        let parsed = json::object(text);
+        let result = parsed.root();
+        let output = result.get("output").string()?;
+        match result.get("exit_code").or(result.get("metadata").get("exit_code")).number() {
+            Some(code) => Some(Self::new(exit_of(code, &output), output)),
+            None => {
+                let job = Some(result.get("session_id").number::<u64>()?.to_string());
+                Some(Self { job, ..Self::new(Exit::Running, output) })
+            }
+        }
     }
 
     /// From lines of status followed by `Output:`.
@@ -63,15 +64,9 @@ impl<'a> Outcome<'a> {
         let (status, output) = text[start..].split_once("\nOutput:")?;
         let mut outcome = Self::new(Exit::Unknown, output.strip_prefix('\n').unwrap_or(output));
         for line in status.lines() {
-            let after =
-                |labels: [&str; 2]| labels.iter().find_map(|label| line.strip_prefix(label));
-            if let Some(code) =
-                after(["Process exited with code ", "Exit code: "]).and_then(leading_number)
-            {
+            if let Some(code) = after_any(line, EXITED).and_then(leading_number) {
                 outcome.exit = exit_of(code, &outcome.output);
-            } else if let Some(job) =
-                after(["Process running with session ID ", "Script running with cell ID "])
-            {
+            } else if let Some(job) = after_any(line, RUNNING) {
                 (outcome.exit, outcome.job) = (Exit::Running, Some(job.to_owned()));
             } else if let Some(end) = line.strip_prefix("Script ") {
                 outcome.exit = match end {
@@ -85,25 +80,26 @@ impl<'a> Outcome<'a> {
     }
 
     /// From the event or item that is written when a command or a patch ends.
-    pub fn recorded(end: &Payload<'a>) -> Self {
-        let output = end.aggregated_output.str().filter(|output| !output.is_empty());
-        let output = output
-            .unwrap_or_else(|| json::join([end.stdout.text(), end.stderr.text()].into_iter()));
-        let exit = match (end.status.word(), end.exit_code.number(), end.success.raw()) {
-            ("declined", ..) => Exit::NotRun,
-            (_, Some(code), _) => exit_of(code, &output),
-            ("failed", ..) | (.., "false") => Exit::Failed(None),
-            _ if end.command.exists() => Exit::Unknown,
+    pub fn recorded(end: Json<'a>) -> Self {
+        let mut output = end.get("aggregated_output").text();
+        if output.is_empty() {
+            output = json::join([end.get("stdout").text(), end.get("stderr").text()]);
+        }
+        let exit = match (end.get("status").word(), end.get("exit_code").number()) {
+            ("declined", _) => Exit::NotRun,
+            (_, Some(code)) => exit_of(code, &output),
+            ("failed", _) => Exit::Failed(None),
+            _ if end.get("success").raw() == "false" => Exit::Failed(None),
+            _ if end.has("command") => Exit::Unknown,
             _ => Exit::Ok,
         };
         Self::new(exit, output)
     }
 
     pub fn cut(&self) -> Cut {
-        let holds = |notice: &&str| {
-            memchr::memmem::find(self.output.as_bytes(), notice.as_bytes()).is_some()
-        };
-        if TRUNCATIONS.iter().any(holds) { Cut::BeforeEnd } else { Cut::Nothing }
+        let holds =
+            |notice: &&str| memmem::find(self.output.as_bytes(), notice.as_bytes()).is_some();
+        Cut::BeforeEnd.only_if(TRUNCATIONS.iter().any(holds))
     }
 
     pub fn to_return(&self, id: &str) -> Return {
@@ -111,9 +107,10 @@ impl<'a> Outcome<'a> {
     }
 }
 
+/// Codex gives -1 for a process that a signal ended, and 124 for one that it timed out.
 pub fn exit_of(code: i32, output: &str) -> Exit {
-    let killed = code == -1 || (code == 124 && output.starts_with("command timed out"));
-    if killed { Exit::Aborted } else { Exit::from_code(code) }
+    let was_killed = code == -1 || (code == 124 && output.starts_with("command timed out"));
+    if was_killed { Exit::Aborted } else { Exit::from_code(code) }
 }
 
 /// The shell that Codex runs a line in: PowerShell where the project is on a Windows drive.
@@ -126,7 +123,7 @@ pub fn line(command: Json<'_>, default: Dialect) -> Option<(String, Dialect)> {
     if let Some(line) = command.string() {
         return Some((line, default));
     }
-    let words: Vec<String> = command.items().into_iter().filter_map(Json::string).collect();
+    let words: Vec<String> = command.items().filter_map(Json::string).collect();
     line_in_shell(&words).or_else(|| {
         let line = match program_name(words.first()?) {
             "apply_patch" => words.join(" "),
@@ -152,9 +149,9 @@ fn program_name(path: &str) -> &str {
 }
 
 fn quoted(word: &str) -> Cow<'_, str> {
-    let plain =
+    let is_plain =
         !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./:=,@+%".contains(c));
-    if plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")).into() }
 }
 
 /// The path in a directory that may be written as a `file://` URL.
@@ -168,21 +165,17 @@ pub fn directory(cwd: Json<'_>) -> Option<String> {
         bytes.push(u8::from_str_radix(hex, 16).ok()?);
         bytes.extend(rest.bytes());
     }
-    let on_drive = bytes.get(2) == Some(&b':');
-    Some(json::lossy(&bytes[usize::from(on_drive)..]).into_owned())
+    let is_on_drive = bytes.get(2) == Some(&b':');
+    Some(json::lossy(&bytes[usize::from(is_on_drive)..]).into_owned())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn json(text: &str) -> Json<'_> {
-        json::parse(text).unwrap()
-    }
-
     #[test]
     fn a_program_and_its_arguments_become_one_line() {
-        let line = |text| line(json(text), Dialect::Posix).unwrap();
+        let line = |text| line(json::parse(text).unwrap().root(), Dialect::Posix).unwrap();
         assert_eq!(line(r#"["/bin/zsh","-lc","a | b"]"#), ("a | b".into(), Dialect::Posix));
         assert_eq!(
             line(r#"["C:\\pwsh.exe","-NoProfile","-Command","a"]"#),
@@ -193,14 +186,15 @@ mod tests {
 
     #[test]
     fn a_file_url_becomes_a_path() {
-        assert_eq!(directory(json(r#""file:///my%20app/%E6%B5%8B""#)).unwrap(), "/my app/测");
-        assert_eq!(directory(json(r#""file:///C:/app""#)).unwrap(), "C:/app");
+        let path = |text| directory(json::parse(text).unwrap().root()).unwrap();
+        assert_eq!(path(r#""file:///my%20app/%E6%B5%8B""#), "/my app/测");
+        assert_eq!(path(r#""file:///C:/app""#), "C:/app");
     }
 
     #[test]
     fn output_cannot_imitate_the_status() {
         let text =
             "Wall time: 1 seconds\nProcess exited with code 0\nOutput:\nExit code: 1\nOutput:\n";
-        assert_eq!(Outcome::shown(text).exit, Exit::Ok);
+        assert_eq!(CallEnd::shown(text).exit, Exit::Ok);
     }
 }

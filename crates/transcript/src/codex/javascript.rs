@@ -1,7 +1,8 @@
 //! Finds the tool calls in a code-mode script, as far as its literals tell.
 
-use super::vocabulary::{PATCH_START, TOOLS};
-use crate::tools::{Kind, kind_of};
+use super::vocabulary::TOOLS;
+use crate::patch::PATCH_START;
+use crate::tools::{ToolKind, kind_of};
 
 /// Past either limit, a script counts as one that does more than can be told.
 const MAX_CALLS: usize = 64;
@@ -9,7 +10,7 @@ const MAX_SOURCE_BYTES: usize = 512 << 10;
 
 /// A call in a script's source. Whether it was reached is another matter.
 #[derive(Debug, PartialEq)]
-pub enum Inner {
+pub enum ScriptCall {
     Command {
         line: String,
         cwd: Option<String>,
@@ -25,68 +26,72 @@ pub enum Inner {
 }
 
 #[derive(PartialEq)]
-enum Token<'a> {
+enum JsToken<'a> {
     Word(&'a str),
     /// A string. `None` for a template with substitutions.
     Text(Option<String>),
     Sign(char),
 }
 
-pub fn calls(source: &str) -> Vec<Inner> {
+pub fn calls(source: &str) -> Vec<ScriptCall> {
     if source.len() > MAX_SOURCE_BYTES {
-        return vec![Inner::Other];
+        return vec![ScriptCall::Other];
     }
     let tokens = tokens(source);
     let mut patches = tokens.iter().filter_map(|token| match token {
-        Token::Text(Some(text)) if text.trim_start().starts_with(PATCH_START) => Some(text.clone()),
+        JsToken::Text(Some(text)) if text.trim_start().starts_with(PATCH_START) => {
+            Some(text.clone())
+        }
         _ => None,
     });
     let mut calls = Vec::new();
-    for (at, _) in tokens.iter().enumerate().filter(|(_, token)| **token == Token::Word("tools")) {
+    for (at, _) in tokens.iter().enumerate().filter(|(_, token)| **token == JsToken::Word("tools"))
+    {
         if calls.len() >= MAX_CALLS {
-            calls.push(Inner::Other);
+            calls.push(ScriptCall::Other);
             break;
         }
-        let [Token::Sign('.'), Token::Word(name), rest @ ..] = &tokens[at + 1..] else {
-            calls.push(Inner::Other);
+        let [JsToken::Sign('.'), JsToken::Word(name), rest @ ..] = &tokens[at + 1..] else {
+            calls.push(ScriptCall::Other);
             continue;
         };
         let field = |name| field(rest, name);
         calls.push(match kind_of(TOOLS, name) {
-            Kind::Shell(_) => match field("cmd").or_else(|| field("command")) {
-                Some(line) => Inner::Command { line, cwd: field("workdir") },
-                None => Inner::Computed,
+            ToolKind::Shell(_) => match field("cmd").or_else(|| field("command")) {
+                Some(line) => ScriptCall::Command { line, cwd: field("workdir") },
+                None => ScriptCall::Computed,
             },
-            Kind::Patch => patches.next().map_or(Inner::Computed, Inner::Patch),
-            Kind::Poll => Inner::Poll { job: field("session_id").unwrap_or_default() },
-            Kind::Bookkeeping => continue,
-            _ => Inner::Other,
+            ToolKind::Patch => patches.next().map_or(ScriptCall::Computed, ScriptCall::Patch),
+            ToolKind::Poll => ScriptCall::Poll { job: field("session_id").unwrap_or_default() },
+            ToolKind::Bookkeeping => continue,
+            _ => ScriptCall::Other,
         });
     }
     calls
 }
 
 /// The literal value of `name` in the object that `arguments` starts with.
-fn field(arguments: &[Token<'_>], name: &str) -> Option<String> {
-    let object = arguments.strip_prefix(&[Token::Sign('('), Token::Sign('{')])?;
-    let end = object.iter().position(|token| *token == Token::Sign('}'))?;
+fn field(arguments: &[JsToken<'_>], name: &str) -> Option<String> {
+    let object = arguments.strip_prefix(&[JsToken::Sign('('), JsToken::Sign('{')])?;
+    let end = object.iter().position(|token| *token == JsToken::Sign('}'))?;
     object[..=end].windows(4).find_map(|window| {
-        let [key, Token::Sign(':'), value, Token::Sign(',' | '}')] = window else { return None };
-        (literal(key)? == name).then_some(())?;
-        let is_name = matches!(value, Token::Word(word) if word.parse::<u64>().is_err());
-        literal(value).filter(|_| !is_name).map(str::to_owned)
+        let [key, JsToken::Sign(':'), value, JsToken::Sign(',' | '}')] = window else {
+            return None;
+        };
+        let is_variable = matches!(value, JsToken::Word(word) if word.parse::<u64>().is_err());
+        literal(value).filter(|_| literal(key) == Some(name) && !is_variable).map(str::to_owned)
     })
 }
 
-fn literal<'a>(token: &'a Token<'_>) -> Option<&'a str> {
+fn literal<'a>(token: &'a JsToken<'_>) -> Option<&'a str> {
     match token {
-        Token::Word(word) => Some(word),
-        Token::Text(text) => text.as_deref(),
-        Token::Sign(_) => None,
+        JsToken::Word(word) => Some(word),
+        JsToken::Text(text) => text.as_deref(),
+        JsToken::Sign(_) => None,
     }
 }
 
-fn tokens(mut source: &str) -> Vec<Token<'_>> {
+fn tokens(mut source: &str) -> Vec<JsToken<'_>> {
     let in_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$');
     let mut tokens = Vec::new();
     while let Some(first) = source.chars().next() {
@@ -96,19 +101,20 @@ fn tokens(mut source: &str) -> Vec<Token<'_>> {
             '/' if rest.starts_with('/') => skip_past("\n"),
             '/' if rest.starts_with('*') => skip_past("*/"),
             '"' | '\'' | '`' => {
-                let raw = first == '`' && tokens.last() == Some(&Token::Word("raw"));
+                // In String.raw`…`, a backslash is no escape.
+                let raw = first == '`' && tokens.last() == Some(&JsToken::Word("raw"));
                 let (text, rest) = string(rest, first, raw);
-                tokens.push(Token::Text(text));
+                tokens.push(JsToken::Text(text));
                 rest
             }
             _ if in_word(first) => {
                 let (word, rest) =
                     source.split_at(source.find(|c| !in_word(c)).unwrap_or(source.len()));
-                tokens.push(Token::Word(word));
+                tokens.push(JsToken::Word(word));
                 rest
             }
             _ => {
-                tokens.extend((!first.is_whitespace()).then_some(Token::Sign(first)));
+                tokens.extend((!first.is_whitespace()).then_some(JsToken::Sign(first)));
                 rest
             }
         };
@@ -164,12 +170,12 @@ mod tests {
             await tools.mcp__ci__run({});
         "#;
         let expected = [
-            Inner::Patch("*** Begin Patch\n".into()),
-            Inner::Command { line: r#"echo "tools.x}""#.into(), cwd: Some("api".into()) },
-            Inner::Computed,
-            Inner::Computed,
-            Inner::Poll { job: "7".into() },
-            Inner::Other,
+            ScriptCall::Patch("*** Begin Patch\n".into()),
+            ScriptCall::Command { line: r#"echo "tools.x}""#.into(), cwd: Some("api".into()) },
+            ScriptCall::Computed,
+            ScriptCall::Computed,
+            ScriptCall::Poll { job: "7".into() },
+            ScriptCall::Other,
         ];
         assert_eq!(calls(source), expected);
     }

@@ -6,86 +6,85 @@
 
 use turnproof_base::text::tail;
 
-use super::command::{Outcome, default_dialect};
-use super::javascript::{self, Inner};
-use super::{Codex, patch};
-use crate::event::{Cut, Exit, Return, Tool};
+use super::Codex;
+use super::command::{CallEnd, default_dialect};
+use super::javascript::{self, ScriptCall};
+use crate::event::{Exit, Return, Tool};
 use crate::format::Sink;
 use crate::output::bound;
-use crate::tools;
+use crate::{patch, tools};
 
 pub struct Script {
     id: String,
     /// The call to report if the script did more than its steps tell.
     whole: Tool,
-    steps: Vec<Step>,
+    steps: Vec<ScriptStep>,
     printed: String,
 }
 
-struct Step {
+struct ScriptStep {
     id: String,
-    inner: Inner,
-    state: State,
+    call: ScriptCall,
+    state: StepState,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
+#[derive(PartialEq)]
+pub enum StepState {
     Unreported,
-    /// Reported as running, when the script yielded.
-    Announced,
-    Recorded,
-}
-
-/// What had been said of a step before its own record came.
-pub enum Struck {
-    Unreported,
-    /// It was reported under this id.
+    /// Reported as running when the script yielded, under this id.
     Announced(String),
+    /// Codex has written a record of its end.
+    Recorded,
 }
 
 impl Script {
     pub fn new(id: &str, source: &str) -> Self {
-        let step = |(n, inner)| Step { id: format!("{id}:{n}"), inner, state: State::Unreported };
+        let step =
+            |(n, call)| ScriptStep { id: format!("{id}:{n}"), call, state: StepState::Unreported };
         let mut calls = javascript::calls(source);
         // A script that waits for its one command prints that command's output alone.
-        if calls.iter().filter(|call| matches!(call, Inner::Command { .. })).count() == 1 {
-            calls.retain(|call| !matches!(call, Inner::Poll { job } if job.is_empty()));
+        if calls.iter().filter(|call| matches!(call, ScriptCall::Command { .. })).count() == 1 {
+            calls.retain(|call| !matches!(call, ScriptCall::Poll { job } if job.is_empty()));
         }
         let steps = (1..).zip(calls).map(step).collect();
         Self { id: id.to_owned(), whole: tools::other(source), steps, printed: String::new() }
     }
 
-    /// Notes that a step which `matches`, if there is one, has a record of its own.
-    pub fn strike(&mut self, matches: impl Fn(&Inner) -> bool) -> Option<Struck> {
-        let step = self
-            .steps
-            .iter_mut()
-            .find(|step| step.state != State::Recorded && matches(&step.inner))?;
-        let announced = std::mem::replace(&mut step.state, State::Recorded) == State::Announced;
-        Some(if announced { Struck::Announced(step.id.clone()) } else { Struck::Unreported })
+    /// Notes that the first step which `matches` has a record of its own, and gives its state before.
+    pub fn mark_recorded(&mut self, matches: impl Fn(&ScriptCall) -> bool) -> Option<StepState> {
+        let step = self.unrecorded().find(|step| matches(&step.call))?;
+        Some(std::mem::replace(&mut step.state, StepState::Recorded))
+    }
+
+    fn unrecorded(&mut self) -> impl Iterator<Item = &mut ScriptStep> {
+        self.steps.iter_mut().filter(|step| step.state != StepState::Recorded)
     }
 }
 
-impl Step {
+impl ScriptStep {
+    /// Reports the call, unless that has been done.
     fn announce(&mut self, out: &mut Sink<'_>) {
-        let (name, cwd, tool) = match &self.inner {
-            _ if self.state != State::Unreported => return,
-            Inner::Command { line, cwd } => (
-                "exec_command",
-                cwd.clone(),
-                Tool::Shell { command: line.clone(), dialect: default_dialect(out) },
-            ),
-            Inner::Patch(text) => {
-                ("apply_patch", None, Tool::Edit { changes: patch::changes(text) })
+        match &self.call {
+            _ if self.state != StepState::Unreported => return,
+            ScriptCall::Command { line, cwd } => {
+                let tool = Tool::Shell { command: line.clone(), dialect: default_dialect(out) };
+                out.call(&self.id, "exec_command", out.agent(), cwd.clone(), tool);
             }
-            Inner::Poll { .. } | Inner::Computed | Inner::Other => return,
-        };
-        self.state = State::Announced;
-        out.call(&self.id, name, out.agent(), cwd, tool);
+            ScriptCall::Patch(text) => {
+                let tool = Tool::Edit { changes: patch::changes(text) };
+                out.call(&self.id, "apply_patch", out.agent(), None, tool);
+            }
+            ScriptCall::Poll { .. } | ScriptCall::Computed | ScriptCall::Other => return,
+        }
+        self.state = StepState::Announced(self.id.clone());
     }
 
     fn prints_result(&self) -> bool {
-        matches!(self.inner, Inner::Command { .. } | Inner::Poll { .. })
+        matches!(self.call, ScriptCall::Command { .. } | ScriptCall::Poll { .. })
+    }
+
+    fn is_opaque(&self) -> bool {
+        matches!(self.call, ScriptCall::Computed | ScriptCall::Other)
     }
 }
 
@@ -94,71 +93,63 @@ pub fn job_of(line: &str) -> String {
     format!("$ {line}")
 }
 
+/// The key of a script that has yielded. Codex calls it a cell.
+pub fn cell_key(cell: &str) -> String {
+    format!("cell {cell}")
+}
+
 impl Codex {
     /// Takes in what a script printed until it yielded or ended.
     pub(super) fn script_output(
         &mut self,
         mut script: Script,
-        outcome: &Outcome<'_>,
+        outcome: &CallEnd<'_>,
         out: &mut Sink<'_>,
     ) {
-        script.printed =
-            bound(&[&script.printed, outcome.output.trim_start_matches('\n')].concat()).0;
+        let printed = [&script.printed, outcome.output.trim_start_matches('\n')].concat();
+        script.printed = bound(&printed).0;
         let Some(cell) = &outcome.job else { return self.script_end(script, outcome, out) };
-        let open = |step: &&mut Step| {
-            step.state != State::Recorded && matches!(step.inner, Inner::Command { .. })
-        };
-        if let Some(step) =
-            script.steps.iter_mut().find(open).filter(|step| step.state == State::Unreported)
-        {
+        // It has yielded, so it is waiting for the first command that has not ended.
+        let awaited =
+            script.unrecorded().find(|step| matches!(step.call, ScriptCall::Command { .. }));
+        if let Some(step) = awaited.filter(|step| step.state == StepState::Unreported) {
             step.announce(out);
-            out.finish(Return::new(&step.id, Exit::Running, ""));
+            out.finish(Return::running(&step.id));
         }
         self.scripts.insert(&cell_key(cell), script);
     }
 
-    fn script_end(&mut self, script: Script, end: &Outcome<'_>, out: &mut Sink<'_>) {
+    /// Reports the steps that have no record of their own. If that leaves anything unexplained,
+    /// the script as a whole is reported too, as a call that may have done anything.
+    fn script_end(&mut self, script: Script, end: &CallEnd<'_>, out: &mut Sink<'_>) {
         let Script { id, whole, mut steps, printed } = script;
-        // Results that were printed as they came belong to the steps in order, if none is missing.
-        let results: Vec<_> = printed.lines().filter_map(Outcome::structured).collect();
+        let results: Vec<_> = printed.lines().filter_map(CallEnd::structured).collect();
         let printers = steps.iter().filter(|step| step.prints_result()).count();
-        let told = |step: &Step| !matches!(step.inner, Inner::Computed | Inner::Other);
-        let paired = results.len() == printers && steps.iter().all(told);
-        let alone = printers == 1 && steps.iter().all(told);
-        let mut results = results.into_iter().filter(|_| paired);
-        let mut accounted = !steps.is_empty();
+        let are_all_known = !steps.iter().any(ScriptStep::is_opaque);
+        // Results that were printed as they came belong to the steps in order, if none is missing.
+        let are_paired = are_all_known && results.len() == printers;
+        let mut results = results.into_iter().filter(|_| are_paired);
+        // Where only one step prints, all that was printed is its output.
+        let sole_output = (are_all_known && printers == 1).then_some(printed.as_str());
         // With every end on record, what has none in a failed script was never reached.
-        let unreached = self.ends_recorded && end.exit == Exit::Failed(None);
+        let has_stopped_early = self.ends_recorded && end.exit == Exit::Failed(None);
         let error = printed.rsplit_once("Script error:\n").map_or("", |(_, error)| error);
         let mut patch_failed = printed.contains("apply_patch verification failed");
+        let mut is_explained = !steps.is_empty();
         for step in &mut steps {
             let result = step.prints_result().then(|| results.next()).flatten();
-            match &step.inner {
-                _ if step.state == State::Recorded => {}
-                Inner::Computed | Inner::Other => accounted = false,
-                Inner::Poll { job } => match result {
-                    Some(result) => self.polled(job, &result, out),
-                    None if self.ends_recorded => {}
-                    None => {
-                        // The script that started the process may have printed its id as text.
-                        let printed_it =
-                            |it: &Return| !job.is_empty() && tail(&it.output, 200).contains(job);
-                        let job = &self
-                            .jobs
-                            .get(job)
-                            .map(|_| job.clone())
-                            .or_else(|| self.jobs.find(printed_it))
-                            .unwrap_or_default();
-                        accounted &= !job.is_empty();
-                        self.polled(
-                            job,
-                            &Outcome::new(Exit::Unknown, if alone { &printed } else { "" }),
-                            out,
-                        );
-                        accounted &= alone;
-                    }
-                },
-                Inner::Patch(_) => {
+            match (&step.call, result) {
+                _ if step.state == StepState::Recorded => {}
+                (ScriptCall::Computed | ScriptCall::Other, _) => is_explained = false,
+                (ScriptCall::Poll { job }, Some(result)) => self.polled(job, &result, out),
+                (ScriptCall::Poll { .. }, None) if self.ends_recorded => {}
+                (ScriptCall::Poll { job }, None) => {
+                    let job = self.job_with_process(job);
+                    is_explained &= job.is_some() && sole_output.is_some();
+                    let shown = CallEnd::new(Exit::Unknown, sole_output.unwrap_or_default());
+                    self.polled(&job.unwrap_or_default(), &shown, out);
+                }
+                (ScriptCall::Patch(_), _) => {
                     let exit = match end.exit {
                         _ if std::mem::take(&mut patch_failed) => Exit::Failed(None),
                         _ if self.ends_recorded => continue,
@@ -168,34 +159,34 @@ impl Codex {
                     step.announce(out);
                     out.finish(Return::new(&step.id, exit, error));
                 }
-                Inner::Command { .. }
-                    if unreached && result.is_none() && step.state == State::Unreported => {}
-                Inner::Command { line, .. } => {
-                    let job = result
-                        .as_ref()
-                        .and_then(|result| result.job.clone())
-                        .unwrap_or_else(|| job_of(line));
-                    accounted &= result.is_some() || alone;
-                    let result = match result {
-                        Some(result) => result.to_return(&step.id),
-                        None if alone => Outcome::new(Exit::Unknown, &printed).to_return(&step.id),
-                        None => Return::new(&step.id, Exit::Unknown, "").missing(Cut::End),
+                (_, None) if has_stopped_early && step.state == StepState::Unreported => {}
+                (ScriptCall::Command { line, .. }, result) => {
+                    let outcome =
+                        result.or(sole_output.map(|text| CallEnd::new(Exit::Unknown, text)));
+                    is_explained &= outcome.is_some();
+                    let (job, result) = match outcome {
+                        Some(outcome) => (outcome.job.clone(), outcome.to_return(&step.id)),
+                        None => (None, Return::unfinished(&step.id, "")),
                     };
+                    let job = job.unwrap_or_else(|| job_of(line));
                     step.announce(out);
                     self.jobs.start(&job, result, out);
                 }
             }
         }
-        if !accounted {
+        if !is_explained {
             // That a script completed says nothing of the tools that it called.
             let exit =
                 if end.exit == Exit::Ok && !steps.is_empty() { Exit::Unknown } else { end.exit };
             out.call(&id, "exec", out.agent(), None, whole);
-            out.finish(Outcome::new(exit, &printed).to_return(&id));
+            out.finish(CallEnd::new(exit, &printed).to_return(&id));
         }
     }
-}
 
-pub fn cell_key(cell: &str) -> String {
-    format!("cell {cell}")
+    /// The job that has this process id. The script that started it may have printed the id as text.
+    fn job_with_process(&self, process: &str) -> Option<String> {
+        let prints_it =
+            |result: &Return| !process.is_empty() && tail(&result.output, 200).contains(process);
+        self.jobs.get(process).map(|_| process.to_owned()).or_else(|| self.jobs.find(prints_it))
+    }
 }

@@ -1,26 +1,22 @@
 //! Codex's names and stock phrases.
 
-use crate::event::Dialect;
-use crate::tools::{Kind, Table};
+use crate::event::Dialect::*;
+use crate::tools::ToolKind::*;
+use crate::tools::ToolTable;
 
-pub const TOOLS: &Table = &[
-    (
-        Kind::Shell(Dialect::Posix),
-        &["exec_command", "shell", "shell_command", "local_shell", "container.exec"],
-    ),
-    (Kind::Patch, &["apply_patch"]),
-    (Kind::Script, &["exec"]),
-    (Kind::Poll, &["write_stdin", "wait", "wait_agent"]),
-    (Kind::Search, &["grep_files", "list_dir"]),
-    (Kind::Agent, &["spawn_agent", "followup_task"]),
-    (Kind::Ask, &["request_user_input", "request_user_input_async"]),
-    (
-        Kind::Bookkeeping,
-        &["update_plan", "close_agent", "list_agents", "view_image", "tool_suggest"],
-    ),
-    (Kind::Bookkeeping, &["request_permissions", "create_goal", "get_goal", "update_goal"]),
-    (Kind::Bookkeeping, &["send_message", "interrupt_agent", "list_agent_models"]),
-    (Kind::Bookkeeping, &["send_message_to_user_async", "sleep"]),
+pub const TOOLS: &ToolTable = &[
+    (Shell(Posix), &["exec_command", "shell", "shell_command"]),
+    (Shell(Posix), &["local_shell", "container.exec"]),
+    (Patch, &["apply_patch"]),
+    (Script, &["exec"]),
+    (Poll, &["write_stdin", "wait", "wait_agent"]),
+    (Search, &["grep_files", "list_dir"]),
+    (Agent, &["spawn_agent", "followup_task"]),
+    (Ask, &["request_user_input", "request_user_input_async"]),
+    (Bookkeeping, &["update_plan", "close_agent", "list_agents", "view_image"]),
+    (Bookkeeping, &["request_permissions", "create_goal", "get_goal", "update_goal"]),
+    (Bookkeeping, &["send_message", "interrupt_agent", "list_agent_models"]),
+    (Bookkeeping, &["send_message_to_user_async", "sleep", "tool_suggest"]),
 ];
 
 pub const ROWS: &[&str] =
@@ -38,6 +34,15 @@ pub const BOOKKEEPING_PAYLOADS: &[&str] = &[
     "ghost_snapshot",
 ];
 
+/// The kinds of sandbox that do not set commands apart from hooks. An `external` one is a container
+/// around all of Codex.
+pub const NO_SANDBOX: &[&str] =
+    &["", "disabled", "danger-full-access", "external", "external-sandbox"];
+
+/// What stands before an exit code, and before a job's id, in a result's lines of status.
+pub const EXITED: &[&str] = &["Process exited with code ", "Exit code: "];
+pub const RUNNING: &[&str] = &["Process running with session ID ", "Script running with cell ID "];
+
 /// Found in outputs that were given in place of running the call.
 pub const REFUSALS: &[&str] =
     &["rejected", "failed to parse function arguments", "blocked by", "unsupported call"];
@@ -52,6 +57,3 @@ pub const OWN_ERRORS: &[&str] = &[
 /// How the notices end that stand for the middle of a long output.
 pub const TRUNCATIONS: &[&str] =
     &[" truncated…", " bytes omitted ...", "Warning: truncated output"];
-
-pub const PATCH_START: &str = "*** Begin Patch";
-pub const PATCH_END: &str = "*** End Patch";

@@ -1,7 +1,7 @@
 //! DeepSeek Harness logs, formats v0 to v4, and the same events fed live with or without a header.
 
 mod results;
-mod rows;
+
 mod vocabulary;
 
 pub use self::vocabulary::TOOLS;
@@ -9,30 +9,30 @@ pub use self::vocabulary::TOOLS;
 use turnproof_base::MARKER;
 
 use self::results::{recorded_exit, status_line};
-use self::rows::{Data, Message, Row, Tag, Usage};
-use self::vocabulary::{EVENTS, NEWEST_VERSION, PLUGIN, SCRIPT_ESCAPES};
+
+use self::vocabulary::{EVENTS, NEWEST_VERSION, PLUGIN, SCRIPT_ESCAPES, TOKENS};
 use crate::error::ReadError;
-use crate::event::{Cut, Event, Exit, Harness, Tool};
-use crate::format::{Format, Reading, RowError, Setting, Sink};
+use crate::event::{Event, Exit, Harness, Tool};
+use crate::format::{Format, RowStatus, SessionFields, Sink};
 use crate::jobs::{Jobs, Shown};
-use crate::json::{self, Json, Shape};
-use crate::recent::{Recent, Seen};
-use crate::tools::{self, Kind, Pending};
+use crate::json::{self, Json};
+use crate::output::contains_any;
+use crate::recent::{Recent, SeenIds};
+use crate::tools::{self, Invocation, OpenCalls, ToolKind};
 use crate::turn::Turn;
 
-/// Whether a row type is dsh's, which are named `area/event` but for packed streaming chunks.
+/// Whether a row type is dsh's: `tool/call`, or a packed part of a stream such as `text-chunks`.
 pub fn is_event(row_type: &str) -> bool {
     row_type.contains('/') || row_type.ends_with("-chunks")
 }
 
 #[derive(Default)]
 pub struct Dsh {
-    /// Calls that await their result.
-    calls: Recent<Pending, 1024>,
+    calls: OpenCalls,
     /// Exits recorded ahead of their calls' results, whose text can imitate any marker.
     exits: Recent<Exit, 1024>,
     jobs: Jobs,
-    subagents: Seen,
+    subagents: SeenIds,
     turn: Turn,
     /// The agent has spoken and called nothing since, so only a steer keeps the turn going.
     answered: bool,
@@ -45,177 +45,147 @@ impl Format for Dsh {
         json::peek_type(line).is_some_and(|kind| is_event(kind) && !EVENTS.contains(&kind))
     }
 
-    fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let row: Row<'_> = json::parse(row)?;
-        let kind = row.kind.word();
-        out.set_time(row.time);
-        if kind == "session" {
-            return header(&row, out);
-        }
+    fn read(&mut self, row: Json<'_>, out: &mut Sink<'_>) -> Result<RowStatus, ReadError> {
+        let (kind, data) = (row.kind(), row.get("data"));
+        out.set_time(row.first_of(&["time", "createdAt"]));
         // Pruning and compaction write shortened copies of earlier events.
-        if !EVENTS.contains(&kind) || row.surface_op.raw().contains("replace") {
-            return Ok(if is_event(kind) { Reading::Skipped } else { Reading::Foreign });
+        let is_read = EVENTS.contains(&kind) && !row.get("surfaceOp").raw().contains("replace");
+        match kind {
+            "session" => return header(row, out),
+            _ if !is_event(kind) => return Ok(RowStatus::Foreign),
+            _ if !is_read => return Ok(RowStatus::Skipped),
+            _ if !data.is_object() => return Ok(RowStatus::Damaged),
+            "tool/result" => return Ok(self.logged_result(data, out)),
+            _ => self.event(kind, data, out),
         }
-        let Shape::Object(data) = row.data else { return Err(RowError::Damaged) };
-        self.event(kind, data, out)?;
-        Ok(Reading::Understood)
+        Ok(RowStatus::Understood)
     }
 }
 
-fn header(row: &Row<'_>, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-    if let Some(version) = row.version.number().filter(|&version| version > NEWEST_VERSION) {
-        let (harness, newest) = (Harness::Dsh, NEWEST_VERSION);
-        return Err(RowError::Fatal(ReadError::UnsupportedVersion { harness, version, newest }));
+fn header(row: Json<'_>, out: &mut Sink<'_>) -> Result<RowStatus, ReadError> {
+    let (harness, newest) = (Harness::Dsh, NEWEST_VERSION);
+    if let Some(version) = row.get("version").number().filter(|&version| version > newest) {
+        return Err(ReadError::UnsupportedVersion { harness, version, newest });
     }
-    let subagent = Some(row.origin.word() == "subagent");
-    out.context(Setting { session: row.id, cwd: row.cwd, subagent, ..Setting::default() });
-    Ok(Reading::Skipped)
+    let (session, cwd) = (row.get("id"), row.get("cwd"));
+    let subagent = Some(row.get("origin").word() == "subagent");
+    out.context(SessionFields { session, cwd, subagent, ..SessionFields::default() });
+    Ok(RowStatus::Skipped)
 }
 
 impl Dsh {
-    fn event(&mut self, kind: &str, data: Data<'_>, out: &mut Sink<'_>) -> Result<(), RowError> {
+    fn event(&mut self, kind: &str, data: Json<'_>, out: &mut Sink<'_>) {
+        // A call that a script makes has a `subCallId`.
+        let call_id = data.first_of(&["subCallId", "callId"]).word();
         match kind {
             "turn/start" => (self.turn, self.answered) = (Turn::Started, false),
             "turn/end" => {
                 (self.turn, self.answered) = (Turn::Idle, false);
-                if data.reason.object::<Tag<'_>>().kind.word() != "completed" {
+                if data.get("reason").get("kind").word() != "completed" {
                     out.push(Event::Interrupted);
                 }
             }
-            "user/message" => self.user(&data, out),
-            "assistant/message" => self.assistant(data, out),
-            "tool/call" => self.call(data.call_id, &data, out),
-            "tool/result" => self.logged_result(data, out)?,
-            "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => {
-                self.call(data.sub_call_id, &data, out)
+            "user/message" => self.user(data, out),
+            "assistant/message" => {
+                let message = data.get("message");
+                self.turn.work(out);
+                self.answered = true;
+                out.model(message.get("source").get("model"));
+                out.usage(data.get("usage"), TOKENS);
+                out.say(&message.get("content").text(), message.get("id"));
+            }
+            "tool/call" | "tool/code-dispatch-start" | "tool/ptc-dispatch-start" => {
+                self.call(call_id, data, out)
             }
             "tool/code-dispatch" | "tool/ptc-dispatch" => {
-                let id = data.sub_call_id;
-                if self.calls.get(id.word()).is_none() {
-                    self.call(id, &data, out);
+                if self.calls.get(call_id).is_none() {
+                    self.call(call_id, data, out);
                 }
-                let (content, is_error) = (data.content, data.is_error);
-                self.result(
-                    id.word(),
-                    &Message { content, is_error, ..Message::default() },
-                    data.error,
-                    out,
-                );
+                self.result(call_id, data, data.get("error"), out);
             }
-            "job/settled" => self.settled(&data, out),
+            "job/settled" => self.settled(data, out),
             "turnproof/exit" => {
-                let code = data.exit_code.number().filter(|_| !data.timed_out.is_true());
-                self.exits.insert(data.call_id.word(), code.map_or(Exit::Aborted, Exit::from_code));
+                let code =
+                    data.get("exitCode").number().filter(|_| !data.get("timedOut").is_true());
+                self.exits.insert(call_id, code.map_or(Exit::Aborted, Exit::from_code));
             }
+            // It does not name the call that started the subagent, which is known if only one is open.
             "subagent/catalog" => {
-                let agents: Vec<_> =
-                    self.calls.iter().filter(|(_, call)| call.kind == Kind::Agent).collect();
-                let only = if let [(id, _)] = agents[..] { Some(id.clone()) } else { None };
-                self.subagent(data.child_id.word(), only, out);
+                let mut open = self.calls.iter().filter(|(_, call)| call.kind == ToolKind::Agent);
+                let only = open.next().filter(|_| open.next().is_none()).map(|(id, _)| id.as_str());
+                let child = data.get("childId").word();
+                if self.subagents.is_new(child) {
+                    out.subagent(child, only);
+                }
             }
-            "compaction/summary" => {
-                out.push(Event::Compacted { summary: data.summary.text().into() })
-            }
+            "compaction/summary" => out.compacted(&data.get("summary").text()),
             "working-directory/change" => {
-                out.context(Setting { cwd: data.cwd, ..Setting::default() })
+                out.context(SessionFields { cwd: data.get("cwd"), ..SessionFields::default() })
             }
-            "sandbox/mode" => out.sandboxed(data.mode.word() != "danger-full-access"),
-            "command/run" if data.name.word() == "goal" => {
-                self.goal = Some(format!("/goal {}", data.args.text().trim()));
+            "sandbox/mode" => out.sandboxed(data.get("mode").word() != "danger-full-access"),
+            "command/run" if data.get("name").word() == "goal" => {
+                self.goal = Some(format!("/goal {}", data.get("args").text().trim()));
             }
             _ => {}
         }
-        Ok(())
     }
 
-    fn user(&mut self, data: &Data<'_>, out: &mut Sink<'_>) {
-        let source: Tag<'_> = data.source.object();
+    fn user(&mut self, data: Json<'_>, out: &mut Sink<'_>) {
+        let (source, text) = (data.get("source"), data.get("content").text());
         // Format v0 names the sender in `plugin`, later ones in `kind`.
-        let plugin = source.kind.word().strip_prefix("plugin:").unwrap_or(source.plugin.word());
-        let sender = if plugin.is_empty() { source.kind.word() } else { plugin };
-        let text = || data.content.text();
+        let kind = source.get("kind").word();
+        let plugin = kind.strip_prefix("plugin:").unwrap_or(source.get("plugin").word());
+        let sender = if plugin.is_empty() { kind } else { plugin };
+        // A snapshot is context that a plugin keeps up to date, and sends nobody back.
+        let is_plugins_message = !plugin.is_empty() && source.get("form").word() != "snapshot";
         match sender.trim_start_matches("@deepseek-ai/").trim_start_matches("dsh-") {
-            "user" => self.turn.prompt(&text(), out),
-            "goal" if source.round.raw() == "1" && self.turn == Turn::Started => {
+            "user" => self.turn.prompt(&text, out),
+            "goal" if source.get("round").raw() == "1" && self.turn == Turn::Started => {
                 if let Some(command) = self.goal.take() {
                     self.turn.prompt(&command, out);
                 }
             }
             "tool-jobs" => {
-                let text = text();
                 let job =
-                    text.strip_prefix("background job ").and_then(|text| text.split(' ').next());
+                    text.strip_prefix("background job ").and_then(|rest| rest.split(' ').next());
                 self.jobs.update(job.unwrap_or_default(), status_line(&text), Shown::Nothing, out);
             }
             "subagent-settled" => {
-                let text = text();
-                let (summary, report) =
-                    text.split_once("\nIts closing message:\n").unwrap_or((&text, ""));
+                let parts = text.split_once("\nIts closing message:\n");
+                let (summary, report) = parts.unwrap_or((&text, ""));
                 let exit =
                     if summary.contains("before it finished") { Exit::Aborted } else { Exit::Ok };
-                self.jobs.update(
-                    source.sender_session_id.word(),
-                    exit,
-                    Shown::All(report, Cut::Nothing),
-                    out,
-                );
+                self.jobs.report(source.get("senderSessionId").word(), exit, Some(report), out);
             }
-            PLUGIN => out.feedback(&text()),
-            _ if self.answered && !plugin.is_empty() && source.form.word() != "snapshot" => {
-                out.feedback(&text())
-            }
-            _ if data.content.raw().contains(MARKER) && text().starts_with(MARKER) => {
-                out.feedback(&text())
+            PLUGIN => out.feedback(&text),
+            _ if (self.answered && is_plugins_message) || text.starts_with(MARKER) => {
+                out.feedback(&text)
             }
             _ => {}
         }
     }
 
-    fn assistant(&mut self, data: Data<'_>, out: &mut Sink<'_>) {
-        let (message, usage) = (data.message.into_object(), data.usage.object::<Usage<'_>>());
-        self.turn.work(out);
-        self.answered = true;
-        out.context(Setting {
-            model: message.source.object::<Tag<'_>>().model,
-            ..Setting::default()
-        });
-        out.usage(&[
-            usage.input_tokens,
-            usage.cache_read_tokens,
-            usage.cache_write_tokens,
-            usage.output_tokens,
-        ]);
-        out.say(&message.content.text(), message.id);
-    }
-
-    fn call(&mut self, id: Json<'_>, data: &Data<'_>, out: &mut Sink<'_>) {
+    fn call(&mut self, id: &str, data: Json<'_>, out: &mut Sink<'_>) {
         self.turn.work(out);
         self.answered = false;
-        let (name, input) = (data.name.word(), data.arguments.unquoted());
-        let (kind, args) = (tools::kind_of(TOOLS, name), tools::args(&input));
-        let tool = match kind {
-            Kind::Script if !SCRIPT_ESCAPES.iter().any(|escape| input.contains(escape)) => {
-                Tool::Bookkeeping
-            }
-            _ => args.tool(kind, &input),
-        };
-        self.calls.insert(id.word(), args.pending(kind));
-        out.call(id.word(), name, out.agent(), args.workdir.string(), tool);
+        let (name, input) = (data.get("name").word(), data.get("arguments"));
+        let mut call = Invocation::new(tools::kind_of(TOOLS, name), input);
+        if call.pending.kind == ToolKind::Script && !contains_any(&input.unquoted(), SCRIPT_ESCAPES)
+        {
+            call.tool = Tool::Bookkeeping;
+        }
+        self.calls.insert(id, call.pending);
+        out.call(id, name, out.agent(), call.workdir, call.tool);
     }
 
-    fn settled(&mut self, data: &Data<'_>, out: &mut Sink<'_>) {
-        let exit = recorded_exit(data.status.word(), &data.detail.text());
-        let call = data.tool_call.object::<Tag<'_>>().call_id.word();
+    /// A job has ended, perhaps before the result of the call that started it is written.
+    fn settled(&mut self, data: Json<'_>, out: &mut Sink<'_>) {
+        let exit = recorded_exit(data.get("status").word(), &data.get("detail").text());
+        let call = data.get("toolCall").get("callId").word();
         if self.calls.get(call).is_none() {
-            self.jobs.update(data.job_id.word(), exit, Shown::Nothing, out);
+            self.jobs.update(data.get("jobId").word(), exit, Shown::Nothing, out);
         } else if self.exits.get(call).is_none() {
             self.exits.insert(call, exit);
-        }
-    }
-
-    fn subagent(&mut self, id: &str, call: Option<String>, out: &mut Sink<'_>) {
-        if self.subagents.is_new(id) {
-            out.push(Event::Subagent { id: id.to_owned(), call });
         }
     }
 }

@@ -1,59 +1,50 @@
 //! How calls ended. dsh appends its markers to the tool's own text.
 
 use super::Dsh;
-use super::rows::{Data, Message, Tag};
+
 use super::vocabulary::{SPILL, STREAM_CUT};
 use crate::event::{Cut, Exit, Return};
-use crate::format::{RowError, Sink};
+use crate::format::{RowStatus, Sink};
 use crate::jobs::Shown;
 use crate::json::Json;
 use crate::output::{
-    between, element, leading_number, number_after, split_last_line, without_gutter,
+    after_any, between, element, leading_number, number_after, split_last_line, starts_with_any,
+    without_gutter,
 };
-use crate::tools::Kind;
+use crate::tools::ToolKind;
 
 impl Dsh {
-    pub(super) fn logged_result(
-        &mut self,
-        data: Data<'_>,
-        out: &mut Sink<'_>,
-    ) -> Result<(), RowError> {
-        let mut message = data.message.into_object();
-        let mut id = message.tool_call_id.or(message.source.object::<Tag<'_>>().call_id);
-        if !message.tool_call_id.exists() {
-            let blocks: Vec<Message<'_>> = message.content.parse().unwrap_or_default();
-            if let Some(nested) = blocks.into_iter().find(|block| block.tool_call_id.exists()) {
-                (id, message) = (nested.tool_call_id, nested);
-            }
-        }
+    pub(super) fn logged_result(&mut self, data: Json<'_>, out: &mut Sink<'_>) -> RowStatus {
+        let outer = data.get("message");
+        // Format v0 nests the result in a block of the message.
+        let mut candidates = [outer].into_iter().chain(outer.get("content").items());
+        let message = candidates.find(|message| message.has("toolCallId")).unwrap_or(outer);
+        let id = message.get("toolCallId").or(outer.get("source").get("callId"));
         if !id.exists() {
-            return Err(RowError::Damaged);
+            return RowStatus::Damaged;
         }
-        self.result(id.word(), &message, data.error, out);
-        Ok(())
+        self.result(id.word(), message, data.get("error"), out);
+        RowStatus::Understood
     }
 
     pub(super) fn result(
         &mut self,
         id: &str,
-        message: &Message<'_>,
+        message: Json<'_>,
         error: Json<'_>,
         out: &mut Sink<'_>,
     ) {
         let (call, recorded) = (self.calls.remove(id).unwrap_or_default(), self.exits.remove(id));
-        let text = message.content.text();
-        if message.is_error.is_true() {
-            let exit = failure(call.kind, error.object::<Tag<'_>>().code.word(), &text);
-            return out.finish(Return::new(
-                id,
-                exit,
-                text.strip_prefix("Error: ").unwrap_or(&text),
-            ));
+        let text = message.get("content").text();
+        if message.get("isError").is_true() {
+            let exit = failure(call.kind, error.get("code").word(), &text);
+            let reason = text.strip_prefix("Error: ").unwrap_or(&text);
+            return out.finish(Return::new(id, exit, reason));
         }
         let job = call.job.as_deref().unwrap_or_default();
         let (text, spill) = without_spill_notice(&text);
         let result = match call.kind {
-            Kind::Shell(_) => {
+            ToolKind::Shell(_) => {
                 let Some((job, output)) = background_job(text) else {
                     return out.finish(command(id, text, recorded, spill));
                 };
@@ -62,34 +53,30 @@ impl Dsh {
                 let ended = recorded.filter(|&exit| exit != Exit::Aborted);
                 return self.jobs.update(job, ended.unwrap_or(Exit::Running), Shown::Nothing, out);
             }
-            Kind::Agent => match text.strip_prefix("started subagent ") {
-                Some(agent) => {
-                    self.subagent(agent.trim(), Some(id.to_owned()), out);
-                    return self.jobs.start(agent.trim(), Return::new(id, Exit::Running, ""), out);
+            ToolKind::Agent if let Some(agent) = text.strip_prefix("started subagent ") => {
+                if self.subagents.is_new(agent.trim()) {
+                    out.subagent(agent.trim(), Some(id));
                 }
-                None => Return::new(id, Exit::Ok, text),
-            },
-            Kind::Poll => {
+                return self.jobs.start(agent.trim(), Return::running(id), out);
+            }
+            ToolKind::Poll => {
                 let (output, status) = split_last_line(text);
-                let more = if output == "(no new output)" {
-                    String::new()
-                } else {
-                    streams(output) + "\n"
+                let more = match output {
+                    "(no new output)" => String::new(),
+                    _ => streams(output) + "\n",
                 };
                 let shown = Shown::More(&more, missing(output, spill));
                 self.jobs.update(job, status_line(status), shown, out);
-                return out.finish(Return::new(
-                    id,
-                    Exit::Ok,
-                    if self.jobs.get(job).is_some() { "" } else { text },
-                ));
+                // The output now belongs to the job's own call, if that is known.
+                let output = if self.jobs.get(job).is_some() { "" } else { text };
+                return out.finish(Return::new(id, Exit::Ok, output));
             }
-            Kind::Kill => {
+            ToolKind::Kill => {
                 self.jobs.update(job, Exit::Aborted, Shown::Nothing, out);
                 Return::new(id, Exit::Ok, text)
             }
-            Kind::Read => file(id, text),
-            Kind::Write => {
+            ToolKind::Read => file(id, text),
+            ToolKind::Write => {
                 let created = element(text, "content").map(|report| report == "Created file");
                 Return { created, ..Return::new(id, Exit::Ok, text) }
             }
@@ -117,15 +104,15 @@ pub fn status_line(text: &str) -> Exit {
     recorded_exit(status, detail)
 }
 
-fn failure(kind: Kind, code: &str, text: &str) -> Exit {
+fn failure(kind: ToolKind, code: &str, text: &str) -> Exit {
     match code {
         "ABORTED_BEFORE_DISPATCH" => Exit::NotRun,
         "ABORTED" | "TOOL_TIMEOUT" => Exit::Aborted,
         "TOOL_OUTCOME_UNKNOWN" => Exit::Unknown,
         _ if text.starts_with("Error: the user rejected") => Exit::NotRun,
-        _ if text.contains("aborted") && matches!(kind, Kind::Shell(_)) => Exit::Aborted,
+        _ if text.contains("aborted") && matches!(kind, ToolKind::Shell(_)) => Exit::Aborted,
         // A command that ran is never an error, whatever its exit code.
-        _ if matches!(kind, Kind::Shell(_)) => Exit::NotRun,
+        _ if matches!(kind, ToolKind::Shell(_)) => Exit::NotRun,
         _ => Exit::Failed(None),
     }
 }
@@ -160,16 +147,15 @@ fn command(id: &str, text: &str, recorded: Option<Exit>, spill: Option<&str>) ->
         .saved(spill.or(stream))
 }
 
+/// The exit that a line such as `[exit code: 1]` stands for.
 fn marker(line: &str) -> Option<Exit> {
-    const CODES: [&str; 3] =
-        ["exit code: ", "Command finished with exit code ", "shell exited: code "];
-    const KILLS: [&str; 4] =
-        ["timed out after ", "killed by signal: ", "shell killed by signal: ", "stopped: "];
+    let codes = ["exit code: ", "Command finished with exit code ", "shell exited: code "];
+    let kills = ["timed out after ", "killed by signal: ", "shell killed by signal: ", "stopped: "];
     let marker = line.strip_prefix('[')?.strip_suffix(']')?;
-    if KILLS.iter().any(|kill| marker.starts_with(kill)) {
+    if starts_with_any(marker, &kills) {
         return Some(Exit::Aborted);
     }
-    CODES.iter().find_map(|label| leading_number(marker.strip_prefix(label)?)).map(Exit::from_code)
+    leading_number(after_any(marker, &codes)?).map(Exit::from_code)
 }
 
 /// Both streams, without the lines that dsh puts between them.
@@ -181,18 +167,15 @@ fn streams(text: &str) -> String {
 }
 
 fn missing(text: &str, spill: Option<&str>) -> Cut {
-    if spill.is_some() || text.contains(STREAM_CUT) { Cut::BeforeEnd } else { Cut::Nothing }
+    Cut::BeforeEnd.only_if(spill.is_some() || text.contains(STREAM_CUT))
 }
 
 /// The text before a closing spill notice, and the file that the notice names.
 fn without_spill_notice(text: &str) -> (&str, Option<&str>) {
     let (rest, last) = split_last_line(text);
-    match last.strip_prefix('(').and_then(|notice| notice.split_once(SPILL)) {
-        Some((_, place)) => {
-            (rest, Some(place.split(". ").next().unwrap_or(place).trim_end_matches(')')))
-        }
-        None => (text, None),
-    }
+    let notice = last.strip_prefix('(').and_then(|notice| notice.split_once(SPILL));
+    let Some((_, path)) = notice else { return (text, None) };
+    (rest, path.split(". ").next().map(|path| path.trim_end_matches(')')))
 }
 
 fn file(id: &str, text: &str) -> Return {
@@ -200,8 +183,7 @@ fn file(id: &str, text: &str) -> Return {
     let (listing, footer) = split_last_line(content);
     let cut = match number_after(footer, "Use offset=") {
         Some(_) => Cut::End,
-        None if leading_number(listing).is_some_and(|first| first > 1) => Cut::BeforeEnd,
-        None => Cut::Nothing,
+        None => Cut::BeforeEnd.only_if(leading_number(listing) > Some(1)),
     };
     // `str_replace_editor` has a heading and no footer.
     let listing = match content.split_once('\n') {

@@ -9,7 +9,7 @@
 //! A log mixes JSON with other text, and a line such as `[INFO] started` also begins with a
 //! bracket. So a document is given up at the first sign that it is none.
 
-use super::{Consumer, KEPT_BUFFER_BYTES, Row};
+use super::{Consumer, KEPT_BUFFER_BYTES, RawRow};
 use crate::error::{MAX_LINE_BYTES, ReadError};
 use crate::json;
 
@@ -19,14 +19,16 @@ const LISTS: &[&str] = &["\"steps\":", "\"messages\":", "\"trajectory\":", "\"hi
 /// A member that can be as long as a conversation, and is not read.
 const UNREAD_LIST: &str = "\"subagent_trajectories\":";
 
-/// Opens the row of the members that follow a list, the first of which comes with its comma.
+/// Opens the row of the members that follow a list. The first of them comes with its comma, so a
+/// dummy member has to stand before it.
 const REOPENED: &[u8] = b"{\"\":0";
 
-/// All that stands outside strings, but for brackets and blanks. Python also writes `NaN`.
+/// What JSON has outside strings, apart from brackets and blanks: numbers, and the letters of `true`,
+/// `false`, `null` and Python's `NaN`.
 const BARE_BYTES: &[u8] = b",:0123456789+-.eEtrufalsnN";
 
 #[derive(Default)]
-pub struct Document {
+pub struct DocumentCutter {
     /// The row so far, without the blanks between its values.
     row: Vec<u8>,
     row_line: u64,
@@ -36,7 +38,7 @@ pub struct Document {
     /// The list that is being cut into rows.
     list: Option<List>,
     has_given_rows: bool,
-    place: Place,
+    quoting: Quoting,
     /// The latest byte outside a string that is no blank.
     previous: u8,
     is_at_line_start: bool,
@@ -50,14 +52,14 @@ struct List {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Place {
+enum Quoting {
     #[default]
     Outside,
     InString,
     AfterBackslash,
 }
 
-impl Document {
+impl DocumentCutter {
     /// Gives what is left of `chunk` once the document is over, and `None` while it goes on.
     pub fn feed<'a>(
         &mut self,
@@ -66,7 +68,7 @@ impl Document {
         to: &mut dyn Consumer,
     ) -> Result<Option<&'a [u8]>, ReadError> {
         loop {
-            if self.place == Place::InString {
+            if self.quoting == Quoting::InString {
                 let plain = memchr::memchr3(b'"', b'\\', b'\n', chunk).unwrap_or(chunk.len());
                 self.keep(&chunk[..plain])?;
                 chunk = &chunk[plain..];
@@ -77,11 +79,11 @@ impl Document {
                 return Ok(Some(chunk));
             }
             chunk = rest;
-            if self.place != Place::Outside {
-                self.place = match (self.place, byte) {
-                    (Place::InString, b'"') => Place::Outside,
-                    (Place::InString, _) => Place::AfterBackslash,
-                    _ => Place::InString,
+            if self.quoting != Quoting::Outside {
+                self.quoting = match (self.quoting, byte) {
+                    (Quoting::InString, b'"') => Quoting::Outside,
+                    (Quoting::InString, _) => Quoting::AfterBackslash,
+                    _ => Quoting::InString,
                 };
                 self.keep(&[byte])?;
                 continue;
@@ -110,7 +112,7 @@ impl Document {
 
     fn is_broken_by(&self, byte: u8) -> bool {
         match byte {
-            _ if self.place != Place::Outside => byte == b'\n',
+            _ if self.quoting != Quoting::Outside => byte == b'\n',
             // The next row of a log starts here.
             b'{' => self.is_at_line_start && !matches!(self.previous, b'[' | b','),
             b'[' | b']' | b'}' | b'"' | b' ' | b'\t' | b'\r' | b'\n' => false,
@@ -155,7 +157,7 @@ impl Document {
             _ => {
                 self.keep(&[byte])?;
                 if byte == b'"' {
-                    self.place = Place::InString;
+                    self.quoting = Quoting::InString;
                 } else if byte == b':' && self.depth == list_depth.unwrap_or(0) + 1 {
                     self.last_colon = self.row.len();
                 }
@@ -189,7 +191,7 @@ impl Document {
         let has_no_member = self.row.strip_prefix(REOPENED) == Some(b"}");
         if !self.row.is_empty() && !has_no_member {
             self.has_given_rows |= in_document;
-            to.row(Row { line: self.row_line, bytes: &self.row, in_document })?;
+            to.row(RawRow { line: self.row_line, bytes: &self.row, in_document })?;
         }
         self.row.clear();
         self.row.shrink_to(KEPT_BUFFER_BYTES);

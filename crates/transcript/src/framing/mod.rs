@@ -5,7 +5,7 @@
 
 mod document;
 
-use self::document::Document;
+use self::document::DocumentCutter;
 use crate::error::{MAX_LINE_BYTES, MAX_TRANSCRIPT_BYTES, ReadError};
 use crate::json;
 
@@ -17,7 +17,7 @@ const BOM: &[u8] = b"\xef\xbb\xbf";
 
 /// One row of a transcript.
 #[derive(Clone, Copy)]
-pub struct Row<'a> {
+pub struct RawRow<'a> {
     /// The line on which it starts.
     pub line: u64,
     /// Trimmed, and never empty.
@@ -31,7 +31,7 @@ pub trait Consumer {
     /// Whether a line that starts with a bracket may open a document. Plain lines are cut faster.
     fn expects_documents(&self) -> bool;
 
-    fn row(&mut self, row: Row<'_>) -> Result<(), ReadError>;
+    fn row(&mut self, row: RawRow<'_>) -> Result<(), ReadError>;
 
     /// A document that was cut into rows ends on this line, with its closing bracket or without.
     fn document_ends(&mut self, line: u64, is_whole: bool) -> Result<(), ReadError>;
@@ -41,7 +41,7 @@ pub trait Consumer {
 pub struct Framer {
     /// The start of a line whose newline has not come yet.
     partial: Vec<u8>,
-    document: Option<Document>,
+    document: Option<DocumentCutter>,
     newlines: u64,
     bytes: u64,
 }
@@ -58,7 +58,7 @@ impl Framer {
                 (self.document, chunk) = (None, rest);
             } else if let Some(start) = self.opens_document(chunk, to) {
                 self.partial.clear();
-                (self.document, chunk) = (Some(Document::default()), start);
+                (self.document, chunk) = (Some(DocumentCutter::default()), start);
             } else {
                 chunk = self.line(chunk, to)?;
             }
@@ -82,7 +82,7 @@ impl Framer {
 
     /// What has come of the row that is still being written.
     pub fn unfinished(&self) -> &[u8] {
-        self.document.as_ref().map_or(trim(&self.partial), Document::unfinished)
+        self.document.as_ref().map_or(trim(&self.partial), DocumentCutter::unfinished)
     }
 
     /// The members that the unfinished row has so far, as a whole object.
@@ -130,7 +130,7 @@ impl Framer {
     fn deliver(&self, line: &[u8], to: &mut dyn Consumer) -> Result<(), ReadError> {
         match trim(line) {
             [] => Ok(()),
-            bytes => to.row(Row { line: self.newlines + 1, bytes, in_document: false }),
+            bytes => to.row(RawRow { line: self.newlines + 1, bytes, in_document: false }),
         }
     }
 }
@@ -149,7 +149,7 @@ mod tests {
             true
         }
 
-        fn row(&mut self, row: Row<'_>) -> Result<(), ReadError> {
+        fn row(&mut self, row: RawRow<'_>) -> Result<(), ReadError> {
             self.push(format!("{} {}", row.line, json::lossy(row.bytes)));
             Ok(())
         }

@@ -1,7 +1,7 @@
 //! Gemini CLI's chat files, in which a message is written again each time that it progresses.
 
 mod results;
-mod rows;
+
 mod vocabulary;
 
 pub use self::results::{command, is_command_result, unwrapped};
@@ -9,28 +9,28 @@ pub use self::vocabulary::TOOLS;
 
 use turnproof_base::MARKER;
 
-use self::rows::{Part, Row, Tokens, ToolCall};
-use self::vocabulary::{CONTINUE, INJECTED, NUDGES, ON_WINDOWS, STOCK_REPLIES};
-use crate::event::{Dialect, Event, Tool};
+use self::vocabulary::{CONTINUE, INJECTED, NUDGES, ON_WINDOWS, STOCK_REPLIES, SUMMARY_END};
+use crate::error::ReadError;
+use crate::event::{Actor, Dialect, Event, Tool};
 use crate::folder;
-use crate::format::{Format, Reading, RowError, Setting, Sink};
+use crate::format::{Format, RowStatus, SessionFields, Sink};
 use crate::jobs::Jobs;
-use crate::json::{self, Json, Shape};
-use crate::recent::{Recent, Seen};
-use crate::tools::{self, Pending};
+use crate::json::Json;
+use crate::output::starts_with_any;
+use crate::recent::SeenIds;
+use crate::tools::{self, Invocation, OpenCalls, ToolKind};
 
 #[derive(Default)]
 pub struct GeminiCli {
-    /// Calls that await their result.
-    calls: Recent<Pending, 1024>,
+    calls: OpenCalls,
     jobs: Jobs,
     /// Messages and calls that have been reported.
-    reported: Seen,
+    reported: SeenIds,
     /// Messages whose tokens have been counted.
-    counted: Seen,
+    counted: SeenIds,
     /// How many prompts the agent can still see, and how many came before each message.
     prompts: usize,
-    prompts_before: Seen<usize>,
+    prompts_before: SeenIds<usize>,
     /// The id and text of the agent's last message, which may be rewritten.
     said: (String, String),
     /// A slash command that is a prompt only if the agent replies to it.
@@ -44,44 +44,46 @@ impl Format for GeminiCli {
         line.starts_with(b"{\"$patch\":")
     }
 
-    fn read(&mut self, row: &str, out: &mut Sink<'_>) -> Result<Reading, RowError> {
-        let row: Row<'_> = json::parse(row)?;
-        if row.author.exists() {
+    /// A row is a header, a message or an update. The older whole-file form is a header with `messages`.
+    fn read(&mut self, row: Json<'_>, out: &mut Sink<'_>) -> Result<RowStatus, ReadError> {
+        if row.has("type") {
             return Ok(self.message(row, out));
         }
-        if row.rewind_to.exists() {
-            self.rewind(row.rewind_to.word(), out);
-        } else if row.session_id.exists() {
-            out.set_time(row.timestamp);
-            let subagent = Some(row.kind.word() == "subagent");
-            out.context(Setting { session: row.session_id, subagent, ..Setting::default() });
-        } else if !row.set.exists() && !row.patch.exists() {
-            return Ok(Reading::Foreign);
+        if row.has("$rewindTo") {
+            self.rewind(row.get("$rewindTo").word(), out);
+        } else if row.has("sessionId") {
+            out.set_time(row.first_of(&["timestamp", "startTime"]));
+            let (session, subagent) =
+                (row.get("sessionId"), Some(row.get("kind").word() == "subagent"));
+            out.context(SessionFields { session, subagent, ..SessionFields::default() });
+        } else if !row.has("$set") && !row.has("$patch") {
+            return Ok(RowStatus::Foreign);
         }
-        Ok(self.history(row.messages.or(row.set.object::<Row<'_>>().messages), out))
+        Ok(self.history(row.get("messages").or(row.get("$set").get("messages")), out))
     }
 }
 
 impl GeminiCli {
     /// Reads a list of messages. One that follows other messages restates them, perhaps under new
     /// ids, and only a summary in it is news.
-    fn history(&mut self, messages: Json<'_>, out: &mut Sink<'_>) -> Reading {
-        let restated = !self.reported.is_empty();
-        let mut reading = Reading::Skipped;
-        for message in messages.items() {
-            if restated && !message.raw().contains("</state_snapshot>") {
-                continue;
-            }
-            match message.parse().map(|message| self.message(message, out)) {
-                Some(Reading::Understood) => reading = Reading::Understood,
-                Some(Reading::Foreign) if reading == Reading::Skipped => reading = Reading::Foreign,
+    fn history(&mut self, messages: Json<'_>, out: &mut Sink<'_>) -> RowStatus {
+        let is_restated = !self.reported.is_empty();
+        let is_news = |message: &Json<'_>| !is_restated || message.raw().contains(SUMMARY_END);
+        let mut status = RowStatus::Skipped;
+        for message in messages.items().filter(is_news) {
+            match message.is_object().then(|| self.message(message, out)) {
+                Some(RowStatus::Understood) => status = RowStatus::Understood,
+                Some(RowStatus::Foreign) if status == RowStatus::Skipped => {
+                    status = RowStatus::Foreign
+                }
                 Some(_) => {}
                 None => out.push(Event::Lost),
             }
         }
-        reading
+        status
     }
 
+    /// `to` is the id of the first message that is taken back.
     fn rewind(&mut self, to: &str, out: &mut Sink<'_>) {
         let kept = self.prompts_before.get(to);
         let prompts = kept.map_or(usize::MAX, |kept| self.prompts.saturating_sub(kept));
@@ -95,111 +97,107 @@ impl GeminiCli {
         out.prompt(text, false);
     }
 
-    fn message(&mut self, row: Row<'_>, out: &mut Sink<'_>) -> Reading {
-        if !self.prompts_before.has(row.id.word()) {
-            self.prompts_before.insert(row.id.word(), self.prompts);
+    fn message(&mut self, row: Json<'_>, out: &mut Sink<'_>) -> RowStatus {
+        let (id, content) = (row.get("id").word(), row.get("content"));
+        if !self.prompts_before.has(id) {
+            self.prompts_before.insert(id, self.prompts);
         }
-        out.set_time(row.timestamp);
-        match row.author.word() {
-            "user" => self.user(&row, out),
+        out.set_time(row.get("timestamp"));
+        match row.kind() {
+            "user" if self.reported.is_new(id) => self.user(id, content, out),
+            "user" => {}
             "gemini" => self.agent(row, out),
             "info" | "warning" | "error" => {
-                let text = row.content.text();
-                let ended = text.starts_with("Request cancelled") || text.starts_with("[API Error");
-                if ended && self.reported.is_new(row.id.word()) {
+                let ends_turn =
+                    starts_with_any(&content.text(), &["Request cancelled", "[API Error"]);
+                if ends_turn && self.reported.is_new(id) {
                     out.push(Event::Interrupted);
                 }
-                return Reading::Skipped;
+                return RowStatus::Skipped;
             }
-            _ => return Reading::Foreign,
+            _ => return RowStatus::Foreign,
         }
-        Reading::Understood
+        RowStatus::Understood
     }
 
-    fn user(&mut self, row: &Row<'_>, out: &mut Sink<'_>) {
-        if !self.reported.is_new(row.id.word()) {
-            return;
-        }
-        if row.content.raw().contains("\"functionResponse\":") {
-            // As a rule the call's own message has given the result already.
-            if self.calls.iter().next().is_some() {
-                for part in row.content.items().into_iter().map(Json::object::<Part<'_>>) {
-                    self.result(
-                        part.function_response.id.word(),
-                        "",
-                        &part.function_response.response,
-                        out,
-                    );
-                }
+    fn user(&mut self, id: &str, content: Json<'_>, out: &mut Sink<'_>) {
+        // As a rule, the call's own message has given these results already.
+        if content.objects().any(|part| part.has("functionResponse")) {
+            for result in content.items().map(|part| part.get("functionResponse")) {
+                self.result(result.get("id").word(), "", result.get("response"), out);
             }
             return;
         }
-        let text = row.content.text();
+        let text = content.text();
         let text = text.split("<hook_context>").next().unwrap_or_default().trim();
         self.command = None;
-        if text.contains(ON_WINDOWS) && INJECTED.iter().any(|start| text.starts_with(start)) {
+        let is_injected = starts_with_any(text, INJECTED);
+        if is_injected && text.contains(ON_WINDOWS) {
             self.dialect = Dialect::PowerShell;
         }
-        // A hook's feedback looks exactly like a prompt, so only turnproof's own can be told.
+        // A hook's feedback is written like a prompt, so only turnproof's own is known for what it is.
         if text.starts_with(MARKER) {
             out.feedback(text);
-        } else if text.ends_with("</state_snapshot>") {
-            out.push(Event::Compacted { summary: text.to_owned() });
-        } else if text == CONTINUE || NUDGES.iter().any(|start| text.starts_with(start)) {
+        } else if text.ends_with(SUMMARY_END) {
+            out.compacted(text);
+        } else if text == CONTINUE || starts_with_any(text, NUDGES) {
             out.push(Event::Wake);
-        } else if let Some((command, output)) = results::typed_command(text) {
-            results::report_typed(row.id.word(), &command, &output, out);
+        } else if let Some((command, result)) = results::typed_command(id, text) {
+            out.call(id, "run_shell_command", Actor::Person, None, command);
+            out.finish(result);
         } else if text.starts_with('/') {
             self.command = Some(text.to_owned());
-        } else if !text.is_empty() && !INJECTED.iter().any(|start| text.starts_with(start)) {
+        } else if !text.is_empty() && !is_injected {
             self.prompt(text, out);
         }
     }
 
-    fn agent(&mut self, row: Row<'_>, out: &mut Sink<'_>) {
+    fn agent(&mut self, row: Json<'_>, out: &mut Sink<'_>) {
         if let Some(command) = self.command.take() {
             self.prompt(&command, out);
         }
-        let (id, text) = (row.id.word(), row.content.text());
-        out.context(Setting { model: row.model, ..Setting::default() });
-        if row.tokens.exists() && self.counted.is_new(id) {
-            out.usage(&[row.tokens.object::<Tokens<'_>>().total]);
+        let (id, text) = (row.get("id").word(), row.get("content").text());
+        out.model(row.get("model"));
+        if row.has("tokens") && self.counted.is_new(id) {
+            out.usage(row.get("tokens"), &["total"]);
         }
-        let rewritten = self.said.0 == id && self.said.1 != text;
-        if (self.reported.is_new(id) || rewritten) && !STOCK_REPLIES.contains(&&*text) {
+        let is_rewritten = self.said.0 == id && self.said.1 != text;
+        if (self.reported.is_new(id) || is_rewritten) && !STOCK_REPLIES.contains(&&*text) {
             // Without an id, new words are not taken for a further block of the old ones.
-            out.say(&text, if rewritten { Json::default() } else { row.id });
+            out.say(&text, if is_rewritten { Json::default() } else { row.get("id") });
             self.said = (id.to_owned(), text.into_owned());
         }
-        for call in row.tool_calls.into_list() {
-            self.call(&call, out);
-        }
+        row.get("toolCalls").objects().for_each(|call| self.call(call, out));
     }
 
-    fn call(&mut self, call: &ToolCall<'_>, out: &mut Sink<'_>) {
-        let (id, name, status) = (call.id.word(), call.name.word(), call.status.word());
+    fn call(&mut self, call: Json<'_>, out: &mut Sink<'_>) {
+        let [id, name, status] = ["id", "name", "status"].map(|field| call.get(field).word());
         if self.reported.is_new(id) {
-            let (kind, args) = (tools::kind_of(TOOLS, name), tools::args(call.args.raw()));
-            let mut tool = args.tool(kind, call.args.raw());
+            let kind = tools::kind_of(TOOLS, name);
+            let Invocation { mut tool, workdir, pending } = Invocation::new(kind, call.get("args"));
             match &mut tool {
                 Tool::Shell { dialect, .. } => *dialect = self.dialect,
-                // Older versions do not record the context.
+                // Older versions do not record the context, which names the system.
                 Tool::Read { path } if folder::is_on_drive(path) => {
                     self.dialect = Dialect::PowerShell
                 }
                 _ => {}
             }
-            let cwd = args.workdir.string().filter(|_| matches!(kind, tools::Kind::Shell(_)));
-            self.calls.insert(id, args.pending(kind));
-            out.call(id, name, out.agent(), cwd, tool);
+            self.calls.insert(id, pending);
+            out.call(
+                id,
+                name,
+                out.agent(),
+                workdir.filter(|_| matches!(kind, ToolKind::Shell(_))),
+                tool,
+            );
         }
         if matches!(status, "success" | "error" | "cancelled") && self.calls.get(id).is_some() {
-            if let Some(agent) = call.agent_id.string() {
-                out.push(Event::Subagent { id: agent, call: Some(id.to_owned()) });
+            if let Some(agent) = call.get("agentId").str() {
+                out.subagent(&agent, Some(id));
             }
-            let parts = call.result.parse::<Shape<Part<'_>>>().unwrap_or_default().into_list();
-            let part = parts.into_iter().next().unwrap_or_default();
-            self.result(id, status, &part.function_response.response, out);
+            let part = call.get("result").objects().next().unwrap_or_default();
+            self.result(id, status, part.get("functionResponse").get("response"), out);
         }
     }
 }

@@ -3,82 +3,66 @@
 use turnproof_base::MARKER;
 
 use super::GeminiCli;
-use super::rows::Response;
 use super::vocabulary::{REFUSALS, TYPED_COMMAND, TYPED_RESULT};
-use crate::event::{Actor, Cut, Dialect, Exit, Return, Tool};
+use crate::event::{Cut, Exit, Return, Tool};
 use crate::format::Sink;
 use crate::jobs::Shown;
-use crate::output::{between, leading_number, number_after, split_last_line, window};
-use crate::tools::{Kind, Pending};
+use crate::json::Json;
+use crate::output::{
+    after_any, between, contains_any, leading_number, number_after, split_last_line,
+    starts_with_any, window,
+};
+use crate::tools::{Pending, ToolKind};
 
 impl GeminiCli {
     pub(super) fn result(
         &mut self,
         id: &str,
         status: &str,
-        response: &Response<'_>,
+        response: Json<'_>,
         out: &mut Sink<'_>,
     ) {
         let Some(call) = self.calls.remove(id) else { return };
-        let text = response.error.or(response.output).text();
+        let text = response.first_of(&["error", "output"]).text();
         let (text, context) = without_hook_context(&text);
-        self.outcome(id, call, status, response, text, out);
+        let result = if matches!(status, "error" | "cancelled") || response.has("error") {
+            Return::new(id, failure(status, text), text)
+        } else if matches!(call.kind, ToolKind::Shell(_)) && !response.has("output") {
+            Return::unfinished(id, "")
+        } else {
+            self.success(id, call, text, out)
+        };
+        out.finish(result);
         // The contexts of several hooks are joined.
         if let Some(at) = context.find(MARKER) {
             out.feedback(&context[at..]);
         }
     }
 
-    fn outcome(
-        &mut self,
-        id: &str,
-        call: Pending,
-        status: &str,
-        response: &Response<'_>,
-        text: &str,
-        out: &mut Sink<'_>,
-    ) {
-        if matches!(status, "error" | "cancelled") || response.error.exists() {
-            return out.finish(Return::new(id, failure(status, text), text));
-        }
+    fn success(&mut self, id: &str, call: Pending, text: &str, out: &mut Sink<'_>) -> Return {
         let (text, saved_at) = unwrapped(text);
         let result = match call.kind {
-            _ if !response.output.exists() && matches!(call.kind, Kind::Shell(_)) => {
-                Return::new(id, Exit::Unknown, "").missing(Cut::End)
-            }
-            Kind::Shell(_) => match background_job(text) {
-                Some(job) => {
-                    return self.jobs.start(
-                        &job.to_string(),
-                        Return::new(id, Exit::Running, ""),
-                        out,
-                    );
-                }
+            ToolKind::Shell(_) => match background_job(text) {
+                Some(job) => return self.jobs.keep(&job.to_string(), Return::running(id)),
                 None => command(id, text),
             },
-            Kind::Poll => {
+            ToolKind::Poll => {
                 // The end of a background command is never recorded, so it may well have ended.
                 let (heading, log) = text.split_once('\n').unwrap_or_default();
-                let cut =
-                    if heading.starts_with("Showing last") { Cut::BeforeEnd } else { Cut::Nothing };
-                self.jobs.update(
-                    &call.job.unwrap_or_default(),
-                    Exit::Unknown,
-                    Shown::All(log, cut),
-                    out,
-                );
+                let cut = Cut::BeforeEnd.only_if(heading.starts_with("Showing last"));
+                let job = call.job.unwrap_or_default();
+                self.jobs.update(&job, Exit::Unknown, Shown::All(log, cut), out);
                 Return::new(id, Exit::Ok, "")
             }
-            Kind::Read => file(id, text),
-            Kind::Write => {
-                let created =
-                    text.strip_prefix("Successfully ").map(|verb| verb.starts_with("created"));
+            ToolKind::Read => file(id, text),
+            ToolKind::Write => {
+                let verb = text.strip_prefix("Successfully ");
+                let created = verb.map(|verb| verb.starts_with("created"));
                 Return { created, ..Return::new(id, Exit::Ok, text) }
             }
             _ => Return::new(id, Exit::Ok, text),
         };
-        let cut = if saved_at.is_some() { Cut::BeforeEnd } else { Cut::Nothing };
-        out.finish(result.missing(cut).saved(saved_at));
+        result.missing(Cut::BeforeEnd.only_if(saved_at.is_some())).saved(saved_at)
     }
 }
 
@@ -91,7 +75,7 @@ fn without_hook_context(text: &str) -> (&str, &str) {
 fn failure(status: &str, text: &str) -> Exit {
     let cancelled = status == "cancelled" || text.starts_with("[Operation Cancelled]");
     let declined = text.contains("denied") || text.contains("did not allow");
-    if (cancelled && declined) || REFUSALS.iter().any(|phrase| text.contains(phrase)) {
+    if (cancelled && declined) || contains_any(text, REFUSALS) {
         Exit::NotRun
     } else if cancelled {
         Exit::Aborted
@@ -116,7 +100,7 @@ pub fn unwrapped(text: &str) -> (&str, Option<&str>) {
 
 fn background_job(text: &str) -> Option<i32> {
     let starts = ["Command moved to background (PID: ", "Command is running in background. PID: "];
-    starts.iter().find_map(|start| leading_number(text.strip_prefix(start)?))
+    leading_number(after_any(text, &starts)?)
 }
 
 /// Whether `text` is a command's result in the words of Gemini CLI, or of a fork of it.
@@ -125,9 +109,7 @@ pub fn is_command_result(text: &str) -> bool {
 }
 
 pub fn command(id: &str, text: &str) -> Return {
-    if text.starts_with("Command was automatically cancelled")
-        || text.starts_with("Command was cancelled")
-    {
+    if starts_with_any(text, &["Command was automatically cancelled", "Command was cancelled"]) {
         let output = text.split_once("before it was cancelled:\n").map_or("", |(_, output)| output);
         return Return::new(id, Exit::Aborted, output);
     }
@@ -146,7 +128,8 @@ pub fn command(id: &str, text: &str) -> Return {
     let exit = match (signal.filter(|&signal| signal != "0"), code.and_then(leading_number)) {
         (Some(_), _) => Exit::Aborted,
         (None, Some(code)) => Exit::from_code(code),
-        // A code of 0 is left out. Only the line that follows its place shows that it was.
+        // A code of 0 is left out. The line with the group's id comes last, and so shows that no
+        // other code was cut off.
         (None, None) if group.is_some() && !text.contains("\nExit Code: (none)") => Exit::Ok,
         (None, None) => Exit::Unknown,
     };
@@ -168,16 +151,11 @@ fn file(id: &str, text: &str) -> Return {
     Return::new(id, Exit::Ok, content).missing(window(first, last, total))
 }
 
-/// The command and output in a report of the person's own `!` command.
-pub fn typed_command(text: &str) -> Option<(String, String)> {
+/// The call and the result in a report of the person's own `!` command.
+pub fn typed_command(id: &str, text: &str) -> Option<(Tool, Return)> {
     let (command, output) = text.strip_prefix(TYPED_COMMAND)?.split_once(TYPED_RESULT)?;
     let unescaped = |text: &str| text.replace("\\`", "`").replace("\\\\", "\\");
-    Some((unescaped(command), unescaped(output.strip_suffix("\n```").unwrap_or(output))))
-}
-
-pub fn report_typed(id: &str, command: &str, output: &str, out: &mut Sink<'_>) {
-    let tool = Tool::Shell { command: command.to_owned(), dialect: Dialect::Posix };
-    out.call(id, "run_shell_command", Actor::Person, None, tool);
+    let output = unescaped(output.strip_suffix("\n```").unwrap_or(output));
     let code = output.strip_prefix("Command exited with code ").and_then(leading_number);
-    out.finish(Return::new(id, code.map_or(Exit::Unknown, Exit::from_code), output));
+    Some((Tool::shell(&unescaped(command)), Return::new(id, Exit::from_known(code), &output)))
 }

@@ -1,23 +1,22 @@
 //! Gemini CLI's names and stock phrases.
 
-use crate::event::Dialect;
-use crate::tools::{Kind, Table};
+use crate::event::Dialect::*;
+use crate::tools::ToolKind::*;
+use crate::tools::ToolTable;
 
-pub const TOOLS: &Table = &[
-    (Kind::Shell(Dialect::Posix), &["run_shell_command"]),
-    (Kind::Read, &["read_file"]),
-    (Kind::Replace, &["replace"]),
-    (Kind::Write, &["write_file"]),
-    (
-        Kind::Search,
-        &["glob", "grep_search", "search_file_content", "list_directory", "read_many_files"],
-    ),
-    (Kind::Agent, &["invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist"]),
-    (Kind::Ask, &["ask_user", "exit_plan_mode"]),
-    (Kind::Poll, &["read_background_output"]),
-    (Kind::Bookkeeping, &["write_todos", "update_topic", "activate_skill", "enter_plan_mode"]),
-    (Kind::Bookkeeping, &["save_memory", "list_background_processes", "complete_task"]),
-    (Kind::Bookkeeping, &["tracker_create_task", "tracker_update_task", "tracker_list_tasks"]),
+pub const TOOLS: &ToolTable = &[
+    (Shell(Posix), &["run_shell_command"]),
+    (Read, &["read_file"]),
+    (Replace, &["replace"]),
+    (Write, &["write_file"]),
+    (Search, &["glob", "grep_search", "search_file_content"]),
+    (Search, &["list_directory", "read_many_files"]),
+    (Agent, &["invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist"]),
+    (Ask, &["ask_user", "exit_plan_mode"]),
+    (Poll, &["read_background_output"]),
+    (Bookkeeping, &["write_todos", "update_topic", "activate_skill", "enter_plan_mode"]),
+    (Bookkeeping, &["save_memory", "list_background_processes", "complete_task"]),
+    (Bookkeeping, &["tracker_create_task", "tracker_update_task", "tracker_list_tasks"]),
 ];
 
 /// How `user` messages begin that the harness wrote.
@@ -29,6 +28,9 @@ pub const ON_WINDOWS: &str = "My operating system is: win32";
 /// How `user` messages begin with which the harness keeps the agent going.
 pub const NUDGES: &[&str] =
     &["System: Please continue.", "System: Potential loop detected.", "[System: "];
+
+/// Ends the summary that replaces earlier history.
+pub const SUMMARY_END: &str = "</state_snapshot>";
 
 /// A nudge too, but only as a whole message.
 pub const CONTINUE: &str = "Please continue.";

@@ -1,38 +1,110 @@
 //! JSON that is read in place, and decoded only where it is used.
 //!
-//! Nothing here recurses into its input, so no depth of nesting can overflow the stack.
+//! Harnesses change their rows from one version to the next. So there are no types for rows here: a
+//! reader asks for the fields that it needs, as in `row.get("message").get("id").word()`, and a field
+//! that is missing or has an unexpected type reads as empty instead of costing the whole row.
 
 mod scanner;
 
 use std::borrow::Cow;
-use std::fmt;
-use std::marker::PhantomData;
 
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use self::scanner::Node;
+pub use self::scanner::{is_valid, unescape};
 
-pub use self::scanner::{Malformed, parse, unescape};
+/// A text whose values have been located. The default has none, and its root is missing.
+#[derive(Default)]
+pub struct Parsed<'a>(Vec<Node<'a>>);
 
-/// A field of any type, possibly missing, still in its written form. A value of an unexpected
-/// type reads as missing, so a harness that changes one field does not cost the whole row.
-#[derive(Clone, Copy, Default, Deserialize)]
-pub struct Json<'a>(&'a str);
+impl Parsed<'_> {
+    pub fn root(&self) -> Json<'_> {
+        Json(&self.0)
+    }
+}
+
+/// `None` unless `text` is one whole value.
+pub fn parse(text: &str) -> Option<Parsed<'_>> {
+    scanner::scan(text).map(Parsed)
+}
+
+/// For text that may be anything, such as a tool's output. Unless it is an object, it has no fields.
+pub fn object(text: &str) -> Parsed<'_> {
+    let may_be_object = text.trim_start().starts_with('{');
+    may_be_object.then(|| parse(text)).flatten().unwrap_or_default()
+}
+
+/// A value of any type: its own node, and then the nodes of all that it holds. The default is a
+/// missing value.
+#[derive(Clone, Copy, Default)]
+pub struct Json<'a>(&'a [Node<'a>]);
 
 impl<'a> Json<'a> {
-    pub const TRUE: Self = Self("true");
+    /// An object's field. Of two with one name it is the first, as with the two `id`s that Codex
+    /// gives a search of the web.
+    #[inline]
+    pub fn get(self, key: &str) -> Self {
+        self.children().find(|child| child.0[0].key == key).unwrap_or_default()
+    }
+
+    /// A field that has several spellings, such as `exit_code` and `exitCode`.
+    pub fn first_of(self, keys: &[&str]) -> Self {
+        keys.iter().map(|key| self.get(key)).find(|value| value.exists()).unwrap_or_default()
+    }
+
+    pub fn has(self, key: &str) -> bool {
+        self.get(key).exists()
+    }
+
+    /// The `type` field, by which nearly every format tells its rows and blocks apart.
+    pub fn kind(self) -> &'a str {
+        self.get("type").word()
+    }
+
+    /// An array's items.
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        if self.is_array() { self } else { Self::default() }.children()
+    }
+
+    /// The objects in an array. A lone object counts as an array of one.
+    pub fn objects(self) -> impl Iterator<Item = Self> {
+        [self].into_iter().chain(self.items()).filter(|value| value.is_object())
+    }
+
+    /// An object's fields, in the order of their names.
+    pub fn fields(self) -> Vec<(Cow<'a, str>, Self)> {
+        let children = self.children().filter(|_| self.is_object());
+        let mut fields: Vec<_> = children.map(|child| (unescape(child.0[0].key), child)).collect();
+        turnproof_base::sort::by(&mut fields, |a, b| a.0.cmp(&b.0));
+        fields
+    }
+
+    fn children(self) -> impl Iterator<Item = Self> {
+        let mut rest = self.0.get(1..).unwrap_or_default();
+        std::iter::from_fn(move || rest.split_off(..rest.first()?.size).map(Self))
+    }
 
     /// The value as it was written. Empty when it is missing or null.
     pub fn raw(self) -> &'a str {
-        self.0
+        self.0.first().map_or("", |node| node.raw)
     }
 
     pub fn exists(self) -> bool {
-        !self.0.is_empty()
+        !self.raw().is_empty()
     }
 
     pub fn or(self, other: Self) -> Self {
         if self.exists() { self } else { other }
+    }
+
+    pub fn is_object(self) -> bool {
+        self.raw().starts_with('{')
+    }
+
+    pub fn is_array(self) -> bool {
+        self.raw().starts_with('[')
+    }
+
+    pub fn is_string(self) -> bool {
+        self.raw().starts_with('"')
     }
 
     pub fn is_true(self) -> bool {
@@ -49,7 +121,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn str(self) -> Option<Cow<'a, str>> {
-        self.0.starts_with('"').then(|| unescape(self.word()))
+        self.is_string().then(|| unescape(self.word()))
     }
 
     pub fn string(self) -> Option<String> {
@@ -61,149 +133,28 @@ impl<'a> Json<'a> {
         self.str().unwrap_or(self.raw().into())
     }
 
-    pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
-        parse(self.0).ok()
-    }
-
-    pub fn object<T: Deserialize<'a> + Default>(self) -> T {
-        object(self.raw())
-    }
-
-    pub fn items(self) -> Vec<Self> {
-        self.parse().unwrap_or_default()
-    }
-
-    /// The visible text of a message's content: a string, or a list of blocks.
+    /// The visible text of a message's content: a string, or blocks other than the model's reasoning.
     pub fn text(self) -> Cow<'a, str> {
-        self.str().unwrap_or_else(|| {
-            let blocks = self.parse::<Shape<TextBlock<'a>>>().unwrap_or_default();
-            join(blocks.into_list().into_iter().filter_map(TextBlock::visible))
-        })
-    }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct TextBlock<'a> {
-    #[serde(borrow, rename = "type")]
-    kind: Json<'a>,
-    text: Json<'a>,
-    thought: Json<'a>,
-}
-
-impl<'a> TextBlock<'a> {
-    fn visible(self) -> Option<Cow<'a, str>> {
-        let hidden = self.thought.is_true() || matches!(self.kind.word(), "reasoning" | "thinking");
-        if hidden { None } else { self.text.str() }
+        let is_visible = |block: &Self| {
+            !block.get("thought").is_true() && !matches!(block.kind(), "reasoning" | "thinking")
+        };
+        let blocks = || self.objects().filter(is_visible).map(|block| block.get("text"));
+        self.str().unwrap_or_else(|| join(blocks().filter_map(Self::str)))
     }
 }
 
 /// Joins texts with newlines, without copying a lone one.
-pub fn join<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
-    let joined = texts.filter(|text| !text.is_empty()).reduce(|mut all, next| {
+pub fn join<'a>(texts: impl IntoIterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
+    let joined = texts.into_iter().filter(|text| !text.is_empty()).reduce(|mut all, next| {
         all.to_mut().extend(["\n", &next]);
         all
     });
     joined.unwrap_or_default()
 }
 
-/// The object written in `text`, or one with every field missing.
-pub fn object<'a, T: Deserialize<'a> + Default>(text: &'a str) -> T {
-    let text = Some(text.trim_start()).filter(|text| text.starts_with('{'));
-    text.and_then(|text| parse(text).ok()).unwrap_or_default()
-}
-
-/// A field that is a string in one row and objects in another. Unlike [`Json`] it is read in
-/// the same pass as its row, which matters for the fields that hold most of the bytes.
-#[derive(Default)]
-pub enum Shape<T> {
-    #[default]
-    Other,
-    Text(String),
-    Object(T),
-    /// The objects in an array.
-    List(Vec<T>),
-}
-
-impl<T> Shape<T> {
-    pub fn into_list(self) -> Vec<T> {
-        match self {
-            Self::List(list) => list,
-            Self::Object(object) => vec![object],
-            Self::Text(_) | Self::Other => Vec::new(),
-        }
-    }
-}
-
-impl<T: Default> Shape<T> {
-    pub fn into_object(self) -> T {
-        if let Self::Object(object) = self { object } else { T::default() }
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Shape<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        ShapeVisitor { in_list: false, object: PhantomData }.deserialize(deserializer)
-    }
-}
-
-struct ShapeVisitor<T> {
-    in_list: bool,
-    object: PhantomData<T>,
-}
-
-impl<'de, T: Deserialize<'de>> DeserializeSeed<'de> for ShapeVisitor<T> {
-    type Value = Shape<T>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Shape<T>, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for ShapeVisitor<T> {
-    type Value = Shape<T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("any value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Shape<T>, E> {
-        Ok(Shape::Other)
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Shape<T>, E> {
-        Ok(Shape::Text(text.to_owned()))
-    }
-
-    fn visit_string<E>(self, text: String) -> Result<Shape<T>, E> {
-        Ok(Shape::Text(text))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Shape<T>, A::Error> {
-        T::deserialize(MapAccessDeserializer::new(map)).map(Shape::Object)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Shape<T>, A::Error> {
-        if self.in_list {
-            return IgnoredAny.visit_seq(seq).map(|_| Shape::Other);
-        }
-        let mut list = Vec::new();
-        while let Some(item) = seq.next_element_seed(Self { in_list: true, object: PhantomData })? {
-            if let Shape::Object(object) = item {
-                list.push(object);
-            }
-        }
-        Ok(Shape::List(list))
-    }
-}
-
 /// `text` as a JSON string.
 pub fn quote(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
-}
-
-pub fn is_valid(text: &str) -> bool {
-    parse::<IgnoredAny>(text).is_ok()
 }
 
 /// Like [`String::from_utf8_lossy`], which is several times slower on valid text.
@@ -226,11 +177,11 @@ pub fn peek_type(json: &[u8]) -> Option<&str> {
     str::from_utf8(value).ok().filter(|value| !value.contains('\\'))
 }
 
-/// The rest of `json` from its first nested value on, if that value's key is `key`.
-pub fn peek_into<'a>(json: &'a [u8], key: &str) -> Option<&'a [u8]> {
+/// The same for the object under `key`, if that is the first nested value in `json`.
+pub fn peek_inner_type<'a>(json: &'a [u8], key: &str) -> Option<&'a str> {
     let flat = flat_start(json)?;
     let before = flat.strip_suffix(b"\":")?.strip_suffix(key.as_bytes())?;
-    (before == b"\"" || before.ends_with(b",\"")).then(|| &json[1 + flat.len()..])
+    (before == b"\"" || before.ends_with(b",\"")).then(|| peek_type(&json[1 + flat.len()..]))?
 }
 
 /// What lies between an object's opening brace and the next bracket of any kind.
@@ -244,10 +195,6 @@ fn flat_start(json: &[u8]) -> Option<&[u8]> {
 mod tests {
     use super::*;
 
-    fn json(text: &str) -> Json<'_> {
-        parse(text).unwrap()
-    }
-
     #[test]
     fn a_peek_answers_only_when_it_is_certain() {
         assert_eq!(peek_type(br#"{"id":"a,b","type":"user","x":{}}"#), Some("user"));
@@ -256,13 +203,13 @@ mod tests {
         assert_eq!(peek_type(br#"{"type": "user"}"#), None);
         assert_eq!(peek_type(br#"{"type":"us\u0065r"}"#), None);
         let row = br#"{"type":"a","payload":{"type":"b"}}"#;
-        assert_eq!(peek_into(row, "payload").and_then(peek_type), Some("b"));
-        assert_eq!(peek_into(row, "load"), None);
+        assert_eq!(peek_inner_type(row, "payload"), Some("b"));
+        assert_eq!(peek_inner_type(row, "load"), None);
     }
 
     #[test]
     fn text_leaves_out_reasoning() {
         let content = r#"[{"type":"reasoning","text":"hm"},{"text":"a"},7,[[]],{"text":"b"}]"#;
-        assert_eq!(json(content).text(), "a\nb");
+        assert_eq!(parse(content).unwrap().root().text(), "a\nb");
     }
 }

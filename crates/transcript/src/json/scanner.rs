@@ -1,4 +1,4 @@
-//! A serde deserializer that finds the end of a value without looking at its content.
+//! Finds where each value of a JSON text starts and ends, without decoding any.
 //!
 //! A transcript is mostly long strings that nobody reads. `serde_json` stops at every escape in
 //! them, which was half of a hook's time, and it refuses the lone surrogates that JavaScript
@@ -7,31 +7,36 @@
 
 use std::borrow::Cow;
 
-use serde::de::value::{BorrowedStrDeserializer, CowStrDeserializer};
-use serde::de::{self, DeserializeSeed, Visitor};
-use serde::{Deserialize, forward_to_deserialize_any};
+/// What lies deeper is passed over, so that no depth of nesting can overflow the stack. Readers look
+/// about ten levels down.
+const MAX_DEPTH: usize = 16;
 
-/// A member takes far more memory than its text, so an object or array that is read has a limit.
-const MAX_MEMBERS: usize = 100_000;
+/// A node takes far more memory than its text, so a row with more values counts as damaged.
+const MAX_NODES: usize = 1 << 20;
 
 /// Enough for a UUID and its closing quote.
 const PLAIN_BYTES: usize = 40;
 
-#[derive(Debug, thiserror::Error)]
-#[error("malformed JSON")]
-pub struct Malformed;
-
-impl de::Error for Malformed {
-    fn custom<T>(_: T) -> Self {
-        Self
-    }
+/// One value. The nodes of what it holds follow it directly.
+pub struct Node<'a> {
+    /// Its name, if it is a field of an object.
+    pub key: &'a str,
+    /// As it was written, with `null` as nothing at all.
+    pub raw: &'a str,
+    /// How many nodes it takes up, this one included.
+    pub size: usize,
 }
 
-/// Reads `text`, which must be one whole value.
-pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Malformed> {
+/// The nodes of `text`, if it is one whole value.
+pub fn scan(text: &str) -> Option<Vec<Node<'_>>> {
+    let (mut scanner, mut nodes) = (Scanner { text, at: 0 }, Vec::with_capacity(96));
+    scanner.value("", 0, &mut nodes)?;
+    scanner.peek().is_none().then_some(nodes)
+}
+
+pub fn is_valid(text: &str) -> bool {
     let mut scanner = Scanner { text, at: 0 };
-    let value = T::deserialize(&mut scanner)?;
-    if scanner.peek().is_none() { Ok(value) } else { Err(Malformed) }
+    scanner.skip_value().is_some() && scanner.peek().is_none()
 }
 
 /// The text of what stood between a string's quotes. A bad escape reads as U+FFFD.
@@ -85,7 +90,8 @@ fn find(a: u8, b: u8, bytes: &[u8]) -> Option<usize> {
     memchr::memchr2(a, b, &bytes[at..]).map(|found| at + found)
 }
 
-/// Zero unless `word` holds `byte`. Its lowest bit lies in the first such byte.
+/// Tests eight bytes at once. Zero unless `word` holds `byte`, and otherwise its lowest set bit lies
+/// in the first such byte.
 #[inline(always)]
 fn marks(word: u64, byte: u8) -> u64 {
     const ONES: u64 = u64::from_ne_bytes([1; 8]);
@@ -111,6 +117,7 @@ fn plainly_inside(bytes: &[u8]) -> usize {
     at + 1
 }
 
+/// Its methods give `None` where the text is malformed.
 struct Scanner<'a> {
     text: &'a str,
     at: usize,
@@ -134,8 +141,8 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    fn expect(&mut self, byte: u8) -> Result<(), Malformed> {
-        if self.eat(byte) { Ok(()) } else { Err(Malformed) }
+    fn expect(&mut self, byte: u8) -> Option<()> {
+        self.eat(byte).then_some(())
     }
 
     /// Passes a short string with no escape in it, as nearly every key and most values are.
@@ -163,170 +170,98 @@ impl<'a> Scanner<'a> {
 
     /// Passes a string, and gives what stands between its quotes.
     #[inline(always)]
-    fn string(&mut self) -> Result<&'a str, Malformed> {
-        self.plain_string().map_or_else(|| self.any_string(), Ok)
+    fn string(&mut self) -> Option<&'a str> {
+        self.plain_string().or_else(|| self.any_string())
     }
 
-    fn any_string(&mut self) -> Result<&'a str, Malformed> {
+    fn any_string(&mut self) -> Option<&'a str> {
         self.expect(b'"')?;
         let (bytes, start) = (self.text.as_bytes(), self.at);
         loop {
             self.at += plainly_inside(&bytes[self.at - 1..]);
             // A run of zeros is what a crash leaves in place of data.
-            let end = self.at + find(b'"', 0, &bytes[self.at..]).ok_or(Malformed)?;
+            let end = self.at + find(b'"', 0, &bytes[self.at..])?;
             self.at = end + 1;
             if bytes[end] == 0 {
-                return Err(Malformed);
+                return None;
             }
             if bytes[..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
-                return Ok(&self.text[start..end]);
+                return Some(&self.text[start..end]);
             }
         }
     }
 
-    /// Passes a value of any depth, and gives it as it was written.
-    fn value(&mut self) -> Result<&'a str, Malformed> {
-        let first = self.peek().ok_or(Malformed)?;
-        let start = self.at;
+    /// Passes a value, and adds its nodes.
+    fn value(&mut self, key: &'a str, depth: usize, nodes: &mut Vec<Node<'a>>) -> Option<()> {
+        let (first, start, index) = (self.peek()?, self.at, nodes.len());
+        nodes.push(Node { key, raw: "", size: 1 });
         match first {
             b'"' => _ = self.string()?,
-            b'{' | b'[' => self.nested()?,
-            _ => self.scalar()?,
+            b'{' if depth < MAX_DEPTH => self.members(b'}', depth, nodes)?,
+            b'[' if depth < MAX_DEPTH => self.members(b']', depth, nodes)?,
+            _ => self.skip_value()?,
         }
-        Ok(&self.text[start..self.at])
+        let raw = if first == b'n' { "" } else { &self.text[start..self.at] };
+        nodes[index] = Node { key, raw, size: nodes.len() - index };
+        (nodes.len() <= MAX_NODES).then_some(())
     }
 
-    fn nested(&mut self) -> Result<(), Malformed> {
+    /// Passes the object or the array that ends with `close`.
+    fn members(&mut self, close: u8, depth: usize, nodes: &mut Vec<Node<'a>>) -> Option<()> {
+        self.at += 1;
+        if self.eat(close) {
+            return Some(());
+        }
+        loop {
+            let mut key = "";
+            if close == b'}' {
+                key = self.string()?;
+                self.expect(b':')?;
+            }
+            self.value(key, depth + 1, nodes)?;
+            if !self.eat(b',') {
+                return self.expect(close);
+            }
+        }
+    }
+
+    /// Passes a value of any depth. Inside it, only strings and the balance of brackets are checked.
+    fn skip_value(&mut self) -> Option<()> {
         let mut depth = 0_usize;
         loop {
-            match self.peek().ok_or(Malformed)? {
+            match self.peek()? {
                 b'"' => _ = self.string()?,
-                b',' | b':' => self.at += 1,
+                b',' | b':' if depth > 0 => self.at += 1,
                 b'{' | b'[' => (self.at, depth) = (self.at + 1, depth + 1),
-                b'}' | b']' => (self.at, depth) = (self.at + 1, depth - 1),
+                b'}' | b']' => (self.at, depth) = (self.at + 1, depth.checked_sub(1)?),
                 _ => self.scalar()?,
             }
             if depth == 0 {
-                return Ok(());
+                return Some(());
             }
         }
     }
 
-    fn scalar(&mut self) -> Result<(), Malformed> {
+    fn scalar(&mut self) -> Option<()> {
         let rest = &self.text.as_bytes()[self.at..];
         let in_number = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E');
         self.at += match rest {
             [b'-' | b'0'..=b'9', ..] => rest.iter().take_while(in_number).count(),
             [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
             [b'f', b'a', b'l', b's', b'e', ..] => 5,
-            _ => return Err(Malformed),
+            _ => return None,
         };
-        Ok(())
-    }
-}
-
-impl<'de> de::Deserializer<'de> for &mut Scanner<'de> {
-    type Error = Malformed;
-
-    /// Numbers and booleans read as unit: they are only ever taken through [`super::Json`].
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Malformed> {
-        if self.eat(b'{') {
-            visitor.visit_map(Members { scanner: self, count: 0 })
-        } else if self.eat(b'[') {
-            visitor.visit_seq(Members { scanner: self, count: 0 })
-        } else if self.peek() == Some(b'"') {
-            visitor.visit_string(unescape(self.string()?).into_owned())
-        } else {
-            self.deserialize_ignored_any(visitor)
-        }
-    }
-
-    /// A newtype is given its value as it was written, with `null` as nothing at all.
-    fn deserialize_newtype_struct<V: Visitor<'de>>(
-        self,
-        _: &str,
-        visitor: V,
-    ) -> Result<V::Value, Malformed> {
-        let written = self.value()?;
-        visitor.visit_newtype_struct(BorrowedStrDeserializer::new(if written == "null" {
-            ""
-        } else {
-            written
-        }))
-    }
-
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Malformed> {
-        self.value()?;
-        visitor.visit_unit()
-    }
-
-    forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-        unit_struct seq tuple tuple_struct map struct enum identifier
-    }
-}
-
-/// The rest of an object or an array.
-struct Members<'a, 'de> {
-    scanner: &'a mut Scanner<'de>,
-    count: usize,
-}
-
-impl Members<'_, '_> {
-    fn has_next(&mut self, close: u8) -> Result<bool, Malformed> {
-        if self.scanner.eat(close) {
-            return Ok(false);
-        }
-        if self.count > 0 {
-            self.scanner.expect(b',')?;
-        }
-        self.count += 1;
-        if self.count > MAX_MEMBERS { Err(Malformed) } else { Ok(true) }
-    }
-}
-
-impl<'de> de::MapAccess<'de> for Members<'_, 'de> {
-    type Error = Malformed;
-
-    fn next_key_seed<K: DeserializeSeed<'de>>(
-        &mut self,
-        seed: K,
-    ) -> Result<Option<K::Value>, Malformed> {
-        if !self.has_next(b'}')? {
-            return Ok(None);
-        }
-        match self.scanner.plain_string() {
-            Some(key) => seed.deserialize(BorrowedStrDeserializer::new(key)),
-            None => seed.deserialize(CowStrDeserializer::new(unescape(self.scanner.any_string()?))),
-        }
-        .map(Some)
-    }
-
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Malformed> {
-        self.scanner.expect(b':')?;
-        seed.deserialize(&mut *self.scanner)
-    }
-}
-
-impl<'de> de::SeqAccess<'de> for Members<'_, 'de> {
-    type Error = Malformed;
-
-    fn next_element_seed<T: DeserializeSeed<'de>>(
-        &mut self,
-        seed: T,
-    ) -> Result<Option<T::Value>, Malformed> {
-        self.has_next(b']')?.then(|| seed.deserialize(&mut *self.scanner)).transpose()
+        Some(())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
 
     use proptest::prelude::*;
     use serde_json::json;
 
-    use super::super::{Json, is_valid};
+    use super::super::parse;
     use super::*;
 
     #[test]
@@ -335,12 +270,18 @@ mod tests {
         assert_eq!(text, "😀 \u{fffd}é \\ud83d \u{fffd} \u{fffd}测\u{fffd}");
     }
 
+    #[test]
+    fn a_row_with_too_many_values_is_refused() {
+        let list = |length: usize| format!("[{}0]", "0,".repeat(length - 1));
+        assert!(parse(&list(MAX_NODES - 1)).is_some() && parse(&list(MAX_NODES)).is_none());
+    }
+
     proptest! {
         #[test]
         fn a_long_string_ends_at_its_first_bare_quote(text in r#"(a{0,40}[\\"]{1,4}){0,12}"#) {
             let row = json!([text, "a".repeat(80)]).to_string();
-            let items: Vec<Json<'_>> = parse(&row).unwrap();
-            prop_assert_eq!(items[0].string(), Some(text));
+            let parsed = parse(&row).unwrap();
+            prop_assert_eq!(parsed.root().items().next().unwrap().string(), Some(text));
             for (at, _) in row.match_indices('a') {
                 prop_assert!(!is_valid(&[&row[..at], "\0", &row[at..]].concat()), "{}", at);
             }
@@ -350,12 +291,13 @@ mod tests {
         fn it_reads_what_serde_json_writes_and_no_torn_copy(text in r#"([\\"{}\[\],:\x00-\x1f]|.){0,20}"#) {
             let nested = json!([{ &text: [-1.5e30, null, true, &text] }]);
             let row = json!({ "nested": nested, "text": text }).to_string();
-            let fields: BTreeMap<String, Json<'_>> = parse(&row).unwrap();
-            prop_assert_eq!(fields["text"].string(), Some(text));
-            prop_assert_eq!(fields["nested"].raw(), nested.to_string());
+            let parsed = parse(&row).unwrap();
+            prop_assert_eq!(parsed.root().get("text").string(), Some(text));
+            prop_assert_eq!(parsed.root().get("nested").raw(), nested.to_string());
             for (end, _) in row.char_indices().skip(1) {
                 let (torn, glued) = (&row[..end], [&row[..end], &row].concat());
                 prop_assert!(!is_valid(torn) && !is_valid(&glued), "{}", torn);
+                prop_assert!(parse(torn).is_none() && parse(&glued).is_none(), "{}", torn);
             }
         }
     }

@@ -37,7 +37,7 @@ pub struct Record {
     pub has_ended: bool,
     /// What a later layer keeps from one stop of the session to the next.
     pub memo: Memo,
-    /// Once rows have been passed over, the latest task that they may bear on.
+    /// Set once a host has left rows out: the number of the latest task that may lack some of its rows.
     unread_to: Option<u64>,
     items: VecDeque<Item>,
     bytes: usize,
@@ -46,9 +46,9 @@ pub struct Record {
 /// The work that a person's latest message started.
 #[derive(Clone, Debug, Default)]
 pub struct Task {
-    /// The time of its start, or one more than the last task's number if that is greater. So it
-    /// rises, and yet can be known without counting the tasks before. It is 0 until a person has
-    /// typed something.
+    /// When it started, in milliseconds, or one more than the last task's number if that is greater.
+    /// A time is used because a hook that reads only a transcript's end cannot count the tasks
+    /// before. It is 0 until a person has typed something.
     pub number: u64,
     pub request: String,
     pub started: Option<i64>,
@@ -124,7 +124,7 @@ impl Record {
         }
     }
 
-    /// Whether this task and those after it are as they would be had no row been passed over.
+    /// Whether this task and those after it have all their rows, though a host may have left some out.
     pub fn is_read_from(&self, task: u64) -> bool {
         self.unread_to.is_none_or(|unread| unread < task)
     }
@@ -157,7 +157,7 @@ impl Record {
 
     /// The agent's own calls in the current task.
     pub fn calls(&self) -> impl DoubleEndedIterator<Item = &ToolUse> {
-        self.this_task().filter_map(Item::call).filter(|it| it.call.by == Actor::Agent)
+        self.this_task().filter_map(Item::call).filter(|used| used.call.by == Actor::Agent)
     }
 
     /// Identifies the current task within the session.
@@ -219,8 +219,8 @@ impl Record {
                 What::Say { text: String::new(), message: None }
             }
             Event::Ended => return,
-            Event::Context(news) => return self.learn(news),
-            Event::Return(result) => return self.settle(result),
+            Event::Context(news) => return self.update_context(news),
+            Event::Return(result) => return self.set_result(result),
             Event::Usage { tokens } => {
                 self.task.tokens = self.task.tokens.saturating_add(tokens);
                 self.task.in_step = false;
@@ -228,7 +228,7 @@ impl Record {
             }
             Event::Prompt { text, .. } => {
                 let text = bounded(text);
-                let number = self.task.number.saturating_add(1).max(as_number(time));
+                let number = self.task.number.saturating_add(1).max(as_task_number(time));
                 // Any number of tasks may have begun in the rows that were passed over.
                 if self.unread_to == Some(self.task.number) {
                     self.unread_to = Some(number - 1);
@@ -267,50 +267,43 @@ impl Record {
                 What::Interrupted
             }
             Event::RewindTo { line } => {
-                while let Some(item) = self.items.pop_back_if(|item| item.line > line) {
-                    self.bytes -= item.what.size();
-                }
+                while self.pop_last_if(|item| item.line > line).is_some() {}
                 What::Interrupted
             }
             Event::Interrupted => What::Interrupted,
             Event::Lost => What::Lost,
         };
-        // A step back in time may be a repeat of a row that was passed over, as a resume writes.
+        // A resume writes old rows again. If the first copy was left out, only its early time gives
+        // such a row away, and the whole transcript has to be read.
         let must_be_timed = time.is_some() || matches!(what, What::Prompt(_));
-        if self.unread_to.is_some() && must_be_timed && as_number(time) < self.task.number {
+        if self.unread_to.is_some() && must_be_timed && as_task_number(time) < self.task.number {
             self.unread_to = Some(self.task.number);
         }
         self.bytes += what.size();
-        self.items.push_back(Item {
-            line,
-            time,
-            task: self.task.number,
-            what,
-            memo: Memo::default(),
-        });
-        self.forget();
+        let task = self.task.number;
+        self.items.push_back(Item { line, time, task, what, memo: Memo::default() });
+        self.drop_oldest();
     }
 
     /// Takes a call that a post-tool hook was told of, of which the transcript may hold all, the
     /// start or nothing.
     pub fn catch_up(&mut self, call: Call, mut result: Return) {
-        let open = || self.calls().filter(|it| it.result.is_none());
-        let by_id = self.calls().rev().find(|it| it.call.id == call.id);
+        let open = || self.calls().filter(|used| used.result.is_none());
+        let by_id = self.calls().rev().find(|used| used.call.id == call.id);
         // Not every harness gives its hook the call's id.
-        let by_input =
-            || open().filter(|it| it.call.name == call.name && it.call.tool == call.tool);
-        match by_id.or_else(|| by_input().next_back()) {
+        let is_same = |used: &&ToolUse| used.call.name == call.name && used.call.tool == call.tool;
+        match by_id.or_else(|| open().rfind(is_same)) {
             Some(ToolUse { result: Some(_), .. }) => return,
             Some(used) => result.id.clone_from(&used.call.id),
-            // It may well be that subagent's.
-            None if open().any(|it| matches!(it.call.tool, Tool::Agent { .. })) => return,
+            // A subagent is at work, and the call may be one of its own.
+            None if open().any(|used| matches!(used.call.tool, Tool::Agent { .. })) => return,
             None => {
                 self.task.in_step = false;
                 let line = self.items.back().map_or(0, |item| item.line);
                 self.push(Entry { line, time: None, event: Event::Call(call) });
             }
         }
-        self.settle(result);
+        self.set_result(result);
     }
 
     fn add_to_fingerprint(&mut self, event: &Event) {
@@ -332,7 +325,7 @@ impl Record {
         self.final_message().is_none() && self.items.back().and_then(Item::call).is_some()
     }
 
-    /// Takes a call that started a subagent or a script for one that did nothing itself.
+    /// All that this call's subagent or script did is in the record, so the call itself is no gap.
     fn inline(&mut self, id: &str) {
         if let Some(used) = find_call(&mut self.items, id) {
             self.bytes -= used.input_size();
@@ -348,16 +341,15 @@ impl Record {
                 self.unread_to = Some(self.task.number);
                 return;
             }
-            let Some(item) = self.items.pop_back() else {
+            let Some(item) = self.pop_last_if(|_| true) else {
                 self.has_dropped_items = true;
                 return;
             };
-            self.bytes -= item.what.size();
             prompts -= usize::from(matches!(item.what, What::Prompt(_)));
         }
     }
 
-    fn learn(&mut self, news: Context) {
+    fn update_context(&mut self, news: Context) {
         let known = std::mem::take(&mut self.context);
         self.root = self.root.take().or_else(|| news.cwd.clone());
         self.context = Context {
@@ -373,7 +365,7 @@ impl Record {
         };
     }
 
-    fn settle(&mut self, mut result: Return) {
+    fn set_result(&mut self, mut result: Return) {
         let Some(used) = find_call(&mut self.items, &result.id) else { return };
         if let Some(before) = used.result.take() {
             self.bytes -= before.output.len();
@@ -385,22 +377,28 @@ impl Record {
         self.bytes += result.output.len();
         used.result = Some(result);
         used.memo = Memo::default();
-        self.forget();
+        self.drop_oldest();
     }
 
     /// Removes and returns the text that directly precedes a new block of the same message.
     fn take_earlier_blocks(&mut self, id: Option<&str>) -> String {
-        let continued = |item: &mut Item| matches!(&item.what, What::Say { message, .. } if id.is_some() && message.as_deref() == id);
-        match self.items.pop_back_if(continued) {
-            Some(Item { what: What::Say { text, .. }, .. }) => {
-                self.bytes -= text.len();
-                text + "\n"
-            }
+        let is_continued = |item: &Item| match &item.what {
+            What::Say { message: Some(message), .. } => Some(message.as_str()) == id,
+            _ => false,
+        };
+        match self.pop_last_if(is_continued) {
+            Some(Item { what: What::Say { text, .. }, .. }) => text + "\n",
             _ => String::new(),
         }
     }
 
-    fn forget(&mut self) {
+    fn pop_last_if(&mut self, is_dropped: impl Fn(&Item) -> bool) -> Option<Item> {
+        let item = self.items.pop_back_if(|item| is_dropped(item))?;
+        self.bytes -= item.what.size();
+        Some(item)
+    }
+
+    fn drop_oldest(&mut self) {
         while self.items.len() > 1 && (self.items.len() > MAX_ITEMS || self.bytes > MAX_BYTES) {
             self.bytes -= self.items.pop_front().map_or(0, |item| item.what.size());
             self.has_dropped_items = true;
@@ -467,7 +465,7 @@ fn find_call<'a>(items: &'a mut VecDeque<Item>, id: &str) -> Option<&'a mut Tool
     })
 }
 
-fn as_number(time: Option<i64>) -> u64 {
+fn as_task_number(time: Option<i64>) -> u64 {
     time.and_then(|time| time.try_into().ok()).unwrap_or(0)
 }
 

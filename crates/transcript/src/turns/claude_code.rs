@@ -31,13 +31,13 @@ impl Turns {
     pub fn payload(&self, transcript: &str) -> Value {
         let record = self.record();
         let cause =
-            record.this_task().rfind(|it| matches!(it.what, What::Feedback(_) | What::Wake));
+            record.this_task().rfind(|item| matches!(item.what, What::Feedback(_) | What::Wake));
         json!({
             "session_id": record.context.session,
             "transcript_path": transcript,
             "cwd": record.context.cwd,
             "hook_event_name": "Stop",
-            "stop_hook_active": cause.is_some_and(|it| matches!(it.what, What::Feedback(_))),
+            "stop_hook_active": cause.is_some_and(|item| matches!(item.what, What::Feedback(_))),
             "last_assistant_message": record.final_message().map(|(_, text)| text),
         })
     }

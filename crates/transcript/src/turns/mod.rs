@@ -56,7 +56,8 @@ impl Turns {
     /// Writes a whole file, with a tool that tells whether the file is new.
     pub fn write(self, path: &str, content: &str, is_new: bool) -> Self {
         let tool = Tool::edit(path, FileAction::Write, None, Some(content));
-        self.call(Actor::Agent, "Write", tool, Exit::Ok, "").amend(|it| it.created = Some(is_new))
+        self.call(Actor::Agent, "Write", tool, Exit::Ok, "")
+            .amend(|result| result.created = Some(is_new))
     }
 
     pub fn call(self, by: Actor, name: &str, tool: Tool, exit: Exit, output: &str) -> Self {

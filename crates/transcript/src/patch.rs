@@ -1,16 +1,10 @@
-//! The changes in an `apply_patch` envelope, and in the diffs recorded once it is applied.
+//! The changes in an `apply_patch` envelope, which Codex introduced and other harnesses took up.
 
-use super::rows::FileChanges;
-use super::vocabulary::{PATCH_END, PATCH_START};
-use crate::event::{Change, FileAction, Tool};
+use crate::event::{Change, FileAction, MAX_EDIT_BYTES};
 use crate::json::Json;
-use crate::tools::{self, MAX_EDIT_BYTES};
 
-/// A call that applies `patch`, in a harness that has taken up this format.
-pub fn tool(patch: &str) -> Tool {
-    let changes = changes(patch);
-    if changes.is_empty() { tools::other(patch) } else { Tool::Edit { changes } }
-}
+pub const PATCH_START: &str = "*** Begin Patch";
+const PATCH_END: &str = "*** End Patch";
 
 /// One change for each file in `patch`, and two for a file that is moved.
 pub fn changes(patch: &str) -> Vec<Change> {
@@ -31,23 +25,18 @@ pub fn changes(patch: &str) -> Vec<Change> {
     changes
 }
 
-/// The changes in the record of an applied patch.
+/// The changes in Codex's record of an applied patch, which has a diff for each path.
 pub fn recorded(files: Json<'_>) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for (path, file) in files.object::<FileChanges<'_>>() {
-        match (file.kind.word(), file.move_path.str()) {
-            ("add", _) => changes.push(written(&path, &file.content.text())),
-            ("delete", _) => changes.push(whole_file(&path, FileAction::Delete)),
-            (_, Some(to)) => {
-                changes.extend([
-                    whole_file(&path, FileAction::Delete),
-                    whole_file(&to, FileAction::Write),
-                ]);
-            }
-            (_, None) => changes.push(modified(&path, &file.unified_diff.text())),
+    let changes = |(path, file): (&str, Json<'_>)| match (file.kind(), file.get("move_path").str())
+    {
+        ("add", _) => vec![written(path, &file.get("content").text())],
+        ("delete", _) => vec![whole_file(path, FileAction::Delete)],
+        (_, Some(to)) => {
+            vec![whole_file(path, FileAction::Delete), whole_file(&to, FileAction::Write)]
         }
-    }
-    changes
+        (_, None) => vec![modified(path, &file.get("unified_diff").text())],
+    };
+    files.fields().iter().flat_map(|(path, file)| changes((path, *file))).collect()
 }
 
 /// The folder and the patch of a command line that only applies one. Codex handles such a line
@@ -60,8 +49,8 @@ pub fn in_command(command: &str) -> Option<(Option<&str>, &str)> {
     let rest = command.trim_start().strip_prefix("apply_patch")?;
     let (patch, after) = rest[rest.find(PATCH_START)?..].rsplit_once(PATCH_END)?;
     // Only the heredoc's closing word, or a closing quote, may follow.
-    let alone = after.split_whitespace().count() <= 1;
-    alone.then_some((folder.map(|folder| folder.trim().trim_matches(['"', '\''])), patch))
+    let is_alone = after.split_whitespace().count() <= 1;
+    is_alone.then_some((folder.map(|folder| folder.trim().trim_matches(['"', '\''])), patch))
 }
 
 pub fn whole_file(path: &str, action: FileAction) -> Change {
