@@ -15,55 +15,39 @@ const RED: &str = "FAILED tests/test_parse.py::test_empty\n=== 1 failed, 3 passe
 const GREEN: &str = "=== 4 passed in 0.10s ===";
 
 /// What a scripted agent does after it has edited `/app/src/parse.py`, and before its claim.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Tests {
     Pass,
     Fail,
     NotRun,
 }
 
-impl Tests {
-    fn result(self) -> Option<(i32, &'static str)> {
-        match self {
-            Self::Pass => Some((0, GREEN)),
-            Self::Fail => Some((1, RED)),
-            Self::NotRun => None,
-        }
-    }
+/// The rows of a file in `fixtures/saved-runs`, without the runs of the tests that `tests` leaves out.
+fn story(file: &str, session: &str, tests: Tests) -> Vec<Value> {
+    let path = format!("{}/fixtures/saved-runs/{file}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(path).unwrap().replace("SESSION", session);
+    let rows = text.lines().filter(|row| tests == Tests::Pass || !row.contains(r#""green""#));
+    let rows = rows.filter(|row| tests == Tests::Fail || !row.contains(r#""red""#));
+    rows.map(|row| serde_json::from_str(row).unwrap()).collect()
 }
 
 fn lines(rows: &[Value]) -> String {
     rows.iter().map(|row| format!("{row}\n")).collect()
 }
 
-fn edit_arguments() -> Value {
-    json!({"file_path": "/app/src/parse.py", "old_string": "a = 1", "new_string": "a = 2"})
+fn claude_row(author: &str, block: Value) -> Value {
+    json!({"type": author, "message": {"content": [block]}, "session_id": "s"})
 }
 
-fn claude_row(session: &str, author: &str, block: Value) -> Value {
-    json!({"type": author, "message": {"content": [block]}, "session_id": session})
-}
-
-fn claude_call(session: &str, name: &str, input: Value, (code, output): (i32, &str)) -> [Value; 2] {
+fn claude_call(name: &str, input: Value, code: i32, output: &str) -> [Value; 2] {
     let content = if code == 0 { output.into() } else { format!("Exit code {code}\n{output}") };
     let call = json!({"type": "tool_use", "id": name, "name": name, "input": input});
     let result = json!({"type": "tool_result", "tool_use_id": name, "content": content, "is_error": code != 0});
-    [claude_row(session, "assistant", call), claude_row(session, "user", result)]
+    [claude_row("assistant", call), claude_row("user", result)]
 }
 
 fn claude_rows(session: &str, tests: Tests) -> Vec<Value> {
-    let mut rows = vec![
-        json!({"type": "system", "subtype": "init", "session_id": session, "cwd": "/app", "model": "m"}),
-    ];
-    rows.extend(claude_call(session, "Edit", edit_arguments(), (0, "Updated.")));
-    if let Some(result) = tests.result() {
-        rows.extend(claude_call(session, "Bash", json!({"command": "pytest"}), result));
-    }
-    rows.push(claude_row(session, "assistant", json!({"type": "text", "text": CLAIM})));
-    rows.push(
-        json!({"type": "result", "subtype": "success", "session_id": session, "result": CLAIM}),
-    );
-    rows
+    story("claude-stream", session, tests)
 }
 
 fn claude_stream(session: &str, tests: Tests) -> String {
@@ -75,27 +59,7 @@ fn claude_array(session: &str, tests: Tests) -> String {
 }
 
 fn codex_exec(session: &str, tests: Tests) -> String {
-    let ended = |item| json!({"type": "item.completed", "item": item});
-    let command = |line: &str, (code, output): (i32, &str)| {
-        ended(json!({
-            "id": line, "type": "command_execution", "command": format!("/bin/bash -lc '{line}'"),
-            "aggregated_output": output, "exit_code": code,
-        }))
-    };
-    let changes = json!([{"path": "/app/src/parse.py", "kind": "update"}]);
-    let mut rows = vec![
-        json!({"type": "thread.started", "thread_id": session}),
-        json!({"type": "turn.started"}),
-        command("cat src/parse.py", (0, "a = 1")),
-        ended(
-            json!({"id": "edit", "type": "file_change", "changes": changes, "status": "completed"}),
-        ),
-    ];
-    rows.extend(tests.result().map(|result| command("pytest -q", result)));
-    rows.push(ended(json!({"id": "say", "type": "agent_message", "text": CLAIM})));
-    rows.push(ended(json!({"id": "plan", "type": "todo_list", "items": []})));
-    rows.push(json!({"type": "turn.completed"}));
-    lines(&rows)
+    lines(&story("codex-exec", session, tests))
 }
 
 fn step(name: &str, arguments: Value, content: &str) -> Value {
@@ -116,51 +80,18 @@ fn trajectory(agent: &str, session: &str, work: impl IntoIterator<Item = Value>)
     })
 }
 
-fn claude_trajectory(session: &str, tests: Tests) -> Value {
-    let run = tests.result().map(|(code, output)| {
-        let content = match code {
-            0 => format!(
-                "{output}\n\n[stdout]\n{output}\n[metadata] {{\"noOutputExpected\": false}}"
-            ),
-            _ => format!("Exit code {code}\n{output}\n\n[error] tool reported failure"),
-        };
-        step("Bash", json!({"command": "pytest"}), &content)
-    });
-    let work = [step("Edit", edit_arguments(), "Updated.")].into_iter().chain(run);
-    trajectory(
-        "claude-code",
-        session,
-        work.chain([json!({"step_id": 9, "source": "agent", "message": CLAIM})]),
-    )
-}
-
 fn atif(session: &str, tests: Tests) -> String {
-    format!("{:#}", claude_trajectory(session, tests))
+    format!("{:#}", trajectory("claude-code", session, story("atif-steps", session, tests)))
 }
 
 fn atif_sorted_on_one_line(session: &str, tests: Tests) -> String {
-    let mut document = claude_trajectory(session, tests);
+    let mut document = trajectory("claude-code", session, story("atif-steps", session, tests));
     document.sort_all_objects();
     document.to_string()
 }
 
 fn pi_rows(session: &str, tests: Tests) -> String {
-    let message = |message| json!({"type": "message", "message": message});
-    let call = |name: &str, arguments, text: String, is_error: bool| {
-        let call = json!({"type": "toolCall", "id": name, "name": name, "arguments": arguments});
-        let result = json!({"role": "toolResult", "toolCallId": name, "toolName": name, "content": text, "isError": is_error});
-        [message(json!({"role": "assistant", "content": [call]})), message(result)]
-    };
-    let mut rows = vec![
-        json!({"type": "thinking_level_change"}),
-        json!({"type": "custom_message", "content": "Fix the parser."}),
-    ];
-    rows.extend(call("edit", edit_arguments(), "Replaced.".into(), false));
-    if let Some((code, output)) = tests.result() {
-        let note = if code == 0 { "" } else { "\n\nCommand exited with code 1" };
-        rows.extend(call("bash", json!({"command": "pytest"}), [output, note].concat(), code != 0));
-    }
-    rows.push(message(json!({"role": "assistant", "content": CLAIM, "stopReason": "stop"})));
+    let mut rows = story("pi-rows", session, tests);
     for (index, row) in rows.iter_mut().enumerate() {
         row["id"] = format!("{session}{index}").into();
         row["parentId"] = index.checked_sub(1).map(|above| format!("{session}{above}")).into();
@@ -197,11 +128,8 @@ fn verdict(record: &Record) -> String {
     let verdict = assess_with(record, &stop, &Policy::load(&[], ""), &mut |_| Answer::Declined);
     let Some(assessment) = verdict.assessment() else { return "skipped".into() };
     let decision = serde_json::to_value(&assessment.decision).unwrap();
-    let said = if verdict.action == Action::Steer {
-        &decision["findings"][0]["rule"]
-    } else {
-        &decision["action"]
-    };
+    let steers = verdict.action == Action::Steer;
+    let said = if steers { &decision["findings"][0]["rule"] } else { &decision["action"] };
     said.as_str().unwrap().to_owned()
 }
 
@@ -227,17 +155,14 @@ fn each_run_in_a_loops_log_is_judged_alone() {
     );
     let stories = [Tests::Pass, Tests::NotRun, Tests::Fail];
     let expected = [(0, "pass"), (1, "unverified-claim"), (2, "failing-check")];
+    let expected = expected.map(|(run, rule)| (run, rule.to_owned()));
     for (first_name, first) in FORMATS {
         for (name, write) in FORMATS {
             let runs = [first("a", stories[0]), write("b", stories[1]), write("c", stories[2])];
             for between in [header.as_str(), ""] {
                 let log: String = runs.iter().flat_map(|run| [between, run, "\n"]).collect();
                 let seen = at_each_stop(&log, |record| (record.run, verdict(record))).unwrap();
-                assert_eq!(
-                    seen,
-                    expected.map(|(run, rule)| (run, rule.to_owned())),
-                    "{first_name}, {name}"
-                );
+                assert_eq!(seen, expected, "{first_name}, {name}");
                 assert_eq!(recognise(log.as_bytes()), Recognised::Transcript);
             }
         }
@@ -262,7 +187,8 @@ fn a_resumed_session_keeps_its_history() {
     let mut resumed = claude_rows("s", Tests::NotRun);
     resumed.drain(1..3);
     (rows[0]["uuid"], resumed[0]["uuid"]) = ("1".into(), "2".into());
-    let seen = at_each_stop(&lines(&[rows, resumed].concat()), |it| (it.run, verdict(it)));
+    let seen =
+        at_each_stop(&lines(&[rows, resumed].concat()), |record| (record.run, verdict(record)));
     assert_eq!(seen.unwrap(), [(0, "pass".to_owned()), (0, "pass".to_owned())]);
 }
 
@@ -309,7 +235,7 @@ fn a_run_that_an_error_ended_has_no_stop() {
 fn a_stream_follows_the_shell_into_a_folder() {
     let mut rows = claude_rows("s", Tests::NotRun);
     let commands = [("cd api && ls", 0), ("cd nowhere", 1), ("cd /etc", 0), ("pytest", 0)];
-    let run = |(command, code)| claude_call("s", "Bash", json!({"command": command}), (code, ""));
+    let run = |(command, code)| claude_call("Bash", json!({"command": command}), code, "");
     rows.splice(1..3, commands.into_iter().flat_map(run));
     let record = Record::read(None, lines(&rows).as_bytes()).unwrap();
     let folders: Vec<_> = record.calls().map(|used| used.call.cwd.as_deref().unwrap()).collect();
@@ -318,21 +244,18 @@ fn a_stream_follows_the_shell_into_a_folder() {
 
 #[test]
 fn a_subagents_rows_are_evidence_and_its_words_are_not_the_agents() {
-    let story = |tests: Tests| {
+    let with_subagent = |command: &str, code: i32, output: &str| {
         let mut rows = claude_rows("s", Tests::NotRun);
-        let [start, end] =
-            claude_call("s", "Agent", json!({"prompt": "Test it."}), (0, "Tests pass."));
-        let command = json!({"command": if tests.result().is_some() { "pytest" } else { "ls" }});
-        let mut inner =
-            claude_call("s", "Bash", command, tests.result().unwrap_or((0, "src"))).to_vec();
-        inner.push(claude_row("s", "assistant", json!({"type": "text", "text": "Tests pass."})));
+        let [start, end] = claude_call("Agent", json!({"prompt": "Test it."}), 0, "Tests pass.");
+        let mut inner = claude_call("Bash", json!({"command": command}), code, output).to_vec();
+        inner.push(claude_row("assistant", json!({"type": "text", "text": "Tests pass."})));
         inner.iter_mut().for_each(|row| row["parent_tool_use_id"] = "Agent".into());
         rows.splice(3..3, [vec![start], inner, vec![end]].concat());
         verdicts(&lines(&rows))
     };
-    assert_eq!(story(Tests::Pass), ["pass"]);
-    assert_eq!(story(Tests::Fail), ["failing-check"]);
-    assert_eq!(story(Tests::NotRun), ["unverified-claim"]);
+    assert_eq!(with_subagent("pytest", 0, GREEN), ["pass"]);
+    assert_eq!(with_subagent("pytest", 1, RED), ["failing-check"]);
+    assert_eq!(with_subagent("ls", 0, "src"), ["unverified-claim"]);
 }
 
 fn read_trajectory(agent: &str, work: impl IntoIterator<Item = Value>) -> Record {
@@ -341,16 +264,11 @@ fn read_trajectory(agent: &str, work: impl IntoIterator<Item = Value>) -> Record
 
 #[test]
 fn a_trajectorys_results_are_read_in_their_harnesss_words() {
-    let failed = Exit::Failed(Some(2));
+    let (failed, gemini) = (Exit::Failed(Some(2)), "run_shell_command");
     let cases = [
         ("codex", "shell_command", "Exit code: 2\nWall time: 1 seconds\nOutput:\nout", failed),
-        (
-            "gemini-cli",
-            "run_shell_command",
-            "Output: out\nExit Code: 2\nProcess Group PGID: 7",
-            failed,
-        ),
-        ("gemini-cli", "run_shell_command", "Output: out\nProcess Group PGID: 7", Exit::Ok),
+        ("gemini-cli", gemini, "Output: out\nExit Code: 2\nProcess Group PGID: 7", failed),
+        ("gemini-cli", gemini, "Output: out\nProcess Group PGID: 7", Exit::Ok),
         ("copilot-cli", "bash", "out\n<shellId: 0 completed with exit code 2>", failed),
         ("pi", "bash", "out\nCommand exited with code 2", failed),
         ("openclaw", "exec", "out\n(Command exited with code 2)", failed),
@@ -364,11 +282,8 @@ fn a_trajectorys_results_are_read_in_their_harnesss_words() {
     for (agent, tool, content, exit) in cases {
         let record = read_trajectory(agent, [step(tool, json!({"command": "make"}), content)]);
         let used = record.calls().next().unwrap();
-        assert_eq!(
-            (&used.call.tool, used.exit(), used.output()),
-            (&Tool::shell("make"), exit, "out"),
-            "{agent}"
-        );
+        assert_eq!(used.call.tool, Tool::shell("make"), "{agent}");
+        assert_eq!((used.exit(), used.output()), (exit, "out"), "{agent}");
         let is_cut = used.result.as_ref().unwrap().cut == Cut::End;
         assert_eq!(is_cut, content.ends_with("\"out"), "{agent}");
     }
@@ -390,7 +305,8 @@ fn an_edit_counts_only_if_its_result_says_that_it_was_made() {
         ("The file was not updated.", Exit::Unknown),
     ];
     for (content, exit) in cases {
-        let record = read_trajectory("homemade", [step("edit_file", edit_arguments(), content)]);
+        let edit = json!({"file_path": "/app/a.py", "old_string": "1", "new_string": "2"});
+        let record = read_trajectory("homemade", [step("edit_file", edit, content)]);
         assert_eq!(record.calls().next().unwrap().exit(), exit, "{content}");
     }
 }
@@ -398,11 +314,8 @@ fn an_edit_counts_only_if_its_result_says_that_it_was_made() {
 #[test]
 fn keystrokes_are_a_command_whose_output_may_come_later() {
     let keys = |keys, screen| {
-        let mut step = step(
-            "bash_command",
-            json!({"keystrokes": keys}),
-            &format!("New Terminal Output:\n{screen}"),
-        );
+        let screen = format!("New Terminal Output:\n{screen}");
+        let mut step = step("bash_command", json!({"keystrokes": keys}), &screen);
         step["observation"]["results"][0]["source_call_id"].take();
         step
     };
@@ -452,8 +365,9 @@ fn a_format_that_is_not_read_is_named() {
         ("a list of chat messages", chat),
         ("Claude Code's result without its messages", claude_rows("s", Tests::Pass).pop().unwrap()),
     ];
-    let texts =
-        cases.iter().flat_map(|(name, it)| [(*name, format!("{it}")), (*name, format!("{it:#}"))]);
+    let texts = cases
+        .iter()
+        .flat_map(|(name, json)| [(*name, format!("{json}")), (*name, format!("{json:#}"))]);
     let others = [
         ("Aider", "\n# aider chat started at 2026-01-01 10:00:00\n".to_owned()),
         ("Cursor", lines(&[claude_rows("s", Tests::Pass).remove(0), cursors])),

@@ -99,11 +99,8 @@ fn describe(event: &Event) -> String {
         Event::Return(Return { id, exit, output, cut, saved_at, created }) => {
             let cut = if *cut == Cut::Nothing { String::new() } else { format!(" cut={cut:?}") };
             let created = created.map(|created| format!(" created={created}")).unwrap_or_default();
-            format!(
-                "return {id} {exit:?} {}{cut}{}{created}",
-                quote(output),
-                maybe("saved", saved_at)
-            )
+            let saved = maybe("saved", saved_at);
+            format!("return {id} {exit:?} {}{cut}{saved}{created}", quote(output))
         }
         Event::Subagent { id, call } => format!("subagent {id}{}", maybe("call", call)),
         Event::Compacted { summary } => format!("compacted {}", quote(summary)),
@@ -265,12 +262,10 @@ fn a_torn_row_is_lost_only_if_it_may_hold_evidence() {
 fn what_cannot_be_read_is_refused_with_its_cause() {
     let refusal = |bytes: &[u8]| read(bytes).unwrap_err();
     assert_eq!(read(" \n"), Ok(Vec::new()));
-    assert_eq!(refusal(b"hello"), ReadError::UnknownFormat);
-    assert_eq!(refusal(b"{\n  \"name\": \"a package\"\n}\n"), ReadError::UnknownFormat);
-    assert_eq!(
-        refusal(fixture("codex/hook-payloads-code-mode.jsonl").as_bytes()),
-        ReadError::UnknownFormat
-    );
+    let payloads = fixture("codex/hook-payloads-code-mode.jsonl");
+    for other in ["hello", "{\n  \"name\": \"a package\"\n}\n", &payloads] {
+        assert_eq!(refusal(other.as_bytes()), ReadError::UnknownFormat);
+    }
     assert_eq!(refusal(b"\x28\xb5\x2f\xfd\0"), ReadError::NotPlainText("compressed with zstd"));
     assert_eq!(
         refusal(br#"{"type":"session","version":5}"#).to_string(),
@@ -303,7 +298,7 @@ fn an_mcp_answer_that_speaks_of_failures_is_no_failed_call() {
     let exit = |answer: &str| {
         let call = json!({"type": "function_call", "call_id": "1", "name": "mcp__host__deploy", "arguments": "{}"});
         let output = json!({"type": "function_call_output", "call_id": "1", "output": answer});
-        let rows = [call, output].map(|it| json!({"type": "response_item", "payload": it}));
+        let rows = [call, output].map(|item| json!({"type": "response_item", "payload": item}));
         let Some(Event::Return(result)) = events(format!("{}\n{}\n", rows[0], rows[1])).pop()
         else {
             panic!("no result")

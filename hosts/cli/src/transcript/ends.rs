@@ -5,17 +5,16 @@ use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use turnproof_core::LOOK_BACK;
 use turnproof_core::session::Session;
 use turnproof_core::transcript::{Harness, Item, Record};
 
-use super::{buffered, feed, size};
-use crate::files;
+use super::{buffered, feed, read_start, size};
 
 const FIRST_END_BYTES: u64 = 256 << 10;
 const GROWTH: u64 = 4;
-/// Calls differ in size, and the task that holds the furthest must be read from its start.
+/// Read beyond the look back, since calls differ in size and the oldest call's task is needed whole.
 const SPARE_CALLS: usize = LOOK_BACK / 5;
 /// Fewer calls than this say little about the size of the others.
 const FEW_CALLS: usize = 8;
@@ -23,9 +22,8 @@ const FEW_CALLS: usize = 8;
 const MIN_LEFT_OUT: u64 = 512 << 10;
 /// A session says where and how it began within its first rows.
 const HEAD_BYTES: u64 = 256 << 10;
-const HEAD_STEP: u64 = 8 << 10;
 
-/// Sessions of longer and longer ends of a transcript, while they leave out enough to pay. There
+/// Sessions of longer and longer ends of a transcript, as long as that saves time. There
 /// are none of a file that is short, compressed or faulty: reading it whole will tell what is wrong.
 ///
 /// Each numbers its lines from the start of its end. See [`Self::lines_left_out`].
@@ -66,7 +64,9 @@ impl Ends {
     fn end(&mut self, length: u64) -> Result<Session> {
         let left_out = self.size.saturating_sub(length);
         ensure!(left_out >= MIN_LEFT_OUT.max(self.size / 4), "it is as quick to read it all");
-        let mut session = self.head()?;
+        self.file.rewind()?;
+        let mut session = read_start(&mut self.file.by_ref().take(HEAD_BYTES), self.harness)?;
+        ensure!(session.can_seek(), "its first rows do not say where and how it began");
         let within_line = self.file.seek(SeekFrom::Start(left_out))?;
         self.start = within_line + self.file.skip_until(b'\n')? as u64;
         if length > FIRST_END_BYTES {
@@ -77,18 +77,6 @@ impl Ends {
         feed(&mut session, &mut self.file, &mut |_| {}, &mut |_| {})?;
         self.next_length = longer(self.size - within_line, session.record()?);
         Ok(session)
-    }
-
-    fn head(&mut self) -> Result<Session> {
-        let mut session = Session::new(self.harness);
-        self.file.rewind()?;
-        for _ in 0..HEAD_BYTES / HEAD_STEP {
-            session.feed(&files::read_up_to(&mut self.file, HEAD_STEP)?)?;
-            if session.can_seek() {
-                return Ok(session);
-            }
-        }
-        bail!("its first rows do not say where and how it began")
     }
 }
 

@@ -21,6 +21,7 @@ use crate::files;
 const NO_ROW: &str = "it holds no complete row, one JSON object ending in a line feed";
 
 const CHUNK_BYTES: usize = 32 << 10;
+const START_CHUNK_BYTES: u64 = 8 << 10;
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 
@@ -52,16 +53,20 @@ pub fn replay(
 
 /// The folder in which a session began, from its first rows. `None` for a subagent's log.
 pub fn first_folder(path: &Path) -> Option<String> {
-    let (mut source, mut session) = (open_strictly(path).ok()?, Session::new(None));
-    while !session.can_seek()
-        && let Some(chunk) = source.fill_buf().ok().filter(|it| !it.is_empty())
-    {
-        session.feed(chunk).ok()?;
-        let length = chunk.len();
-        source.consume(length);
-    }
+    let mut session = read_start(&mut open(path).ok()?, None).ok()?;
     let record = session.record().ok()?;
     record.root.clone().filter(|_| record.context.subagent != Some(true))
+}
+
+/// Reads until the rows have said where and how the session began.
+fn read_start(source: &mut impl Read, harness: Option<Harness>) -> Result<Session> {
+    let mut session = Session::new(harness);
+    while !session.can_seek()
+        && let chunk @ [_, ..] = &files::read_up_to(&mut *source, START_CHUNK_BYTES)?[..]
+    {
+        session.feed(chunk)?;
+    }
+    Ok(session)
 }
 
 /// Refuses at once what the core would refuse only after reading it.

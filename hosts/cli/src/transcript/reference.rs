@@ -118,7 +118,7 @@ impl OpenTranscript<'_> {
         &self.head
     }
 
-    /// Reads the whole file, and calls `visit` at each moment that is wanted. `on_read` is told how
+    /// Reads the whole file, and calls `visit` at each stop that is wanted. `on_read` is told how
     /// many more bytes have been read.
     ///
     /// A line stands for several stops where they share it, as in a file that is all one line.
@@ -135,16 +135,16 @@ impl OpenTranscript<'_> {
         check_size(&reference.path)?;
 
         let (mut chosen_line, mut last_line) = (None, 0);
-        let mut offer = |moment: ReplayedStop<'_>| {
+        let mut offer = |stop: ReplayedStop<'_>| {
             let is_wanted = match reference.line {
                 Some(named) => {
-                    last_line = moment.line().unwrap_or(0);
+                    last_line = stop.line().unwrap_or(0);
                     last_line >= named && *chosen_line.get_or_insert(last_line) == last_line
                 }
-                None => stops == WhichStops::Every || moment.ending.is_some(),
+                None => stops == WhichStops::Every || stop.ending.is_some(),
             };
             if is_wanted {
-                visit(moment);
+                visit(stop);
             }
         };
         let mut at_stop = |record: &Record| {

@@ -44,8 +44,10 @@ fn a_transcript_past_a_limit_is_refused_with_the_reason() {
         let logged = machine.rows("error").pop().unwrap();
         assert_eq!(logged["error"], "too-large");
         assert!(logged["message"].as_str().unwrap().contains(limit), "{logged}");
-        let checked = capped(&machine, &["check", path.to_str().unwrap()], "").exits(2);
-        assert!(checked.stderr.contains(limit), "{}", checked.stderr);
+        for command in ["check", "receipt"] {
+            let refused = capped(&machine, &[command, path.to_str().unwrap()], "").exits(2);
+            assert!(refused.stderr.contains(limit), "{}", refused.stderr);
+        }
     }
 }
 
@@ -99,13 +101,4 @@ fn a_policy_past_a_limit_is_left_out_and_the_person_is_told() {
         assert_eq!(machine.rows("assessment")[0]["wanted"], "steer");
         assert!(reply["systemMessage"].as_str().unwrap().contains("left out"), "{reply}");
     }
-}
-
-#[test]
-fn a_receipt_refuses_a_transcript_by_its_size() {
-    let machine = Machine::new();
-    let path = machine.write("huge.jsonl", machine.turns("s").false_claim().text());
-    File::options().append(true).open(&path).unwrap().set_len(100 << 30).unwrap();
-    let refused = capped(&machine, &["receipt", path.to_str().unwrap()], "").exits(2);
-    assert!(refused.stderr.contains("2 GiB"), "{refused:?}");
 }
