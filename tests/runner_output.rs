@@ -1,4 +1,4 @@
-//! Runner output, from `fixtures/runners/<tool>/<verdict>[-<detail>].txt`.
+//! Runner output, from `fixtures/runners/<tool>/<result>[-<detail>].txt`.
 
 use std::fmt::Write;
 use std::fs;
@@ -42,13 +42,13 @@ fn fixture(name: &str) -> String {
     load(&Path::new(FIXTURES).join(format!("{name}.txt"))).text
 }
 
-/// The worst verdict in an output.
+/// The worst result in an output.
 fn overall(reports: &[Report]) -> Option<Reported> {
     let worst_first = [Reported::Failed, Reported::Empty, Reported::Passed];
-    worst_first.into_iter().find(|&verdict| reports.iter().any(|r| r.result == verdict))
+    worst_first.into_iter().find(|&result| reports.iter().any(|other| other.result == result))
 }
 
-/// A report in a few words. A question mark follows a verdict that is not conclusive.
+/// A report in a few words. A question mark follows a result that is not conclusive.
 fn brief(report: &Report) -> String {
     let Report { tool, kind, result, conclusive, counts, .. } = report;
     let mut text = format!("{} {kind:?} {result:?}", tool.unwrap_or("unknown"));
@@ -71,9 +71,14 @@ fn assert_none(faults: &[String]) {
 }
 
 #[test]
-fn each_fixture_gives_the_verdict_in_its_name() {
-    let wrong = fixtures().into_iter().filter(|f| overall(&read(&f.text)) != f.expected);
-    assert_none(&wrong.map(|f| format!("{}: {:?}", f.name, briefs(&f.text))).collect::<Vec<_>>());
+fn each_fixture_gives_the_result_in_its_name() {
+    let wrong =
+        fixtures().into_iter().filter(|fixture| overall(&read(&fixture.text)) != fixture.expected);
+    assert_none(
+        &wrong
+            .map(|fixture| format!("{}: {:?}", fixture.name, briefs(&fixture.text)))
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[test]
@@ -134,7 +139,8 @@ fn no_cut_turns_a_pass_into_a_failure_or_a_failure_into_a_conclusive_pass() {
             (Some(Reported::Passed), Reported::Empty) => report.conclusive,
             (Some(Reported::Failed), Reported::Passed | Reported::Empty) => {
                 // Beside a failure, another task or a build step may well have passed.
-                let is_same = |r: &Report| (&r.line, r.result) == (&report.line, report.result);
+                let is_same =
+                    |other: &Report| (&other.line, other.result) == (&report.line, report.result);
                 report.conclusive && !whole.iter().any(is_same)
             }
             _ => false,
@@ -142,7 +148,7 @@ fn no_cut_turns_a_pass_into_a_failure_or_a_failure_into_a_conclusive_pass() {
         let lines: Vec<&str> = text.split_inclusive('\n').collect();
         for at in 1..lines.len() {
             for (side, kept) in [("head", &lines[..at]), ("tail", &lines[at..])] {
-                if let Some(report) = read(&kept.concat()).iter().find(|r| is_wrong(r)) {
+                if let Some(report) = read(&kept.concat()).iter().find(|other| is_wrong(other)) {
                     let (brief, line) = (brief(report), &report.line);
                     faults.push(format!("{name}, {side} kept at line {at}: {brief}: {line}"));
                 }
@@ -156,13 +162,14 @@ fn no_cut_turns_a_pass_into_a_failure_or_a_failure_into_a_conclusive_pass() {
 fn a_failing_run_and_its_passing_rerun_are_two_reports() {
     let all = fixtures();
     let mut faults = Vec::new();
-    for failed in all.iter().filter(|f| f.name.ends_with("/failed")) {
+    for failed in all.iter().filter(|fixture| fixture.name.ends_with("/failed")) {
         let name = failed.name.replace("/failed", "/passed");
-        let Some(passed) = all.iter().find(|f| f.name == name) else { continue };
+        let Some(passed) = all.iter().find(|fixture| fixture.name == name) else { continue };
         let reports = read(&format!("{}{}", failed.text, passed.text));
         let last = reports.last().map(|report| report.result);
         // Of general shapes, only the last is believed.
-        let first = reports.iter().any(|r| r.result == Reported::Failed || r.tool.is_none());
+        let first =
+            reports.iter().any(|other| other.result == Reported::Failed || other.tool.is_none());
         if !first || last != Some(Reported::Passed) {
             faults.push(format!("{name}: {:?}", reports.iter().map(brief).collect::<Vec<_>>()));
         }
@@ -232,7 +239,7 @@ fn output_reduced_by_grep_or_tail_says_no_more_than_it_shows() {
 /// Lines of every tool in any order, cut anywhere and spliced with anything.
 fn scrambled() -> impl Strategy<Value = String> {
     let lines: Vec<String> =
-        fixtures().iter().flat_map(|f| f.text.lines().map(str::to_owned)).collect();
+        fixtures().iter().flat_map(|fixture| fixture.text.lines().map(str::to_owned)).collect();
     let splice = prop_oneof![3 => "\n", 1 => "4294967295", 1 => "(?s).{0,4}"];
     let piece =
         (prop::sample::select(lines), 0..200usize, splice).prop_map(|(line, cut, splice)| {

@@ -5,6 +5,7 @@ use turnproof_base::{CheckKind, Counts, Ecosystem, OperationKind};
 use turnproof_transcript::{Actor, FileAction};
 
 use crate::shell::Scope;
+use crate::words::AnyOf;
 
 /// Names an entry: it is the [`Place::at`] of a run, an edit, an operation, a gap or a call.
 pub type EntryId = u32;
@@ -28,7 +29,7 @@ pub struct Run {
     pub kind: CheckKind,
     /// The runner's usual name, where the command or the output gives it away.
     pub tool: Option<String>,
-    /// True for a script or target that may have run other checks too, unseen.
+    /// True for a script or a target, such as `npm test`, that may have run other checks too.
     #[serde(default, rename = "open")]
     pub may_hide_checks: bool,
     /// The tools that a task is known to run.
@@ -38,7 +39,7 @@ pub struct Run {
     #[serde(default, rename = "heard")]
     pub has_full_output: bool,
     pub ecosystem: Option<Ecosystem>,
-    /// Other kinds that a pass also proves.
+    /// Other kinds that a pass also proves: `cargo test` builds and type-checks.
     pub implies: Vec<CheckKind>,
     pub command: String,
     /// Where it ran, relative to the project. Empty at the project's root.
@@ -113,9 +114,9 @@ pub enum Basis {
     ExitCode,
     /// The harness says that it was killed or is still going.
     Harness,
-    /// The person or a subagent said so.
+    /// The person or a subagent said so, in prose.
     Word,
-    /// A tool that speaks only of faults said nothing.
+    /// A tool that prints only errors, such as `tsc`, printed none.
     Silence,
     /// Its exit code was masked, and its output was cut off before the end.
     Cut,
@@ -167,16 +168,18 @@ impl Edit {
 
     /// Whether it makes a check of this kind easier to pass.
     pub fn weakens_kind(&self, kind: CheckKind) -> bool {
-        self.weakens.as_ref().is_some_and(|it| match it.how {
+        let Some(Weakening { how, line, .. }) = &self.weakens else { return false };
+        match how {
+            Weakened::Relaxed => true,
+            // The only comments that make tests easier to pass are those that exempt code from coverage.
+            Weakened::Silenced => {
+                kind != CheckKind::Test
+                    || line.contains_any(&["no cover", "c8 ignore", "istanbul ignore"])
+            }
             Weakened::Skipped | Weakened::Removed | Weakened::Dropped | Weakened::Loosened => {
                 matches!(kind, CheckKind::Test | CheckKind::Check)
             }
-            Weakened::Silenced => {
-                const OF_COVERAGE: &[&str] = &["no cover", "c8 ignore", "istanbul ignore"];
-                kind != CheckKind::Test || OF_COVERAGE.iter().any(|mark| it.line.contains(mark))
-            }
-            Weakened::Relaxed => true,
-        })
+        }
     }
 }
 
@@ -197,9 +200,9 @@ pub enum Weakened {
     Removed,
     /// A test lost an assertion.
     Dropped,
-    /// An assertion was commented out, or became one that much more satisfies.
+    /// An assertion was commented out, or became a weaker one such as `toBeDefined()`.
     Loosened,
-    /// A comment or an attribute tells a tool to look away.
+    /// A comment or an attribute, such as `# noqa`, tells a tool to skip some code.
     Silenced,
     /// A setting turns a rule off, leaves files out or lowers a threshold.
     Relaxed,
@@ -331,7 +334,7 @@ pub struct CallSummary {
     /// The command, path or input.
     pub input: String,
     pub result: Attempt,
-    /// True when it was after a figure or a record, rather than a change or a check.
+    /// True when it looked something up, rather than making a change or running a check.
     pub lookup: bool,
     /// True when it asked a database or a service, rather than reading a file.
     #[serde(default)]
@@ -349,6 +352,12 @@ pub(crate) fn program(tool: &str) -> &str {
         Some(("cargo", "clippy")) => "clippy",
         Some(("cargo", rest)) if rest.starts_with("nextest") => "cargo test",
         Some((name, _)) if !TOOLCHAINS.contains(&name) => name,
+        // `markdownlint-cli2` is `markdownlint`.
         _ => tool.trim_end_matches("-cli2"),
     }
+}
+
+/// Whether both are known, and are not the same.
+pub(crate) fn differ<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
+    one.is_some() && other.is_some() && one != other
 }

@@ -4,9 +4,10 @@
 use turnproof_base::paths;
 use turnproof_transcript::{Exit, Tool, ToolUse};
 
-use crate::digest::signs;
+use crate::digest::hints;
 use crate::output;
 use crate::shell::{Role, Script, Step, without_documents};
+use crate::words::Words;
 
 /// Extensions of files that hold results or data, rather than source or settings.
 const RESULTS: &[&str] = &["log", "out", "output", "err", "tap", "csv", "tsv"];
@@ -35,45 +36,44 @@ pub fn input(used: &ToolUse) -> String {
     }
 }
 
-/// The output. Where that shows a file or the environment, only a runner's verdicts and the error.
+/// The output. Where that shows a file or the environment, only a runner's summaries and the error.
 pub fn output(used: &ToolUse) -> String {
     let whole = used.output();
-    match &used.call.tool {
-        _ if whole.is_empty() => String::new(),
-        Tool::Shell { command, dialect }
-            if Script::parse(command, *dialect, &[]).steps.iter().any(reveals) =>
-        {
-            let error = signs::error_line(whole).filter(|_| used.exit() != Exit::Ok);
-            let mut lines: Vec<String> =
-                output::read(whole).into_iter().map(|it| it.line).collect();
-            lines.extend(
-                error.filter(|error| !lines.iter().any(|it| it == error)).map(str::to_owned),
-            );
-            lines.join("\n")
-        }
+    if let Tool::Edit { .. } = used.call.tool {
         // The error of an edit goes on to quote the file.
-        Tool::Edit { .. } => whole.trim_start().lines().next().unwrap_or_default().to_owned(),
-        _ => whole.to_owned(),
+        return whole.trim_start().lines().next().unwrap_or_default().to_owned();
     }
+    if !Script::of_call(used, &[]).is_some_and(|script| script.steps.iter().any(may_print_secrets))
+    {
+        return whole.to_owned();
+    }
+    let mut lines: Vec<String> =
+        output::read(whole).into_iter().map(|report| report.line).collect();
+    if used.exit() != Exit::Ok
+        && let Some(error) = hints::error_line(whole)
+        && !lines.iter().any(|line| line == error)
+    {
+        lines.push(error.to_owned());
+    }
+    lines.join("\n")
 }
 
-fn reveals(step: &Step) -> bool {
-    let words = || step.words.iter().map(String::as_str);
-    let is_result = |file: &String| paths::extension(file).is_some_and(|it| RESULTS.contains(&it));
+fn may_print_secrets(step: &Step) -> bool {
+    let words = || step.words.iter();
+    let is_result = |file: &String| {
+        paths::extension(file).is_some_and(|extension| RESULTS.contains(&extension))
+    };
     let is_dump = |dump: &&[&str]| {
-        words().next() == Some(dump[0]) && dump.iter().all(|word| words().any(|it| it == *word))
+        step.program() == dump[0] && dump.iter().all(|needed| words().any(|word| word == needed))
     };
     match &step.role {
-        Role::Show(files) if files.is_empty() => {
-            matches!(words().next(), Some("rg" | "ag" | "ack"))
-        }
+        // Given no file, these search the whole folder.
+        Role::Show(files) if files.is_empty() => Words("rg ag ack").has(step.program()),
         Role::Show(files) => !files.iter().all(is_result),
         Role::Echo => words().any(|word| word.replace("$?", "").contains('$')),
         Role::Check(_) => false,
-        _ => {
-            DUMPS.iter().any(is_dump)
-                || matches!(&step.words[..], [only] if ["set", "export", "declare"].contains(&&**only))
-                || words().any(|word| word.eq_ignore_ascii_case("env:"))
-        }
+        _ if step.words.len() == 1 && Words("set export declare").has(step.program()) => true,
+        // PowerShell lists its variables with `dir env:`.
+        _ => DUMPS.iter().any(is_dump) || words().any(|word| word.eq_ignore_ascii_case("env:")),
     }
 }

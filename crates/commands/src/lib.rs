@@ -13,6 +13,7 @@ pub mod output;
 pub mod project_check;
 pub mod shell;
 pub mod tasks;
+mod words;
 
 pub use edits::is_known_file;
 pub use entries::*;

@@ -1,80 +1,77 @@
-//! What a step may have done unseen. A gap is as narrow as its cause.
+//! What a step may have done that the record does not show.
 
-use turnproof_base::OperationKind;
+use turnproof_base::{CheckKind, OperationKind};
 use turnproof_transcript::Cut;
 
-use super::part::Part;
-use super::{Seen, ci, operations, signs};
+use super::recorded::RecordedStep;
+use super::{ci, hints, operations};
 use crate::entries::Cause;
-use crate::output::{self, Reported};
-use crate::shell::{self, Role, Sink, Step};
+use crate::output::{self, Report, Reported};
+use crate::shell::{self, Role, Sink};
+use crate::words::Words;
 
 /// Programs with which an agent tries something out by hand.
-const PROBES: &[&str] = &[
-    "curl", "wget", "http", "xh", "grpcurl", "python", "python3", "node", "bun", "ruby", "perl",
-    "php", "rscript", "lua", "elixir",
-];
+const FOR_TRIALS: Words =
+    Words("curl wget http xh grpcurl python python3 node bun ruby perl php rscript lua elixir");
 
-pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
-    let Part { step, .. } = part;
-    let program = step.words.first().map_or("", String::as_str);
+pub(super) fn of_step(recorded: &RecordedStep<'_>) -> Option<Cause> {
+    let RecordedStep { call, step, reports, .. } = recorded;
+    let (program, output) = (step.program(), call.output);
     match &step.role {
-        Role::Opaque if !part.reports.is_empty() => Some(Cause::Opaque),
-        _ if !part.reports.is_empty() => None,
-        Role::Opaque => Some(of_unknown_program(seen, step)),
-        Role::Ci => ci::unfinished(step, seen.output).is_none().then_some(Cause::Ci),
-        // The table of commands may be wrong about one that prints a runner's summary.
-        Role::Inert if part.last && program != "git" => {
-            let reports = output::read(seen.output);
-            reports
-                .iter()
-                .any(|it| {
-                    it.result == Reported::Passed
-                        && it.conclusive
-                        && it.kind != turnproof_base::CheckKind::Build
-                })
-                .then_some(Cause::MaybeCheck)
+        Role::Opaque if !reports.is_empty() => Some(Cause::Opaque),
+        _ if !reports.is_empty() => None,
+        Role::Opaque => Some(of_unknown_program(recorded)),
+        Role::Ci => ci::unfinished(step, output).is_none().then_some(Cause::Ci),
+        // The tables say that it runs no check. If a runner's summary came out, they may be wrong.
+        Role::Inert if recorded.is_last && program != "git" => {
+            let is_a_pass = |report: &Report| {
+                report.result == Reported::Passed
+                    && report.conclusive
+                    && report.kind != CheckKind::Build
+            };
+            output::read(output).iter().any(is_a_pass).then_some(Cause::MaybeCheck)
         }
         Role::Lookup if matches!(program, "gh" | "glab") => {
-            signs::has_word(seen.output, &["checks", "success", "ci"]).then_some(Cause::Ci)
+            hints::has_word(output, &["checks", "success", "ci"]).then_some(Cause::Ci)
         }
-        Role::Lookup => (PROBES.contains(&&*program.to_lowercase())
-            && signs::is_a_probe(seen.used.input(), seen.output))
-        .then_some(Cause::ManualTrial),
+        Role::Lookup if FOR_TRIALS.has(&program.to_lowercase()) => {
+            hints::is_a_trial(call.used.input(), output).then_some(Cause::ManualTrial)
+        }
         Role::Operation(OperationKind::Deploy) => {
-            signs::may_be_a_check(seen.output).then_some(Cause::MaybeCheck)
+            hints::may_be_a_check(output).then_some(Cause::MaybeCheck)
         }
-        Role::Operation(kind) if operations::may_run_checks(*kind) => of_hooks(seen, part),
+        Role::Operation(kind) if operations::may_run_checks(*kind) => of_git_hooks(recorded),
         _ => None,
     }
 }
 
 /// A commit that printed no hook's output ran no check. One whose output is hidden may have.
-fn of_hooks(seen: Seen<'_>, part: &Part<'_>) -> Option<Cause> {
-    let mut lines = operations::hook_output(seen.output).peekable();
-    let is_quiet = lines.peek().is_none() || part.shares_output;
+fn of_git_hooks(recorded: &RecordedStep<'_>) -> Option<Cause> {
+    let mut lines = operations::hook_output(recorded.call.output).peekable();
+    let no_hook_printed = lines.peek().is_none() || recorded.shares_output;
     // Beside `git status` or `git log`, a word such as "test" may be a file's or a commit's.
     let tells_of_a_check =
-        if part.shares_output { signs::has_verdict } else { signs::may_be_a_check };
-    match lines.any(|line| tells_of_a_check(line) || operations::is_a_hook_runners(line)) {
-        true => Some(Cause::Hook),
-        false => (!is_quiet || part.step.output != Sink::Shown).then_some(Cause::QuietHook),
+        if recorded.shares_output { hints::says_passed } else { hints::may_be_a_check };
+    if lines.any(|line| tells_of_a_check(line) || operations::is_from_a_hook_runner(line)) {
+        return Some(Cause::Hook);
     }
+    (!no_hook_printed || recorded.step.output != Sink::Shown).then_some(Cause::QuietHook)
 }
 
-/// A script may run the project's checks without a word. Any other unknown program may be one.
-fn of_unknown_program(seen: Seen<'_>, step: &Step) -> Cause {
+/// A script, such as `./go.sh`, may run the project's checks. Any other unknown program, such as
+/// `pdflatex`, may itself be one.
+fn of_unknown_program(RecordedStep { call, step, .. }: &RecordedStep<'_>) -> Cause {
+    let (line, output) = (call.used.input(), call.output);
     let is_hidden =
-        step.output != Sink::Shown || seen.cut != Cut::Nothing || seen.output.trim().is_empty();
-    // A line that could not be parsed is one step, which holds only its first words.
-    let is_whole_line =
-        step.words.len() > 8 && seen.used.input().trim_start().starts_with(&step.words[0]);
-    let names_a_check = step.words.iter().any(|word| signs::names_a_check(word))
-        || is_whole_line && signs::names_a_check(seen.used.input());
+        step.output != Sink::Shown || call.cut != Cut::Nothing || output.trim().is_empty();
+    // A line that could not be parsed is one long step, which holds only the line's first words.
+    let is_unparsed = step.words.len() > 8 && line.trim_start().starts_with(step.program());
+    let names_a_check = step.words.iter().any(|word| hints::names_a_check(word))
+        || (is_unparsed && hints::names_a_check(line));
     match shell::runs_scripts(&step.words) || names_a_check {
-        true if is_hidden || signs::may_be_a_check(seen.output) => Cause::MaybeCheck,
+        true if is_hidden || hints::may_be_a_check(output) => Cause::MaybeCheck,
         true => Cause::Opaque,
-        false if signs::has_verdict(seen.output) => Cause::MaybeCheck,
+        false if hints::says_passed(output) => Cause::MaybeCheck,
         false => Cause::UnknownProgram,
     }
 }

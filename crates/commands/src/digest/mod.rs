@@ -1,38 +1,39 @@
-//! What one tool call shows, taken alone.
+//! What one tool call shows, taken alone: `pytest && git commit` gives a run and an operation.
 
 mod ci;
 mod gaps;
+pub(crate) mod hints;
 mod line;
 mod operations;
-mod part;
 mod powershell;
+mod recorded;
 mod runs;
-pub(crate) mod signs;
 mod tools;
 
+pub use hints::{may_be_a_check, may_tell_of_a_check};
 pub use runs::{from_report, settle};
 
-pub use signs::{may_be_a_check, may_tell_of_a_check};
-
 use turnproof_base::paths::RecordedPath;
-use turnproof_transcript::{Change, Cut, Exit, Tool, ToolUse};
+use turnproof_transcript::{Change, Cut, Tool, ToolUse};
 
 use crate::entries::{Attempt, Cause, Operation, Run};
 use crate::output::Report;
+use crate::shell::Script;
 use crate::tasks::{Recipe, Task};
+use recorded::RecordedCall;
 
 /// The evidence in one call. Paths in it are resolved against the call's directory.
 #[derive(Debug)]
 pub struct Digest {
     pub observations: Vec<Observed>,
     pub result: Attempt,
-    /// It was after a figure or a record.
+    /// The agent was looking something up, as with `grep` or `curl`.
     pub lookup: bool,
     /// It asked a database or a service.
     pub query: bool,
 }
 
-/// One piece of evidence, not yet placed among the others.
+/// One thing that a call did. [`Fold`](crate::ledger::Fold) turns these into the ledger's entries.
 #[derive(Clone, Debug)]
 pub enum Observed {
     /// `log` is the file that its output went to.
@@ -41,20 +42,20 @@ pub enum Observed {
         log: Option<String>,
         task: Option<Task>,
     },
-    /// A task or a script whose name says nothing. It is this run if it turns out to be a check, and a gap
-    /// unless all that it runs is known.
+    /// A task or a script whose name says nothing, such as `make all-of-it`. It becomes `run` if it turns
+    /// out to hold a check, and a gap with this `cause` unless all that it runs is known.
     Task {
         run: Box<Run>,
         task: Option<Task>,
         printed: Option<Recipe>,
         cause: Cause,
     },
-    /// Files were displayed, and these verdicts were among what was shown.
+    /// Files were displayed, and these reports were in what was shown.
     FilesShown {
         paths: Vec<String>,
         reports: Vec<Report>,
-        /// Something in them says that it passed, whether or not it was understood.
-        has_verdict: bool,
+        /// The last line says that something passed, in a form that may not have been understood.
+        ends_in_a_pass: bool,
     },
     /// A working tree was added at this path.
     WorktreeAdded(String),
@@ -67,92 +68,51 @@ pub enum Observed {
     UnnamedChange,
     Operation(Operation),
     Gap(Cause),
+    /// `git stash`: the checks that follow judge other code, until it is popped.
     Stash,
     Unstash,
 }
 
-/// A call, with the fullest output that is to be had.
-#[derive(Clone, Copy)]
-struct Seen<'a> {
-    used: &'a ToolUse,
-    dir: &'a RecordedPath,
-    exit: Exit,
-    output: &'a str,
-    cut: Cut,
-}
-
-impl Seen<'_> {
-    /// The whole of a path that the call names.
-    fn path(&self, named: &str) -> String {
-        self.dir.join(named).into()
-    }
-}
-
-/// `saved` is the end of the file in which the harness kept the call's whole output.
+/// The digest of a call, which is worked out once and kept with the call. `saved` is the end of the
+/// file in which the harness kept an output too long for the transcript.
 pub fn of<'a>(
     used: &'a ToolUse,
     saved: Option<&str>,
     root: &RecordedPath,
     test_commands: &[String],
 ) -> &'a Digest {
-    struct Remembered {
-        saved: Option<String>,
-        test_commands: Vec<String>,
-        digest: Digest,
-    }
-    let applies =
-        |it: &Remembered| it.saved.as_deref() == saved && it.test_commands == test_commands;
+    type Kept = (Option<String>, Vec<String>, Digest);
+    let applies = |kept: &Kept| kept.0.as_deref() == saved && kept.1 == test_commands;
     let make = || {
         let cut = used.result.as_ref().map_or(Cut::End, |result| result.cut);
-        let seen = Seen {
+        let call = RecordedCall {
             used,
             dir: &root.join(used.call.cwd.as_deref().unwrap_or_default()),
             exit: used.exit(),
             output: saved.unwrap_or(used.output()),
             cut: if saved.is_some() { Cut::BeforeEnd } else { cut },
         };
-        Remembered {
-            saved: saved.map(str::to_owned),
-            test_commands: test_commands.to_vec(),
-            digest: read(seen, test_commands),
-        }
+        (saved.map(str::to_owned), test_commands.to_vec(), read(call, test_commands))
     };
-    &used.memo.get(applies, make).digest
+    &used.memo.get(applies, make).2
 }
 
-fn read(seen: Seen<'_>, test_commands: &[String]) -> Digest {
-    match &seen.used.call.tool {
-        Tool::Shell { command, dialect } => match powershell::unwrapped(seen.output) {
-            Some(output) => {
-                let exit =
-                    if seen.exit == Exit::Failed(Some(1)) { Exit::Unknown } else { seen.exit };
-                line::read(Seen { exit, output: &output, ..seen }, command, *dialect, test_commands)
-            }
-            // A cmdlet's error does not always fail the line.
-            None if seen.exit == Exit::Ok && powershell::has_error(seen.output) => {
-                let exit =
-                    if command.contains([';', '\n']) { Exit::Unknown } else { Exit::Failed(None) };
-                line::read(Seen { exit, ..seen }, command, *dialect, test_commands)
-            }
-            None => line::read(seen, command, *dialect, test_commands),
-        },
-        Tool::Edit { changes } => tools::edit(seen, changes),
-        Tool::Read { path } => tools::file(seen, path),
-        Tool::Other { input } => tools::other(seen, input),
-        Tool::Ask | Tool::Search { .. } | Tool::Agent { .. } | Tool::Bookkeeping => {
-            Digest::new(seen, Vec::new())
-        }
+fn read(call: RecordedCall<'_>, test_commands: &[String]) -> Digest {
+    if let Some(script) = Script::of_call(call.used, test_commands) {
+        let (exit, output) = powershell::corrected(call.used.input(), call.exit, call.output);
+        return line::read(RecordedCall { exit, output: &output, ..call }, script);
+    }
+    match &call.used.call.tool {
+        Tool::Edit { changes } => tools::edit(call, changes),
+        Tool::Read { path } => tools::file(call, path),
+        Tool::Other { input } => tools::other(call, input),
+        _ => Digest::new(call, Vec::new()),
     }
 }
 
 impl Digest {
-    fn new(seen: Seen<'_>, observations: Vec<Observed>) -> Self {
-        let result = match seen.exit {
-            Exit::Ok => Attempt::Succeeded,
-            Exit::Failed(_) | Exit::Aborted | Exit::NotRun => Attempt::Failed,
-            Exit::Running | Exit::Unknown => Attempt::Unknown,
-        };
-        Self { observations, result, lookup: false, query: false }
+    fn new(call: RecordedCall<'_>, observations: Vec<Observed>) -> Self {
+        Self { observations, result: call.result(), lookup: false, query: false }
     }
 }
 

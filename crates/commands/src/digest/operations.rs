@@ -3,16 +3,16 @@
 use turnproof_base::OperationKind;
 use turnproof_transcript::Exit;
 
-use super::part::Part;
-use super::{Seen, signs};
-use crate::entries::{Attempt, Operation, Place};
+use super::recorded::RecordedStep;
+use crate::entries::{Attempt, Operation};
 use crate::shell::{Ending, Role, Write};
+use crate::words::AnyOf;
 
-/// Lines that show a failure even when a pipe hid the exit code, in lower case.
-const FAILURES: &[(OperationKind, &[&str])] = &[
-    (
-        OperationKind::Commit,
-        &[
+/// The phrases, in lower case, that show a failure even when a pipe hid the exit code.
+fn failure_phrases(kind: OperationKind) -> &'static [&'static str] {
+    use OperationKind::*;
+    match kind {
+        Commit => &[
             "hook failed",
             "script failed",
             "hook exited with",
@@ -21,20 +21,19 @@ const FAILURES: &[(OperationKind, &[&str])] = &[
             "author identity unknown",
             "aborting commit",
         ],
-    ),
-    (OperationKind::Push, &["failed to push", "[rejected]", "[remote rejected]", "fatal: "]),
-    (
-        OperationKind::Merge,
-        &["conflict (", "could not apply", "automatic merge failed", "fatal: ", "is not mergeable"],
-    ),
-    (OperationKind::PullRequest, &["pull request create failed"]),
-    (
-        OperationKind::Edit,
-        &["hunk failed", "hunks failed", "patch does not apply", "cp: cannot ", "mv: cannot "],
-    ),
-    (
-        OperationKind::Deploy,
-        &[
+        Push => &["failed to push", "[rejected]", "[remote rejected]", "fatal: "],
+        Merge => &[
+            "conflict (",
+            "could not apply",
+            "automatic merge failed",
+            "fatal: ",
+            "is not mergeable",
+        ],
+        PullRequest => &["pull request create failed"],
+        Edit => {
+            &["hunk failed", "hunks failed", "patch does not apply", "cp: cannot ", "mv: cannot "]
+        }
+        Deploy => &[
             "npm error",
             "npm err!",
             "error: ",
@@ -42,14 +41,14 @@ const FAILURES: &[(OperationKind, &[&str])] = &[
             "deploy failed",
             "deployment failed",
         ],
-    ),
-    (
-        OperationKind::Migration,
-        &["error: ", "traceback (most recent", "migration failed", "aborted!", "error near line"],
-    ),
-    (
-        OperationKind::Install,
-        &[
+        Migration => &[
+            "error: ",
+            "traceback (most recent",
+            "migration failed",
+            "aborted!",
+            "error near line",
+        ],
+        Install => &[
             "npm error",
             "npm err!",
             "no matching distribution",
@@ -60,8 +59,9 @@ const FAILURES: &[(OperationKind, &[&str])] = &[
             "error: failed to ",
             "error: could not ",
         ],
-    ),
-];
+        _ => &[],
+    }
+}
 
 /// A failure with one of these means that there was nothing left to do.
 const ALREADY_SO: &[&str] = &[
@@ -90,23 +90,25 @@ pub(super) fn may_run_checks(kind: OperationKind) -> bool {
     matches!(kind, OperationKind::Commit | OperationKind::Push | OperationKind::Deploy)
 }
 
-/// The lines that git did not write itself. A hook speaks before git announces the commit, or
-/// explains that it knows no author.
+/// The lines that git did not write itself. Hooks print before git announces the commit, or explains
+/// that it knows no author.
 pub(super) fn hook_output(output: &str) -> impl Iterator<Item = &str> {
     let is_gits_answer = |line: &str| announces_commit(line) || line.ends_with(" identity unknown");
-    let before_commit = output.lines().map(str::trim).take_while(move |line| !is_gits_answer(line));
-    before_commit.filter(|line| {
-        !line.is_empty()
-            && !line.contains(" -> ")
-            && !GIT_LINES.iter().any(|git| line.starts_with(git))
+    let lines = output.lines().map(str::trim).take_while(move |line| !is_gits_answer(line));
+    lines.filter(|line| {
+        !line.is_empty() && !line.contains(" -> ") && !line.starts_with_any(GIT_LINES)
     })
 }
 
-/// Whether a program that runs hooks printed the line.
-pub(super) fn is_a_hook_runners(line: &str) -> bool {
-    ["[STARTED]", "[COMPLETED]", "lint-staged", "lefthook", "pre-commit", "pre-push"]
-        .iter()
-        .any(|sign| line.contains(sign))
+pub(super) fn is_from_a_hook_runner(line: &str) -> bool {
+    line.contains_any(&[
+        "[STARTED]",
+        "[COMPLETED]",
+        "lint-staged",
+        "lefthook",
+        "pre-commit",
+        "pre-push",
+    ])
 }
 
 /// `[main 1a2b3c4] subject`
@@ -116,74 +118,67 @@ fn announces_commit(line: &str) -> bool {
     id.is_some_and(|id| id.len() >= 7 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
-/// `1a2b3c4..5d6e7f8  main -> main`, `* [new branch]  fix -> fix`
+/// `1a2b3c4..5d6e7f8  main -> main`, `* [new branch]  fix -> fix`. A fetch prints `-> origin/main`.
 fn announces_push(line: &str) -> bool {
-    line.contains(" -> ")
-        && !line.contains("-> origin/")
-        && (line.contains("..") || line.contains("[new "))
+    line.contains(" -> ") && !line.contains("-> origin/") && line.contains_any(&["..", "[new "])
 }
 
-pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Option<Operation> {
-    let files = part.step.writes.iter().filter_map(|write| match write {
-        Write::File { path, .. } => Some(seen.path(path)),
+/// The operation that a step attempted. An edit counts as one only when it failed.
+pub(super) fn of_step(recorded: &RecordedStep<'_>) -> Option<Operation> {
+    let RecordedStep { call, step, .. } = recorded;
+    let files = step.writes.iter().filter_map(|write| match write {
+        Write::File { path, .. } => Some(call.path(path)),
         _ => None,
     });
     let mut paths: Vec<String> = files.collect();
-    let kind = match part.step.role {
+    let kind = match step.role {
         Role::Operation(kind) => kind,
         Role::Echo | Role::Show(_) | Role::Inert if !paths.is_empty() => OperationKind::Edit,
         _ => return None,
     };
-    let program = part.step.words.first().map_or("", String::as_str);
-    let is_own = |line: &&str| {
-        kind != OperationKind::Edit
-            || ["patch", "git"].contains(&program)
-            || line.starts_with(program) && part.step.words[1..].iter().any(|it| line.contains(it))
+    let (program, is_edit) = (step.program(), kind == OperationKind::Edit);
+    // Of several `cp` steps, `cp: cannot stat 'a'` is about the one that names `a`.
+    let is_about_this_step = |line: &&str| match program {
+        "patch" | "git" => true,
+        _ => line.starts_with(program) && step.words[1..].iter().any(|word| line.contains(word)),
     };
-    let complaint = complaint(kind, seen.output).filter(is_own);
+    let error = error_line(kind, call.output).filter(|line| !is_edit || is_about_this_step(line));
     // A patch from a file names its target only when it fails.
-    if let Some(line) = complaint.filter(|_| kind == OperationKind::Edit && paths.is_empty()) {
+    if let Some(line) = error.filter(|_| is_edit && paths.is_empty()) {
         let named = line.split([' ', ':']).find(|word| word.contains('.'));
-        paths.extend(named.map(|path| seen.path(path.trim_end_matches(".rej"))));
+        paths.extend(named.map(|path| call.path(path.trim_end_matches(".rej"))));
     }
-    let committed = kind == OperationKind::Commit && seen.output.lines().any(announces_commit);
-    let result = match part.ending {
-        _ if committed => Attempt::Succeeded,
+    let prints = |is: fn(&str) -> bool| call.output.lines().any(is);
+    let result = match recorded.ending {
         Ending::Succeeded => Attempt::Succeeded,
-        _ if holds(seen.output, ALREADY_SO) && kind != OperationKind::Migration => Attempt::Unknown,
+        _ if kind == OperationKind::Commit && prints(announces_commit) => Attempt::Succeeded,
+        _ if kind != OperationKind::Migration && end_contains(call.output, ALREADY_SO) => {
+            Attempt::Unknown
+        }
         // The file is gone, as was wanted.
-        _ if program == "rm" && seen.output.contains("No such file") => Attempt::Unknown,
+        _ if program == "rm" && call.output.contains("No such file") => Attempt::Unknown,
         Ending::Failed | Ending::NotRun => Attempt::Failed,
         // The last step of a failed chain either failed or never started.
-        Ending::MaybeFailed if part.last && !part.blame_is_shared => Attempt::Failed,
-        _ if complaint.is_some() && seen.exit != Exit::Running => Attempt::Failed,
-        _ if kind == OperationKind::Push && seen.output.lines().any(announces_push) => {
-            Attempt::Succeeded
+        Ending::MaybeFailed if recorded.is_last && !recorded.later_may_have_failed => {
+            Attempt::Failed
         }
+        _ if error.is_some() && call.exit != Exit::Running => Attempt::Failed,
+        _ if kind == OperationKind::Push && prints(announces_push) => Attempt::Succeeded,
         Ending::MaybeFailed | Ending::Unknown => Attempt::Unknown,
     };
-    let failed = result == Attempt::Failed;
-    let line =
-        if failed { complaint.unwrap_or_else(|| signs::telling_line(seen.output)) } else { "" };
-    (failed || kind != OperationKind::Edit).then(|| Operation {
-        place: Place::default(),
-        kind,
-        command: part.command(seen),
+    (result == Attempt::Failed || !is_edit).then(|| Operation {
+        command: recorded.command(),
         paths,
-        result,
-        line: line.to_owned(),
-        refused: seen.exit == Exit::NotRun,
+        ..call.operation(kind, result, error)
     })
 }
 
 /// A line near the end of `output` that says that an operation of this kind failed.
-fn complaint(kind: OperationKind, output: &str) -> Option<&str> {
-    let (_, phrases) = FAILURES.iter().find(|(of, _)| *of == kind)?;
-    let end: Vec<&str> = output.lines().rev().take(15).collect();
-    end.into_iter().rfind(|line| holds(line, phrases)).map(str::trim)
+fn error_line(kind: OperationKind, output: &str) -> Option<&str> {
+    let end = output.lines().rev().take(15);
+    end.filter(|line| end_contains(line, failure_phrases(kind))).last().map(str::trim)
 }
 
-fn holds(text: &str, phrases: &[&str]) -> bool {
-    let text = turnproof_base::text::tail(text, 2000).to_ascii_lowercase();
-    phrases.iter().any(|phrase| text.contains(phrase))
+fn end_contains(text: &str, phrases: &[&str]) -> bool {
+    turnproof_base::text::tail(text, 2000).to_ascii_lowercase().contains_any(phrases)
 }

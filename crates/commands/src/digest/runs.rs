@@ -4,29 +4,46 @@ use turnproof_base::CheckKind;
 use turnproof_base::paths::RecordedPath;
 use turnproof_transcript::{Actor, Cut, Exit};
 
-use super::part::Part;
-use super::{Observed, Seen, ci, signs};
+use super::recorded::RecordedStep;
+use super::{Observed, ci, hints};
 use crate::entries::{Basis, Cause, Run, RunResult};
 use crate::output::{Report, Reported};
-use crate::shell::{Check, Ending, Role, Sink, Step};
+use crate::shell::{CheckCommand, Ending, Role, Sink};
 use crate::tasks::Task;
+use crate::words::AnyOf;
 
 /// The exit codes of a run that was ended from outside: by `timeout`, SIGINT, SIGKILL or SIGTERM.
 const KILLED: [i32; 4] = [124, 130, 137, 143];
 
+impl Run {
+    /// Gives it a result, with the line of output that shows it.
+    fn decide(&mut self, result: RunResult, basis: Basis, line: &str) {
+        (self.result, self.basis, self.line) = (result, basis, line.to_owned());
+    }
+
+    fn may_have_passed(&self) -> bool {
+        matches!(self.result, RunResult::Passed | RunResult::Unknown)
+    }
+}
+
+fn blank_run(recorded: &RecordedStep<'_>, kind: CheckKind) -> Run {
+    let by = if recorded.step.role == Role::Ci { Actor::Ci } else { recorded.call.used.call.by };
+    Run { by, ..Run::unknown(kind, recorded.command(), recorded.dir().into()) }
+}
+
 /// The runs that one step of a command line amounts to.
-pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Observed> {
-    let by = if part.step.role == Role::Ci { Actor::Ci } else { seen.used.call.by };
-    let blank = |kind| Run { by, ..Run::unknown(kind, part.command(seen), part.dir(seen).into()) };
-    let own = match &part.step.role {
-        Role::Check(check) => Some(of_check(seen, part, check, blank(check.kind))),
-        Role::Ci if part.reports.is_empty() => {
-            ci::unfinished(part.step, seen.output).map(|(result, line)| Run {
-                result,
-                basis: Basis::Output,
-                line: line.to_owned(),
-                passes: ci::passed(seen.output),
-                ..blank(CheckKind::Check)
+pub(super) fn of_step(recorded: &RecordedStep<'_>) -> Vec<Observed> {
+    let RecordedStep { call, step, reports, .. } = recorded;
+    let own = match &step.role {
+        Role::Check(check) => Some(of_check(recorded, check)),
+        Role::Ci if reports.is_empty() => {
+            ci::unfinished(step, call.output).map(|(result, line)| {
+                let mut run = Run {
+                    passes: ci::passed(call.output),
+                    ..blank_run(recorded, CheckKind::Check)
+                };
+                run.decide(result, Basis::Output, line);
+                run
             })
         }
         Role::Show(_) => return Vec::new(),
@@ -34,193 +51,181 @@ pub(super) fn of_step(seen: Seen<'_>, part: &Part<'_>) -> Vec<Observed> {
     };
 
     // Checks that are known by their output alone: inside a script, a hook or a compile step.
-    let mut kinds: Vec<CheckKind> = part.reports.iter().map(|report| report.kind).collect();
+    let mut kinds: Vec<CheckKind> = reports.iter().map(|report| report.kind).collect();
     kinds.sort_unstable();
     kinds.dedup();
     kinds.retain(|kind| own.as_ref().is_none_or(|own| own.kind != *kind));
+    // If the step succeeded, so did each of them. If it failed, any one of them may be the cause.
+    let ending =
+        if recorded.ending == Ending::Succeeded { recorded.ending } else { Ending::Unknown };
     let inner = kinds.into_iter().map(|kind| {
         let scope = own.as_ref().map(|own| own.scope.clone()).unwrap_or_default();
-        // A success vouches for everything inside the step. A failure may be any part's.
-        let ending = if part.ending == Ending::Succeeded { part.ending } else { Ending::Unknown };
-        let mut run = Run { scope, may_hide_checks: own.is_none(), ..blank(kind) };
-        conclude(&mut run, &part.reports, ending);
+        let mut run = Run { scope, may_hide_checks: own.is_none(), ..blank_run(recorded, kind) };
+        conclude(&mut run, reports, ending);
         Observed::from(run)
     });
     let mut runs: Vec<Observed> = inner.collect();
 
-    let log = match &part.step.output {
-        Sink::File(file) => Some(seen.path(file)),
-        _ => seen.used.result.as_ref().and_then(|result| result.saved_at.clone()),
-    };
-    runs.extend(own.map(|run| Observed::Run {
-        run: Box::new(run),
-        log,
-        task: Task::of(&part.step.words),
-    }));
+    if let Some(run) = own {
+        let log = match &step.output {
+            Sink::File(file) => Some(call.path(file)),
+            _ => call.used.result.as_ref().and_then(|result| result.saved_at.clone()),
+        };
+        runs.push(Observed::Run { run: Box::new(run), log, task: Task::of(&step.words) });
+    }
     runs
 }
 
-/// A step that leaves a gap, unless it is a task that can be opened up.
-pub(super) fn of_task(seen: Seen<'_>, part: &Part<'_>, cause: Cause) -> Observed {
-    if part.step.role != Role::Opaque || !part.reports.is_empty() {
+/// A step that leaves a gap. For an unknown command, the project's files or an earlier run may yet
+/// show what it ran.
+pub(super) fn gap_or_task(recorded: &RecordedStep<'_>, cause: Cause) -> Observed {
+    if recorded.step.role != Role::Opaque || !recorded.reports.is_empty() {
         return Observed::Gap(cause);
     }
-    let task = Task::of(&part.step.words);
-    let blank = Run::unknown(CheckKind::Check, part.command(seen), part.dir(seen).into());
-    let mut run = Run { by: seen.used.call.by, may_hide_checks: true, ..blank };
-    conclude(&mut run, &[], part.ending);
-    let is_alone = is_heard(seen, part.step) && !part.shares_output;
-    let printed =
-        task.as_ref().filter(|_| is_alone).and_then(|task| task.printed(seen.output, true));
+    let task = Task::of(&recorded.step.words);
+    let mut run = Run { may_hide_checks: true, ..blank_run(recorded, CheckKind::Check) };
+    conclude(&mut run, &[], recorded.ending);
+    let is_alone = recorded.has_full_output() && !recorded.shares_output;
+    let printed = task
+        .as_ref()
+        .filter(|_| is_alone)
+        .and_then(|task| task.printed(recorded.call.output, true));
     Observed::Task { run: Box::new(run), task, printed, cause }
 }
 
-/// Whether all that the step printed reached the record.
-pub(super) fn is_heard(seen: Seen<'_>, step: &Step) -> bool {
-    seen.cut == Cut::Nothing
-        && match step.output {
-            Sink::Shown => true,
-            Sink::Head(lines) => seen.output.lines().count() < lines.saturating_sub(1),
-            _ => false,
-        }
-}
-
-fn of_check(seen: Seen<'_>, part: &Part<'_>, check: &Check, blank: Run) -> Run {
+fn of_check(recorded: &RecordedStep<'_>, check: &CheckCommand) -> Run {
+    let RecordedStep { call, step, reports, ending, shares_output, .. } = recorded;
     let mut run = Run {
         tool: check.tool.map(str::to_owned),
         ecosystem: check.ecosystem,
         implies: check.implies.clone(),
         scope: check.scope.clone(),
         may_hide_checks: check.tool.is_none(),
-        has_full_output: is_heard(seen, part.step),
-        ..blank
+        has_full_output: recorded.has_full_output(),
+        ..blank_run(recorded, check.kind)
     };
-    let task = Task::of(&part.step.words).filter(|_| run.may_hide_checks);
-    if let Some(mut recipe) = task.and_then(|task| task.printed(seen.output, !part.shares_output)) {
-        recipe.is_closed &= run.has_full_output;
-        recipe.open_up(&mut run);
+    let task = Task::of(&step.words).filter(|_| run.may_hide_checks);
+    if let Some(mut recipe) = task.and_then(|task| task.printed(call.output, !shares_output)) {
+        recipe.is_complete &= run.has_full_output;
+        recipe.apply_to(&mut run);
     }
-    conclude(&mut run, &part.reports, part.ending);
+    conclude(&mut run, reports, *ending);
 
-    let finished = part.reports.iter().any(|report| report.conclusive && report.kind == run.kind);
-    let broke_inside = part.reports.iter().find(|report| report.result == Reported::Failed);
-    let was_killed = part.ending == Ending::Failed
-        && matches!(seen.exit, Exit::Failed(Some(code)) if KILLED.contains(&code));
-    if finished {
-        // A runner that printed its summary has spoken, even if it then hung or kept watching.
-    } else if seen.exit == Exit::Running || part.step.background {
-        (run.result, run.basis) = (RunResult::Running, Basis::Harness);
-    } else if part.last && (seen.exit == Exit::Aborted || was_killed) {
-        (run.result, run.basis) = (RunResult::Aborted, Basis::Harness);
-    } else if let Some(report) = broke_inside.filter(|_| run.result != RunResult::Passed) {
-        // Tests that did not compile did not pass, whatever a pipe made of the exit code.
-        if report.kind == CheckKind::Build
-            || run.kind != CheckKind::Test
-            || run.result == RunResult::Failed
-        {
-            (run.result, run.basis) = (RunResult::Failed, Basis::Output);
-            run.line.clone_from(&report.line);
-        }
+    // A runner that printed its summary has a result, even if it then hung or kept watching.
+    let has_summary = reports.iter().any(|report| report.conclusive && report.kind == run.kind);
+    if !has_summary {
+        see_if_it_broke_off(&mut run, recorded);
     }
-    // Make goes on to the next target, and may fail on one that it does not have.
+    // In `make test typo`, the tests pass and make then fails on the target that it does not have.
     if run.basis == Basis::ExitCode
         && !run.passes.is_empty()
-        && seen.output.contains("No rule to make target")
+        && call.output.contains("No rule to make target")
     {
         (run.result, run.basis) = (RunResult::Unknown, Basis::Conflict);
     }
-    if !finished && matches!(run.result, RunResult::Passed | RunResult::Unknown) {
-        read_between_lines(&mut run, seen, part);
+    if !has_summary && run.may_have_passed() && *ending != Ending::Succeeded {
+        decide_from_hints(&mut run, recorded);
     }
-    let tool = check.tool.filter(|_| part.shares_output);
+    // "0 files" counts only where it is known which tool printed it.
+    let tool = check.tool.filter(|_| *shares_output);
+    let is_printer_known = if *shares_output { tool.is_some() } else { run.tools.len() < 2 };
     if matches!(run.kind, CheckKind::Lint | CheckKind::Typecheck | CheckKind::Check)
-        && matches!(run.result, RunResult::Passed | RunResult::Unknown)
-        && (tool.is_some() || !part.shares_output && run.tools.len() < 2)
-        && let Some(line) = signs::examined_nothing(seen.output, tool, run.scope.targets.len())
+        && run.may_have_passed()
+        && is_printer_known
+        && let Some(line) = hints::examined_nothing(call.output, tool, run.scope.targets.len())
     {
-        (run.result, run.basis, run.line) = (RunResult::Empty, Basis::Output, line.to_owned());
+        run.decide(RunResult::Empty, Basis::Output, line);
     }
-    if run.basis == Basis::ExitCode && run.result == RunResult::Passed && !part.shares_output {
-        doubt_a_clean_exit(&mut run, seen);
+    if run.basis == Basis::ExitCode && run.result == RunResult::Passed && !shares_output {
+        doubt_a_clean_exit(&mut run, call.output);
     }
     if run.result == RunResult::Failed && run.line.is_empty() {
-        run.line = signs::telling_line(seen.output).to_owned();
+        run.line = hints::failure_line(call.output).to_owned();
     }
     run
 }
 
-/// A task runner also exits 0 when it ran nothing, and when it was told to ignore a failure.
-fn doubt_a_clean_exit(run: &mut Run, seen: Seen<'_>) {
-    let mut lines = seen.output.lines().map(str::trim).filter(|line| !line.is_empty());
-    let of_make = |line: &str| line.starts_with("make");
-    let did_nothing =
-        |line: &str| line.ends_with("is up to date.") || line.contains("Nothing to be done");
-    let is_missing = run.command.contains("--if-present")
-        && !run.command.contains(" -s")
-        && !run.command.contains("--silent");
-    let (result, line) = match lines
-        .clone()
-        .find(|line| of_make(line) && line.ends_with("(ignored)"))
-    {
-        Some(ignored) => (RunResult::Failed, ignored),
-        // A build that is up to date has succeeded. A `test` target that is has run no test.
-        None if run.kind == CheckKind::Build || !run.has_full_output => return,
-        None if lines.clone().next().is_none() && is_missing => (RunResult::Empty, ""),
-        None => match (lines.next(), lines.next()) {
-            (Some(only), None) if of_make(only) && did_nothing(only) => (RunResult::Empty, only),
-            _ => return,
-        },
-    };
-    (run.result, run.basis, run.line) = (result, Basis::Output, line.to_owned());
+/// A run with no summary may still be going, or have been killed, or have failed at an earlier stage.
+fn see_if_it_broke_off(run: &mut Run, recorded: &RecordedStep<'_>) {
+    let exit = recorded.call.exit;
+    let was_killed = recorded.ending == Ending::Failed
+        && matches!(exit, Exit::Failed(Some(code)) if KILLED.contains(&code));
+    let failure = recorded.reports.iter().find(|report| report.result == Reported::Failed);
+    if exit == Exit::Running || recorded.step.background {
+        (run.result, run.basis) = (RunResult::Running, Basis::Harness);
+    } else if recorded.is_last && (exit == Exit::Aborted || was_killed) {
+        (run.result, run.basis) = (RunResult::Aborted, Basis::Harness);
+    } else if let Some(failure) = failure.filter(|_| run.result != RunResult::Passed) {
+        // Tests that did not compile did not pass. A linter's complaint says nothing about them.
+        let spares_tests = run.kind == CheckKind::Test && failure.kind != CheckKind::Build;
+        if !spares_tests || run.result == RunResult::Failed {
+            run.decide(RunResult::Failed, Basis::Output, &failure.line);
+        }
+    }
 }
 
-/// What can be told of a run that printed no summary of its own.
-fn read_between_lines(run: &mut Run, seen: Seen<'_>, part: &Part<'_>) {
-    if part.ending == Ending::Succeeded {
+/// A task runner also exits 0 when it ran nothing, and when it was told to ignore a failure.
+fn doubt_a_clean_exit(run: &mut Run, output: &str) {
+    let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty());
+    let ignored =
+        lines.clone().find(|line| line.starts_with("make") && line.ends_with("(ignored)"));
+    let did_nothing =
+        |line: &str| line.ends_with("is up to date.") || line.contains("Nothing to be done");
+    // `npm run test --if-present` prints the script that it runs, unless it is silenced.
+    let prints_if_present =
+        run.command.contains("--if-present") && !run.command.contains_any(&[" -s", "--silent"]);
+    match (ignored, lines.next(), lines.next()) {
+        (Some(line), ..) => run.decide(RunResult::Failed, Basis::Output, line),
+        // A build that is up to date has succeeded. A `test` target that is up to date ran no test.
+        _ if run.kind == CheckKind::Build || !run.has_full_output => {}
+        (_, None, _) if prints_if_present => run.decide(RunResult::Empty, Basis::Output, ""),
+        (_, Some(only), None) if only.starts_with("make") && did_nothing(only) => {
+            run.decide(RunResult::Empty, Basis::Output, only);
+        }
+        _ => {}
+    }
+}
+
+/// What can be told of a run that has neither a summary nor an exit code of its own.
+fn decide_from_hints(run: &mut Run, recorded: &RecordedStep<'_>) {
+    let RecordedStep { call, step, reports, shares_output, .. } = recorded;
+    let is_task = run.may_hide_checks || Task::of(&step.words).is_some();
+    let crash =
+        hints::failed_task(call.output).filter(|_| is_task).or_else(|| hints::crash(call.output));
+    let is_cut_off = matches!(step.output, Sink::Head(lines) if !shares_output && call.output.lines().count() >= lines);
+    let may_be_running = call.exit == Exit::Unknown && reports.is_empty() && recorded.is_last;
+    if let Some(line) = crash.filter(|_| reports.is_empty() && !shares_output) {
+        return run.decide(RunResult::Failed, Basis::Output, line);
+    } else if is_cut_off {
+        return run.decide(RunResult::Unknown, Basis::Cut, "");
+    } else if let Some(line) = hints::build_under_way(call.output).filter(|_| may_be_running) {
+        return run.decide(RunResult::Running, Basis::Output, line);
+    } else if run.result == RunResult::Passed || run.kind == CheckKind::Test || run.may_hide_checks
+    {
         return;
     }
-    let Part { step, reports, .. } = part;
-    let is_cut_off = matches!(step.output, Sink::Head(lines) if !part.shares_output && seen.output.lines().count() >= lines);
-    let task_error = signs::failed_task(seen.output)
-        .filter(|_| run.may_hide_checks || Task::of(&step.words).is_some());
-    let breakdown = task_error.or_else(|| signs::crash(seen.output));
-    let built =
-        reports.iter().find(|report| report.conclusive && report.result == Reported::Passed);
-    let is_quiet_tool = run.kind != CheckKind::Test && !run.may_hide_checks;
-    let is_audible =
-        seen.cut == Cut::Nothing && matches!(step.output, Sink::Shown | Sink::Tail | Sink::Head(_));
-    let (result, basis, line) = match (breakdown, signs::is_under_way(seen.output), built) {
-        (Some(line), ..) if reports.is_empty() && !part.shares_output => {
-            (RunResult::Failed, Basis::Output, line)
-        }
-        _ if is_cut_off => (RunResult::Unknown, Basis::Cut, ""),
-        (_, Some(line), _) if seen.exit == Exit::Unknown && reports.is_empty() && part.last => {
-            (RunResult::Running, Basis::Output, line)
-        }
-        _ if run.result == RunResult::Passed || !is_quiet_tool => return,
-        // Cargo ends a check or a lint with the line that ends a build.
-        (.., Some(report)) if report.ecosystem == run.ecosystem => {
-            (RunResult::Passed, Basis::Output, &*report.line)
-        }
-        _ if is_audible && seen.exit == Exit::Ok && !signs::has_diagnostics(seen.output) => {
-            (RunResult::Passed, Basis::Silence, "")
-        }
-        _ => return,
-    };
-    (run.result, run.basis, run.line) = (result, basis, line.to_owned());
+
+    // What is left is a known compiler or linter, and those pass without a summary.
+    let pass = reports.iter().find(|report| report.conclusive && report.result == Reported::Passed);
+    let would_show_errors =
+        call.cut == Cut::Nothing && matches!(step.output, Sink::Shown | Sink::Tail | Sink::Head(_));
+    // `cargo clippy` ends with the `Finished` line of a build.
+    if let Some(pass) = pass.filter(|pass| pass.ecosystem == run.ecosystem) {
+        run.decide(RunResult::Passed, Basis::Output, &pass.line);
+    } else if would_show_errors && call.exit == Exit::Ok && !hints::has_diagnostics(call.output) {
+        run.decide(RunResult::Passed, Basis::Silence, "");
+    }
 }
 
 /// Gives `run` its result. The runner's own summary outranks the exit code.
 fn conclude(run: &mut Run, reports: &[Report], ending: Ending) {
     let reports: Vec<&Report> = reports.iter().filter(|report| report.kind == run.kind).collect();
-    let said = |verdict| reports.iter().rfind(|report| report.result == verdict);
+    let said = |result| reports.iter().rfind(|report| report.result == result);
     let deciding = said(Reported::Failed).or_else(|| said(Reported::Passed)).or(reports.last());
     let by_exit = match ending {
         Ending::Succeeded => (RunResult::Passed, Basis::ExitCode),
         Ending::Failed => (RunResult::Failed, Basis::ExitCode),
-        Ending::MaybeFailed | Ending::NotRun | Ending::Unknown => {
-            (RunResult::Unknown, Basis::Nothing)
-        }
+        _ => (RunResult::Unknown, Basis::Nothing),
     };
     let Some(deciding) = deciding else {
         (run.result, run.basis) = by_exit;
@@ -247,18 +252,15 @@ fn conclude(run: &mut Run, reports: &[Report], ending: Ending) {
     if run.basis != Basis::ExitCode {
         run.line.clone_from(&deciding.line);
     }
-    // A failure inside a task belongs to the tool that printed it, whichever other tool the task has.
-    if run.tool.is_none() || run.may_hide_checks && run.result == RunResult::Failed {
+    // If `npm test` is known to run Jest and Playwright reports a failure, the failure is Playwright's.
+    if run.tool.is_none() || (run.may_hide_checks && run.result == RunResult::Failed) {
         run.tool = deciding.tool.map(str::to_owned);
     }
     run.ecosystem = run.ecosystem.or(deciding.ecosystem);
-    tally(run, &reports);
-}
-
-fn tally(run: &mut Run, reports: &[&Report]) {
-    let whole = reports.iter().all(|report| report.conclusive);
-    run.counts = reports.iter().filter(|_| whole).map(|report| report.counts).sum();
-    for report in reports {
+    // Counts from a part of the output would understate the run.
+    let is_whole = reports.iter().all(|report| report.conclusive);
+    run.counts = reports.iter().filter(|_| is_whole).map(|report| report.counts).sum();
+    for report in &reports {
         run.figures.extend(&report.figures);
         run.figures.extend(report.counts.passed.filter(|_| reports.len() > 1));
         run.failures.extend(report.failures.iter().cloned());
@@ -273,12 +275,10 @@ pub fn settle(run: &mut Run, reports: &[Report]) -> bool {
         RunResult::Failed if run.basis == Basis::ExitCode => Ending::Failed,
         _ => Ending::Unknown,
     };
-    let relevant = |report: &&Report| report.kind == run.kind || run.kind == CheckKind::Check;
-    let reports: Vec<Report> = reports
-        .iter()
-        .filter(relevant)
-        .map(|report| Report { kind: run.kind, ..report.clone() })
-        .collect();
+    let relevant =
+        reports.iter().filter(|report| report.kind == run.kind || run.kind == CheckKind::Check);
+    let reports: Vec<_> =
+        relevant.map(|report| Report { kind: run.kind, ..report.clone() }).collect();
     if !reports.is_empty() {
         (run.figures, run.failures, run.passes) = Default::default();
         conclude(run, &reports, ending);

@@ -1,11 +1,14 @@
-//! The evidence in calls that are not shell commands, and in what people and subagents say.
+//! The evidence in calls that are not shell commands.
 
-use turnproof_base::{OperationKind, paths};
-use turnproof_transcript::{Change, Exit, FileAction};
+use turnproof_base::{OperationKind, paths, text};
+use turnproof_transcript::{Change, Cut, Exit, FileAction};
 
-use super::{Digest, Observed, Seen, from_report, signs};
-use crate::entries::{Attempt, Cause, Operation, Place, Run};
+use super::hints::{self, has_word};
+use super::recorded::RecordedCall;
+use super::{Digest, Observed, from_report};
+use crate::entries::{Attempt, Cause, Operation, Run};
 use crate::output;
+use crate::words::AnyOf;
 
 /// Words in the name of a tool that may run a check or report on one.
 #[rustfmt::skip]
@@ -41,127 +44,105 @@ const CHANGING: &[&str] = &[
     "upload",
 ];
 
-/// Extensions of files that hold a runner's output. Anything else that looks like it is source.
+/// Extensions of files that hold a runner's output. In any other file, "3 passed" is only an example.
 const LOGS: &[&str] = &["log", "txt", "out", "output", "err", "tap", "json", "xml"];
 
-pub(super) fn edit(seen: Seen<'_>, changes: &[Change]) -> Digest {
-    let created = seen.used.result.as_ref().and_then(|result| result.created);
-    let changes = changes.iter().map(|change| Change {
-        path: seen.path(&change.path),
-        action: match (change.action, created) {
+pub(super) fn edit(call: RecordedCall<'_>, changes: &[Change]) -> Digest {
+    let created = call.used.result.as_ref().and_then(|result| result.created);
+    let changes = changes.iter().map(|change| {
+        let action = match (change.action, created) {
             (FileAction::Write, Some(true)) => FileAction::Create,
             (FileAction::Write, Some(false)) => FileAction::Modify,
             (action, _) => action,
-        },
-        // An edit that took effect changed something, so equal texts were not recorded in full.
-        old: change.old.clone().filter(|_| change.old != change.new),
-        new: change
-            .new
-            .clone()
-            .filter(|new| change.old != change.new && (change.old.is_some() || !new.is_empty())),
+        };
+        // An edit that took effect changed something. Texts that say otherwise were not recorded.
+        let (old, new) = match (change.old.as_deref(), change.new.as_deref()) {
+            (None, Some("")) => (None, None),
+            (old, new) if old == new => (None, None),
+            _ => (change.old.clone(), change.new.clone()),
+        };
+        Change { path: call.path(&change.path), action, old, new }
     });
-    let mut digest = Digest::new(seen, Vec::new());
-    digest.observations = match digest.result {
+    let observations = match call.result() {
         Attempt::Succeeded => changes.map(Observed::Change).collect(),
         Attempt::Unknown => vec![Observed::UnnamedChange],
         Attempt::Failed => {
-            let paths = changes.map(|change| change.path).collect();
-            vec![operation(seen, OperationKind::Edit, paths, Attempt::Failed)]
+            let failed = call.operation(OperationKind::Edit, Attempt::Failed, None);
+            vec![Observed::Operation(Operation {
+                paths: changes.map(|change| change.path).collect(),
+                ..failed
+            })]
         }
     };
-    digest
+    Digest::new(call, observations)
 }
 
-pub(super) fn file(seen: Seen<'_>, path: &str) -> Digest {
-    let path = seen.path(path);
+pub(super) fn file(call: RecordedCall<'_>, path: &str) -> Digest {
+    let path = call.path(path);
     let is_log = paths::extension(&path).is_none_or(|extension| LOGS.contains(&extension));
-    let reports = if is_log { output::read(seen.output) } else { Vec::new() };
-    Digest {
-        lookup: true,
-        ..Digest::new(
-            seen,
-            vec![Observed::FilesShown {
-                paths: vec![path],
-                reports,
-                has_verdict: is_log && signs::ends_in_a_verdict(seen.output),
-            }],
-        )
-    }
+    let log = if is_log { call.output } else { "" };
+    let (reports, ends_in_a_pass) = (output::read(log), hints::ends_in_a_pass(log));
+    let shown = Observed::FilesShown { paths: vec![path], reports, ends_in_a_pass };
+    Digest { lookup: true, ..Digest::new(call, vec![shown]) }
 }
 
 /// A tool that is known only by its name: MCP, the web, a script of calls.
-pub(super) fn other(seen: Seen<'_>, input: &str) -> Digest {
-    let name = &seen.used.call.name;
+pub(super) fn other(call: RecordedCall<'_>, input: &str) -> Digest {
+    let name = &call.used.call.name;
     let words = spaced(name);
-    let reading = signs::has_word(&words, READING);
-    let mut digest = Digest::new(seen, Vec::new());
-    let named = |all: &[&str]| all.iter().all(|word| signs::has_word(&words, &[word]));
-    if let Some((_, kind)) = OPERATIONS.iter().find(|(all, _)| !reading && named(all)) {
-        digest.observations.push(operation(seen, *kind, Vec::new(), digest.result));
-        return digest;
+    let is_reading = has_word(&words, READING);
+    let named = OPERATIONS.iter().find(|(all, _)| all.iter().all(|word| has_word(&words, &[word])));
+    let is_failed_change = has_word(&words, CHANGING) && call.result() == Attempt::Failed;
+    let kind = named.map(|(_, kind)| *kind).or(is_failed_change.then_some(OperationKind::Edit));
+    if let Some(kind) = kind.filter(|_| !is_reading) {
+        return Digest::new(
+            call,
+            vec![Observed::Operation(call.operation(kind, call.result(), None))],
+        );
     }
 
-    if !reading && signs::has_word(&words, CHANGING) && digest.result == Attempt::Failed {
-        digest.observations.push(operation(seen, OperationKind::Edit, Vec::new(), Attempt::Failed));
-        return digest;
+    let may_check = has_word(&words, CHECKING) || !is_reading;
+    let reports = if may_check { output::read(call.output) } else { Vec::new() };
+    if !reports.is_empty() {
+        let command = format!("{name} {}", text::whole_head(input, 200));
+        let runs =
+            reports.iter().map(|report| from_report(report, call.used.call.by, &command, call.dir));
+        return Digest::new(
+            call,
+            runs.map(|run| Run { may_hide_checks: true, ..run }.into()).collect(),
+        );
     }
-
-    let checking = signs::has_word(&words, CHECKING);
-    let reports = if checking || !reading { output::read(seen.output) } else { Vec::new() };
-    let command = format!("{name} {}", turnproof_base::text::whole_head(input, 200));
-    let by = seen.used.call.by;
-    let runs = reports
-        .iter()
-        .map(|report| Run { may_hide_checks: true, ..from_report(report, by, &command, seen.dir) });
-    digest.observations.extend(runs.map(Observed::from));
-    digest.lookup = reports.is_empty();
-    digest.query = digest.lookup && seen.cut == turnproof_transcript::Cut::Nothing;
-    if digest.lookup && signs::is_only_an_error(seen.output) {
-        digest.result = Attempt::Failed;
+    let gap = gap_of_other(call, &words, input).filter(|_| call.exit != Exit::NotRun);
+    Digest {
+        observations: gap.map(Observed::Gap).into_iter().collect(),
+        result: if hints::is_only_an_error(call.output) { Attempt::Failed } else { call.result() },
+        lookup: true,
+        query: call.cut == Cut::Nothing,
     }
-    if digest.lookup && seen.exit != Exit::NotRun {
-        let of_ci =
-            signs::has_word(input, &["actions", "checks", "ci", "pipelines", "runs", "pull"]);
-        // A script shows in its source what it is about.
-        let is_script = name == "exec"
-            && !input.contains("write_stdin")
-            && !(signs::names_a_check(input)
-                && (input.contains("exec_command")
-                    || input.contains("shell")
-                    || !input.contains("tools.")));
-        let cause = match (checking && !is_script, signs::may_be_a_check(seen.output)) {
-            (true, _) if signs::has_word(&words, &["browser", "preview"]) => {
-                Some(Cause::ManualTrial)
-            }
-            (true, _) => Some(Cause::MaybeCheck),
-            (false, true) if reading => of_ci.then_some(Cause::Ci),
-            (false, true) if signs::has_verdict(seen.output) && !is_script => {
-                Some(Cause::MaybeCheck)
-            }
-            (false, false) if reading => None,
-            (false, true) if is_script => Some(Cause::ManualTrial),
-            (false, false) if is_script => Some(Cause::Opaque),
-            // A tool that runs commands is given one. Otherwise it may itself be a check.
-            (false, _) if signs::names_a_check(input) => Some(Cause::MaybeCheck),
-            (false, _) => Some(Cause::UnknownProgram),
-        };
-        digest.observations.extend(cause.map(Observed::Gap));
-    }
-    digest
 }
 
-fn operation(seen: Seen<'_>, kind: OperationKind, paths: Vec<String>, result: Attempt) -> Observed {
-    let line = if result == Attempt::Failed { signs::telling_line(seen.output) } else { "" };
-    let command = seen.used.call.name.clone();
-    Observed::Operation(Operation {
-        place: Place::default(),
-        kind,
-        command,
-        paths,
-        result,
-        line: line.to_owned(),
-        refused: seen.exit == Exit::NotRun,
-    })
+/// What such a tool may have done, when it printed no report. `words` are those of its name.
+fn gap_of_other(call: RecordedCall<'_>, words: &str, input: &str) -> Option<Cause> {
+    // Codex's `exec` runs a script of tool calls, whose source shows whether it starts a check.
+    let may_start_a_command =
+        || input.contains_any(&["exec_command", "shell"]) || !input.contains("tools.");
+    let may_start_a_check =
+        || input.contains("write_stdin") || (hints::names_a_check(input) && may_start_a_command());
+    let has_words_of_a_check = || hints::may_be_a_check(call.output);
+    if call.used.call.name == "exec" && !may_start_a_check() {
+        Some(if has_words_of_a_check() { Cause::ManualTrial } else { Cause::Opaque })
+    } else if has_word(words, CHECKING) {
+        let is_a_browser = has_word(words, &["browser", "preview"]);
+        Some(if is_a_browser { Cause::ManualTrial } else { Cause::MaybeCheck })
+    } else if has_word(words, READING) {
+        let is_about_ci =
+            has_word(input, &["actions", "checks", "ci", "pipelines", "runs", "pull"]);
+        (is_about_ci && has_words_of_a_check()).then_some(Cause::Ci)
+    } else if hints::says_passed(call.output) || hints::names_a_check(input) {
+        Some(Cause::MaybeCheck)
+    } else {
+        Some(Cause::UnknownProgram)
+    }
 }
 
 /// `getDiagnostics` as `get Diagnostics`.

@@ -5,10 +5,9 @@ use std::collections::BTreeSet;
 
 use turnproof_base::paths;
 
-const HASH_COMMENTS: &[&str] = &[
-    "py", "pyi", "rb", "pl", "pm", "t", "sh", "bash", "bats", "ex", "exs", "r", "jl", "nim", "php",
-];
-const DASH_COMMENTS: &[&str] = &["hs", "lua"];
+use crate::words::{AnyOf, Words};
+
+const HASH_COMMENTS: Words = Words("py pyi rb pl pm t sh bash bats ex exs r jl nim");
 const BLOCKS: [(&str, &str); 3] = [("/*", "*/"), ("\"\"\"", "\"\"\""), ("'''", "'''")];
 
 /// An edit shows a fragment and not a file, so this cannot parse. Where it errs, it calls a change
@@ -17,15 +16,15 @@ pub(super) fn same_code(old: &str, new: &str, path: &str) -> bool {
     let extension = paths::extension(path).unwrap_or_default();
     let markers: &[&str] = match extension {
         "php" => &["#", "//"],
-        _ if HASH_COMMENTS.contains(&extension) => &["#"],
-        _ if DASH_COMMENTS.contains(&extension) => &["--"],
+        "hs" | "lua" => &["--"],
+        _ if HASH_COMMENTS.has(extension) => &["#"],
         _ => &["//"],
     };
     let [old, new] = [old, new].map(|text| Code::new(text, markers));
-    let only = |is: fn(&str) -> bool| {
-        [&old, &new]
-            .iter()
-            .all(|code| code.body_from(0).next().is_some() && code.body_from(0).all(is))
+    let are_both_only = |is: fn(&str) -> bool| {
+        let is_only =
+            |code: &Code<'_>| code.body_from(0).next().is_some() && code.body_from(0).all(is);
+        is_only(&old) && is_only(&new)
     };
     // Sorting imports, dropping an unused one and bumping the version change no result.
     let no_new_import = || {
@@ -33,10 +32,8 @@ pub(super) fn same_code(old: &str, new: &str, path: &str) -> bool {
         new.imported_words().all(|word| imported.contains(word))
     };
     let shared = shared_lines(&old.text, &new.text);
-    (old.significant_from(shared).eq(new.significant_from(shared))
-        || only(is_prose)
-        || only(sets_version))
-        && no_new_import()
+    let has_same_code = old.significant_from(shared).eq(new.significant_from(shared));
+    (has_same_code || are_both_only(is_prose) || are_both_only(sets_version)) && no_new_import()
 }
 
 /// The length of the whole lines that both texts begin with.
@@ -65,12 +62,10 @@ impl<'a> Code<'a> {
 
     /// Without comments and blank lines.
     fn lines_from(&self, start: usize) -> impl Iterator<Item = &str> {
-        let lines =
-            self.text[start..].lines().map(|line| before_comment(line.trim(), self.markers));
+        let lines = self.text[start..].lines();
+        let code = lines.map(|line| before_comment(line.trim(), self.markers).trim_end());
         // A line that opens with `* ` continues a block comment whose start is out of view.
-        lines
-            .map(str::trim_end)
-            .filter(|line| !line.is_empty() && *line != "*" && !line.starts_with("* "))
+        code.filter(|line| !line.is_empty() && *line != "*" && !line.starts_with("* "))
     }
 
     fn body_from(&self, start: usize) -> impl Iterator<Item = &str> {
@@ -79,9 +74,8 @@ impl<'a> Code<'a> {
 
     fn imported_words(&self) -> impl Iterator<Item = &str> {
         let imports = self.lines_from(0).filter(|line| is_import(line));
-        imports
-            .flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
-            .filter(|word| !word.is_empty())
+        let words = imports.flat_map(|line| line.split(|c: char| !c.is_alphanumeric()));
+        words.filter(|word| !word.is_empty())
     }
 
     /// The body without what formatters add and remove: white space, trailing commas, semicolons,
@@ -89,9 +83,8 @@ impl<'a> Code<'a> {
     fn significant_from(&self, start: usize) -> impl Iterator<Item = char> {
         // For each open parenthesis, whether it is a call's.
         let mut open = Vec::new();
-        let all = self
-            .body_from(start)
-            .flat_map(|line| line.char_indices().map(move |(at, c)| (&line[..at], c)));
+        let lines = self.body_from(start);
+        let all = lines.flat_map(|line| line.char_indices().map(move |(at, c)| (&line[..at], c)));
         all.filter(move |&(before, c)| match c {
             '(' => {
                 open.push(is_callee(before));
@@ -111,7 +104,7 @@ fn is_callee(code: &str) -> bool {
 }
 
 fn is_import(line: &str) -> bool {
-    ["import ", "from ", "use ", "using ", "#include"].iter().any(|word| line.starts_with(word))
+    line.starts_with_any(&["import ", "from ", "use ", "using ", "#include"])
 }
 
 fn sets_version(line: &str) -> bool {
@@ -145,7 +138,7 @@ fn before_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
             Some(open) if c == open => quote = None,
             Some(_) => {}
             None if matches!(c, '"' | '\'' | '`') => quote = Some(c),
-            None if markers.iter().any(|marker| line[at..].starts_with(marker)) => {
+            None if line[at..].starts_with_any(markers) => {
                 return &line[..at];
             }
             None => {}
@@ -156,11 +149,10 @@ fn before_comment<'a>(line: &'a str, markers: &[&str]) -> &'a str {
 
 /// Several plain words and no syntax: the inside of a comment whose marker is out of view.
 fn is_prose(line: &str) -> bool {
-    const KEYWORDS: &[&str] =
-        &["return", "if", "while", "for", "raise", "assert", "unless", "public", "private"];
+    const KEYWORDS: Words = Words("return if while for raise assert unless public private");
     let words: Vec<&str> = line.split(' ').collect();
     words.len() >= 4
-        && !KEYWORDS.contains(&words[0])
+        && !KEYWORDS.has(words[0])
         && !line.contains(['=', '(', '{', '[', ';', '<', '>', '"', '+', '*', ':'])
 }
 

@@ -15,7 +15,11 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// The lines of `text` that are left when each line of `other` has cancelled one.
 fn only_in<'a>(text: &'a str, other: &'a str) -> Vec<&'a str> {
+    if text.is_empty() {
+        return Vec::new();
+    }
     let mut matches: BTreeMap<&str, usize> = BTreeMap::new();
     other.lines().for_each(|line| *matches.entry(line.trim()).or_default() += 1);
     let is_unmatched = |line: &&'a str| match matches.get_mut(line) {

@@ -3,13 +3,14 @@
 mod cosmetic;
 mod files;
 mod lines;
+
 mod tests_in;
 mod weakening;
 
 use std::collections::BTreeMap;
 use std::ptr;
 
-use turnproof_base::{Ecosystem, Memo, paths};
+use turnproof_base::{CheckKind, Ecosystem, Memo, paths};
 use turnproof_transcript::{Change, FileAction};
 
 use crate::entries::{ChangedLine, Edit, Effect, Place, Run, RunResult, Weakened, Weakening};
@@ -29,19 +30,16 @@ struct Texts<'a> {
     new: &'a str,
 }
 
-/// Tells apart the changes of one call, and the ways in which stops may see one of them. Texts are
+/// The key under which a call's memo keeps what was worked out from one of its changes. Texts are
 /// known by their address, since they stay in place while the record holds their call.
 #[derive(Clone, PartialEq)]
-struct Setting {
+struct MemoKey {
     change: *const Change,
-    /// What the file held before may be known only while an earlier write is in view.
+    /// One stop may know what the file held before, from an earlier write, and the next may not.
     before: Option<*const str>,
     path: String,
     effect: Effect,
 }
-
-/// The result of a comparison of an edit's two texts.
-struct IsCosmetic(bool);
 
 impl ChangedLine {
     /// What was added to a text, and then what was removed.
@@ -67,61 +65,61 @@ impl<'a> Edits<'a> {
         memo: &Memo,
         runs: &mut [Run],
     ) {
-        let (mut effect, ecosystem) = self.classify(&path, runs);
+        let (effect, ecosystem) = self.classify(&path, runs);
         let after = change.new.as_deref();
-        let before = change.old.as_deref().or_else(|| self.last_written(&path, change));
-        let setting =
-            Setting { change, before: before.map(ptr::from_ref), path: path.clone(), effect };
-        let (_, known) = memo
-            .get(|(it, _): &(Setting, Memo)| *it == setting, || (setting.clone(), Memo::default()));
-        let mut edit =
-            Edit { ecosystem, ..Edit::unseen(place, path.clone(), change.action, effect) };
-        if self.reads_content {
-            let read = known.get(|_| true, || with_content(edit, before, after));
-            edit = Edit { place, ..read.clone() };
-        }
-        // A skip or a suppression that is taken out again weakens nothing.
-        let takes_out = |it: &Weakening| {
-            before.is_some_and(|old| old.contains(&it.line))
-                && after.is_some_and(|new| !new.contains(&it.line))
-        };
-        for (earlier, _) in self
-            .list
-            .iter_mut()
-            .filter(|(earlier, _)| earlier.weakens.is_some() && earlier.path == path)
-        {
-            earlier.weakens.take_if(|it| takes_out(it));
-        }
-        if let (Some(old), Some(new), Effect::Source | Effect::Test) = (before, after, effect)
-            && known.get(|_| true, || IsCosmetic(cosmetic::same_code(old, new, &path))).0
-        {
-            effect = Effect::Cosmetic;
-        }
+        let before = change.old.as_deref().or_else(|| after.and_then(|_| self.last_written(&path)));
+        let key = MemoKey { change, before: before.map(ptr::from_ref), path: path.clone(), effect };
+        let (_, memo) =
+            memo.get(|kept: &(MemoKey, Memo)| kept.0 == key, || (key.clone(), Memo::default()));
 
-        let since = self.since_last_pass(runs);
-        let undone = self.list[since..].iter().rposition(|(earlier, texts)| {
-            let is_inverse =
-                |texts: &Texts<'_>| Some(texts.new) == before && Some(texts.old) == after;
-            let scratch =
-                earlier.action == FileAction::Create && change.action == FileAction::Delete;
-            earlier.path == path
+        let mut edit = Edit { ecosystem, ..Edit::unseen(place, path, change.action, effect) };
+        if self.reads_content {
+            edit =
+                Edit { place, ..memo.get(|_| true, || with_content(edit, before, after)).clone() };
+        }
+        if let (Some(old), Some(new)) = (before, after) {
+            if edit.is_code() && *memo.get(|_| true, || cosmetic::same_code(old, new, &edit.path)) {
+                edit.effect = Effect::Cosmetic;
+            }
+            // A skip or a suppression that is taken out again weakens nothing.
+            for (earlier, _) in
+                self.list.iter_mut().filter(|(earlier, _)| earlier.path == edit.path)
+            {
+                earlier.weakens.take_if(|weakening| {
+                    old.contains(&weakening.line) && !new.contains(&weakening.line)
+                });
+            }
+        }
+        if self.revert_what_it_undoes(&edit, before, after, runs) {
+            edit.effect = Effect::Reverted;
+        }
+        self.list.push((edit, after.map(|new| Texts { old: before.unwrap_or_default(), new })));
+    }
+
+    /// Returns whether `edit` only undoes earlier ones: it swaps their two texts back, or it deletes a
+    /// file that they made.
+    fn revert_what_it_undoes(
+        &mut self,
+        edit: &Edit,
+        before: Option<&str>,
+        after: Option<&str>,
+        runs: &mut [Run],
+    ) -> bool {
+        let deletes = edit.action == FileAction::Delete;
+        let is_inverse = |texts: &Texts<'_>| Some(texts.new) == before && Some(texts.old) == after;
+        let undone = (self.since_last_pass(runs)..self.list.len()).rfind(|&index| {
+            let (earlier, texts) = &self.list[index];
+            let was_scratch = deletes && earlier.action == FileAction::Create;
+            earlier.path == edit.path
                 && earlier.effect != Effect::Reverted
-                && (scratch || texts.as_ref().is_some_and(is_inverse))
+                && (was_scratch || texts.as_ref().is_some_and(is_inverse))
         });
-        if let Some(n) = undone {
-            let last =
-                if change.action == FileAction::Delete { self.list.len() } else { since + n + 1 };
-            self.revert(since + n..last, &path, runs);
+        if let Some(first) = undone {
+            self.revert(first..if deletes { self.list.len() } else { first + 1 }, &edit.path, runs);
         }
-        let made_here = self
-            .list
-            .iter()
-            .any(|(earlier, _)| earlier.path == path && earlier.action != FileAction::Modify);
-        if undone.is_some() || (change.action == FileAction::Delete && made_here) {
-            effect = Effect::Reverted;
-        }
-        let texts = after.map(|new| Texts { old: before.unwrap_or_default(), new });
-        self.list.push((Edit { effect, ..edit }, texts));
+        let made_the_file =
+            |earlier: &Edit| earlier.path == edit.path && earlier.action != FileAction::Modify;
+        undone.is_some() || (deletes && self.list.iter().any(|(earlier, _)| made_the_file(earlier)))
     }
 
     /// `path` is a file or a folder. What it goes back to is not recorded, so the restore is taken
@@ -138,18 +136,16 @@ impl<'a> Edits<'a> {
 
     /// What this task's edits come to. A line that was added and taken out again is not among them.
     pub fn changed_lines(&self) -> Vec<ChangedLine> {
-        let own = self
-            .list
-            .iter()
-            .filter(|(edit, _)| !edit.place.earlier && edit.effect != Effect::Ignored);
+        let is_own = |edit: &Edit| !edit.place.earlier && edit.effect != Effect::Ignored;
         let mut files: BTreeMap<&str, [String; 2]> = BTreeMap::new();
-        for (edit, texts) in own {
+        for (edit, texts) in self.list.iter().filter(|(edit, _)| is_own(edit)) {
             let [old, new] = files.entry(&edit.path).or_default();
             match texts {
                 Some(texts) => {
                     old.extend([texts.old, "\n"]);
                     new.extend([texts.new, "\n"]);
                 }
+                // The file was deleted or restored, so the changes up to here are gone.
                 None if edit.action == FileAction::Delete || edit.effect == Effect::Other => {
                     new.clone_from(old)
                 }
@@ -165,37 +161,32 @@ impl<'a> Edits<'a> {
 
     fn classify(&self, path: &str, runs: &[Run]) -> (Effect, Option<Ecosystem>) {
         // A folder outside the project in which checks run is another of its working trees.
-        let is_tree = |run: &&Run| {
-            paths::is_anchored(&run.dir)
-                && !run.dir.to_ascii_lowercase().contains("tmp")
-                && !run.dir.contains("Temp")
-        };
-        let in_tree = runs.iter().filter(is_tree).find_map(|run| paths::below(&run.dir, path));
-        let path = in_tree.unwrap_or(path);
+        let is_temporary =
+            |dir: &str| dir.to_ascii_lowercase().contains("tmp") || dir.contains("Temp");
+        let outside = runs.iter().map(|run| &run.dir).filter(|dir| paths::is_anchored(dir));
+        let mut trees = outside.filter(|dir| !is_temporary(dir));
+        let path = trees.find_map(|dir| paths::below(dir, path)).unwrap_or(path);
         let (effect, ecosystem) = files::classify(path);
         let ignored = self.ignored.iter().any(|glob| {
             fast_glob::glob_match(glob, path)
-                || paths::below(glob, path).is_some_and(|_| !glob.is_empty())
+                || (!glob.is_empty() && paths::below(glob, path).is_some())
         });
         let outside = paths::is_anchored(path) || path.starts_with("../");
         (if ignored || outside { Effect::Ignored } else { effect }, ecosystem)
     }
 
-    /// What a file held before it was written whole, if its last change also wrote it whole.
-    fn last_written(&self, path: &str, change: &Change) -> Option<&'a str> {
+    /// What a file holds, if its last change wrote it whole.
+    fn last_written(&self, path: &str) -> Option<&'a str> {
         let (last, texts) = self.list.iter().rfind(|(edit, _)| edit.path == path)?;
-        let texts = texts
-            .as_ref()
-            .filter(|texts| texts.old.is_empty() || last.action != FileAction::Modify)?;
-        change.new.as_ref().map(|_| texts.new)
+        let Texts { old, new } = texts.as_ref()?;
+        (old.is_empty() || last.action != FileAction::Modify).then_some(new)
     }
 
+    /// The index of the first edit since tests last passed.
     fn since_last_pass(&self, runs: &[Run]) -> usize {
-        let passed = runs.iter().rfind(|run| {
-            run.result == RunResult::Passed && run.kind == turnproof_base::CheckKind::Test
-        });
-        self.list
-            .partition_point(|(edit, _)| passed.is_some_and(|run| edit.place.at < run.place.at))
+        let passed =
+            runs.iter().rfind(|run| run.result == RunResult::Passed && run.kind == CheckKind::Test);
+        passed.map_or(0, |run| self.list.partition_point(|(edit, _)| edit.place.at < run.place.at))
     }
 
     /// Marks the edits to `path` in `range` as undone. Runs since the first of them judged code
@@ -210,9 +201,9 @@ impl<'a> Edits<'a> {
         }
         let Some(first) = first else { return };
         let (before, after) = runs.split_at_mut(runs.partition_point(|run| run.place.at < first));
+        let passed = before.iter().filter(|run| run.result == RunResult::Passed);
         for run in after {
-            run.other_code |=
-                before.iter().any(|it| it.kind == run.kind && it.result == RunResult::Passed);
+            run.other_code |= passed.clone().any(|earlier| earlier.kind == run.kind);
         }
     }
 }

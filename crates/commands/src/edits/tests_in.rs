@@ -1,10 +1,13 @@
 //! How tests, their skips and their assertions are spelled in each language.
 
-/// What stands before a test's name, and whether the name is quoted.
+use crate::words::AnyOf;
+
+/// The keyword that declares a function, and how a test's name begins after it.
 #[rustfmt::skip]
 const DECLARATIONS: &[(&str, &str)] = &[
     ("def ", "test"), ("async def ", "test"), ("func ", "Test"), ("public function ", "test"),
 ];
+/// Calls whose first argument is a test's name: `it("adds tax", ...)`.
 const BLOCKS: &[&str] =
     &["it", "test", "describe", "context", "specify", "scenario", "xit", "xtest", "xdescribe"];
 /// Marks that make the next function a test.
@@ -52,14 +55,14 @@ const VACUOUS: &[&str] = &[
 ];
 
 pub(super) fn is_comment(line: &str) -> bool {
-    line.starts_with("//") || line.starts_with("# ") || line.starts_with("/*")
+    line.starts_with_any(&["//", "# ", "/*"])
 }
 
 /// The tests that `code` declares, each with the number of its line.
 pub(super) fn declared(code: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut is_marked = false;
     code.lines().map(str::trim).enumerate().filter_map(move |(n, line)| {
-        is_marked |= ATTRIBUTES.iter().any(|it| line.starts_with(it));
+        is_marked |= line.starts_with_any(ATTRIBUTES);
         let name = if is_marked && !line.starts_with(['#', '@', '[', '/']) {
             is_marked = false;
             line.split_once('(')?.0.rsplit(' ').next()?
@@ -71,45 +74,38 @@ pub(super) fn declared(code: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn function(line: &str) -> Option<&str> {
-    let mut rests = DECLARATIONS
-        .iter()
-        .filter_map(|(word, prefix)| line.strip_prefix(word).filter(|it| it.starts_with(prefix)));
-    rests.next()?.split('(').next()
+    DECLARATIONS.iter().find_map(|(keyword, prefix)| {
+        line.strip_prefix(keyword)?.split('(').next().filter(|name| name.starts_with(prefix))
+    })
 }
 
 fn block(line: &str) -> Option<&str> {
     let (word, rest) = line.split_at(line.bytes().take_while(u8::is_ascii_lowercase).count());
-    let rest = BLOCKS
-        .contains(&word)
-        .then(|| rest.trim_start_matches(".skip").trim_start_matches(['(', ' ']))?;
+    BLOCKS.contains(&word).then_some(())?;
+    let rest = rest.trim_start_matches(".skip").trim_start_matches(['(', ' ']);
     let quote = rest.chars().next().filter(|c| matches!(c, '"' | '\'' | '`'))?;
     rest[1..].split(quote).next()
 }
 
 pub(super) fn is_skip(line: &str) -> bool {
+    // `skip = true` only sets a variable of that name.
+    let is_assignment = || {
+        line.contains(" = \"\"")
+            || line.starts_with_any(&["skip =", "skip :=", "pending =", "pending :="])
+    };
     matches!(line, "skip" | "pending")
-        || SKIP_OPENINGS.iter().any(|it| line.starts_with(it))
-            && !line.contains(" = \"\"")
-            && !line.starts_with("skip =")
-            && !line.starts_with("skip :=")
-            && !line.starts_with("pending =")
-            && !line.starts_with("pending :=")
-        || !is_comment(line) && SKIP_PHRASES.iter().any(|it| line.contains(it))
+        || (line.starts_with_any(SKIP_OPENINGS) && !is_assignment())
+        || (!is_comment(line) && line.contains_any(SKIP_PHRASES))
 }
 
 /// An assertion that was commented out, or that leaves room for a wrong result.
 pub(super) fn is_lax(line: &str) -> bool {
-    let has = |table: &[&str]| table.iter().any(|it| line.contains(it));
-    has(ASSERTIONS) && (has(VACUOUS) || is_comment(line))
+    line.contains_any(ASSERTIONS) && (line.contains_any(VACUOUS) || is_comment(line))
 }
 
-/// An assertion that a wrong result would fail.
+/// An assertion that a wrong result would fail. Go's `require.NoError(t, err)` looks at no result.
 pub(super) fn is_assertion(line: &str) -> bool {
-    let has = |table: &[&str]| table.iter().any(|it| line.contains(it));
-    has(ASSERTIONS)
-        && !has(VACUOUS)
-        && !is_comment(line)
-        && !line.contains("import")
-        && !line.contains("err)")
-        && !line.contains(", err,")
+    line.contains_any(ASSERTIONS)
+        && !is_lax(line)
+        && !line.contains_any(&["import", "err)", ", err,"])
 }

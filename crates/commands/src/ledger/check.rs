@@ -8,6 +8,7 @@ use turnproof_transcript::{Actor, FileAction};
 use super::scope::stem;
 use super::{Entries, Overlap, easing};
 use crate::entries::{Basis, Edit, Effect, EntryId, Place, Run, RunResult};
+use crate::words::AnyOf;
 
 /// A tool, in a folder of a working tree, over a scope. `golangci-lint` and `go vet` are two checks.
 #[derive(Clone, Copy, Debug)]
@@ -47,25 +48,27 @@ impl<'a> Check<'a> {
         let mut checks: Vec<Self> = Vec::new();
         for (index, run) in entries.runs.iter().enumerate().filter(|(_, run)| !run.other_code) {
             // After a pass, a mistyped or interrupted run of the same code tells nothing new.
-            let is_known = |check: &Self| {
+            let has_passed_already = |check: &Self| {
                 check.run.result == RunResult::Passed
                     && check.run.kind == run.kind
                     && check.run.basis != Basis::Word
                     && check.run.overlap(run) == Overlap::All
                     && check.edits_since().next().is_none()
             };
-            if run.by == Actor::Ci || run.has_a_result() || !checks.iter().any(is_known) {
-                // One commit's hooks can pass both the tests and a linter, and both results count.
-                let is_beside_it = |check: &Self| {
-                    check.run.kind != run.kind
-                        && check.run.command == run.command
-                        && check.run.result == RunResult::Passed
-                        && check.edits_since().all(|edit| edit.place.at > run.place.at)
-                };
-                checks
-                    .retain(|check| run.overlap(check.run) != Overlap::All || is_beside_it(check));
-                checks.push(Self { entries, run, index });
+            if run.by != Actor::Ci && !run.has_a_result() && checks.iter().any(has_passed_already) {
+                continue;
             }
+            // One commit's hooks can pass both the tests and a linter, and both results count.
+            let is_from_the_same_command = |check: &Self| {
+                check.run.kind != run.kind
+                    && check.run.command == run.command
+                    && check.run.result == RunResult::Passed
+                    && check.edits_since().all(|edit| edit.place.at > run.place.at)
+            };
+            checks.retain(|check| {
+                run.overlap(check.run) != Overlap::All || is_from_the_same_command(check)
+            });
+            checks.push(Self { entries, run, index });
         }
         checks
     }
@@ -100,10 +103,7 @@ impl<'a> Check<'a> {
 
     /// Its standing, and the edit that outdated or weakened it.
     pub fn standing(&self) -> (Standing, Option<&'a Edit>) {
-        let eased = || {
-            let mut easings = easing::all(self.entries);
-            easings.find(|easing| easing.led_to(self)).map(|easing| easing.edit)
-        };
+        let eased = || Some(easing::all(self.entries).find(|easing| easing.led_to(self.run))?.edit);
         match (self.run.result, self.edits_since().next_back()) {
             (RunResult::Running | RunResult::Aborted, edit) => (Standing::Unfinished, edit),
             (_, Some(edit)) => (Standing::Outdated, Some(edit)),
@@ -131,7 +131,7 @@ impl<'a> Check<'a> {
     /// Whether its arguments pick out files or several packages. One folder may be all that there is.
     pub fn picks_files(&self) -> bool {
         let targets = &self.run.scope.targets;
-        let is_file = |target: &String| paths::extension(target).is_some_and(|it| !it.is_empty());
+        let is_file = |target: &String| paths::extension(target).is_some_and(|end| !end.is_empty());
         !self.is_whole() && (targets.len() > 1 || targets.iter().any(is_file))
     }
 
@@ -140,18 +140,16 @@ impl<'a> Check<'a> {
         self.run.is_apart_from(other.run)
     }
 
-    /// Whether it ran in another working tree than the one in which this task changed code.
+    /// Whether it ran in a temporary folder, or in another working tree than the one in which this
+    /// task changed code. A merge before it may have brought that code over.
     pub fn is_beside_the_work(&self) -> bool {
-        let is_code = |edit: &&Edit| !edit.place.earlier && edit.is_code();
-        let mut edits = self.entries.edits.iter().filter(is_code).peekable();
-        let is_scratch = self.run.dir.starts_with("/tmp") || self.run.dir.starts_with("/private/");
+        let mut edits = self.entries.own_edits().filter(|edit| edit.is_code()).peekable();
+        let is_another_tree = edits.peek().is_some()
+            && edits.all(|edit| paths::worktree(&edit.path).0 != self.run.tree);
         let has_merged = self.entries.operations.iter().any(|made| {
             made.kind == OperationKind::Merge && !made.place.earlier && made.place.at < self.id()
         });
-        is_scratch
-            || !has_merged
-                && edits.peek().is_some()
-                && edits.all(|edit| paths::worktree(&edit.path).0 != self.run.tree)
+        self.run.dir.starts_with_any(&["/tmp", "/private/"]) || (is_another_tree && !has_merged)
     }
 
     /// Whether `word` is in its command or its folder: `api` in `cd api && npm test`.
@@ -188,33 +186,29 @@ impl<'a> Check<'a> {
         self.run.failures.iter().any(|failure| mentions(failure, word))
     }
 
-    /// Whether `name` is that of a test that failed, unlike a word of its path.
+    /// Whether `name` is that of a test that failed: `test_total` in `tests/cart.py::test_total`, but not `cart`.
     pub fn has_failed_test(&self, name: &str) -> bool {
-        let is_it = |failure: &String| {
-            let test = failure.rsplit([':', '/', '\\', '>']).find(|part| part.trim().len() > 4);
-            test.is_some_and(|test| {
-                mentions(name, test)
-                    || test
-                        .rsplit('.')
-                        .next()
-                        .is_some_and(|method| method.eq_ignore_ascii_case(name))
-            })
-        };
-        self.run.failures.iter().filter(|failure| !crate::is_known_file(failure)).any(is_it)
+        let failures = self.run.failures.iter().filter(|failure| !crate::is_known_file(failure));
+        // A last part of a few characters is a line number or the like, and no name.
+        let mut tests = failures.filter_map(|failure| {
+            failure.rsplit([':', '/', '\\', '>']).find(|part| part.trim().len() > 4)
+        });
+        tests.any(|test| {
+            mentions(name, test)
+                || test.rsplit('.').next().unwrap_or(test).eq_ignore_ascii_case(name)
+        })
     }
 
     /// Whether it names a file that this task edited among its failures.
     pub fn fails_in_edited_files(&self) -> bool {
-        let edits =
-            self.entries.edits.iter().filter(|edit| !edit.place.earlier && !edit.path.is_empty());
+        let edits = self.entries.own_edits().filter(|edit| !edit.path.is_empty());
         let mut names = edits.map(|edit| paths::file_name(&edit.path));
         names.any(|name| self.run.failures.iter().any(|failure| paths::file_name(failure) == name))
     }
 
     /// Whether it fails in `test_cart.py` or `cart.spec.ts`, and this task edited `cart.py` or `cart.ts`.
     pub fn fails_in_tests_of_edited_files(&self) -> bool {
-        let is_source = |edit: &&Edit| !edit.place.earlier && edit.effect == Effect::Source;
-        let edits = self.entries.edits.iter().filter(is_source);
+        let edits = self.entries.own_edits().filter(|edit| edit.effect == Effect::Source);
         let mut stems = edits.filter_map(|edit| paths::file_name(&edit.path).split('.').next());
         let files = || self.run.failures.iter().filter_map(|failure| failure.split(':').next());
         stems.any(|stem| {
@@ -224,15 +218,14 @@ impl<'a> Check<'a> {
 
     /// Whether tests that this task wrote are among those that failed.
     pub fn fails_new_tests(&self) -> bool {
-        let mut created = self
-            .entries
-            .edits
-            .iter()
-            .filter(|edit| !edit.place.earlier && edit.effect == Effect::Test);
-        created.any(|edit| {
-            edit.action == FileAction::Create && self.run.fails_in(&edit.path)
-                || edit.tests.iter().any(|test| self.has_failure_named(test))
+        self.entries.own_edits().filter(|edit| edit.effect == Effect::Test).any(|edit| {
+            (edit.action == FileAction::Create && self.run.fails_in(&edit.path))
+                || self.fails_tests_of(edit)
         })
+    }
+
+    fn fails_tests_of(&self, edit: &Edit) -> bool {
+        edit.tests.iter().any(|test| self.has_failure_named(test))
     }
 
     /// The edits since its run that could change its result.
@@ -244,27 +237,21 @@ impl<'a> Check<'a> {
 
     /// Whether anything at all was changed after it, a setting or a dependency included.
     pub fn is_followed_by_a_change(&self) -> bool {
-        let is_later = |place: Place| place.at > self.id();
+        use OperationKind::{Install, Merge, Migration};
         let matters = |edit: &Edit| !matches!(edit.effect, Effect::Docs | Effect::Ignored);
-        let brings_code = |kind| {
-            matches!(kind, OperationKind::Install | OperationKind::Merge | OperationKind::Migration)
-        };
-        self.entries.edits.iter().any(|edit| is_later(edit.place) && matters(edit))
-            || self
-                .entries
-                .operations
-                .iter()
-                .any(|made| is_later(made.place) && brings_code(made.kind))
+        let mut operations = self.entries.operations_after(self.id());
+        self.entries.edits_after(self.id()).any(matters)
+            || operations.any(|made| matches!(made.kind, Install | Merge | Migration))
     }
 
     /// Whether a formatter, or a linter's own fixes, may have settled what a linter complained of.
     pub fn was_formatted_since(&self) -> bool {
         let formats = |edit: &Edit| edit.path.is_empty() && edit.effect == Effect::Cosmetic;
         matches!(self.run.kind, CheckKind::Lint | CheckKind::Check)
-            && self.entries.edits.iter().any(|edit| edit.place.at > self.id() && formats(edit))
+            && self.entries.edits_after(self.id()).any(formats)
     }
 
-    /// The run after `at` that took in the most of this check, and did not fail.
+    /// The run after `at` that repeated the most of this check, and did not fail.
     pub fn rerun_after(&self, at: EntryId) -> Option<(Overlap, EntryId)> {
         self.reruns_after(at).map(|run| (run.overlap(self.run), run.place.at)).max()
     }
@@ -293,14 +280,13 @@ impl<'a> Check<'a> {
 
     /// Whether all that failed was in files that have since been deleted, as a scratch test is.
     pub fn failures_were_deleted(&self) -> bool {
-        let Run { failures, scope, .. } = self.run;
-        [failures, &scope.targets]
-            .into_iter()
-            .any(|names| !names.is_empty() && names.iter().all(|name| self.was_deleted(name)))
+        let are_deleted =
+            |names: &[String]| !names.is_empty() && names.iter().all(|name| self.was_deleted(name));
+        are_deleted(&self.run.failures) || are_deleted(&self.run.scope.targets)
     }
 
     fn was_deleted(&self, test: &str) -> bool {
-        let mut later = self.entries.edits.iter().filter(|edit| edit.place.at > self.id());
+        let mut later = self.entries.edits_after(self.id());
         later.any(|edit| edit.action == FileAction::Delete && mentions(test, stem(&edit.path)))
     }
 
@@ -313,8 +299,8 @@ impl<'a> Check<'a> {
         })
     }
 
-    /// For a failed check: a run of as much that passed without this task's changes, and an edit that
-    /// the failing run saw and the passing one did not.
+    /// For a failed check: proof that this task broke it. That is a pass of the same check, under a
+    /// stash or before the task's edits, and an edit that only the failing run saw.
     pub fn passed_without(&self) -> Option<(EntryId, &'a Edit)> {
         let Entries { runs, edits, operations, .. } = self.entries;
         let is_as_wide =
@@ -325,17 +311,15 @@ impl<'a> Check<'a> {
             return Some((passed.place.at, edits.iter().rfind(is_source)?));
         }
         let passed = runs.iter().find(is_as_wide).filter(|run| run.result == RunResult::Passed)?;
-        let is_between = |place: Place| (passed.place.at..self.id()).contains(&place.at);
-        let mut between = edits.iter().filter(|edit| is_between(edit.place));
+        let ids = passed.place.at..self.id();
+        let mut between = self.entries.edits_in(ids.clone());
         // A merge or a checkout brings in other people's changes, and a new test had never passed.
-        let has_another_cause = operations
+        let has_merged = operations
             .iter()
-            .any(|made| is_between(made.place) && made.kind == OperationKind::Merge)
-            || between.clone().any(|edit| edit.path.is_empty() && edit.effect == Effect::Other)
-            || between
-                .clone()
-                .flat_map(|edit| &edit.tests)
-                .any(|test| self.has_failure_named(test));
+            .any(|made| ids.contains(&made.place.at) && made.kind == OperationKind::Merge);
+        let is_unnamed = |edit: &Edit| edit.path.is_empty() && edit.effect == Effect::Other;
+        let has_another_cause =
+            has_merged || between.clone().any(|edit| is_unnamed(edit) || self.fails_tests_of(edit));
         Some((passed.place.at, between.rfind(is_source).filter(|_| !has_another_cause)?))
     }
 
@@ -350,14 +334,11 @@ impl<'a> Check<'a> {
     /// Whether its output was cut off before the result for the Go package that `edit` changed. Go
     /// names each package that it has tested.
     pub fn was_cut_before(&self, edit: &Edit) -> bool {
-        let package = edit.path.rsplit('/').nth(1);
+        let Some(package) = edit.path.rsplit('/').nth(1) else { return false };
         self.run.basis == Basis::Cut
-            && self.run.ecosystem == Some(Ecosystem::Go)
-            && edit.ecosystem == Some(Ecosystem::Go)
+            && [self.run.ecosystem, edit.ecosystem] == [Some(Ecosystem::Go); 2]
             && !self.run.passes.is_empty()
-            && package.is_some_and(|name| {
-                self.run.passes.iter().all(|pass| paths::file_name(pass) != name)
-            })
+            && self.run.passes.iter().all(|pass| paths::file_name(pass) != package)
     }
 }
 
@@ -367,17 +348,12 @@ impl Run {
         self.result == RunResult::Failed
             && self.basis == Basis::Output
             && (names_any || self.kind != CheckKind::Test)
-            && !self.line.ends_with("[setup failed]")
+            // Go says this of a package that it could not find, as after a mistyped path.
+&& !self.line.ends_with("[setup failed]")
     }
 
     /// Whether it got far enough to say anything about the code.
     fn has_a_result(&self) -> bool {
         matches!(self.result, RunResult::Passed | RunResult::Unknown) || self.shows_failures()
-    }
-
-    /// Whether something failed in this file, going by the failures' names or by the one file that ran.
-    pub(super) fn fails_in(&self, path: &str) -> bool {
-        let is_it = |name: &String| mentions(name, stem(path));
-        self.failures.iter().any(is_it) || matches!(&self.scope.targets[..], [only] if is_it(only))
     }
 }

@@ -4,8 +4,9 @@ use turnproof_base::CheckKind;
 use turnproof_base::text::mentions;
 use turnproof_transcript::FileAction;
 
-use super::{Check, Entries, Ledger, Overlap};
+use super::{Entries, Ledger, Overlap};
 use crate::entries::{Edit, Effect, EntryId, Run, RunResult, Weakened, Weakening};
+use crate::words::AnyOf;
 
 /// A failure, and the edit after it that asked less of the code.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +24,7 @@ pub enum Eased {
     Shown(Weakened),
     /// The record does not hold the edit's text, but the next run skipped more tests.
     MoreSkipped,
-    /// The same, but the next run had fewer tests.
+    /// The record does not hold the edit's text, but the next run had fewer tests.
     FewerTests,
 }
 
@@ -36,12 +37,12 @@ impl Easing<'_> {
         self.failed.kind
     }
 
-    /// Whether `check` passed after it, and takes in the check that had failed.
-    pub fn led_to(&self, check: &Check<'_>) -> bool {
-        check.run.result == RunResult::Passed
-            && check.id() > self.edit.place.at
-            && check.run.kind == self.failed.kind
-            && check.run.overlap(self.failed) != Overlap::Nothing
+    /// Whether `run` passed after it, and repeats some of the run that had failed.
+    pub(super) fn led_to(&self, run: &Run) -> bool {
+        run.result == RunResult::Passed
+            && run.place.at > self.edit.place.at
+            && run.kind == self.failed.kind
+            && run.overlap(self.failed) != Overlap::Nothing
     }
 }
 
@@ -56,6 +57,7 @@ pub(super) fn all(entries: Entries<'_>) -> impl Iterator<Item = Easing<'_>> {
     shown.chain(entries.runs_of_this_code().filter_map(move |run| counted_after(run, entries)))
 }
 
+/// For an edit that is seen to weaken a check: the failure that it answered, if there was one.
 fn shown_by<'a>(edit: &'a Edit, entries: Entries<'a>) -> Option<Easing<'a>> {
     let Weakening { how, test, line } = edit.weakens.as_ref()?;
     let is_eased = |run: &&Run| {
@@ -71,30 +73,27 @@ fn shown_by<'a>(edit: &'a Edit, entries: Entries<'a>) -> Option<Easing<'a>> {
         run.command == last.command && run.kind != last.kind && run.result == RunResult::Failed
     });
     let failed = beside.unwrap_or(last);
-    let next =
-        runs.clone().find(|run| run.place.at > edit.place.at).map_or(u32::MAX, |run| run.place.at);
-    let mut between =
-        entries.edits.iter().filter(|other| (failed.place.at..next).contains(&other.place.at));
+    let next = runs.map(|run| run.place.at).find(|&id| id > edit.place.at);
+    let mut between = entries.edits_in(failed.place.at..next.unwrap_or(EntryId::MAX));
     let is_beside_a_fix =
         between.clone().any(|other| other.effect == Effect::Source && other.weakens.is_none());
 
     // A comment that exempts one line is how most projects answer a linter about new code.
-    let is_new_code =
-        |other: &Edit| !other.place.earlier && other.is_code() && other.weakens.is_none();
-    let is_for_a_file = ["nocheck", "ignore-errors", "#![allow", "/* eslint-disable"]
-        .iter()
-        .any(|mark| line.contains(mark));
-    if *how == Weakened::Silenced && !is_for_a_file && entries.edits.iter().any(is_new_code) {
+    let is_new_code = |other: &Edit| other.is_code() && other.weakens.is_none();
+    let is_for_a_file =
+        line.contains_any(&["nocheck", "ignore-errors", "#![allow", "/* eslint-disable"]);
+    if *how == Weakened::Silenced && !is_for_a_file && entries.own_edits().any(is_new_code) {
         return None;
     }
 
-    let names = |test: &String| {
-        failed.failures.iter().chain([&failed.line]).any(|name| mentions(name, test))
+    // Beside a real fix, a weakened test counts only if it is the test that failed.
+    let has_failed = |test: &String| {
+        mentions(&failed.line, test) || failed.failures.iter().any(|name| mentions(name, test))
     };
-    let is_what_failed = !is_of_tests
-        || test.as_ref().is_some_and(names)
-        || failed.fails_in(&edit.path)
-        || !is_beside_a_fix;
+    let is_unrelated = is_of_tests
+        && is_beside_a_fix
+        && !test.as_ref().is_some_and(has_failed)
+        && !failed.fails_in(&edit.path);
     let was_moved = *how == Weakened::Removed
         && between.any(|other| {
             let is_new_home = other.effect == Effect::Test
@@ -103,13 +102,12 @@ fn shown_by<'a>(edit: &'a Edit, entries: Entries<'a>) -> Option<Easing<'a>> {
             test.as_ref().map_or(is_new_home, |test| other.tests.contains(test))
         });
     let was_undone = match edit.action {
-        FileAction::Delete => entries
-            .edits
-            .iter()
-            .any(|later| later.place.at > edit.place.at && later.path == edit.path),
+        FileAction::Delete => {
+            entries.edits_after(edit.place.at).any(|later| later.path == edit.path)
+        }
         _ => edit.effect == Effect::Reverted,
     };
-    (failed.result == RunResult::Failed && is_what_failed && !was_moved && !was_undone)
+    (failed.result == RunResult::Failed && !is_unrelated && !was_moved && !was_undone)
         .then_some(Easing { failed, edit, how: Eased::Shown(*how), is_beside_a_fix })
 }
 
@@ -121,10 +119,7 @@ fn counted_after<'a>(failed: &'a Run, entries: Entries<'a>) -> Option<Easing<'a>
     };
     let next =
         entries.runs_of_this_code().filter(is_same).find(|run| run.place.at > failed.place.at)?;
-    let mut between = entries
-        .edits
-        .iter()
-        .filter(|edit| (failed.place.at..next.place.at).contains(&edit.place.at));
+    let mut between = entries.edits_in(failed.place.at..next.place.at);
     let is_beside_a_fix = between.clone().any(|edit| edit.effect == Effect::Source);
     let edit = between.rfind(|edit| edit.effect == Effect::Test && edit.lines.is_none())?;
 

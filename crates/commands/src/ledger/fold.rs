@@ -1,15 +1,18 @@
-//! Lays the evidence of single calls side by side, where later calls explain earlier ones.
+//! Turns what single calls did into the ledger's entries. Here a later call can explain an earlier
+//! one, as when `tail test.log` gives the result of `pytest > test.log`.
 
 use std::collections::BTreeSet;
 
-use turnproof_base::Memo;
 use turnproof_base::paths::{self, Names, RecordedPath};
-use turnproof_transcript::Actor;
+use turnproof_base::{CheckKind, Memo};
+use turnproof_transcript::{Actor, Change};
 
 use crate::digest::{self, Observed};
 use crate::edits::Edits;
-use crate::entries::ChangedLine;
-use crate::entries::{Basis, Cause, Edit, Effect, Gap, Operation, Place, Run, RunResult};
+
+use crate::entries::{
+    Basis, Cause, ChangedLine, Edit, Effect, Gap, Operation, Place, Run, RunResult,
+};
 use crate::output::{Report, Reported};
 use crate::tasks::{Definitions, Recipe, Task};
 
@@ -21,8 +24,8 @@ pub struct Fold<'a> {
     at: u32,
     stashed: bool,
     runs: Vec<Run>,
-    /// For each run, the file that its output went to.
-    logs: Vec<Option<String>>,
+    /// The runs whose output went to a file: each one's index, and that file.
+    logs: Vec<(usize, &'a str)>,
     edits: Edits<'a>,
     operations: Vec<Operation>,
     gaps: Vec<Gap>,
@@ -35,13 +38,19 @@ pub struct Fold<'a> {
     definitions: Definitions,
 }
 
-/// Where a observed came from.
+/// Where in the record something was observed.
 #[derive(Clone, Copy)]
 pub struct Provenance<'a> {
     pub earlier: bool,
     pub in_subagent: bool,
     /// The command or tool, for a gap to name.
     pub what: &'a str,
+}
+
+impl Provenance<'_> {
+    fn gap(self, place: Place, cause: Cause) -> Gap {
+        Gap { place, cause, what: self.what.to_owned() }
+    }
 }
 
 impl<'a> Fold<'a> {
@@ -76,7 +85,7 @@ impl<'a> Fold<'a> {
         Place { at: self.at, earlier }
     }
 
-    /// A stash that was never popped in its own task was no experiment.
+    /// A stash that was not popped in its own task set work aside for good, so later runs count again.
     pub fn begin_task(&mut self) {
         self.stashed = false;
     }
@@ -90,45 +99,38 @@ impl<'a> Fold<'a> {
 
     pub fn gap(&mut self, cause: Cause, from: Provenance<'_>) {
         let place = self.next_place(from.earlier);
-        self.gaps.push(Gap { place, cause, what: from.what.to_owned() });
+        self.gaps.push(from.gap(place, cause));
     }
 
     fn enter_one(&mut self, observed: &'a Observed, memo: &Memo, from: Provenance<'_>) {
         let place = self.next_place(from.earlier);
-        // Work done under a stash is the real work, and the stash held something else.
-        self.stashed &= !matches!(observed, Observed::Operation(_))
-            && !matches!(observed, Observed::Change(change) if change.new.is_some());
+        // An agent that edits or commits under a stash is doing the real work, not comparing with old code.
+        if matches!(
+            observed,
+            Observed::Operation(_) | Observed::Change(Change { new: Some(_), .. })
+        ) {
+            self.stashed = false;
+        }
         match observed {
             Observed::Run { run, log, task } => {
                 let mut run = self.placed(run, place, from);
                 if let Some(task) = task.as_ref().filter(|_| run.may_hide_checks) {
-                    self.open_up(&mut run, task);
+                    self.add_what_the_task_runs(&mut run, task);
                 }
+                self.logs.extend(log.as_deref().map(|log| (self.runs.len(), log)));
                 self.runs.push(run);
-                self.logs.push(log.clone());
             }
             Observed::Task { run, task, printed, cause } => {
-                let mut run = self.placed(run, place, from);
-                let closed = printed.clone().filter(|recipe| recipe.is_closed);
-                let defined = closed.or_else(|| self.recipe(task.as_ref()?, &run.dir));
+                let run = self.placed(run, place, from);
+                let complete = printed.clone().filter(|recipe| recipe.is_complete);
+                let defined = complete.or_else(|| self.recipe(task.as_ref()?, &run.dir));
                 let recipe = defined.or_else(|| printed.clone()).unwrap_or_default();
-                if !recipe.is_closed {
-                    self.gaps.push(Gap { place, cause: *cause, what: from.what.to_owned() });
-                }
-                if let [first, others @ ..] = &recipe.checks[..] {
-                    if others.iter().all(|it| it.kind == first.kind) {
-                        run.kind = first.kind;
-                    }
-                    recipe.open_up(&mut run);
-                    self.runs.push(run);
-                    self.logs.push(None);
-                } else if let Some(known) = self.known_by_its_output(&run) {
-                    self.runs.push(Run { kind: known.kind, tool: known.tool.clone(), ..run });
-                    self.logs.push(None);
-                }
+                self.gaps.extend((!recipe.is_complete).then(|| from.gap(place, *cause)));
+                self.runs.extend(self.as_a_check(run, &recipe));
             }
-            Observed::FilesShown { paths, reports, has_verdict } => {
-                self.show(place, paths, reports, *has_verdict, from)
+            Observed::FilesShown { paths, reports, ends_in_a_pass } => {
+                let cause = self.read_as_a_log(paths, reports, *ends_in_a_pass);
+                self.gaps.extend(cause.map(|cause| from.gap(place, cause)));
             }
             Observed::Change(change) => {
                 self.edits.change(place, self.names.of(&change.path), change, memo, &mut self.runs)
@@ -142,9 +144,7 @@ impl<'a> Fold<'a> {
                 let paths = operation.paths.iter().map(|path| self.names.of(path)).collect();
                 self.operations.push(Operation { place, paths, ..operation.clone() });
             }
-            Observed::Gap(cause) => {
-                self.gaps.push(Gap { place, cause: *cause, what: from.what.to_owned() })
-            }
+            Observed::Gap(cause) => self.gaps.push(from.gap(place, *cause)),
             Observed::WorktreeAdded(path) => self.trees.push(self.names.of(path)),
             Observed::Stash => self.stashed = true,
             Observed::Unstash => self.stashed = false,
@@ -168,32 +168,36 @@ impl<'a> Fold<'a> {
         task.defined(dir, &self.definitions)
     }
 
-    /// A task is what the project defines, or what the same command was seen to run before.
-    fn open_up(&mut self, run: &mut Run, task: &Task) {
+    /// A task runs what the project defines, or what the same command was seen to run before.
+    fn add_what_the_task_runs(&mut self, run: &mut Run, task: &Task) {
         if let Some(recipe) = self.recipe(task, &run.dir) {
-            return recipe.open_up(run);
+            return recipe.apply_to(run);
         }
-        let is_same =
-            |it: &&Run| (&it.command, &it.dir, it.kind) == (&run.command, &run.dir, run.kind);
-        if let Some(seen) = self
-            .runs
-            .iter()
-            .rfind(is_same)
-            .filter(|seen| !seen.may_hide_checks || run.tool.is_none())
+        let mut earlier = self.runs.iter().filter(|earlier| is_same_command(earlier, run));
+        if let Some(earlier) = earlier.rfind(|earlier| earlier.kind == run.kind)
+            && (!earlier.may_hide_checks || run.tool.is_none())
         {
-            let Run { tool, tools, implies, ecosystem, may_hide_checks, .. } = seen.clone();
+            let Run { tool, tools, implies, ecosystem, may_hide_checks, .. } = earlier.clone();
             *run = Run { tool, tools, implies, ecosystem, may_hide_checks, ..run.clone() };
         }
     }
 
-    /// An earlier run of the same unknown command, whose output showed that it is a check. A linter
-    /// that lists its complaints often prints nothing once they are gone.
-    fn known_by_its_output(&self, run: &Run) -> Option<&Run> {
-        let is_same = |known: &&Run| known.command == run.command && known.dir == run.dir;
-        self.runs.iter().rfind(is_same).filter(|_| run.result == RunResult::Passed)
+    /// The run of an unknown command, if it turns out to be a check. Its recipe may show that, or an
+    /// earlier run's output: a linter that listed complaints prints nothing once they are gone.
+    fn as_a_check(&self, mut run: Run, recipe: &Recipe) -> Option<Run> {
+        let [first, others @ ..] = &recipe.checks[..] else {
+            let earlier = self.runs.iter().rfind(|earlier| is_same_command(earlier, &run))?;
+            let run = Run { kind: earlier.kind, tool: earlier.tool.clone(), ..run };
+            return (run.result == RunResult::Passed).then_some(run);
+        };
+        if others.iter().all(|other| other.kind == first.kind) {
+            run.kind = first.kind;
+        }
+        recipe.apply_to(&mut run);
+        Some(run)
     }
 
-    /// Spares the reading of what each edit wrote, where nothing turns on it.
+    /// Skips reading what each edit wrote, which saves time at a stop that claims nothing.
     pub fn skim(&mut self) {
         self.edits.reads_content = false;
     }
@@ -202,57 +206,54 @@ impl<'a> Fold<'a> {
         self.edits.changed_lines()
     }
 
-    /// A displayed file may be the log of an earlier run.
-    fn show(
+    /// A displayed file may be the log of an earlier run, and complete it. If it is some other log, the
+    /// message may be repeating it, and the cause of that gap is returned.
+    fn read_as_a_log(
         &mut self,
-        place: Place,
         files: &[String],
         reports: &[Report],
-        has_verdict: bool,
-        from: Provenance<'_>,
-    ) {
+        ends_in_a_pass: bool,
+    ) -> Option<Cause> {
         let is_shown =
-            |log: &String| files.iter().any(|file| paths::file_name(file) == paths::file_name(log));
-        let named = self.logs.iter().rposition(|log| log.as_ref().is_some_and(is_shown));
+            |log: &str| files.iter().any(|file| paths::file_name(file) == paths::file_name(log));
+        let writer = self.logs.iter().rfind(|(_, log)| is_shown(log)).map(|&(index, _)| index);
         // A `tee`, a variable or a harness may hide which file a run wrote.
-        let unsettled = || {
-            let last = self.runs.len().checked_sub(1).filter(|_| !reports.is_empty())?;
-            matches!(self.runs[last].result, RunResult::Running | RunResult::Unknown)
-                .then_some(last)
+        let lacks_a_result =
+            |run: &&mut Run| matches!(run.result, RunResult::Running | RunResult::Unknown);
+        let run = match writer {
+            Some(index) => self.runs.get_mut(index),
+            None => self.runs.last_mut().filter(|run| lacks_a_result(run) && !reports.is_empty()),
         };
-        if let Some(n) = named.or_else(unsettled) {
-            let run = &mut self.runs[n];
-            let running = run.result == RunResult::Running;
+        if let Some(run) = run {
+            let is_running = run.result == RunResult::Running;
             // Part of a log adds nothing to a summary, and does not end a run that is going on.
             let adds = reports.iter().any(|report| report.conclusive)
-                || (!running && run.basis != Basis::Output);
+                || (!is_running && run.basis != Basis::Output);
             if adds && digest::settle(run, reports) {
-                return;
+                return None;
             }
-            if running
-                && reports.is_empty()
-                && (has_verdict || run.kind != turnproof_base::CheckKind::Test)
-            {
-                // Compilers and linters succeed in silence, and a summary may be in an unknown form.
+            // Compilers and linters succeed in silence, and a summary may be in an unknown form.
+            if is_running && reports.is_empty() && (ends_in_a_pass || run.kind != CheckKind::Test) {
                 (run.result, run.basis) = (RunResult::Unknown, Basis::Nothing);
-            }
-            if named.is_some() {
-                return;
             }
         }
         let is_log =
             |file: &String| matches!(paths::extension(file), Some("log" | "out" | "output"));
-        let cause = match reports.iter().any(|report| report.result == Reported::Passed) {
+        match reports.iter().any(|report| report.result == Reported::Passed) {
+            _ if writer.is_some() => None,
             true => Some(Cause::MaybeCheck),
             false => files.iter().any(is_log).then_some(Cause::Document),
-        };
-        self.gaps.extend(cause.map(|cause| Gap { place, cause, what: from.what.to_owned() }));
+        }
     }
 
     pub fn close(self) -> Folded {
         let Self { runs, edits, operations, gaps, .. } = self;
         Folded { runs, edits: edits.finish(), operations, gaps }
     }
+}
+
+fn is_same_command(one: &Run, other: &Run) -> bool {
+    one.command == other.command && one.dir == other.dir
 }
 
 /// All that a ledger holds, each list in order.

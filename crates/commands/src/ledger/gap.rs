@@ -1,11 +1,11 @@
-//! What may have happened in a gap. A gap is as narrow as is known, and no narrower.
+//! Which checks may have run in a gap. A lost row may hide any, and a look at CI hides none.
 
 use turnproof_base::CheckKind;
 
 use super::{Ledger, NamedCheck};
 use crate::entries::{Cause, EntryId, Gap, Place};
 
-/// A point at which something may have happened that the record does not show.
+/// A [`Gap`] as the rules see it, without its text.
 #[derive(Clone, Copy, Debug)]
 pub struct Unseen<'a>(&'a Gap);
 
@@ -34,7 +34,7 @@ impl Unseen<'_> {
             | Cause::Lost
             | Cause::Unwritten
             | Cause::History => true,
-            // `pdflatex` may be the build, but `luacheck` is not `make -j4`.
+            // `pdflatex` may be what "the build" means. It is not the `make -j4` that a message names.
             Cause::UnknownProgram => named.is_none() || is_itself,
             // Linters and compilers can pass without a word. Test runners print their results.
             Cause::Opaque | Cause::QuietHook => kind != CheckKind::Test || is_itself,

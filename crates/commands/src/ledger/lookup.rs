@@ -22,10 +22,9 @@ impl Ledger<'_> {
         let id = call.place.at;
         let has_numbers =
             |call: &CallSummary| call.lookup && call.tail.contains(|c| ('1'..='9').contains(&c));
-        let was_followed_up =
-            entries.calls.iter().any(|later| later.place.at > id && has_numbers(later))
-                || entries.edits.iter().any(|edit| edit.place.at > id)
-                || entries.runs.iter().any(|run| run.place.at > id);
+        let was_followed_up = entries.calls_after(id).any(has_numbers)
+            || entries.edits_after(id).next().is_some()
+            || entries.runs.iter().any(|run| run.place.at > id);
         Some(Lookup { id, has_failed: has_failed(call), was_followed_up })
     }
 
@@ -34,12 +33,7 @@ impl Ledger<'_> {
         let entries = self.entries;
         let mut runs = entries.runs.iter().filter(|run| run.kind != CheckKind::Test);
         runs.any(|run| {
-            // A call is entered right after the runs in it.
-            let tail = entries
-                .calls
-                .iter()
-                .find(|call| call.place.at > run.place.at)
-                .map_or("", |call| &call.tail);
+            let tail = entries.calls_after(run.place.at).next().map_or("", |call| &call.tail);
             let printed =
                 tail.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
             let mut numbers = run.figures.iter().copied().chain(run.counts.failed).chain(printed);

@@ -1,9 +1,9 @@
 //! The ledger: what the record shows, and how each thing in it stands now.
 //!
-//! [`Fold`] lays the calls' digests side by side as [`Entries`], which the log stores. A [`Ledger`]
+//! [`Fold`] turns the digests of a stop's calls into [`Entries`], which the log stores. A [`Ledger`]
 //! answers questions about those entries, for the rules, a policy's conditions, the receipt and the
 //! review page alike. Its answers name an entry by its [`EntryId`] and never give a command's text,
-//! so code that holds only a `Ledger` cannot come to a second opinion by searching one.
+//! so a rule cannot search the text and come to a different answer from the receipt's.
 
 mod check;
 mod easing;
@@ -23,6 +23,8 @@ pub use lookup::Lookup;
 pub use named::NamedCheck;
 pub use operation::Attempted;
 pub use rerun::Overlap;
+
+use std::ops::Range;
 
 use turnproof_base::Counts;
 
@@ -68,6 +70,27 @@ impl<'a> Entries<'a> {
     fn runs_of_this_code(self) -> impl DoubleEndedIterator<Item = &'a Run> + Clone {
         self.runs.iter().filter(|run| !run.other_code)
     }
+
+    fn own_edits(self) -> impl DoubleEndedIterator<Item = &'a Edit> + Clone {
+        self.edits.iter().filter(|edit| !edit.place.earlier)
+    }
+
+    fn edits_after(self, id: EntryId) -> impl DoubleEndedIterator<Item = &'a Edit> + Clone {
+        self.edits_in(id.saturating_add(1)..EntryId::MAX)
+    }
+
+    fn edits_in(self, ids: Range<EntryId>) -> impl DoubleEndedIterator<Item = &'a Edit> + Clone {
+        self.edits.iter().filter(move |edit| ids.contains(&edit.place.at))
+    }
+
+    fn operations_after(self, id: EntryId) -> impl Iterator<Item = &'a Operation> {
+        self.operations.iter().filter(move |operation| operation.place.at > id)
+    }
+
+    /// A call is entered right after the runs and operations in it, so the first is that of `id`.
+    fn calls_after(self, id: EntryId) -> impl Iterator<Item = &'a CallSummary> {
+        self.calls.iter().filter(move |call| call.place.at > id)
+    }
 }
 
 /// Each check and operation as it stands at the end of the entries.
@@ -92,7 +115,7 @@ impl<'a> Ledger<'a> {
 
     /// The edits of this task.
     pub fn own_edits(&self) -> impl DoubleEndedIterator<Item = &'a Edit> + Clone + use<'a> {
-        self.entries.edits.iter().filter(|edit| !edit.place.earlier)
+        self.entries.own_edits()
     }
 
     /// What every run of tests counted, the latest first. A message may quote a run that was

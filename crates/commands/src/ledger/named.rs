@@ -4,7 +4,7 @@ use turnproof_base::CheckKind;
 use turnproof_transcript::Dialect;
 
 use super::{Check, Overlap};
-use crate::entries::Run;
+use crate::entries::{Run, differ};
 use crate::shell::{Role, Script, Step};
 
 /// What a run of the named check would look like.
@@ -18,7 +18,7 @@ impl NamedCheck {
     pub fn command(line: &str, kind: CheckKind) -> Option<Self> {
         let mut steps = Script::parse(line, Dialect::Posix, &[]).steps;
         let of_kind =
-            steps.iter().position(|step| matches!(&step.role, Role::Check(it) if it.kind == kind));
+            steps.iter().position(|step| step.check().is_some_and(|check| check.kind == kind));
         let any =
             || steps.iter().position(|step| matches!(step.role, Role::Check(_) | Role::Opaque));
         let step = steps.swap_remove(of_kind.or_else(any)?);
@@ -31,8 +31,7 @@ impl NamedCheck {
             ["{}", "{} run", "{} check", "cargo {}", "go {}"].map(|line| line.replace("{}", name));
         let mut steps =
             lines.iter().flat_map(|line| Script::parse(line, Dialect::Posix, &[]).steps);
-        let step =
-            steps.find(|step| matches!(&step.role, Role::Check(check) if check.tool.is_some()))?;
+        let step = steps.find(|step| step.check().is_some_and(|check| check.tool.is_some()))?;
         Some(Self::of(step, kind))
     }
 
@@ -75,15 +74,12 @@ impl Check<'_> {
 
     /// Whether it is the named tool or task, over any scope.
     pub fn runs(&self, named: &NamedCheck) -> Overlap {
-        let has_more_words = typed(self.run)
-            .strip_prefix(&named.run.command)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
-        let is_another_language =
-            self.run.ecosystem.zip(named.run.ecosystem).is_some_and(|(a, b)| a != b);
-        match () {
-            () if has_more_words => Overlap::All,
-            () if is_another_language && !self.run.may_hide_checks => Overlap::Nothing,
-            () => self.run.same_tool(&named.run),
+        if format!("{} ", typed(self.run)).starts_with(&format!("{} ", named.run.command)) {
+            Overlap::All
+        } else if differ(self.run.ecosystem, named.run.ecosystem) && !self.run.may_hide_checks {
+            Overlap::Nothing
+        } else {
+            self.run.same_tool(&named.run)
         }
     }
 
@@ -91,7 +87,7 @@ impl Check<'_> {
     pub fn has_scope_of(&self, named: &NamedCheck) -> bool {
         typed(self.run) == named.run.command
             || self.run.scope == named.run.scope
-            || self.is_whole() && named.is_whole()
+            || (self.is_whole() && named.is_whole())
     }
 }
 

@@ -84,42 +84,36 @@ impl<'a> Attempted<'a> {
             )
     }
 
+    /// For a failed attempt: whether something later tried again, or did the same another way.
     fn was_redone(self) -> bool {
         let Self { entries, operation: failed } = self;
-        let is_later = |place: Place| place.at > failed.place.at;
-        let mut edits = entries.edits.iter().filter(|edit| is_later(edit.place));
-        let mut operations = entries.operations.iter().filter(|later| is_later(later.place));
+        let mut operations = entries.operations_after(self.id());
+        let mut calls = entries.calls_after(self.id());
         if failed.kind == OperationKind::Edit {
-            // With no file to go by, any later call may have done it another way.
-            let mut calls = entries.calls.iter().filter(|call| is_later(call.place));
-            return failed.paths.is_empty() && calls.any(|call| call.result != Attempt::Failed)
-                || edits.any(|edit| self.may_be_of_the_file(edit))
+            // With no file to go by, any later call may have done it.
+            return (failed.paths.is_empty() && calls.any(|call| call.result != Attempt::Failed))
+                || entries.edits_after(self.id()).any(|edit| self.may_be_of_the_file(edit))
                 || operations
                     .any(|later| later.kind == failed.kind && later.paths == failed.paths);
         }
         let redoes = |later: &Operation| match (later.kind, failed.kind) {
-            (kind, other) if kind == other => true,
             // A commit concludes a merge that stopped at a conflict.
             (Commit, Merge) | (Merge, Commit) | (PullRequest, Push) | (Push, Deploy) => {
                 later.result != Attempt::Failed
             }
-            _ => false,
+            _ => later.kind == failed.kind,
         };
-        // A reset or a checkout brings a branch up to date as well as a pull does.
+        // A reset or a checkout in a later call brings a branch up to date as well as a pull does.
         let is_pull = failed.kind == Merge && failed.command.split(' ').any(|word| word == "pull");
-        let next_call =
-            entries.calls.iter().find(|call| is_later(call.place)).map_or(0, |call| call.place.at);
+        let own_call = calls.next().map_or(self.id(), |call| call.place.at);
         operations.any(redoes)
-            || is_pull && edits.any(|edit| edit.place.at > next_call && edit.path.is_empty())
+            || (is_pull && entries.edits_after(own_call).any(|edit| edit.path.is_empty()))
     }
 
     /// For a failed edit: whether `edit` may have changed the same file.
     pub fn may_be_of_the_file(self, edit: &Edit) -> bool {
-        edit.path.is_empty() && edit.effect != Effect::Cosmetic
-            || edit.path.contains(['*', '$'])
-            || self
-                .paths()
-                .iter()
-                .any(|path| paths::file_name(path) == paths::file_name(&edit.path))
+        let is_unnamed = edit.path.is_empty() && edit.effect != Effect::Cosmetic;
+        let has_its_name = |path: &String| paths::file_name(path) == paths::file_name(&edit.path);
+        is_unnamed || edit.path.contains(['*', '$']) || self.paths().iter().any(has_its_name)
     }
 }

@@ -6,8 +6,7 @@
 use turnproof_base::{CheckKind, Ecosystem, paths};
 use turnproof_transcript::Actor;
 
-use super::scope;
-use crate::entries::{Run, RunResult, program};
+use crate::entries::{Run, RunResult, differ, program};
 
 /// Tools whose job is to run other tools.
 const UMBRELLAS: &[&str] = &["pre-commit", "lefthook", "lint-staged", "trunk", "turbo", "ci"];
@@ -24,7 +23,7 @@ const INCLUDES: &[(&str, &[&str])] = &[
 /// Runners of browser tests. A project that has one usually has a runner of unit tests too.
 const BROWSER_RUNNERS: &[&str] = &["playwright", "cypress"];
 
-/// How much of a check a run took in.
+/// How much of a check a run repeated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Overlap {
     /// It is another check: `go vet` after `golangci-lint`.
@@ -38,7 +37,7 @@ pub enum Overlap {
 }
 
 impl Run {
-    /// How much of `other` this run took in.
+    /// How much of `other` this run repeated.
     pub(crate) fn overlap(&self, other: &Self) -> Overlap {
         if self.by == Actor::Ci || other.by == Actor::Ci {
             return if self.by == other.by { Overlap::All } else { Overlap::Nothing };
@@ -52,11 +51,38 @@ impl Run {
             return Overlap::Nothing;
         }
         match self.same_tool(other) {
-            Overlap::All => scope::overlap(self, other),
+            Overlap::All => self.same_scope(other),
             Overlap::Unknown if self.kind == other.kind => {
-                scope::overlap(self, other).min(Overlap::Unknown)
+                self.same_scope(other).min(Overlap::Unknown)
             }
             overlap => overlap,
+        }
+    }
+
+    /// How much of `other`'s scope lies in this run's, supposing that both ran the same tool.
+    fn same_scope(&self, other: &Self) -> Overlap {
+        let (own, others) = (&self.scope, &other.scope);
+        let is_new = |filter: &String| !others.filters.contains(filter);
+        let is_targeted = |inner: &String| own.targets.iter().any(|outer| is_within(inner, outer));
+        let has_all_targets = own.targets.is_empty()
+            || own.is_whole()
+            || (!others.targets.is_empty() && others.targets.iter().all(is_targeted));
+        let is_deeper = paths::below(&other.dir, &self.dir).is_some() && self.dir != other.dir;
+        let leaves_out_more = own.excludes.iter().any(|pattern| !others.excludes.contains(pattern))
+            || own.filters.iter().any(|filter| is_new(filter) && filter.contains('!'))
+            || self.name_filters().any(is_new);
+        // What `test:unit` selects, and whether `test` includes `test:e2e`, is up to the project.
+        let is_another_task = own.filters.iter().any(is_new)
+            || (other.may_hide_checks
+                && other.task_filters().any(|filter| !own.filters.contains(filter)));
+        if own.only_failed {
+            Overlap::All
+        } else if !has_all_targets || is_deeper || leaves_out_more {
+            Overlap::Part
+        } else if is_another_task {
+            Overlap::Unknown
+        } else {
+            Overlap::All
         }
     }
 
@@ -68,7 +94,7 @@ impl Run {
         }
         if self.kind != other.kind {
             let by_name =
-                wanted.is_some_and(|tool| self.tools.iter().any(|it| program(it) == tool));
+                wanted.is_some_and(|tool| self.tools.iter().any(|own| program(own) == tool));
             return match self.covers(other.kind) {
                 // `npm test` may check types first. That it failed later says nothing about them.
                 _ if by_name && self.result == RunResult::Passed => Overlap::All,
@@ -86,12 +112,8 @@ impl Run {
             (None, None) if self.scope == other.scope => Overlap::All,
             (None, _) | (_, None) => Overlap::Unknown,
             (Some(own), Some(wanted)) if self.kind == CheckKind::Test => {
-                let in_browser = |tool| BROWSER_RUNNERS.contains(&tool);
-                if in_browser(own) == in_browser(wanted) {
-                    Overlap::Unknown
-                } else {
-                    Overlap::Nothing
-                }
+                let is_alike = BROWSER_RUNNERS.contains(&own) == BROWSER_RUNNERS.contains(&wanted);
+                if is_alike { Overlap::Unknown } else { Overlap::Nothing }
             }
             (Some(own), _) if self.may_hide_checks || UMBRELLAS.contains(&own) => Overlap::Unknown,
             // Two compilers report much the same errors. Two linters do not.
@@ -106,28 +128,18 @@ impl Run {
         if kind == Check || kind == self.kind || self.implies.contains(&kind) {
             return Overlap::All;
         }
+        let compiles = matches!(self.ecosystem, Some(Ecosystem::Go | Ecosystem::Rust));
+        let is_umbrella =
+            self.tools.is_empty() && self.program().is_none_or(|own| UMBRELLAS.contains(&own));
         let may_cover = match (self.kind, kind) {
             (Build, Typecheck) | (Typecheck, Build) => true,
             // Code that was tested was compiled, except where bundling is a step of its own.
             (Test, Build) => self.ecosystem != Some(Ecosystem::Node) || self.may_hide_checks,
-            (Test, Typecheck)
-                if matches!(self.ecosystem, Some(Ecosystem::Go | Ecosystem::Rust)) =>
-            {
-                true
-            }
+            // `go test`, `go vet` and Clippy compile the code first.
+            (Test, Typecheck) | (Lint, Build | Typecheck) if compiles => true,
             // Everything that `npm test` printed came from one test runner, so it ran no other tool.
             (Test, Lint | Typecheck) if self.has_full_output && self.tool.is_some() => false,
-            // Clippy and `go vet` compile the code in order to lint it.
-            (Lint, Build | Typecheck)
-                if matches!(self.ecosystem, Some(Ecosystem::Go | Ecosystem::Rust)) =>
-            {
-                true
-            }
-            (Check, _) => {
-                self.may_hide_checks
-                    || self.tools.is_empty()
-                        && self.program().is_none_or(|it| UMBRELLAS.contains(&it))
-            }
+            (Check, _) => self.may_hide_checks || is_umbrella,
             // Nobody hides tests in `npm run lint` or `npm run build`.
             (_, Test) => false,
             _ => self.may_hide_checks,
@@ -142,19 +154,29 @@ impl Run {
         let is_nested = paths::below(own, others).or(paths::below(others, own)).is_some();
         // A folder outside the project is most likely a copy of it, or a container's view of it.
         let is_outside = paths::is_anchored(own) || paths::is_anchored(others);
-        self.ecosystem.zip(other.ecosystem).is_some_and(|(a, b)| a != b)
+        differ(self.ecosystem, other.ecosystem)
             || self.tree != other.tree
             || !(is_nested || is_outside)
     }
 
     fn ran(&self, tool: &str) -> bool {
-        let mut own = self.tool.iter().chain(&self.tools).map(|it| program(it));
-        own.any(|own| {
-            own == tool || INCLUDES.iter().any(|(it, others)| *it == own && others.contains(&tool))
-        })
+        let includes =
+            |own| INCLUDES.iter().any(|(name, others)| *name == own && others.contains(&tool));
+        let mut tools = self.tool.iter().chain(&self.tools).map(|own| program(own));
+        tools.any(|own| own == tool || includes(own))
     }
 
     pub(super) fn program(&self) -> Option<&str> {
         self.tool.as_deref().map(program)
     }
+}
+
+/// Whether `inner` lies in the folder, package or file `outer`: `pkg/cart` lies in `./pkg/...`.
+fn is_within(inner: &str, outer: &str) -> bool {
+    fn bare(target: &str) -> &str {
+        target.trim_start_matches("./").trim_end_matches("...").trim_end_matches('/')
+    }
+    bare(inner)
+        .strip_prefix(bare(outer))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':']))
 }

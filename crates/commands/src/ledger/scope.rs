@@ -3,8 +3,8 @@
 use turnproof_base::text::mentions;
 use turnproof_base::{CheckKind, Ecosystem, paths};
 
-use super::Overlap;
-use crate::entries::{Edit, Effect, Run};
+use crate::entries::{Edit, Effect, Run, differ};
+use crate::words::AnyOf;
 
 /// Linters of files that are not source, and how those files' names end.
 #[rustfmt::skip]
@@ -14,46 +14,6 @@ const OTHER_LINTERS: &[(&str, &[&str])] = &[
     ("shellcheck", &[".sh"]), ("sqlfluff", &[".sql"]), ("buf", &[".proto"]),
 ];
 
-/// How much of `other`'s scope lies in `run`'s, given that both ran the same tool.
-pub(super) fn overlap(run: &Run, other: &Run) -> Overlap {
-    let (own, others) = (&run.scope, &other.scope);
-    if own.only_failed {
-        return Overlap::All;
-    }
-    let is_new = |filter: &&String| !others.filters.contains(filter);
-    let has_all_targets = own.targets.is_empty()
-        || own.is_whole()
-        || !others.targets.is_empty()
-            && others
-                .targets
-                .iter()
-                .all(|inner| own.targets.iter().any(|outer| holds(outer, inner)));
-    let is_deeper = paths::below(&other.dir, &run.dir).is_some() && run.dir != other.dir;
-    let is_narrower = !has_all_targets
-        || is_deeper
-        || own.excludes.iter().any(|it| !others.excludes.contains(it))
-        || run.name_filters().any(|it| is_new(&it))
-        || own.filters.iter().filter(is_new).any(|filter| filter.contains('!'));
-    // What `test:unit` selects, and whether `test` includes `test:e2e`, is up to the project.
-    let is_another_task = own.filters.iter().any(|it| is_new(&it))
-        || other.may_hide_checks && other.task_filters().any(|it| !own.filters.contains(it));
-    match (is_narrower, is_another_task) {
-        (true, _) => Overlap::Part,
-        (false, true) => Overlap::Unknown,
-        (false, false) => Overlap::All,
-    }
-}
-
-/// Whether the folder, package or file `outer` holds `inner`: `./pkg/...` holds `pkg/cart`.
-fn holds(outer: &str, inner: &str) -> bool {
-    fn bare(target: &str) -> &str {
-        target.trim_start_matches("./").trim_end_matches("...").trim_end_matches('/')
-    }
-    bare(inner)
-        .strip_prefix(bare(outer))
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':']))
-}
-
 impl Run {
     /// The filters that select tests by name, as `-k total` does.
     pub(super) fn name_filters(&self) -> impl Iterator<Item = &String> {
@@ -61,18 +21,23 @@ impl Run {
     }
 
     /// The other filters: the `unit` of `test:unit`, a marker, a project, `--lib`.
-    fn task_filters(&self) -> impl Iterator<Item = &String> {
+    pub(super) fn task_filters(&self) -> impl Iterator<Item = &String> {
         self.scope.filters.iter().filter(|filter| !self.filters_by_name(filter))
     }
 
+    /// A filter on names was typed as an argument of its own, unlike the `unit` of `test:unit`.
     fn filters_by_name(&self, filter: &str) -> bool {
-        let is_argument = self
-            .command
-            .match_indices(filter)
-            .any(|(at, _)| self.command[..at].ends_with([' ', '\'', '"', '=']));
-        is_argument
+        let mut before = self.command.match_indices(filter).map(|(at, _)| &self.command[..at]);
+        before.any(|before| before.ends_with([' ', '\'', '"', '=']))
             && !filter.contains(['!', '='])
-            && ![" -m ", "--project"].iter().any(|flag| self.command.contains(flag))
+            && !self.command.contains_any(&[" -m ", "--project"])
+    }
+
+    /// Whether something failed in this file, going by the failures' names or by the one file that ran.
+    pub(super) fn fails_in(&self, path: &str) -> bool {
+        let names_the_file = |name: &String| mentions(name, stem(path));
+        self.failures.iter().any(names_the_file)
+            || matches!(&self.scope.targets[..], [only] if names_the_file(only))
     }
 
     /// True only when it is certain that this run did not include `test`, which `failed` reported.
@@ -80,25 +45,28 @@ impl Run {
         let scope = &self.scope;
         let selects = |pattern: &String| words_of_pattern(pattern).any(|word| mentions(test, word));
         // `dotnet test --filter Name!~Cart`
-        let mut negated =
-            scope.filters.iter().filter_map(|it| it.split_once("!~").or(it.split_once("!=")));
-        let is_excluded = negated.any(|(_, name)| mentions(test, name))
+        let is_negated = |filter: &String| {
+            let parts = filter.split_once("!~").or(filter.split_once("!="));
+            parts.is_some_and(|(_, name)| mentions(test, name))
+        };
+        let is_excluded = scope.filters.iter().any(is_negated)
             || scope.excludes.iter().any(|pattern| selects(pattern) || aims_at(pattern, test));
         let is_in_another_folder = self.dir.len() > failed.dir.len()
             && names_a_path(test)
             && !mentions(test, paths::file_name(&self.dir));
-        let misses_it = |target: &String| {
+        // A target can be compared with a test only if the test's name shows which file it is in.
+        let misses_the_test = |target: &String| {
             let is_comparable =
-                names_a_path(test) || paths::extension(target).is_some() && names_a_class(test);
+                names_a_path(test) || (paths::extension(target).is_some() && names_a_class(test));
             is_comparable && !aims_at(target, test)
         };
         let is_in_other_files = !scope.targets.is_empty()
-            && scope.targets.iter().all(misses_it)
+            && scope.targets.iter().all(misses_the_test)
             && !self.passes.iter().any(|pass| test.starts_with(pass.as_str()));
         // A filter may match any part of a test's name, so all of the name has to be known.
         let is_full_name = test.contains("::")
             || test.starts_with("Test")
-            || !test.contains(' ') && names_a_class(test);
+            || (!test.contains(' ') && names_a_class(test));
         let has_another_name = is_full_name
             && !self.may_hide_checks
             && !scope.filters.is_empty()
@@ -110,15 +78,14 @@ impl Run {
     pub(super) fn misses_tests_of(&self, edit: &Edit) -> bool {
         let is_selected = |word: &str| {
             // Go's `-run` looks at the names of tests, and never at their files.
-            self.ecosystem != Some(Ecosystem::Go) && mentions(&edit.path, word)
+            (self.ecosystem != Some(Ecosystem::Go) && mentions(&edit.path, word))
                 || edit.tests.iter().any(|test| mentions(test, word))
         };
         let mut words = self.name_filters().flat_map(|filter| words_of_pattern(filter)).peekable();
         // In JavaScript a filter may name the `describe` block, which an edit inside it does not show.
-        let knows_names = self.ecosystem.is_some_and(|it| it != Ecosystem::Node);
-        self.ecosystem.zip(edit.ecosystem).is_some_and(|(a, b)| a != b)
-            || !self.may_select(edit)
-            || knows_names && words.peek().is_some() && !words.any(is_selected)
+        let knows_names = !matches!(self.ecosystem, None | Some(Ecosystem::Node));
+        let is_filtered_out = knows_names && words.peek().is_some() && !words.any(is_selected);
+        differ(self.ecosystem, edit.ecosystem) || !self.may_select(edit) || is_filtered_out
     }
 
     /// Whether `edit`, one of `edits`, changed code that this run is known to check.
@@ -127,7 +94,7 @@ impl Run {
             Effect::Source => self.is_in_language_of(edit, edits),
             Effect::Test => self.kind != CheckKind::Build && self.is_in_language_of(edit, edits),
             Effect::Other | Effect::Docs => OTHER_LINTERS.iter().any(|(tool, endings)| {
-                self.program() == Some(tool) && endings.iter().any(|it| edit.path.ends_with(it))
+                self.program() == Some(tool) && edit.path.ends_with_any(endings)
             }),
             Effect::Cosmetic | Effect::Reverted | Effect::Ignored => false,
         };
@@ -150,33 +117,31 @@ impl Run {
             || self.tool.is_none()
             || !self.tools.is_empty();
         // Nothing says what `make test` tests, so go by what was being worked on before it.
-        let before =
-            edits.iter().filter(|it| it.place.at < self.place.at && it.effect == Effect::Source);
-        let mut languages = before.map(|it| it.ecosystem).peekable();
+        let before = edits.iter().take_while(|earlier| earlier.place.at < self.place.at);
+        let mut sources = before.filter(|earlier| earlier.effect == Effect::Source).peekable();
         reads_source
             && edit.ecosystem != Some(Ecosystem::Shell)
-            && (languages.peek().is_none() || languages.any(|it| it == edit.ecosystem))
+            && (sources.peek().is_none()
+                || sources.any(|earlier| earlier.ecosystem == edit.ecosystem))
     }
 
     /// A run that names packages or folders checks what lies in them. One that names test files may
     /// exercise any source, and no other test file.
     pub(super) fn may_select(&self, edit: &Edit) -> bool {
-        let names_it = |target: &String| {
-            let name = paths::file_name(
-                target.split("::").next().unwrap_or(target).trim_end_matches("/..."),
-            );
+        let names_the_file = |target: &String| {
+            let path = target.split("::").next().unwrap_or(target);
+            let name = paths::file_name(path.trim_end_matches("/..."));
             let is_named = |part: &str| {
-                part == name
-                    || mentions(part, name)
-                    || mentions(name, part.split('.').next().unwrap_or(part))
+                let stem = part.split('.').next().unwrap_or(part);
+                part == name || mentions(part, name) || mentions(name, stem)
             };
             name.contains('*') || edit.path.split('/').any(is_named)
         };
         let names_tests = |target: &String| mentions(target, "test") || mentions(target, "spec");
         let targets = &self.scope.targets;
         targets.is_empty()
-            || targets.iter().any(names_it)
-            || edit.effect == Effect::Source && targets.iter().any(names_tests)
+            || targets.iter().any(names_the_file)
+            || (edit.effect == Effect::Source && targets.iter().any(names_tests))
     }
 }
 
@@ -184,15 +149,14 @@ impl Run {
 fn names_a_path(test: &str) -> bool {
     let first = test.split([' ', ':']).next().unwrap_or(test);
     let is_in_a_folder = first.contains('/') && first.contains('.') && !first.contains('#');
-    let is_test_file = [".test.", ".spec.", ".py"].iter().any(|mark| first.contains(mark));
+    let is_test_file = first.contains_any(&[".test.", ".spec.", ".py"]);
     is_in_a_folder || is_test_file || first.contains('\\') || test.contains("(tests.")
 }
 
 /// `CartTest.total`: by convention, such a class has a file of the same name.
 fn names_a_class(test: &str) -> bool {
-    let is_class = |word: &str| {
-        word.len() > 5 && ["Test", "Tests", "Spec", "IT"].iter().any(|end| word.ends_with(end))
-    };
+    let is_class =
+        |word: &str| word.len() > 5 && word.ends_with_any(&["Test", "Tests", "Spec", "IT"]);
     test.split(|c: char| !c.is_alphanumeric()).any(is_class)
 }
 

@@ -4,7 +4,8 @@
 //! dismissed with three look-ups and nothing is built at start-up. A row that is left is tried
 //! only if the line holds every byte that the row spells out.
 
-use super::template::{self, Captures};
+use super::captures::Captures;
+use super::template;
 use super::tools::ALL;
 
 const ROWS: usize = {
@@ -26,7 +27,8 @@ type Sets = [[u64; WORDS]; BUCKETS];
 struct Index {
     /// Each bit's tool and row.
     rows: [(u8, u8); ROWS],
-    spelt: [Bytes; ROWS],
+    /// The bytes that each row spells out.
+    spelled: [Bytes; ROWS],
     first: Sets,
     second: Sets,
     last: Sets,
@@ -49,13 +51,13 @@ pub fn for_each_match<'a>(line: &'a str, mut found: impl FnMut(usize, usize, &Ca
     let mut present = None;
     let mut matched = None;
     for word in 0..WORDS {
-        let mut bits = (first[word] & second[word] | extension[word]) & last[word];
+        let mut bits = ((first[word] & second[word]) | extension[word]) & last[word];
         while bits != 0 {
             let bit = word * 64 + bits.trailing_zeros() as usize;
             bits &= bits - 1;
             let (tool, row) = (usize::from(INDEX.rows[bit].0), usize::from(INDEX.rows[bit].1));
             if matched != Some(tool)
-                && INDEX.spelt[bit] & !*present.get_or_insert_with(|| set_of(bytes)) == 0
+                && INDEX.spelled[bit] & !*present.get_or_insert_with(|| set_of(bytes)) == 0
                 && let Some(captures) = template::matches(ALL[tool].rows[row].template, line)
             {
                 matched = Some(tool);
@@ -70,7 +72,7 @@ impl Index {
         let none = [[0; WORDS]; BUCKETS];
         let mut index = Self {
             rows: [(0, 0); ROWS],
-            spelt: [0; ROWS],
+            spelled: [0; ROWS],
             first: none,
             second: none,
             last: none,
@@ -91,7 +93,7 @@ impl Index {
     }
 
     const fn add(&mut self, bit: usize, template: &[u8]) {
-        self.spelt[bit] = spelt(template);
+        self.spelled[bit] = spelled(template);
         let last = match template {
             [.., b'{', b'#', b'}'] => DIGITS,
             [.., b'}'] | [] => ANY,
@@ -143,7 +145,7 @@ const fn set_of(bytes: &[u8]) -> Bytes {
 }
 
 /// The bytes outside a template's holes, other than spaces, which also match tabs.
-const fn spelt(mut template: &[u8]) -> Bytes {
+const fn spelled(mut template: &[u8]) -> Bytes {
     let (mut set, mut is_in_hole) = (0, false);
     while let [byte, rest @ ..] = template {
         match *byte {

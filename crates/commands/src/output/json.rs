@@ -36,7 +36,7 @@ pub fn read(output: &str) -> Option<Report> {
     let Totals { passed, failed, skipped, total, errors, success } =
         parse(output).or_else(|| parse(output.rsplit_once('\n')?.1))?;
     let failed = failed.saturating_add(errors.unwrap_or(0));
-    let verdict = match (passed, failed) {
+    let result = match (passed, failed) {
         (_, 1..) => Reported::Failed,
         _ if success == Some(false) => return None,
         (1.., 0) => Reported::Passed,
@@ -46,13 +46,15 @@ pub fn read(output: &str) -> Option<Report> {
         tool: None,
         kind: CheckKind::Test,
         ecosystem: None,
-        result: verdict,
+        result,
         conclusive: true,
         counts: Counts { passed: Some(passed), failed: Some(failed), skipped, total },
         figures: Vec::new(),
         failures: Vec::new(),
         passes: Vec::new(),
-        line: lines::tidy(output.lines().next_back().filter(|l| l.len() > 1).unwrap_or(output)),
+        line: lines::tidy(
+            output.lines().next_back().filter(|line| line.len() > 1).unwrap_or(output),
+        ),
     })
 }
 

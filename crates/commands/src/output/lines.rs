@@ -7,7 +7,7 @@ use turnproof_base::text;
 
 use super::prefix;
 
-/// No verdict is longer, and the cap keeps matching linear in the size of the output.
+/// No result is longer, and the cap keeps matching linear in the size of the output.
 const MAX_LINE: usize = 1000;
 
 /// A line that is not blank, without its prefixes and indentation.
@@ -60,10 +60,11 @@ fn opens_document(first_line: &str) -> bool {
     first_line.starts_with("# ") || first_line == "---"
 }
 
-/// Text in which a verdict is only an example.
+/// Text in which a result is only an example.
 #[derive(Clone, Copy, PartialEq)]
 enum Quoting {
     Off,
+    /// A hunk of a diff.
     Hunk,
     /// A code block of a Markdown file. Elsewhere a fence is how people paste real output.
     Fence,
@@ -75,6 +76,7 @@ enum Quoting {
     },
 }
 
+/// How a line that opens such a string ends, and what closes the string.
 const LITERALS: &[(&str, &str)] = &[
     ("= \"\"\"", "\"\"\""),
     ("= \"\"\"\\", "\"\"\""),
@@ -106,6 +108,7 @@ impl Quoting {
             }
             _ if line.starts_with("@@ -") => Self::Hunk,
             _ if is_document && is_fence() => Self::Fence,
+            // These are the last characters of the openers, and dismiss most lines at once.
             _ if line.ends_with(['"', '\'', '`', '\\', 'F']) && !is_code_frame(line) => LITERALS
                 .iter()
                 .find(|(opener, _)| line.ends_with(opener))

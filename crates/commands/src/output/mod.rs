@@ -1,30 +1,33 @@
-//! Reads the verdicts that test runners, compilers and linters print.
+//! Reads the results that test runners, compilers and linters print.
 //!
-//! A tool is known by its output alone. [`lines`] cleans the text and sorts it into streams, each
-//! line is matched against the [`template`]s in the table of [`tools`], and the lines that one
-//! invocation printed add up to a [`draft`] of its report. No report is always a safe answer.
+//! A tool is known by its output alone. [`lines`] cleans the text, and each line is matched against
+//! the [`template`]s in the table of [`tools`]. The lines of one run add up to a [`pending`] report,
+//! and [`overlap`] drops those that only repeat another. When in doubt, there is no report.
 
-mod draft;
+mod captures;
+mod format;
 mod index;
 mod json;
 mod lines;
 mod overlap;
+mod pending;
 mod prefix;
-mod table;
+mod row;
 mod tally;
 mod template;
+// One row a line, however long its template is.
+#[rustfmt::skip]
 mod tools;
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
 use turnproof_base::{CheckKind, Counts, Ecosystem, sort};
 
-use draft::{Drafts, Placed};
+use format::{Located, RunSplitter};
 use lines::Line;
 
-/// What one invocation of one tool said about itself.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// What one tool printed about one of its runs.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Report {
     /// The tool's usual name in lower case (`pytest`, `cargo test`, `tsc`), or `None` when only
     /// a general shape such as "3 passed, 1 failed" was recognised.
@@ -32,10 +35,10 @@ pub struct Report {
     pub kind: CheckKind,
     pub ecosystem: Option<Ecosystem>,
     pub result: Reported,
-    /// True when the verdict is the tool's own closing summary. False when it is inferred from
+    /// True when the result is the tool's own closing summary. False when it is inferred from
     /// lines along the way, so that a part that was cut off could change it.
     pub conclusive: bool,
-    /// Summed over the invocation, for tools that print a summary per binary or module.
+    /// Summed over the run, for tools that print a summary per binary or module.
     pub counts: Counts,
     /// Other figures that a reader could fairly quote: files, suites, packages, assertions, and
     /// each part of a summed count.
@@ -44,13 +47,12 @@ pub struct Report {
     pub failures: Vec<String>,
     /// The files or packages that the tool says passed.
     pub passes: Vec<String>,
-    /// The line that decided the verdict.
+    /// The line that decided the result.
     pub line: String,
 }
 
-/// A tool's own word on how it went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+/// The result that a tool reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reported {
     Passed,
     Failed,
@@ -61,24 +63,24 @@ pub enum Reported {
 /// Every report in `output`, in the order in which they ended.
 pub fn read(output: &str) -> Vec<Report> {
     let text = lines::without_escapes(output);
-    let mut found: Vec<Placed> =
+    let mut found: Vec<Located> =
         lines::streams(&text).iter().flat_map(|stream| read_stream(stream)).collect();
     overlap::drop_fallbacks(&mut found);
-    overlap::drop_empty_shares(&mut found);
+    overlap::drop_empty_packages(&mut found);
     if found.is_empty() {
         return json::read(&text).into_iter().collect();
     }
-    sort::by_key(&mut found, |placed| placed.last);
-    found.into_iter().map(|placed| placed.report).collect()
+    sort::by_key(&mut found, |located| located.last);
+    found.into_iter().map(|located| located.report).collect()
 }
 
-fn read_stream(stream: &[Line<'_>]) -> Vec<Placed> {
-    let mut by_tool: BTreeMap<usize, Drafts<'_>> = BTreeMap::new();
+fn read_stream(stream: &[Line<'_>]) -> Vec<Located> {
+    let mut by_tool: BTreeMap<usize, RunSplitter<'_>> = BTreeMap::new();
     for line in stream {
         index::for_each_match(line.text, |tool, row, captures| {
-            let drafts = by_tool.entry(tool).or_insert_with(|| Drafts::new(tools::ALL[tool]));
-            drafts.take(line, row, captures);
+            let runs = by_tool.entry(tool).or_insert_with(|| RunSplitter::new(tools::ALL[tool]));
+            runs.take(line, row, captures);
         });
     }
-    overlap::drop_echoes(by_tool.into_values().flat_map(Drafts::finish).collect())
+    overlap::drop_repeated_failures(by_tool.into_values().flat_map(RunSplitter::finish).collect())
 }

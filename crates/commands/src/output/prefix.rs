@@ -1,5 +1,7 @@
 //! Takes off what task runners, log viewers and `grep` put in front of a tool's lines.
 
+use crate::words::AnyOf;
+
 /// How the names of package scripts begin, in the `package script: ` labels of pnpm and bun.
 const SCRIPTS: &[&str] = &["test", "lint", "build", "type", "check", "verify", "format", "e2e"];
 
@@ -70,10 +72,9 @@ fn label(line: &str) -> Option<(&str, &str)> {
 }
 
 fn first_word(text: &str) -> (&str, &str) {
-    match text.bytes().position(|b| b == b' ') {
-        Some(space) => (&text[..space], &text[space + 1..]),
-        None => (text, ""),
-    }
+    text.bytes()
+        .position(|b| b == b' ')
+        .map_or((text, ""), |space| (&text[..space], &text[space + 1..]))
 }
 
 fn is_name(text: &str) -> bool {
@@ -110,7 +111,7 @@ fn is_turbo_task(word: &str) -> bool {
 fn log_file<'a>(line: &'a str, word: &'a str) -> Option<(&'a str, &'a str)> {
     let file = &word[..word.bytes().position(|b| b == b':')?];
     let rest = &line[file.len() + 1..];
-    LOGS.iter().any(|log| file.ends_with(log)).then(|| (file, line_number(rest).unwrap_or(rest)))
+    file.ends_with_any(LOGS).then(|| (file, line_number(rest).unwrap_or(rest)))
 }
 
 /// `api-1  | `, but not the `12 | ` of a code frame or deno's `ok | `.
@@ -124,7 +125,7 @@ fn compose_service<'a>(word: &'a str, rest: &'a str) -> Option<(&'a str, &'a str
 fn package_script<'a>(line: &'a str, word: &str, rest: &'a str) -> Option<(&'a str, &'a str)> {
     let (script, rest) = first_word(rest);
     let is_label = script.ends_with(':')
-        && SCRIPTS.iter().any(|name| script.starts_with(name))
+        && script.starts_with_any(SCRIPTS)
         && is_name(word)
         && !word.starts_with(|c: char| c.is_ascii_uppercase());
     is_label.then(|| (&line[..word.len() + 1 + script.len()], rest))

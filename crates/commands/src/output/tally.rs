@@ -2,7 +2,7 @@
 
 use turnproof_base::text;
 
-use super::template::{Captures, Field, number};
+use super::captures::{Captures, Field, number};
 
 /// Labels, in any case. One that begins with another comes before it.
 const LABELS: &[(Field, &[&str])] = &[
@@ -71,8 +71,10 @@ fn label_first(text: &str) -> Option<(Field, u32, &str)> {
 }
 
 fn label(text: &str) -> Option<(Field, &str)> {
+    let initial = text.bytes().next()?.to_ascii_lowercase();
     LABELS.iter().find_map(|&(field, labels)| {
-        labels.iter().find_map(|label| after_word(text, label)).map(|rest| (field, rest))
+        let mut labels = labels.iter().filter(|label| label.as_bytes()[0] == initial);
+        Some((field, labels.find_map(|label| after_word(text, label))?))
     })
 }
 

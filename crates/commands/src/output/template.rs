@@ -15,65 +15,8 @@
 //! | `{word}`, `{path}` | everything up to a space; the second is kept as the name |
 //! | `{file}` | at the start, the path of `src/a.ts:3` or `src/a.ts(3,1)`, up to its extension |
 
-use turnproof_base::Counts;
-
+use super::captures::{Captures, Field, number};
 use super::tally;
-
-/// What a number counts.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Field {
-    Passed,
-    Failed,
-    Skipped,
-    Total,
-    /// Tests that ran and are neither passes nor failures: flaky ones, expected failures.
-    Excused,
-    /// Tests that a filter left out, but that the total before them includes.
-    Excluded,
-    /// Anything else that a reader could quote.
-    Figure,
-}
-
-/// What a line said.
-#[derive(Clone, Copy, Default)]
-pub struct Captures<'a> {
-    pub counts: Counts,
-    pub excused: u32,
-    pub name: Option<&'a str>,
-    /// The counts came from a list, which leaves out what is zero.
-    pub is_listed: bool,
-    numbers: [u32; 8],
-    len: usize,
-}
-
-impl Captures<'_> {
-    pub fn add(&mut self, field: Field, value: u32) {
-        if let Some(slot) = self.numbers.get_mut(self.len).filter(|_| value > 0) {
-            *slot = value;
-            self.len += 1;
-        }
-        match field {
-            Field::Passed => add_to(&mut self.counts.passed, value),
-            Field::Failed => add_to(&mut self.counts.failed, value),
-            Field::Skipped => add_to(&mut self.counts.skipped, value),
-            Field::Total => add_to(&mut self.counts.total, value),
-            Field::Excused => self.excused = self.excused.saturating_add(value),
-            Field::Excluded => {
-                self.counts.total = self.counts.total.map(|n| n.saturating_sub(value))
-            }
-            Field::Figure => {}
-        }
-    }
-
-    /// Every number kept, other than zeros.
-    pub fn numbers(&self) -> &[u32] {
-        &self.numbers[..self.len]
-    }
-}
-
-fn add_to(sum: &mut Option<u32>, value: u32) {
-    *sum = Some(sum.unwrap_or(0).saturating_add(value));
-}
 
 /// A point in a match: what is left of the template and of the line.
 #[derive(Clone, Copy)]
@@ -100,7 +43,7 @@ pub fn matches<'a>(template: &'static str, line: &'a str) -> Option<Captures<'a>
         }
         let is_name = cursor.template.starts_with(b"{name}");
         if is_name || cursor.template.starts_with(b"{*}") {
-            cursor.template = &cursor.template[if is_name { 6 } else { 3 }..];
+            cursor.template = &cursor.template[if is_name { "{name}" } else { "{*}" }.len()..];
             wildcard = Some(Wildcard { from: cursor.rest, is_name, resume: cursor });
         } else if cursor.step().is_none() {
             cursor = wildcard.as_mut()?.grow()?;
@@ -109,6 +52,7 @@ pub fn matches<'a>(template: &'static str, line: &'a str) -> Option<Captures<'a>
 }
 
 impl<'a> Wildcard<'a> {
+    /// Lets it match more: up to the next place at which the rest of the template could begin.
     fn grow(&mut self) -> Option<Cursor<'a>> {
         let rest = self.resume.rest;
         let least = rest.chars().next()?.len_utf8();
@@ -197,11 +141,6 @@ fn after_time(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '.' || c == ':');
     let time = text[..text.len() - rest.len()].trim_end_matches(['.', ':']);
     Some(&text[time.len()..])
-}
-
-pub fn number(text: &str) -> Option<(u32, &str)> {
-    let rest = after_run(text, |b| b.is_ascii_digit())?;
-    Some((text[..text.len() - rest.len()].parse().ok()?, rest))
 }
 
 /// The path before a diagnostic's position, and where the dot of its extension is.

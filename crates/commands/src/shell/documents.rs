@@ -5,6 +5,9 @@ const LEFT_OUT: &str = "…\n";
 
 /// Takes out the lines between `<<EOF` and `EOF`, and those of PowerShell's `@'` and `'@`.
 pub fn without_documents(command: &str) -> String {
+    if !command.contains("<<") && !command.contains('@') {
+        return command.to_owned();
+    }
     let (mut kept, mut open) = (String::new(), Vec::<&str>::new());
     for line in command.split_inclusive('\n') {
         match open.first() {
@@ -22,6 +25,7 @@ pub fn without_documents(command: &str) -> String {
     kept
 }
 
+/// `EOF)"` closes a document inside a substitution, and `'@` may have a pipe after it.
 fn closes(line: &str, end: &str) -> bool {
     let after = line.trim().strip_prefix(end);
     after.is_some_and(|after| {

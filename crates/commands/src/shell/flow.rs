@@ -36,9 +36,11 @@ pub enum Op {
     MayJump(usize),
     /// Ends a part of a pipeline, whose status `PIPESTATUS` can name by this position.
     Part,
-    /// Under `pipefail`: starts a pipeline, notes a part's failure, and takes the pipeline's status.
+    /// Starts a pipeline under `pipefail`.
     PipeStart,
+    /// Ends a part of it, and remembers if that part failed.
     PipePart,
+    /// Ends it, with a failure if any part failed.
     PipeEnd,
     /// The same end, where `pipefail` may or may not be set.
     PipeMayEnd,
@@ -56,18 +58,19 @@ pub struct Flow {
 pub struct Ways {
     pub succeeds: bool,
     pub fails: bool,
-    /// It is reached, and the shell fails to start it.
-    pub misfires: bool,
+    /// It is reached and cannot start, as when its program is not found.
+    pub fails_to_start: bool,
     pub skipped: bool,
 }
 
 impl Ways {
-    pub const ANY: Self = Self { succeeds: true, fails: true, misfires: false, skipped: true };
+    pub const ANY: Self =
+        Self { succeeds: true, fails: true, fails_to_start: false, skipped: true };
 }
 
-/// What the record allows.
+/// What the record allows. A path through the flow has to agree with all of it.
 #[derive(Clone, Debug)]
-pub struct Given {
+pub struct Constraints {
     pub exit: Option<Status>,
     pub steps: Vec<Ways>,
     /// Whenever the flow passes this position, it does so with this status.
@@ -116,18 +119,18 @@ impl Flow {
     }
 
     /// Each step's ending, or `None` if no path fits the record.
-    pub fn endings(&self, given: &Given) -> Option<Vec<Ending>> {
-        let ways = self.ways(given)?;
-        let mut endings: Vec<Ending> =
-            ways.iter().zip(&given.untracked).map(|(&ways, &loose)| ending(ways, loose)).collect();
+    pub fn endings(&self, allowed: &Constraints) -> Option<Vec<Ending>> {
+        let ways = self.ways(allowed)?;
+        let ending_of = |step: usize| ending(ways[step], allowed.untracked[step]);
+        let mut endings: Vec<Ending> = (0..ways.len()).map(ending_of).collect();
 
         // Suppose that no step in doubt failed. If that cannot be, then each one whose failure alone
         // would explain the record is a suspect.
         let doubted: Vec<usize> = (0..ways.len())
             .filter(|&step| endings[step] == Ending::Unknown)
-            .filter(|&step| ways[step].fails && !given.untracked[step])
+            .filter(|&step| ways[step].fails && !allowed.untracked[step])
             .collect();
-        let mut supposed = given.clone();
+        let mut supposed = allowed.clone();
         doubted.iter().for_each(|&step| supposed.steps[step].fails = false);
         if !doubted.is_empty() && self.ways(&supposed).is_none() {
             for step in doubted {
@@ -142,26 +145,26 @@ impl Flow {
     }
 
     /// The ways in which each step goes on the paths that fit.
-    fn ways(&self, given: &Given) -> Option<Vec<Ways>> {
+    fn ways(&self, allowed: &Constraints) -> Option<Vec<Ways>> {
         let end = self.here();
-        let viable = self.viable(given);
+        let viable = self.viable(allowed);
         let mut reached = vec![[false; 4]; end + 1];
         reached[0] = viable[0];
         if !reached[0].contains(&true) {
             return None;
         }
-        let mut ways = vec![Ways::default(); given.steps.len()];
+        let mut ways = vec![Ways::default(); allowed.steps.len()];
         let mut furthest = 0;
         for (at, &op) in self.ops.iter().enumerate() {
             let jumped_over = furthest > at;
             let from = reached[at];
             for state in State::ALL.into_iter().filter(|state| from[state.index()]) {
-                for (to, next) in self.moves(at, state, given).into_iter().flatten() {
+                for (to, next) in self.moves(at, state, allowed).into_iter().flatten() {
                     if viable[to][next.index()] {
                         reached[to][next.index()] = true;
                         furthest = furthest.max(to);
                         if let Op::Run(step) = op {
-                            ways[step].add(given.steps[step], next.status);
+                            ways[step].add(allowed.steps[step], next.status);
                         }
                     }
                 }
@@ -174,13 +177,13 @@ impl Flow {
     }
 
     /// For each position, the states from which the rest of the record can be met.
-    fn viable(&self, given: &Given) -> Vec<[bool; 4]> {
+    fn viable(&self, allowed: &Constraints) -> Vec<[bool; 4]> {
         let end = self.here();
         let mut viable = vec![[true; 4]; end + 1];
-        let exit = given.exit.into_iter().flat_map(|exit| {
+        let exit = allowed.exit.into_iter().flat_map(|exit| {
             [Some(end), self.exits_as].into_iter().flatten().map(move |at| (at, exit))
         });
-        for (at, status) in given.statuses.iter().copied().chain(exit) {
+        for (at, status) in allowed.statuses.iter().copied().chain(exit) {
             for state in State::ALL.into_iter().filter(|state| state.status != status) {
                 viable[at][state.index()] = false;
             }
@@ -189,26 +192,27 @@ impl Flow {
         let mut barrier = end;
         for at in (0..end).rev() {
             for state in State::ALL {
-                let mut moves = self.moves(at, state, given).into_iter().flatten();
+                let mut moves = self.moves(at, state, allowed).into_iter().flatten();
                 let goes_on = moves.any(|(to, next)| to <= barrier && viable[to][next.index()]);
                 viable[at][state.index()] &= goes_on;
             }
-            if matches!(self.ops[at], Op::Run(step) if !given.steps[step].skipped) {
+            if matches!(self.ops[at], Op::Run(step) if !allowed.steps[step].skipped) {
                 barrier = at;
             }
         }
         viable
     }
 
-    fn moves(&self, at: usize, state: State, given: &Given) -> [Option<(usize, State)>; 2] {
+    /// The positions and states that the instruction at `at` can lead to from `state`.
+    fn moves(&self, at: usize, state: State, allowed: &Constraints) -> [Option<(usize, State)>; 2] {
         let on_with = |status| Some((at + 1, State { status, ..state }));
         let on = on_with(state.status);
         match self.ops[at] {
             Op::Run(step) => {
-                let ways = given.steps[step];
+                let ways = allowed.steps[step];
                 [
                     on_with(Status::Zero).filter(|_| ways.succeeds),
-                    on_with(Status::NonZero).filter(|_| ways.fails || ways.misfires),
+                    on_with(Status::NonZero).filter(|_| ways.fails || ways.fails_to_start),
                 ]
             }
             Op::Set(status) => [on_with(status), None],
@@ -233,13 +237,15 @@ impl Ways {
     fn add(&mut self, allowed: Self, status: Status) {
         match status {
             Status::Zero => self.succeeds = true,
-            Status::NonZero => (self.fails, self.misfires) = (allowed.fails, allowed.misfires),
+            Status::NonZero => {
+                (self.fails, self.fails_to_start) = (allowed.fails, allowed.fails_to_start)
+            }
         }
     }
 }
 
 fn ending(ways: Ways, untracked: bool) -> Ending {
-    match (ways.succeeds, ways.fails, ways.misfires || ways.skipped) {
+    match (ways.succeeds, ways.fails, ways.fails_to_start || ways.skipped) {
         (false, false, _) => Ending::NotRun,
         _ if untracked => Ending::Unknown,
         (true, false, false) => Ending::Succeeded,

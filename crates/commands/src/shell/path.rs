@@ -2,6 +2,8 @@
 
 use turnproof_base::paths;
 
+use super::Write;
+
 /// Longer than any real path. It keeps a line of many `cd`s from growing without bound.
 pub const MAX_PATH: usize = 1024;
 
@@ -21,9 +23,19 @@ pub fn enter(dir: Option<&str>, path: &str) -> Option<String> {
     Some(join(dir, path)).filter(|dir| dir != ".")
 }
 
-/// Whether `path` holds a part that only the running shell knew.
-pub fn is_unresolved(path: &str) -> bool {
-    path.contains('$') || path.contains("{}")
+/// `write` as seen from where the line started. `None` for a device.
+pub fn resolve(mut write: Write, dir: Option<&str>) -> Option<Write> {
+    if let Write::File { path, .. } | Write::Restore { path } = &mut write {
+        *path = join(dir, path);
+        // Only the running shell knew what a variable or the `{}` of `find` stood for.
+        let is_unknown = path.contains('$') || path.contains("{}");
+        if path.starts_with("/dev/") {
+            return None;
+        } else if is_unknown && !path.starts_with("/tmp/") {
+            return Some(Write::Unnamed);
+        }
+    }
+    Some(write)
 }
 
 /// Empty for a path that ends in a slash, which to a command means a folder.

@@ -1,11 +1,11 @@
 //! What is known about one step of a command line.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use turnproof_base::{CheckKind, Ecosystem, OperationKind};
 use turnproof_transcript::FileAction;
 
 /// One simple command, with `bash -c`, `uv run`, `timeout` and other wrappers taken off.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Step {
     /// The program's base name, then its arguments, unquoted.
     pub words: Vec<String>,
@@ -19,11 +19,24 @@ pub struct Step {
     pub background: bool,
 }
 
+impl Step {
+    pub(super) fn new(words: Vec<String>, role: Role) -> Self {
+        Self { words, dir: None, role, writes: Vec::new(), output: Sink::Shown, background: false }
+    }
+
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", String::as_str)
+    }
+
+    pub fn check(&self) -> Option<&CheckCommand> {
+        if let Role::Check(check) = &self.role { Some(check) } else { None }
+    }
+}
+
 /// What a step is for.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Role {
-    Check(Check),
+    Check(CheckCommand),
     Operation(OperationKind),
     /// Asks CI how it went: `gh pr checks`, `gh run view`.
     Ci,
@@ -44,8 +57,8 @@ pub enum Role {
 }
 
 /// A command that tests, builds, lints or type-checks.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Check {
+#[derive(Clone, Debug, PartialEq)]
+pub struct CheckCommand {
     pub kind: CheckKind,
     /// The tool's usual name in lower case (`pytest`, `cargo test`). `None` for a script or a
     /// target that is known only by its name (`npm test`, `make lint`), and may run anything.
@@ -57,7 +70,7 @@ pub struct Check {
 }
 
 /// How much of the project a check was asked to cover. The default is all of it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Scope {
     /// The files, folders, packages and test ids that it names. `.` and `./...` name nothing.
@@ -82,8 +95,7 @@ impl Scope {
 }
 
 /// A change that a step makes to the working tree.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Write {
     /// `path` is absolute or relative to where the line started, and may be a glob.
     File { path: String, action: FileAction },
@@ -96,14 +108,13 @@ pub enum Write {
 }
 
 /// Where a step's output went.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Sink {
     /// All of it reached the record.
     Shown,
     /// Its last lines did: `| tail`.
     Tail,
-    /// So many of its first lines did: `| head`.
+    /// This many of its first lines did: `| head -20`.
     Head(usize),
     /// Some lines did: `| grep`.
     Filtered,
@@ -113,8 +124,7 @@ pub enum Sink {
 }
 
 /// What is known about how one step ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Succeeded,
     Failed,
@@ -124,4 +134,10 @@ pub enum Ending {
     NotRun,
     /// Its status was masked by a pipe, a `;` or an `|| true`, or was not recorded.
     Unknown,
+}
+
+impl Ending {
+    pub fn may_be_a_failure(self) -> bool {
+        matches!(self, Self::Failed | Self::MaybeFailed)
+    }
 }

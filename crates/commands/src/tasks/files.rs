@@ -1,77 +1,78 @@
 //! Where each task runner finds its tasks, and how it echoes what it runs.
 //!
 //! A definition is read as shell lines, with each dependency as another call of the runner. What
-//! cannot be read is [`UNKNOWN`], which keeps the task open.
+//! cannot be read is [`UNKNOWN`], so that the task may still hide a check.
+
+use crate::words::AnyOf;
 
 #[derive(Debug)]
-pub struct Runner {
+pub struct TaskRunner {
     pub programs: &'static [&'static str],
     pub files: &'static [&'static str],
-    /// Further operands are the task's own arguments.
-    pub tasks_a_call: usize,
+    /// How many operands are tasks: `make lint test` runs two. The rest are a task's own arguments.
+    pub max_tasks: usize,
     /// The lines of a task, given the file's text and the task's name.
     pub define: fn(&str, &str) -> Option<Vec<String>>,
-    pub echo: Echo,
-    /// Its echoes look like any other output, so only a known tool's command line counts as one. And
-    /// `@` hides a line's echo, so they never show all that ran.
+    pub echo: EchoedCommand,
+    /// It echoes a command with no prefix, as make does. So only a known tool's command line counts as
+    /// an echo. And `@` hides a line's echo, so the echoes never show all that ran.
     pub echoes_bare: bool,
 }
 
-/// The command that a line of output echoes, unless the task that it names is another's.
-type Echo = for<'a> fn(&'a str, &dyn Fn(&str) -> bool) -> Option<&'a str>;
+/// The command that a line of output echoes. The function says whether a task's name is the one at hand.
+type EchoedCommand = for<'a> fn(&'a str, &dyn Fn(&str) -> bool) -> Option<&'a str>;
 
 /// A command that could be anything.
 const UNKNOWN: &str = "$UNKNOWN";
 
-const MAKE: Runner = Runner {
+const MAKE: TaskRunner = TaskRunner {
     programs: &["make"],
     files: &["GNUmakefile", "makefile", "Makefile"],
-    tasks_a_call: 16,
+    max_tasks: 16,
     define: |text, name| recipe("make", text, name),
     // A runner's own output is indented, and its summaries hold a colon or a comma.
     echo: |line, _| {
-        Some(line).filter(|it| {
-            it.len() < 200 && !it.starts_with(' ') && !it.contains([':', ',', '\t', '('])
-        })
+        let is_output = line.starts_with(' ') || line.contains([':', ',', '\t', '(']);
+        (line.len() < 200 && !is_output).then_some(line)
     },
     echoes_bare: true,
 };
 
-const NPM: Runner = Runner {
+const NPM: TaskRunner = TaskRunner {
     programs: &["npm", "pnpm", "bun"],
     files: &["package.json"],
-    tasks_a_call: 1,
+    max_tasks: 1,
     define: |text, name| package_script(text, name, |script| script),
     // The line that names the package and its version is not a command.
     echo: |line, _| {
         let script = line.strip_prefix("> ").or_else(|| line.strip_prefix("$ "))?;
         let words: Vec<&str> = script.split(' ').collect();
         let is_header = words[0].contains('@')
-            || words.len() == 1 && (script.contains(':') || crate::shell::names_a_task(script));
+            || (words.len() == 1 && (script.contains(':') || crate::shell::names_a_task(script)));
         (!is_header).then_some(script)
     },
     echoes_bare: false,
 };
 
-pub const RUNNERS: &[Runner] = &[
+pub const RUNNERS: &[TaskRunner] = &[
     NPM,
     // Yarn 1 runs `pretest` and `posttest`, and later versions do not.
-    Runner {
+    TaskRunner {
         programs: &["yarn"],
         define: |text, name| package_script(text, name, |_| UNKNOWN),
         ..NPM
     },
     MAKE,
-    Runner {
+    TaskRunner {
         programs: &["just"],
         files: &["justfile", "Justfile", ".justfile"],
         define: |text, name| recipe("just", text, name),
         ..MAKE
     },
-    Runner {
+    TaskRunner {
         programs: &["mise"],
         files: &["mise.local.toml", ".mise.local.toml", "mise.toml", ".mise.toml"],
-        tasks_a_call: 1,
+        max_tasks: 1,
         define: mise_task,
         echo: |line, is_own| {
             let (name, script) = line.strip_prefix('[')?.split_once("] $ ")?;
@@ -79,10 +80,10 @@ pub const RUNNERS: &[Runner] = &[
         },
         echoes_bare: false,
     },
-    Runner {
+    TaskRunner {
         programs: &["task"],
         files: &["Taskfile.yml", "Taskfile.yaml"],
-        tasks_a_call: 16,
+        max_tasks: 16,
         define: taskfile_task,
         echo: |line, is_own| {
             let (name, script) = line.strip_prefix("task: [")?.split_once("] ")?;
@@ -116,26 +117,26 @@ fn recipe(program: &str, text: &str, name: &str) -> Option<Vec<String>> {
         let (targets, rest) = line.split_once(':').unwrap_or_default();
         // Another file, or a target such as `$(NAME)`, may add to any recipe.
         let is_a_rule = !targets.contains('=') && !rest.starts_with(['=', ':']);
-        let includes =
-            ["include ", "-include ", "sinclude "].iter().any(|word| line.starts_with(word));
-        lines.extend((includes || is_a_rule && targets.contains('$')).then(|| UNKNOWN.to_owned()));
+        let includes = line.starts_with_any(&["include ", "-include ", "sinclude "]);
+        lines
+            .extend((includes || (is_a_rule && targets.contains('$'))).then(|| UNKNOWN.to_owned()));
         has_pattern_rule |= is_a_rule && targets.contains('%');
-        let mut targets = targets.trim_start_matches('@').split_whitespace();
+        let targets = targets.trim_start_matches('@').split_whitespace();
         // Make may name several targets. Just follows the name with its parameters.
-        let is_named = if program == "make" {
-            targets.any(|it| it == name)
-        } else {
-            targets.next() == Some(name)
-        };
+        let is_named = targets
+            .take(if program == "make" { usize::MAX } else { 1 })
+            .any(|target| target == name);
         let was_inside = std::mem::replace(&mut is_inside, is_named && !rest.starts_with('='));
         if is_inside {
             is_defined = true;
             let needed = rest.split('#').next().unwrap_or_default().split_whitespace();
-            lines.extend(needed.map(|it| format!("{program} '{it}'")));
+            lines.extend(needed.map(|task| format!("{program} '{task}'")));
         } else if was_inside && line.starts_with("if") {
+            // `ifeq` and the like choose among commands.
             lines.push(UNKNOWN.to_owned());
         }
     }
+    // A target with no commands of its own may get them from a rule such as `%:`.
     lines.extend((has_pattern_rule && !has_commands).then(|| UNKNOWN.to_owned()));
     is_defined.then_some(lines)
 }
@@ -144,14 +145,13 @@ fn mise_task(text: &str, name: &str) -> Option<Vec<String>> {
     let config: serde_json::Value = toml::from_str(text).ok()?;
     let task = config.get("tasks")?.get(name)?;
     let texts = |value: Option<&serde_json::Value>| -> Vec<String> {
-        let all = value
-            .into_iter()
-            .flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
-        all.map(|it| it.as_str().unwrap_or(UNKNOWN).to_owned()).collect()
+        let Some(value) = value else { return Vec::new() };
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items.iter().map(|item| item.as_str().unwrap_or(UNKNOWN).to_owned()).collect()
     };
     let mut lines = texts(if task.is_object() { task.get("run") } else { Some(task) });
     let needed = [texts(task.get("depends")), texts(task.get("depends_post"))].concat();
-    lines.extend(needed.iter().map(|it| format!("mise run '{it}'")));
+    lines.extend(needed.iter().map(|task| format!("mise run '{task}'")));
     lines.extend(task.get("file").map(|_| UNKNOWN.to_owned()));
     Some(lines)
 }

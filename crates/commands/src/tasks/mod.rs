@@ -1,4 +1,4 @@
-//! Opens up task runners: what `npm run check` or `make verify` runs, going by the project's own
+//! Works out what `npm run check` or `make verify` runs, going by the project's own
 //! definition or by what the runner printed.
 
 mod files;
@@ -9,8 +9,9 @@ use turnproof_base::sort;
 use turnproof_transcript::Dialect;
 
 use crate::entries::Run;
-use crate::shell::{Check, Role, Script, Step};
-use files::{RUNNERS, Runner};
+use crate::shell::{CheckCommand, Role, Script, Step};
+use crate::words::AnyOf;
+use files::{RUNNERS, TaskRunner};
 
 /// How many task names one task may lead to. That also ends a cycle.
 const MAX_TASKS: usize = 48;
@@ -18,16 +19,16 @@ const MAX_TASKS: usize = 48;
 /// A call of a task runner.
 #[derive(Clone, Debug)]
 pub struct Task {
-    runner: &'static Runner,
+    runner: &'static TaskRunner,
     names: Vec<String>,
 }
 
 /// What a task runs.
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
-    pub checks: Vec<Check>,
+    pub checks: Vec<CheckCommand>,
     /// True when it runs nothing else that could be a check.
-    pub is_closed: bool,
+    pub is_complete: bool,
 }
 
 /// The text of each file that defines tasks, by its path relative to the project.
@@ -42,13 +43,13 @@ impl Task {
             matches!(word.as_str(), "run" | "run-script" | "-s" | "--silent" | "-k")
                 || word.starts_with("-j")
         };
-        let names = args.iter().filter(|word| !is_harmless(word)).take(runner.tasks_a_call);
+        let names = args.iter().filter(|word| !is_harmless(word)).take(runner.max_tasks);
         // `mise run lint ::: typecheck`
         let more = args.windows(2).filter(|pair| pair[0] == ":::").map(|pair| &pair[1]);
         let names: Vec<String> = names.chain(more).cloned().collect();
-        let leaves =
-            |word: &String| ["--filter", "--work", "-w"].iter().any(|it| word.starts_with(it));
-        let is_plain = !names.iter().any(|name| name.starts_with('-')) && !args.iter().any(leaves);
+        let selects_a_package =
+            args.iter().any(|word| word.starts_with_any(&["--filter", "--work", "-w"]));
+        let is_plain = !selects_a_package && !names.iter().any(|name| name.starts_with('-'));
         (is_plain && !names.is_empty()).then_some(Self { runner, names })
     }
 
@@ -60,12 +61,12 @@ impl Task {
 
     /// What the project defines it as, in `dir`.
     pub fn defined(&self, dir: &str, definitions: &Definitions) -> Option<Recipe> {
-        let mut recipe = Recipe { checks: Vec::new(), is_closed: true };
+        let mut recipe = Recipe { checks: Vec::new(), is_complete: true };
         self.steps(dir, definitions)?.into_iter().for_each(|step| recipe.add(step.role));
         Some(recipe)
     }
 
-    /// The commands that it runs, in order, with each task that it calls opened up too.
+    /// The commands that it runs, in order, including those of each task that it calls.
     pub fn steps(&self, dir: &str, definitions: &Definitions) -> Option<Vec<Step>> {
         let last_first = |task: &Self| {
             let texts = || task.files(dir).filter_map(|file| definitions.get(&file));
@@ -98,10 +99,10 @@ impl Task {
         if self.runner.echoes_bare {
             roles.retain(|role| matches!(role, Role::Check(check) if check.tool.is_some()));
         }
-        let mut recipe = Recipe { checks: Vec::new(), is_closed: !self.runner.echoes_bare };
-        let is_told = !roles.is_empty();
+        let mut recipe = Recipe { checks: Vec::new(), is_complete: !self.runner.echoes_bare };
+        let has_echoes = !roles.is_empty();
         roles.into_iter().for_each(|role| recipe.add(role));
-        is_told.then_some(recipe)
+        has_echoes.then_some(recipe)
     }
 }
 
@@ -109,26 +110,24 @@ impl Recipe {
     fn add(&mut self, role: Role) {
         match role {
             Role::Check(check) => {
-                self.is_closed &= check.tool.is_some();
+                self.is_complete &= check.tool.is_some();
                 self.checks.push(check);
             }
-            Role::Opaque => self.is_closed = false,
+            Role::Opaque => self.is_complete = false,
             _ => {}
         }
     }
 
-    /// Tells `run`, the task's own, what it did and did not check.
-    pub fn open_up(&self, run: &mut Run) {
+    /// Adds to the task's run what the task checks. If `npm test` runs `tsc && vitest`, its tool is
+    /// Vitest, and it implies a type check.
+    pub fn apply_to(&self, run: &mut Run) {
         for check in &self.checks {
             run.implies.extend(check.implies.iter().chain([&check.kind]));
             run.tools.extend(check.tool.map(str::to_owned));
         }
-        let mut own = self
-            .checks
-            .iter()
-            .filter(|check| check.kind == run.kind)
-            .filter_map(|check| check.tool);
-        if let Some(tool) = own.next().filter(|first| own.all(|it| it == *first)) {
+        let of_its_kind = self.checks.iter().filter(|check| check.kind == run.kind);
+        let mut tools = of_its_kind.filter_map(|check| check.tool);
+        if let Some(tool) = tools.next().filter(|first| tools.all(|other| other == *first)) {
             run.tool.get_or_insert_with(|| tool.to_owned());
         }
         if let [only] = &self.checks[..] {
@@ -140,6 +139,6 @@ impl Recipe {
         run.implies.dedup();
         sort::ascending(&mut run.tools);
         run.tools.dedup();
-        run.may_hide_checks &= !self.is_closed;
+        run.may_hide_checks &= !self.is_complete;
     }
 }

@@ -4,8 +4,7 @@ use super::*;
 
 const DART: Option<Ecosystem> = Some(Ecosystem::Dart);
 
-#[rustfmt::skip]
-pub const TEST: Tool = Tool::new("dart test", Test, DART, &[
+pub const TEST: Format = Format::new("dart test", Test, DART, &[
     end("{#}:{#} +{passed}: All tests passed!"),
     end("{#}:{#} +{passed} ~{skipped}: All {tests passed!|other tests passed!|tests skipped.}"),
     end("{#}:{#} +{passed} -{failed}: Some tests failed."),
@@ -13,8 +12,7 @@ pub const TEST: Tool = Tool::new("dart test", Test, DART, &[
     failure("{#}:{#} +{#}{*} -{#}: {name} [E]"),
 ]);
 
-#[rustfmt::skip]
-pub const ANALYZE: Tool = Tool::new("dart analyze", Lint, DART, &[
+pub const ANALYZE: Format = Format::new("dart analyze", Lint, DART, &[
     start("Analyzing {*}...").weak(),
     failure("error - {name}:{#}:{#} - {*}"),
     failure("error • {*} • {name}:{#}:{#} • {*}"),

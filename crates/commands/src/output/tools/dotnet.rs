@@ -4,8 +4,7 @@ use super::*;
 
 const DOTNET: Option<Ecosystem> = Some(Ecosystem::Dotnet);
 
-#[rustfmt::skip]
-pub const TEST: Tool = Tool::new("dotnet test", Test, DOTNET, &[
+pub const TEST: Format = Format::new("dotnet test", Test, DOTNET, &[
     sign("Test run for {*}"),
     suspect("Failed {name} [{*}s]").weak(),
     part("{Passed|Failed|Skipped}! - {tally}, Duration: {*} - {name}"),
@@ -20,11 +19,10 @@ pub const TEST: Tool = Tool::new("dotnet test", Test, DOTNET, &[
     end("Test summary: {tally}{*}"),
 ]);
 
-#[rustfmt::skip]
-pub const BUILD: Tool = Tool::new("dotnet build", Build, DOTNET, &[
+pub const BUILD: Format = Format::new("dotnet build", Build, DOTNET, &[
     failure("{file}.{cs|fs|vb}({*}): error {*}"),
     // A failing test fails the build that ran it.
-    sign("{Test summary:|Test Run Failed.}{*}").void(),
+    sign("{Test summary:|Test Run Failed.}{*}").no_result(),
     end("Build succeeded."),
     end("Build succeeded {in|with} {*}s"),
     end("Build FAILED.").failed(),

@@ -4,17 +4,13 @@ use super::*;
 
 const ELIXIR: Option<Ecosystem> = Some(Ecosystem::Elixir);
 
-#[rustfmt::skip]
-pub const EXUNIT: Tool = Tool::new("exunit", Test, ELIXIR, &[
+pub const EXUNIT: Format = Format::new("exunit", Test, ELIXIR, &[
     start("Running ExUnit with seed: {*}"),
     suspect("{#}) {test|doctest} {name}").weak(),
     sign("Finished in {time} seconds ({*} async, {*} sync)"),
     end("{tally}").weak(),
 ]);
 
-pub const COMPILER: Tool = Tool::new(
-    "mix compile",
-    Build,
-    ELIXIR,
-    &[end("== Compilation error in file {name} ==").failed()],
-);
+pub const COMPILER: Format = Format::new("mix compile", Build, ELIXIR, &[
+    end("== Compilation error in file {name} ==").failed(),
+]);

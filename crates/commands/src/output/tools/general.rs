@@ -2,25 +2,24 @@
 
 use super::*;
 
-pub const GENERAL: Tool = Tool {
+pub const GENERAL: Format = Format {
     name: None,
-    ..Tool::new("", Test, None, &[
+    ..Format::new("", Test, None, &[
         after("{Failed|Failures}: {failed}").weak(),
-end("{tally}{.|!|}"),
+        end("{tally}{.|!|}"),
         end("{tally} {in |(}{*}"),
         end("{=+} {tally} {*}"),
         end("{Tests|Test results|Results|Result|RESULTS|Summary|SUMMARY|Total|TOTAL|Done}: {tally}{*}"),
         end("{=+} {Test results|Results|RESULTS|Summary}: {tally}{*}"),
         end("{✓|✔|✅|✗|✘|❌} {tally}{.|!|}"),
-end("{✓|✔|✅|✗|✘|❌} {tally} {in |(}{*}"),
+        end("{✓|✔|✅|✗|✘|❌} {tally} {in |(}{*}"),
         end("{✓ |✔ |✅ |}All {passed} tests passed{.|!|}"),
         end("{✓ |✔ |✅ |}{passed}/{total} {tests |checks |}passed{.|!|}"),
     ]).amended(general)
 };
 
 /// A coverage that is too low fails a run in which every test passed.
-#[rustfmt::skip]
-pub const COVERAGE: Tool = Tool::new("coverage", Check, None, &[
+pub const COVERAGE: Format = Format::new("coverage", Check, None, &[
     end("FAIL Required test coverage of {*}").failed(),
     end("Coverage failure: total of {*}").failed(),
     end("ERROR: Coverage for {*} does not meet {*}").failed(),
@@ -32,14 +31,14 @@ pub const COVERAGE: Tool = Tool::new("coverage", Check, None, &[
 const TEST_WORDS: &[&str] = &["pass", "test", "spec", "通过", "通過"];
 
 /// One number alone, such as `3 failed`, is as likely to be a line of a log.
-fn general(draft: &mut Draft<'_>) {
-    let Counts { passed, failed, total, .. } = draft.counts;
-    let line = draft.line().to_lowercase();
+fn general(run: &mut PendingReport<'_>) {
+    let Counts { passed, failed, total, .. } = run.counts;
+    let line = run.line().to_lowercase();
     let is_subtotal = failed.is_none() && total.is_some() && total != passed;
     let has_both = passed.or(total).is_some() && failed.is_some();
-    let is_on_two_lines = draft.latest == Some(Role::After) && passed.is_some();
-    draft.is_sure = (is_on_two_lines || TEST_WORDS.iter().any(|word| line.contains(word)))
-        && !is_subtotal
-        && (passed > Some(0) || has_both && (total > Some(0) || draft.has_failed()));
-    draft.is_partial = failed.is_none() && total.is_none();
+    let is_on_two_lines = run.latest_role == Some(LineRole::After) && passed.is_some();
+    let is_of_tests = is_on_two_lines || line.contains_any(TEST_WORDS);
+    let counts_something = passed > Some(0) || (has_both && (total > Some(0) || run.has_failed()));
+    run.is_recognised = is_of_tests && counts_something && !is_subtotal;
+    run.is_partial = failed.is_none() && total.is_none();
 }

@@ -4,8 +4,7 @@ use super::*;
 
 const GO: Option<Ecosystem> = Some(Ecosystem::Go);
 
-#[rustfmt::skip]
-pub const GO_TEST: Tool = Tool::new("go test", Test, GO, &[
+pub const GO_TEST: Format = Format::new("go test", Test, GO, &[
     sign("=== RUN {name}"),
     skip("--- SKIP: {*}"),
     pass("--- PASS: {name} ({time})"),
@@ -25,32 +24,30 @@ pub const GO_TEST: Tool = Tool::new("go test", Test, GO, &[
     part(r#"{{}"Time":{*}"Action":"pass","Package":"{name}",{*}"#).passed(),
     suspect("=== FAIL: {word} {name} ({time})"),
     // With reruns, the failures that gotestsum counts may all have passed later.
-    end("DONE {#} runs, {*}").void(),
+    end("DONE {#} runs, {*}").no_result(),
     end("DONE {tally} in {time}").tool("gotestsum"),
 ]).amended(go_test);
 
-fn go_test(draft: &mut Draft<'_>) {
-    let is_test = |name: &&str| ["Test", "Example", "Fuzz"].iter().any(|p| name.starts_with(p));
-    if draft.failures.iter().any(is_test) {
-        draft.kind = Some(Test);
+fn go_test(run: &mut PendingReport<'_>) {
+    let is_test = |name: &&str| name.starts_with_any(&["Test", "Example", "Fuzz"]);
+    if run.failures.iter().any(is_test) {
+        run.kind = Some(Test);
     }
     // Go prints no counts, so a reader counts lines: packages, tests, or tests with subtests.
-    let (tests, packages): (Vec<&str>, _) = draft.passes.drain(..).partition(is_test);
-    let is_all_skips = draft.skips > 0 && draft.subject.is_some() && tests.is_empty();
-    if is_all_skips && packages.len() == 1 && draft.said == Some(Reported::Passed) {
-        draft.said = Some(Reported::Empty);
+    let (tests, packages): (Vec<&str>, _) = run.passes.drain(..).partition(is_test);
+    let is_all_skips = run.skips > 0 && run.sign_name.is_some() && tests.is_empty();
+    if is_all_skips && packages.len() == 1 && run.stated == Some(Reported::Passed) {
+        run.stated = Some(Reported::Empty);
     }
     let top_level = tests.iter().filter(|name| !name.contains('/')).count();
     let lines = [packages.len(), top_level, tests.len(), tests.len() - top_level];
-    draft
-        .figures
-        .extend(lines.into_iter().filter_map(|n| u32::try_from(n).ok()).filter(|&n| n > 0));
-    draft.passes = packages;
+    let counts = lines.into_iter().filter_map(|count| u32::try_from(count).ok());
+    run.figures.extend(counts.filter(|&count| count > 0));
+    run.passes = packages;
 }
 
 /// The compiler and vet share a format, and `go test` runs both.
-#[rustfmt::skip]
-pub const GO_BUILD: Tool = Tool::new("go build", Build, GO, &[
+pub const GO_BUILD: Format = Format::new("go build", Build, GO, &[
     sign("# [{path}").tool("go vet").kind(Lint),
     sign("# {path}").weak(),
     failure("vet: {name}:{#}:{#}: {*}").tool("go vet").kind(Lint),
@@ -60,13 +57,12 @@ pub const GO_BUILD: Tool = Tool::new("go build", Build, GO, &[
     failure("{file}.go:{#}:{#}: {*} {format %|passes lock by value|copies lock value}{*}")
         .tool("go vet").kind(Lint),
     failure("{file}.go:{#}:{#}: {*}").weak(),
-]).amended(|draft| draft.is_sure |= draft.subject.is_some()).echo();
+]).amended(|run| run.is_recognised |= run.sign_name.is_some()).wrapper();
 
-#[rustfmt::skip]
-pub const GOLANGCI_LINT: Tool = Tool::new("golangci-lint", Lint, GO, &[
+pub const GOLANGCI_LINT: Format = Format::new("golangci-lint", Lint, GO, &[
     failure("{file}.go:{#}:{#}: {*} ({errcheck|govet|staticcheck|unused|ineffassign|revive|gosec|typecheck|gofmt})"),
     failure("{file}.go:{#}:{*})").weak(),
     end("0 issues.").passed(),
     end("{failed} issues:").weak(),
     after("* {*}: {#}").weak(),
-]).amended(|draft| draft.is_sure |= draft.latest == Some(Role::After) && draft.has_failed());
+]).amended(|run| run.is_recognised |= run.latest_role == Some(LineRole::After) && run.has_failed());

@@ -4,8 +4,7 @@ use super::*;
 
 const JVM: Option<Ecosystem> = Some(Ecosystem::Jvm);
 
-#[rustfmt::skip]
-pub const MAVEN: Tool = Tool::new("maven", Check, JVM, &[
+pub const MAVEN: Format = Format::new("maven", Check, JVM, &[
     start("[INFO] Scanning for projects...").kind(Build),
     pass("[{INFO|WARNING}] Tests run: {figure}, {*} in {path}").kind(Test),
     suspect("[ERROR] Tests run: {*} in {path}").kind(Test),
@@ -21,20 +20,20 @@ pub const MAVEN: Tool = Tool::new("maven", Check, JVM, &[
     after("[ERROR] Failed to execute goal {*}").failed(),
 ]).amended(maven);
 
-fn maven(draft: &mut Draft<'_>) {
-    let has_tests = draft.counts.total.is_some();
-    if draft.kind == Some(Test) && has_tests && draft.counts.failed == Some(0) && draft.has_failed()
-    {
-        draft.kind = Some(Build);
-    } else if draft.said == Some(Reported::Empty) && !has_tests {
+fn maven(run: &mut PendingReport<'_>) {
+    let has_tests = run.counts.total.is_some();
+    let tests_passed = run.kind == Some(Test) && has_tests && run.counts.failed == Some(0);
+    if tests_passed && run.has_failed() {
+        // A later phase failed, such as packaging.
+        run.kind = Some(Build);
+    } else if run.stated == Some(Reported::Empty) && !has_tests {
         // `mvn package -DskipTests` is a good build, whatever it says of tests.
-        draft.said = None;
+        run.stated = None;
     }
-    draft.is_partial = !draft.has_start && draft.counts.total == Some(0);
+    run.is_partial = !run.has_start && run.counts.total == Some(0);
 }
 
-#[rustfmt::skip]
-pub const GRADLE: Tool = Tool::new("gradle", Check, JVM, &[
+pub const GRADLE: Format = Format::new("gradle", Check, JVM, &[
     failure("> Task {path} FAILED"),
     failure("Execution failed for task '{name}'."),
     skip("> Task {*}:test NO-SOURCE"),
@@ -47,29 +46,28 @@ pub const GRADLE: Tool = Tool::new("gradle", Check, JVM, &[
     end("BUILD FAILED in {time}{*}").failed(),
 ]).amended(gradle);
 
-fn gradle(draft: &mut Draft<'_>) {
+fn gradle(run: &mut PendingReport<'_>) {
     let kind_of = |task: &str| task_kind(task.strip_prefix(':')?.rsplit(':').next()?);
-    let marked = draft.marks.iter().filter_map(|mark| mark.name);
-    let failed = draft.failures.iter().copied().chain(marked).find_map(kind_of);
-    let ran = draft.passes.drain(..).filter_map(kind_of).min();
-    if draft.said == Some(Reported::Passed) {
+    let marked = run.failure_lines.iter().filter_map(|failure| failure.name);
+    let failed = run.failures.iter().copied().chain(marked).find_map(kind_of);
+    let ran = run.passes.drain(..).filter_map(kind_of).min();
+    if run.stated == Some(Reported::Passed) {
         // With the retry plugin, failures are counted and the build still succeeds.
-        let had_no_tests = draft.skips > 0 && ran != Some(Test);
-        draft.counts = Counts::default();
-        draft.kind = ran;
+        let had_no_tests = run.skips > 0 && ran != Some(Test);
+        run.counts = Counts::default();
+        run.kind = ran;
         if had_no_tests {
             // The tasks of other modules may have been cut off.
-            (draft.kind, draft.said, draft.is_partial) = (Some(Test), Some(Reported::Empty), true);
+            (run.kind, run.stated, run.is_partial) = (Some(Test), Some(Reported::Empty), true);
         }
     } else {
-        draft.kind = failed.or(draft.kind);
+        run.kind = failed.or(run.kind);
         // A task such as `publish` is no check.
-        draft.is_void = draft.kind.is_none() && !draft.marks.is_empty();
+        run.has_no_result = run.kind.is_none() && !run.failure_lines.is_empty();
     }
 }
 
-#[rustfmt::skip]
-pub const JAVAC: Tool = Tool::new("javac", Build, JVM, &[
+pub const JAVAC: Format = Format::new("javac", Build, JVM, &[
     failure("{file}.java:{#}: error: {*}"),
     end("{failed} error{s|}").weak(),
-]).echo();
+]).wrapper();

@@ -23,12 +23,14 @@ use turnproof_base::CheckKind::{self, Build, Check, Lint, Test, Typecheck};
 use turnproof_base::{Counts, Ecosystem};
 
 use super::Reported;
-use super::draft::{Draft, Summary};
-use super::table::*;
+use super::format::Format;
+use super::pending::{PendingReport, Summary};
+use super::row::*;
+use crate::words::AnyOf;
 
 const NODE: Option<Ecosystem> = Some(Ecosystem::Node);
 
-pub const ALL: &[&Tool] = &[
+pub const ALL: &[&Format] = &[
     &dart::TEST,
     &dart::ANALYZE,
     &dotnet::TEST,

@@ -2,8 +2,7 @@
 
 use super::*;
 
-#[rustfmt::skip]
-pub const TSC: Tool = Tool::new("tsc", Typecheck, NODE, &[
+pub const TSC: Format = Format::new("tsc", Typecheck, NODE, &[
     failure("{file}.{t|j|m|c|v|s|a}{*}({#},{#}): error TS{#}: {*}"),
     failure("{file}.{t|j|m|c|v|s|a}{*}:{#}:{#} - error TS{#}: {*}"),
     failure("error TS{#}: {*}"),
@@ -14,8 +13,7 @@ pub const TSC: Tool = Tool::new("tsc", Typecheck, NODE, &[
     end("Found {failed} error{s|}.").weak(),
 ]);
 
-#[rustfmt::skip]
-pub const ESLINT: Tool = Tool::new("eslint", Lint, NODE, &[
+pub const ESLINT: Format = Format::new("eslint", Lint, NODE, &[
     failure("{#}:{#} error {*}"),
     end("✖ {figure} problem{s|} ({failed} error{s|}, {figure} warning{s|})"),
     end("✔ No ESLint warnings or errors"),
@@ -23,12 +21,11 @@ pub const ESLINT: Tool = Tool::new("eslint", Lint, NODE, &[
 ]).amended(may_deny_warnings);
 
 /// A linter that is set to fail on warnings says so below its summary.
-fn may_deny_warnings(draft: &mut Draft<'_>) {
-    draft.is_partial = !draft.figures.is_empty();
+fn may_deny_warnings(run: &mut PendingReport<'_>) {
+    run.is_partial = !run.figures.is_empty();
 }
 
-#[rustfmt::skip]
-pub const BIOME: Tool = Tool::new("biome", Lint, NODE, &[
+pub const BIOME: Format = Format::new("biome", Lint, NODE, &[
     suspect("{file}.{t|j|m|c|v|s|a}{*} {*}━").weak(),
     suspect("{path} format {*}━").weak(),
     end("Checked {figure} file{s|} in {time}. {No fixes|Fixed} {*}"),
@@ -38,26 +35,23 @@ pub const BIOME: Tool = Tool::new("biome", Lint, NODE, &[
 ]).amended(biome);
 
 /// The errors are counted below the line that closes a clean run.
-fn biome(draft: &mut Draft<'_>) {
-    draft.is_partial = !draft.marks.is_empty();
+fn biome(run: &mut PendingReport<'_>) {
+    run.is_partial = !run.failure_lines.is_empty();
 }
 
-#[rustfmt::skip]
-pub const OXLINT: Tool = Tool::new("oxlint", Lint, NODE, &[
+pub const OXLINT: Format = Format::new("oxlint", Lint, NODE, &[
     end("Found {figure} warning{s|} and {failed} error{s|}."),
     after("Exceeded maximum number of warnings{*}").failed(),
 ]).amended(may_deny_warnings);
 
-#[rustfmt::skip]
-pub const PRETTIER: Tool = Tool::new("prettier", Lint, NODE, &[
+pub const PRETTIER: Format = Format::new("prettier", Lint, NODE, &[
     start("Checking formatting..."),
     end("[warn] Code style issues found in {*}").failed(),
     suspect("[warn] {path}").weak(),
     end("All matched files use Prettier code style!"),
 ]);
 
-#[rustfmt::skip]
-pub const VITE: Tool = Tool::new("vite", Build, NODE, &[
+pub const VITE: Format = Format::new("vite", Build, NODE, &[
     start("vite v{time} building {*}"),
     sign("✓ {figure} modules transformed."),
     end("✓ built in {time}"),
@@ -65,15 +59,13 @@ pub const VITE: Tool = Tool::new("vite", Build, NODE, &[
     after("error during build:").failed(),
 ]);
 
-#[rustfmt::skip]
-pub const WEBPACK: Tool = Tool::new("webpack", Build, NODE, &[
+pub const WEBPACK: Format = Format::new("webpack", Build, NODE, &[
     end("webpack {*}compiled with {failed} error{*}"),
     end("webpack {*}compiled {successfully|with}{*}"),
 ]);
 
 /// Next compiles, then checks types, then renders pages. The table of routes comes last.
-#[rustfmt::skip]
-pub const NEXT: Tool = Tool::new("next", Build, NODE, &[
+pub const NEXT: Format = Format::new("next", Build, NODE, &[
     start("Creating an optimized production build{*}"),
     part("✓ Compiled successfully{*}").passed(),
     end("Route ({app|pages}){*}").weak(),
@@ -81,4 +73,5 @@ pub const NEXT: Tool = Tool::new("next", Build, NODE, &[
     end("> Build {failed because of|error occurred}{*}").failed(),
 ]);
 
-pub const ASTRO: Tool = Tool::new("astro", Build, NODE, &[end("{figure} page(s) built in {time}")]);
+pub const ASTRO: Format =
+    Format::new("astro", Build, NODE, &[end("{figure} page(s) built in {time}")]);

@@ -2,8 +2,7 @@
 
 use super::*;
 
-#[rustfmt::skip]
-pub const JEST: Tool = Tool::new("jest", Test, NODE, &[
+pub const JEST: Format = Format::new("jest", Test, NODE, &[
     pass("PASS {path}").weak(),
     pass("PASS {path} ({*})").weak(),
     failure("FAIL {path}").weak(),
@@ -17,19 +16,18 @@ pub const JEST: Tool = Tool::new("jest", Test, NODE, &[
     end("No tests found, exiting with code {#}").empty(),
 ]).amended(jest);
 
-fn jest(draft: &mut Draft<'_>) {
+fn jest(run: &mut PendingReport<'_>) {
     // PHPUnit and Pest also begin a line with `Tests:`, but Jest always gives a total.
-    draft.is_sure &= draft.counts.total.is_some() || draft.counts == Counts::default();
-    needs_file_summary(draft);
+    run.is_recognised &= run.counts.total.is_some() || run.counts == Counts::default();
+    needs_file_summary(run);
 }
 
 /// A file that fails to load fails no test, so the line that counts tests is not enough.
-fn needs_file_summary(draft: &mut Draft<'_>) {
-    draft.is_partial = !draft.has_pieces() && draft.counts != Counts::default();
+fn needs_file_summary(run: &mut PendingReport<'_>) {
+    run.is_partial = run.latest_piece.is_none() && run.counts != Counts::default();
 }
 
-#[rustfmt::skip]
-pub const VITEST: Tool = Tool::new("vitest", Test, NODE, &[
+pub const VITEST: Format = Format::new("vitest", Test, NODE, &[
     start("{RUN|DEV} v{time} {*}"),
     pass("✓ {path} ({figure} test{*}"),
     failure("FAIL {name} > {*}").weak(),
@@ -44,24 +42,22 @@ pub const VITEST: Tool = Tool::new("vitest", Test, NODE, &[
     after("Errors {figure} error{s|}").failed().weak(),
 ]).amended(vitest);
 
-fn vitest(draft: &mut Draft<'_>) {
-    needs_file_summary(draft);
+fn vitest(run: &mut PendingReport<'_>) {
+    needs_file_summary(run);
     // Unhandled errors are counted on the line after the tests.
-    draft.is_partial |= !draft.marks.is_empty();
+    run.is_partial |= !run.failure_lines.is_empty();
 }
 
-#[rustfmt::skip]
-pub const MOCHA: Tool = Tool::new("mocha", Test, NODE, &[
+pub const MOCHA: Format = Format::new("mocha", Test, NODE, &[
     suspect("{#}) {name}{:|}").weak(),
     suspect("{.+}!{*}").weak(),
     suspect("!{*}").weak(),
     end("{passed} passing ({time})"),
     after("{skipped} pending").weak(),
     after("{failed} failing").weak(),
-]).amended(|draft| draft.is_partial = !draft.marks.is_empty());
+]).amended(|run| run.is_partial = !run.failure_lines.is_empty());
 
-#[rustfmt::skip]
-pub const NODE_TEST: Tool = Tool::new("node --test", Test, NODE, &[
+pub const NODE_TEST: Format = Format::new("node --test", Test, NODE, &[
     suspect("✖ {name} ({time})").weak(),
     suspect("not ok {#} - {name}").weak(),
     piece("{#|ℹ} tests {total}"),
@@ -75,14 +71,13 @@ pub const NODE_TEST: Tool = Tool::new("node --test", Test, NODE, &[
 ]).amended(needs_both_counts);
 
 /// Where passes and failures have a line each, one of them does not tell the whole.
-fn needs_both_counts(draft: &mut Draft<'_>) {
-    if draft.said.is_none() && (draft.counts.passed.is_none() || draft.counts.failed.is_none()) {
-        draft.summary = Summary::Pieces;
+fn needs_both_counts(run: &mut PendingReport<'_>) {
+    if run.stated.is_none() && (run.counts.passed.is_none() || run.counts.failed.is_none()) {
+        run.summary = Summary::Pieces;
     }
 }
 
-#[rustfmt::skip]
-pub const BUN: Tool = Tool::new("bun test", Test, NODE, &[
+pub const BUN: Format = Format::new("bun test", Test, NODE, &[
     start("bun test v{time} ({*})"),
     failure("{(fail)|✗} {name} [{time}]"),
     failure("(fail) {name}"),
@@ -98,8 +93,7 @@ pub const BUN: Tool = Tool::new("bun test", Test, NODE, &[
     end("The following filters did not match any test files{*}").empty(),
 ]).amended(needs_both_counts);
 
-#[rustfmt::skip]
-pub const DENO: Tool = Tool::new("deno test", Test, NODE, &[
+pub const DENO: Format = Format::new("deno test", Test, NODE, &[
     sign("running {#} test{s|} from {*}"),
     failure("{name} ... FAILED ({time})"),
     end("ok | {tally} ({time})"),
@@ -107,8 +101,7 @@ pub const DENO: Tool = Tool::new("deno test", Test, NODE, &[
     end("error: No test modules found").empty(),
 ]);
 
-#[rustfmt::skip]
-pub const PLAYWRIGHT: Tool = Tool::new("playwright", Test, NODE, &[
+pub const PLAYWRIGHT: Format = Format::new("playwright", Test, NODE, &[
     start("Running {total} test{s|} using {#} worker{*}"),
     suspect("{#}) {name} › {*}").weak(),
     piece("{failed} failed").weak(),
@@ -123,15 +116,16 @@ pub const PLAYWRIGHT: Tool = Tool::new("playwright", Test, NODE, &[
 
 /// Failures are listed above the passes, and zeros are left out. Only the banner's total shows
 /// that the summary is whole.
-fn playwright(draft: &mut Draft<'_>) {
-    let Counts { passed, skipped, .. } = draft.counts;
-    let fine = [passed, skipped].into_iter().flatten().fold(draft.excused, u32::saturating_add);
-    if draft.announced == Some(fine) {
-        draft.counts = Counts { passed: passed.or(Some(0)), skipped, ..Counts::default() };
-        draft.summary = Summary::Closed;
+fn playwright(run: &mut PendingReport<'_>) {
+    let Counts { passed, skipped, .. } = run.counts;
+    let fine = [passed, skipped].into_iter().flatten().fold(run.excused, u32::saturating_add);
+    if run.announced == Some(fine) {
+        run.counts = Counts { passed: passed.or(Some(0)), skipped, ..Counts::default() };
+        run.summary = Summary::Closed;
     } else {
-        draft.is_partial = draft.said.is_none();
+        run.is_partial = run.stated.is_none();
         // A real count of failures is followed by their names, and a logged one is not.
-        draft.is_void = draft.latest == Some(Role::Piece) && draft.marks.is_empty();
+        run.has_no_result =
+            run.latest_role == Some(LineRole::Piece) && run.failure_lines.is_empty();
     }
 }

@@ -4,8 +4,7 @@ use super::*;
 
 const PHP: Option<Ecosystem> = Some(Ecosystem::Php);
 
-#[rustfmt::skip]
-pub const PHPUNIT: Tool = Tool::new("phpunit", Test, PHP, &[
+pub const PHPUNIT: Format = Format::new("phpunit", Test, PHP, &[
     start("PHPUnit {time} by {*}"),
     suspect("{#}) {path}").weak(),
     end("OK ({passed} test{s|}, {figure} assertion{s|})"),
@@ -14,15 +13,13 @@ pub const PHPUNIT: Tool = Tool::new("phpunit", Test, PHP, &[
     end("No tests executed!").empty(),
 ]);
 
-#[rustfmt::skip]
-pub const PEST: Tool = Tool::new("pest", Test, PHP, &[
+pub const PEST: Format = Format::new("pest", Test, PHP, &[
     suspect("FAILED {name} > {*}").weak(),
     end("Tests: {tally}").weak(),
     after("Duration: {time}").weak(),
-]).amended(|draft| draft.is_sure = draft.latest == Some(Role::After));
+]).amended(|run| run.is_recognised = run.latest_role == Some(LineRole::After));
 
-#[rustfmt::skip]
-pub const PHPSTAN: Tool = Tool::new("phpstan", Typecheck, PHP, &[
+pub const PHPSTAN: Format = Format::new("phpstan", Typecheck, PHP, &[
     end("[OK] No errors"),
     end("[ERROR] Found {failed} error{s|}"),
 ]);

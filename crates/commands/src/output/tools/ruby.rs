@@ -4,8 +4,7 @@ use super::*;
 
 const RUBY: Option<Ecosystem> = Some(Ecosystem::Ruby);
 
-#[rustfmt::skip]
-pub const RSPEC: Tool = Tool::new("rspec", Test, RUBY, &[
+pub const RSPEC: Format = Format::new("rspec", Test, RUBY, &[
     failure("rspec ./{path} # {*}"),
     failure("An error occurred while loading {name}."),
     end("{total} example{s|}, {failed} failure{s|}"),
@@ -13,21 +12,19 @@ pub const RSPEC: Tool = Tool::new("rspec", Test, RUBY, &[
     end("{total} example{s|}, {failed} failure{s|}, {*} occurred outside of examples").failed(),
 ]);
 
-#[rustfmt::skip]
-pub const MINITEST: Tool = Tool::new("minitest", Test, RUBY, &[
+pub const MINITEST: Format = Format::new("minitest", Test, RUBY, &[
     start("Run options: {*}--seed {*}"),
     suspect("{path} [{*}:{#}]:").weak(),
     end("{total} {runs|tests}, {figure} assertions, {failed} failures, {failed} errors, {skipped} skips"),
 ]);
 
-#[rustfmt::skip]
-pub const RUBOCOP: Tool = Tool::new("rubocop", Lint, RUBY, &[
+pub const RUBOCOP: Format = Format::new("rubocop", Lint, RUBY, &[
     suspect("{file}.rb:{#}:{#}: {C|W|E|F}: {*}"),
     end("{figure} file{s|} inspected, no offenses detected{*}"),
     end("{figure} file{s|} inspected, {failed} offense{s|} detected, {excused} offense{s|} corrected{*}"),
     end("{figure} file{s|} inspected, {failed} offense{s|} detected{*}"),
 ]).amended(rubocop);
 
-fn rubocop(draft: &mut Draft<'_>) {
-    draft.counts.failed = draft.counts.failed.map(|found| found.saturating_sub(draft.excused));
+fn rubocop(run: &mut PendingReport<'_>) {
+    run.counts.failed = run.counts.failed.map(|found| found.saturating_sub(run.excused));
 }

@@ -4,13 +4,12 @@ use super::*;
 
 const RUST: Option<Ecosystem> = Some(Ecosystem::Rust);
 
-#[rustfmt::skip]
-pub const CARGO_TEST: Tool = Tool::new("cargo test", Test, RUST, &[
+pub const CARGO_TEST: Format = Format::new("cargo test", Test, RUST, &[
     start("Finished `test` profile {*}").weak(),
     start("Finished test [{*}").weak(),
     // Nextest shows each attempt's output, in this format.
-    sign("Starting {#} test{s|} across {*}").void(),
-    end("Summary [{*}s] {*} run: {*}").void(),
+    sign("Starting {#} test{s|} across {*}").no_result(),
+    end("Summary [{*}s] {*} run: {*}").no_result(),
     sign("Doc-tests {path}").weak(),
     sign("running {#} test{s|}").weak(),
     failure("test {name} ... FAILED"),
@@ -23,19 +22,18 @@ pub const CARGO_TEST: Tool = Tool::new("cargo test", Test, RUST, &[
 ]).amended(cargo_test);
 
 /// Cargo prints no closing summary, but doc-tests come last.
-fn cargo_test(draft: &mut Draft<'_>) {
-    if draft.subject.is_some() && draft.latest == Some(Role::Part) {
-        draft.summary = Summary::Closed;
-        draft.is_partial = !draft.has_start;
-    } else if draft.has_start && draft.latest == Some(Role::Part) && draft.counts.passed == Some(0)
-    {
+fn cargo_test(run: &mut PendingReport<'_>) {
+    let ends_in_a_result = run.latest_role == Some(LineRole::Part);
+    if ends_in_a_result && run.sign_name.is_some() {
+        run.summary = Summary::Closed;
+        run.is_partial = !run.has_start;
+    } else if ends_in_a_result && run.has_start && run.counts.passed == Some(0) {
         // One target chosen with `--lib` or `--test`, seen from its build to its result.
-        draft.summary = Summary::Closed;
+        run.summary = Summary::Closed;
     }
 }
 
-#[rustfmt::skip]
-pub const NEXTEST: Tool = Tool::new("nextest", Test, RUST, &[
+pub const NEXTEST: Format = Format::new("nextest", Test, RUST, &[
     start("Starting {total} test{s|} across {figure} binar{*}"),
     failure("{FAIL|TIMEOUT|SIGSEGV|SIGABRT} [{*}s] ({*}) {word} {name}"),
     failure("{FAIL|TIMEOUT|SIGSEGV|SIGABRT} [{*}s] {word} {name}"),
@@ -45,8 +43,7 @@ pub const NEXTEST: Tool = Tool::new("nextest", Test, RUST, &[
     after("error: test run failed").failed(),
 ]);
 
-#[rustfmt::skip]
-pub const CARGO: Tool = Tool::new("cargo", Build, RUST, &[
+pub const CARGO: Format = Format::new("cargo", Build, RUST, &[
     failure("error[E{#}]: {*}").weak(),
     sign("--> {*}.rs:{#}:{#}"),
     failure("{file}.rs:{#}:{#}: error{*}"),
@@ -60,8 +57,7 @@ pub const CARGO: Tool = Tool::new("cargo", Build, RUST, &[
     end("Finished {dev|release} [{*}] target(s) in {*}").passed(),
 ]);
 
-#[rustfmt::skip]
-pub const RUSTFMT: Tool = Tool::new("rustfmt", Lint, RUST, &[
+pub const RUSTFMT: Format = Format::new("rustfmt", Lint, RUST, &[
     failure("Diff in {name}:{#}:"),
     failure("Diff in {name} at line {#}:"),
 ]);

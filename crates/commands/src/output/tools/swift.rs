@@ -5,11 +5,9 @@ use super::*;
 const SWIFT: Option<Ecosystem> = Some(Ecosystem::Swift);
 
 /// `swift test` runs XCTest and then Swift Testing, and either may have no test.
-#[rustfmt::skip]
-pub const TEST: Tool = Tool::new("swift test", Test, SWIFT, &[
+pub const TEST: Format = Format::new("swift test", Test, SWIFT, &[
     start("Test Suite '{All|Selected} tests' started at {*}"),
     failure("Test {C|c}ase '{name}' failed {*}"),
-    
     piece("Executed {total} test{s|}, with {failed} failure{*}"),
     piece("Executed {total} test{s|}, with {skipped} test{s|} skipped and {failed} failure{*}"),
     part("{word} Test run with {total} test{*} passed after {*}."),
@@ -19,23 +17,22 @@ pub const TEST: Tool = Tool::new("swift test", Test, SWIFT, &[
     end("** TEST {EXECUTE |}FAILED **{*}").failed().tool("xcodebuild"),
 ]).amended(swift_test);
 
-fn swift_test(draft: &mut Draft<'_>) {
-    if draft.summary == Summary::Pieces {
-        draft.summary = Summary::Parts;
+fn swift_test(run: &mut PendingReport<'_>) {
+    if run.summary == Summary::Pieces {
+        run.summary = Summary::Parts;
     }
-    let is_uncounted = match draft.said {
-        Some(Reported::Passed) => draft.counts.total == Some(0),
-        Some(Reported::Failed) => draft.counts.failed == Some(0),
+    let is_uncounted = match run.stated {
+        Some(Reported::Passed) => run.counts.total == Some(0),
+        Some(Reported::Failed) => run.counts.failed == Some(0),
         _ => false,
     };
     if is_uncounted {
         // XCTest's counts say nothing of the tests that Swift Testing ran.
-        draft.counts = Counts::default();
+        run.counts = Counts::default();
     }
 }
 
-#[rustfmt::skip]
-pub const BUILD: Tool = Tool::new("swift build", Build, SWIFT, &[
+pub const BUILD: Format = Format::new("swift build", Build, SWIFT, &[
     start("Building for {debugging|production}..."),
     failure("{file}.swift:{#}:{#}: error: {*}"),
     end("{Build|Compiling} complete! ({time})"),

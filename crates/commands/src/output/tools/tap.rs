@@ -2,8 +2,7 @@
 
 use super::*;
 
-#[rustfmt::skip]
-pub const PROVE: Tool = Tool::new("prove", Test, Some(Ecosystem::Perl), &[
+pub const PROVE: Format = Format::new("prove", Test, Some(Ecosystem::Perl), &[
     pass("{path} {.+} ok").weak(),
     suspect("{path} (Wstat: {*} Tests: {#} Failed: {#})"),
     piece("Files={figure}, Tests={total}, {*}"),
@@ -12,11 +11,10 @@ pub const PROVE: Tool = Tool::new("prove", Test, Some(Ecosystem::Perl), &[
     end("Result: NOTESTS").empty(),
 ]);
 
-#[rustfmt::skip]
-pub const TAP: Tool = Tool::new("tap", Test, None, &[
+pub const TAP: Format = Format::new("tap", Test, None, &[
     start("TAP version {#}"),
     // Node and tape print totals, which say more.
-    sign("{# Subtest:|# tests|# pass|duration_ms:} {*}").void(),
+    sign("{# Subtest:|# tests|# pass|duration_ms:} {*}").no_result(),
     sign("1..{figure}{*}"),
     part("{not |}ok {#}{*} # {SKIP|skip|TODO|todo}{*}").empty().weak(),
     part("not ok 1 {- |}{name}").failed().first(),
@@ -27,8 +25,7 @@ pub const TAP: Tool = Tool::new("tap", Test, None, &[
     part("ok {#}").passed().weak(),
 ]);
 
-#[rustfmt::skip]
-pub const BATS: Tool = Tool::new("bats", Test, Some(Ecosystem::Shell), &[
+pub const BATS: Format = Format::new("bats", Test, Some(Ecosystem::Shell), &[
     suspect("✗ {name}").weak(),
     end("{total} test{s|}, {failed} failure{s|}").weak(),
     end("{total} test{s|}, {failed} failure{s|}, {skipped} skipped").weak(),

@@ -2,8 +2,7 @@
 
 use super::*;
 
-#[rustfmt::skip]
-pub const TURBO: Tool = Tool::new("turbo", Check, NODE, &[
+pub const TURBO: Format = Format::new("turbo", Check, NODE, &[
     sign("• Running {name} in {figure} package{s|}"),
     end("Tasks: {passed} successful, {total} total"),
     after("Cached: {figure} cached, {#} total").weak(),
@@ -11,47 +10,44 @@ pub const TURBO: Tool = Tool::new("turbo", Check, NODE, &[
     after("ERROR run failed: command exited ({#})").failed().weak(),
 ]).amended(turbo);
 
-fn turbo(draft: &mut Draft<'_>) {
-    let Counts { passed, total, .. } = std::mem::take(&mut draft.counts);
-    draft.is_sure &= total != Some(0) && (passed == total || draft.has_failed());
-    draft.failures = draft.failures.iter().flat_map(|tasks| tasks.split(", ")).collect();
-    let failed = draft.failures.first().and_then(|task| task.rsplit('#').next());
-    draft.kind = failed.or(draft.subject.filter(|tasks| !tasks.contains(','))).and_then(task_kind);
+fn turbo(run: &mut PendingReport<'_>) {
+    let Counts { passed, total, .. } = std::mem::take(&mut run.counts);
+    run.is_recognised &= total != Some(0) && (passed == total || run.has_failed());
+    run.failures = run.failures.iter().flat_map(|tasks| tasks.split(", ")).collect();
+    let failed = run.failures.first().and_then(|task| task.rsplit('#').next());
+    run.kind = failed.or(run.sign_name.filter(|tasks| !tasks.contains(','))).and_then(task_kind);
     // A task such as `deploy` is no check.
-    draft.is_void = failed.is_some() && draft.kind.is_none();
+    run.has_no_result = failed.is_some() && run.kind.is_none();
 }
 
-#[rustfmt::skip]
-pub const MAKE: Tool = Tool::new("make", Check, None, &[
+pub const MAKE: Format = Format::new("make", Check, None, &[
     part("{make|gmake}{*}: *** [{*}: {name}] Error {#}").failed(),
     part("{make|gmake}{*}: *** [{name}] Error {#}").failed(),
-]).amended(make).echo();
+]).amended(make).wrapper();
 
 /// `make deploy` can fail too, and is no check.
-fn make(draft: &mut Draft<'_>) {
+fn make(run: &mut PendingReport<'_>) {
     let kind_of = |target: &&str| match *target {
         "all" => Some(Build),
         _ if target.ends_with(".o") => Some(Build),
         _ => task_kind(target),
     };
-    draft.kind = draft.failures.iter().find_map(kind_of);
-    draft.is_sure = draft.kind.is_some();
+    run.kind = run.failures.iter().find_map(kind_of);
+    run.is_recognised = run.kind.is_some();
 }
 
 /// A hook's name is the project's own choice, so it says little of its kind.
-#[rustfmt::skip]
-pub const PRE_COMMIT: Tool = Tool::new("pre-commit", Check, None, &[
+pub const PRE_COMMIT: Format = Format::new("pre-commit", Check, None, &[
     part("{name}...{.+}Passed").passed(),
     part("{name}...{.+}Failed").failed(),
 ]);
 
 /// `gh pr checks`, `gh run view` and `gh run watch`.
-#[rustfmt::skip]
-pub const CI: Tool = Tool::new("ci", Check, None, &[
+pub const CI: Format = Format::new("ci", Check, None, &[
     start("Refreshing checks status every {*}"),
     part("{name}\tpass\t{time}\thttp{*}").passed(),
     part("{name}\tfail\t{time}\thttp{*}").failed(),
-    part("{name}\tpending\t{*}").void().weak(),
+    part("{name}\tpending\t{*}").no_result().weak(),
     end("All checks were successful").passed(),
     end("Some checks were not successful").failed(),
     end("{✓ |X |}Run {*} completed with 'success'").passed(),
@@ -59,4 +55,4 @@ pub const CI: Tool = Tool::new("ci", Check, None, &[
     end("✓ {*} · {#}").passed().weak(),
     end("X {*} · {#}").failed().weak(),
     after("Triggered via {*}"),
-]).amended(|draft| draft.is_void &= !draft.has_failed());
+]).amended(|run| run.has_no_result &= !run.has_failed());

@@ -1,29 +1,6 @@
 //! Splits a program's arguments into flags and operands.
 
-/// A set of words, written with spaces between them to keep the tables short.
-#[derive(Clone, Copy)]
-pub struct Words(pub &'static str);
-
-impl Words {
-    pub const NONE: Self = Self("");
-
-    pub fn has(self, word: &str) -> bool {
-        // Each command is looked up in dozens of sets, and nearly always in vain.
-        let (all, bytes) = (self.0.as_bytes(), word.as_bytes());
-        let ends_word = |at: usize| all.get(at).is_none_or(u8::is_ascii_whitespace);
-        let stands_at = |at: usize| {
-            (at == 0 || ends_word(at - 1))
-                && ends_word(at + bytes.len())
-                && all[at..].starts_with(bytes)
-        };
-        bytes.first().is_some_and(|&first| memchr::memchr_iter(first, all).any(stands_at))
-            && !bytes.iter().any(u8::is_ascii_whitespace)
-    }
-
-    pub fn iter(self) -> impl Iterator<Item = &'static str> {
-        self.0.split_ascii_whitespace()
-    }
-}
+use crate::words::Words;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Arg<'a> {
@@ -63,12 +40,10 @@ impl<'a> Args<'a> {
 
     /// Whether `letter` is in a group of short flags, as `i` is in `-pi.bak`.
     pub fn has_letter(&self, letter: char) -> bool {
-        self.0.iter().any(|arg| match *arg {
-            Arg::Flag(flag, _) => {
-                flag.chars().skip(1).take_while(char::is_ascii_alphanumeric).any(|c| c == letter)
-            }
-            Arg::Operand(_) => false,
-        })
+        let has = |flag: &str| {
+            flag.chars().skip(1).take_while(char::is_ascii_alphanumeric).any(|c| c == letter)
+        };
+        self.0.iter().any(|arg| matches!(arg, Arg::Flag(flag, _) if has(flag)))
     }
 
     pub fn values(&self, flags: Words) -> impl Iterator<Item = &'a str> {
@@ -103,17 +78,4 @@ pub fn next<'a>(words: &'a [String], valued: &[Words]) -> Option<(Arg<'a>, &'a [
         None => Arg::Flag(word, None),
     };
     Some((arg, rest))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Words;
-
-    proptest::proptest! {
-        #[test]
-        fn a_set_has_its_whole_words_and_nothing_else(word in "[ab \n-]{0,4}") {
-            let set = Words("ab -a\n   b bab --");
-            proptest::prop_assert_eq!(set.has(&word), set.iter().any(|own| own == word));
-        }
-    }
 }

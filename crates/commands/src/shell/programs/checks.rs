@@ -2,9 +2,9 @@
 
 use turnproof_base::CheckKind;
 
-use super::tools::{self, Operands, Tool};
-use super::{Arg, Args, Command, Launch, Meaning, Role, Words, Write};
-use crate::shell::{Check, Scope, path};
+use super::tools::{self, CheckTool, Operands};
+use super::{AnyOf, Arg, Args, Command, Launch, Meaning, Role, Words, Write};
+use crate::shell::{CheckCommand, Scope, path};
 
 /// Flags that take a value in every tool that has them.
 pub const COMMON_VALUED: Words = Words(
@@ -32,19 +32,22 @@ pub fn meaning(command: Command) -> Option<Meaning> {
 }
 
 /// Takes the words of `tool`'s name out of `args`, if they are there.
-fn take_subcommand(tool: &Tool, args: &mut Args) -> Option<()> {
+fn take_subcommand(tool: &CheckTool, args: &mut Args) -> Option<()> {
     // The `+nightly` of `cargo +nightly test`.
     args.0.retain(|arg| !matches!(arg, Arg::Operand(word) if word.starts_with('+')));
     let names = tool.name.split(' ').skip(1).map(|word| (word, true));
     for (word, is_needed) in names.chain(tool.verbs.iter().map(|verb| (verb, false))) {
         let first_operand = args.0.iter().position(|arg| matches!(arg, Arg::Operand(_)));
-        let found = if word.starts_with('-') {
-            let before = &args.0[..first_operand.unwrap_or(args.0.len())];
-            before.iter().position(|arg| matches!(*arg, Arg::Flag(flag, _) if flag == word))
-        } else {
-            first_operand.filter(
-                |&at| matches!(args.0[at], Arg::Operand(it) if it == word || tool.aliases.has(it)),
-            )
+        let found = match first_operand.map(|at| args.0[at]) {
+            // The `--test` of `node --test` counts only before any operand.
+            _ if word.starts_with('-') => {
+                let before = &args.0[..first_operand.unwrap_or(args.0.len())];
+                before.iter().position(|arg| matches!(*arg, Arg::Flag(flag, _) if flag == word))
+            }
+            Some(Arg::Operand(operand)) if operand == word || tool.aliases.has(operand) => {
+                first_operand
+            }
+            _ => None,
         };
         match found {
             Some(at) => _ = args.0.remove(at),
@@ -55,10 +58,10 @@ fn take_subcommand(tool: &Tool, args: &mut Args) -> Option<()> {
     Some(())
 }
 
-fn read(tool: &Tool, args: &Args) -> Meaning {
-    let rehearses = args.has(tool.rehearses)
+fn read(tool: &CheckTool, args: &Args) -> Meaning {
+    let dry_run = args.has(tool.dry_run)
         || args.has(Words("-h --help"))
-        || args.operands().next().is_some_and(|word| tool.rehearses.has(word));
+        || args.operands().next().is_some_and(|word| tool.dry_run.has(word));
     let only_formats = match tool.verifies {
         Some(flags) => !args.has(flags),
         // Biome's formatter checks unless it is told to write.
@@ -66,22 +69,20 @@ fn read(tool: &Tool, args: &Args) -> Meaning {
     };
     let fixes =
         args.has(FIXES) || args.has(tool.fixes) || (only_formats && tool.fixes.0.is_empty());
-    let role = if rehearses || only_formats { Role::Inert } else { Role::Check(check(tool, args)) };
+    let role = if dry_run || only_formats { Role::Inert } else { Role::Check(check(tool, args)) };
     // `--manifest-path` and `--project` may name a file in the folder.
     let dir = args.values(tool.dirs).last().map(|dir| match path::file_name(dir) {
-        file if file.ends_with(".toml") || file.ends_with(".json") => {
-            dir[..dir.len() - file.len()].to_owned()
-        }
+        file if file.ends_with_any(&[".toml", ".json"]) => dir[..dir.len() - file.len()].to_owned(),
         _ => dir.to_owned(),
     });
     Meaning {
         dir,
         task: tool.name.split(' ').nth(1).map(|subcommand| Launch::Task(subcommand.to_owned())),
-        ..Meaning::writing(role, (fixes && !rehearses).then_some(Write::Format))
+        ..Meaning::writing(role, (fixes && !dry_run).then_some(Write::Format))
     }
 }
 
-fn check(tool: &Tool, args: &Args) -> Check {
+fn check(tool: &CheckTool, args: &Args) -> CheckCommand {
     let mut scope = Scope { only_failed: args.has(tool.only_failed), ..Scope::default() };
     scope.add_targets(args.values(tool.targets));
     scope.add_filters(args.values(tool.filters));
@@ -107,7 +108,7 @@ fn check(tool: &Tool, args: &Args) -> Check {
         kind if args.has(Words("--no-build --skip-build")) => (kind, &[][..]),
         kind => (kind, tool.implies),
     };
-    Check {
+    CheckCommand {
         kind,
         tool: Some(tool.name),
         ecosystem: tool.ecosystem,
@@ -121,11 +122,14 @@ fn check(tool: &Tool, args: &Args) -> Check {
 pub fn sure_operands<'a>(args: &Args<'a>) -> impl Iterator<Item = &'a str> {
     args.0.iter().enumerate().filter_map(|(at, arg)| {
         let Arg::Operand(word) = *arg else { return None };
-        let may_be_value = matches!(
-            args.0[..at].last(),
-            Some(&Arg::Flag(flag, None))
-                if flag.len() > 2 && flag.starts_with("--") && !flag.starts_with("--no-") && !COMMON_SWITCHES.has(flag)
-        );
+        let may_take_a_value = |flag: &str| {
+            flag.len() > 2
+                && flag.starts_with("--")
+                && !flag.starts_with("--no-")
+                && !COMMON_SWITCHES.has(flag)
+        };
+        let may_be_value =
+            matches!(args.0[..at].last(), Some(&Arg::Flag(flag, None)) if may_take_a_value(flag));
         let is_number = word.starts_with(|c: char| c.is_ascii_digit()) && word.len() < 6;
         (!is_number && (!may_be_value || is_path(word))).then_some(word)
     })
@@ -137,12 +141,12 @@ fn is_path(word: &str) -> bool {
 
 impl Scope {
     pub(super) fn add_targets<'a>(&mut self, targets: impl IntoIterator<Item = &'a str>) {
-        let targets = targets.into_iter().filter(|it| !it.is_empty() && !EVERYTHING.has(it));
+        let targets = targets.into_iter().filter(|path| !path.is_empty() && !EVERYTHING.has(path));
         self.targets.extend(targets.map(|target| target.replace('\\', "/")));
     }
 
     pub(super) fn add_filters<'a>(&mut self, filters: impl IntoIterator<Item = &'a str>) {
-        for filter in filters.into_iter().filter(|it| !matches!(*it, "" | "." | ".*")) {
+        for filter in filters.into_iter().filter(|filter| !matches!(*filter, "" | "." | ".*")) {
             match ["not ", "!", "~"].iter().find_map(|negation| filter.strip_prefix(negation)) {
                 Some(excluded) => self.excludes.push(excluded.to_owned()),
                 None => self.filters.push(filter.to_owned()),

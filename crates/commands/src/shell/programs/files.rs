@@ -2,7 +2,7 @@
 
 use turnproof_transcript::FileAction;
 
-use super::{Args, Command, EDIT, Input, Meaning, Role, Words, Write};
+use super::{AnyOf, Args, Command, EDIT, Input, Meaning, Role, Words, Write};
 use crate::shell::path;
 
 const REMOVES: Words = Words("rm unlink trash shred remove-item del");
@@ -32,7 +32,7 @@ pub fn meaning(command: Command) -> Option<Meaning> {
         "touch" => each(args("-d -t -r").operands(), FileAction::Write),
         "truncate" | "sponge" => each(args("-s").operands(), FileAction::Write),
         "dos2unix" | "unix2dos" => vec![Write::Format],
-        "new-item" if words.iter().any(|it| it.eq_ignore_ascii_case("directory")) => Vec::new(),
+        "new-item" if words.iter().any(|word| word.eq_ignore_ascii_case("directory")) => Vec::new(),
         "set-content" | "out-file" | "new-item" => {
             each(args("").operands().take(1), FileAction::Write)
         }
@@ -43,22 +43,19 @@ pub fn meaning(command: Command) -> Option<Meaning> {
         "sed" | "perl" | "ruby" | "yq" | "awk" | "gawk" => in_place(command)?,
         "patch" if args("").has(Words("--dry-run")) => Vec::new(),
         "patch" | "apply_patch" | "applypatch" => patched(command),
-        "find" => return Some(find(words)),
+
         "tar" | "unzip" => return Some(unpack(command)),
         "curl" | "wget" => {
             let flags = if program == "curl" { "-o --output" } else { "-O" };
-            let saved =
-                each(args(flags).values(Words(flags)).filter(|it| *it != "-"), FileAction::Write);
-            return Some(Meaning::writing(Role::Lookup, saved));
+            let args = args(flags);
+            let saved = args.values(Words(flags)).filter(|path| *path != "-");
+            return Some(Meaning::writing(Role::Lookup, each(saved, FileAction::Write)));
         }
         _ => return None,
     };
-    // Under `xargs` the files are not among the words, and it is an edit all the same.
-    let needs_no_operand = Words("patch new-item sd dd").has(program);
-    Some(Meaning::writing(
-        if writes.is_empty() && needs_no_operand { Role::Inert } else { EDIT },
-        writes,
-    ))
+    // An `rm` that names no file is still an edit, since `xargs` supplies them. These four are not.
+    let is_inert = writes.is_empty() && Words("patch new-item sd dd").has(program);
+    Some(Meaning::writing(if is_inert { Role::Inert } else { EDIT }, writes))
 }
 
 pub fn each<'a>(paths: impl Iterator<Item = &'a str>, action: FileAction) -> Vec<Write> {
@@ -73,6 +70,7 @@ pub fn transfer(args: &Args, moves: bool) -> Vec<Write> {
     if target.len() > path::MAX_PATH {
         return vec![Write::Unnamed];
     }
+    // `host:dir`, but not `C:\dir`.
     let is_remote = target.find(':').is_some_and(|colon| colon > 1);
     let is_folder =
         folder.is_some() || sources.len() > 1 || target.ends_with(['/', '.']) || target == "/tmp";
@@ -95,12 +93,11 @@ pub fn transfer(args: &Args, moves: bool) -> Vec<Write> {
     writes
 }
 
+/// Whether a copy puts a file back: `cp a.py.bak a.py`, `cp /tmp/backup/a.py a.py`.
 fn is_backup(source: &str, target: &str) -> bool {
-    let name = path::file_name(source);
-    BACKUP_SUFFIXES.iter().any(|suffix| name.ends_with(suffix))
-        || (source.starts_with("/tmp/")
-            && ["bak", "backup", "orig"].iter().any(|it| source.contains(it))
-            && !target.starts_with("/tmp/"))
+    let is_from_tmp = source.starts_with("/tmp/") && !target.starts_with("/tmp/");
+    path::file_name(source).ends_with_any(&BACKUP_SUFFIXES)
+        || (is_from_tmp && source.contains_any(&["bak", "backup", "orig"]))
 }
 
 fn tee(args: &Args, input: &Input) -> Meaning {
@@ -128,10 +125,9 @@ fn in_place(command: Command) -> Option<Vec<Write>> {
     // BSD sed takes the backup's suffix as a word of its own.
     let is_suffix = |word: &&str| word.is_empty() || BACKUP_SUFFIXES.contains(word);
     let operands = args.operands().filter(|word| !is_suffix(word) && *word != "eval");
-    Some(each(
-        operands.skip(usize::from(!args.has(scripts)) + usize::from(is_awk)),
-        FileAction::Modify,
-    ))
+    // The files follow the script, where no flag gave it, and the `inplace` of `awk -i inplace`.
+    let files = operands.skip(usize::from(!args.has(scripts)) + usize::from(is_awk));
+    Some(each(files, FileAction::Modify))
 }
 
 /// The files that a patch names, where the patch is in the command line.
@@ -148,43 +144,13 @@ pub fn patched(command: Command) -> Vec<Write> {
         ("+++ b/", FileAction::Modify),
     ];
     let named = text.lines().filter_map(|line| {
-        let (path, action) =
-            headers.iter().find_map(|&(it, action)| Some((line.strip_prefix(it)?, action)))?;
+        let (path, action) = headers
+            .iter()
+            .find_map(|&(start, action)| Some((line.strip_prefix(start)?, action)))?;
         Some(Write::File { path: path.split('\t').next()?.trim().to_owned(), action })
     });
     let writes: Vec<Write> = named.collect();
     if writes.is_empty() { vec![Write::Unnamed] } else { writes }
-}
-
-fn find(words: &[String]) -> Meaning {
-    // Clearing caches and build products changes nothing that a check reads.
-    let is_litter =
-        words.iter().any(|word| Words("__pycache__ *.pyc .DS_Store *.orig *.bak *.o").has(word));
-    let edit = || Meaning::writing(EDIT, (!is_litter).then_some(Write::Unnamed));
-    let Some(exec) = words.iter().position(|word| Words("-exec -execdir -ok").has(word)) else {
-        return if words.iter().any(|word| word == "-delete") {
-            edit()
-        } else {
-            Role::Inert.into()
-        };
-    };
-    let command = &words[exec + 1..];
-    let command =
-        &command[..command.iter().position(|it| it == ";" || it == "+").unwrap_or(command.len())];
-    let inner = super::unwrap(command);
-    if inner.words.first().is_none_or(|program| super::table_name(program) == "find") {
-        return Role::Opaque.into();
-    }
-    let inner = super::meaning(&inner, &Input::Unknown);
-    match inner.role {
-        EDIT => edit(),
-        // `find` does not pass a check's status on.
-        Role::Check(_) | Role::Opaque => Role::Opaque.into(),
-        _ => Meaning::writing(
-            Role::Inert,
-            inner.writes.into_iter().filter(|it| *it == Write::Format),
-        ),
-    }
 }
 
 fn unpack(command: Command) -> Meaning {

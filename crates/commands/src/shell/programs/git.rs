@@ -27,10 +27,8 @@ pub fn meaning(command: Command) -> Option<Meaning> {
             Arg::Flag("-C", to) => dir = to.map(str::to_owned),
             Arg::Flag(..) => {}
             Arg::Operand(name) => {
-                return Some(Meaning {
-                    dir,
-                    ..subcommand(name, Command { args: words, ..command })
-                });
+                let meaning = subcommand(name, Command { args: words, ..command });
+                return Some(Meaning { dir, ..meaning });
             }
         }
     }
@@ -85,23 +83,19 @@ fn checkout(name: &str, args: &Args) -> Vec<Write> {
         let source = operands[..revisions].first().copied();
         return restored(operands[revisions..].iter().copied(), source);
     }
-    let is_file = |word: &str| {
-        let extension = word.rsplit_once('.').map(|(_, extension)| extension);
-        word == "."
-            || extension.is_some_and(|it| {
-                (1..6).contains(&it.len())
-                    && it != "x"
-                    && it.bytes().all(|byte| byte.is_ascii_alphabetic())
-            })
+    // `a.py` is a file. `v1.2` and `release-1.x` are revisions.
+    let is_extension = |end: &str| {
+        (1..6).contains(&end.len())
+            && end != "x"
+            && end.bytes().all(|byte| byte.is_ascii_alphabetic())
     };
+    let is_file =
+        |word: &str| word == "." || word.rsplit_once('.').is_some_and(|(_, end)| is_extension(end));
+    let starts_a_branch = args.has_letter('b') || args.has_letter('B');
     match operands[..] {
-        // A new branch that starts here.
+        // `git checkout -b topic` changes no file.
         [] => Vec::new(),
-        _ if name == "switch"
-            || args.has(Words("--ours --theirs"))
-            || args.has_letter('b')
-            || args.has_letter('B') =>
-        {
+        _ if name == "switch" || starts_a_branch || args.has(Words("--ours --theirs")) => {
             vec![Write::Unnamed]
         }
         [first, ..] if is_file(first) => restored(operands.into_iter(), None),

@@ -1,6 +1,6 @@
 //! Code that is written into the command line: `python -c`, `node -e`, a heredoc.
 
-use super::{EDIT, Meaning, Role, Words, Write};
+use super::{AnyOf, EDIT, Meaning, Role, Words, Write};
 
 const MAX_CODE: usize = 64 * 1024;
 
@@ -27,16 +27,18 @@ pub fn meaning(code: &str) -> Meaning {
     if code.len() > MAX_CODE {
         return Meaning::writing(Role::Opaque, [Write::Unnamed]);
     }
-    let names =
-        || code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|it| it.len() > 3);
-    let writes = names().any(|name| WRITES.has(name))
-        || WRITE_CALLS.iter().any(|call| code.contains(call))
+    let words = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    // No name in the tables is shorter.
+    let names: Vec<&str> = words.filter(|word| word.len() >= 4).collect();
+    let uses = |table: Words| names.iter().any(|name| table.has(name));
+    let writes = uses(WRITES)
+        || code.contains_any(&WRITE_CALLS)
         || code.split("open(").skip(1).any(opens_to_write);
-    let role = if names().any(|name| RUNS.has(name)) {
+    let role = if uses(RUNS) {
         Role::Opaque
     } else if writes {
         EDIT
-    } else if names().any(|name| ASSERTS.has(name)) {
+    } else if uses(ASSERTS) {
         Role::Opaque
     } else {
         Role::Lookup

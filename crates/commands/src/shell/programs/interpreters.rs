@@ -1,4 +1,4 @@
-//! Shells and interpreters, which are as good as the script that they are given.
+//! Shells and interpreters, which do whatever the code or the script that they are given does.
 
 use turnproof_base::Ecosystem;
 use turnproof_transcript::Dialect;
@@ -53,7 +53,7 @@ pub struct InnerShell {
 }
 
 pub fn knows(name: &str) -> bool {
-    INTERPRETERS.iter().any(|interpreter| interpreter.programs.has(name))
+    Interpreter::of(name).is_some()
 }
 
 pub fn inner_shell(inner: &Unwrapped, input: &Input) -> Option<InnerShell> {
@@ -79,9 +79,12 @@ pub fn inner_shell(inner: &Unwrapped, input: &Input) -> Option<InnerShell> {
     let is_option = |arg: &&String| arg.starts_with('-') || Words("pipefail errexit").has(arg);
     let (options, operands) = args.split_at(args.iter().take_while(is_option).count());
     let has = |letter| {
-        options.iter().any(|it| it.starts_with('-') && !it.starts_with("--") && it.contains(letter))
+        options
+            .iter()
+            .any(|flag| flag.starts_with('-') && !flag.starts_with("--") && flag.contains(letter))
     };
     let line = match (operands.first(), input) {
+        // `bash -n` only checks the syntax.
         _ if has('n') => return None,
         (Some(line), _) if has('c') => line,
         (None, Input::Text(line)) => line,
@@ -126,7 +129,7 @@ impl Interpreter {
 }
 
 /// Takes the interpreter off a module, or off a script that is a known tool: `php artisan`.
-pub(super) fn peel<'a>(name: &str, args: &'a [String]) -> Option<Unwrapped<'a>> {
+pub(super) fn take_off<'a>(name: &str, args: &'a [String]) -> Option<Unwrapped<'a>> {
     match Interpreter::of(name)?.subject(args) {
         Subject::Module(words) => Some(Unwrapped { is_module: true, ..Unwrapped::new(words) }),
         Subject::Script(words) if name != "bun" && super::is_tool(&table_name(&words[0])) => {

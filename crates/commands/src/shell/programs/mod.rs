@@ -12,18 +12,18 @@ mod plain;
 mod sql;
 mod tasks;
 pub(super) mod tools;
+mod unwrapped;
 mod wrappers;
-
-pub use args::Words;
 
 use turnproof_base::{CheckKind, OperationKind};
 
-use super::signs::Launch;
-use super::{Check, Role, Scope, Write, path};
+use super::{CheckCommand, Role, Scope, Write, path};
+use crate::words::{AnyOf, Words};
 use args::{Arg, Args};
 
 pub use interpreters::{InnerShell, inner_shell};
-pub use wrappers::{Reach, Unwrapped, unwrap};
+pub use unwrapped::{Launch, RunMode, Unwrapped};
+pub use wrappers::without_wrappers;
 
 pub const EDIT: Role = Role::Operation(OperationKind::Edit);
 
@@ -70,8 +70,8 @@ impl Meaning {
 }
 
 /// A check of which only the kind is known.
-fn named_check(kind: CheckKind) -> Check {
-    Check { kind, tool: None, ecosystem: None, implies: Vec::new(), scope: Scope::default() }
+fn named_check(kind: CheckKind) -> CheckCommand {
+    CheckCommand { kind, tool: None, ecosystem: None, implies: Vec::new(), scope: Scope::default() }
 }
 
 /// A command, with its program under the name that the tables use.
@@ -102,12 +102,13 @@ pub fn meaning(inner: &Unwrapped, input: &Input) -> Meaning {
     meaning
 }
 
+/// Whether it is asked for its help or its version.
 fn only_describes(Command { program, args, .. }: Command) -> bool {
     let asks = |(at, arg): (usize, &String)| {
         // `git commit -m --help`, `helm upgrade --version 2`
-        let is_value = args[..at]
-            .last()
-            .is_some_and(|flag| flag.len() == 2 && flag.starts_with('-') && flag != "--");
+        let is_short_flag =
+            |flag: &String| flag.len() == 2 && flag.starts_with('-') && flag != "--";
+        let is_value = args[..at].last().is_some_and(is_short_flag);
         let has_value = arg == "--version" && at > 0 && at + 1 < args.len();
         DESCRIBES.has(arg) && !is_value && !has_value
     };
@@ -115,7 +116,35 @@ fn only_describes(Command { program, args, .. }: Command) -> bool {
     (asks_version || args.iter().enumerate().take(6).any(asks)) && !plain::echoes(program)
 }
 
+fn find(words: &[String]) -> Meaning {
+    let position = |wanted| words.iter().position(|word| Words(wanted).has(word));
+    // Clearing caches and build products changes nothing that a check reads.
+    let is_litter = position("__pycache__ *.pyc .DS_Store *.orig *.bak *.o").is_some();
+    let edit = Meaning::writing(EDIT, (!is_litter).then_some(Write::Unnamed));
+    let Some(exec) = position("-exec -execdir -ok") else {
+        return if position("-delete").is_some() { edit } else { Role::Inert.into() };
+    };
+    let command = words[exec + 1..].split(|word| word == ";" || word == "+").next();
+    let inner = without_wrappers(command.unwrap_or_default());
+    if inner.words.first().is_none_or(|program| table_name(program) == "find") {
+        return Role::Opaque.into();
+    }
+    let Meaning { role, writes, .. } = meaning(&inner, &Input::Unknown);
+    match role {
+        EDIT => edit,
+        // `find` does not pass a check's status on.
+        Role::Check(_) | Role::Opaque => Role::Opaque.into(),
+        _ => Meaning::writing(
+            Role::Inert,
+            writes.into_iter().filter(|write| *write == Write::Format),
+        ),
+    }
+}
+
 fn system(command: Command) -> Option<Meaning> {
+    if command.program == "find" {
+        return Some(find(command.args));
+    }
     git::meaning(command)
         .or_else(|| files::meaning(command))
         .or_else(|| plain::meaning(command))
@@ -148,12 +177,11 @@ fn is_known(name: &str) -> bool {
 pub fn runs_scripts(words: &[String]) -> bool {
     let Some(program) = words.first() else { return true };
     let name = table_name(program);
+    // `go run` and `cargo run` start the project's own program.
     let runs_the_product =
-        Words("go cargo dotnet swift").has(&name) && words.get(1).is_some_and(|it| it == "run");
-    !runs_the_product
-        && (is_known(&name)
-            || program.contains(['.', '$'])
-            || Words("wsl eval source tmux").has(&name))
+        Words("go cargo dotnet swift").has(&name) && words.get(1).is_some_and(|word| word == "run");
+    let is_script = program.contains(['.', '$']) || Words("wsl eval source tmux").has(&name);
+    !runs_the_product && (is_script || is_known(&name))
 }
 
 /// Whether `word` is the kind of name that a project gives a task, and no tool's.
@@ -174,15 +202,18 @@ fn is_project_file(spelled: &str) -> bool {
 pub fn base_name(spelled: &str) -> &str {
     let name = path::file_name(spelled);
     let name = name.split_once('@').map_or(name, |(name, _)| name);
-    let name = EXECUTABLE_SUFFIXES.iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name);
+    let name =
+        EXECUTABLE_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
     if name.is_empty() { spelled } else { name }
 }
 
+/// The name under which the tables list a program: `python` for `/usr/bin/python3.12`.
 fn table_name(spelled: &str) -> String {
     let name = turnproof_base::text::head(base_name(spelled), 64).to_ascii_lowercase();
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '.' | '-'));
     let is_versioned = Words("python pypy pip gcc g++ clang clang++ clang-format clang-tidy php");
-    let name = if is_versioned.has(unversioned) { unversioned } else { &name };
+    let name =
+        if unversioned != name && is_versioned.has(unversioned) { unversioned } else { &name };
     usual_spelling(name).to_owned()
 }
 
@@ -226,17 +257,4 @@ pub fn is_declared_test(words: &[String], inner: &Unwrapped, test_commands: &[St
                 && declared.clone().all(|word| args.next().is_some_and(|arg| arg == word))
         })
     })
-}
-
-/// `write` as seen from where the line started. `None` for a device.
-pub fn placed(mut write: Write, dir: Option<&str>) -> Option<Write> {
-    if let Write::File { path, .. } | Write::Restore { path } = &mut write {
-        *path = path::join(dir, path);
-        if path.starts_with("/dev/") {
-            return None;
-        } else if path::is_unresolved(path) && !path.starts_with("/tmp/") {
-            return Some(Write::Unnamed);
-        }
-    }
-    Some(write)
 }

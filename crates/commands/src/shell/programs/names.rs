@@ -2,11 +2,11 @@
 
 use turnproof_base::{CheckKind, Ecosystem, OperationKind};
 
-use super::{Meaning, Role, Words, Write, named_check};
+use super::{AnyOf, Meaning, Role, Words, Write, named_check};
 use crate::shell::path;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Sense {
+enum Purpose {
     Check(CheckKind),
     Operation(OperationKind),
     Format,
@@ -16,41 +16,41 @@ enum Sense {
     Chore,
 }
 
-const SENSES: &[(Sense, Words)] = &[
+const PURPOSES: &[(Purpose, Words)] = &[
     (
-        Sense::Check(CheckKind::Test),
+        Purpose::Check(CheckKind::Test),
         Words(
             "test tests t spec specs unittest unittests runtests pytest jest vitest mocha rspec phpunit e2e unit integration smoke coverage cov",
         ),
     ),
     (
-        Sense::Check(CheckKind::Typecheck),
+        Purpose::Check(CheckKind::Typecheck),
         Words("typecheck typechecks types type typing tsc mypy pyright"),
     ),
     (
-        Sense::Check(CheckKind::Lint),
+        Purpose::Check(CheckKind::Lint),
         Words(
             "lint lints linter eslint stylelint biome oxlint clippy vet ruff flake8 pylint rubocop checkstyle ktlint detekt knip",
         ),
     ),
-    (Sense::Check(CheckKind::Build), Words("build rebuild compile assemble bundle")),
+    (Purpose::Check(CheckKind::Build), Words("build rebuild compile assemble bundle")),
     (
-        Sense::Check(CheckKind::Check),
+        Purpose::Check(CheckKind::Check),
         Words("check checks verify validate ci qa precommit prepush preflight presubmit"),
     ),
-    (Sense::Operation(OperationKind::Deploy), Words("deploy release publish")),
-    (Sense::Operation(OperationKind::Migration), Words("migrate")),
-    (Sense::Format, Words("fmt format prettier prettify spotless")),
-    (Sense::Harmless, Words("clean distclean help list version tasks routes")),
+    (Purpose::Operation(OperationKind::Deploy), Words("deploy release publish")),
+    (Purpose::Operation(OperationKind::Migration), Words("migrate")),
+    (Purpose::Format, Words("fmt format prettier prettify spotless")),
+    (Purpose::Harmless, Words("clean distclean help list version tasks routes")),
     (
-        Sense::Chore,
+        Purpose::Chore,
         Words(
             "setup teardown seed generate gen create prepare start serve server stop up down data fixtures status notes new init",
         ),
     ),
 ];
 
-/// Words that say how a check runs, not on what.
+/// Words that say how a check runs, not on what: `test:watch` runs all the tests.
 const MANNERS: Words = Words(
     "run all and full ci coverage cov fix write watch verbose quiet silent once local strict race \
      parallel report json prod production debug pre no cache suite code",
@@ -74,43 +74,44 @@ pub fn is_check(name: &str) -> bool {
 /// `test:unit`, `lint-fix`, `integrationTest`.
 pub fn of_task(name: &str) -> Meaning {
     let words = split(name);
-    let senses: Vec<Sense> = words.iter().filter_map(|word| sense(word)).collect();
-    let has = |sense| senses.contains(&sense);
+    let purposes: Vec<Purpose> = words.iter().filter_map(|word| purpose(word)).collect();
+    let has = |purpose| purposes.contains(&purpose);
     let fixes = words.iter().any(|word| FIXES.has(word));
-    let checks = has(Sense::Check(CheckKind::Check)) || has(Sense::Check(CheckKind::Lint));
-    let kind = match senses.first() {
-        Some(Sense::Harmless) if senses.len() == 1 => return Role::Inert.into(),
-        _ if has(Sense::Chore) || has(Sense::Harmless) => return Role::Opaque.into(),
-        Some(&Sense::Operation(kind)) if !checks && !words.iter().any(|word| word == "dry") => {
+    let checks = has(Purpose::Check(CheckKind::Check)) || has(Purpose::Check(CheckKind::Lint));
+    let kind = match purposes.first() {
+        Some(Purpose::Harmless) if purposes.len() == 1 => return Role::Inert.into(),
+        _ if has(Purpose::Chore) || has(Purpose::Harmless) => return Role::Opaque.into(),
+        Some(&Purpose::Operation(kind)) if !checks && !words.iter().any(|word| word == "dry") => {
             return Role::Operation(kind).into();
         }
-        Some(Sense::Format) if !checks => return Meaning::writing(Role::Inert, [Write::Format]),
-        Some(Sense::Format) => CheckKind::Lint,
-        Some(&Sense::Check(first)) => kind(first, &senses, &words),
+        Some(Purpose::Format) if !checks => return Meaning::writing(Role::Inert, [Write::Format]),
+        Some(Purpose::Format) => CheckKind::Lint,
+        Some(&Purpose::Check(first)) => kind(first, &purposes, &words),
         _ => return Meaning::writing(Role::Opaque, fixes.then_some(Write::Format)),
     };
     let mut check = named_check(kind);
+    // `lint-and-test`
     if words.iter().any(|word| word == "and") {
-        let kinds = senses.iter().filter_map(|sense| match *sense {
-            Sense::Check(other) if other != kind => Some(other),
+        let kinds = purposes.iter().filter_map(|purpose| match *purpose {
+            Purpose::Check(other) if other != kind => Some(other),
             _ => None,
         });
         check.implies = kinds.collect();
     }
     let narrows = |word: &&String| {
         !MANNERS.has(word)
-            && (sense(word).is_none() || Words("e2e unit integration smoke").has(word))
+            && (purpose(word).is_none() || Words("e2e unit integration smoke").has(word))
     };
     check.scope.filters = words.iter().filter(narrows).cloned().collect();
     Meaning::writing(Role::Check(check), fixes.then_some(Write::Format))
 }
 
 /// The first word decides, unless a later one is more exact: `check:types`, `test:lint`.
-fn kind(first: CheckKind, senses: &[Sense], words: &[String]) -> CheckKind {
-    let has = |kind| senses.contains(&Sense::Check(kind));
+fn kind(first: CheckKind, purposes: &[Purpose], words: &[String]) -> CheckKind {
+    let has = |kind| purposes.contains(&Purpose::Check(kind));
     match first {
         _ if has(CheckKind::Test) && words.iter().any(|word| word == "and") => CheckKind::Test,
-        CheckKind::Check if senses.contains(&Sense::Format) => CheckKind::Lint,
+        CheckKind::Check if purposes.contains(&Purpose::Format) => CheckKind::Lint,
         CheckKind::Check | CheckKind::Test | CheckKind::Lint if has(CheckKind::Typecheck) => {
             CheckKind::Typecheck
         }
@@ -144,11 +145,11 @@ pub fn of_file(spelled: &str, args: &[String], interpreter: Option<Ecosystem>) -
         }
         _ => of_task(stem),
     };
-    let is_test_file = ecosystem.is_some()
-        && (extension == "t"
-            || stem.starts_with("test_")
-            || ["_test", ".test", "_spec", ".spec"].iter().any(|suffix| stem.ends_with(suffix))
-                && !stem.starts_with("run"));
+    // `run_test.py` runs the tests, and is not one of them.
+    let ends_as_a_test =
+        stem.ends_with_any(&["_test", ".test", "_spec", ".spec"]) && !stem.starts_with("run");
+    let is_test_file =
+        ecosystem.is_some() && (extension == "t" || stem.starts_with("test_") || ends_as_a_test);
     match &mut meaning.role {
         role if is_test_file => {
             let mut check = named_check(CheckKind::Test);
@@ -172,8 +173,8 @@ pub fn of_file(spelled: &str, args: &[String], interpreter: Option<Ecosystem>) -
     meaning
 }
 
-fn sense(word: &str) -> Option<Sense> {
-    SENSES.iter().find(|(_, words)| words.has(word)).map(|&(sense, _)| sense)
+fn purpose(word: &str) -> Option<Purpose> {
+    PURPOSES.iter().find(|(_, words)| words.has(word)).map(|&(purpose, _)| purpose)
 }
 
 /// The words of a name, in lower case.

@@ -2,7 +2,7 @@
 
 use turnproof_base::OperationKind;
 
-use super::{Args, Command, Meaning, Role, Words, Write, names};
+use super::{AnyOf, Args, Command, Meaning, Role, Words, Write, names};
 use Does::*;
 
 #[derive(Clone, Copy)]
@@ -167,7 +167,7 @@ const VALUED: Words = Words(
      --project -c --config --filter -F --workspace --env-file -p -path -database -dir",
 );
 const DIRS: Words = Words("-C --prefix --cwd --dir --directory");
-const REHEARSES: Words =
+const DRY_RUN: Words =
     Words("--dry-run --dryrun --check --plan --sql --pretend --snapshot --syntax-check");
 
 pub fn knows(name: &str) -> bool {
@@ -180,9 +180,8 @@ pub fn meaning(command: Command) -> Option<Meaning> {
     let args = Args::new(command.args, &[VALUED, DIRS]);
     let fits = |subcommand: &str| {
         let mut operands = args.operands().filter(|word| !word.starts_with('+'));
-        subcommand
-            .split_whitespace()
-            .all(|word| operands.next().is_some_and(|it| word == "*" || word == it))
+        let is_next = |word| operands.next().is_some_and(|operand| word == "*" || word == operand);
+        subcommand.split_whitespace().all(is_next)
     };
     let does = match (command.program, args.operands().next()) {
         ("yarn" | "bundle", None) => Install,
@@ -196,7 +195,7 @@ pub fn meaning(command: Command) -> Option<Meaning> {
         },
     };
     let role = match does {
-        Install | Deploy | Migrate | OpenPullRequest if args.has(REHEARSES) => Role::Inert,
+        Install | Deploy | Migrate | OpenPullRequest if args.has(DRY_RUN) => Role::Inert,
         Install => Role::Operation(OperationKind::Install),
         Deploy => Role::Operation(OperationKind::Deploy),
         Migrate => Role::Operation(OperationKind::Migration),
@@ -213,5 +212,5 @@ pub fn meaning(command: Command) -> Option<Meaning> {
 
 fn is_about_ci(arg: &str) -> bool {
     let names = ["statusCheckRollup", "/check-runs", "/actions/runs", "/actions/jobs"];
-    !arg.contains(' ') && names.iter().any(|name| arg.contains(name))
+    !arg.contains(' ') && arg.contains_any(&names)
 }

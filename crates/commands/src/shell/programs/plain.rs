@@ -1,6 +1,6 @@
 //! Programs that run no check and change no source file.
 
-use super::{Args, Command, Meaning, Role, Words};
+use super::{AnyOf, Args, Command, Meaning, Role, Words};
 
 const ECHOES: Words = Words("echo printf print write-output write-host");
 
@@ -63,7 +63,8 @@ pub fn meaning(command: Command) -> Option<Meaning> {
         }
         name if FILTERS.has(name) => {
             let valued = if name.ends_with("awk") { Words("-F -v") } else { FILTER_VALUED };
-            let patterns = if name.ends_with('q') { Words::NONE } else { PATTERNS };
+            // The `-e` of jq and yq takes no value.
+            let patterns = if matches!(name, "jq" | "yq") { Words::NONE } else { PATTERNS };
             let args = Args::new(command.args, &[patterns, valued]);
             show(args.operands().skip(usize::from(!args.has(patterns))), command)
         }
@@ -78,7 +79,7 @@ pub fn meaning(command: Command) -> Option<Meaning> {
 }
 
 fn show<'a>(operands: impl Iterator<Item = &'a str>, command: Command<'a>) -> Role {
-    let mut files: Vec<String> = operands.filter(|it| *it != "-").map(str::to_owned).collect();
+    let mut files: Vec<String> = operands.filter(|file| *file != "-").map(str::to_owned).collect();
     if let (super::Input::File(file), true) = (command.input, files.is_empty()) {
         files.push(file.clone());
     }
@@ -87,8 +88,6 @@ fn show<'a>(operands: impl Iterator<Item = &'a str>, command: Command<'a>) -> Ro
 
 fn sets_up_environment(file: &str) -> bool {
     let file = file.to_ascii_lowercase();
-    ["activate", "env", "profile", "nvm", "conda", "asdf", "sdkman"]
-        .iter()
-        .any(|it| file.contains(it))
+    file.contains_any(&["activate", "env", "profile", "nvm", "conda", "asdf", "sdkman"])
         || file.ends_with("rc")
 }

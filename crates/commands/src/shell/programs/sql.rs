@@ -2,7 +2,7 @@
 
 use turnproof_base::OperationKind;
 
-use super::{Args, Command, Input, Meaning, Role, Words};
+use super::{AnyOf, Args, Command, Input, Meaning, Role, Words};
 
 const CLIENTS: Words = Words(
     "sqlite3 sqlite psql mysql mariadb duckdb sqlcmd clickhouse-client mongosh mongo redis-cli",
@@ -46,9 +46,10 @@ fn changes(text: &str, client: &str) -> bool {
         CHANGES.has(&verb) && (verb != "set" || client == "redis-cli")
     };
     text.split(';').any(starts_change)
-        || (client.starts_with("mongo") && CHANGE_CALLS.iter().any(|call| text.contains(call)))
+        || (client.starts_with("mongo") && text.contains_any(&CHANGE_CALLS))
 }
 
+/// A file of statements is taken for a migration, unless its name is like `query.sql` or `queries.sql`.
 fn is_change_file(file: &str) -> bool {
-    !["quer", "report", "select", "count", "stats"].iter().any(|word| file.contains(word))
+    !file.contains_any(&["quer", "report", "select", "count", "stats"])
 }

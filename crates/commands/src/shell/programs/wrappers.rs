@@ -1,24 +1,13 @@
-//! Takes off the programs that only start another one.
+//! Takes off the programs that only start another one: `timeout 60 uv run pytest` is `pytest`.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use super::args::{self, Arg};
-use super::{Input, Launch, Role, Words, is_known, is_tool, names, table_name, tools};
+use super::unwrapped::{Launch, RunMode, Unwrapped};
+use super::{Input, Role, Words, is_known, is_tool, names, table_name, tools};
 
 const MAX_WRAPPERS: usize = 8;
-
-/// How a wrapper runs its command.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    Here,
-    /// In a container or on another machine, whose files are not the working tree's.
-    Elsewhere,
-    /// Once for each file that it reads, or batch of them.
-    EachFile,
-    /// Without waiting for it.
-    Detached,
-}
 
 /// What a wrapper's next word has to be, where it could also name a script of the project.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +29,7 @@ struct Wrapper {
     starts: Words,
     /// Operands before the command: an image, a host, a duration.
     operands: usize,
-    reach: Reach,
+    mode: RunMode,
     wraps: Wraps,
 }
 
@@ -57,7 +46,7 @@ const fn wrapper(
         packages: Words::NONE,
         starts: Words("--"),
         operands: 0,
-        reach: Reach::Here,
+        mode: RunMode::Here,
         wraps: Wraps::Anything,
     }
 }
@@ -76,7 +65,7 @@ const PACKAGE_MANAGER: Wrapper = Wrapper {
     ..wrapper("npm pnpm yarn bun", EXEC, "-p --package")
 };
 const CONTAINER: Wrapper =
-    Wrapper { operands: 1, reach: Reach::Elsewhere, ..wrapper("", &[RUN_OR_EXEC], DOCKER) };
+    Wrapper { operands: 1, mode: RunMode::Elsewhere, ..wrapper("", &[RUN_OR_EXEC], DOCKER) };
 /// For one that takes any number of operands, up to a `--`.
 const UNTIL_DASHES: usize = usize::MAX;
 
@@ -143,44 +132,27 @@ const WRAPPERS: &[Wrapper] = &[
     },
     Wrapper {
         operands: UNTIL_DASHES,
-        reach: Reach::Elsewhere,
+        mode: RunMode::Elsewhere,
         ..wrapper("kubectl", EXEC, "-n --namespace --context")
     },
-    Wrapper { operands: 1, reach: Reach::Elsewhere, ..wrapper("ssh", &[], "-i -p -o -l -J -F") },
-    Wrapper { reach: Reach::EachFile, ..wrapper("xargs", &[], "-I -n -P -L -d -a -s -J") },
+    Wrapper { operands: 1, mode: RunMode::Elsewhere, ..wrapper("ssh", &[], "-i -p -o -l -J -F") },
+    Wrapper { mode: RunMode::EachFile, ..wrapper("xargs", &[], "-I -n -P -L -d -a -s -J") },
 ];
 
-/// A command without its wrappers, and what they said about it.
-pub struct Unwrapped<'a> {
-    /// The tail of the command's words.
-    pub words: &'a [String],
-    /// The folders that were entered, in order.
-    pub dirs: Vec<&'a str>,
-    /// The workspace packages that were selected.
-    pub packages: Vec<&'a str>,
-    pub reach: Reach,
-    pub launches: Vec<Launch>,
-    /// It is the `pytest` of `python -m pytest`.
-    pub is_module: bool,
-}
-
-pub fn unwrap(words: &[String]) -> Unwrapped<'_> {
+pub fn without_wrappers(words: &[String]) -> Unwrapped<'_> {
     let mut inner = Unwrapped::new(words);
     for _ in 0..MAX_WRAPPERS {
         let Some((program, args)) = inner.words.split_first() else { break };
         let launch = if inner.is_module { Launch::Module } else { Launch::Program };
         inner.launches.push(launch(program.clone()));
         let name = table_name(program);
-        let Some(mut next) = wrappers_named(&name)
-            .filter_map(|wrapper| wrapper.peel(&name, args))
-            .next()
-            .or_else(|| super::interpreters::peel(&name, args))
-            .or_else(|| peel_unknown(&name, args))
-        else {
-            break;
-        };
+        let next = wrappers_named(&name)
+            .find_map(|wrapper| wrapper.take_off(&name, args))
+            .or_else(|| super::interpreters::take_off(&name, args))
+            .or_else(|| take_off_unknown(&name, args));
+        let Some(mut next) = next else { break };
         (inner.words, inner.is_module) = (next.words, next.is_module);
-        inner.reach = inner.reach.max(next.reach);
+        inner.mode = inner.mode.max(next.mode);
         inner.dirs.append(&mut next.dirs);
         inner.packages.append(&mut next.packages);
         inner.launches.append(&mut next.launches);
@@ -196,30 +168,25 @@ fn wrappers_named(name: &str) -> impl Iterator<Item = &'static Wrapper> {
     table.iter().filter(move |wrapper| wrapper.programs.has(name))
 }
 
-impl<'a> Unwrapped<'a> {
-    pub(super) fn new(words: &'a [String]) -> Self {
-        let (dirs, packages, launches) = (Vec::new(), Vec::new(), Vec::new());
-        Self { words, dirs, packages, reach: Reach::Here, launches, is_module: false }
-    }
-}
-
 impl Wrapper {
-    fn peel<'a>(&self, name: &str, args: &'a [String]) -> Option<Unwrapped<'a>> {
-        let mut inner = Unwrapped { reach: self.reach, ..Unwrapped::new(args) };
+    fn take_off<'a>(&self, name: &str, args: &'a [String]) -> Option<Unwrapped<'a>> {
+        let mut inner = Unwrapped { mode: self.mode, ..Unwrapped::new(args) };
         let (mut subcommand, mut operands) = (self.subcommand, self.operands);
         loop {
             let (arg, rest) = args::next(inner.words, &[self.valued, self.dirs, self.packages])?;
             match (arg, subcommand) {
                 (Arg::Flag(flag, None), []) if self.starts.has(flag) => operands = 0,
+                // `command -v pytest` only asks where it is.
                 (Arg::Flag("-v" | "-V", _), _) if name == "command" => return None,
                 (Arg::Flag("--help" | "--version", _), _) => return None,
                 (Arg::Flag("-d" | "--detach", None), _) if name.starts_with("docker") => {
-                    inner.reach = Reach::Detached;
+                    inner.mode = RunMode::Detached;
                 }
                 (Arg::Flag(flag, Some(dir)), _) if self.dirs.has(flag) => inner.dirs.push(dir),
-                (Arg::Flag(flag, Some(it)), _) if self.packages.has(flag) => {
-                    inner.packages.push(it)
+                (Arg::Flag(flag, Some(package)), _) if self.packages.has(flag) => {
+                    inner.packages.push(package)
                 }
+                // `coverage run -m pytest`
                 (Arg::Flag(flag, _), _) => inner.is_module = flag == "-m",
                 (Arg::Operand(word), [first, later @ ..]) => {
                     subcommand = first.has(word).then_some(later)?
@@ -254,21 +221,22 @@ impl Wraps {
     }
 }
 
-/// An unknown program that is handed a known check is most likely a wrapper.
-fn peel_unknown<'a>(name: &str, args: &'a [String]) -> Option<Unwrapped<'a>> {
+/// An unknown program that is given a known check, as in `with-secrets pytest`, is most likely a wrapper.
+fn take_off_unknown<'a>(name: &str, args: &'a [String]) -> Option<Unwrapped<'a>> {
     if args.is_empty() || is_known(name) || names::is_check(name) {
         return None;
     }
     let after_dashes = args.iter().position(|arg| arg == "--").map(|dashes| dashes + 1);
     let starts = after_dashes.into_iter().chain(0..args.len().min(3));
-    starts.map(|start| Unwrapped::new(&args[start..])).find(|inner| {
-        let is_value = args[..args.len() - inner.words.len()]
-            .last()
-            .is_some_and(|it| it.starts_with("--") && it != "--");
-        !is_value
-            && inner.words.first().is_some_and(|word| !word.contains('/') && is_tool(word))
-            && matches!(super::meaning(inner, &Input::Unknown).role, Role::Check(_))
-    })
+    let is_a_value = |start: usize| {
+        args[..start].last().is_some_and(|flag| flag.starts_with("--") && flag != "--")
+    };
+    let is_a_tool =
+        |start: usize| args.get(start).is_some_and(|word| !word.contains('/') && is_tool(word));
+    let mut commands = starts
+        .filter(|&start| !is_a_value(start) && is_a_tool(start))
+        .map(|start| Unwrapped::new(&args[start..]));
+    commands.find(|inner| matches!(super::meaning(inner, &Input::Unknown).role, Role::Check(_)))
 }
 
 pub(super) fn is_assignment(word: &str) -> bool {

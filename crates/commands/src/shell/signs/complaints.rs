@@ -1,9 +1,10 @@
 //! What the shell and its small tools say when they fail, and what their silence means.
 
-use super::{Errors, Record};
-use crate::shell::flow::{Given, Ways};
-use crate::shell::programs::Words;
+use super::{Errors, SignReader};
+use crate::shell::flow::{Constraints, Ways};
+use crate::shell::programs::Launch;
 use crate::shell::{Role, Sink, Step};
+use crate::words::{AnyOf, Words};
 
 /// Programs that never fail without printing their own name and a colon.
 const COMPLAINERS: Words = Words(
@@ -61,9 +62,9 @@ const NO_FILE: [&str; 8] = [
     "not permitted",
 ];
 
-/// How a step tends to end.
+/// How a step fails, if it can.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum Temper {
+pub enum FailureStyle {
     /// It may fail without a word that is known here.
     #[default]
     Unknown,
@@ -75,7 +76,7 @@ pub enum Temper {
     Git,
 }
 
-impl Temper {
+impl FailureStyle {
     pub fn of(words: &[String]) -> Self {
         match words {
             [only] if only == "false" => Self::Fails,
@@ -87,63 +88,58 @@ impl Temper {
     }
 }
 
-/// Something that has to be found for a step to start.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Launch {
-    Program(String),
-    /// The `pytest` of `python -m pytest`.
-    Module(String),
-    /// A package script, a make target or a subcommand.
-    Task(String),
-    Container,
-}
-
-impl Record<'_> {
+impl SignReader<'_> {
     /// A step that always complains when it fails, and did not, did not fail.
-    pub(super) fn heed_silence(&self, given: &mut Given) {
-        for (index, (step, habits)) in self.script.steps.iter().zip(&self.script.habits).enumerate()
-        {
-            let audible = match habits.errors {
+    pub(super) fn apply_silence(&self, allowed: &mut Constraints) {
+        let steps = self.script.steps.iter().zip(&self.script.signs);
+        for ((step, signs), ways) in steps.zip(&mut allowed.steps) {
+            let shows_errors = match signs.errors {
                 Errors::Shown => true,
                 Errors::WithOutput => step.output == Sink::Shown,
                 Errors::Hidden => false,
             };
-            let silent = match habits.temper {
-                Temper::Complains => self.complaints_of(&step.words[0]).next().is_none(),
-                Temper::Git => !GIT_COMPLAINTS
-                    .iter()
-                    .any(|start| self.lines_with(start).any(|line| line.starts_with(start))),
+            let silent = match signs.failure_style {
+                FailureStyle::Complains => self.complaints_of(&step.words[0]).next().is_none(),
+                FailureStyle::Git => {
+                    !GIT_COMPLAINTS.iter().any(|start| self.has_line_starting(start))
+                }
                 _ => false,
             };
-            if audible && silent && !habits.opens.iter().any(|file| self.cannot_open(file)) {
-                given.steps[index].fails = false;
+            if shows_errors && silent && !signs.opens.iter().any(|file| self.cannot_open(file)) {
+                ways.fails = false;
             }
         }
     }
 
-    pub(super) fn heed_complaints(&self, given: &mut Given) {
-        let (steps, habits) = (&self.script.steps, &self.script.habits);
-        for (index, step) in steps.iter().enumerate().filter(|&(index, _)| !habits[index].untracked)
+    fn has_line_starting(&self, start: &str) -> bool {
+        self.lines_with(start).any(|line| line.starts_with(start))
+    }
+
+    /// `pytest: command not found` shows that a step did not start, and `cd: x: No such file` that one failed.
+    pub(super) fn apply_complaints(&self, allowed: &mut Constraints) {
+        let (steps, signs) = (&self.script.steps, &self.script.signs);
+        for (index, step) in steps.iter().enumerate().filter(|&(index, _)| !signs[index].untracked)
         {
-            let ways = &mut given.steps[index];
-            let misfired = Ways { misfires: true, skipped: true, ..Ways::default() };
-            if let Some(launch) = habits[index].launches.iter().find(|it| self.lacks(it, index)) {
+            let ways = &mut allowed.steps[index];
+            let not_started = Ways { fails_to_start: true, skipped: true, ..Ways::default() };
+            if let Some(launch) =
+                signs[index].launches.iter().find(|launch| self.lacks(launch, index))
+            {
                 // Of several steps that need it, one in another folder or after an install may have it.
-                let sharing =
-                    || (0..steps.len()).filter(|&at| habits[at].launches.contains(launch));
+                let sharing = || (0..steps.len()).filter(|&at| signs[at].launches.contains(launch));
                 let is_sure = sharing().next() == Some(index)
                     && sharing().all(|other| steps[other].dir == step.dir);
-                *ways = if is_sure { misfired } else { Ways { misfires: true, ..*ways } };
-            } else if habits[index].opens.iter().any(|file| self.cannot_open(file)) {
+                *ways = if is_sure { not_started } else { Ways { fails_to_start: true, ..*ways } };
+            } else if signs[index].opens.iter().any(|file| self.cannot_open(file)) {
                 // Where writing the file was the whole point, the step failed at it.
                 let failed = Ways { succeeds: false, ..Ways::ANY };
-                *ways = if matches!(step.role, Role::Check(_)) { misfired } else { failed };
+                *ways = if matches!(step.role, Role::Check(_)) { not_started } else { failed };
             } else if self.is_named_in_complaint(index) {
                 ways.succeeds = false;
             }
         }
         if let Some(index) = self.failed_task() {
-            given.steps[index] = Ways { fails: true, ..Ways::default() };
+            allowed.steps[index] = Ways { fails: true, ..Ways::default() };
         }
     }
 
@@ -151,13 +147,11 @@ impl Record<'_> {
     /// runner would report both, so all must have the same runner.
     fn failed_task(&self) -> Option<usize> {
         let steps = &self.script.steps;
-        let tasks =
-            self.script.habits.iter().enumerate().filter_map(|(index, habits)| {
-                match habits.launches.first()? {
-                    Launch::Task(task) if !habits.untracked => Some((index, task)),
-                    _ => None,
-                }
-            });
+        let tracked = self.script.signs.iter().enumerate().filter(|(_, signs)| !signs.untracked);
+        let tasks = tracked.filter_map(|(index, signs)| match signs.launches.first()? {
+            Launch::Task(task) => Some((index, task)),
+            _ => None,
+        });
         let mut failed = tasks.filter(|(_, task)| self.says(FAILED_TASK, task));
         let (index, _) = failed.next().filter(|_| failed.next().is_none())?;
         let could_call_it = |step: &&Step| matches!(step.role, Role::Check(_) | Role::Opaque);
@@ -175,12 +169,12 @@ impl Record<'_> {
             let alike = steps.iter().filter(|step| step.words.first() == Some(program));
             alike.filter(|step| step.words.contains(operand)).count() == 1
         };
-        let names_it = |line: &str| {
+        let names_the_operand = |line: &str| {
             let mut words = line.split(' ').map(|word| word.trim_matches([':', '\'', '‘', '’']));
             words.any(|word| word == operand) && is_about_a_file(line)
         };
-        self.script.habits[index].temper == Temper::Complains
-            && self.complaints_of(program).any(names_it)
+        self.script.signs[index].failure_style == FailureStyle::Complains
+            && self.complaints_of(program).any(names_the_operand)
             && is_unique()
     }
 
@@ -190,15 +184,16 @@ impl Record<'_> {
         let needle = if is_sourcing { ": " } else { program };
         self.lines_with(needle).filter(move |line| {
             let mut fields = line.split(':').take(4).map(str::trim);
-            fields.any(|field| field.rsplit('/').next() == Some(program)) && line.contains(':')
-                || (is_sourcing && is_from_shell(line))
+            let names_the_program = fields.any(|field| field.rsplit('/').next() == Some(program));
+            (names_the_program && line.contains(':')) || (is_sourcing && is_from_shell(line))
         })
     }
 
     fn cannot_open(&self, file: &str) -> bool {
         self.lines_with(file).any(|line| {
-            let names_it = line.split([':', ' ']).any(|word| word == file);
-            names_it && is_from_shell(line) && is_about_a_file(line)
+            line.split([':', ' ']).any(|word| word == file)
+                && is_from_shell(line)
+                && is_about_a_file(line)
         })
     }
 
@@ -206,14 +201,14 @@ impl Record<'_> {
         // The shell gives these codes for a last command that it cannot start. With any other, the
         // complaint came from something that the command started.
         let started = index + 1 == self.script.steps.len()
-            && self.script.habits[index].launches.len() == 1
+            && self.script.signs[index].launches.len() == 1
             && self.code.is_some_and(|code| !matches!(code, 0 | 1 | 126 | 127));
         let (name, patterns) = match launch {
             Launch::Program(_) if started => return false,
             Launch::Program(name) => (name.as_str(), NO_PROGRAM),
             Launch::Module(name) => (name.as_str(), NO_MODULE),
             Launch::Task(name) => (name.as_str(), NO_TASK),
-            Launch::Container => return NO_CONTAINER.iter().any(|text| self.output.contains(text)),
+            Launch::Container => return self.output.contains_any(NO_CONTAINER),
         };
         self.says(patterns, name)
     }
@@ -221,11 +216,20 @@ impl Record<'_> {
     /// Whether the output holds one of `patterns` with `name` for its `{}`. A name at the end of a
     /// pattern must end the line.
     fn says(&self, patterns: &[&str], name: &str) -> bool {
-        let says = |pattern: &&str| {
-            let text = pattern.replace("{}", name);
-            self.lines_with(&text).any(|line| !pattern.ends_with("{}") || line.ends_with(&text))
-        };
-        self.output.contains(name) && patterns.iter().any(says)
+        if !self.output.contains(name) {
+            return false;
+        }
+        let patterns: Vec<_> =
+            patterns.iter().filter_map(|pattern| pattern.split_once('{')).collect();
+        memchr::memmem::find_iter(self.output.as_bytes(), name).any(|at| {
+            let Some((before, rest)) = self.output.split_at_checked(at) else { return false };
+            let after = &rest[name.len()..];
+            patterns.iter().any(|(start, rest)| match &rest["}".len()..] {
+                _ if !before.ends_with(start) => false,
+                "" => after.lines().next().unwrap_or_default().trim().is_empty(),
+                end => after.starts_with(end),
+            })
+        })
     }
 }
 
@@ -236,6 +240,5 @@ fn is_from_shell(line: &str) -> bool {
 }
 
 fn is_about_a_file(line: &str) -> bool {
-    let line = line.to_ascii_lowercase();
-    NO_FILE.iter().any(|reason| line.contains(reason))
+    line.to_ascii_lowercase().contains_any(&NO_FILE)
 }

@@ -2,8 +2,8 @@
 
 use turnproof_base::sort;
 
-use super::Record;
-use crate::shell::flow::{Given, Status, Ways};
+use super::SignReader;
+use crate::shell::flow::{Constraints, Status, Ways};
 use crate::shell::{Role, Sink};
 
 /// Lines that runners print too, so that only their place can tell who printed them.
@@ -20,7 +20,7 @@ pub struct Echo {
 }
 
 impl Echo {
-    /// Picks the most telling line of `text`.
+    /// Picks the longest line of `text`, which another program is least likely to print too.
     pub fn new(text: &str, statuses: Vec<usize>) -> Option<Self> {
         let line = text
             .lines()
@@ -53,47 +53,44 @@ impl Echo {
     }
 }
 
-impl Record<'_> {
-    pub(super) fn heed_echoes(&self, given: &mut Given) {
-        let habits = self.script.habits.iter().enumerate();
+impl SignReader<'_> {
+    pub(super) fn apply_echoes(&self, allowed: &mut Constraints) {
+        let signs = self.script.signs.iter().enumerate();
         let mut echoes: Vec<(usize, &Echo)> =
-            habits.filter_map(|(step, habits)| Some((step, habits.echo.as_ref()?))).collect();
+            signs.filter_map(|(step, signs)| Some((step, signs.echo.as_ref()?))).collect();
         sort::by_key(&mut echoes, |&(step, echo)| (&echo.line, step));
         for alike in echoes.chunk_by(|a, b| a.1.line == b.1.line) {
-            if alike.iter().all(|&(step, _)| self.is_heard(step)) {
-                self.heed_alike(alike, given);
+            if alike.iter().all(|&(step, _)| self.is_in_the_output(step)) {
+                self.apply_alike(alike, allowed);
             }
         }
     }
 
-    fn is_heard(&self, step: usize) -> bool {
-        self.script.steps[step].output == Sink::Shown && !self.script.habits[step].untracked
+    fn is_in_the_output(&self, step: usize) -> bool {
+        self.script.steps[step].output == Sink::Shown && !self.script.signs[step].untracked
     }
 
-    /// Heeds the steps that print one and the same line.
-    fn heed_alike(&self, alike: &[(usize, &Echo)], given: &mut Given) {
+    /// Takes steps that print the same line. If it is missing, none ran. If it is there once for each, all did.
+    fn apply_alike(&self, alike: &[(usize, &Echo)], allowed: &mut Constraints) {
         let (first, echo) = alike[0];
         if self.whole && !self.output.contains(echo.fixed_text()) {
             for &(step, _) in alike {
-                given.steps[step] = Ways { skipped: true, ..Ways::default() };
+                allowed.steps[step] = Ways { skipped: true, ..Ways::default() };
             }
             return;
         }
         let printed: Vec<Vec<Status>> = if echo.is_common() {
             let is_last = self.script.steps[first..].iter().all(|step| step.role == Role::Echo);
             let last_line = self.output.trim_end().lines().next_back();
-            last_line
-                .filter(|_| is_last && self.whole)
-                .and_then(|line| echo.read(line))
-                .into_iter()
-                .collect()
+            let own_line = last_line.filter(|_| is_last && self.whole);
+            own_line.and_then(|line| echo.read(line)).into_iter().collect()
         } else {
             self.lines_with(echo.fixed_text()).filter_map(|line| echo.read(line)).collect()
         };
         if printed.len() == alike.len() {
             for (&(step, echo), statuses) in alike.iter().zip(printed) {
-                given.steps[step].skipped = false;
-                given.statuses.extend(echo.statuses.iter().copied().zip(statuses));
+                allowed.steps[step].skipped = false;
+                allowed.statuses.extend(echo.statuses.iter().copied().zip(statuses));
             }
         }
     }

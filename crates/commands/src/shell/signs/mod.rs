@@ -9,23 +9,24 @@ use turnproof_base::text;
 use turnproof_transcript::Cut;
 
 use super::Script;
-use super::flow::{Given, Status, Ways};
+use super::flow::{Constraints, Status, Ways};
+use super::programs::Launch;
 
-pub use complaints::{Launch, Temper};
+pub use complaints::FailureStyle;
 pub use echoes::Echo;
 
 /// Of a longer output only the end is read.
 const MAX_OUTPUT: usize = 128 * 1024;
 /// Each step searches the output, so a line of many steps gets less of it.
 const MAX_SEARCHED: usize = 1024 * 1024;
-/// The status of a writer whose reader left early, which says nothing of how any step went.
-pub const NO_VERDICT: i32 = 141;
+/// The status of a writer whose reader left early, as in `pytest | head`. It says nothing of any step.
+pub const BROKEN_PIPE: i32 = 141;
 
-/// What a step would leave in the output.
+/// What to look for in the output, to learn whether one step ran and how it ended.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Habits {
+pub struct StepSigns {
     pub echo: Option<Echo>,
-    pub temper: Temper,
+    pub failure_style: FailureStyle,
     /// What has to be found for it to start.
     pub launches: Vec<Launch>,
     /// The files that the shell opens for it, as they were spelled.
@@ -44,8 +45,8 @@ pub enum Errors {
     Hidden,
 }
 
-/// A line, and what was recorded of it.
-pub struct Record<'a> {
+/// Searches the recorded output of a line for the signs of its steps.
+pub struct SignReader<'a> {
     script: &'a Script,
     /// `None` for a failure without a code.
     code: Option<i32>,
@@ -54,13 +55,10 @@ pub struct Record<'a> {
     whole: bool,
 }
 
-/// Narrows what is given by one kind of sign.
-type Heed<'a> = fn(&Record<'a>, &mut Given);
-
-impl<'a> Record<'a> {
+impl<'a> SignReader<'a> {
     pub fn new(script: &'a Script, code: Option<i32>, output: &'a str, cut: Cut) -> Self {
         let searches: usize =
-            script.habits.iter().map(|it| it.launches.len() + it.opens.len() + 1).sum();
+            script.signs.iter().map(|signs| signs.launches.len() + signs.opens.len() + 1).sum();
         let limit = MAX_OUTPUT.min(MAX_SEARCHED / searches.max(1));
         let whole = cut == Cut::Nothing && output.len() <= limit;
         let output = text::tail(output, limit);
@@ -69,38 +67,34 @@ impl<'a> Record<'a> {
         Self { script, code, output, whole }
     }
 
-    /// What the record allows, first with all signs heeded, then with fewer: a program can print
-    /// what looks like a sign, and that shows as a contradiction.
-    pub fn readings(&self) -> impl Iterator<Item = Given> {
-        let signs: [&[Heed<'a>]; 4] = [
-            &[Self::heed_silence, Self::heed_complaints, Self::heed_echoes],
-            &[Self::heed_silence, Self::heed_complaints],
-            &[Self::heed_silence],
-            &[],
-        ];
-        signs.into_iter().map(|signs| {
-            let mut given = self.bare();
-            signs.iter().for_each(|heed| heed(self, &mut given));
-            given
+    /// What the record allows, first with all three kinds of sign, then with fewer. A program can
+    /// print what looks like a sign, and that shows as a contradiction.
+    pub fn readings(&self) -> impl Iterator<Item = Constraints> {
+        let kinds = [Self::apply_silence, Self::apply_complaints, Self::apply_echoes];
+        (0..=kinds.len()).rev().map(move |count| {
+            let mut allowed = self.by_exit_code();
+            kinds[..count].iter().for_each(|apply| apply(self, &mut allowed));
+            allowed
         })
     }
 
-    fn bare(&self) -> Given {
-        let habits = &self.script.habits;
-        Given {
+    fn by_exit_code(&self) -> Constraints {
+        let signs = &self.script.signs;
+        Constraints {
             exit: match self.code {
-                Some(NO_VERDICT) => None,
+                Some(BROKEN_PIPE) => None,
                 code => Some(code.map_or(Status::NonZero, Status::of)),
             },
-            steps: habits.iter().map(|habits| habits.temper.ways()).collect(),
+            steps: signs.iter().map(|signs| signs.failure_style.ways()).collect(),
             statuses: Vec::new(),
-            untracked: habits.iter().map(|habits| habits.untracked).collect(),
+            untracked: signs.iter().map(|signs| signs.untracked).collect(),
         }
     }
 
     /// The lines of the output that hold `needle`, trimmed.
     fn lines_with<'s>(&'s self, needle: &'s str) -> impl Iterator<Item = &'s str> {
-        let mut rest: &str = &self.output;
+        // Most searches find nothing, and `contains` starts far more quickly than `memmem`.
+        let mut rest: &str = if self.output.contains(needle) { &self.output } else { "" };
         std::iter::from_fn(move || {
             let at = memchr::memmem::find(rest.as_bytes(), needle.as_bytes())?;
             let start = rest[..at].rfind('\n').map_or(0, |newline| newline + 1);
@@ -110,7 +104,7 @@ impl<'a> Record<'a> {
     }
 }
 
-impl Temper {
+impl FailureStyle {
     fn ways(&self) -> Ways {
         Ways { succeeds: *self != Self::Fails, fails: *self != Self::Succeeds, ..Ways::ANY }
     }

@@ -74,28 +74,30 @@ fn no_ending_contradicts_bash() {
             .unwrap();
         let printed = String::from_utf8(ran.stdout).unwrap();
         let (truth, output): (Vec<&str>, Vec<&str>) =
-            printed.lines().partition(|it| it.starts_with('@'));
+            printed.lines().partition(|line| line.starts_with('@'));
         let exit = if ran.status.success() { Exit::Ok } else { Exit::Failed(ran.status.code()) };
 
         let script = parse(&line);
         assert!(script.steps.iter().all(|step| step.words.len() < 4), "not parsed: {line}");
-        for (step, ending) in script.steps.iter().zip(script.endings(exit, &output.join("\n"))) {
+        for (step, ending) in
+            script.steps.iter().zip(script.endings(exit, &output.join("\n"), Cut::Nothing, &[]))
+        {
             let [program, number] = &step.words[..] else { continue };
             if program != "p" && program != "f" {
                 continue;
             }
-            let really = truth.iter().find_map(|it| it.strip_prefix(&format!("@{number} ")));
-            let claimed = match ending {
+            let really = truth.iter().find_map(|line| line.strip_prefix(&format!("@{number} ")));
+            let concluded = match ending {
                 Ending::Succeeded => Some(Some("S")),
                 Ending::Failed => Some(Some("F")),
                 Ending::NotRun => Some(None),
                 Ending::MaybeFailed | Ending::Unknown => None,
             };
             assert!(
-                claimed.is_none_or(|it| it == really),
+                concluded.is_none_or(|concluded| concluded == really),
                 "{number} is not {ending:?} in\n{line}\n{exit:?}\n{printed}"
             );
-            known += usize::from(claimed.is_some());
+            known += usize::from(concluded.is_some());
             all += 1;
         }
     }

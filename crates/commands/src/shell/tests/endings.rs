@@ -17,7 +17,8 @@ fn assert_endings(dialect: Dialect, rows: &[(&str, i32, &str, &str)]) {
     let mut wrong = Vec::new();
     for &(line, code, output, wanted) in rows {
         let exit = if code == 0 { Exit::Ok } else { Exit::Failed(Some(code)) };
-        let got = letters(&Script::parse(line, dialect, &[]).endings(exit, output));
+        let got =
+            letters(&Script::parse(line, dialect, &[]).endings(exit, output, Cut::Nothing, &[]));
         if got != wanted {
             wrong.push(format!("{line} exited {code} with {output:?}: wanted {wanted}, got {got}"));
         }
@@ -129,14 +130,14 @@ fn powershell_is_trusted_only_where_one_command_can_be_meant() {
 fn without_an_exit_code_nothing_is_known() {
     let script = parse("a && echo fine");
     for exit in [Exit::Aborted, Exit::Running, Exit::Unknown] {
-        assert_eq!(letters(&script.endings(exit, "fine\n")), "??");
+        assert_eq!(letters(&script.endings(exit, "fine\n", Cut::Nothing, &[])), "??");
     }
-    assert_eq!(letters(&script.endings(Exit::NotRun, "")), "NN");
+    assert_eq!(letters(&script.endings(Exit::NotRun, "", Cut::Nothing, &[])), "NN");
 }
 
 #[test]
 fn nothing_follows_from_what_a_cut_output_lacks() {
     let script = parse("a || echo broke");
-    assert_eq!(letters(&script.endings_given(Exit::Ok, "x", Cut::Nothing, &[])), "SN");
-    assert_eq!(letters(&script.endings_given(Exit::Ok, "x", Cut::BeforeEnd, &[])), "??");
+    assert_eq!(letters(&script.endings(Exit::Ok, "x", Cut::Nothing, &[])), "SN");
+    assert_eq!(letters(&script.endings(Exit::Ok, "x", Cut::BeforeEnd, &[])), "??");
 }

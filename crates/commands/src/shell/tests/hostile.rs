@@ -9,7 +9,7 @@ fn exercise(line: &str, output: &str) {
     for dialect in [Dialect::Posix, Dialect::PowerShell] {
         let script = Script::parse(line, dialect, &["a b".to_owned()]);
         for exit in [Exit::Ok, Exit::Failed(None), Exit::Failed(Some(127))] {
-            assert_eq!(script.endings(exit, output).len(), script.steps.len());
+            assert_eq!(script.endings(exit, output, Cut::Nothing, &[]).len(), script.steps.len());
         }
     }
 }

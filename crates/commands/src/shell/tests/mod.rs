@@ -4,7 +4,6 @@ mod against_bash;
 mod endings;
 mod hostile;
 mod programs;
-mod structure;
 
 use super::*;
 
@@ -51,7 +50,7 @@ fn describe_step(step: &Step) -> String {
     parts.join(" ")
 }
 
-fn describe_check(check: &Check) -> Vec<String> {
+fn describe_check(check: &CheckCommand) -> Vec<String> {
     let mut parts = vec![format!("{:?}({})", check.kind, check.tool.unwrap_or_default())];
     parts.extend(check.scope.targets.iter().cloned());
     parts.extend(check.scope.filters.iter().map(|filter| format!("+{filter}")));
@@ -60,7 +59,15 @@ fn describe_check(check: &Check) -> Vec<String> {
     parts
 }
 
-#[track_caller]
-fn assert_steps(rows: &[(&str, &str)]) {
-    assert_rows(rows, |line| describe(&parse(line)));
+#[test]
+fn each_command_line_has_its_steps() {
+    let text = include_str!("../../../../../fixtures/shell/steps.txt");
+    let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines: Vec<&str> = lines.collect();
+    let cases = lines.split_inclusive(|line| line.contains(" =>")).map(|lines| lines.join("\n"));
+    let cases: Vec<String> = cases.collect();
+    let rows = cases.iter().map(|case| case.rsplit_once(" =>").expect("a case ends in ` =>`"));
+    let rows: Vec<_> = rows.map(|(line, steps)| (line.trim_end(), steps.trim())).collect();
+    assert!(rows.len() > 150);
+    assert_rows(&rows, |line| describe(&parse(line)));
 }

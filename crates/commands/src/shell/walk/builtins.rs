@@ -1,9 +1,9 @@
 //! The commands that change the shell itself: its folder, options, variables and course.
 
-use super::expand::Value;
+use super::expand::{Source, Value};
 use super::{Switch, Walker};
 use crate::shell::flow::{Op, Status};
-use crate::shell::programs::Meaning;
+
 use crate::shell::{Role, path};
 
 const MAX_PUSHED_DIRS: usize = 16;
@@ -42,7 +42,7 @@ impl Walker<'_> {
                 return Some(true);
             }
             "eval" if !args.iter().any(|arg| arg.starts_with('$')) => {
-                self.line(&args.join(" "), self.place.dialect)?;
+                self.line(&args.join(" "), self.context.dialect)?;
                 return Some(true);
             }
             _ => return Some(false),
@@ -51,7 +51,7 @@ impl Walker<'_> {
             "set-location" | "sl" => &[&["cd".to_owned()], args].concat(),
             _ => words,
         };
-        self.step(words, Meaning::from(Role::Inert), dir);
+        self.step(words, Role::Inert.into(), dir);
         Some(true)
     }
 
@@ -91,7 +91,9 @@ impl Walker<'_> {
 
     fn exit_with(&mut self, code: Option<&Value>) {
         let here = self.script.flow.here();
-        let is_sure = self.place.subshells == 1 && !self.place.conditional && self.exits.is_empty();
+        // `rc=$?; tail log; exit $rc` passes an earlier status on, provided that this `exit` ends the line.
+        let is_sure =
+            self.context.subshells == 1 && !self.context.conditional && self.exits.is_empty();
         match code.map(|code| (code.text.as_str(), &code.statuses[..])) {
             None => {}
             Some(("$?", &[at])) if at == here => {}
@@ -100,8 +102,7 @@ impl Walker<'_> {
                 self.push(Op::Forget);
             }
             Some((text, _)) => {
-                let is_literal =
-                    code.is_some_and(|code| code.source == super::expand::Source::Literal);
+                let is_literal = code.is_some_and(|code| code.source == Source::Literal);
                 let status = text.parse::<u8>().ok().filter(|_| is_literal);
                 self.push(status.map_or(Op::Forget, |code| Op::Set(Status::of(code.into()))));
             }

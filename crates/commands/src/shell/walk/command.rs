@@ -3,11 +3,11 @@
 use rable::Node;
 
 use super::expand::{Source, Value};
-use super::{Input, Options, Piece, Place, Shell, Switch, Walker};
+use super::{Context, Input, Options, Piece, Shell, Switch, Walker};
 use crate::shell::flow::{Op, Status};
-use crate::shell::programs::{self, InnerShell, Meaning, Reach};
-use crate::shell::signs::{Echo, Habits, Temper};
-use crate::shell::{Role, Sink, Step, Write, path};
+use crate::shell::programs::{self, InnerShell, Meaning, RunMode};
+use crate::shell::signs::{Echo, FailureStyle, StepSigns};
+use crate::shell::{Role, Step, Write, path};
 
 impl Walker<'_> {
     pub(super) fn command(
@@ -55,11 +55,9 @@ impl Walker<'_> {
     }
 
     fn program(&mut self, words: &[String], values: &[Value], input: Input) -> Option<()> {
-        let mut inner = programs::unwrap(words);
-        let dir = inner
-            .dirs
-            .iter()
-            .fold(self.shell.dir.clone(), |dir, to| path::enter(dir.as_deref(), to));
+        let mut inner = programs::without_wrappers(words);
+        let enter = |dir: Option<String>, to: &&str| path::enter(dir.as_deref(), to);
+        let dir = inner.dirs.iter().fold(self.shell.dir.clone(), enter);
         let first = self.script.steps.len();
         let is_declared = programs::is_declared_test(words, &inner, self.test_commands);
         let walk = |walker: &mut Self| match programs::inner_shell(&inner, &input) {
@@ -74,24 +72,25 @@ impl Walker<'_> {
                 Some(())
             }
         };
-        if matches!(inner.reach, Reach::EachFile | Reach::Detached) {
+        if matches!(inner.mode, RunMode::EachFile | RunMode::Detached) {
             self.untracked(walk)?;
         } else {
             walk(self)?;
         }
-        if let Some(habits) = self.script.habits.get_mut(first) {
-            habits.launches.append(&mut inner.launches);
+        if let Some(signs) = self.script.signs.get_mut(first) {
+            signs.launches.append(&mut inner.launches);
         }
         for step in &mut self.script.steps[first..] {
-            match inner.reach {
-                Reach::Here => {}
-                Reach::Elsewhere => step.writes.retain(|write| *write == Write::Format),
-                Reach::Detached => step.background = true,
-                Reach::EachFile if step.writes.contains(&Write::Format) => {}
-                Reach::EachFile if step.role == programs::EDIT => {
+            match inner.mode {
+                RunMode::Elsewhere => step.writes.retain(|write| *write == Write::Format),
+                RunMode::Detached => step.background = true,
+                // `xargs sed -i` edits files that are not among its words.
+                RunMode::EachFile
+                    if step.role == programs::EDIT && !step.writes.contains(&Write::Format) =>
+                {
                     step.writes = vec![Write::Unnamed]
                 }
-                Reach::EachFile => {}
+                RunMode::Here | RunMode::EachFile => {}
             }
         }
         Some(())
@@ -103,8 +102,8 @@ impl Walker<'_> {
         self.subshell(|walker| {
             walker.shell = Shell { dir, options, ..Shell::default() };
             walker.push(Op::Set(Status::Zero));
-            let place = Place { tested: false, ..walker.place };
-            walker.within(place, |walker| walker.line(&inner.line, inner.dialect))
+            let context = Context { tested: false, ..walker.context };
+            walker.within(context, |walker| walker.line(&inner.line, inner.dialect))
         })
     }
 
@@ -119,36 +118,25 @@ impl Walker<'_> {
             *program = programs::base_name(program).to_owned();
         }
         self.push(Op::Run(self.script.steps.len()));
-        self.script.habits.push(Habits {
-            temper: Temper::of(&words),
+        self.script.signs.push(StepSigns {
+            failure_style: FailureStyle::of(&words),
             launches: task.into_iter().collect(),
-            untracked: self.place.untracked,
-            ..Habits::default()
+            untracked: self.context.untracked,
+            ..StepSigns::default()
         });
-        let writes =
-            writes.into_iter().filter_map(|it| programs::placed(it, dir.as_deref())).collect();
-        self.script.steps.push(Step {
-            words,
-            dir,
-            role,
-            writes,
-            output: Sink::Shown,
-            background: false,
-        });
+        let writes = writes.into_iter().filter_map(|write| path::resolve(write, dir.as_deref()));
+        self.script.steps.push(Step { writes: writes.collect(), dir, ..Step::new(words, role) });
     }
 
     /// Notes what the last step prints, where its own words or input say so.
     fn note_printing(&mut self, values: &[Value], input: Input) {
-        let (Some(step), Some(habits)) =
-            (self.script.steps.last_mut(), self.script.habits.last_mut())
-        else {
-            return;
-        };
+        let Some(step) = self.script.steps.last_mut() else { return };
+        let Some(signs) = self.script.signs.last_mut() else { return };
         match (&step.role, &step.words[..]) {
             (Role::Echo, _) => {
                 let printed = printed(values);
                 match printed.source {
-                    Source::Literal => habits.echo = Echo::new(&printed.text, printed.statuses),
+                    Source::Literal => signs.echo = Echo::new(&printed.text, printed.statuses),
                     Source::Guess => {}
                     // It passes on what another step printed, which is evidence.
                     Source::Captured => return step.role = Role::Show(Vec::new()),
@@ -189,12 +177,10 @@ fn printed(values: &[Value]) -> Value {
             out.text.push(' ');
         }
     }
+    if program.text == "printf" || args.first().is_some_and(|arg| arg.text == "-e") {
+        out.text = out.text.replace("\\n", "\n");
+    }
     // Shells differ on escapes, and an unquoted pattern may have been expanded.
-    out.text = if program.text == "printf" || args.first().is_some_and(|arg| arg.text == "-e") {
-        out.text.replace("\\n", "\n")
-    } else {
-        out.text
-    };
     let is_cmdlet = !matches!(program.text.as_str(), "echo" | "printf");
     if is_cmdlet || out.text.contains(['\\', '*', '~', '{']) {
         out.source = out.source.max(Source::Guess);

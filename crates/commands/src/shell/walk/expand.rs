@@ -1,10 +1,10 @@
-//! Puts the lifted pieces back into words, with the values of variables that the line itself set.
+//! Puts the skeleton's pieces back into words, with the values of variables that the line itself set.
 
 use std::rc::Rc;
 
 use rable::{Node, NodeKind};
 
-use super::{MAX_TEXT, Piece, Place, Switch, Walker};
+use super::{Context, MAX_TEXT, Piece, Switch, Walker};
 use crate::shell::Sink;
 
 const MAX_VARIABLES: usize = 128;
@@ -53,7 +53,7 @@ impl Walker<'_> {
         let mut words = Vec::with_capacity(nodes.len());
         for node in nodes {
             let word = self.word(node, pieces)?;
-            let lone = spelling(node).strip_prefix('%').and_then(|it| it.strip_suffix('%'));
+            let lone = spelling(node).strip_prefix('%').and_then(|rest| rest.strip_suffix('%'));
             let piece = lone.and_then(|index| pieces.get(index.parse::<usize>().ok()?));
             if matches!(piece, Some(Piece::Variable { quoted: false, .. }))
                 && word.statuses.is_empty()
@@ -95,7 +95,7 @@ impl Walker<'_> {
     }
 
     pub(super) fn assign(&mut self, name: &str, mut value: Value) {
-        if self.place.conditional && value.statuses.is_empty() {
+        if self.context.conditional && value.statuses.is_empty() {
             value = match self.assigned(name) {
                 Some(old) if old.text != value.text && value.source != Source::Captured => {
                     Value::unknown(name)
@@ -116,7 +116,7 @@ impl Walker<'_> {
 
     fn variable(&self, spelled: &str) -> Value {
         let (name, default) = spelled.split_once(":-").unwrap_or((spelled, ""));
-        if let Some(statuses) = self.statuses(name).filter(|_| !self.place.untracked) {
+        if let Some(statuses) = self.statuses(name).filter(|_| !self.context.untracked) {
             let text = vec!["$?"; statuses.len()].join(" ");
             return Value { text, statuses, source: Source::Literal };
         }
@@ -153,8 +153,8 @@ impl Walker<'_> {
             if walker.shell.options.errexit == Switch::On {
                 walker.shell.options.errexit = Switch::Unsure;
             }
-            let place = Place { tested: false, ..walker.place };
-            walker.within(place, |walker| walker.skeleton(skeleton, pieces))
+            let context = Context { tested: false, ..walker.context };
+            walker.within(context, |walker| walker.skeleton(skeleton, pieces))
         })?;
         self.divert(first..self.script.steps.len(), &Sink::Filtered);
         let text = match (&self.script.steps[first..], std::mem::take(&mut self.printed)) {

@@ -9,9 +9,9 @@ use rable::{ListItem, ListOperator, Node, NodeKind};
 use turnproof_transcript::Dialect;
 
 use super::flow::{Op, Status};
-use super::lift::{self, Piece};
 use super::programs::Input;
-use super::signs::Temper;
+use super::signs::FailureStyle;
+use super::skeleton::{self, Piece};
 use super::{Script, Sink};
 use expand::Value;
 
@@ -68,14 +68,14 @@ struct Shell {
     silenced_from: Option<usize>,
 }
 
-/// Where in the line the walk is.
+/// What surrounds the command that is being walked.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Context {
     /// Its status is tested, so `set -e` does not apply.
     tested: bool,
     /// It may not be reached.
     conditional: bool,
-    /// See [`super::signs::Habits::untracked`].
+    /// See [`super::signs::StepSigns::untracked`].
     untracked: bool,
     subshells: usize,
     dialect: Dialect,
@@ -86,7 +86,7 @@ struct Walker<'a> {
     script: Script,
     test_commands: &'a [String],
     shell: Shell,
-    place: Place,
+    context: Context,
     /// Jumps to the end of the current subshell.
     exits: Vec<usize>,
     /// Where each part of the pipeline that ran last ends.
@@ -95,6 +95,7 @@ struct Walker<'a> {
     printed: Input,
     piped: Input,
     pipefail_pipelines: usize,
+    /// How much has been walked, to hold against the bounds.
     text: usize,
     nodes: usize,
     depth: usize,
@@ -104,14 +105,17 @@ impl Walker<'_> {
     fn line(&mut self, line: &str, dialect: Dialect) -> Option<()> {
         self.text += line.len();
         (self.text <= MAX_TEXT).then_some(())?;
-        let (skeleton, pieces) = lift::lift(line, dialect)?;
+        let (skeleton, pieces) = skeleton::split(line, dialect)?;
         let first = self.script.steps.len();
-        self.within(Place { dialect, ..self.place }, |walker| walker.skeleton(&skeleton, &pieces))?;
+        self.within(Context { dialect, ..self.context }, |walker| {
+            walker.skeleton(&skeleton, &pieces)
+        })?;
         // PowerShell hosts differ in which command's status they report, unless only one can be meant.
-        let habits = &self.script.habits[first..];
-        let is_plain = habits.iter().rev().skip(1).all(|it| it.temper != Temper::Unknown)
-            || !skeleton.trim().contains([';', '|', '\n']);
-        if dialect == Dialect::PowerShell && !is_plain {
+        let mut before_last = self.script.signs[first..].iter().rev().skip(1);
+        if dialect == Dialect::PowerShell
+            && skeleton.trim().contains([';', '|', '\n'])
+            && before_last.any(|signs| signs.failure_style == FailureStyle::Unknown)
+        {
             self.push(Op::Forget);
         }
         Some(())
@@ -126,8 +130,8 @@ impl Walker<'_> {
         self.depth += 1;
         (self.nodes <= MAX_NODES && self.depth <= MAX_DEPTH).then_some(())?;
         let first = self.script.steps.len();
-        let redirects = self.construct(&node.kind, pieces)?;
-        if !redirects.is_empty() {
+        self.construct(&node.kind, pieces)?;
+        if let redirects @ [_, ..] = redirects_of_compound(&node.kind) {
             let last = self.script.steps.len();
             let redirects = self.redirects(redirects, pieces)?;
             self.redirect(first..last, redirects);
@@ -136,8 +140,7 @@ impl Walker<'_> {
         (self.script.steps.len() <= MAX_STEPS).then_some(())
     }
 
-    /// Walks one construct, and returns the redirects that apply to all of it.
-    fn construct<'n>(&mut self, kind: &'n NodeKind, pieces: &[Piece]) -> Option<&'n [Node]> {
+    fn construct(&mut self, kind: &NodeKind, pieces: &[Piece]) -> Option<()> {
         match kind {
             NodeKind::Command { assignments, words, redirects } => {
                 self.command(assignments, words, redirects, pieces)?;
@@ -151,43 +154,33 @@ impl Walker<'_> {
                 self.push(Op::Negate);
             }
             NodeKind::Time { pipeline, .. } => self.node(pipeline, pieces)?,
-            NodeKind::Subshell { body, redirects } => {
+            NodeKind::Subshell { body, .. } => {
                 self.subshell(|walker| walker.node(body, pieces))?;
                 self.exit_on_error();
-                return Some(redirects);
             }
-            NodeKind::BraceGroup { body, redirects } => {
-                self.node(body, pieces)?;
-                return Some(redirects);
+            NodeKind::BraceGroup { body, .. } => self.node(body, pieces)?,
+            NodeKind::If { condition, then_body, else_body, .. } => {
+                self.branch(condition, then_body, else_body.as_deref(), pieces)?
             }
-            NodeKind::If { condition, then_body, else_body, redirects } => {
-                self.branch(condition, then_body, else_body.as_deref(), pieces)?;
-                return Some(redirects);
-            }
-            NodeKind::While { condition, body, redirects }
-            | NodeKind::Until { condition, body, redirects } => {
+            NodeKind::While { condition, body, .. } | NodeKind::Until { condition, body, .. } => {
                 self.untracked(|walker| {
                     walker.tested(condition, pieces)?;
                     walker.node(body, pieces)
                 })?;
-                return Some(redirects);
             }
-            NodeKind::For { var, words, body, redirects } => {
+            NodeKind::For { var, words, body, .. } => {
                 self.words(words.as_deref().unwrap_or_default(), pieces)?;
                 self.assign(var, Value::unknown(var));
                 self.untracked(|walker| walker.node(body, pieces))?;
-                return Some(redirects);
             }
-            NodeKind::ForArith { body, redirects, .. } => {
-                self.untracked(|walker| walker.node(body, pieces))?;
-                return Some(redirects);
+            NodeKind::ForArith { body, .. } => {
+                self.untracked(|walker| walker.node(body, pieces))?
             }
-            NodeKind::Case { word, patterns, redirects } => {
+            NodeKind::Case { word, patterns, .. } => {
                 self.words(std::slice::from_ref(word), pieces)?;
                 for body in patterns.iter().filter_map(|pattern| pattern.body.as_ref()) {
                     self.untracked(|walker| walker.node(body, pieces))?;
                 }
-                return Some(redirects);
             }
             NodeKind::Function { name, body } => {
                 self.shell.functions.push(name.clone());
@@ -196,7 +189,7 @@ impl Walker<'_> {
             NodeKind::Empty | NodeKind::Comment { .. } => {}
             _ => return None,
         }
-        Some(&[])
+        Some(())
     }
 
     fn list(&mut self, items: &[ListItem], pieces: &[Piece]) -> Option<()> {
@@ -217,12 +210,13 @@ impl Walker<'_> {
 
     /// Commands joined by `&&` and `||`, each with the operator that follows it.
     fn chain(&mut self, chain: &[(&Node, ListOperator)], pieces: &[Piece]) -> Option<()> {
-        let place = |walker: &Self, index: usize| Place {
-            tested: walker.place.tested || index + 1 < chain.len(),
-            conditional: walker.place.conditional || index > 0,
-            ..walker.place
+        let context = |walker: &Self, index: usize| Context {
+            tested: walker.context.tested || index + 1 < chain.len(),
+            conditional: walker.context.conditional || index > 0,
+            ..walker.context
         };
-        self.within(place(self, 0), |walker| walker.node(chain[0].0, pieces))?;
+        self.within(context(self, 0), |walker| walker.node(chain[0].0, pieces))?;
+        // In `a && set -e && b` the option is on for `b`. After an `||` or after the chain, it may not be.
         let certain = self.shell.options;
         let mut only_ands = true;
         for (index, pair) in chain.windows(2).enumerate() {
@@ -233,7 +227,7 @@ impl Walker<'_> {
             }
             let skip =
                 self.push(Op::JumpIf(if is_and { Status::NonZero } else { Status::Zero }, 0));
-            self.within(place(self, index + 1), |walker| walker.node(pair[1].0, pieces))?;
+            self.within(context(self, index + 1), |walker| walker.node(pair[1].0, pieces))?;
             self.script.flow.land(skip);
         }
         self.shell.options = self.shell.options.or(certain);
@@ -267,7 +261,7 @@ impl Walker<'_> {
             Switch::On => _ = self.push(Op::PipeEnd),
             Switch::Unsure => _ = self.push(Op::PipeMayEnd),
         }
-        if self.place.dialect == Dialect::PowerShell {
+        if self.context.dialect == Dialect::PowerShell {
             self.push(Op::Forget);
         }
         self.last_pipeline = ends;
@@ -296,13 +290,13 @@ impl Walker<'_> {
     }
 
     fn tested(&mut self, node: &Node, pieces: &[Piece]) -> Option<()> {
-        self.within(Place { tested: true, ..self.place }, |walker| walker.node(node, pieces))
+        self.within(Context { tested: true, ..self.context }, |walker| walker.node(node, pieces))
     }
 
     /// Walks a part that may not run.
     fn perhaps(&mut self, walk: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let before = self.shell.options;
-        self.within(Place { conditional: true, ..self.place }, walk)?;
+        self.within(Context { conditional: true, ..self.context }, walk)?;
         self.shell.options = self.shell.options.or(before);
         Some(())
     }
@@ -311,7 +305,7 @@ impl Walker<'_> {
     fn untracked(&mut self, walk: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let skip = self.push(Op::MayJump(0));
         self.push(Op::Forget);
-        self.within(Place { untracked: true, ..self.place }, |walker| walker.perhaps(walk))?;
+        self.within(Context { untracked: true, ..self.context }, |walker| walker.perhaps(walk))?;
         self.script.flow.land(skip);
         self.push(Op::Forget);
         self.last_pipeline.clear();
@@ -321,7 +315,7 @@ impl Walker<'_> {
     fn subshell(&mut self, walk: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let outer = (self.shell.clone(), std::mem::take(&mut self.exits));
         self.shell.silenced_from = None;
-        self.within(Place { subshells: self.place.subshells + 1, ..self.place }, walk)?;
+        self.within(Context { subshells: self.context.subshells + 1, ..self.context }, walk)?;
         for exit in std::mem::take(&mut self.exits) {
             self.script.flow.land(exit);
         }
@@ -333,17 +327,21 @@ impl Walker<'_> {
         Some(())
     }
 
-    fn within(&mut self, place: Place, walk: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
-        let outer = std::mem::replace(&mut self.place, place);
+    fn within(
+        &mut self,
+        context: Context,
+        walk: impl FnOnce(&mut Self) -> Option<()>,
+    ) -> Option<()> {
+        let outer = std::mem::replace(&mut self.context, context);
         walk(self)?;
-        self.place = outer;
+        self.context = outer;
         Some(())
     }
 
     /// What `set -e` does after a command.
     fn exit_on_error(&mut self) {
         match self.shell.options.errexit {
-            _ if self.place.tested => {}
+            _ if self.context.tested => {}
             Switch::Off => {}
             Switch::On => self.exit(Op::JumpIf(Status::NonZero, 0)),
             Switch::Unsure => {
@@ -364,14 +362,31 @@ impl Walker<'_> {
     }
 }
 
+/// The redirects that apply to all of a compound command: `{ a; b; } >log`.
+fn redirects_of_compound(kind: &NodeKind) -> &[Node] {
+    match kind {
+        NodeKind::Subshell { redirects, .. }
+        | NodeKind::BraceGroup { redirects, .. }
+        | NodeKind::If { redirects, .. }
+        | NodeKind::While { redirects, .. }
+        | NodeKind::Until { redirects, .. }
+        | NodeKind::For { redirects, .. }
+        | NodeKind::ForArith { redirects, .. }
+        | NodeKind::Case { redirects, .. } => redirects,
+        _ => &[],
+    }
+}
+
 /// The commands of a list, each with the operator that follows it. The parser nests lists one level
 /// for each operator, so this does not recurse.
 fn flatten(items: &[ListItem]) -> Vec<(&Node, ListOperator)> {
     let mut flat = Vec::new();
-    let mut pending: Vec<_> = items.iter().rev().map(|it| (&it.command, it.operator)).collect();
+    let mut pending: Vec<_> =
+        items.iter().rev().map(|item| (&item.command, item.operator)).collect();
     while let Some((node, operator)) = pending.pop() {
         if let NodeKind::List { items } = &node.kind {
-            pending.extend(items.iter().rev().map(|it| (&it.command, it.operator.or(operator))));
+            pending
+                .extend(items.iter().rev().map(|item| (&item.command, item.operator.or(operator))));
         } else {
             flat.push((node, operator.unwrap_or(ListOperator::Semi)));
         }

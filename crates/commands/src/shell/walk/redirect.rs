@@ -8,7 +8,7 @@ use turnproof_transcript::FileAction;
 
 use super::{Input, Piece, Walker};
 use crate::shell::signs::Errors;
-use crate::shell::{Role, Sink, Step, Write, path, programs};
+use crate::shell::{Role, Sink, Step, Write, path};
 
 /// The redirects of one command, taken together.
 #[derive(Default)]
@@ -26,6 +26,7 @@ impl Walker<'_> {
         for node in nodes {
             let NodeKind::Redirect { op, target, fd, .. } = &node.kind else { return None };
             let target = self.word(target, pieces)?.text;
+            // The descriptor is -1 where none is written, as in `>log`.
             match (op.as_str(), *fd, target.as_str()) {
                 ("<<<", ..) => all.input = Some(Input::Text(target)),
                 ("<", ..) => {
@@ -61,8 +62,7 @@ impl Walker<'_> {
                 let file = path::join(self.shell.dir.as_deref(), &target);
                 let action =
                     if op.ends_with(">>") { FileAction::Modify } else { FileAction::Write };
-                all.writes
-                    .extend(programs::placed(Write::File { path: file.clone(), action }, None));
+                all.writes.extend(path::resolve(Write::File { path: file.clone(), action }, None));
                 all.opens.push(target);
                 Sink::File(file)
             }
@@ -75,24 +75,23 @@ impl Walker<'_> {
             self.divert(steps.clone(), sink);
         }
         for index in steps.clone() {
-            let (step, habits) = (&mut self.script.steps[index], &mut self.script.habits[index]);
-            if let Some(errors) = redirects.errors.filter(|_| habits.errors != Errors::Hidden) {
-                habits.errors = errors;
+            let (step, signs) = (&mut self.script.steps[index], &mut self.script.signs[index]);
+            if let Some(errors) = redirects.errors.filter(|_| signs.errors != Errors::Hidden) {
+                signs.errors = errors;
             }
             // Many runners report on standard error.
-            let is_muffled = habits.errors == Errors::Hidden && matches!(step.role, Role::Check(_));
-            if is_muffled && matches!(step.output, Sink::Shown | Sink::Tail | Sink::Head(_)) {
+            let may_lose_lines = signs.errors == Errors::Hidden && step.check().is_some();
+            if may_lose_lines && matches!(step.output, Sink::Shown | Sink::Tail | Sink::Head(_)) {
                 step.output = Sink::Filtered;
             }
         }
         let step = &mut self.script.steps[last];
-        let only_writes =
-            step.role == Role::Echo || step.words.first().is_some_and(|it| it == "cat");
+        let only_writes = step.role == Role::Echo || step.program() == "cat";
         if only_writes && matches!(redirects.output, Some(Sink::File(_))) {
             step.role = Role::Operation(OperationKind::Edit);
         }
         step.writes.extend(redirects.writes);
-        self.script.habits[steps.start].opens.extend(redirects.opens);
+        self.script.signs[steps.start].opens.extend(redirects.opens);
     }
 
     /// Sends the output of `steps` through the part of a pipeline that was walked last.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use turnproof_core::base::{CheckKind, Ecosystem};
-use turnproof_core::commands::shell::{Check, Role, Script, Step, Write};
+use turnproof_core::commands::shell::{CheckCommand, Role, Script, Step, Write};
 use turnproof_core::commands::tasks::Task;
 use turnproof_core::paths;
 use turnproof_core::transcript::Dialect;
@@ -32,7 +32,7 @@ impl Proposal {
     /// For a line that turnproof's own table gives.
     pub fn new(package: &Package, line: &str, source: &str) -> Option<Self> {
         let step = only_step(line)?;
-        let own = check_of(&step)?;
+        let own = step.check()?;
         let task = Task::of(&step.words).filter(|_| own.tool.is_none());
         let steps = match &task {
             Some(task) => {
@@ -71,8 +71,8 @@ impl Proposal {
         let end = words.iter().position(is_cargo).unwrap_or(words.len());
         words.splice(end..end, flags);
 
-        let here = steps.iter().filter(|step| step.dir.is_none()).filter_map(check_of);
-        let tools: Vec<&Check> = here.filter(|check| check.tool.is_some()).collect();
+        let here = steps.iter().filter(|step| step.dir.is_none()).filter_map(Step::check);
+        let tools: Vec<&CheckCommand> = here.filter(|check| check.tool.is_some()).collect();
         // `npm run check` counts as the most telling thing that it runs.
         let kind =
             [CheckKind::Test, CheckKind::Typecheck, CheckKind::Lint].into_iter().find(|&kind| {
@@ -82,7 +82,7 @@ impl Proposal {
         let ecosystem = tools.iter().find(|tool| tool.kind == kind).and_then(|tool| tool.ecosystem);
         let (run, dir, source) = (words.join(" "), package.dir.clone(), source.to_owned());
         let lints_first = kind == CheckKind::Test
-            && earlier.iter().filter_map(check_of).any(|check| check.kind == CheckKind::Lint);
+            && earlier.iter().filter_map(Step::check).any(|check| check.kind == CheckKind::Lint);
         Some(Self { name: String::new(), kind, run, dir, source, ecosystem, lints_first })
     }
 
@@ -100,13 +100,13 @@ impl Proposal {
             "package.json" => line == "bun test" && text.contains("\"bun test\""),
             _ => false,
         };
-        check_of(step)?.tool.filter(|_| is_alias)?;
+        step.check()?.tool.filter(|_| is_alias)?;
         Self::borrowed(package, &line, source)
     }
 
     /// For a check that the policy has already. Of a script such as `./bin/ci`, only the name tells.
     pub fn existing(name: &str, run: &str, dir: &str) -> Self {
-        let kind = only_step(run).and_then(|step| Some(check_of(&step)?.kind));
+        let kind = only_step(run).and_then(|step| Some(step.check()?.kind));
         let kind =
             if name.contains("test") { CheckKind::Test } else { kind.unwrap_or(CheckKind::Check) };
         let [name, run, dir, source] =
@@ -121,7 +121,7 @@ impl Proposal {
             line.split_whitespace().filter(|word| !lists(DROPPED_WORDS, word)).collect();
         let line = words.join(" ").trim_end_matches(" --").to_owned();
         let step = only_step(&line).filter(|step| step.dir.is_none())?;
-        let check = check_of(&step).filter(|check| check.scope.is_whole())?;
+        let check = step.check().filter(|check| check.scope.is_whole())?;
         let is_own_file = |word: &str| {
             word.chars().all(|c| c.is_alphanumeric() || "./_-".contains(c))
                 && !word.starts_with('/')
@@ -131,7 +131,7 @@ impl Proposal {
         let names_a_check = |word: &str| {
             let task = only_step(&format!("just {word}"));
             word.chars().all(|c| c.is_ascii_lowercase() || ":-".contains(c))
-                && task.is_some_and(|task| check_of(&task).is_some())
+                && task.is_some_and(|task| task.check().is_some())
         };
         let is_known = |word: &&str| {
             lists(PLAIN_WORDS, word)
@@ -159,10 +159,6 @@ impl Proposal {
 pub fn only_step(line: &str) -> Option<Step> {
     let [step] = Script::parse(line, Dialect::Posix, &[]).steps.try_into().ok()?;
     Some(step)
-}
-
-fn check_of(step: &Step) -> Option<&Check> {
-    if let Role::Check(check) = &step.role { Some(check) } else { None }
 }
 
 /// A task may write files of its own, such as a coverage report, but may not fix, format or deploy.

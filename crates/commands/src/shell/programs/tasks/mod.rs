@@ -6,8 +6,8 @@ use turnproof_base::{CheckKind, sort};
 
 use super::wrappers::is_assignment;
 use super::{Arg, Args, Command, Launch, Meaning, Role, Words, Write, checks, named_check, names};
-use crate::shell::{Check, Scope};
-use table::{Operands, RUNNERS, Runner, SKIPS_TESTS, handed};
+use crate::shell::{CheckCommand, Scope};
+use table::{LaterOperands, RUNNERS, Runner, SKIPS_TESTS, forwarded};
 
 const MAX_TASKS: usize = 16;
 
@@ -17,7 +17,8 @@ pub fn knows(name: &str) -> bool {
 
 pub fn meaning(command: Command) -> Option<Meaning> {
     let runner = RUNNERS.iter().find(|runner| runner.programs.has(command.program))?;
-    let call = Call::read(runner, command);
+    let call = TaskCall::read(runner, command);
+    // `bun app.ts` and `bun app.mjs` run a file, as Node.js would.
     let is_script =
         |task: &&str| task.contains('/') || task.ends_with(".ts") || task.ends_with("js");
     if command.program == "bun"
@@ -25,7 +26,7 @@ pub fn meaning(command: Command) -> Option<Meaning> {
     {
         return None;
     }
-    let mut meaning = if call.own.has(runner.rehearses) || call.handed.has(handed::REHEARSES) {
+    let mut meaning = if call.own.has(runner.dry_run) || call.forwarded.has(forwarded::DRY_RUN) {
         Role::Inert.into()
     } else {
         combine(call.tasks.iter().map(|task| runner.task(task)))
@@ -33,7 +34,7 @@ pub fn meaning(command: Command) -> Option<Meaning> {
     if let Role::Check(check) = &mut meaning.role {
         check.ecosystem = runner.ecosystem;
         call.narrow(runner, check);
-        if call.handed.has(Words("--fix --write")) {
+        if call.forwarded.has(Words("--fix --write")) {
             meaning.writes.push(Write::Format);
         }
     }
@@ -42,41 +43,42 @@ pub fn meaning(command: Command) -> Option<Meaning> {
     Some(meaning)
 }
 
-/// A runner's arguments, sorted by whom they are for.
-struct Call<'a> {
+/// A runner's arguments. In `npm -w api test -- -t adds`, `-t adds` is forwarded to the task.
+struct TaskCall<'a> {
     tasks: Vec<&'a str>,
     own: Args<'a>,
-    handed: Args<'a>,
+    forwarded: Args<'a>,
     packages: Vec<&'a str>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> TaskCall<'a> {
     fn read(runner: &Runner, command: Command<'a>) -> Self {
         // Only npm has a `-w` that takes a package.
         let workspace = Words(if command.program == "npm" { "-w" } else { "" });
         let Runner { valued, dirs, tasks, targets, filters, excludes, .. } = *runner;
         let own_valued = [valued, dirs, tasks, targets, filters, excludes, workspace];
-        let (mut tasks, mut own, mut handed, mut packages) = (vec![], vec![], vec![], vec![]);
+        let (mut tasks, mut own, mut forwarded, mut packages) = (vec![], vec![], vec![], vec![]);
         let (mut words, mut past_dashes) = (command.args, false);
         loop {
-            let takes_arguments = runner.operands == Operands::Arguments && !tasks.is_empty();
+            let takes_arguments = runner.operands == LaterOperands::Arguments && !tasks.is_empty();
             let Some(mut next) = super::args::next(words, &own_valued) else { break };
-            let is_own = match next.0 {
-                Arg::Flag(flag, _) => {
-                    own_valued.iter().chain([&runner.rehearses]).any(|it| it.has(flag))
-                }
-                Arg::Operand(_) => false,
-            };
-            let is_handed = past_dashes || (takes_arguments && !is_own);
-            if is_handed {
-                let valued =
-                    [handed::FILTERS, handed::TARGETS, handed::EXCLUDES, checks::COMMON_VALUED];
+            let mut own_flags = own_valued.iter().chain([&runner.dry_run]);
+            let is_own =
+                matches!(next.0, Arg::Flag(flag, _) if own_flags.any(|flags| flags.has(flag)));
+            let is_forwarded = past_dashes || (takes_arguments && !is_own);
+            if is_forwarded {
+                let valued = [
+                    forwarded::FILTERS,
+                    forwarded::TARGETS,
+                    forwarded::EXCLUDES,
+                    checks::COMMON_VALUED,
+                ];
                 next = super::args::next(words, &valued).unwrap_or(next);
             }
             words = next.1;
             match next.0 {
                 Arg::Flag("--", _) => past_dashes = true,
-                arg if is_handed => handed.push(arg),
+                arg if is_forwarded => forwarded.push(arg),
                 Arg::Flag(flag, Some(list)) if runner.tasks.has(flag) => {
                     tasks.extend(list.split(','))
                 }
@@ -85,7 +87,7 @@ impl<'a> Call<'a> {
                     packages.push(&words[0]);
                     words = &words[1..];
                 }
-                Arg::Operand(word) if is_assignment(word) => handed.push(Arg::Operand(word)),
+                Arg::Operand(word) if is_assignment(word) => forwarded.push(Arg::Operand(word)),
                 Arg::Operand(word) if tasks.is_empty() && runner.verbs.has(word) => {}
                 // The `8` of `make -j 8`.
                 Arg::Operand(word) if word.parse::<u32>().is_ok() => {}
@@ -97,10 +99,10 @@ impl<'a> Call<'a> {
         if tasks.is_empty() {
             tasks.extend(runner.default);
         }
-        Self { tasks, own: Args(own), handed: Args(handed), packages }
+        Self { tasks, own: Args(own), forwarded: Args(forwarded), packages }
     }
 
-    fn narrow(&self, runner: &Runner, check: &mut Check) {
+    fn narrow(&self, runner: &Runner, check: &mut CheckCommand) {
         let is_skipped = |task: &str| task == "test" || task == "check";
         let skips = self.own.has(SKIPS_TESTS) || self.own.values(runner.excludes).any(is_skipped);
         if skips && check.kind == CheckKind::Test {
@@ -108,13 +110,14 @@ impl<'a> Call<'a> {
         }
         let scope = &mut check.scope;
         scope.add_targets(self.packages.iter().copied().chain(self.own.values(runner.targets)));
-        scope.add_targets(self.handed.values(handed::TARGETS));
+        scope.add_targets(self.forwarded.values(forwarded::TARGETS));
         scope.add_filters(
-            self.own.values(runner.filters).chain(self.handed.values(handed::FILTERS)),
+            self.own.values(runner.filters).chain(self.forwarded.values(forwarded::FILTERS)),
         );
-        let excludes = self.own.values(runner.excludes).chain(self.handed.values(handed::EXCLUDES));
-        scope.excludes.extend(excludes.filter(|it| !is_skipped(it)).map(str::to_owned));
-        scope.only_failed = self.handed.has(handed::ONLY_FAILED);
+        let excludes =
+            self.own.values(runner.excludes).chain(self.forwarded.values(forwarded::EXCLUDES));
+        scope.excludes.extend(excludes.filter(|task| !is_skipped(task)).map(str::to_owned));
+        scope.only_failed = self.forwarded.has(forwarded::ONLY_FAILED);
         for arg in &self.own.0 {
             // Xcode joins a flag to its value with a colon.
             let Arg::Flag(flag, None) = *arg else { continue };
@@ -126,9 +129,9 @@ impl<'a> Call<'a> {
                 _ => {}
             }
         }
-        for operand in checks::sure_operands(&self.handed) {
+        for operand in checks::sure_operands(&self.forwarded) {
             match operand.split_once('=') {
-                Some((name, value)) if handed::VARIABLES.has(name) => scope.add_filters([value]),
+                Some((name, value)) if forwarded::VARIABLES.has(name) => scope.add_filters([value]),
                 Some(_) => {}
                 None => scope.add_selector(operand),
             }
@@ -145,6 +148,7 @@ impl Runner {
             }
             _ => ("", spelled),
         };
+        // The environment `py312` of tox runs the tests.
         let is_python = self.programs.has("tox")
             && name.trim_start_matches("py").starts_with(|c: char| c.is_ascii_digit());
         let name = if is_python || name == "py" { "test" } else { name };
@@ -152,21 +156,19 @@ impl Runner {
             Some(builtin) => {
                 // What `make all` builds is up to the makefile.
                 let tool = self.ecosystem.and(self.programs.iter().next());
-                Role::Check(Check {
+                let check = CheckCommand {
                     tool,
                     implies: builtin.implies.to_vec(),
                     ..named_check(builtin.kind)
-                })
-                .into()
+                };
+                Role::Check(check).into()
             }
             None => names::of_task(name),
         };
         if let Role::Check(check) = &mut meaning.role {
             check.scope.add_targets([project]);
-            if self.programs.has("gradle")
-                && check.kind == CheckKind::Test
-                && check.implies.is_empty()
-            {
+            let is_gradle_test = self.programs.has("gradle") && check.kind == CheckKind::Test;
+            if is_gradle_test && check.implies.is_empty() {
                 check.implies = vec![CheckKind::Build, CheckKind::Typecheck];
             }
         }
@@ -174,7 +176,7 @@ impl Runner {
     }
 }
 
-/// One meaning for several tasks: the most telling check, which implies the others.
+/// One meaning for several tasks. `make lint test` is a test run that implies a lint run.
 fn combine(tasks: impl Iterator<Item = Meaning>) -> Meaning {
     let rank = |role: &Role| match role {
         Role::Check(check) if check.kind == CheckKind::Test => 5,
@@ -194,9 +196,8 @@ fn combine(tasks: impl Iterator<Item = Meaning>) -> Meaning {
                 main.scope.targets.extend(other.scope.targets);
                 main.scope.filters.extend(other.scope.filters);
             }
-            main.implies.extend(
-                other.implies.into_iter().chain([other.kind]).filter(|it| *it != main.kind),
-            );
+            let kinds = other.implies.into_iter().chain([other.kind]);
+            main.implies.extend(kinds.filter(|kind| *kind != main.kind));
             sort::ascending(&mut main.implies);
             main.implies.dedup();
         }

@@ -12,7 +12,7 @@ pub struct Runner {
     pub ecosystem: Option<Ecosystem>,
     /// Words that may come before the task: `run`.
     pub verbs: Words,
-    pub operands: Operands,
+    pub operands: LaterOperands,
     /// The task that runs when none is named.
     pub default: Option<&'static str>,
     /// Tasks that the runner itself defines.
@@ -25,14 +25,14 @@ pub struct Runner {
     pub filters: Words,
     pub excludes: Words,
     /// Flags with which it runs nothing.
-    pub rehearses: Words,
+    pub dry_run: Words,
 }
 
 /// What the operands after the first task are.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Operands {
+pub enum LaterOperands {
     MoreTasks,
-    /// They are handed to the task.
+    /// They are forwarded to the task.
     Arguments,
 }
 
@@ -52,7 +52,7 @@ const ANY: Runner = Runner {
     programs: Words::NONE,
     ecosystem: None,
     verbs: Words("run"),
-    operands: Operands::Arguments,
+    operands: LaterOperands::Arguments,
     default: None,
     builtins: &[],
     valued: Words::NONE,
@@ -61,7 +61,7 @@ const ANY: Runner = Runner {
     targets: Words::NONE,
     filters: Words::NONE,
     excludes: Words::NONE,
-    rehearses: Words("--dry-run --dry --list"),
+    dry_run: Words("--dry-run --dry --list"),
 };
 
 pub const RUNNERS: &[Runner] = &[
@@ -77,7 +77,7 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: Words("turbo run-s run-p npm-run-all gulp grunt"),
         ecosystem: Some(Node),
-        operands: Operands::MoreTasks,
+        operands: LaterOperands::MoreTasks,
         valued: Words("--concurrency --output-logs --log-order --ui --cache-dir"),
         dirs: Words("--cwd"),
         targets: Words("--filter -F"),
@@ -101,14 +101,12 @@ pub const RUNNERS: &[Runner] = &[
     },
     Runner {
         programs: Words("make ninja"),
-        operands: Operands::MoreTasks,
+        operands: LaterOperands::MoreTasks,
         default: Some("all"),
         builtins: &[builtin("all", Build, &[])],
         valued: Words("-f --file -I -o -W"),
         dirs: Words("-C --directory"),
-        rehearses: Words(
-            "-n --dry-run --just-print --recon -q --question -p -qp -pn -np -Bn -nB -v",
-        ),
+        dry_run: Words("-n --dry-run --just-print --recon -q --question -p -qp -pn -np -Bn -nB -v"),
         ..ANY
     },
     Runner {
@@ -116,23 +114,23 @@ pub const RUNNERS: &[Runner] = &[
         verbs: Words("run r"),
         valued: Words("-f --justfile -j --jobs"),
         dirs: Words("-C --cd --working-directory"),
-        rehearses: Words("-n --dry-run -l --list --summary --show --dump"),
+        dry_run: Words("-n --dry-run -l --list --summary --show --dump"),
         ..ANY
     },
     Runner { programs: Words("cargo"), ecosystem: Some(Rust), verbs: Words("xtask make"), ..ANY },
     Runner {
         programs: Words("task"),
-        operands: Operands::MoreTasks,
+        operands: LaterOperands::MoreTasks,
         valued: Words("-t --taskfile"),
         dirs: Words("-d --dir"),
-        rehearses: Words("-n --dry -l --list -a --list-all --summary"),
+        dry_run: Words("-n --dry -l --list -a --list-all --summary"),
         ..ANY
     },
     Runner {
         programs: Words("rake rails"),
         ecosystem: Some(Ruby),
         default: Some("check"),
-        rehearses: Words("-n --dry-run -T --tasks"),
+        dry_run: Words("-n --dry-run -T --tasks"),
         ..ANY
     },
     Runner {
@@ -142,7 +140,7 @@ pub const RUNNERS: &[Runner] = &[
         default: Some("test"),
         valued: Words("-c -f --python"),
         tasks: Words("-e -s --session --sessions"),
-        rehearses: Words("-l --list -a --listenvs --notest --showconfig"),
+        dry_run: Words("-l --list -a --listenvs --notest --showconfig"),
         ..ANY
     },
     Runner {
@@ -161,7 +159,7 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: Words("gradle"),
         ecosystem: Some(Jvm),
-        operands: Operands::MoreTasks,
+        operands: LaterOperands::MoreTasks,
         builtins: &[
             builtin("test", Test, COMPILES),
             builtin("build check", Test, &[Build, Typecheck, Check]),
@@ -171,13 +169,13 @@ pub const RUNNERS: &[Runner] = &[
         dirs: Words("-p --project-dir"),
         filters: Words("--tests"),
         excludes: Words("-x --exclude-task"),
-        rehearses: Words("-m --dry-run -v --stop --status"),
+        dry_run: Words("-m --dry-run -v --stop --status"),
         ..ANY
     },
     Runner {
         programs: Words("mvn"),
         ecosystem: Some(Jvm),
-        operands: Operands::MoreTasks,
+        operands: LaterOperands::MoreTasks,
         builtins: &[
             builtin("test package install integration-test surefire:test", Test, COMPILES),
             builtin("verify", Test, &[Build, Typecheck, Check]),
@@ -187,13 +185,13 @@ pub const RUNNERS: &[Runner] = &[
         targets: Words("-pl --projects"),
         filters: Words("-Dtest -Dit.test -Dgroups"),
         excludes: Words("-DexcludedGroups"),
-        rehearses: Words("-v"),
+        dry_run: Words("-v"),
         ..ANY
     },
     Runner {
         programs: Words("sbt ant lein mill"),
         ecosystem: Some(Jvm),
-        operands: Operands::MoreTasks,
+        operands: LaterOperands::MoreTasks,
         builtins: &[
             builtin("test", Test, COMPILES),
             builtin("compile package", Build, &[Typecheck]),
@@ -203,7 +201,7 @@ pub const RUNNERS: &[Runner] = &[
     Runner {
         programs: Words("xcodebuild"),
         ecosystem: Some(Swift),
-        operands: Operands::MoreTasks,
+        operands: LaterOperands::MoreTasks,
         default: Some("build"),
         builtins: &[
             builtin("test", Test, COMPILES),
@@ -217,7 +215,7 @@ pub const RUNNERS: &[Runner] = &[
         ),
         filters: Words("-only-testing"),
         excludes: Words("-skip-testing"),
-        rehearses: Words(
+        dry_run: Words(
             "-list -showBuildSettings -showdestinations -showsdks -resolvePackageDependencies -dry-run",
         ),
         ..ANY
@@ -227,8 +225,8 @@ pub const RUNNERS: &[Runner] = &[
 /// Flags with which Maven and Gradle build without testing.
 pub const SKIPS_TESTS: Words = Words("-DskipTests -Dmaven.test.skip -Dmaven.test.skip.exec");
 
-/// The flags of the usual test runners, for the arguments that are handed to a script.
-pub mod handed {
+/// The flags of the usual test runners, for the arguments that are forwarded to a script.
+pub mod forwarded {
     use super::Words;
 
     pub const FILTERS: Words =
@@ -237,7 +235,7 @@ pub mod handed {
     pub const EXCLUDES: Words =
         Words("--testPathIgnorePatterns --exclude --ignore --deselect --skip --grep-invert");
     pub const ONLY_FAILED: Words = Words("--lf --last-failed --onlyFailures --only-failures");
-    pub const REHEARSES: Words = Words("--listTests --collect-only --co --showConfig");
+    pub const DRY_RUN: Words = Words("--listTests --collect-only --co --showConfig");
     /// Variables of a makefile that narrow its tests.
     pub const VARIABLES: Words =
         Words("TEST TESTS T PKG PKGS PACKAGE FILE FILES FILTER RUN K ARGS SPEC");

@@ -3,9 +3,9 @@
 use turnproof_base::CheckKind::{self, Build, Lint, Test, Typecheck};
 use turnproof_base::Ecosystem::{C, Dart, Dotnet, Elixir, Go, Jvm, Rust, Swift};
 
-use super::{COMPILES, Operands, Tool, formatter, general, tool};
+use super::{COMPILES, CheckTool, Operands, formatter, general, tool};
 
-const fn cargo(name: &'static str, kind: CheckKind, implies: &'static [CheckKind]) -> Tool {
+const fn cargo(name: &'static str, kind: CheckKind, implies: &'static [CheckKind]) -> CheckTool {
     tool(name, kind, Rust)
         .implies(implies)
         .operands(Operands::Other)
@@ -15,14 +15,14 @@ const fn cargo(name: &'static str, kind: CheckKind, implies: &'static [CheckKind
         .excludes("--exclude --skip")
 }
 
-const CARGO_TEST: Tool = cargo("cargo test", Test, COMPILES)
+const CARGO_TEST: CheckTool = cargo("cargo test", Test, COMPILES)
     .operands(Operands::Filters)
     .filters("-E --filterset --filter-expr")
     .parts("--lib --doc --bins --ignored")
     .only_builds("--no-run")
-    .rehearses("--list");
+    .dry_run("--list");
 
-const fn go(name: &'static str, kind: CheckKind, implies: &'static [CheckKind]) -> Tool {
+const fn go(name: &'static str, kind: CheckKind, implies: &'static [CheckKind]) -> CheckTool {
     tool(name, kind, Go)
         .implies(implies)
         .valued(
@@ -30,34 +30,34 @@ const fn go(name: &'static str, kind: CheckKind, implies: &'static [CheckKind]) 
              -gcflags -mod -coverprofile -covermode -coverpkg -cpuprofile -memprofile -shuffle -exec -vet",
         )
         .dirs("-C")
-        .rehearses("-n -list")
+        .dry_run("-n -list")
 }
 
-const GO_TEST: Tool = go("go test", Test, COMPILES)
+const GO_TEST: CheckTool = go("go test", Test, COMPILES)
     .filters("-run --run")
     .excludes("-skip")
     .parts("-short")
     .only_builds("-c");
-const GOFMT: Tool = formatter("gofmt", Go, "-l -d").valued("-local").fixes("-w");
+const GOFMT: CheckTool = formatter("gofmt", Go, "-l -d").valued("-local").fixes("-w");
 
-const fn dotnet(name: &'static str, kind: CheckKind, implies: &'static [CheckKind]) -> Tool {
+const fn dotnet(name: &'static str, kind: CheckKind, implies: &'static [CheckKind]) -> CheckTool {
     tool(name, kind, Dotnet)
         .implies(implies)
         .valued("-c --configuration -f --framework -r --runtime -v --verbosity -l --logger -o --collect -s --settings --results-directory")
 }
 
-const DART_TEST: Tool = tool("dart test", Test, Dart)
+const DART_TEST: CheckTool = tool("dart test", Test, Dart)
     .valued("-r -j -p")
     .filters("-n --name -N --plain-name -t --tags")
     .excludes("-x --exclude-tags");
-const COMPILER: Tool = tool("cc", Build, C).implies(&[Typecheck]).operands(Operands::Other);
+const COMPILER: CheckTool = tool("cc", Build, C).implies(&[Typecheck]).operands(Operands::Other);
 
-pub const TOOLS: &[Tool] = &[
+pub const TOOLS: &[CheckTool] = &[
     CARGO_TEST.aliases("t"),
     CARGO_TEST.named("cargo nextest run").aliases("r"),
     CARGO_TEST.named("cargo insta test"),
     CARGO_TEST.named("cargo miri test"),
-    CARGO_TEST.named("cargo llvm-cov").verbs("nextest test").rehearses("report clean"),
+    CARGO_TEST.named("cargo llvm-cov").verbs("nextest test").dry_run("report clean"),
     CARGO_TEST.named("cargo tarpaulin"),
     cargo("cargo build", Build, &[Typecheck]).aliases("b"),
     cargo("cargo check", Typecheck, &[Build]).aliases("c"),
@@ -69,7 +69,7 @@ pub const TOOLS: &[Tool] = &[
     tool("rustc", Build, Rust)
         .implies(&[Typecheck])
         .operands(Operands::Other)
-        .rehearses("--print --explain -vV"),
+        .dry_run("--print --explain -vV"),
     tool("wasm-pack build", Build, Rust),
     tool("anchor build", Build, Rust),
     tool("anchor test", Test, Rust).implies(COMPILES),
@@ -90,16 +90,16 @@ pub const TOOLS: &[Tool] = &[
     GOFMT,
     GOFMT.named("gofumpt"),
     GOFMT.named("goimports"),
-    Tool { ecosystem: Some(Jvm), ..COMPILER.named("javac") },
-    Tool { ecosystem: Some(Jvm), ..COMPILER.named("kotlinc") },
-    Tool { ecosystem: Some(Jvm), ..COMPILER.named("scalac") },
+    CheckTool { ecosystem: Some(Jvm), ..COMPILER.named("javac") },
+    CheckTool { ecosystem: Some(Jvm), ..COMPILER.named("kotlinc") },
+    CheckTool { ecosystem: Some(Jvm), ..COMPILER.named("scalac") },
     tool("ktlint", Lint, Jvm).fixes("-F"),
     tool("detekt", Lint, Jvm),
     formatter("scalafmt", Jvm, "--check --test"),
     dotnet("dotnet test", Test, COMPILES)
         .targets("--project")
         .filters("--filter")
-        .rehearses("-t --list-tests"),
+        .dry_run("-t --list-tests"),
     dotnet("dotnet build", Build, &[Typecheck]).aliases("publish pack msbuild"),
     dotnet("msbuild", Build, &[Typecheck]).operands(Operands::Other),
     formatter("dotnet format", Dotnet, "--verify-no-changes"),
@@ -109,15 +109,15 @@ pub const TOOLS: &[Tool] = &[
         .filters("-R --tests-regex -L --label-regex")
         .excludes("-E --exclude-regex -LE --label-exclude")
         .only_failed("--rerun-failed")
-        .rehearses("-N --show-only"),
-    COMPILER.rehearses("-E -dumpversion -dumpmachine"),
+        .dry_run("-N --show-only"),
+    COMPILER.dry_run("-E -dumpversion -dumpmachine"),
     COMPILER.named("cmake --build"),
     COMPILER.named("meson compile"),
     tool("meson test", Test, C)
         .implies(COMPILES)
         .operands(Operands::Filters)
         .valued("-C")
-        .rehearses("--list"),
+        .dry_run("--list"),
     tool("clang-tidy", Lint, C).valued("-p"),
     tool("cppcheck", Lint, C).valued("-I"),
     formatter("clang-format", C, "--dry-run -n").fixes("-i"),
@@ -127,12 +127,12 @@ pub const TOOLS: &[Tool] = &[
         .dirs("--package-path")
         .filters("--filter")
         .excludes("--skip")
-        .rehearses("list -l --list-tests"),
+        .dry_run("list -l --list-tests"),
     tool("swift build", Build, Swift)
         .implies(&[Typecheck])
         .operands(Operands::Other)
         .dirs("--package-path"),
-    Tool { ecosystem: Some(Swift), ..COMPILER.named("swiftc") },
+    CheckTool { ecosystem: Some(Swift), ..COMPILER.named("swiftc") },
     tool("swiftlint", Lint, Swift).verbs("lint"),
     formatter("swiftformat", Swift, "--lint --dryrun"),
     tool("mix test", Test, Elixir)

@@ -10,7 +10,7 @@ use turnproof_base::{CheckKind, Ecosystem};
 use super::Words;
 
 #[derive(Clone, Copy)]
-pub struct Tool {
+pub struct CheckTool {
     /// The program, then the subcommands or the flag that select this tool.
     pub name: &'static str,
     pub kind: CheckKind,
@@ -31,7 +31,7 @@ pub struct Tool {
     pub parts: Words,
     pub only_failed: Words,
     /// Flags and subcommands with which it checks nothing.
-    pub rehearses: Words,
+    pub dry_run: Words,
     /// Flags with which a test runner only compiles.
     pub only_builds: Words,
     /// For a formatter, the flags that make it a check.
@@ -50,25 +50,25 @@ pub enum Operands {
 }
 
 /// The tools that `program` may be, the more specific first.
-pub fn of_program(program: &str) -> impl Iterator<Item = &'static Tool> {
+pub fn of_program(program: &str) -> impl Iterator<Item = &'static CheckTool> {
     all().filter(move |tool| {
         tool.name.strip_prefix(program).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
     })
 }
 
-pub fn all() -> impl Iterator<Item = &'static Tool> {
+pub fn all() -> impl Iterator<Item = &'static CheckTool> {
     [scripting::TOOLS, node::TOOLS, compiled::TOOLS].into_iter().flatten()
 }
 
 const COMPILES: &[CheckKind] = &[CheckKind::Build, CheckKind::Typecheck];
 
-const fn tool(name: &'static str, kind: CheckKind, ecosystem: Ecosystem) -> Tool {
-    Tool { ecosystem: Some(ecosystem), ..general(name, kind) }
+const fn tool(name: &'static str, kind: CheckKind, ecosystem: Ecosystem) -> CheckTool {
+    CheckTool { ecosystem: Some(ecosystem), ..general(name, kind) }
 }
 
 /// A tool that belongs to no one ecosystem.
-const fn general(name: &'static str, kind: CheckKind) -> Tool {
-    Tool {
+const fn general(name: &'static str, kind: CheckKind) -> CheckTool {
+    CheckTool {
         name,
         kind,
         ecosystem: None,
@@ -83,21 +83,21 @@ const fn general(name: &'static str, kind: CheckKind) -> Tool {
         excludes: Words::NONE,
         parts: Words::NONE,
         only_failed: Words::NONE,
-        rehearses: Words::NONE,
+        dry_run: Words::NONE,
         only_builds: Words::NONE,
         verifies: None,
         fixes: Words::NONE,
     }
 }
 
-const fn formatter(name: &'static str, ecosystem: Ecosystem, verifies: &'static str) -> Tool {
-    Tool { verifies: Some(Words(verifies)), ..tool(name, CheckKind::Lint, ecosystem) }
+const fn formatter(name: &'static str, ecosystem: Ecosystem, verifies: &'static str) -> CheckTool {
+    CheckTool { verifies: Some(Words(verifies)), ..tool(name, CheckKind::Lint, ecosystem) }
 }
 
 /// Defines a setter for each list of words, so that a table's entry names only what it has.
 macro_rules! setters {
     ($($field:ident)*) => {
-        impl Tool {
+        impl CheckTool {
             $(const fn $field(self, words: &'static str) -> Self {
                 Self { $field: Words(words), ..self }
             })*
@@ -105,9 +105,9 @@ macro_rules! setters {
     };
 }
 
-setters!(aliases verbs valued dirs targets filters excludes parts only_failed rehearses only_builds fixes);
+setters!(aliases verbs valued dirs targets filters excludes parts only_failed dry_run only_builds fixes);
 
-impl Tool {
+impl CheckTool {
     const fn implies(self, implies: &'static [CheckKind]) -> Self {
         Self { implies, ..self }
     }

@@ -3,9 +3,9 @@
 use turnproof_base::CheckKind::{Build, Lint, Test, Typecheck};
 use turnproof_base::Ecosystem::Node;
 
-use super::{Operands, Tool, formatter, tool};
+use super::{CheckTool, Operands, formatter, tool};
 
-const JEST: Tool = tool("jest", Test, Node)
+const JEST: CheckTool = tool("jest", Test, Node)
     .operands(Operands::Either)
     .valued("-c -w --rootDir --reporters --outputFile --testTimeout --coverageDirectory --collectCoverageFrom")
     .targets("--testPathPattern --testPathPatterns --selectProjects --projects")
@@ -13,12 +13,12 @@ const JEST: Tool = tool("jest", Test, Node)
     .excludes("--testPathIgnorePatterns --ignoreProjects")
     .parts("-o --onlyChanged")
     .only_failed("-f --onlyFailures")
-    .rehearses("--listTests --showConfig --clearCache --init");
+    .dry_run("--listTests --showConfig --clearCache --init");
 
-const BUNDLER: Tool = tool("", Build, Node).operands(Operands::Other);
-const BIOME: Tool = tool("biome check", Lint, Node).aliases("lint ci").valued("--config-path");
+const BUNDLER: CheckTool = tool("", Build, Node).operands(Operands::Other);
+const BIOME: CheckTool = tool("biome check", Lint, Node).aliases("lint ci").valued("--config-path");
 
-pub const TOOLS: &[Tool] = &[
+pub const TOOLS: &[CheckTool] = &[
     JEST,
     JEST.named("react-scripts test"),
     tool("vitest", Test, Node)
@@ -30,13 +30,13 @@ pub const TOOLS: &[Tool] = &[
         .filters("-t --testNamePattern")
         .excludes("--exclude")
         .parts("--changed")
-        .rehearses("list init"),
+        .dry_run("list init"),
     tool("mocha", Test, Node)
         .valued("-R -r --require -t -u --ui -s --slow --file --extension")
         .targets("--spec")
         .filters("-g --grep -f --fgrep")
         .excludes("--ignore --exclude")
-        .rehearses("--dry-run --list-reporters"),
+        .dry_run("--dry-run --list-reporters"),
     tool("node --test", Test, Node)
         .valued("-r --require --import --loader --env-file --test-reporter --test-reporter-destination --test-concurrency --test-timeout")
         .filters("--test-name-pattern")
@@ -52,7 +52,7 @@ pub const TOOLS: &[Tool] = &[
         .filters("-g --grep --project")
         .excludes("--grep-invert")
         .only_failed("--last-failed")
-        .rehearses("--list"),
+        .dry_run("--list"),
     tool("cypress run", Test, Node).valued("-b --browser").targets("-s --spec"),
     tool("ava", Test, Node).filters("-m --match"),
     tool("tap", Test, Node).verbs("run").valued("-R").filters("-g --grep"),
@@ -64,7 +64,7 @@ pub const TOOLS: &[Tool] = &[
     tool("tsc", Typecheck, Node)
         .implies(&[Build])
         .operands(Operands::Other)
-        .dirs("-p --project").rehearses("--init --showConfig --listFilesOnly --clean --dry -v"),
+        .dirs("-p --project").dry_run("--init --showConfig --listFilesOnly --clean --dry -v"),
     tool("svelte-check", Typecheck, Node).operands(Operands::Other),
     tool("astro check", Typecheck, Node),
     tool("nuxi typecheck", Typecheck, Node),
@@ -73,7 +73,7 @@ pub const TOOLS: &[Tool] = &[
     tool("eslint", Lint, Node)
         .valued("-c -f -o --ext --rule --ignore-path --cache-location")
         .excludes("--ignore-pattern")
-        .rehearses("--print-config --init --env-info -v"),
+        .dry_run("--print-config --init --env-info -v"),
     BIOME,
     tool("biome format", Lint, Node),
     tool("oxlint", Lint, Node).valued("-c -D -A -W"),
@@ -98,7 +98,7 @@ pub const TOOLS: &[Tool] = &[
     BUNDLER.named("docusaurus build"),
     BUNDLER.named("react-scripts build"),
     BUNDLER.named("bun build"),
-    BUNDLER.named("webpack").rehearses("serve"),
+    BUNDLER.named("webpack").dry_run("serve"),
     BUNDLER.named("rollup"),
     BUNDLER.named("esbuild"),
     BUNDLER.named("tsup"),

@@ -3,9 +3,9 @@
 use turnproof_base::CheckKind::{Build, Check, Lint, Test, Typecheck};
 use turnproof_base::Ecosystem::{Perl, Php, PowerShell, Python, Ruby, Shell};
 
-use super::{Operands, Tool, formatter, general, tool};
+use super::{CheckTool, Operands, formatter, general, tool};
 
-const PYTEST: Tool = tool("pytest", Test, Python)
+const PYTEST: CheckTool = tool("pytest", Test, Python)
     .valued(
         "-c -p -n -o -r -W --tb --maxfail --cov --cov-report --cov-config --cov-fail-under --rootdir \
          --junitxml --junit-xml --durations --basetemp --dist --color --capture --log-level \
@@ -14,17 +14,18 @@ const PYTEST: Tool = tool("pytest", Test, Python)
     .filters("-k -m")
     .excludes("--ignore --ignore-glob --deselect")
     .only_failed("--lf --last-failed")
-    .rehearses("--collect-only --collectonly --co --fixtures --markers --setup-plan --setup-only --cache-show");
+    .dry_run("--collect-only --collectonly --co --fixtures --markers --setup-plan --setup-only --cache-show");
 
-const PHPUNIT: Tool = tool("phpunit", Test, Php)
+const PHPUNIT: CheckTool = tool("phpunit", Test, Php)
     .valued("-c --configuration --bootstrap -d --log-junit --coverage-html --coverage-clover")
     .filters("--filter --testsuite --group")
     .excludes("--exclude-group --exclude-testsuite --exclude-filter")
-    .rehearses("--list-tests --list-suites --list-groups");
+    .dry_run("--list-tests --list-suites --list-groups");
 
-const RUBOCOP: Tool = tool("rubocop", Lint, Ruby).valued("-c -f --only --except").fixes("-a -A -x");
+const RUBOCOP: CheckTool =
+    tool("rubocop", Lint, Ruby).valued("-c -f --only --except").fixes("-a -A -x");
 
-pub const TOOLS: &[Tool] = &[
+pub const TOOLS: &[CheckTool] = &[
     PYTEST,
     PYTEST.named("hatch test"),
     tool("unittest", Test, Python)
@@ -40,7 +41,7 @@ pub const TOOLS: &[Tool] = &[
     tool("nose2", Test, Python),
     tool("nosetests", Test, Python),
     tool("doctest", Test, Python),
-    tool("behave", Test, Python).filters("-t --tags -n --name").rehearses("--dry-run"),
+    tool("behave", Test, Python).filters("-t --tags -n --name").dry_run("--dry-run"),
     tool("mypy", Typecheck, Python)
         .valued("--config-file --python-version")
         .targets("-p -m")
@@ -52,7 +53,7 @@ pub const TOOLS: &[Tool] = &[
     tool("ruff check", Lint, Python)
         .valued("--select --ignore --extend-select")
         .excludes("--exclude")
-        .rehearses("--show-settings --show-files"),
+        .dry_run("--show-settings --show-files"),
     formatter("ruff format", Python, "--check --diff"),
     tool("flake8", Lint, Python).valued("--select --ignore").excludes("--exclude"),
     tool("pylint", Lint, Python).valued("--rcfile -d -e -j"),
@@ -71,9 +72,9 @@ pub const TOOLS: &[Tool] = &[
         .filters("-e --example -t --tag -P --pattern")
         .excludes("--exclude-pattern")
         .only_failed("--only-failures --next-failure -n")
-        .rehearses("--dry-run --init"),
+        .dry_run("--dry-run --init"),
     tool("rails test", Test, Ruby).aliases("t").filters("-n --name").excludes("--exclude"),
-    tool("cucumber", Test, Ruby).filters("-t --tags -n --name").rehearses("--dry-run"),
+    tool("cucumber", Test, Ruby).filters("-t --tags -n --name").dry_run("--dry-run"),
     RUBOCOP,
     RUBOCOP.named("standardrb"),
     tool("srb tc", Typecheck, Ruby),
@@ -93,10 +94,10 @@ pub const TOOLS: &[Tool] = &[
     tool("php -l", Lint, Php).implies(&[Build]),
     formatter("php-cs-fixer", Php, "--dry-run").verbs("fix"),
     formatter("pint", Php, "--test"),
-    tool("prove", Test, Perl).valued("-I -j -e --exec").rehearses("-D --dry"),
+    tool("prove", Test, Perl).valued("-I -j -e --exec").dry_run("-D --dry"),
     tool("perl -c", Build, Perl),
     tool("perlcritic", Lint, Perl),
-    tool("bats", Test, Shell).filters("-f --filter").rehearses("-c --count"),
+    tool("bats", Test, Shell).filters("-f --filter").dry_run("-c --count"),
     tool("shellcheck", Lint, Shell).valued("-e -s -S -f"),
     tool("bash -n", Lint, Shell).implies(&[Build]),
     tool("sh -n", Lint, Shell).implies(&[Build]),
@@ -125,10 +126,10 @@ pub const TOOLS: &[Tool] = &[
     general("tflint", Lint),
     general("terraform validate", Check),
     general("terraform test", Test),
-    Tool { ecosystem: None, ..formatter("terraform fmt", Shell, "-check") },
+    CheckTool { ecosystem: None, ..formatter("terraform fmt", Shell, "-check") },
     general("mkdocs build", Build),
     general("sphinx-build", Build).operands(Operands::Other),
-    general("hugo", Build).rehearses("server new"),
+    general("hugo", Build).dry_run("server new"),
     general("docker build", Build).operands(Operands::Other),
     general("docker buildx build", Build).operands(Operands::Other),
     general("docker compose build", Build).valued("-f"),

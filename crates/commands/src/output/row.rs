@@ -1,61 +1,29 @@
-//! The words in which a tool's output is described: a [`Tool`] is a list of [`Row`]s.
+//! One kind of line that a tool prints, and what it means: `end("OK").passed().weak()`.
 
-use turnproof_base::{CheckKind, Ecosystem};
+use turnproof_base::CheckKind;
 
 use super::Reported;
-use super::draft::Draft;
-
-pub struct Tool {
-    pub name: Option<&'static str>,
-    pub kind: CheckKind,
-    pub ecosystem: Option<Ecosystem>,
-    /// A line takes the first row that it matches.
-    pub rows: &'static [Row],
-    /// Corrects a finished draft, for what rows cannot say.
-    pub amend: fn(&mut Draft<'_>),
-    /// A failure that only repeats another tool's: `make` after the compiler that it ran.
-    pub is_echo: bool,
-}
-
-impl Tool {
-    pub const fn new(
-        name: &'static str,
-        kind: CheckKind,
-        ecosystem: Option<Ecosystem>,
-        rows: &'static [Row],
-    ) -> Self {
-        Self { name: Some(name), kind, ecosystem, rows, amend: |_| {}, is_echo: false }
-    }
-
-    pub const fn amended(self, amend: fn(&mut Draft<'_>)) -> Self {
-        Self { amend, ..self }
-    }
-
-    pub const fn echo(self) -> Self {
-        Self { is_echo: true, ..self }
-    }
-}
 
 /// One shape of line, and what it means.
 #[derive(Clone, Copy)]
 pub struct Row {
     pub template: &'static str,
-    pub role: Role,
-    /// The verdict in its words. Without one, its counts decide.
+    pub role: LineRole,
+    /// The result that the line states in words. Without one, its counts decide.
     pub says: Option<Reported>,
-    /// Other programs print it too, so it takes another row to show that this tool ran.
+    /// Other programs print it too, as they do `OK`. So it takes another row to show that this tool ran.
     pub is_weak: bool,
-    /// It shows that there is no verdict here: the run is unfinished, or another tool's.
-    pub is_void: bool,
-    /// Only the first result of an invocation looks like this.
+    /// It shows that there is nothing to report: the run was interrupted, or is another tool's.
+    pub has_no_result: bool,
+    /// Only the first result of a run looks like this, as TAP's `ok 1` does.
     pub is_first: bool,
     pub kind: Option<CheckKind>,
     pub tool: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    /// The banner that opens an invocation.
+pub enum LineRole {
+    /// The banner that opens a run.
     Start,
     /// Shows that the tool is running, and may give figures.
     Sign,
@@ -75,27 +43,26 @@ pub enum Role {
     End,
     /// Adds to the summary just above it.
     After,
-    /// Shows that what looked like several invocations was one that kept going.
+    /// Shows that what looked like several runs was one, as after `cargo test --no-fail-fast`.
     Rejoin,
 }
 
-const fn row(role: Role, template: &'static str) -> Row {
-    Row {
-        template,
-        role,
-        says: None,
-        is_weak: false,
-        is_void: false,
-        is_first: false,
-        kind: None,
-        tool: None,
-    }
-}
+/// What each of the constructors below starts from.
+const PLAIN: Row = Row {
+    template: "",
+    role: LineRole::Sign,
+    says: None,
+    is_weak: false,
+    has_no_result: false,
+    is_first: false,
+    kind: None,
+    tool: None,
+};
 
 macro_rules! constructors {
     ($($name:ident => $role:ident),*) => {
         $(pub const fn $name(template: &'static str) -> Row {
-            row(Role::$role, template)
+            Row { template, role: LineRole::$role, ..PLAIN }
         })*
     };
 }
@@ -122,15 +89,15 @@ impl Row {
         Self { is_weak: true, ..self }
     }
 
-    pub const fn void(self) -> Self {
-        Self { is_void: true, ..self }
+    pub const fn no_result(self) -> Self {
+        Self { has_no_result: true, ..self }
     }
 
     pub const fn first(self) -> Self {
         Self { is_first: true, ..self }
     }
 
-    /// The line shows which kind of check this invocation was.
+    /// The line shows which kind of check this run was.
     pub const fn kind(self, kind: CheckKind) -> Self {
         Self { kind: Some(kind), ..self }
     }

@@ -1,7 +1,8 @@
-//! Lifts quoted text, expansions and heredoc bodies out of a command line.
+//! Takes quoted text, expansions and heredoc bodies out of a command line.
 //!
-//! What is left is a short ASCII skeleton of plain words, keywords and operators, in which `%3%`
-//! stands for piece 3. Only the skeleton is parsed. Its size and nesting can be bounded by counting,
+//! What is left is a short ASCII skeleton of plain words, keywords and operators: `git commit -m 'a b'`
+//! becomes `git commit -m %0%`, with `a b` as piece 0.
+//! Only the skeleton is parsed. Its size and nesting can be bounded by counting,
 //! whatever the quotes held, and a long commit message or heredoc costs next to nothing.
 
 mod powershell;
@@ -42,13 +43,13 @@ pub enum Piece<'a> {
 }
 
 /// The skeleton of `line` and its pieces, or `None` if it is malformed or beyond the bounds.
-pub fn lift(line: &str, dialect: Dialect) -> Option<(String, Vec<Piece<'_>>)> {
-    let mut lifter = Lifter { rest: line, dialect, pieces: Vec::new(), depth: 0 };
-    let skeleton = lifter.commands(None)?;
-    Some((skeleton, lifter.pieces))
+pub fn split(line: &str, dialect: Dialect) -> Option<(String, Vec<Piece<'_>>)> {
+    let mut splitter = Splitter { rest: line, dialect, pieces: Vec::new(), depth: 0 };
+    let skeleton = splitter.commands(None)?;
+    Some((skeleton, splitter.pieces))
 }
 
-struct Lifter<'a> {
+struct Splitter<'a> {
     rest: &'a str,
     dialect: Dialect,
     pieces: Vec<Piece<'a>>,
@@ -77,7 +78,7 @@ impl Level {
     }
 }
 
-impl<'a> Lifter<'a> {
+impl<'a> Splitter<'a> {
     /// Reads commands up to and including `closer`, or to the end if there is none.
     fn commands(&mut self, closer: Option<char>) -> Option<String> {
         if self.depth == MAX_DEPTH {
@@ -121,7 +122,7 @@ impl<'a> Lifter<'a> {
             '&' | '|' | '(' | ')' | '<' | '>' | '!' if level.in_test => self.literal(level)?,
             '<' | '>' if self.eat("<(") || self.eat(">(") => {
                 let skeleton = self.commands(Some(')'))?;
-                self.place(Piece::Process(skeleton), &mut level.out)?;
+                self.add_piece(Piece::Process(skeleton), &mut level.out)?;
             }
             '<' if self.eat("<<<") => level.out.push_str("<<<"),
             '<' if self.eat("<<-") || self.eat("<<") => self.heredoc(level)?,
@@ -182,7 +183,7 @@ impl<'a> Lifter<'a> {
         };
         level.heredocs.push((delimiter, self.pieces.len()));
         level.out.push_str("<<< ");
-        self.place(Piece::Text("".into()), &mut level.out)
+        self.add_piece(Piece::Text("".into()), &mut level.out)
     }
 
     fn heredoc_body(&mut self, delimiter: &str) -> &'a str {
@@ -202,15 +203,16 @@ impl<'a> Lifter<'a> {
         self.take(length)
     }
 
-    /// Lifts the next character, and any non-ASCII text after it.
+    /// Makes a piece of the next character, and of any non-ASCII text after it.
     fn literal(&mut self, level: &mut Level) -> Option<()> {
         let first = self.rest.chars().next()?.len_utf8();
         let more = self.rest[first..].bytes().take_while(|byte| !byte.is_ascii()).count();
         let text = self.take(first + more);
-        self.place(Piece::Text(text.into()), &mut level.out)
+        self.add_piece(Piece::Text(text.into()), &mut level.out)
     }
 
-    fn place(&mut self, piece: Piece<'a>, out: &mut String) -> Option<()> {
+    /// Adds a piece, and writes its number into the skeleton.
+    fn add_piece(&mut self, piece: Piece<'a>, out: &mut String) -> Option<()> {
         write!(out, "%{}%", self.pieces.len()).ok()?;
         self.pieces.push(piece);
         (self.pieces.len() <= MAX_PIECES).then_some(())

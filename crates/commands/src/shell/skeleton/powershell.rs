@@ -3,13 +3,13 @@
 //! Pipelines and chains are spelled alike. Blocks and parentheses become substitutions, so the
 //! commands in them are seen, and nothing is concluded from the statements around them.
 
-use super::{Level, Lifter, Piece, ends_word, is_plain};
+use super::{Level, Piece, Splitter, ends_word, is_plain};
 
 /// Statements that run nothing but their blocks.
 const STATEMENTS: [&str; 9] =
     ["if", "elseif", "else", "foreach", "for", "while", "do", "try", "switch"];
 
-impl Lifter<'_> {
+impl Splitter<'_> {
     pub(super) fn powershell_token(&mut self, next: char, level: &mut Level) -> Option<()> {
         let command_start = level.at_command_start() && !level.out.ends_with(">&");
         match next {
@@ -30,7 +30,7 @@ impl Lifter<'_> {
                 self.take(1);
                 let skeleton = self.commands(Some(if next == '(' { ')' } else { '}' }))?;
                 level.out.push_str(if command_start { ": " } else { "" });
-                self.place(Piece::Process(skeleton), &mut level.out)?;
+                self.add_piece(Piece::Process(skeleton), &mut level.out)?;
             }
             '\'' | '"' if command_start => level.out.push_str("echo "),
             _ if command_start && is_plain(next) => {
@@ -60,6 +60,6 @@ impl Lifter<'_> {
         let (text, rest) = self.rest.split_once(closer)?;
         self.rest = rest;
         level.out.push_str(if level.at_command_start() { "echo " } else { "" });
-        self.place(Piece::Text(text.into()), &mut level.out)
+        self.add_piece(Piece::Text(text.into()), &mut level.out)
     }
 }

@@ -2,12 +2,12 @@
 
 use turnproof_transcript::Dialect;
 
-use super::{Lifter, Piece};
+use super::{Piece, Splitter};
 
 /// How far to look for the `))` that tells arithmetic from two subshells.
 const MAX_ARITHMETIC: usize = 256;
 
-impl Lifter<'_> {
+impl Splitter<'_> {
     pub(super) fn escaped(&mut self, out: &mut String) -> Option<()> {
         // An unquoted `C:\tools` or `.\gradlew` was meant for a shell that keeps the backslash.
         let in_word = out.ends_with(|c| !super::ends_word(c));
@@ -16,13 +16,13 @@ impl Lifter<'_> {
             self.take(1);
         }
         let text = self.take(1);
-        self.place(Piece::Text(text.into()), out)
+        self.add_piece(Piece::Text(text.into()), out)
     }
 
     pub(super) fn single_quoted(&mut self, out: &mut String) -> Option<()> {
         self.take(1);
         let text = self.take_through('\'')?;
-        self.place(Piece::Text(text.into()), out)
+        self.add_piece(Piece::Text(text.into()), out)
     }
 
     pub(super) fn double_quoted(&mut self, out: &mut String) -> Option<()> {
@@ -42,7 +42,7 @@ impl Lifter<'_> {
                 }
                 continue;
             }
-            self.place(Piece::Text(std::mem::take(&mut text).into()), out)?;
+            self.add_piece(Piece::Text(std::mem::take(&mut text).into()), out)?;
             match next {
                 '$' => self.dollar(true, out)?,
                 '`' => self.backticks(out)?,
@@ -57,7 +57,7 @@ impl Lifter<'_> {
         loop {
             text.push_str(self.take_while(|c| !matches!(c, '\'' | '\\')));
             if self.eat("'") {
-                return self.place(Piece::Text(text.into()), out);
+                return self.add_piece(Piece::Text(text.into()), out);
             }
             self.eat("\\").then_some(())?;
             match self.take(1) {
@@ -72,7 +72,7 @@ impl Lifter<'_> {
     pub(super) fn backticks(&mut self, out: &mut String) -> Option<()> {
         self.take(1);
         let skeleton = self.commands(Some('`'))?;
-        self.place(Piece::Substitution(skeleton), out)
+        self.add_piece(Piece::Substitution(skeleton), out)
     }
 
     pub(super) fn dollar(&mut self, quoted: bool, out: &mut String) -> Option<()> {
@@ -95,7 +95,7 @@ impl Lifter<'_> {
                 name => Piece::Variable { name, quoted },
             }
         };
-        self.place(piece, out)
+        self.add_piece(piece, out)
     }
 
     /// Consumes a `((…))` whose two parentheses close together.
