@@ -139,6 +139,14 @@ fn has_drive(path: &str) -> bool {
 
 /// Takes out `.` and `..`, except after a folder whose parent is not known, as in `~/..`.
 pub fn normalize(path: &str) -> String {
+    // Nearly every path is in this form already, and every stop looks at hundreds.
+    if !path.starts_with('.')
+        && !path.ends_with('/')
+        && !path.contains("/.")
+        && !path.contains("//")
+    {
+        return path.to_owned();
+    }
     let can_leave = |last: &&str| *last != ".." && !last.starts_with(['~', '$']);
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split('/') {
