@@ -146,7 +146,10 @@ fn test(workspace: &Workspace, args: &[&str]) -> Result<()> {
     // host-tests runs the `turnproof` binary, which cargo cannot know. With the same packages and
     // targets as the test run, features resolve alike and nothing is built twice.
     workspace.cargo("build --workspace --all-targets").run()?;
-    let rust = workspace.cargo("test --workspace --no-fail-fast").args(args).run();
+    // A harness spends about half of its time waiting.
+    let threads = thread::available_parallelism()?.get() * 2;
+    let rust = workspace.cargo("test --workspace --no-fail-fast").args(args);
+    let rust = rust.env("RUST_TEST_THREADS", threads.to_string()).run();
     if args.is_empty() {
         let mut files = sh.read_dir(plugin.join("build/test"))?;
         files.retain(|file| file.to_string_lossy().ends_with(".test.js"));
