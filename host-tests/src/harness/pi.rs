@@ -3,9 +3,25 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{Harness, Session, Turn, Wire};
-use crate::{Move, Sandbox, built};
+use crate::{Move, Sandbox, Terminal, built};
 
 pub struct Pi;
+
+impl Pi {
+    fn command(sandbox: &Sandbox) -> Command {
+        let mut command = sandbox.command(built::tool("node/bin/node"));
+        command.arg(built::tool("harnesses/node_modules/.bin/pi"));
+        command.args(["--provider", "local", "--model", "m"]);
+        command
+    }
+
+    /// The interactive UI, ready for a prompt.
+    pub fn interactive(sandbox: &Sandbox) -> Terminal {
+        let terminal = Terminal::start(&Self::command(sandbox));
+        terminal.wait_for("turnproof.js");
+        terminal
+    }
+}
 
 impl Harness for Pi {
     fn name(&self) -> &'static str {
@@ -47,10 +63,8 @@ impl Harness for Pi {
     }
 
     fn headless(&self, sandbox: &Sandbox, session: Session) -> Command {
-        let mut command = sandbox.command(built::tool("node/bin/node"));
-        command.arg(built::tool("harnesses/node_modules/.bin/pi"));
-        command.args((session == Session::Latest).then_some("--continue"));
-        command.args(["--provider", "local", "--model", "m", "--print"]);
+        let mut command = Self::command(sandbox);
+        command.args((session == Session::Latest).then_some("--continue")).arg("--print");
         command
     }
 }

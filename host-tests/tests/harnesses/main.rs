@@ -26,6 +26,7 @@ macro_rules! in_both_hosts {
 }
 
 mod browser;
+mod checks;
 mod claude_code;
 mod consent;
 mod delegation;

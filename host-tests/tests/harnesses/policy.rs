@@ -28,9 +28,12 @@ fn a_projects_rule_steers(harness: &'static dyn Harness) {
 }
 
 fn a_projects_check_is_rerun_until_it_is_fixed(harness: &'static dyn Harness) {
-    let policy = "max_steers_per_task = 3\n[checks.tests]\nrun = 'node --test'\n";
+    let policy =
+        "max_steers_per_task = 3\n[checks.tests]\nrun = '[ ! -e add.js ] || node --test'\n";
     let unrelated_edit = write("notes.txt", "Addition is hard.\n");
     let script = [
+        write("mul.js", "module.exports = (a, b) => a * b;\n"),
+        say("Done."),
         WRITE_A_BUG,
         say("Done."),
         unrelated_edit,
@@ -39,13 +42,15 @@ fn a_projects_check_is_rerun_until_it_is_fixed(harness: &'static dyn Harness) {
         say("It adds now."),
     ];
     let agent = under_policy(harness, policy, &script);
+    // This leaves a baseline. Without one, a failure steers only once.
+    agent.prompt("Write mul.js.");
     assert!(agent.prompt(PROMPT).contains("It adds now."));
-    assert_eq!(agent.model.first_told("[turnproof] checks.tests"), Some(2));
-    assert_eq!(agent.actions(), ["steer", "steer", "pass"]);
-    assert_eq!(agent.model.requests().len(), 6);
+    assert_eq!(agent.model.first_told("[turnproof] checks.tests"), Some(4));
+    assert_eq!(agent.actions(), ["pass", "steer", "steer", "pass"]);
+    assert_eq!(agent.model.requests().len(), 8);
     let stops = agent.sandbox.log("assessment");
     let reports: Vec<_> = stops.iter().map(|stop| &stop["facts"]["probes"]["overall"]).collect();
-    assert_eq!(reports, ["failed", "failed", "passed"]);
+    assert_eq!(reports, ["passed", "failed", "failed", "passed"]);
 }
 
 #[test]
