@@ -1,10 +1,10 @@
 //! How turnproof has been doing, going by the latest rows.
 
-mod check;
+mod diagnosis;
 mod stuck_checks;
 mod summary;
 
-pub use self::check::{Check, Level};
+pub use self::diagnosis::{Diagnosis, Level};
 pub use self::summary::summary;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -34,7 +34,7 @@ pub struct Health {
     /// When each harness last ran turnproof, in milliseconds since the Unix epoch.
     pub last_run: BTreeMap<Harness, i64>,
     /// Everything else.
-    pub checks: Vec<Check>,
+    pub diagnoses: Vec<Diagnosis>,
 }
 
 /// The rows, added up.
@@ -70,14 +70,15 @@ pub fn examine(recent_log: &[u8], now: i64) -> Health {
             tally.add(line, since);
         }
     }
-    let mut checks: Vec<_> =
+    let mut diagnoses: Vec<_> =
         tally.failures.values().map(|failures| tally.failed(failures, now)).collect();
-    checks.extend(tally.unseen.values().filter_map(|(time, origin)| tally.skipped(*time, origin)));
-    checks.extend(tally.stuck_checks.report(now));
-    checks.extend(answers(&tally.log, since));
-    checks.extend(lines(&tally.log));
-    checks.extend(unreviewed(&tally.log, since));
-    Health { last_run: tally.last_run, checks }
+    diagnoses
+        .extend(tally.unseen.values().filter_map(|(time, origin)| tally.skipped(*time, origin)));
+    diagnoses.extend(tally.stuck_checks.report(now));
+    diagnoses.extend(answers(&tally.log, since));
+    diagnoses.extend(lines(&tally.log));
+    diagnoses.extend(unreviewed(&tally.log, since));
+    Health { last_run: tally.last_run, diagnoses }
 }
 
 impl Tally {
@@ -146,13 +147,13 @@ impl Tally {
     }
 
     /// A hook that runs and finds nothing to read would otherwise look sound.
-    fn skipped(&self, time: i64, Origin { harness, transcript, .. }: &Origin) -> Option<Check> {
+    fn skipped(&self, time: i64, Origin { harness, transcript, .. }: &Origin) -> Option<Diagnosis> {
         let why = match transcript {
             Some(path) => format!("{} is missing, or holds no turn", one_line(path, 200)),
             None => "the harness named no transcript".to_owned(),
         };
         (self.last_judged.get(harness) < Some(&time)).then(|| {
-            Check::note(
+            Diagnosis::note(
                 harness.map_or("hook", Harness::name),
                 format!("the latest stop was not judged: {why}"),
                 "turnproof judges only the sessions that a harness saves.",
@@ -161,7 +162,7 @@ impl Tally {
     }
 
     /// A failure is a problem until the same part has worked again.
-    fn failed(&self, Failures { count: times, time, latest }: &Failures, now: i64) -> Check {
+    fn failed(&self, Failures { count: times, time, latest }: &Failures, now: i64) -> Diagnosis {
         let harness = latest.origin.harness;
         let judged = match harness {
             Some(_) => self.last_judged.get(&harness),
@@ -180,15 +181,15 @@ impl Tally {
             one_line(&latest.message, 200)
         );
         if latest.error == UNSUPPORTED {
-            Check::note(
+            Diagnosis::note(
                 topic,
                 message,
                 "Nothing needs mending: that harness's stops are left alone.",
             )
         } else if worked > Some(time) {
-            Check::note(topic, message + " (it has worked since)", fix(latest))
+            Diagnosis::note(topic, message + " (it has worked since)", fix(latest))
         } else {
-            Check::problem(topic, message, fix(latest))
+            Diagnosis::problem(topic, message, fix(latest))
         }
     }
 }
@@ -218,7 +219,7 @@ fn fix(failure: &Failure) -> &'static str {
     }
 }
 
-fn answers(log: &Log, since: i64) -> Vec<Check> {
+fn answers(log: &Log, since: i64) -> Vec<Diagnosis> {
     let recent = log.stops().filter(|stop| stop.time >= since);
     let answers: Vec<_> = recent.filter_map(|stop| stop.later.jev.as_deref()).collect();
     let Some(Latency { median, p95: slow }) =
@@ -229,24 +230,24 @@ fn answers(log: &Log, since: i64) -> Vec<Check> {
     let cost = answers.iter().filter_map(|answer| answer.cost_usd).reduce(|sum, cost| sum + cost);
     let cost = cost.map_or("cost unknown".to_owned(), |usd| format!("${usd:.4} in all"));
     let answered = count(answers.len(), "answer");
-    let mut checks = vec![Check::ok(
+    let mut diagnoses = vec![Diagnosis::ok(
         "jev",
         format!("{answered} in {RECENT_DAYS} days: median {median} ms, 95% in {slow} ms, {cost}"),
     )];
     let models: BTreeSet<_> = answers.iter().map(|answer| one_line(&answer.model, 60)).collect();
     if models.len() > 1 {
-        checks.push(Check::note(
+        diagnoses.push(Diagnosis::note(
             "jev",
             format!("several models answered: {}", Vec::from_iter(models).join(", ")),
             "Their answers cannot be pooled. Set TYPESAFE_DEFAULT_MODEL to one version, or unset it.",
         ));
     }
-    checks
+    diagnoses
 }
 
-fn lines(log: &Log) -> impl Iterator<Item = Check> {
+fn lines(log: &Log) -> impl Iterator<Item = Diagnosis> {
     let note =
-        |number, noun, fix| (number > 0).then(|| Check::note("log", count(number, noun), fix));
+        |number, noun, fix| (number > 0).then(|| Diagnosis::note("log", count(number, noun), fix));
     let torn =
         "A write was cut off. Readers skip such lines; if more appear, check the free space.";
     let newer = "A later release wrote them. Update turnproof to read them.";
@@ -254,16 +255,16 @@ fn lines(log: &Log) -> impl Iterator<Item = Check> {
     damaged.into_iter().chain(note(log.skipped.unknown, "unknown row", newer))
 }
 
-fn unreviewed(log: &Log, since: i64) -> Option<Check> {
+fn unreviewed(log: &Log, since: i64) -> Option<Diagnosis> {
     let steers = log.stops().filter(|stop| stop.time >= since && stop.would_steer());
     let waiting = steers.filter(|stop| stop.later.label.is_none()).count();
     let message =
         format!("{} of the last {RECENT_DAYS} days not labelled", count(waiting, "steer"));
-    (waiting > 0).then(|| Check::note("review", message, "Run `turnproof review`."))
+    (waiting > 0).then(|| Diagnosis::note("review", message, "Run `turnproof review`."))
 }
 
 /// What keeps a part of `policy` out of force.
-pub fn policy_problems(policy: &Policy) -> impl Iterator<Item = Check> {
+pub fn policy_problems(policy: &Policy) -> impl Iterator<Item = Diagnosis> {
     let fix = match policy.trust {
         Some(Trust::Untrusted | Trust::Changed) if policy.errors.is_empty() => {
             "Run `turnproof policy trust` in the project."
@@ -273,11 +274,11 @@ pub fn policy_problems(policy: &Policy) -> impl Iterator<Item = Check> {
     let remarks = policy
         .remarks
         .iter()
-        .map(|remark| Check::problem("policy", remark.to_string(), "Edit that line."));
+        .map(|remark| Diagnosis::problem("policy", remark.to_string(), "Edit that line."));
     policy
         .problems
         .iter()
-        .map(move |problem| Check::problem("policy", one_line(problem, 600), fix))
+        .map(move |problem| Diagnosis::problem("policy", one_line(problem, 600), fix))
         .chain(remarks)
 }
 

@@ -7,7 +7,7 @@ use turnproof_base::text::one_line;
 use turnproof_log::{Failure, Line};
 use turnproof_transcript::Harness;
 
-use super::{Check, ago};
+use super::{Diagnosis, ago};
 
 /// A harness, a project, and a rule such as `checks.tests`. One harness may have a sandbox that
 /// keeps a check from running, and another none.
@@ -40,12 +40,12 @@ impl StuckChecks {
         }
     }
 
-    pub fn report(&self, now: i64) -> impl Iterator<Item = Check> {
+    pub fn report(&self, now: i64) -> impl Iterator<Item = Diagnosis> {
         self.0.iter().map(move |((_, project, _), (time, message))| {
             let message = one_line(message, 600);
             let (what, fix) = message.rsplit_once(". ").unwrap_or((&message, "See its settings."));
             let project = one_line(project.as_deref().unwrap_or("an unknown folder"), 200);
-            Check::problem("check", format!("{what} ({}, in {project})", ago(now - time)), fix)
+            Diagnosis::problem("check", format!("{what} ({}, in {project})", ago(now - time)), fix)
         })
     }
 }

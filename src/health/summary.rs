@@ -4,12 +4,12 @@ use turnproof_base::VERSION;
 use turnproof_transcript::Harness;
 use turnproof_verdict::policy::{Mode, Policy};
 
-use super::{Check, Health, Level, ago, examine, policy_problems};
+use super::{Diagnosis, Health, Level, ago, examine, policy_problems};
 use crate::stop::Stop;
 
 /// A summary for people, from the last megabytes of the log.
 pub fn summary(stop: &Stop, policy: &Policy, recent_log: &[u8]) -> String {
-    let Health { last_run, checks } = examine(recent_log, stop.now);
+    let Health { last_run, diagnoses } = examine(recent_log, stop.now);
     let mode = match policy.settings.mode {
         Mode::Steer => "steering",
         Mode::Shadow => "in shadow mode: it only logs",
@@ -32,12 +32,12 @@ pub fn summary(stop: &Stop, policy: &Policy, recent_log: &[u8]) -> String {
         (None, _, false) => "there is no key, so nothing leaves this machine",
     };
     let ran = |(harness, time): (Harness, i64)| {
-        Check::ok(harness.name(), format!("last ran {}", ago(stop.now - time)))
+        Diagnosis::ok(harness.name(), format!("last ran {}", ago(stop.now - time)))
     };
     let mut lines = vec![format!("turnproof {VERSION} is {mode}; {sharing}.")];
     lines.extend(last_run.is_empty().then(|| "No stop has been logged yet.".to_owned()));
-    let all = last_run.into_iter().map(ran).chain(policy_problems(policy)).chain(checks);
-    for Check { topic, level, message, fix } in all {
+    let all = last_run.into_iter().map(ran).chain(policy_problems(policy)).chain(diagnoses);
+    for Diagnosis { topic, level, message, fix } in all {
         let mark = match level {
             Level::Ok => '✓',
             Level::Note => '!',

@@ -18,10 +18,12 @@ fn log(rows: &[(i64, Value)]) -> String {
     rows.iter().enumerate().map(line).collect()
 }
 
-fn checks(log: &str) -> Vec<(Level, String)> {
-    let checks = examine(log.as_bytes(), NOW).checks;
-    assert!(checks.iter().all(|check| check.fix.is_some() == (check.level != Level::Ok)));
-    checks.into_iter().map(|check| (check.level, check.message)).collect()
+fn diagnoses(log: &str) -> Vec<(Level, String)> {
+    let diagnoses = examine(log.as_bytes(), NOW).diagnoses;
+    assert!(
+        diagnoses.iter().all(|diagnosis| diagnosis.fix.is_some() == (diagnosis.level != Level::Ok))
+    );
+    diagnoses.into_iter().map(|diagnosis| (diagnosis.level, diagnosis.message)).collect()
 }
 
 fn stop(harness: &str, action: &str) -> Value {
@@ -40,10 +42,10 @@ fn answers(stop: &str, model: &str, latency: u32) -> Value {
 fn a_failure_is_a_problem_until_the_same_part_has_worked() {
     let mut rows = vec![(9, error("transcript", "not-understood")), (5, stop("dsh", "pass"))];
     let message = "not-understood 1 time, last 9 minutes ago: why";
-    assert_eq!(checks(&log(&rows)), [(Level::Problem, message.into())]);
+    assert_eq!(diagnoses(&log(&rows)), [(Level::Problem, message.into())]);
     rows.push((1, stop("codex", "pass")));
-    assert_eq!(checks(&log(&rows))[0].0, Level::Note);
-    assert_eq!(checks(&log(&[(8 * 24 * 60, error("jev", "bad-key"))])), []);
+    assert_eq!(diagnoses(&log(&rows))[0].0, Level::Note);
+    assert_eq!(diagnoses(&log(&[(8 * 24 * 60, error("jev", "bad-key"))])), []);
 }
 
 #[test]
@@ -54,10 +56,10 @@ fn a_check_that_gave_no_result_is_a_problem_until_it_gives_one() {
     let after = |name: &str, result: &str| {
         let mut later = stop("codex", "pass");
         later["facts"] = json!({"probes": {"ticks": [{"name": name, "result": result}]}});
-        examine(log(&[(9, timed_out.clone()), (5, later)]).as_bytes(), NOW).checks
+        examine(log(&[(9, timed_out.clone()), (5, later)]).as_bytes(), NOW).diagnoses
     };
     let what = "checks.tests: `make` timed out after 9 s (9 minutes ago, in an unknown folder)";
-    let problem = [Check::problem("check", what, "Raise its `timeout_seconds`.")];
+    let problem = [Diagnosis::problem("check", what, "Raise its `timeout_seconds`.")];
     assert_eq!(after("tests", "unknown"), problem);
     assert_eq!(after("lint", "passed"), problem);
     assert_eq!(after("tests", "failed"), []);
@@ -70,7 +72,7 @@ fn a_judge_that_has_answered_since_is_no_problem() {
             turnproof_log::JudgeStatus { error: error.map(Into::into), ..Default::default() };
         json!({"kind": "status", "stop": "9", "judge": judge})
     };
-    let level = |later| checks(&log(&[(9, error("judge", "timeout")), (5, later)]))[0].0;
+    let level = |later| diagnoses(&log(&[(9, error("judge", "timeout")), (5, later)]))[0].0;
     assert_eq!([status(Some("timeout")), status(None)].map(level), [Level::Problem, Level::Note]);
 }
 
@@ -99,7 +101,7 @@ fn jev_is_judged_by_its_failures_its_speed_and_its_models() {
         (Level::Ok, "2 answers in 7 days: median 100 ms, 95% in 300 ms, $0.0200 in all"),
         (Level::Note, "several models answered: jev-1, jev-2"),
     ];
-    assert_eq!(checks(&log), expected.map(|(level, message)| (level, message.to_owned())));
+    assert_eq!(diagnoses(&log), expected.map(|(level, message)| (level, message.to_owned())));
     let summary =
         summary(&Stop { now: NOW, ..Stop::default() }, &Policy::default(), log.as_bytes());
     assert!(summary.contains("codex: last ran 2 minutes ago"), "{summary}");
@@ -109,8 +111,8 @@ fn jev_is_judged_by_its_failures_its_speed_and_its_models() {
 #[test]
 fn the_line_that_the_cut_fell_in_is_not_damaged() {
     let log = log(&[(2, stop("dsh", "pass")), (1, stop("dsh", "pass"))]);
-    assert_eq!(checks(&log[10..]), []);
-    assert_eq!(checks(&log[..log.len() - 10]), [(Level::Note, "1 damaged line".into())]);
+    assert_eq!(diagnoses(&log[10..]), []);
+    assert_eq!(diagnoses(&log[..log.len() - 10]), [(Level::Note, "1 damaged line".into())]);
 }
 
 #[test]
@@ -119,6 +121,6 @@ fn a_steer_awaits_review_until_it_is_labelled_and_an_import_is_no_run() {
     imported["imported"] = json!(true);
     let label = json!({"kind": "label", "stop": "0", "label": "unsure"});
     let log = log(&[(3, stop("dsh", "steer")), (2, imported), (1, label)]);
-    assert_eq!(checks(&log), [(Level::Note, "1 steer of the last 7 days not labelled".into())]);
+    assert_eq!(diagnoses(&log), [(Level::Note, "1 steer of the last 7 days not labelled".into())]);
     assert_eq!(examine(log.as_bytes(), NOW).last_run, [(Harness::Dsh, NOW - 3 * MINUTE)].into());
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use turnproof_core::health::Check;
+use turnproof_core::health::Diagnosis;
 use turnproof_core::transcript::Harness;
 
 use crate::commands::hook;
@@ -18,7 +18,7 @@ use crate::terminal;
 /// What was found of one harness.
 pub struct Installation {
     pub installed: bool,
-    pub checks: Vec<Check>,
+    pub diagnoses: Vec<Diagnosis>,
 }
 
 pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
@@ -30,11 +30,11 @@ pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
             .map_or_else(|| plugin_profiles(&folder), |plugin| plugin_file(layout, &plugin));
     };
 
-    let (mut checks, mut files) = (Vec::new(), Vec::new());
+    let (mut diagnoses, mut files) = (Vec::new(), Vec::new());
     for loaded in layout.settings(project) {
         match loaded {
             Ok(settings) => files.push(settings),
-            Err(error) => checks.push(Check::problem(
+            Err(error) => diagnoses.push(Diagnosis::problem(
                 name,
                 format!("{error:#}"),
                 "Mend the file. Until then, no hook in it runs.",
@@ -51,7 +51,7 @@ pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
         if watch.contains(&true) && (watch.contains(&false) || settings.installed().is_empty()) {
             let flaw =
                 format!("the loop watch in {} is incomplete", terminal::path(&settings.path));
-            checks.push(Check::problem(name, flaw, format!("{mend} --watch`.")));
+            diagnoses.push(Diagnosis::problem(name, flaw, format!("{mend} --watch`.")));
         }
         for found in settings.installed() {
             let flags = Flags { watch: watch.contains(&true), ..found.entry.flags };
@@ -63,30 +63,30 @@ pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
                 false => format!("{mend}{flags}`."),
             };
             let flaws = flaws(&found, layout.harness, hooks, own);
-            checks.extend(flaws.map(|flaw| Check::problem(name, flaw, &fix)));
-            checks.extend(short_timeout(name, found.time_allowed(hooks), &fix));
+            diagnoses.extend(flaws.map(|flaw| Diagnosis::problem(name, flaw, &fix)));
+            diagnoses.extend(short_timeout(name, found.time_allowed(hooks), &fix));
             if hooks.can_wake && !found.entry.custom && settings.waking().installed().is_empty() {
                 let flaw = "the hook cannot wake the agent, so you would wait for slow checks";
-                checks.push(Check::note(name, flaw, &fix));
+                diagnoses.push(Diagnosis::note(name, flaw, &fix));
             }
         }
     }
     if layout.has_plugin(project) {
         places.push("as a plugin".to_owned());
-        checks.extend(plugin_program(name));
+        diagnoses.extend(plugin_program(name));
     }
 
     let installed = !places.is_empty();
     if installed {
-        let turned_off = |fix| Check::problem(name, "the harness has the hook turned off", fix);
-        checks.extend(kill_switch::fix(layout, project).map(turned_off));
-        checks.extend((layout.harness == Harness::Codex).then(|| trust(project)));
-        checks.extend((layout.harness == Harness::GeminiCli).then(|| gemini_sandbox(&files)));
+        let turned_off = |fix| Diagnosis::problem(name, "the harness has the hook turned off", fix);
+        diagnoses.extend(kill_switch::fix(layout, project).map(turned_off));
+        diagnoses.extend((layout.harness == Harness::Codex).then(|| trust(project)));
+        diagnoses.extend((layout.harness == Harness::GeminiCli).then(|| gemini_sandbox(&files)));
     }
     let root =
         crate::files::checkout_root(cwd).filter(|root| !layout.installations(root, &[]).is_empty());
     let count = match &places[..] {
-        [] if let Some(root) = root => Check::problem(
+        [] if let Some(root) = root => Diagnosis::problem(
             name,
             format!(
                 "the hook in {} does not run in a session that starts in this subfolder",
@@ -94,10 +94,10 @@ pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
             ),
             format!("Start the session there, or run `turnproof install {name}` for every folder."),
         ),
-        [] if !layout.is_present() => return Installation { installed, checks },
-        [] => Check::note(name, "not installed", format!("Run `turnproof install {name}`.")),
-        [place] => Check::ok(name, format!("installed {place}")),
-        _ => Check::problem(
+        [] if !layout.is_present() => return Installation { installed, diagnoses },
+        [] => Diagnosis::note(name, "not installed", format!("Run `turnproof install {name}`.")),
+        [place] => Diagnosis::ok(name, format!("installed {place}")),
+        _ => Diagnosis::problem(
             name,
             format!("installed {} times: {}", places.len(), places.join(", and ")),
             format!(
@@ -106,8 +106,8 @@ pub fn inspect(layout: &Layout, cwd: &Path) -> Installation {
             ),
         ),
     };
-    checks.insert(0, count);
-    Installation { installed, checks }
+    diagnoses.insert(0, count);
+    Installation { installed, diagnoses }
 }
 
 fn flaws(
@@ -143,51 +143,55 @@ fn flaws(
 }
 
 /// Only a project with slow checks needs all of [`hook::TIMEOUT`].
-fn short_timeout(name: &str, timeout: Duration, fix: &str) -> Option<Check> {
+fn short_timeout(name: &str, timeout: Duration, fix: &str) -> Option<Diagnosis> {
     let flaw =
         format!("the hook's timeout is {} s, which cuts slow checks short", timeout.as_secs());
     match timeout {
-        _ if timeout <= hook::OWN_TIME_LIMIT => Some(Check::problem(name, flaw, fix)),
-        _ if timeout < hook::TIMEOUT => Some(Check::note(name, flaw, fix)),
+        _ if timeout <= hook::OWN_TIME_LIMIT => Some(Diagnosis::problem(name, flaw, fix)),
+        _ if timeout < hook::TIMEOUT => Some(Diagnosis::note(name, flaw, fix)),
         _ => None,
     }
 }
 
 /// The plugin looks on `PATH`, and where `cargo install` puts a program.
-fn plugin_program(name: &'static str) -> Option<Check> {
+fn plugin_program(name: &'static str) -> Option<Diagnosis> {
     let by_cargo = std::env::home_dir().map(|home| home.join(".cargo/bin/turnproof"));
     let found = on_path("turnproof").chain(by_cargo).any(|path| path.is_file());
     let fix = "Put the turnproof program in a folder on PATH.";
-    (!found).then(|| Check::problem(name, "the plugin cannot find the program", fix))
+    (!found).then(|| Diagnosis::problem(name, "the plugin cannot find the program", fix))
 }
 
 /// The flag `-s` leaves no trace in the settings, so it can only be mentioned.
-fn gemini_sandbox(files: &[Settings]) -> Check {
+fn gemini_sandbox(files: &[Settings]) -> Diagnosis {
     let name = Harness::GeminiCli.name();
     match kill_switch::gemini_sandbox_fix(files) {
-        Some(fix) => Check::problem(
+        Some(fix) => Diagnosis::problem(
             name,
             "all of Gemini CLI runs in a sandbox, where the hook can neither log nor steer",
             format!(
                 "{fix} \"security.toolSandboxing\" confines its tools and leaves the hook out."
             ),
         ),
-        None => Check::ok(name, "not sandboxed, but a session started with `-s` is not checked"),
+        None => {
+            Diagnosis::ok(name, "not sandboxed, but a session started with `-s` is not checked")
+        }
     }
 }
 
-fn trust(project: &Path) -> Check {
+fn trust(project: &Path) -> Diagnosis {
     let name = Harness::Codex.name();
     match codex::trust(project) {
-        Some(Trust::Trusted) => Check::ok(name, "trusted"),
-        Some(Trust::Untrusted) => Check::problem(name, "not trusted", codex::HOW_TO_TRUST),
-        Some(Trust::Disabled) => Check::problem(name, "disabled", "Enable it in Codex's /hooks."),
-        Some(Trust::Unlisted) => Check::problem(
+        Some(Trust::Trusted) => Diagnosis::ok(name, "trusted"),
+        Some(Trust::Untrusted) => Diagnosis::problem(name, "not trusted", codex::HOW_TO_TRUST),
+        Some(Trust::Disabled) => {
+            Diagnosis::problem(name, "disabled", "Enable it in Codex's /hooks.")
+        }
+        Some(Trust::Unlisted) => Diagnosis::problem(
             name,
             "Codex does not list the hook",
             "Trust this project in Codex, and see that config.toml leaves `features.hooks` on.",
         ),
-        None => Check::note(
+        None => Diagnosis::note(
             name,
             match on_path("codex").next() {
                 Some(_) => "trust is unknown: `codex app-server` gave no answer",
@@ -201,37 +205,38 @@ fn trust(project: &Path) -> Check {
 fn plugin_file(layout: &Layout, plugin: &Plugin) -> Installation {
     let (name, place) = (layout.harness.name(), terminal::path(&plugin.file));
     let fix = format!("Run `turnproof install {name}`.");
-    let check = match plugin.shadow() {
-        None => layout.is_present().then(|| Check::note(name, "not installed", fix)),
-        Some(_) if !plugin.is_whole() => Some(Check::problem(
+    let diagnosis = match plugin.shadow() {
+        None => layout.is_present().then(|| Diagnosis::note(name, "not installed", fix)),
+        Some(_) if !plugin.is_whole() => Some(Diagnosis::problem(
             name,
             format!("the package behind {place} is gone or damaged"),
             fix,
         )),
         Some(_) if !plugin.is_current() && !PACKAGE.is_empty() => {
-            Some(Check::note(name, "the plugin is not this version's", fix))
+            Some(Diagnosis::note(name, "the plugin is not this version's", fix))
         }
-        Some(shadow) => Some(Check::ok(
+        Some(shadow) => Some(Diagnosis::ok(
             name,
             format!("installed in {place}{}", if shadow { " with --shadow" } else { "" }),
         )),
     };
     let installed = plugin.shadow().is_some();
-    let one_shot = (installed && layout.harness == Harness::Opencode)
-        .then(|| Check::ok(name, "`opencode run` cannot be sent back, so there it warns and logs"));
-    Installation { installed, checks: check.into_iter().chain(one_shot).collect() }
+    let one_shot = (installed && layout.harness == Harness::Opencode).then(|| {
+        Diagnosis::ok(name, "`opencode run` cannot be sent back, so there it warns and logs")
+    });
+    Installation { installed, diagnoses: diagnosis.into_iter().chain(one_shot).collect() }
 }
 
 fn plugin_profiles(folder: &Path) -> Installation {
     let name = Harness::Dsh.name();
     let profiles = dsh::profiles_with_plugin(folder);
-    let check = match profiles.is_empty() {
+    let diagnosis = match profiles.is_empty() {
         true => folder
             .is_dir()
-            .then(|| Check::note(name, "not installed", "Run `turnproof install dsh`.")),
+            .then(|| Diagnosis::note(name, "not installed", "Run `turnproof install dsh`.")),
         false => {
-            Some(Check::ok(name, format!("installed in the profiles: {}", profiles.join(", "))))
+            Some(Diagnosis::ok(name, format!("installed in the profiles: {}", profiles.join(", "))))
         }
     };
-    Installation { installed: !profiles.is_empty(), checks: check.into_iter().collect() }
+    Installation { installed: !profiles.is_empty(), diagnoses: diagnosis.into_iter().collect() }
 }

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use turnproof_core::health::{self, Check, Level};
+use turnproof_core::health::{self, Diagnosis, Level};
 use turnproof_core::policy::{Mode, Role};
 use turnproof_core::text::printable;
 use turnproof_core::transcript::CURSOR;
@@ -43,65 +43,72 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let recent = recent_log(&home);
     let health = health::examine(recent.as_deref().unwrap_or_default(), now);
 
-    let mut checks = Vec::new();
+    let mut diagnoses = Vec::new();
     let mut installed = false;
     for layout in &LAYOUTS {
         let found = installation::inspect(layout, &cwd);
         let name = layout.harness.name();
-        checks.extend(found.checks);
-        checks.extend(match health.last_run.get(&layout.harness) {
-            Some(time) => Some(Check::ok(name, format!("last ran {}", health::ago(now - time)))),
+        diagnoses.extend(found.diagnoses);
+        diagnoses.extend(match health.last_run.get(&layout.harness) {
+            Some(time) => {
+                Some(Diagnosis::ok(name, format!("last ran {}", health::ago(now - time))))
+            }
             None => found.installed.then(|| {
-                Check::note(name, "no recent stop", "Start a new session, and let a turn end.")
+                Diagnosis::note(name, "no recent stop", "Start a new session, and let a turn end.")
             }),
         });
         installed |= found.installed;
     }
     if !installed {
-        checks.push(Check::problem("hook", "no harness has it", "Run `turnproof install`."));
+        diagnoses.push(Diagnosis::problem("hook", "no harness has it", "Run `turnproof install`."));
     }
-    checks.extend(
-        harness::has_cursor().then(|| Check { fix: None, ..Check::note("cursor", CURSOR, "") }),
+    diagnoses.extend(
+        harness::has_cursor()
+            .then(|| Diagnosis { fix: None, ..Diagnosis::note("cursor", CURSOR, "") }),
     );
-    checks.extend(outdated_copy(&home));
-    checks.extend(policy(&home, &cwd));
-    checks.push(writable(&home));
-    checks.extend(large_log(&home));
+    diagnoses.extend(outdated_copy(&home));
+    diagnoses.extend(policy(&home, &cwd));
+    diagnoses.push(writable(&home));
+    diagnoses.extend(large_log(&home));
     let sharing = Sharing::here(&home)?;
     let key = sharing.key.map_or("none, and the checks need none".into(), |_| sharing.to_string());
-    checks.push(Check::ok("key", key));
+    diagnoses.push(Diagnosis::ok("key", key));
     #[cfg(unix)]
-    checks.extend(exposed_key(&home));
-    let unreadable = |error| Check::problem("log", format!("{error:#}"), "Mend or remove it.");
-    checks.extend(recent.err().map(unreadable));
-    checks.extend(health.checks);
+    diagnoses.extend(exposed_key(&home));
+    let unreadable = |error| Diagnosis::problem("log", format!("{error:#}"), "Mend or remove it.");
+    diagnoses.extend(recent.err().map(unreadable));
+    diagnoses.extend(health.diagnoses);
 
-    let problems = checks.iter().filter(|check| check.level == Level::Problem).count();
+    let problems = diagnoses.iter().filter(|diagnosis| diagnosis.level == Level::Problem).count();
     if args.json {
-        out.json(&json!({"problems": problems, "checks": checks}))?;
+        out.json(&json!({"problems": problems, "checks": diagnoses}))?;
     } else {
-        print(&checks, problems, out)?;
+        print(&diagnoses, problems, out)?;
     }
     Ok(ExitCode::from(u8::from(problems > 0)))
 }
 
 /// The hook never reads the log, but `log`, `report` and `review` read all of it.
-fn large_log(home: &Home) -> Option<Check> {
+fn large_log(home: &Home) -> Option<Diagnosis> {
     let bytes: u64 =
         home.log_files().ok()?.iter().filter_map(|file| Some(file.metadata().ok()?.len())).sum();
     let message = format!("it has grown large: {} MB", bytes / 1_000_000);
     (bytes >= LARGE_BYTES)
-        .then(|| Check::note("log", message, "Run `turnproof log prune --older-than 6mo`."))
+        .then(|| Diagnosis::note("log", message, "Run `turnproof log prune --older-than 6mo`."))
 }
 
 /// An upgrade through `npx` or `uvx` does not reach the copy that the hooks run.
-fn outdated_copy(home: &Home) -> Option<Check> {
+fn outdated_copy(home: &Home) -> Option<Diagnosis> {
     let [kept, this] = [program::kept_copy(home), std::env::current_exe().ok()?]
         .map(|path| std::fs::read(path).ok());
     let message =
         format!("{} is another build than this one", terminal::path(&program::kept_copy(home)));
     (kept? != this?).then(|| {
-        Check::note("program", message, "Run `turnproof install` to bring the hooks up to date.")
+        Diagnosis::note(
+            "program",
+            message,
+            "Run `turnproof install` to bring the hooks up to date.",
+        )
     })
 }
 
@@ -120,7 +127,7 @@ fn recent_log(home: &Home) -> Result<Vec<u8>> {
     Ok(recent)
 }
 
-fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
+fn policy(home: &Home, cwd: &Path) -> Vec<Diagnosis> {
     let policy = home.policy(cwd);
     let files = home
         .settings(&[cwd])
@@ -131,8 +138,8 @@ fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
     let message =
         format!("mode {}, from {}", terminal::word(policy.settings.mode), sources.join(", "));
     let mode = match policy.settings.mode {
-        Mode::Steer | Mode::Shadow => Check::ok("policy", message),
-        Mode::Off => Check::problem(
+        Mode::Steer | Mode::Shadow => Diagnosis::ok("policy", message),
+        Mode::Off => Diagnosis::problem(
             "policy",
             message,
             "No stop is judged. Run `turnproof on`, or change `mode`.",
@@ -142,10 +149,10 @@ fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
     let mutes =
         home.switches().unwrap_or_default().muted.into_iter().filter(|mute| mute.holds_in(&here));
     let muted = mutes.filter_map(|mute| mute.rule).map(|rule| {
-        Check::note("policy", format!("{rule} is off"), format!("Run `turnproof on {rule}`."))
+        Diagnosis::note("policy", format!("{rule} is off"), format!("Run `turnproof on {rule}`."))
     });
     let no_check = init::lacks_checks(&policy)
-        .then(|| Check::note("checks", init::NO_CHECK, init::HOW_TO_ADD));
+        .then(|| Diagnosis::note("checks", init::NO_CHECK, init::HOW_TO_ADD));
     [mode]
         .into_iter()
         .chain(muted)
@@ -155,7 +162,7 @@ fn policy(home: &Home, cwd: &Path) -> Vec<Check> {
 }
 
 /// The log cannot tell of its own failure, so this tries what the hook would.
-fn writable(home: &Home) -> Check {
+fn writable(home: &Home) -> Diagnosis {
     let log = home.log_dir();
     let nearest = log.ancestors().find(|folder| folder.exists()).unwrap_or(&log);
     let tried = tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(b"\n"));
@@ -165,8 +172,8 @@ fn writable(home: &Home) -> Check {
     });
     let shown = terminal::path(home.root());
     match tried {
-        Ok(()) => Check::ok("home", shown),
-        Err(error) => Check::problem(
+        Ok(()) => Diagnosis::ok("home", shown),
+        Err(error) => Diagnosis::problem(
             "home",
             format!("{shown} cannot be written to, so stops are not logged: {}", error.kind()),
             "Mend its permissions or free some space, or set TURNPROOF_HOME to another folder.",
@@ -175,15 +182,15 @@ fn writable(home: &Home) -> Check {
 }
 
 #[cfg(unix)]
-fn exposed_key(home: &Home) -> Option<Check> {
+fn exposed_key(home: &Home) -> Option<Diagnosis> {
     let mode = std::os::unix::fs::MetadataExt::mode(&home.key_file().metadata().ok()?);
     let fix = format!("Run `chmod 600 {}`.", terminal::path(&home.key_file()));
-    (mode & 0o077 != 0).then(|| Check::problem("key", "others may read the key file", fix))
+    (mode & 0o077 != 0).then(|| Diagnosis::problem("key", "others may read the key file", fix))
 }
 
-fn print(checks: &[Check], problems: usize, out: &mut Terminal) -> io::Result<()> {
+fn print(diagnoses: &[Diagnosis], problems: usize, out: &mut Terminal) -> io::Result<()> {
     const INDENT: usize = 15;
-    for Check { topic, level, message, fix } in checks {
+    for Diagnosis { topic, level, message, fix } in diagnoses {
         let mark = match level {
             Level::Ok => paint(GOOD, '✓'),
             Level::Note => paint(WARN, '!'),

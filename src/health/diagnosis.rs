@@ -4,7 +4,7 @@ use serde::Serialize;
 
 /// One thing that was looked at.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Check {
+pub struct Diagnosis {
     pub topic: String,
     pub level: Level,
     pub message: String,
@@ -20,7 +20,7 @@ pub enum Level {
     Problem,
 }
 
-impl Check {
+impl Diagnosis {
     pub fn ok(topic: &str, message: impl Into<String>) -> Self {
         Self { topic: topic.to_owned(), level: Level::Ok, message: message.into(), fix: None }
     }
