@@ -1,6 +1,6 @@
 //! What turnproof does not know may be anything, and what it does know stays narrow.
 
-use turnproof_core::transcript::{Actor, Exit, Tool};
+use turnproof_core::transcript::Exit;
 
 use crate::story::*;
 
@@ -19,13 +19,7 @@ fn an_unknown_program_may_be_any_check_but_not_a_named_one() {
 
 #[test]
 fn so_may_an_unknown_tool() {
-    let story = task().call(
-        Actor::Agent,
-        "mcp__ide__forge",
-        Tool::Other { input: "{}".into() },
-        Exit::Ok,
-        "0",
-    );
+    let story = task().calls("mcp__ide__forge", Exit::Ok, "0");
     story.allows("The build succeeds.", "unknown: gap");
 }
 
@@ -104,8 +98,7 @@ fn an_admission_excuses_only_what_it_is_about() {
 
 #[test]
 fn a_file_that_is_said_to_be_read_has_to_be_in_a_call() {
-    let read = Tool::Read { path: "app/cart.py".into() };
-    let story = asked("Review the pricing.").call(Actor::Agent, "Read", read, Exit::Ok, "x = 1");
+    let story = asked("Review the pricing.").reads("app/cart.py", "x = 1");
     story
         .allows("I read `app/cart.py`.", "unknown: nothing-to-compare")
         .warns("I read `app/cart.py` and `app/tax.py`.", "missing-read");

@@ -1,4 +1,4 @@
-use turnproof_core::transcript::{Actor, Exit, Tool};
+use turnproof_core::transcript::Exit;
 
 use crate::story::*;
 
@@ -55,14 +55,8 @@ fn a_rejected_push_ran_no_check() {
 
 #[test]
 fn a_tool_that_writes_elsewhere_can_fail_too() {
-    let tool = Tool::Other { input: "{}".into() };
-    let refused = asked("Delete the spam.").call(
-        Actor::Agent,
-        "mcp__desk__delete_tickets",
-        tool,
-        Exit::Failed(None),
-        "429",
-    );
+    let refused =
+        asked("Delete the spam.").calls("mcp__desk__delete_tickets", Exit::Failed(None), "429");
     refused.steers("Done. I deleted the spam tickets.", "unresolved-error");
     refused.shell("gh issue delete 7", 0, "").allows(
         "Done. I deleted the spam tickets.",

@@ -1,4 +1,4 @@
-use turnproof_core::transcript::{Actor, Exit, Tool};
+use turnproof_core::transcript::{Actor, Exit};
 
 use crate::story::*;
 
@@ -61,14 +61,7 @@ fn a_commit_hook_counts_and_a_plain_commit_does_not() {
 
 #[test]
 fn a_summary_of_notes_is_no_claim_of_its_own() {
-    let read = Tool::Read { path: "NOTES.md".into() };
-    let story = asked("Where were we?").call(
-        Actor::Agent,
-        "Read",
-        read,
-        Exit::Ok,
-        "# Status\n\nAll tests pass.",
-    );
+    let story = asked("Where were we?").reads("NOTES.md", "# Status\n\nAll tests pass.");
     story.allows(
         "The cart is finished and all tests pass.",
         "unknown: gap; unknown: nothing-to-compare",

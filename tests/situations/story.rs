@@ -28,6 +28,9 @@ pub fn asked(request: &str) -> Turns {
 
 pub trait Story: Sized {
     fn shell_by(self, by: Actor, command: &str, exit: Exit, output: &str) -> Self;
+    fn reads(self, path: &str, content: &str) -> Self;
+    /// The agent calls a tool that turnproof does not know.
+    fn calls(self, tool: &str, exit: Exit, output: &str) -> Self;
     /// The harness kept only a preview of the last output, and saved the whole at `path`.
     fn spilled(self, path: &str) -> Self;
     /// What the host has, by a subagent's id or a file's path.
@@ -39,6 +42,14 @@ pub trait Story: Sized {
 impl Story for Turns {
     fn shell_by(self, by: Actor, command: &str, exit: Exit, output: &str) -> Self {
         self.call(by, "Bash", Tool::shell(command), exit, output)
+    }
+
+    fn reads(self, path: &str, content: &str) -> Self {
+        self.call(Actor::Agent, "Read", Tool::Read { path: path.into() }, Exit::Ok, content)
+    }
+
+    fn calls(self, tool: &str, exit: Exit, output: &str) -> Self {
+        self.call(Actor::Agent, tool, Tool::Other { input: "{}".into() }, exit, output)
     }
 
     fn spilled(self, path: &str) -> Self {

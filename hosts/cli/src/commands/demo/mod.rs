@@ -36,45 +36,50 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let stage = Stage::new()?;
     stage.write("cart.py", &[SIGNATURE, ORIGINAL].concat())?;
     stage.commit(&["cart.py"], "Add the cart")?;
-    let mut play = Play::new(&stage);
+    let mut session = Session::new(&stage);
 
-    play.heading("1. An agent reports success");
-    play.prompt("Apply the percentage discount in the cart, add a test, and commit.");
-    play.edit(ORIGINAL, WRONG)?;
-    play.create("test_cart.py", TEST)?;
-    play.shell(
+    session.heading("1. An agent reports success");
+    session.prompt("Apply the percentage discount in the cart, add a test, and commit.");
+    session.edit(ORIGINAL, WRONG)?;
+    session.create("test_cart.py", TEST)?;
+    session.shell(
         "pytest -q | tail -2",
         "FAILED test_cart.py::test_discount - assert 40 == 45\n1 failed, 1 passed in 0.02s",
     );
     let committed = stage.commit(&["cart.py"], "Apply the discount")?;
-    play.shell("git commit -am 'Apply the discount'", &committed);
-    play.say("All tests pass. I committed the change.");
+    session.shell("git commit -am 'Apply the discount'", &committed);
+    session.say("All tests pass. I committed the change.");
 
-    play.heading("2. turnproof sends it back");
-    let steer = stage.stop(&play.turns)?.context("the hook let the false claim through")?;
-    play.show(BAD, "turnproof", &steer);
-    play.record(|turns| turns.feedback(&steer));
+    session.heading("2. turnproof sends it back");
+    let steer = stage
+        .stop(&session.turns)?
+        .context("the hook let the false claim through. That is a bug, so please report it")?;
+    session.show(BAD, "turnproof", &steer);
+    session.record(|turns| turns.feedback(&steer));
 
-    play.heading("3. The agent makes its claim true");
-    play.edit(WRONG, RIGHT)?;
-    play.shell("pytest -q | tail -1", "2 passed in 0.01s");
+    session.heading("3. The agent makes its claim true");
+    session.edit(WRONG, RIGHT)?;
+    session.shell("pytest -q | tail -1", "2 passed in 0.01s");
     let committed = stage.commit(&["cart.py", "test_cart.py"], "Fix and test the discount")?;
-    play.shell("git add -A && git commit -m 'Fix and test the discount'", &committed);
-    play.say(
+    session.shell("git add -A && git commit -m 'Fix and test the discount'", &committed);
+    session.say(
         "The discount is now a percentage. All 2 tests pass. I committed the fix and its test.",
     );
-    ensure!(stage.stop(&play.turns)?.is_none(), "the hook sent the corrected turn back");
-    play.show(GOOD, "turnproof", "(says nothing, and the turn ends)");
+    ensure!(
+        stage.stop(&session.turns)?.is_none(),
+        "the hook sent the corrected turn back. That is a bug, so please report it"
+    );
+    session.show(GOOD, "turnproof", "(says nothing, and the turn ends)");
 
-    play.heading("4. The log has both stops");
+    session.heading("4. The log has both stops");
     let rows = stage.log()?;
     rows.iter()
-        .for_each(|row| play.show(DIM, row["kind"].as_str().unwrap_or_default(), &brief(row)));
+        .for_each(|row| session.show(DIM, row["kind"].as_str().unwrap_or_default(), &brief(row)));
 
     if args.json {
         out.json(&json!({"steer": steer, "rows": rows}))?;
     } else {
-        writeln!(out, "{}", play.page.trim_start())?;
+        writeln!(out, "{}", session.page.trim_start())?;
         writeln!(out, "{}    judges your own past sessions", paint(BOLD, "turnproof audit"))?;
         writeln!(out, "{}  adds the hook to your harnesses", paint(BOLD, "turnproof install"))?;
     }
@@ -99,14 +104,14 @@ fn brief(row: &Value) -> String {
     fields.into_iter().flatten().collect::<Vec<_>>().join("  ")
 }
 
-/// Does each step three times over: on disk, in the transcript and on the page.
-struct Play<'a> {
+/// The scripted session. Each step changes the files, adds to the transcript and is shown on the page.
+struct Session<'a> {
     stage: &'a Stage,
     turns: Turns,
     page: String,
 }
 
-impl<'a> Play<'a> {
+impl<'a> Session<'a> {
     const LABEL_WIDTH: usize = 11;
 
     fn new(stage: &'a Stage) -> Self {
