@@ -52,6 +52,8 @@ fn files_suggest_commands_that_neither_watch_nor_fix_nor_stop_early() {
         (&[r#"package.json={"scripts": {"test": "eslint . && jest"}, "jest": {}}"#, "a.test.js"], "npx --no-install jest"),
         (&[r#"package.json={"scripts": {"test": "echo \"Error: no test\" && exit 1"}}"#], ""),
         (&[r#"package.json={"scripts": {"test": "bun test"}}"#, "bun.lock"], "bun test"),
+        (&[r#"package.json={"scripts": {"pretest": "rm -rf dist && tsc", "test": "mocha"}}"#], "npm run test"),
+        (&[r#"package.json={"scripts": {"test": "mocha && npm publish"}}"#], ""),
         (&["Cargo.toml=[workspace]", "core/Cargo.toml", "Makefile=test:\n\tcargo test"], "cargo test --workspace --no-fail-fast"),
         (&["go.mod", "justfile=test: fmt\n  go test ./...\nfmt:\n  gofmt -w ."], "go test ./..."),
         (&["go.mod", "Makefile=test:\r\n\tgo test -race ./...\r\n"], "go test -race ./..."),

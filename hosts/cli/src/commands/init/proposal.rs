@@ -1,7 +1,7 @@
 //! Turns a command line into a check that is fit to run at every stop, or refuses it.
 
 use serde::Serialize;
-use turnproof_core::base::{CheckKind, Ecosystem};
+use turnproof_core::base::{CheckKind, Ecosystem, OperationKind};
 use turnproof_core::commands::shell::{CheckCommand, Role, Script, Step, Write};
 use turnproof_core::commands::tasks::Task;
 use turnproof_core::paths;
@@ -161,10 +161,11 @@ pub fn only_step(line: &str) -> Option<Step> {
     Some(step)
 }
 
-/// A task may write files of its own, such as a coverage report, but may not fix, format or deploy.
+/// A task may write and remove files, as in `rm -rf dist`, but may not fix, format, install or deploy.
 fn is_fit(step: &Step) -> bool {
     let unfit_words = match step.role {
-        Role::Operation(_) | Role::Stash => return false,
+        Role::Operation(kind) if kind != OperationKind::Edit => return false,
+        Role::Stash => return false,
         Role::Check(_) => UNFIT_WORDS,
         // The `-u` of `set -u` updates no snapshot.
         _ => "--watch nodemon watchexec",
