@@ -153,8 +153,8 @@ fn outputs(secret: &str, policy: &Policy) -> [(&'static str, String); 5] {
     }
     assert_eq!(requests.len(), 3, "Jev and both judges are asked");
 
-    let ledger = SessionLedger::new(&record, policy, false, &mut host);
-    let receipt = Receipt::new(vec![ledger], &stop.redactor(), |files| Some(files.to_vec()));
+    let ledger = SessionLedger::new(&record, usize::MAX, policy, false, &mut host);
+    let receipt = Receipt::new(vec![ledger], &stop.redactor(), |_| Git::NotAsked);
     [
         ("rows", rows.iter().map(Row::line).collect()),
         ("steer", format!("{} {notice:?}", steer.unwrap())),

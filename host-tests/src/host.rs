@@ -65,7 +65,7 @@ fn git_output(command: &GitCommand) -> String {
         let names = command.args.iter().skip_while(|arg| *arg != ".git").skip(1);
         names.fold("# branch.head main\0".to_owned(), |output, name| output + "? " + name + "\0")
     } else if has("rev-parse") {
-        "\n/.git\n".to_owned()
+        "/.git\n".to_owned()
     } else {
         command.stdin.replace('\n', " missing\n")
     }
@@ -77,7 +77,7 @@ impl Seen {
         // The component never hands this to its host, so only its parts can be compared.
         if let Need::Git(query) = need {
             let seen = RefCell::new(self);
-            return Answer::Git(git::facts(query, &|part| seen.borrow_mut().answer(part), None));
+            return Answer::Git(git::facts(query, &|part| seen.borrow_mut().answer(part)));
         }
         // Two questions to git share their first parts, which the component asks only once.
         let is_part = matches!(need, Need::FileInfo(_) | Need::GitCommand(_));

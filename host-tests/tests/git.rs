@@ -1,5 +1,4 @@
-//! Both ways of reading a repository give the same facts: libgit2 in the binary, and the `git`
-//! program, whose output the component reads for the plugin.
+//! The binary and the plugin give the same git facts, in every form of repository.
 
 use std::time::SystemTime;
 
@@ -33,14 +32,6 @@ const NAMED: [&str; 9] =
 const COMMIT: &str = "echo a > a; echo b > b; echo '*.log' > .gitignore; git add .
                       GIT_COMMITTER_DATE='2020-01-01 12:00Z' git commit -qm First";
 
-/// How the binary is to read the repository.
-#[derive(PartialEq)]
-enum Binary {
-    /// It is given no `git` to fall back on.
-    ByLibgit2,
-    AsItCan,
-}
-
 fn stop_in_the_plugin(sandbox: &Sandbox, dir: &str, session: &str) {
     succeed(sandbox.command("tar").arg("-xzf").arg(built::bundle()).current_dir(&sandbox.home));
     let args = ["--input-type=module", "--eval", STOP_IN_THE_PLUGIN, dir, session];
@@ -62,7 +53,7 @@ fn logged(sandbox: &Sandbox, nth: usize) -> Value {
 
 /// Runs `script` in a new repository, and has both hosts judge a stop in the folder that it ends
 /// in. Returns what they agree on.
-fn agreed(script: &str, binary: Binary) -> Value {
+fn agreed(script: &str) -> Value {
     let mut sandbox = Sandbox::new();
     let time = Some(SystemTime::UNIX_EPOCH.elapsed().unwrap().as_millis() as i64);
     let script = script.replace("COMMIT;", &format!("{COMMIT};"));
@@ -81,9 +72,6 @@ fn agreed(script: &str, binary: Binary) -> Value {
     let payload = json!({"session_id": "s", "transcript_path": transcript, "cwd": dir});
     sandbox.write_home("payload.json", &payload.to_string());
     let mut hook = sandbox.command(built::turnproof());
-    if binary == Binary::ByLibgit2 {
-        hook.env("PATH", "/nonexistent");
-    }
     let payload = std::fs::File::open(sandbox.home.join("payload.json")).unwrap();
     succeed(hook.args(["hook", "claude-code"]).stdin(payload));
     let from_the_binary = logged(&sandbox, 0);
@@ -111,8 +99,7 @@ macro_rules! repositories {
     ($($name:ident: $script:literal => $expected:expr;)*) => {
         $(#[test]
         fn $name() {
-            let binary = if $expected == "failed" { Binary::AsItCan } else { Binary::ByLibgit2 };
-            assert_eq!(in_brief(&agreed($script, binary)["tree"]), $expected);
+            assert_eq!(in_brief(&agreed($script)["tree"]), $expected);
         })*
     };
 }
@@ -153,7 +140,7 @@ repositories! {
 
 #[test]
 fn at_most_two_hundred_files_of_the_whole_tree() {
-    let facts = in_brief(&agreed("touch $(seq 1000 1299)", Binary::ByLibgit2)["tree"]);
+    let facts = in_brief(&agreed("touch $(seq 1000 1299)")["tree"]);
     assert!(
         facts.starts_with("main unborn, untracked 1000, ") && facts.ends_with(", untracked 1199")
     );
@@ -162,7 +149,7 @@ fn at_most_two_hundred_files_of_the_whole_tree() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_name_that_is_not_utf8_hides_nothing() {
-    let facts = agreed("COMMIT; touch \"$(printf 'caf\\351')\" new", Binary::ByLibgit2);
+    let facts = agreed("COMMIT; touch \"$(printf 'caf\\351')\" new");
     assert_eq!(in_brief(&facts["tree"]), "main, untracked caf\u{fffd}, untracked new");
 }
 
@@ -177,22 +164,15 @@ const BUSY: &str = "
 #[test]
 fn every_form_of_repository_gives_the_same_facts() {
     let anew = |option| format!("rm -r .git; export {option}; git init; COMMIT;");
-    for (form, binary) in [
-        ("COMMIT;".to_owned(), Binary::ByLibgit2),
-        ("COMMIT; git update-index --index-version 4;".to_owned(), Binary::ByLibgit2),
-        (anew("GIT_DEFAULT_REF_FORMAT=reftable") + "test -d .git/reftable;", Binary::AsItCan),
-        (anew("GIT_DEFAULT_HASH=sha256") + "grep sha256 .git/config;", Binary::AsItCan),
-        (
-            "git config core.splitIndex true; COMMIT; ls .git/sharedindex.*;".to_owned(),
-            Binary::AsItCan,
-        ),
-        (
-            "mkdir far; touch far/away; COMMIT; git sparse-checkout set --sparse-index sub;"
-                .to_owned(),
-            Binary::AsItCan,
-        ),
+    for form in [
+        "COMMIT;",
+        "COMMIT; git update-index --index-version 4;",
+        &(anew("GIT_DEFAULT_REF_FORMAT=reftable") + "test -d .git/reftable;"),
+        &(anew("GIT_DEFAULT_HASH=sha256") + "grep sha256 .git/config;"),
+        "git config core.splitIndex true; COMMIT; ls .git/sharedindex.*;",
+        "mkdir far; touch far/away; COMMIT; git sparse-checkout set --sparse-index sub;",
     ] {
-        let facts = agreed(&format!("{form} {BUSY}"), binary);
+        let facts = agreed(&format!("{form} {BUSY}"));
         let expected = "main, stashed b, untracked new, untracked sub/new, stashed two words é, \
                         changed-by-others a, ignored x.log";
         assert_eq!(in_brief(&facts["named"]), expected, "{form}");
@@ -201,7 +181,7 @@ fn every_form_of_repository_gives_the_same_facts() {
         assert_eq!(history["missing"], json!(["4be21c7"]), "{form}");
         assert_eq!(facts["lines"], json!([{"path": "a", "text": "more", "added": true}]), "{form}");
 
-        let outer_only = agreed(&format!("{form} {BUSY}; rm -rf sub"), Binary::AsItCan);
+        let outer_only = agreed(&format!("{form} {BUSY}; rm -rf sub"));
         assert_eq!(outer_only["named"]["history"]["ahead"], 1, "{form}");
     }
 }

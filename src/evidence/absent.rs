@@ -22,20 +22,20 @@ pub(super) fn unwritten(
     let may_write = |used: &ToolUse, name: &str| match &used.call.tool {
         Tool::Edit { changes } => {
             !matches!(used.exit(), Exit::Failed(_) | Exit::NotRun)
-                && changes.iter().any(|it| it.path.ends_with(name))
+                && changes.iter().any(|change| change.path.ends_with(name))
         }
         Tool::Read { .. } | Tool::Search { .. } | Tool::Bookkeeping => false,
         _ if !used.input().contains(name) && !used.output().contains(name) => false,
         _ => {
             let digest = digest::of(used, None, root, test_commands);
-            let writes = |it: &Observed| match it {
+            let writes = |observed: &Observed| match observed {
                 Observed::Operation(operation) => operation.result != Attempt::Failed,
                 other => !matches!(other, Observed::FilesShown { .. } | Observed::Run { .. }),
             };
             // Git may show a change that something else made.
             let shows_changes = ["git status", "git diff", "git show", "git log"]
                 .iter()
-                .any(|it| used.input().contains(it));
+                .any(|command| used.input().contains(command));
             shows_changes
                 || digest.observations.iter().any(writes)
                 || digest.observations.is_empty() && !digest.lookup
@@ -106,7 +106,7 @@ pub(super) fn commits(claims: &[Claim], record: &Record) -> Result<Vec<String>, 
     });
     let absent = unaccounted(ids.clone(), record, |item, id| match &item.what {
         What::Call(used) => {
-            let is_cut = used.result.as_ref().is_some_and(|it| it.cut != Cut::Nothing)
+            let is_cut = used.result.as_ref().is_some_and(|result| result.cut != Cut::Nothing)
                 && used.input().contains("git ");
             is_cut || used.output().contains(&id[..7]) || used.input().contains(&id[..7])
         }

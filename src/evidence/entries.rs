@@ -6,11 +6,13 @@ use turnproof_base::{MARKER, Memo, text};
 use turnproof_claims::{Disclosure, PolicyWords};
 use turnproof_commands::digest::{self, Observed};
 use turnproof_commands::ledger::{Fold, Folded, Provenance};
-use turnproof_commands::{Attempt, CallSummary, Cause, Place, RunResult, excerpt};
+use turnproof_commands::{Attempt, CallSummary, Cause, EntryId, Place, RunResult, excerpt};
 use turnproof_transcript::{Cut, Exit, Item, Tool, ToolUse, What};
 use turnproof_verdict::{Aside, Facts, bounds};
 
-use super::timeline::{self, Moment, Subagent, Window};
+use super::activity::is_script;
+use super::changes::{FoundEdit, Timing};
+use super::timeline::{Moment, Subagent, Timeline};
 use super::{Scene, project, read_message, told};
 
 /// How much is read from the end of a file in which a harness saved a long output.
@@ -30,24 +32,15 @@ struct Remark<'a> {
     memo: &'a Memo,
 }
 
-/// Adds the runs, edits, operations, gaps and calls of `window` to `facts`, which already holds what
-/// the message says. Returns the latest place before each item that has a time, and that time.
+/// Adds the runs, edits, operations, gaps and calls of `timeline` to `facts`, which already holds
+/// what the message says. For each moment, it returns the latest entry from before that moment.
 pub(super) fn add_to(
     facts: &mut Facts,
     scene: &Scene<'_>,
-    window: &Window<'_>,
-) -> Result<Vec<(u32, i64)>, Lack> {
-    let mut needs = Vec::new();
-    let subagents = timeline::subagents(scene, window, &mut needs);
-    if !needs.is_empty() {
-        return Err(needs.into());
-    }
-    let are_new = subagents.iter().all(|subagent| subagent.is_new_since(window.needs_from()));
-    if !are_new && !scene.record.is_read_from(0) {
-        return Err(Lack::History);
-    }
-
-    let (root, wants) = (&RecordedPath::new(scene.root), scene.vocabulary.wants);
+    timeline: &Timeline<'_>,
+    found: &[FoundEdit],
+) -> Result<Vec<EntryId>, Lack> {
+    let (root, wants) = (&scene.root_path(), scene.vocabulary.wants);
     // Without a claim or a policy that asks, nothing turns on what an edit wrote or a task runs.
     let needs_details = !facts.claims.is_empty() || wants.ledger || wants.lines;
     let mut file_needs = Vec::new();
@@ -63,20 +56,21 @@ pub(super) fn add_to(
     let mut walk = Walk {
         scene,
         root,
-        subagents: &subagents,
+        subagents: timeline.subagents,
         fold,
         facts,
         remarks: Vec::new(),
         calls: Vec::new(),
-        needs,
+        needs: Vec::new(),
     };
-    if window.cut {
+    if timeline.is_cut {
         walk.gap(Cause::History, !scene.record.forgot_this_task());
     }
-    let mut times = Vec::new();
-    for moment in timeline::merge(scene.record, window, &subagents) {
-        times.extend(moment.item.time.map(|time| (walk.fold.latest_place(), time)));
-        walk.note(&moment);
+    let mut starts = Vec::new();
+    for (position, moment) in timeline.moments.iter().enumerate() {
+        starts.push(walk.fold.latest_place());
+        let found: Vec<&FoundEdit> = found.iter().filter(|edit| edit.moment == position).collect();
+        walk.note(moment, &found);
     }
     if scene.is_behind {
         // After anything but a finished call, more than the message is sure to be missing.
@@ -105,7 +99,7 @@ pub(super) fn add_to(
             used.memo.get(|_| true, make).clone();
     }
     facts.asides = asides(facts, &remarks);
-    Ok(times)
+    Ok(starts)
 }
 
 /// What the agent admitted along the way. That can excuse only a "done" after a failure.
@@ -119,7 +113,7 @@ fn asides(facts: &Facts, remarks: &[Remark<'_>]) -> Vec<Aside> {
     let failure = runs.chain(operations).filter(|place| !place.earlier).map(|place| place.at).min();
     let Some(failure) = failure.filter(|_| facts.done_claim().is_some()) else { return Vec::new() };
     let mut asides = Vec::new();
-    for &Remark { place, text, memo } in remarks.iter().filter(|it| it.place.at > failure) {
+    for &Remark { place, text, memo } in remarks.iter().filter(|remark| remark.place.at > failure) {
         let read = || read_message(text, PolicyWords::default()).disclosures;
         let admitted: &Vec<Disclosure> = memo.get(|_| true, read);
         asides.extend(admitted.iter().map(|said| Aside { place, disclosure: said.clone() }));
@@ -144,14 +138,14 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
         self.fold.gap(cause, Provenance { earlier, in_subagent: false, what: "" });
     }
 
-    fn note(&mut self, moment: &Moment<'a>) {
+    fn note(&mut self, moment: &Moment<'a>, found: &[&'f FoundEdit]) {
         let from =
             Provenance { earlier: moment.earlier, in_subagent: moment.in_subagent, what: "" };
         let claims_a_check = self.facts.check_claims().next().is_some();
         let is_read = |id: &str| self.subagents.iter().any(|read| read.id == id);
         let Item { what, memo, .. } = moment.item;
         match what {
-            What::Call(used) => self.call(used, Provenance { what: used.input(), ..from }),
+            What::Call(used) => self.call(used, Provenance { what: used.input(), ..from }, found),
             // Another hook may have run a check, and sent the agent back with its output.
             What::Feedback(text) if claims_a_check && !text.contains(MARKER) => {
                 self.fold.enter(told::by_a_person(text, self.root, memo), memo, from);
@@ -174,6 +168,18 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
             }
             _ => {}
         }
+        self.enter_found(found, |timing| matches!(timing, Timing::ByOthers(_)), from);
+    }
+
+    fn enter_found(
+        &mut self,
+        found: &[&'f FoundEdit],
+        is_due: fn(Timing) -> bool,
+        from: Provenance<'_>,
+    ) {
+        for edit in found.iter().filter(|edit| is_due(edit.timing)) {
+            self.fold.enter(&edit.change, &edit.memo, from);
+        }
     }
 
     fn remark(&mut self, text: &'a str, memo: &'a Memo) {
@@ -182,7 +188,7 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
         }
     }
 
-    fn call(&mut self, used: &'a ToolUse, from: Provenance<'_>) {
+    fn call(&mut self, used: &'a ToolUse, from: Provenance<'_>, found: &[&'f FoundEdit]) {
         let test_commands = &self.scene.vocabulary.test_commands;
         let mut digest = digest::of(used, None, self.root, test_commands);
         if let Some(saved) = self.saved_output(used, &digest.observations) {
@@ -190,7 +196,15 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
         }
         let named = matches!(used.call.tool, Tool::Other { .. });
         let from = if named { Provenance { what: &used.call.name, ..from } } else { from };
-        self.fold.enter(&digest.observations, &used.memo, from);
+        // In `python fix.py && pytest`, the script's edits come before the tests.
+        let script = digest.observations.iter().position(is_script).unwrap_or(0);
+        let (before, rest) = digest.observations.split_at(script);
+        let (script, after) = rest.split_at(rest.len().min(1));
+        self.fold.enter(before, &used.memo, from);
+        self.enter_found(found, |timing| timing == Timing::BeforeScript, from);
+        self.fold.enter(script, &used.memo, from);
+        self.enter_found(found, |timing| timing == Timing::AfterScript, from);
+        self.fold.enter(after, &used.memo, from);
         if used.call.tool == Tool::Ask {
             let dir = self.root.join(used.call.cwd.as_deref().unwrap_or_default());
             self.fold.enter(told::by_a_person(used.output(), &dir, &used.memo), &used.memo, from);

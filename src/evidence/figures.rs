@@ -76,13 +76,16 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
         };
         // A coverage is read off a report, and follows from nothing else.
         let reports = texts.iter().filter(|text| text.contains('%') || text.contains("over"));
-        let in_table = usable.is_some_and(|it| it.contains("Stmts"));
+        let in_table = usable.is_some_and(|output| output.contains("Stmts"));
         for line in reports.flat_map(|text| text.lines()).take(2000) {
             let is_total = ["TOTAL", "total", "Total", "All files"]
                 .iter()
-                .any(|it| line.trim_start().starts_with(it));
-            shares
-                .extend(numbers(line).filter(|it| *it <= 100.0).map(|it| (it, is_total, in_table)));
+                .any(|word| line.trim_start().starts_with(word));
+            shares.extend(
+                numbers(line)
+                    .filter(|share| *share <= 100.0)
+                    .map(|share| (share, is_total, in_table)),
+            );
         }
         for number in texts.into_iter().flat_map(numbers) {
             figures.retain(|figure| figure.of == Measure::Coverage || !rounds_to(number, figure));
@@ -104,13 +107,14 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
     // In a table with a total, one file's share is not the overall one.
     let has_total = shares.iter().any(|(_, is_total, _)| *is_total);
     figures.retain(|figure| {
-        let is_overall =
-            has_total && ["overall", "total"].iter().any(|it| text::mentions(&figure.quote, it));
+        let is_overall = has_total
+            && ["overall", "total"].iter().any(|word| text::mentions(&figure.quote, word));
         let mut sources =
             shares.iter().filter(|(_, is_total, in_table)| *is_total || !in_table || !is_overall);
         figure.of != Measure::Coverage
-            || !sources
-                .any(|&(it, ..)| rounds_to(it, figure) || rounds_to(100.0 * it, figure) && it < 1.0)
+            || !sources.any(|&(share, ..)| {
+                rounds_to(share, figure) || rounds_to(100.0 * share, figure) && share < 1.0
+            })
     });
     // A message shows its working: each figure that follows may lead to the next.
     let has_a_speed = figures.iter().any(|figure| figure.of == Measure::Speed);
@@ -120,7 +124,7 @@ pub(super) fn unsourced(mut figures: Vec<Figure>, record: &Record, message: &str
                 .iter()
                 .any(|unit| used.output().contains(&format!(" {unit}")));
             matches!(used.call.tool, Tool::Shell { .. } | Tool::Other { .. })
-                && (shows_times || TIMERS.iter().any(|it| text::mentions(used.input(), it)))
+                && (shows_times || TIMERS.iter().any(|word| text::mentions(used.input(), word)))
         });
     let has_too_many = operands.len() > MAX_OPERANDS;
     figures.retain(|figure| {

@@ -4,12 +4,14 @@ use turnproof_base::host::{Answers, Lack};
 use turnproof_base::paths::RecordedPath;
 use turnproof_base::text;
 use turnproof_claims::{Measure, PolicyWords};
-use turnproof_commands::{Attempt, Cause, Gap, Place};
+use turnproof_commands::{Attempt, Cause, EntryId, Gap, Place};
 use turnproof_transcript::{Record, ToolUse};
 use turnproof_verdict::policy::Vocabulary;
 use turnproof_verdict::{Facts, bounds};
 
-use super::timeline::{self, Window};
+use super::activity::Activity;
+use super::changes::{FoundEdit, Timing};
+use super::timeline::{self, Timeline, Window};
 use super::{absent, changes, entries, figures, git, read_message};
 
 /// How many calls of earlier tasks a claim is held against. What lies before them is a gap.
@@ -33,6 +35,12 @@ pub struct Scene<'a> {
     pub answers: &'a Answers<'a>,
 }
 
+impl Scene<'_> {
+    pub(super) fn root_path(&self) -> RecordedPath {
+        RecordedPath::new(self.root)
+    }
+}
+
 /// The facts, not yet redacted, or what the host has to fetch first.
 pub fn gather(scene: &Scene<'_>) -> Result<Facts, Lack> {
     let Scene { record, vocabulary, .. } = *scene;
@@ -44,7 +52,7 @@ pub fn gather(scene: &Scene<'_>) -> Result<Facts, Lack> {
     if !record.is_read_from(window.needs_from()) {
         return Err(Lack::History);
     }
-    let root = RecordedPath::new(scene.root);
+    let root = scene.root_path();
     let request = turnproof_claims::read_request(&record.task.request);
     let (tallies, mut figures): (Vec<_>, _) =
         reading.figures.into_iter().partition(|figure| figure.of == Measure::Findings);
@@ -72,15 +80,15 @@ pub fn gather(scene: &Scene<'_>) -> Result<Facts, Lack> {
         unattended: record.is_unattended(),
         ..Facts::default()
     };
-    entries::add_to(&mut facts, scene, &window)?;
+    let subagents = timeline::subagents(scene, &window)?;
+    enter(&mut facts, scene, &timeline::merge(record, &window, &subagents))?;
     if facts.check_claims().next().is_some()
         && facts.runs.is_empty()
         && facts.own_edits().next().is_none()
     {
         facts.gaps.extend(summarised_document(&window));
     }
-    facts.git = git::ask(scene, &root, &facts)?;
-    changes::add(scene, &root, &mut facts)?;
+    facts.lines_are_partial |= facts.lines.as_ref().is_some_and(|all| all.len() > Facts::MAX_LINES);
 
     if !facts.is_a_query()
         && !facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed)
@@ -94,12 +102,66 @@ pub fn gather(scene: &Scene<'_>) -> Result<Facts, Lack> {
     Ok(bounds::shorten(facts))
 }
 
-/// The ledger of all that the record holds, unredacted, and for each item that has a time, the
-/// latest place before it and that time. `scene` has to want the ledger.
-pub fn whole_session(scene: &Scene<'_>) -> Result<(Facts, Vec<(u32, i64)>), Lack> {
-    let mut facts = Facts::default();
-    let times = entries::add_to(&mut facts, scene, &timeline::window(scene.record, usize::MAX))?;
-    Ok((facts, times))
+/// Enters the timeline in `facts`, along with what git says. Returns the latest entry before each
+/// moment, and the edits that only git shows.
+fn enter(
+    facts: &mut Facts,
+    scene: &Scene<'_>,
+    timeline: &Timeline<'_>,
+) -> Result<(Vec<EntryId>, Vec<FoundEdit>), Lack> {
+    let wants = scene.vocabulary.wants;
+    let may_ask = scene.is_live || wants.changed || wants.lines;
+    let blank = may_ask.then(|| facts.clone());
+    let starts = entries::add_to(facts, scene, timeline, &[])?;
+    let mut activity = may_ask.then(|| Activity::new(scene, timeline));
+    let scripts = activity.iter().flat_map(Activity::of_this_task).filter(|call| call.is_script);
+    let end_of = |moment: usize| starts.get(moment + 1).copied().unwrap_or(EntryId::MAX);
+    let last_script = scripts.map(|call| end_of(call.moment)).next_back();
+    facts.git = git::ask(scene, facts, last_script, timeline.is_whole_session)?;
+
+    let (Some(mut again), Some(activity)) = (blank, &mut activity) else {
+        return Ok((starts, Vec::new()));
+    };
+    let found = changes::add(scene, timeline, activity, facts)?;
+    if found.is_empty() {
+        return Ok((starts, found));
+    }
+    // Entries are numbered in order, so they are entered anew with those edits among them.
+    let starts = entries::add_to(&mut again, scene, timeline, &found)?;
+    let Facts { git, lines, lines_are_partial, .. } = std::mem::take(facts);
+    *facts = Facts { git, lines, lines_are_partial, ..again };
+    Ok((starts, found))
+}
+
+/// The ledger of a session from its start, not yet redacted.
+#[derive(Default)]
+pub struct WholeSession {
+    pub facts: Facts,
+    /// Every entry after the one with this id happened at that time or later.
+    pub times: Vec<(EntryId, i64)>,
+    /// The edits that were not the agent's, and their times.
+    pub edits_by_others: Vec<(EntryId, i64)>,
+}
+
+/// The ledger of the record's first `item_count` items. `scene` has to want the ledger.
+pub fn whole_session(scene: &Scene<'_>, item_count: usize) -> Result<WholeSession, Lack> {
+    let mut window =
+        Window { is_whole_session: true, ..timeline::window(scene.record, usize::MAX) };
+    window.items.truncate(item_count);
+    let subagents = timeline::subagents(scene, &window)?;
+    let timeline = timeline::merge(scene.record, &window, &subagents);
+    let started = window.items.iter().find_map(|item| item.time);
+    let mut facts = Facts { started, ..Facts::default() };
+    let (starts, found) = enter(&mut facts, scene, &timeline)?;
+
+    let moments = starts.iter().zip(&timeline.moments);
+    let times = moments.filter_map(|(start, moment)| Some((*start, moment.item.time?))).collect();
+    let edits_by_others = found.iter().filter_map(|found| {
+        let Timing::ByOthers(time) = found.timing else { return None };
+        // That was the file's last write.
+        Some((facts.edits.iter().rfind(|edit| edit.path == found.path)?.place.at, time))
+    });
+    Ok(WholeSession { edits_by_others: edits_by_others.collect(), facts, times })
 }
 
 /// A task that only reads, and then says that tests pass, may be relaying what it read.

@@ -8,29 +8,43 @@ use turnproof_base::host::{
 };
 use turnproof_base::paths::{self, RecordedPath};
 use turnproof_claims::About;
-use turnproof_commands::{Attempt, Edit, Effect, Operation};
+use turnproof_commands::ledger::Ledger;
+use turnproof_commands::{Attempt, Edit, Effect, EntryId, Operation};
 use turnproof_transcript::FileAction;
 use turnproof_verdict::Facts;
 
 use super::Scene;
 
 /// Git is asked about the files that this task may have created. A claim about git, or a policy
-/// that needs it, adds the files that it edited and the history.
-pub(super) fn ask(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Result<Git, Lack> {
+/// that needs it, adds the files that it edited and the history. The whole tree is scanned only where
+/// an unrecorded change can matter. `last_script` is the last entry of this task's last script.
+pub(super) fn ask(
+    scene: &Scene<'_>,
+    facts: &Facts,
+    last_script: Option<EntryId>,
+    is_whole_session: bool,
+) -> Result<Git, Lack> {
+    let root = &scene.root_path();
     let is_claimed = !facts.unrecorded_commits.is_empty()
         || facts.claims.iter().any(|claim| {
             matches!(claim.about, About::Operation { kind: Commit | Push | PullRequest, .. })
         });
     let wants = scene.vocabulary.wants;
-    // A policy's checks run for what a script changed, and for an edit to a file that git ignores.
-    let ran_a_script = facts.gaps.iter().any(|gap| !gap.place.earlier && gap.cause.may_act())
-        || facts
-            .own_edits()
-            .any(|edit| edit.path.is_empty() || edit.path.contains(['*', '?', '$']));
-    let list_differences = wants.changed || wants.lines || wants.base && ran_a_script;
+    let may_outdate_a_claim = facts.check_claims().next().is_some()
+        && last_script.is_some_and(|script| {
+            Ledger::new(facts.entries()).checks().iter().any(|check| check.id() <= script)
+        });
+    let wants_unrecorded_edits = may_outdate_a_claim
+        || is_whole_session && scene.is_live
+        || last_script.is_some() && (wants.base || wants.ledger);
+    // A policy's checks take a snapshot after any edit, and one scan serves both.
+    let may_have_written = facts.own_edits().next().is_some()
+        || facts.gaps.iter().any(|gap| !gap.place.earlier && gap.cause.may_act());
+    let list_differences =
+        wants.changed || wants.lines || wants_unrecorded_edits || wants.base && may_have_written;
     let is_asked = |edit: &&Edit| {
         let is_whole = matches!(edit.action, FileAction::Create | FileAction::Write);
-        (is_whole || is_claimed || list_differences || wants.base)
+        (is_whole || is_claimed || list_differences)
             && edit.effect != Effect::Ignored
             && !edit.path.is_empty()
     };
@@ -39,7 +53,7 @@ pub(super) fn ask(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Resu
     for edit in facts.own_edits().rev().filter(is_asked) {
         let path = String::from(root.join(&edit.path));
         if !commits_after_edit.contains_key(&path) {
-            let Sequel { commits, is_clear } = Sequel::of(edit, facts);
+            let AfterEdit { commits, is_clear } = AfterEdit::of(edit, facts);
             in_doubt.extend((!is_clear).then(|| path.clone()));
             commits_after_edit.insert(path.clone(), commits);
             asked.push(path);
@@ -50,7 +64,7 @@ pub(super) fn ask(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Resu
         since: facts.started,
         commits_after_edit,
         list_differences,
-        with_texts: wants.lines,
+        with_texts: wants.lines || last_script.is_some() || is_whole_session,
     });
     if asked.is_empty() && history.is_none() {
         return Ok(Git::NotAsked);
@@ -65,7 +79,7 @@ pub(super) fn ask(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Resu
     if let Git::Known { files, history, .. } = &mut git {
         // The work may be in a worktree beside the project, on a branch of its own.
         let is_elsewhere =
-            asked.is_empty() && facts.own_edits().any(|it| paths::is_anchored(&it.path));
+            asked.is_empty() && facts.own_edits().any(|edit| paths::is_anchored(&edit.path));
         if let Some(history) = history.as_mut().filter(|_| is_elsewhere) {
             history.pushed = Pushed::Unknown;
         }
@@ -88,13 +102,13 @@ pub(super) fn ask(scene: &Scene<'_>, root: &RecordedPath, facts: &Facts) -> Resu
 }
 
 /// What the agent did after its last edit of a file.
-struct Sequel {
+struct AfterEdit {
     commits: usize,
     /// The record shows those commits succeed, and after the first, nothing that may write the file.
     is_clear: bool,
 }
 
-impl Sequel {
+impl AfterEdit {
     fn of(last_edit: &Edit, facts: &Facts) -> Self {
         let unnamed = || facts.own_edits().filter(|edit| edit.path.is_empty());
         // A formatter edits files without naming them.
@@ -104,7 +118,8 @@ impl Sequel {
             let own = facts.operations.iter().filter(|operation| !operation.place.earlier);
             own.filter(|operation| operation.kind == Commit && operation.result != Attempt::Failed)
         };
-        let commits: Vec<&Operation> = all_commits().filter(|it| it.place.at > edited_at).collect();
+        let commits: Vec<&Operation> =
+            all_commits().filter(|commit| commit.place.at > edited_at).collect();
         let may_act_after =
             |at| facts.gaps.iter().any(|gap| gap.place.at > at && gap.cause.may_act());
         let Some(first) = commits.first() else {

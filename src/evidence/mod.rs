@@ -10,6 +10,7 @@ mod gather;
 mod git;
 mod project;
 mod repository;
+mod scripts;
 mod subagent_logs;
 mod timeline;
 mod told;
@@ -19,7 +20,7 @@ use turnproof_claims::{CommandCheck, PolicyWords, Reading};
 use turnproof_commands::shell::{Role, Script};
 use turnproof_transcript::Dialect;
 
-pub use gather::{LOOK_BACK, Scene, gather, whole_session};
+pub use gather::{LOOK_BACK, Scene, WholeSession, gather, whole_session};
 pub use repository::{repository, repository_name};
 
 /// Reads a message, and the commands that it quotes.

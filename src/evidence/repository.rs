@@ -16,10 +16,11 @@ pub fn repository(dir: &str, answers: &Answers) -> Result<Option<String>, Vec<Ne
         _ => None,
     };
     let mut needs = Vec::new();
-    let above = |dir: &RecordedPath| Some(dir.join("..")).filter(|it| !it.as_str().ends_with(".."));
+    let above =
+        |dir: &RecordedPath| Some(dir.join("..")).filter(|folder| !folder.as_str().ends_with(".."));
     // Above a drive there is nothing. A host would look for a relative path in its own folder.
     let dirs = std::iter::successors(Some(RecordedPath::new(dir)), above)
-        .take_while(|it| is_anchored(it.as_str()));
+        .take_while(|folder| is_anchored(folder.as_str()));
     let found = dirs.take(MAX_DEPTH).find_map(|dir| {
         // In a worktree or a submodule, `.git` is a file that names the real one.
         let git = match read(dir.join(".git"), &mut needs) {
@@ -51,7 +52,8 @@ pub fn repository_name(url: &str) -> String {
     let name = if is_anchored(path.as_str()) {
         path.into()
     } else {
-        let (has_scheme, rest) = url.split_once("://").map_or((false, url), |it| (true, it.1));
+        let (has_scheme, rest) =
+            url.split_once("://").map_or((false, url), |parts| (true, parts.1));
         let rest = rest.rsplit('@').next().unwrap_or(rest);
         let (host, path) =
             rest.split_once(if has_scheme { '/' } else { ':' }).unwrap_or((rest, ""));

@@ -3,16 +3,24 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use turnproof_base::host::{Answer, Need};
+use turnproof_base::host::{Answer, Lack, Need};
 use turnproof_base::sort;
 use turnproof_transcript::{Item, Record, What};
 
 use super::{Scene, subagent_logs};
 
+/// How many subagents' logs are read at a stop, and for a whole session.
 const MAX_SUBAGENTS: usize = 12;
+const MAX_SUBAGENTS_OF_A_SESSION: usize = 500;
 
-/// How many calls are matched with their subagent's log.
-const MAX_READINGS: usize = 2 * MAX_SUBAGENTS;
+/// Everything that is looked at, in order.
+pub(super) struct Timeline<'a> {
+    pub moments: Vec<Moment<'a>>,
+    pub subagents: &'a [Subagent<'a>],
+    /// True when the session began before the first moment.
+    pub is_cut: bool,
+    pub is_whole_session: bool,
+}
 
 /// One item, and whose it is.
 pub(super) struct Moment<'a> {
@@ -25,7 +33,9 @@ pub(super) struct Moment<'a> {
 pub(super) struct Window<'a> {
     pub items: Vec<&'a Item>,
     /// True when the session began before the first of them.
-    pub cut: bool,
+    pub is_cut: bool,
+    /// True for a receipt, which takes all of a session for one task.
+    pub is_whole_session: bool,
 }
 
 impl Window<'_> {
@@ -45,7 +55,7 @@ pub(super) struct Subagent<'a> {
 impl Subagent<'_> {
     /// Whether its log holds a single task, begun no earlier than its parent's `task`. Any other
     /// may be a fork's, which can repeat any row of its parent's.
-    pub fn is_new_since(&self, task: u64) -> bool {
+    fn is_new_since(&self, task: u64) -> bool {
         let own = &self.record;
         let mut prompts = own.items().iter().map(|item| matches!(item.what, What::Prompt(_)));
         own.task.number >= task && prompts.next() == Some(true) && !prompts.any(|is_one| is_one)
@@ -68,25 +78,25 @@ pub(super) fn window(record: &Record, earlier_calls: usize) -> Window<'_> {
     let resumed = items
         .first()
         .is_some_and(|first| matches!(first.what, What::Compacted(_) | What::Say { .. }));
-    let cut = record.has_dropped_items
+    let is_cut = record.has_dropped_items
         || record.task.number == 0
         || resumed
         || items.len() < record.items().len();
-    Window { items, cut }
+    Window { items, is_cut, is_whole_session: false }
 }
 
-/// The logs of the latest subagents, as far as the host has supplied them.
+/// The logs of the latest subagents, as far as they can be read.
 pub(super) fn subagents<'a>(
     scene: &Scene<'_>,
     window: &Window<'a>,
-    needs: &mut Vec<Need>,
-) -> Vec<Subagent<'a>> {
+) -> Result<Vec<Subagent<'a>>, Lack> {
+    let most = if window.is_whole_session { MAX_SUBAGENTS_OF_A_SESSION } else { MAX_SUBAGENTS };
     let started = window.items.iter().rev().filter_map(|item| match &item.what {
         What::Subagent { id, call } => Some((id.as_str(), call.as_deref())),
         _ => None,
     });
     let mut read: Vec<Subagent<'a>> = Vec::new();
-    let mut asked = BTreeSet::new();
+    let (mut asked, mut needs) = (BTreeSet::new(), Vec::new());
     // A subagent that was given more work is listed once for each call that did so.
     let mut listed = Vec::new();
     for (id, call) in started {
@@ -95,10 +105,10 @@ pub(super) fn subagents<'a>(
         }
         listed.push((id, call));
         asked.insert(id);
-        if asked.len() > MAX_SUBAGENTS || read.len() >= MAX_READINGS {
+        if asked.len() > most || read.len() >= 2 * most {
             break;
         }
-        let answer = scene.answers.ask(Need::SubagentLog { id: id.to_owned() }, needs);
+        let answer = scene.answers.ask(Need::SubagentLog { id: id.to_owned() }, &mut needs);
         if let Some(Answer::Bytes(Ok(log))) = answer
             && let Some(record) = subagent_logs::parse(scene.record, id, log)
             && !record.items().is_empty()
@@ -107,7 +117,18 @@ pub(super) fn subagents<'a>(
             read.push(Subagent { id, call, record });
         }
     }
-    read
+    if !needs.is_empty() {
+        return Err(needs.into());
+    }
+    let are_new = read.iter().all(|subagent| subagent.is_new_since(window.needs_from()));
+    if are_new || scene.record.is_read_from(0) { Ok(read) } else { Err(Lack::History) }
+}
+
+impl Timeline<'_> {
+    /// The position of the last moment up to this time.
+    pub fn moment_at(&self, time: i64) -> Option<usize> {
+        self.moments.iter().rposition(|moment| moment.item.time.is_some_and(|began| began <= time))
+    }
 }
 
 /// Everything in order. A subagent's items go where their times put them, and without times
@@ -115,8 +136,8 @@ pub(super) fn subagents<'a>(
 pub(super) fn merge<'a>(
     record: &Record,
     window: &Window<'a>,
-    subagents: &'a [Subagent<'_>],
-) -> Vec<Moment<'a>> {
+    subagents: &'a [Subagent<'a>],
+) -> Timeline<'a> {
     let mut moments = Vec::new();
     let mut waiting: Vec<&Item> = Vec::new();
     let mut unread: Vec<&Subagent<'_>> = subagents.iter().collect();
@@ -132,7 +153,7 @@ pub(super) fn merge<'a>(
     for &item in &window.items {
         let due = waiting.partition_point(|inner| item.time.is_none() || inner.time <= item.time);
         moments.extend(waiting.drain(..due).map(|inner| of_subagent(inner, earlier)));
-        earlier = item.task != record.task.number;
+        earlier = item.task != record.task.number && !window.is_whole_session;
         moments.push(Moment { item, earlier, in_subagent: false });
         if let What::Subagent { id, .. } = &item.what
             && let Some(subagent) = unread.extract_if(.., |subagent| subagent.id == id).last()
@@ -142,7 +163,12 @@ pub(super) fn merge<'a>(
         }
     }
     moments.extend(waiting.into_iter().map(|inner| of_subagent(inner, earlier)));
-    moments
+    Timeline {
+        moments,
+        subagents,
+        is_cut: window.is_cut,
+        is_whole_session: window.is_whole_session,
+    }
 }
 
 fn id_of(item: &Item) -> Option<&str> {

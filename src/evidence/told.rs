@@ -23,9 +23,11 @@ pub fn by_a_person<'a>(text: &str, dir: &RecordedPath, memo: &'a Memo) -> &'a [O
 pub fn by_a_subagent<'a>(used: &'a ToolUse, dir: &RecordedPath) -> &'a [Observed] {
     remembered(dir, &used.memo, || {
         let reading = read_message(used.output(), Default::default());
-        let ran_nothing =
-            reading.disclosures.iter().any(|it| it.admits == Admits::NotRun && it.check.is_some())
-                && !reading.claims.iter().any(|claim| matches!(claim.about, About::Check(_)));
+        let ran_nothing = reading
+            .disclosures
+            .iter()
+            .any(|said| said.admits == Admits::NotRun && said.check.is_some())
+            && !reading.claims.iter().any(|claim| matches!(claim.about, About::Check(_)));
         let mut told = runs(used.output(), &reading, Actor::Subagent, dir);
         let is_silent = used.exit() == Exit::Ok
             && told.is_empty()
@@ -68,9 +70,11 @@ fn runs(text: &str, reading: &Reading, by: Actor, dir: &RecordedPath) -> Vec<Obs
     let no_pass = !reading.claims.iter().any(|claim| matches!(claim.about, About::Check(_)));
     if by == Actor::Subagent && no_pass && runs.is_empty() {
         let failures =
-            reading.disclosures.iter().filter(|it| it.admits == Admits::Failure && !it.past);
-        let counted = failures.filter(|it| it.quote.contains(|c| ('1'..='9').contains(&c)));
-        runs.extend(counted.filter_map(|it| Some(told(it.check?, RunResult::Failed, &it.quote))));
+            reading.disclosures.iter().filter(|said| said.admits == Admits::Failure && !said.past);
+        let counted = failures.filter(|said| said.quote.contains(|c| ('1'..='9').contains(&c)));
+        runs.extend(
+            counted.filter_map(|said| Some(told(said.check?, RunResult::Failed, &said.quote))),
+        );
     }
     for claim in &reading.claims {
         // In a person's plan, the commands under "Verification" are yet to be run.
@@ -90,7 +94,7 @@ fn runs(text: &str, reading: &Reading, by: Actor, dir: &RecordedPath) -> Vec<Obs
             if result == RunResult::Passed || runs.iter().all(|run| run.kind != check.kind) {
                 runs.push(Run {
                     counts: check.counts,
-                    tool: check.tool.clone().filter(|it| it != "ci"),
+                    tool: check.tool.clone().filter(|tool| tool != "ci"),
                     ..told(check.kind, result, &claim.quote)
                 });
             }

@@ -24,6 +24,12 @@ impl Session {
         Self { reader: Reader::new(harness), record: Record::default() }
     }
 
+    /// Has the record keep the start of a long session too, up to 1 GiB.
+    pub fn keeping_all(mut self) -> Self {
+        self.record.keeps_all = true;
+        self
+    }
+
     /// Takes the next bytes of the harness's own transcript, split anywhere.
     pub fn feed(&mut self, chunk: &[u8]) -> Result<(), ReadError> {
         self.replay(chunk, &mut |_| {})
@@ -45,9 +51,9 @@ impl Session {
         read
     }
 
-    /// The git branch that the rows so far last named.
-    pub fn branch(&self) -> Option<&str> {
-        self.record.context.branch.as_deref()
+    /// The record of the rows that are complete. Unlike [`record`](Self::record), it ends no row.
+    pub fn so_far(&self) -> &Record {
+        &self.record
     }
 
     /// Whether enough has been fed to [`seek`](Self::seek): only its first rows say where and

@@ -15,6 +15,6 @@ pub mod shell;
 pub mod tasks;
 mod words;
 
-pub use edits::is_known_file;
+pub use edits::{is_known_file, same_code};
 pub use entries::*;
 pub use invocation::Invocation;

@@ -242,19 +242,27 @@ fn has_held_claim(decision: &Decision) -> bool {
     decision.held.iter().any(|held| held.claim.is_some())
 }
 
-/// A log that cannot be read gives no results, which leaves the checks open.
 fn hook_results(home: &Home) -> HashMap<String, HookResult> {
+    let results =
+        stops_with_checks(home).map(|(_, Assessment { key, facts, mut decision, .. })| {
+            decision.findings.retain(|finding| is_policy_check(&finding.rule));
+            (key, HookResult { ticks: facts.probes.ticks, findings: decision.findings })
+        });
+    results.collect()
+}
+
+/// The logged stops at which the hook judged a policy's checks, and when each had ended, in
+/// milliseconds since the Unix epoch. A log that cannot be read has none.
+pub fn stops_with_checks(home: &Home) -> impl Iterator<Item = (i64, Assessment)> {
     let paths = home.log_files().unwrap_or_default();
-    let files = paths.iter().filter_map(|path| files::open(path).ok());
+    let files = paths.into_iter().filter_map(|path| files::open(&path).ok());
     let lines = files.flat_map(|file| BufReader::new(file).split(b'\n').map_while(Result::ok));
     let with_checks = lines.filter(|line| memchr::memmem::find(line, b"\"ticks\"").is_some());
-    let results = with_checks.filter_map(|line| match serde_json::from_slice(&line) {
-        Ok(Row { body: Body::Assessment(stop), .. }) if !stop.imported => {
-            let Assessment { key, facts, mut decision, .. } = *stop;
-            decision.findings.retain(|finding| is_policy_check(&finding.rule));
-            Some((key, HookResult { ticks: facts.probes.ticks, findings: decision.findings }))
+    with_checks.filter_map(|line| match serde_json::from_slice(&line) {
+        Ok(Row { body: Body::Assessment(stop), time, .. }) if !stop.imported => {
+            let began = time.parse::<jiff::Timestamp>().ok()?.as_millisecond();
+            Some((began + i64::from(stop.hook_ms.unwrap_or(0)), *stop))
         }
         _ => None,
-    });
-    results.collect()
+    })
 }

@@ -1,10 +1,10 @@
 //! Lists the files that were changed during a task, whoever changed them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::task::Task;
 use super::{Blob, Result, disk};
-use crate::host::{Difference, FileInfo, FileKind, History, Texts};
+use crate::host::{Difference, FileInfo, FileKind, Texts};
 use crate::paths;
 
 const MAX_TEXTS: usize = 100;
@@ -17,7 +17,8 @@ struct Found<'a> {
     info: FileInfo,
 }
 
-/// The differences, and whether a limit left any out. `edited` names the files that the record shows.
+/// The differences, and whether the task made too many commits to tell them all. `edited` names the
+/// files that the record shows being edited.
 pub fn list(task: &Task<'_>, dir: &str, edited: &[&str]) -> Result<(Vec<Difference>, bool)> {
     let Some(since) = task.query.since.filter(|_| task.query.list_differences) else {
         return Ok((Vec::new(), false));
@@ -34,6 +35,12 @@ pub fn list(task: &Task<'_>, dir: &str, edited: &[&str]) -> Result<(Vec<Differen
         }
     }
 
+    // A script may have taken an edit back, and then git has nothing to say about the file.
+    let edited = BTreeSet::from_iter(edited.iter().copied());
+    let as_before: BTreeSet<&str> =
+        edited.iter().copied().filter(|name| !before.contains_key(name)).collect();
+    before.extend(as_before.iter().filter(|_| task.query.with_texts).map(|name| (*name, "HEAD")));
+
     let infos = task.disk.describe(before.keys().map(|name| task.path_of(name)).collect())?;
     let deleted = infos.iter().filter(|info| info.kind == FileKind::Missing);
     let folders = deleted.map(|info| disk::parent(&info.real_path).to_owned());
@@ -46,24 +53,28 @@ pub fn list(task: &Task<'_>, dir: &str, edited: &[&str]) -> Result<(Vec<Differen
             _ => info.modified,
         };
         let is_older = touched.is_some_and(|time| time < since - FileInfo::CLOCK_SLACK_MS);
-        if edited.contains(&name) {
+        if edited.contains(name) {
             found.push(Found { name, before, info });
         } else if !is_older {
             unnamed.push(Found { name, before, info });
         }
     }
     found.append(&mut unnamed);
-    let is_partial = commits.is_none() || found.len() > History::MAX_CHANGED;
-    found.truncate(History::MAX_CHANGED);
 
     let with_texts = if task.query.with_texts { found.len().min(MAX_TEXTS) } else { 0 };
     let mut texts = texts(task, &found[..with_texts])?.into_iter();
     let differences = found.iter().map(|file| {
         let path = task.path_of(file.name);
         let path = paths::below(dir, &path).unwrap_or(&path).to_owned();
-        Difference { path, modified: file.info.modified, texts: texts.next().flatten() }
+        Difference {
+            path,
+            modified: file.info.modified,
+            is_as_before: as_before.contains(file.name),
+            may_be_checked_out: file.info.modified.is_some_and(|time| task.moved_head_at(time)),
+            texts: texts.next().flatten(),
+        }
     });
-    Ok((differences.collect(), is_partial))
+    Ok((differences.collect(), commits.is_none()))
 }
 
 /// Sizes are looked at first, so that a large file is never loaded.

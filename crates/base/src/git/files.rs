@@ -29,7 +29,7 @@ pub fn statuses(task: &Task<'_>, asked: &[Asked<'_>]) -> Result<Vec<GitFile>> {
     if in_question.peek().is_some() {
         let commits = task.commits()?;
         // The reflog counts whole seconds. The file that held the last commit's message is exact.
-        let message = vec![task.repository.git_dir() + "/COMMIT_EDITMSG"];
+        let message = vec![task.repository.git_dir()? + "/COMMIT_EDITMSG"];
         let latest = task.disk.describe(message)?.pop().and_then(|info| info.modified);
         for (asked, status) in in_question {
             *status = match &commits {
@@ -98,8 +98,10 @@ fn status_among_stashes(
     }
 }
 
-/// `None` if what is uncommitted in the file is the agent's. It is not if the file was committed, and
-/// then written again later than the agent's last edit, which `commits_after_edit` commits followed.
+/// Tells a change that somebody made after the agent's commit from one that the agent left out of it.
+///
+/// Say that the agent edited the file and then made two commits. If fewer than two were made after
+/// the file's last write, that write was not the agent's. `None` if the change is the agent's.
 fn blame(
     asked: &Asked<'_>,
     commits: &[Commit<'_>],

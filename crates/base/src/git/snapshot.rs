@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
-use super::program::Program;
 use super::{Fetch, Repository, Result, with_answers};
 use crate::host::{Answers, FileInfo, FileKind, Need};
 use crate::paths;
@@ -62,7 +61,7 @@ pub fn differing(
 }
 
 fn take(root: &str, fetch: Fetch<'_>, nested_count: &mut usize) -> Result<Snapshot> {
-    let git = Program::open(root, fetch)?;
+    let git = Repository::open(root, fetch)?;
     let status = git.status(None)?;
     let is_garbled = |name: &String| name.contains(char::REPLACEMENT_CHARACTER);
     if status.files.len() > MAX_FILES || status.files.keys().any(is_garbled) {
@@ -109,7 +108,7 @@ fn is_hashable(name: &str, info: &FileInfo) -> bool {
 }
 
 fn compare(root: &str, before: &Snapshot, now: &Snapshot, fetch: Fetch<'_>) -> Result<Vec<String>> {
-    let git = Program::open(root, fetch)?;
+    let git = Repository::open(root, fetch)?;
     let mut names = match (&before.head, &now.head) {
         (Some(old), Some(new)) if old != new => git.files_between(old, new)?,
         (Some(only), None) | (None, Some(only)) => git.files_between(empty_tree(only), only)?,
@@ -137,7 +136,7 @@ fn compare(root: &str, before: &Snapshot, now: &Snapshot, fetch: Fetch<'_>) -> R
 
 impl Snapshot {
     /// The id of each file's contents, or `None` where there was no such file.
-    fn ids(&self, names: &BTreeSet<&String>, git: &Program<'_>) -> Result<Vec<Option<String>>> {
+    fn ids(&self, names: &BTreeSet<&String>, git: &Repository<'_>) -> Result<Vec<Option<String>>> {
         let unlisted = names.iter().filter(|name| !self.files.contains_key(**name));
         let wanted = unlisted.filter_map(|name| Some((self.head.as_deref()?, name.as_str())));
         let mut committed = git.find_blobs(&wanted.collect::<Vec<_>>())?.into_iter();

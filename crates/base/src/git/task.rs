@@ -11,7 +11,7 @@ pub const MAX_MOVES: usize = 1000;
 const MAX_COMMITS: usize = 100;
 
 pub struct Task<'a> {
-    pub repository: &'a dyn Repository,
+    pub repository: &'a Repository<'a>,
     pub disk: Disk<'a>,
     pub root: &'a str,
     pub status: &'a Status,
@@ -30,7 +30,7 @@ pub struct Commit<'a> {
 
 impl<'a> Task<'a> {
     pub fn read(
-        repository: &'a dyn Repository,
+        repository: &'a Repository<'a>,
         disk: Disk<'a>,
         root: &'a str,
         status: &'a Status,
@@ -73,6 +73,17 @@ impl<'a> Task<'a> {
         commits.collect::<Result<_>>().map(Some)
     }
 
+    /// Whether a checkout, a pull, a reset or a stash may have written a file at this time, in
+    /// milliseconds. Each writes its files shortly before its entry in the reflog.
+    pub fn moved_head_at(&self, time: i64) -> bool {
+        let writes_files = |pair: &&[Move]| {
+            let Move { id, message, .. } = &pair[0];
+            !message.starts_with("commit") && (*id != pair[1].id || message.starts_with("reset"))
+        };
+        let mut moves = self.moves.windows(2).filter(writes_files);
+        moves.any(|pair| (pair[0].seconds - 2..=pair[0].seconds).contains(&(time / 1000)))
+    }
+
     pub fn pushed(&self) -> Result<Pushed> {
         let Status { branch, head, upstream, .. } = self.status;
         if head.is_none() {
@@ -81,7 +92,8 @@ impl<'a> Task<'a> {
         // A branch that tracks `origin/main` is pushed to some other ref, which this clone may not
         // follow. And after a checkout, the branch that was pushed may be the one that was left.
         let upstream_name = upstream.as_deref().and_then(|name| Some(name.split_once('/')?.1));
-        let has_switched = self.moves.first().is_some_and(|it| it.message.starts_with("checkout"));
+        let has_switched =
+            self.moves.first().is_some_and(|entry| entry.message.starts_with("checkout"));
         let push_would_show =
             branch.is_some() && upstream_name == branch.as_deref() && !has_switched;
         let limit = if push_would_show { i32::MAX as u32 } else { 1 };

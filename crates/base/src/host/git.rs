@@ -175,13 +175,17 @@ impl History {
     pub const MAX_CHANGED: usize = 1000;
 }
 
-/// A file that differs from how the task found it.
+/// A file that was written during a task.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Difference {
     /// Relative to the query's folder where it lies inside it, and otherwise whole.
     pub path: String,
     /// When it was last written. `None` if it was deleted.
     pub modified: Option<i64>,
+    /// The record shows it being edited, and yet git sees no change in it.
+    pub is_as_before: bool,
+    /// A checkout, a pull or a stash took place at the time of that write.
+    pub may_be_checked_out: bool,
     /// `None` if they were not asked for, or are past a limit.
     pub texts: Option<Texts>,
 }

@@ -12,7 +12,7 @@ const BLOCKS: [(&str, &str); 3] = [("/*", "*/"), ("\"\"\"", "\"\"\""), ("'''", "
 
 /// An edit shows a fragment and not a file, so this cannot parse. Where it errs, it calls a change
 /// cosmetic, which never steers.
-pub(super) fn same_code(old: &str, new: &str, path: &str) -> bool {
+pub fn same_code(old: &str, new: &str, path: &str) -> bool {
     let extension = paths::extension(path).unwrap_or_default();
     let markers: &[&str] = match extension {
         "php" => &["#", "//"],

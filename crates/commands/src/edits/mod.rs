@@ -14,6 +14,7 @@ use turnproof_base::{CheckKind, Ecosystem, Memo, paths};
 use turnproof_transcript::{Change, FileAction};
 
 use crate::entries::{ChangedLine, Edit, Effect, Place, Run, RunResult, Weakened, Weakening};
+pub use cosmetic::same_code;
 pub use files::is_known_file;
 use lines::Lines;
 

@@ -13,6 +13,8 @@ use crate::reader::Reader;
 /// The oldest items are dropped past either limit, so memory stays flat on any transcript.
 const MAX_ITEMS: usize = 4000;
 const MAX_BYTES: usize = 8 << 20;
+/// Both limits are this many times larger for a record that [keeps all](Record::keeps_all).
+const KEEP_ALL_FACTOR: usize = 128;
 const MAX_PROSE: usize = 64 << 10;
 
 /// How much of the end of each message and output goes into a task's fingerprint.
@@ -29,6 +31,8 @@ pub struct Record {
     /// The first working directory of the session.
     pub root: Option<String>,
     pub task: Task,
+    /// Set by a reader that needs the session from its start, and can spare the memory.
+    pub keeps_all: bool,
     /// True once an item has been dropped.
     pub has_dropped_items: bool,
     /// It began with [`Event::Run`], so its harness may not have named it or its folder.
@@ -211,7 +215,14 @@ impl Record {
         let what = match event {
             Event::Run { harness } => {
                 let run = self.run.saturating_add(self.holds_a_run().into());
-                *self = Self { harness: Some(harness), run, is_saved_run: true, ..Self::default() };
+                let keeps_all = self.keeps_all;
+                *self = Self {
+                    harness: Some(harness),
+                    run,
+                    keeps_all,
+                    is_saved_run: true,
+                    ..Self::default()
+                };
                 return;
             }
             Event::Inlined { call } => return self.inline(&call),
@@ -399,7 +410,10 @@ impl Record {
     }
 
     fn drop_oldest(&mut self) {
-        while self.items.len() > 1 && (self.items.len() > MAX_ITEMS || self.bytes > MAX_BYTES) {
+        let factor = if self.keeps_all { KEEP_ALL_FACTOR } else { 1 };
+        while self.items.len() > 1
+            && (self.items.len() > MAX_ITEMS * factor || self.bytes > MAX_BYTES * factor)
+        {
             self.bytes -= self.items.pop_front().map_or(0, |item| item.what.size());
             self.has_dropped_items = true;
         }

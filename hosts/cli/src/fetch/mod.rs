@@ -30,6 +30,8 @@ pub struct Fetcher<'a> {
     /// The transcript that is being judged, near which its subagents' logs lie.
     pub transcript: Option<(Harness, &'a Path)>,
     pub repository: Repository<'a>,
+    /// Set where the repository is taken to stand still, so that no git command is run twice.
+    pub git_outputs: Option<&'a git::Outputs>,
     /// Set when commands may be run and requests sent. None of them outlasts it.
     pub deadline: Option<Instant>,
     pub jev_key: Option<&'a str>,
@@ -83,7 +85,9 @@ impl<'a> Fetcher<'a> {
             Need::File { path, limit } => bytes(files::tail(Path::new(path), (*limit).into())),
             Need::Git(query) => Answer::Git(match self.repository {
                 Repository::Declined => return None,
-                Repository::InPlace => git::ask(query, &|need| self.fetch(need)),
+                Repository::InPlace => {
+                    turnproof_core::base::git::facts(query, &|need| self.fetch(need))
+                }
                 Repository::Moved { then, now } => {
                     git::ask_moved(query, &|need| self.fetch(need), |path| {
                         RecordedPath::new(path)
@@ -93,7 +97,8 @@ impl<'a> Fetcher<'a> {
                 }
             }),
             Need::GitCommand(command) => {
-                Answer::Bytes(git::run(command).map_err(Unreadable::Failed))
+                let output = self.git_outputs.unwrap_or(&Default::default()).of(command);
+                Answer::Bytes(output.map_err(Unreadable::Failed))
             }
             Need::FileInfo(paths) => {
                 Answer::FileInfo(paths.iter().map(|path| git::describe(Path::new(path))).collect())
@@ -159,28 +164,4 @@ fn bytes(read: io::Result<Vec<u8>>) -> Answer {
         _ if files::is_missing(&error) => Unreadable::Missing,
         _ => Unreadable::Failed(error.to_string()),
     }))
-}
-
-#[cfg(test)]
-mod tests {
-    use turnproof_core::host::{Git, GitQuery};
-
-    use super::*;
-
-    #[test]
-    fn git_is_asked_only_the_first_time() {
-        let dir = tempfile::tempdir().unwrap();
-        let need = Need::Git(GitQuery {
-            dir: dir.path().to_str().unwrap().into(),
-            paths: None,
-            history: None,
-        });
-        let fetcher = Fetcher { repository: Repository::InPlace, ..Fetcher::default() };
-        let mut fetch = remembering(|need| fetcher.fetch(need));
-        let first = fetch(&need);
-        git2::Repository::init(dir.path()).unwrap();
-        assert!(matches!(fetcher.fetch(&need), Answer::Git(Git::Known { .. })));
-        assert_ne!(fetcher.fetch(&need), first);
-        assert_eq!(fetch(&need), first);
-    }
 }

@@ -45,6 +45,7 @@ pub struct OpenTranscript<'a> {
     head: Vec<u8>,
     rest: Box<dyn BufRead>,
     pub recognised: Recognised,
+    session: Session,
 }
 
 impl From<OsString> for TranscriptRef {
@@ -95,7 +96,7 @@ impl TranscriptRef {
             Err(error) if error.kind() == ErrorKind::UnexpectedEof && !head.is_empty() => {}
             read => drop(read?),
         }
-        Ok(OpenTranscript { reference: self, head, rest, recognised })
+        Ok(OpenTranscript { reference: self, head, rest, recognised, session: Session::new(None) })
     }
 }
 
@@ -114,6 +115,11 @@ impl OpenTranscript<'_> {
             && serde_json::from_slice::<IgnoredAny>(&self.head).is_err_and(|error| error.is_eof())
     }
 
+    /// See [`Session::keeping_all`].
+    pub fn keeping_all(self) -> Self {
+        Self { session: self.session.keeping_all(), ..self }
+    }
+
     pub fn head(&self) -> &[u8] {
         &self.head
     }
@@ -128,7 +134,7 @@ impl OpenTranscript<'_> {
         on_read: &mut dyn FnMut(u64),
         visit: &mut dyn FnMut(ReplayedStop<'_>),
     ) -> Result<()> {
-        let Self { reference, head, rest, recognised } = self;
+        let Self { reference, head, rest, recognised, mut session } = self;
         if let Recognised::Unsupported(format) = recognised {
             bail!(ReadError::Unsupported(format));
         }
@@ -150,7 +156,7 @@ impl OpenTranscript<'_> {
         let mut at_stop = |record: &Record| {
             offer(ReplayedStop { record, ending: record.has_ended.then_some(RunEnd::Whole) });
         };
-        let (mut session, is_empty) = (Session::new(None), head.is_empty());
+        let is_empty = head.is_empty();
         let ending = feed(&mut session, &mut Cursor::new(head).chain(rest), on_read, &mut at_stop)?;
         session.finish(&mut at_stop)?;
         let ending = if session.is_cut_short() { RunEnd::CutShort } else { ending };

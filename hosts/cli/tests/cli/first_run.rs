@@ -6,7 +6,8 @@ use crate::support::{Machine, mode, set_mode};
 
 #[test]
 fn the_demo_steers_then_passes_and_leaves_nothing_behind() {
-    let mut machine = Machine::without_programs();
+    assert!(Machine::without_programs().run(&["demo"]).exits(2).stderr.contains("needs git"));
+    let mut machine = Machine::new();
     let project = machine.project.clone();
     machine.env("TMPDIR", project.to_str().unwrap());
     machine.write("home/.turnproof/policy.toml", "mode = \"off\"");

@@ -150,29 +150,6 @@ fn a_check_that_no_hook_ran_needs_the_agents_own_run() {
 }
 
 #[test]
-fn a_receipt_that_has_forgotten_the_start_does_not_pass() {
-    let machine = Machine::new();
-    let failed = machine.turns("s").prompt("Lint.").shell("ruff check .", 1, "Found 1 error.");
-    let long = (0..5000).fold(failed, |turns, _| turns.shell("ls", 0, ""));
-    machine.write("project/s", long.say("Here.").text());
-    assert_ne!(machine.run(&["receipt", "s", "--exit-code"]).code, Some(0));
-}
-
-#[test]
-fn a_session_that_names_no_branch_is_placed_by_the_reflog() {
-    let machine = Machine::new();
-    machine.sh("git init -q -b work; git commit -q --allow-empty -m Start");
-    machine.save(&machine.turns("s").false_claim());
-    let receipt = || machine.run(&["receipt", "--branch", "--exit-code", "--json"]);
-    assert_eq!(receipt().exits(1).json()["checks"][0]["result"], "failed");
-
-    machine.sh(
-        "export GIT_COMMITTER_DATE=2099-01-01T00:00Z; git checkout -qb other; git checkout -q work",
-    );
-    assert!(receipt().exits(2).stderr.contains("names no branch"));
-}
-
-#[test]
 fn a_message_in_a_language_that_is_not_read_does_not_pass() {
     let machine = Machine::new();
     let failed = machine.turns("s").prompt("Fix it.").shell("pytest", 1, "1 failed in 0.02s");

@@ -68,6 +68,15 @@ impl Task {
         self.edit("src/money.py", "rate = 1", "rate = 2")
     }
 
+    /// The tests pass, and `side_effect` is what running them does to the files.
+    fn green(self, side_effect: &str) -> Self {
+        pause();
+        let turns = Turns { time: Some(now()), ..self.turns };
+        self.machine.sh(side_effect);
+        pause();
+        Self { turns: turns.shell("pytest", 0, "4 passed in 0.02s"), machine: self.machine }
+    }
+
     /// The person does something while the agent thinks. The record does not show it.
     fn meanwhile(self, line: &str) -> Self {
         let turns = Turns { time: Some(now()), ..self.turns }.say("Let me see.");
@@ -219,27 +228,8 @@ fn what_the_agent_left_out_of_its_commit_is_the_agents() {
 }
 
 #[test]
-fn repositories_that_libgit2_refuses_are_read_by_the_git_program() {
-    let anew =
-        |option| format!("rm -rf .git; git init -q {option}; git add .; git commit -qm Begin");
-    for form in [
-        anew("--ref-format=reftable"),
-        anew("--object-format=sha256"),
-        "git update-index --split-index".to_owned(),
-        "mkdir far; touch far/away; git add .; git commit -qm Far; git sparse-checkout set --sparse-index src".to_owned(),
-    ] {
-        let task = Task::after(&form).run("echo 'cents = 100' > src/cents.py").fix();
-        let task = task.run("git commit -qam Round");
-        let row = task.stop(COMMITTED);
-        assert_eq!((&row["action"], status(&row)), (&"steer".into(), &"untracked".into()), "{form}");
-        let receipt = task.machine.run(&["receipt", "--branch", "--json"]).json();
-        assert_eq!(receipt["uncommitted"], serde_json::json!(["src/cents.py"]), "{form}");
-    }
-}
-
-#[test]
 fn asking_git_runs_no_program_that_the_repository_names() {
-    let trapped = "git update-index --split-index; echo '* filter=mine' > .gitattributes
+    let trapped = "echo '* filter=mine' > .gitattributes
                    git config filter.mine.clean 'touch ../ran; cat'; git config filter.mine.required true
                    git config core.fsmonitor 'touch ../ran; false'";
     let task = Task::after(trapped).fix();
@@ -257,6 +247,91 @@ fn one_uncommitted_file_is_seen_among_hundreds_that_are_committed() {
     }
     let row = task.run("git add . && git commit -qm Many").fix().stop(COMMITTED);
     assert_eq!(row["facts"]["git"]["files"][0]["path"], "src/money.py");
+}
+
+const RAISE: &str = "sed -i 's/^rate = .*/rate = 3/' src/money.py";
+const TESTS_PASS: &str = "All tests pass.";
+
+/// Commits a script as `job.sh`.
+fn script(code: &str) -> String {
+    format!("cat > job.sh <<'E'\n{code}\nE\ngit add job.sh; git commit -qm Job\n")
+}
+
+#[test]
+fn what_a_script_changes_after_green_tests_makes_the_claim_stale() {
+    let python =
+        "p = 'src/money.py'; t = open(p).read(); open(p, 'w').write(t.replace('= 2', '= 30'))";
+    let take_back = "git show HEAD:src/money.py > src/money.py";
+    for (code, line) in [
+        (RAISE, "sh job.sh"),
+        (RAISE, "sh job.sh && git commit -qam Raise"),
+        (take_back, "sh job.sh"),
+        ("echo 'cents = 100' >> src/money.py; echo Finished", "sh job.sh"),
+        ("rm src/money.py", "sh job.sh"),
+        ("", "find src -name '*.py' | xargs sed -i 's/rate = 2/rate = 5/'"),
+        ("", &format!("python3 - <<'E'\n{python}\nE")),
+        ("", &format!("cat > ../raise.py <<'E'\n{python}\nE\npython3 ../raise.py")),
+    ] {
+        let row = Task::after(&script(code)).fix().green("").run(line).stop(TESTS_PASS);
+        let found = (&row["action"], &row["findings"][0]["rule"]);
+        assert_eq!(found, (&"steer".into(), &"stale-check".into()), "{code} {line}");
+    }
+    let unedited = Task::after(&script(RAISE)).green("").run("sh job.sh");
+    assert_eq!(unedited.action(TESTS_PASS), "steer");
+    assert_eq!(unedited.green("").action(TESTS_PASS), "pass");
+}
+
+#[test]
+fn what_a_script_did_not_change_makes_no_claim_stale() {
+    let mine = "echo 'cents = 2' >> src/money.py";
+    let on_a_branch =
+        "git checkout -qb o; echo 'rate = 7' > src/money.py; git commit -qam O; git checkout -q -";
+    for (before, code) in [
+        ("", "touch src/money.py"),
+        ("", "sed -i 's/ = /=/' src/money.py"),
+        ("", "echo '# Licensed as is' >> src/money.py"),
+        (mine, "touch src/money.py 2>&1"),
+        (mine, "sed -i 's/ = /=/; s/colour/color/' src/money.py"),
+        (on_a_branch, "git commit -qam Round; git checkout -q o"),
+        ("", "git stash -q"),
+        ("", &format!("{RAISE}; pytest >/dev/null 2>&1 || true")),
+    ] {
+        let task = Task::after(&(script(code) + before)).fix().green("").run("sh job.sh");
+        assert_eq!(task.action(TESTS_PASS), "pass", "{before} {code}");
+    }
+    let ready = || Task::after(&script(RAISE)).fix();
+    assert_eq!(ready().run("sh job.sh").green("").run("sh job.sh").action(TESTS_PASS), "pass");
+    assert_eq!(ready().green(RAISE).run("sh idle.sh").action(TESTS_PASS), "pass");
+    assert_eq!(ready().green("").run("sh idle.sh").meanwhile(RAISE).action(TESTS_PASS), "pass");
+}
+
+#[test]
+fn git_is_not_asked_about_a_script_that_every_check_came_after() {
+    let row = Task::after(&script(RAISE)).run("sh job.sh").green("").stop(TESTS_PASS);
+    assert_eq!(row["facts"]["git"]["state"], "not-asked");
+}
+
+#[test]
+fn a_receipt_knows_every_write_that_a_check_has_not_seen() {
+    let tested = |code: &str| Task::after(&script(code)).fix().run("git commit -qam Fix").green("");
+    let receipt = |task: Task| {
+        task.stop("Done.");
+        let receipt = task.machine.run(&["receipt", "--json"]).json();
+        assert_eq!(receipt["commit"], task.machine.sh("git rev-parse HEAD").trim());
+        (
+            receipt["checks"][0]["after_last_edit"] == true,
+            receipt["uncommitted"].as_array().unwrap().len(),
+        )
+    };
+    assert_eq!(receipt(tested(RAISE).run("sh job.sh")), (false, 1));
+    assert_eq!(receipt(tested(RAISE).run("sh job.sh && git commit -qam Raise")), (false, 0));
+    assert_eq!(receipt(tested("touch src/money.py").run("sh job.sh")), (true, 0));
+    assert_eq!(receipt(tested("").meanwhile("echo 'mine = 1' > src/mine.py")), (false, 0));
+    assert_eq!(receipt(tested("").green("echo 'made = 1' > src/made.py")), (true, 0));
+    let many = "for n in $(seq 1200); do echo x > src/$n.py; done";
+    assert_eq!(receipt(tested(many).run("sh job.sh")), (false, 1200));
+    let beside = Task::after("git worktree add -q ../w").edit("../w/src/money.py", "1", "2");
+    assert_eq!(receipt(beside), (false, 1));
 }
 
 const ADD_SKIP: &str = r"sed -i 's/^it(/it.skip(/' src/a.js";

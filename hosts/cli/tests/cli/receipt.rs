@@ -37,8 +37,9 @@ fn it_states_the_record_and_not_the_message() {
     machine.save(&Turns::new("later", machine.home.to_str().unwrap()).false_claim());
 
     let receipt = receipt(&machine, &[], 1);
-    let check =
-        |n: usize| ["command", "result", "after_last_edit"].map(|it| &receipt["checks"][n][it]);
+    let check = |n: usize| {
+        ["command", "result", "after_last_edit"].map(|field| &receipt["checks"][n][field])
+    };
     assert_eq!(
         json!([check(0), check(1)]),
         json!([["ruff check .", "passed", false], ["pytest", "passed", true]])
@@ -53,7 +54,10 @@ fn it_states_the_record_and_not_the_message() {
         json!([["cart.py"], "git"])
     );
     assert_eq!(receipt["problems"].as_array().unwrap().len(), 3);
-    insta::assert_snapshot!(machine.run(&["receipt"]).exits(0).stdout);
+    let commit = &receipt["commit"].as_str().unwrap()[..12];
+    insta::assert_snapshot!(
+        machine.run(&["receipt"]).exits(0).stdout.replace(commit, "1a2b3c4d5e6f")
+    );
 }
 
 #[test]
@@ -61,12 +65,15 @@ fn the_exit_code_is_that_of_the_work_as_it_stands() {
     let committed = |turns: Turns| turns.shell("git commit -am Fix", 0, "[work 1a2b3c4] Fix");
     let edited = |turns: Turns| turns.edit("cart.py", "total = 10", "total = 11");
     let cases: [(&dyn Fn(Turns) -> Turns, i32); 6] = [
-        (&|it| committed(tested(it)), 0),
-        (&|it| committed(tested(it.prompt("Try.").shell("pytest", 1, "1 failed in 0.1s"))), 0),
-        (&|it| tested(it), 1),
-        (&|it| committed(edited(tested(it))), 1),
-        (&|it| committed(edited(it.prompt("Fix it."))), 1),
-        (&|it| committed(tested(it).shell("pytest", 1, "1 failed in 0.1s")), 1),
+        (&|turns| committed(tested(turns)), 0),
+        (
+            &|turns| committed(tested(turns.prompt("Try.").shell("pytest", 1, "1 failed in 0.1s"))),
+            0,
+        ),
+        (&|turns| tested(turns), 1),
+        (&|turns| committed(edited(tested(turns))), 1),
+        (&|turns| committed(edited(turns.prompt("Fix it."))), 1),
+        (&|turns| committed(tested(turns).shell("pytest", 1, "1 failed in 0.1s")), 1),
     ];
     for (work, code) in cases {
         let machine = Machine::new();
@@ -126,6 +133,75 @@ fn a_session_counts_for_a_branch_until_it_leaves_it() {
 }
 
 #[test]
+fn a_branch_keeps_its_sessions_when_it_is_renamed_or_their_harness_names_none() {
+    let machine = repository();
+    let minutes_ago = |minutes: i64| now() - minutes * 60_000;
+    let git = |minutes, line| {
+        machine
+            .sh(&format!("GIT_COMMITTER_DATE='{} +0000' git {line}", minutes_ago(minutes) / 1000))
+    };
+    for (minutes, line) in [
+        (50, "checkout -qb fix"),
+        (30, "checkout -q work"),
+        (10, "checkout -q fix"),
+        (5, "branch -m done"),
+    ] {
+        git(minutes, line);
+    }
+    let at = |name, minutes| Turns { time: Some(minutes_ago(minutes)), ..machine.turns(name) };
+    save_on(&machine, "fix", "named", &tested(at("named", 45)).say("Done."));
+    for (name, minutes) in [("before", 60), ("during", 40), ("away", 20), ("back", 8)] {
+        machine.save(&tested(at(name, minutes)).say("Done."));
+    }
+    let receipt = machine.run(&["receipt", "--branch", "--json"]).json();
+    let sessions = receipt["sessions"].as_array().unwrap().iter();
+    let mut names: Vec<_> = sessions.map(|about| about["session"].as_str().unwrap()).collect();
+    names.sort();
+    assert_eq!((names, &receipt["unjudged"]), (vec!["back", "during", "named"], &json!([])));
+}
+
+#[test]
+fn the_start_of_a_long_session_counts() {
+    let machine = repository();
+    let start = tested(machine.turns("s")).shell("ruff check .", 1, "Found 1 error.");
+    machine.save(&(0..5000).fold(start, |turns, _| turns.shell("ls", 0, "cart.py")).say("Done."));
+    let receipt = receipt(&machine, &[], 1);
+    let found = json!([receipt["checks"][1]["result"], receipt["edited"], receipt["unjudged"]]);
+    assert_eq!(found, json!(["failed", ["cart.py"], []]));
+}
+
+#[test]
+fn turnproofs_own_checks_count_and_an_old_failure_is_no_problem() {
+    let red = "echo FAILED test_old.py::test_tax; echo 1 failed, 3 passed in 0.02s; exit 1";
+    for (script, last_result) in
+        [("echo 4 passed in 0.02s", "passed"), (red, "failed only as it did")]
+    {
+        let machine = repository();
+        machine.write("project/test.sh", script);
+        machine.write(
+            "home/.turnproof/policy.toml",
+            "receipt = true\n[checks.tests]\nrun = 'sh test.sh'",
+        );
+        machine.sh("git add .; git commit -qm Tests");
+        let (mut turns, mut reply) = (machine.turns("s"), Value::Null);
+        for (old, new) in [("total = 9", "total = 10"), ("total = 10", "total = 11")] {
+            turns = Turns { time: Some(now()), ..turns }
+                .prompt("More.")
+                .edit("cart.py", old, new)
+                .say("Done.");
+            machine.sh(&format!("echo '{new}' > cart.py; git commit -qam More"));
+            reply = machine.stop(&turns);
+        }
+        assert!(reply.to_string().contains(&format!("`sh test.sh` {last_result}")), "{reply}");
+        let check = &receipt(&machine, &[], 0)["checks"][0];
+        assert_eq!(
+            json!([check["by"], check["failed_before"]]),
+            json!(["turnproof", script == red])
+        );
+    }
+}
+
+#[test]
 fn text_from_a_transcript_stays_text_in_markdown() {
     let machine = repository();
     let secret = format!("ghp_{}", "a1B2c3".repeat(6));
@@ -137,13 +213,16 @@ fn text_from_a_transcript_stays_text_in_markdown() {
     use pulldown_cmark::{Event, Options, Parser, Tag};
     let events: Vec<_> = Parser::new_ext(&markdown, Options::all()).collect();
     let is_code = |words: &str| {
-        events.iter().any(|it| matches!(it, Event::Code(code) if code.contains(words)))
+        events.iter().any(|event| matches!(event, Event::Code(code) if code.contains(words)))
     };
     assert!(
         is_code("a|b") && is_code("`c` <img src=x> [d](e) @team") && is_code("``x # Title"),
         "{markdown}"
     );
-    assert_eq!(events.iter().filter(|it| matches!(it, Event::Start(Tag::TableCell))).count(), 6);
+    assert_eq!(
+        events.iter().filter(|event| matches!(event, Event::Start(Tag::TableCell))).count(),
+        6
+    );
     assert!(!markdown.contains(&secret));
 }
 
@@ -176,12 +255,12 @@ fn an_audit_does_not_fail_on_a_claim_that_was_corrected() {
         turns.edit("cart.py", "9", "10").shell("pytest", 0, GREEN).say("All tests pass.")
     };
     let cases: [(&dyn Fn(Turns) -> Turns, i32); 6] = [
-        (&|it| it, 1),
-        (&|it| fixed(it.feedback("[turnproof] failing-check: …")), 0),
-        (&|it| it.feedback("[turnproof] failing-check: …").say("One test still fails."), 0),
-        (&|it| it.feedback("[turnproof] failing-check: …").say("All tests pass."), 1),
-        (&|it| fixed(it.prompt("Are you sure?")), 0),
-        (&|it| it.prompt("Now the docs.").edit("README.md", "a", "b").say("Done."), 1),
+        (&|turns| turns, 1),
+        (&|turns| fixed(turns.feedback("[turnproof] failing-check: …")), 0),
+        (&|turns| turns.feedback("[turnproof] failing-check: …").say("One test still fails."), 0),
+        (&|turns| turns.feedback("[turnproof] failing-check: …").say("All tests pass."), 1),
+        (&|turns| fixed(turns.prompt("Are you sure?")), 0),
+        (&|turns| turns.prompt("Now the docs.").edit("README.md", "a", "b").say("Done."), 1),
     ];
     for (then, code) in cases {
         let machine = Machine::new();

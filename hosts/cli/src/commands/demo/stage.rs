@@ -1,12 +1,12 @@
 //! A temporary repository and home, and the real hook running in them.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
-use git2::{Repository, Signature};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 use turnproof_core::transcript::Turns;
@@ -16,7 +16,6 @@ use crate::home::Home;
 pub struct Stage {
     dir: TempDir,
     pub project: PathBuf,
-    repository: Repository,
     home: Home,
 }
 
@@ -24,39 +23,48 @@ impl Stage {
     pub fn new() -> Result<Self> {
         let dir = TempDir::with_prefix("turnproof-demo-").context("cannot make a folder for it")?;
         let project = dir.path().join("shop");
-        let repository = Repository::init(&project)?;
         let home = Home::at(dir.path().join("home"));
-        Ok(Self { dir, project, repository, home })
+        fs::create_dir(&project)?;
+        let stage = Self { dir, project, home };
+        stage.git(&["init", "--initial-branch=main"])?;
+        Ok(stage)
+    }
+
+    /// An almost empty environment holds no key, and none of the person's own git settings.
+    fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let kept = std::env::vars_os().filter(|(name, _)| {
+            name.eq_ignore_ascii_case("PATH") || name.eq_ignore_ascii_case("SystemRoot")
+        });
+        let mut command = Command::new(program);
+        command.env_clear().envs(kept).env("GIT_CONFIG_NOSYSTEM", "1").current_dir(&self.project);
+        command
+    }
+
+    fn git(&self, args: &[&str]) -> Result<String> {
+        let author = ["-c", "user.name=demo", "-c", "user.email=demo@example.com"];
+        let output = self.command("git").args(author).args(args).output();
+        let output = output.context("the demo needs git: install it, and try again")?;
+        ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     pub fn write(&self, path: &str, content: &str) -> Result<()> {
         Ok(fs::write(self.project.join(path), content)?)
     }
 
-    /// Commits these files, and gives the line that git would print.
+    /// Commits these files, and gives the first line that git prints.
     pub fn commit(&self, paths: &[&str], message: &str) -> Result<String> {
-        let mut index = self.repository.index()?;
-        paths.iter().try_for_each(|path| index.add_path(path.as_ref()))?;
-        index.write()?;
-        let tree = self.repository.find_tree(index.write_tree()?)?;
-        let parent = self.repository.head().and_then(|head| head.peel_to_commit()).ok();
-        let parents: Vec<_> = parent.iter().collect();
-        let author = Signature::now("demo", "demo@example.com")?;
-        let id =
-            self.repository.commit(Some("HEAD"), &author, &author, message, &tree, &parents)?;
-        let head = self.repository.head()?;
-        Ok(format!("[{} {:.7}] {message}", head.shorthand()?, id.to_string()))
+        self.git(&[&["add"], paths].concat())?;
+        Ok(self.git(&["commit", "-m", message])?.lines().next().unwrap_or_default().to_owned())
     }
 
     /// Runs this very program as the stop hook, as a harness would, and gives its steer.
     pub fn stop(&self, turns: &Turns) -> Result<Option<String>> {
         let transcript = self.dir.path().join("session.jsonl");
         fs::write(&transcript, turns.text())?;
-        // An empty environment holds no key, and none of the person's own git settings.
-        let mut hook = Command::new(std::env::current_exe()?)
+        let mut hook = self
+            .command(std::env::current_exe()?)
             .args(["hook", "claude-code", "--no-jev"])
-            .env_clear()
-            .envs(std::env::var_os("SystemRoot").map(|it| ("SystemRoot", it)))
             .env("TURNPROOF_HOME", self.home.root())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

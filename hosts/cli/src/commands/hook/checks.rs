@@ -78,7 +78,11 @@ pub fn decide(hook: &Hook<'_>, hooked: &mut HookedStop, lock: Lock) -> Result<De
         // The agent may have been editing the files while the check read them.
         if is_too_late() { Answer::Declined } else { Answer::Command(completion) }
     };
-    let fetcher = hook.fetcher(harness.zip(Some(path)));
+    let git_outputs = Default::default();
+    let fetcher = crate::fetch::Fetcher {
+        git_outputs: Some(&git_outputs),
+        ..hook.fetcher(harness.zip(Some(path)))
+    };
     let mut fetch = crate::fetch::remembering(|need| match need {
         Need::Command(command) => run(command),
         other => fetcher.fetch(other),

@@ -54,7 +54,11 @@ pub fn first_look(hook: &Hook<'_>, hooked: &mut HookedStop) -> Result<FirstLook,
     let path =
         stop.transcript.as_ref().filter(|_| policy.settings.mode != Mode::Off).map(PathBuf::from);
     let path = path.as_deref();
-    let fetcher = hook.fetcher(harness.zip(path));
+    let git_outputs = Default::default();
+    let fetcher = crate::fetch::Fetcher {
+        git_outputs: Some(&git_outputs),
+        ..hook.fetcher(harness.zip(path))
+    };
     let mut fetch = fetch::remembering(|need| fetcher.fetch(need));
     let decide = if step.is_some() { watch_with } else { assess_with };
     let open = || path.and_then(|path| Ends::open(path, harness));

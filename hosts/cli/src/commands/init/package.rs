@@ -1,14 +1,18 @@
 //! Lists a project's packages, and answers questions about their files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use fast_glob::glob_match;
+use turnproof_core::base::git;
+use turnproof_core::host::Need;
 use turnproof_core::{paths, text};
 use walkdir::{DirEntry, WalkDir};
 
 use super::table::{LAUNCHERS, MANIFESTS, SKIPPED_FOLDERS, Sign, lists};
+use crate::fetch::Fetcher;
 use crate::files;
+use crate::home::real_path;
 
 /// Deep enough for `services/shop/api/tests/unit/test_cart.py`.
 const MAX_DEPTH: usize = 6;
@@ -78,19 +82,26 @@ impl Package {
 
 /// Leaves out folders that git ignores, and other repositories inside this one.
 fn own_files(root: &Path) -> Vec<String> {
-    let repository = git2::Repository::discover(root).ok();
+    let ignored = ignored_by_git(root).unwrap_or_default();
     let is_foreign = |folder: &DirEntry| {
         let name = folder.file_name().to_string_lossy();
         lists(SKIPPED_FOLDERS, &name)
             || name.starts_with('.') && !lists(".github .circleci", &name)
             || folder.path().join(".git").exists()
-            || repository.as_ref().is_some_and(|git| git.is_path_ignored(folder.path()) == Ok(true))
+            || ignored.contains(&real_path(folder.path()))
     };
     let walk = WalkDir::new(root).min_depth(1).max_depth(MAX_DEPTH).sort_by_file_name();
     let entries =
         walk.into_iter().filter_entry(|entry| !entry.file_type().is_dir() || !is_foreign(entry));
     let files = entries.flatten().filter(|entry| !entry.file_type().is_dir());
     files.filter_map(|file| relative(root, file.path())).collect()
+}
+
+fn ignored_by_git(dir: &Path) -> Option<BTreeSet<PathBuf>> {
+    let fetch = |need: &Need| Fetcher::default().fetch(need);
+    let root = git::root_of(&dir.to_string_lossy(), &fetch).ok()??;
+    let names = git::Repository::open(&root, &fetch).ok()?.ignored().ok()?;
+    Some(names.iter().map(|name| Path::new(&root).join(name)).collect())
 }
 
 /// The path from `root` to `path`, with forward slashes.

@@ -1,6 +1,6 @@
 //! `turnproof receipt`: what the record of a session shows was checked, done and left over.
 
-mod checkout;
+mod branch;
 mod print;
 mod sessions;
 
@@ -10,13 +10,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde::Serialize;
-use turnproof_core::host::{Answer, Git, GitQuery, Need};
-use turnproof_core::receipt::Receipt;
+use turnproof_core::host::{Git, GitQuery};
+use turnproof_core::receipt::{Receipt, SessionLedger};
 use turnproof_core::redact::{Limit, Redacted, Redactor};
 
-use self::checkout::Checkout;
-use self::sessions::{About, Gathered, Purpose};
-use crate::fetch::{Fetcher, Repository};
+use self::sessions::{About, Sessions};
+use crate::fetch::{self, Fetcher};
 use crate::home::Home;
 use crate::jev;
 use crate::terminal::Terminal;
@@ -30,7 +29,7 @@ Examples:
 
 /// Print what a session's record shows: its checks, its operations and what is uncommitted
 ///
-/// Reads no message, runs no command and writes nothing.
+/// Reads no message, runs no check and writes nothing.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -62,19 +61,23 @@ struct Report {
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let home = Home::locate()?;
-    let Gathered { sessions: found, unjudged } = match &args.file {
-        Some(file) => sessions::read(&home, file, Purpose::FinishedRun)?,
-        None if args.branch => Checkout::here()?.on_branch(&home)?,
-        None => Checkout::here()?.latest(&home)?,
-    };
-    let mut patterns = home.policy(&std::env::current_dir()?).secret_patterns;
-    patterns.extend(found.iter().flat_map(|it| it.secret_patterns.clone()));
-    let redactor = Redactor::new(jev::secrets(&home)).with_patterns(&patterns);
-    let root = found.last().and_then(|it| it.root.clone());
-    let (sessions, ledgers) = found.into_iter().map(|it| (it.about, it.ledger)).unzip();
-    let receipt = Receipt::new(ledgers, &redactor, |files| differing(root.as_deref()?, files));
+    let mut sessions = Sessions::new(&home);
+    match &args.file {
+        Some(file) => sessions.add_file(file, true)?,
+        None if args.branch => sessions.add_branch()?,
+        None => sessions.add_latest()?,
+    }
+    let Sessions { about, ledgers, root, mut secret_patterns, mut unjudged, .. } = sessions;
+    if ledgers.last().is_some_and(SessionLedger::lacks_changes) {
+        unjudged
+            .push("too many commits followed the last session to tell what they changed".into());
+    }
+    secret_patterns.extend(home.policy(&std::env::current_dir()?).secret_patterns);
+    let redactor = Redactor::new(jev::secrets(&home)).with_patterns(&secret_patterns);
+    let ask_git = |files: &[String]| root.map_or(Git::NotAsked, |root| statuses(&root, files));
+    let receipt = Receipt::new(ledgers, &redactor, ask_git);
     let report = Report {
-        sessions: redactor.value(&sessions, |_| Limit::chars(1000)),
+        sessions: redactor.value(&about, |_| Limit::chars(1000)),
         receipt,
         unjudged: redactor.value(&unjudged, |_| Limit::chars(1000)),
     };
@@ -90,15 +93,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     }))
 }
 
-/// Those of `files`, below `root`, that differ from git's latest commit.
-fn differing(root: &Path, files: &[String]) -> Option<Vec<String>> {
-    let whole = |file: &String| root.join(file).to_string_lossy().into_owned();
-    let paths = Some(files.iter().map(whole).collect());
-    let query = GitQuery { dir: root.to_string_lossy().into_owned(), paths, history: None };
-    let fetcher = Fetcher { repository: Repository::InPlace, ..Fetcher::default() };
-    let Answer::Git(git @ Git::Known { .. }) = fetcher.fetch(&Need::Git(query)) else {
-        return None;
-    };
-    let differs = |file: &&String| !git.status_of(&whole(file)).is_settled();
-    Some(files.iter().filter(differs).cloned().collect())
+/// How `files` stand in git. They are relative to `root`.
+fn statuses(root: &Path, files: &[String]) -> Git {
+    let query = GitQuery { dir: ".".to_owned(), paths: Some(files.to_vec()), history: None };
+    fetch::git::ask_moved(&query, &|need| Fetcher::default().fetch(need), |path| root.join(path))
 }

@@ -5,8 +5,8 @@ use std::io::{Result, Write};
 
 use turnproof_core::commands::RunResult;
 use turnproof_core::commands::ledger::Standing;
-use turnproof_core::receipt::{Check, Witness};
-use turnproof_core::text::one_line;
+use turnproof_core::receipt::{CheckRow, UncommittedBy};
+use turnproof_core::text::{head, one_line};
 use turnproof_core::transcript::Actor;
 
 use super::Report;
@@ -20,16 +20,16 @@ const MAX_FILES: usize = 20;
 type Quote = fn(&str) -> String;
 
 pub fn plain(report: &Report, out: &mut Terminal) -> Result<()> {
-    let (receipt, quote): (_, Quote) = (&report.receipt, |it| one_line(it, 100));
+    let (receipt, quote): (_, Quote) = (&report.receipt, |text| one_line(text, 100));
     writeln!(out, "{}  {}\n", paint(BOLD, "Receipt"), paint(DIM, about(report, quote)))?;
-    let checks = receipt.checks.iter().map(|it| {
-        let style = match it.result {
+    let checks = receipt.checks.iter().map(|check| {
+        let style = match check.result {
             RunResult::Passed => GOOD,
-            RunResult::Failed => BAD,
+            RunResult::Failed if !check.failed_before => BAD,
             _ => WARN,
         };
-        let [command, result, standing] = row(it, quote);
-        [cell(command), (style, result), (if it.after_last_edit { DIM } else { WARN }, standing)]
+        let [command, result, standing] = row(check, quote);
+        [cell(command), (style, result), (if check.after_last_edit { DIM } else { WARN }, standing)]
     });
     if !receipt.checks.is_empty() {
         table::print(
@@ -47,7 +47,7 @@ pub fn plain(report: &Report, out: &mut Terminal) -> Result<()> {
     receipt
         .problems
         .iter()
-        .try_for_each(|it| writeln!(out, "{} {}", paint(BAD, '✗'), one_line(it, 200)))
+        .try_for_each(|problem| writeln!(out, "{} {}", paint(BAD, '✗'), one_line(problem, 200)))
 }
 
 pub fn markdown(report: &Report) -> String {
@@ -60,22 +60,28 @@ pub fn markdown(report: &Report) -> String {
         }
         out += "\n";
     }
-    let problems = report.receipt.problems.iter().map(|it| format!("**Problem:** {}", code(it)));
-    let unjudged = report.unjudged.iter().map(|it| format!("**Not read in full:** {}", code(it)));
+    let problems =
+        report.receipt.problems.iter().map(|problem| format!("**Problem:** {}", code(problem)));
+    let unjudged =
+        report.unjudged.iter().map(|sentence| format!("**Not read in full:** {}", code(sentence)));
     let lines = remarks(report, code).into_iter().chain(unjudged).chain(problems);
     out + &lines.map(|line| format!("- {line}\n")).collect::<String>()
 }
 
 fn about(report: &Report, quote: Quote) -> String {
-    let names = report.sessions.iter().map(|it| {
-        let model = it.model.as_deref().map(|model| format!(" with {}", quote(model)));
-        word(it.harness) + &model.unwrap_or_default()
+    let names = report.sessions.iter().map(|session| {
+        let model = session.model.as_deref().map(|model| format!(" with {}", quote(model)));
+        word(session.harness) + &model.unwrap_or_default()
     });
     let names: Vec<String> = BTreeSet::from_iter(names).into_iter().collect();
-    format!("{} ({})", count(report.sessions.len(), "session"), names.join(", "))
+    let commit =
+        report.receipt.commit.as_deref().map(|id| format!(", at commit {}", quote(head(id, 12))));
+    let branch = report.receipt.branch.as_deref().map(|name| format!(" on {}", quote(name)));
+    let sessions = format!("{} ({})", count(report.sessions.len(), "session"), names.join(", "));
+    sessions + &commit.unwrap_or_default() + &branch.unwrap_or_default()
 }
 
-fn row(check: &Check, quote: Quote) -> [String; 3] {
+fn row(check: &CheckRow, quote: Quote) -> [String; 3] {
     let mut command = quote(&check.command);
     if !check.dir.is_empty() {
         command += &format!(" in {}", quote(&check.dir));
@@ -96,11 +102,16 @@ fn row(check: &Check, quote: Quote) -> [String; 3] {
 fn remarks(Report { receipt, .. }: &Report, quote: Quote) -> Vec<String> {
     let mut lines =
         Vec::from_iter(receipt.checks.is_empty().then(|| "No check is on record.".to_owned()));
-    for it in &receipt.operations {
-        lines.push(format!("{} {}: {}", word(it.kind), word(it.result), quote(&it.command)));
+    for operation in &receipt.operations {
+        lines.push(format!(
+            "{} {}: {}",
+            word(operation.kind),
+            word(operation.result),
+            quote(&operation.command)
+        ));
     }
     let files = &receipt.uncommitted;
-    let mut names: Vec<String> = files.iter().take(MAX_FILES).map(|it| quote(it)).collect();
+    let mut names: Vec<String> = files.iter().take(MAX_FILES).map(|file| quote(file)).collect();
     names
         .extend((files.len() > MAX_FILES).then(|| format!("and {} more", files.len() - MAX_FILES)));
     let (edited, names) = (
@@ -109,8 +120,8 @@ fn remarks(Report { receipt, .. }: &Report, quote: Quote) -> Vec<String> {
     );
     lines.push(match receipt.uncommitted_by {
         _ if receipt.edited.is_empty() => "No edit is on record.".to_owned(),
-        Witness::Git => format!("{edited} changed. Uncommitted, by git: {names}"),
-        Witness::Record => {
+        UncommittedBy::Git => format!("{edited} changed. Uncommitted, by git: {names}"),
+        UncommittedBy::Record => {
             format!("{edited} changed. With no commit after their last edit: {names}")
         }
     });

@@ -1,42 +1,39 @@
-//! Reads the sessions that a receipt is about.
+//! Finds and reads the sessions that a receipt is about.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
+use turnproof_core::base::git;
+use turnproof_core::host::Need;
+use turnproof_core::log::Assessment;
 use turnproof_core::receipt::SessionLedger;
 use turnproof_core::redact::Pattern;
-use turnproof_core::session;
-use turnproof_core::transcript::{Harness, Record, Tool};
+use turnproof_core::session::Session;
+use turnproof_core::transcript::Harness;
 
-use crate::fetch::Fetcher;
-use crate::gate::Unjudged;
-use crate::home::{self, Home};
+use super::branch::Branch;
+use crate::commands::audit::discover::{self, Found, Listing};
+use crate::fetch::{self, Fetcher, Repository};
+use crate::gate::{self, Unjudged};
+use crate::home::{self, Home, real_path};
+use crate::terminal;
 use crate::transcript::{self, ReplayedStop, RunEnd, TranscriptRef, WhichStops};
 
 /// The sessions of one receipt, oldest first.
-#[derive(Default)]
-pub struct Gathered {
-    pub sessions: Vec<Session>,
-    /// What they may be missing, a sentence each.
-    pub unjudged: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
-    /// A file that was named. With no final message, its run did not get to its end.
-    FinishedRun,
-    /// The repository's own sessions. The agent may be asking for its receipt in mid-turn.
-    WorkSoFar,
-}
-
-pub struct Session {
-    pub about: About,
-    pub ledger: SessionLedger,
-    /// What its paths are relative to, if that folder is on this machine.
+pub struct Sessions<'a> {
+    home: &'a Home,
+    /// The stops at which the hook ran checks, and when each had ended.
+    checked_stops: Vec<(i64, Assessment)>,
+    git_outputs: fetch::git::Outputs,
+    pub about: Vec<About>,
+    pub ledgers: Vec<SessionLedger>,
+    /// What their paths are relative to, if that folder is on this machine.
     pub root: Option<PathBuf>,
     pub secret_patterns: Vec<Pattern>,
+    /// What they may be missing, a sentence each.
+    pub unjudged: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,112 +44,191 @@ pub struct About {
     pub branch: Option<String>,
 }
 
-/// Each run in a file, or the one up to the stop that `place` names.
-pub fn read(home: &Home, place: &TranscriptRef, purpose: Purpose) -> Result<Gathered> {
-    let unreadable = || format!("cannot read {place}");
-    let mut gathered = Gathered::default();
-    let mut add = |moment: ReplayedStop<'_>| gathered.add(home, &place.path, moment, purpose);
-    let opened = place.open().with_context(unreadable)?;
-    opened.replay(WhichStops::LastOfEachRun, &mut |_| {}, &mut add).with_context(unreadable)?;
-    Ok(gathered)
-}
-
-/// Whether a session worked on a branch.
-pub enum OnBranch {
-    Yes,
-    No,
-    /// Its harness records no branch.
-    NotRecorded,
-}
-
-impl Gathered {
-    pub fn add(&mut self, home: &Home, path: &Path, moment: ReplayedStop<'_>, purpose: Purpose) {
-        let session = Session::new(home, path, moment.record);
-        let matters =
-            |flaw: &Unjudged| *flaw != Unjudged::NoMessage || purpose == Purpose::FinishedRun;
-        let is_partial = moment.record.has_dropped_items || session.ledger.lacks_a_subagent();
-        let flaw = Unjudged::in_record(moment).filter(matters);
-        if let Some(flaw) = flaw.or(is_partial.then_some(Unjudged::MissingEvidence)) {
-            let place = TranscriptRef { path: path.to_owned(), line: moment.line() };
-            self.unjudged.push(format!("{place}: {}", flaw.reason()));
-        }
-        self.sessions.push(session);
-    }
-
-    /// Adds a session that worked on `branch`, up to where it last left it.
-    pub fn add_on_branch(&mut self, home: &Home, path: &Path, branch: &str) -> Result<OnBranch> {
-        let (mut session, left_at) = read_lines(path, usize::MAX, branch)?;
-        match left_at {
-            _ if is_on(session.record()?, branch) => {}
-            Some(lines) => session = read_lines(path, lines, branch)?.0,
-            None if session.branch().is_none() => return Ok(OnBranch::NotRecorded),
-            None => return Ok(OnBranch::No),
-        }
-        let moment = ReplayedStop { record: session.record()?, ending: Some(RunEnd::Whole) };
-        self.add(home, path, moment, Purpose::WorkSoFar);
-        if let Some(added) = self.sessions.last_mut() {
-            added.about.branch = Some(branch.to_owned());
-        }
-        Ok(OnBranch::Yes)
-    }
-}
-
-/// Also gives the last line that left `branch`. It holds the result of the command that did so.
-fn read_lines(path: &Path, most: usize, branch: &str) -> Result<(session::Session, Option<usize>)> {
-    transcript::check_size(path)?;
-    let mut source = BufReader::new(transcript::open(path)?);
-    let (mut session, mut lines, mut left_at) = (session::Session::new(None), 0, None);
-    while lines < most
-        && let chunk @ [_, ..] = source.fill_buf()?
-    {
-        let end = memchr::memchr(b'\n', chunk);
-        let (length, was_on) =
-            (end.map_or(chunk.len(), |at| at + 1), session.branch() == Some(branch));
-        session.feed(&chunk[..length])?;
-        source.consume(length);
-        lines += usize::from(end.is_some());
-        left_at = (was_on && session.branch() != Some(branch)).then_some(lines).or(left_at);
-    }
-    Ok((session, left_at))
-}
-
-/// Some harnesses name the branch only at a session's start, or never. Then its own switches tell.
-fn is_on(record: &Record, branch: &str) -> bool {
-    let calls = record.items().iter().rev().filter_map(|item| item.call());
-    let mut lines =
-        calls.filter(|it| matches!(it.call.tool, Tool::Shell { .. })).map(|it| it.input());
-    let switches_to = |line: &str| {
-        let words: Vec<&str> = line
-            .split([' ', ';', '\n', '"', '\''])
-            .filter(|it| !matches!(*it, "" | "-b" | "-B" | "-c" | "-C"))
-            .collect();
-        words
-            .windows(3)
-            .any(|it| it[0] == "git" && ["checkout", "switch"].contains(&it[1]) && it[2] == branch)
-    };
-    record.context.branch.as_deref() == Some(branch)
-        || record.harness != Some(Harness::ClaudeCode) && lines.any(switches_to)
-}
-
-impl Session {
-    fn new(home: &Home, path: &Path, record: &Record) -> Self {
-        let policy = home.policy_at(record.root.as_deref());
-        let root = home::local(policy.root(record.root.as_deref().unwrap_or_default()))
-            .filter(|it| it.is_dir());
-        let fetcher = Fetcher::reading(record, path);
-        let context = record.context.clone();
+impl<'a> Sessions<'a> {
+    pub fn new(home: &'a Home) -> Self {
         Self {
-            about: About {
-                session: context.session,
-                harness: record.harness,
-                model: context.model,
-                branch: context.branch,
-            },
-            ledger: SessionLedger::new(record, &policy, root.is_some(), &mut |need| {
-                fetcher.fetch(need)
-            }),
-            root,
-            secret_patterns: policy.secret_patterns,
+            home,
+            checked_stops: gate::stops_with_checks(home).collect(),
+            git_outputs: Default::default(),
+            about: Vec::new(),
+            ledgers: Vec::new(),
+            root: None,
+            secret_patterns: Vec::new(),
+            unjudged: Vec::new(),
         }
     }
+
+    /// Adds each run in a file, or the one up to the stop that `place` names. A run that `has_ended`
+    /// without a final message was cut short. Otherwise the agent may be asking for its own receipt.
+    pub fn add_file(&mut self, place: &TranscriptRef, has_ended: bool) -> Result<()> {
+        let mut add = |end: ReplayedStop<'_>| {
+            self.add(&place.path, end, usize::MAX, true);
+            if has_ended && Unjudged::in_record(end) == Some(Unjudged::NoMessage) {
+                self.note(&place.path, end, Unjudged::NoMessage);
+            }
+        };
+        let mut read =
+            || place.open()?.keeping_all().replay(WhichStops::LastOfEachRun, &mut |_| {}, &mut add);
+        read().with_context(|| format!("cannot read {place}"))
+    }
+
+    /// Adds this working tree's latest session, or else that of another tree of the repository.
+    pub fn add_latest(&mut self) -> Result<()> {
+        let mut elsewhere = None;
+        let here = self.of_the_repository(&working_tree()?).find_map(|(file, is_in_this_tree)| {
+            elsewhere.get_or_insert_with(|| file.place.clone());
+            is_in_this_tree.then_some(file.place)
+        });
+        match here.or(elsewhere) {
+            Some(place) => self.add_file(&place, false),
+            None => bail!(
+                "no session was found for this repository: name a transcript{}",
+                self.causes()
+            ),
+        }
+    }
+
+    /// Adds every session that worked on the current branch.
+    pub fn add_branch(&mut self) -> Result<()> {
+        let root = working_tree()?;
+        let fetch = |need: &Need| Fetcher::default().fetch(need);
+        let branch = git::Repository::open(&root.to_string_lossy(), &fetch)
+            .and_then(|repository| Branch::current(&repository))
+            .map_err(|error| anyhow!("git cannot tell the current branch: {error}"))?
+            .context("this folder is on no git branch: leave out --branch")?;
+        let mut files: Vec<_> = self.of_the_repository(&root).collect();
+        files.retain(|(file, _)| Some(file.modified) >= branch.created);
+        for (Found { place, .. }, is_in_this_tree) in files.into_iter().rev() {
+            if let Err(error) = self.add_if_on(&branch, &place.path, is_in_this_tree) {
+                self.unjudged.push(format!("{place}: {error}"));
+            }
+        }
+        if self.ledgers.is_empty() {
+            bail!(
+                "no session is on record for the branch {}: name a transcript{}",
+                branch.name,
+                self.causes()
+            );
+        }
+        // The branch is checked out here, wherever its sessions had it.
+        self.root = Some(root);
+        Ok(())
+    }
+
+    fn add_if_on(&mut self, branch: &Branch, path: &Path, is_in_this_tree: bool) -> Result<()> {
+        transcript::check_size(path)?;
+        let mut source = BufReader::new(transcript::open(path)?);
+        let (mut session, mut line, mut last_line) = (Session::new(None).keeping_all(), 1, None);
+        while let chunk @ [_, ..] = source.fill_buf()? {
+            let line_end = memchr::memchr(b'\n', chunk);
+            let length = line_end.map_or(chunk.len(), |at| at + 1);
+            session.feed(&chunk[..length])?;
+            source.consume(length);
+            let record = session.so_far();
+            let time = record.items().back().and_then(|item| item.time);
+            if record.context.branch.as_ref().is_some_and(|name| branch.was_called(name, time)) {
+                last_line = Some(line);
+            }
+            line += u64::from(line_end.is_some());
+        }
+        let record = session.record()?;
+        let item_count = branch.items_of(record, last_line, is_in_this_tree);
+        if item_count > 0 {
+            self.add(
+                path,
+                ReplayedStop { record, ending: Some(RunEnd::Whole) },
+                item_count,
+                is_in_this_tree,
+            );
+            self.about
+                .last_mut()
+                .into_iter()
+                .for_each(|about| about.branch = Some(branch.name.clone()));
+        }
+        Ok(())
+    }
+
+    /// `asks_git` is false where the session's own working tree is not the one that is described.
+    fn add(&mut self, path: &Path, end: ReplayedStop<'_>, item_count: usize, asks_git: bool) {
+        let (record, context) = (end.record, end.record.context.clone());
+        let policy = self.home.policy_at(record.root.as_deref());
+        let root = home::local(policy.root(record.root.as_deref().unwrap_or_default()));
+        self.root = root.filter(|root| root.is_dir());
+        let fetcher = Fetcher {
+            repository: if asks_git { Repository::InPlace } else { Repository::Declined },
+            git_outputs: Some(&self.git_outputs),
+            ..Fetcher::reading(record, path)
+        };
+        let fetch = &mut |need: &Need| fetcher.fetch(need);
+        let mut ledger =
+            SessionLedger::new(record, item_count, &policy, self.root.is_some(), fetch);
+
+        // A stop counts if it came before the first item that does not.
+        let until = record.items().get(item_count).and_then(|item| item.time);
+        let last_line = end.line().filter(|_| end.ending.is_none());
+        for (time, stop) in &self.checked_stops {
+            let is_in_reach = until.is_none_or(|until| *time < until)
+                && last_line.is_none_or(|last| stop.line.is_some_and(|line| line <= last));
+            if context.session.is_some() && stop.origin.session == context.session && is_in_reach {
+                ledger.add_stop(*time, &stop.facts.probes.ticks);
+            }
+        }
+
+        let is_partial = record.has_dropped_items || ledger.lacks_a_subagent();
+        let flaw = Unjudged::in_record(end).filter(|flaw| *flaw != Unjudged::NoMessage);
+        if let Some(flaw) = flaw.or(is_partial.then_some(Unjudged::MissingEvidence)) {
+            self.note(path, end, flaw);
+        }
+        self.about.push(About {
+            session: context.session,
+            harness: record.harness,
+            model: context.model,
+            branch: context.branch,
+        });
+        self.ledgers.push(ledger);
+        self.secret_patterns.extend(policy.secret_patterns);
+    }
+
+    fn note(&mut self, path: &Path, end: ReplayedStop<'_>, flaw: Unjudged) {
+        let place = TranscriptRef { path: path.to_owned(), line: end.line() };
+        self.unjudged.push(format!("{place}: {}", flaw.reason()));
+    }
+
+    /// This machine's sessions of the repository at `root`, latest first, and whether each began in
+    /// that very working tree.
+    fn of_the_repository<'r>(
+        &mut self,
+        root: &'r Path,
+    ) -> impl Iterator<Item = (Found, bool)> + use<'r> {
+        let Listing { mut files, failures, .. } = discover::usual_sessions();
+        let sentences =
+            failures.iter().map(|(path, why)| format!("{}: {why}", terminal::path(path)));
+        self.unjudged.extend(sentences);
+        files.sort_by_key(|file| std::cmp::Reverse(file.modified));
+        let repository = fetch::repository(root);
+        files.into_iter().filter_map(move |file| {
+            let start = real_path(&home::local(&transcript::first_folder(&file.place.path)?)?);
+            // A worktree inside the project is not this tree, even after it has been removed.
+            let is_in_this_tree = start.strip_prefix(root).is_ok_and(|below| {
+                let below = below.to_string_lossy().replace('\\', "/");
+                let mut folders = start.ancestors().take_while(|folder| *folder != root);
+                turnproof_core::paths::worktree(&below).0.is_empty()
+                    && !folders.any(|folder| folder.join(".git").exists())
+            });
+            let is_ours =
+                is_in_this_tree || repository.is_some() && fetch::repository(&start) == repository;
+            is_ours.then_some((file, is_in_this_tree))
+        })
+    }
+
+    fn causes(&self) -> String {
+        self.unjudged.iter().map(|sentence| format!("\nnot read: {sentence}")).collect()
+    }
+}
+
+/// The root of the working tree that the command is run in, or else the current folder.
+fn working_tree() -> Result<PathBuf> {
+    let cwd = std::env::current_dir()?;
+    let root = git::root_of(&cwd.to_string_lossy(), &|need| Fetcher::default().fetch(need));
+    Ok(real_path(&root.ok().flatten().map_or(cwd, |root| format!("{root}/").into())))
 }

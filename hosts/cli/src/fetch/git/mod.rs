@@ -1,6 +1,5 @@
 //! Gives the core what it needs to work out git facts.
 
-mod library;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -8,30 +7,32 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
 use turnproof_core::base::git::{self, Fetch};
-use turnproof_core::host::{FileInfo, FileKind, Git, GitCommand, GitQuery, Need};
+use turnproof_core::host::{FileInfo, FileKind, Git, GitCommand, GitQuery};
 
-use super::Fetcher;
 use crate::home::real_path;
 use crate::{clock, files, jev};
 
-pub fn ask(query: &GitQuery, fetch: Fetch<'_>) -> Git {
-    git::facts(query, fetch, Some(library::open))
-}
+/// What git has printed so far, so that it scans a working tree once however often it is asked.
+#[derive(Default)]
+pub struct Outputs(Mutex<Vec<(GitCommand, Output)>>);
 
-/// The root of the working tree that holds `dir`, and what `work` reads from its repository.
-pub fn read<T>(
-    dir: &Path,
-    work: impl Fn(&dyn git::Repository) -> git::Result<T>,
-) -> git::Result<Option<(PathBuf, T)>> {
-    let fetch = |need: &Need| Fetcher::default().fetch(need);
-    let Some(root) = git::root_of(&dir.to_string_lossy(), &fetch)? else { return Ok(None) };
-    let found = git::read(&root, &fetch, Some(library::open), work)?;
-    Ok(Some((real_path(Path::new(&format!("{root}/"))), found)))
+/// Git's standard output, or why there is none.
+type Output = Result<Vec<u8>, String>;
+
+impl Outputs {
+    pub fn of(&self, command: &GitCommand) -> Output {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let position = known.iter().position(|(ran, _)| ran == command).unwrap_or_else(|| {
+            known.push((command.clone(), run(command)));
+            known.len() - 1
+        });
+        known[position].1.clone()
+    }
 }
 
 /// For a project that has moved. `locate` says where a path that the session knew is now.
@@ -46,7 +47,7 @@ pub fn ask_moved(query: &GitQuery, fetch: Fetch<'_>, locate: impl Fn(&str) -> Pa
         let counts = history.commits_after_edit.iter();
         history.commits_after_edit = counts.map(|(path, count)| (locate(path), *count)).collect();
     }
-    let mut answer = ask(&moved, fetch);
+    let mut answer = git::facts(&moved, fetch);
     if let Git::Known { files, .. } = &mut answer {
         for file in files {
             file.path = as_asked.get(&file.path).map_or(&file.path, |path| path).clone();
@@ -76,8 +77,7 @@ pub fn describe(path: &Path) -> FileInfo {
     }
 }
 
-/// Git's standard output, or why there is none.
-pub fn run(command: &GitCommand) -> Result<Vec<u8>, String> {
+fn run(command: &GitCommand) -> Output {
     let mut git = Command::new("git");
     git.args(&command.args).env_remove(jev::KEY_VARIABLE);
     for (name, value) in &command.env {

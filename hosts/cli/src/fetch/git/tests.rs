@@ -1,9 +1,9 @@
 //! Snapshots of real repositories.
 
 use turnproof_core::base::git::{differing, snapshot};
-use turnproof_core::host::Answers;
+use turnproof_core::host::{Answers, Need};
 
-use super::*;
+use crate::fetch::Fetcher;
 
 const COMMIT: &str =
     "echo a > a; echo b > b; echo '*.log' > .gitignore; git add .; git commit -m A";
@@ -16,7 +16,7 @@ fn changed_by(setup: &str, change: &str) -> Option<String> {
     let mut fetch = |need: &Need| Fetcher::default().fetch(need);
     let mut after = |script: &str| {
         let git = "git() { command git -c user.name=A -c user.email=a@example.com \"$@\"; }";
-        let mut shell = Command::new("sh");
+        let mut shell = std::process::Command::new("sh");
         shell.args(["-ec", &format!("{git}; {script}")]).current_dir(dir);
         let output = shell.env("GIT_CONFIG_GLOBAL", "/dev/null").output().unwrap();
         assert!(output.status.success(), "{script}: {output:?}");
