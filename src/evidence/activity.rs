@@ -77,13 +77,16 @@ impl<'a> Activity<'a> {
                 Tool::Agent { .. } => Some(Own::Yes),
                 _ => observations.iter().map(|observed| writes(observed, used)).max(),
             };
-            // Calls of one step may run in any order, so this one has ended only after them all.
+            // Calls of one step may run in any order, so without a time of its own, this one
+            // has ended only after them all.
             let is_later = |next: &&Moment<'_>| {
                 let is_of_a_later_step =
                     |call: &ToolUse| moment.in_subagent || call.step > used.step;
                 !next.in_subagent && next.item.call().is_none_or(is_of_a_later_step)
             };
-            let next = moments[position + 1..].iter().find(is_later);
+            let next = || moments[position + 1..].iter().find(is_later)?.item.time;
+            // Some harnesses give a call and its result the same time.
+            let ended = used.ended.filter(|ended| Some(*ended) > moment.item.time);
             Some(Call {
                 moment: position,
                 used,
@@ -93,9 +96,7 @@ impl<'a> Activity<'a> {
                 is_script: own == Some(Own::Yes) && observations.iter().any(is_script),
                 code: Code::default(),
                 from: moment.item.time,
-                until: next
-                    .filter(|_| used.exit() != Exit::Running)
-                    .and_then(|next| next.item.time),
+                until: ended.or_else(next).filter(|_| used.exit() != Exit::Running),
             })
         });
         // A whole session may have ended long ago, and none of its calls is still running.
@@ -163,12 +164,7 @@ impl<'a> Activity<'a> {
     /// The calls of this task that may have been running when a file was last written.
     pub fn running_at(&self, modified: Option<i64>) -> impl Iterator<Item = &Call<'a>> {
         let time = modified.filter(|&time| self.ended.is_none_or(|ended| time <= ended));
-        self.of_this_task().filter(move |call| {
-            time.is_none_or(|time| {
-                call.from.is_none_or(|from| from - FileInfo::CLOCK_SLACK_MS <= time)
-                    && call.until.is_none_or(|until| time <= until + FileInfo::CLOCK_SLACK_MS)
-            })
-        })
+        self.of_this_task().filter(move |call| call.was_running_at(time))
     }
 
     /// Whether the agent changed a file that no edit names, and that was last written at `modified`.
@@ -180,6 +176,14 @@ impl<'a> Activity<'a> {
 }
 
 impl Call<'_> {
+    /// Also true where a time is not known.
+    pub fn was_running_at(&self, time: Option<i64>) -> bool {
+        time.is_none_or(|time| {
+            self.from.is_none_or(|from| from - FileInfo::CLOCK_SLACK_MS <= time)
+                && self.until.is_none_or(|until| time <= until + FileInfo::CLOCK_SLACK_MS)
+        })
+    }
+
     /// What it typed, without its checks: a test's own code does not speak for a script beside it.
     fn command(&self) -> String {
         let mut command = self.used.input().to_owned();

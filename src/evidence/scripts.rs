@@ -10,7 +10,7 @@ use turnproof_base::host::{Difference, Texts};
 use turnproof_base::paths::{self, RecordedPath};
 use turnproof_commands::digest::Observed;
 use turnproof_commands::{ChangedLine, same_code};
-use turnproof_transcript::{Change, FileAction, Tool};
+use turnproof_transcript::{Change, Exit, FileAction, Tool};
 
 use super::activity::{Activity, Call, Own, squeezed, tokens};
 
@@ -38,6 +38,11 @@ pub(super) fn origin<'c, 'a>(
         return Origin::Recorded;
     }
     let lines = ChangedLine::between(&file.path, &expected, after);
+    // As with an editing tool, a new version number changes no result.
+    let [old, new] = [false, true].map(|added| side(&lines, added).collect::<Vec<_>>().join("\n"));
+    if !lines.is_empty() && same_code(&old, &new, &file.path) {
+        return Origin::Recorded;
+    }
     let change = Tokens::new(&lines, &file.path);
     let call = spelled_out_by(&change, file, activity, root)
         .filter(|call| call.is_script && !call.is_earlier)
@@ -95,13 +100,11 @@ struct Tokens<'l> {
 
 impl<'l> Tokens<'l> {
     fn new(lines: &'l [ChangedLine], path: &'l str) -> Self {
-        let side =
-            |added| lines.iter().filter(move |line| line.added == added).map(|line| &*line.text);
         let [added, removed]: [BTreeSet<&str>; 2] =
-            [true, false].map(|added| side(added).flat_map(tokens).collect());
+            [true, false].map(|added| side(lines, added).flat_map(tokens).collect());
         let name = tokens(paths::file_name(path)).next();
         Self {
-            added_lines: side(true).collect(),
+            added_lines: side(lines, true).collect(),
             new: &added - &removed,
             gone: &removed - &added,
             landmarks: removed.into_iter().filter(|token| is_telling(token)).chain(name).collect(),
@@ -118,6 +121,11 @@ impl<'l> Tokens<'l> {
         let mut lines = self.added_lines.iter().filter(is_new).map(|line| squeezed(line));
         lines.any(|line| is_telling(&line) && call.code.squeezed.contains(&line))
     }
+}
+
+/// The added lines, or the removed ones.
+fn side(lines: &[ChangedLine], added: bool) -> impl Iterator<Item = &str> {
+    lines.iter().filter(move |line| line.added == added).map(|line| line.text.as_str())
 }
 
 /// Almost any script holds a `2` or a `-`.
@@ -158,7 +166,11 @@ fn took_a_line_away<'c, 'a>(
     activity: &'c Activity<'a>,
     root: &RecordedPath,
 ) -> Option<&'c Call<'a>> {
-    if file.may_be_checked_out || !activity.running_at(file.modified).any(|call| call.is_script) {
+    // While a server runs in the background, the person may well be editing.
+    let wrote_last = |call: &Call<'_>| {
+        call.is_script && call.used.exit() != Exit::Running && call.was_running_at(file.modified)
+    };
+    if file.may_be_checked_out || !activity.of_this_task().any(wrote_last) {
         return None;
     }
     let now = squeezed(after);
@@ -168,8 +180,7 @@ fn took_a_line_away<'c, 'a>(
             && !same_code(line, "", &file.path)
             && !now.contains(&squeezed(line))
     };
-    let removed = lines.iter().filter(|line| !line.added).map(|line| &*line.text);
-    let gone: Vec<&str> = removed.filter(is_gone).collect();
+    let gone: Vec<&str> = side(lines, false).filter(is_gone).collect();
     let is_this_file = |path: &str| root.join(path).shortened(root) == file.path;
     let (mut was_seen, mut script) = (false, None);
     for call in activity.of_this_task() {

@@ -105,6 +105,8 @@ pub struct ToolUse {
     /// Its `cwd` is filled in from the session's.
     pub call: Call,
     pub result: Option<Return>,
+    /// The time of that result.
+    pub ended: Option<i64>,
     /// The task's step in which it was made.
     pub step: u32,
     /// What a later layer has worked out from it. A new result empties this.
@@ -231,7 +233,7 @@ impl Record {
             }
             Event::Ended => return,
             Event::Context(news) => return self.update_context(news),
-            Event::Return(result) => return self.set_result(result),
+            Event::Return(result) => return self.set_result(result, time),
             Event::Usage { tokens } => {
                 self.task.tokens = self.task.tokens.saturating_add(tokens);
                 self.task.in_step = false;
@@ -267,7 +269,13 @@ impl Record {
                     self.task.in_step = self.task.tokens > 0;
                 }
                 let step = self.task.steps;
-                What::Call(Box::new(ToolUse { call, result: None, step, memo: Memo::default() }))
+                What::Call(Box::new(ToolUse {
+                    call,
+                    result: None,
+                    ended: None,
+                    step,
+                    memo: Memo::default(),
+                }))
             }
             Event::Wake => What::Wake,
             Event::Subagent { id, call } => What::Subagent { id, call },
@@ -314,7 +322,7 @@ impl Record {
                 self.push(Entry { line, time: None, event: Event::Call(call) });
             }
         }
-        self.set_result(result);
+        self.set_result(result, None);
     }
 
     fn add_to_fingerprint(&mut self, event: &Event) {
@@ -376,7 +384,7 @@ impl Record {
         };
     }
 
-    fn set_result(&mut self, mut result: Return) {
+    fn set_result(&mut self, mut result: Return, time: Option<i64>) {
         let Some(used) = find_call(&mut self.items, &result.id) else { return };
         if let Some(before) = used.result.take() {
             self.bytes -= before.output.len();
@@ -386,7 +394,7 @@ impl Record {
             }
         }
         self.bytes += result.output.len();
-        used.result = Some(result);
+        (used.result, used.ended) = (Some(result), time);
         used.memo = Memo::default();
         self.drop_oldest();
     }

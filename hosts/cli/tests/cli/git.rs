@@ -52,8 +52,15 @@ impl Task {
 
     /// Really runs `line`, and records it.
     fn run(self, line: &str) -> Self {
+        self.record(line, line)
+    }
+
+    /// Records `shown` as the command, while it is `line` that runs.
+    fn record(self, shown: &str, line: &str) -> Self {
         let turns = Turns { time: Some(now()), ..self.turns };
-        Self { turns: turns.shell(line, 0, &self.machine.sh(line)), machine: self.machine }
+        let mut turns = turns.shell(shown, 0, &self.machine.sh(line));
+        turns.entries.last_mut().unwrap().time = Some(now());
+        Self { turns, machine: self.machine }
     }
 
     /// Makes a real edit with the harness's own tool.
@@ -71,19 +78,15 @@ impl Task {
     /// The tests pass, and `side_effect` is what running them does to the files.
     fn green(self, side_effect: &str) -> Self {
         pause();
-        let turns = Turns { time: Some(now()), ..self.turns };
-        self.machine.sh(side_effect);
-        pause();
-        Self { turns: turns.shell("pytest", 0, "4 passed in 0.02s"), machine: self.machine }
+        self.record("pytest", &format!("{side_effect}\nsleep 0.12; echo 4 passed in 0.02s"))
     }
 
     /// The person does something while the agent thinks. The record does not show it.
     fn meanwhile(self, line: &str) -> Self {
-        let turns = Turns { time: Some(now()), ..self.turns }.say("Let me see.");
         pause();
         self.machine.sh(line);
         pause();
-        Self { turns, machine: self.machine }
+        self
     }
 
     /// The stop's row in the log.
@@ -293,6 +296,10 @@ fn what_a_script_did_not_change_makes_no_claim_stale() {
         (mine, "touch src/money.py 2>&1"),
         (mine, "sed -i 's/ = /=/; s/colour/color/' src/money.py"),
         (on_a_branch, "git commit -qam Round; git checkout -q o"),
+        (
+            "echo 'VERSION = \"1.0\"' > src/about.py; git add .; git commit -qm V",
+            "echo 'VERSION = \"1.1\"' > src/about.py",
+        ),
         ("", "git stash -q"),
         ("", &format!("{RAISE}; pytest >/dev/null 2>&1 || true")),
     ] {
