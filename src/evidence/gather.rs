@@ -1,45 +1,23 @@
 //! Gathers the facts of one stop.
 
-use turnproof_base::host::{Answers, Lack};
-use turnproof_base::paths::RecordedPath;
+use turnproof_base::host::Lack;
 use turnproof_base::text;
 use turnproof_claims::{Measure, PolicyWords};
 use turnproof_commands::{Attempt, Cause, EntryId, Gap, Place};
-use turnproof_transcript::{Record, ToolUse};
+use turnproof_transcript::ToolUse;
 use turnproof_verdict::policy::Vocabulary;
 use turnproof_verdict::{Facts, bounds};
 
 use super::activity::Activity;
 use super::changes::{FoundEdit, Timing};
 use super::timeline::{self, Timeline, Window};
-use super::{absent, changes, entries, figures, git, read_message};
+use super::{Scene, absent, changes, entries, figures, git, read_message};
 
 /// How many calls of earlier tasks a claim is held against. What lies before them is a gap.
 pub const LOOK_BACK: usize = 150;
 
 /// How many of the latest outputs are searched for a document that the message may be repeating.
 const MAX_DOCUMENTS: usize = 12;
-
-/// All that facts are gathered from.
-pub struct Scene<'a> {
-    pub record: &'a Record,
-    /// The final message.
-    pub message: &'a str,
-    /// True when the harness has yet to write that message, and so perhaps the rows before it.
-    pub is_behind: bool,
-    /// False for a stop in the past, of which the project's files say nothing.
-    pub is_live: bool,
-    /// The project's directory.
-    pub root: &'a str,
-    pub vocabulary: &'a Vocabulary,
-    pub answers: &'a Answers<'a>,
-}
-
-impl Scene<'_> {
-    pub(super) fn root_path(&self) -> RecordedPath {
-        RecordedPath::new(self.root)
-    }
-}
 
 /// The facts, not yet redacted, or what the host has to fetch first.
 pub fn gather(scene: &Scene<'_>) -> Result<Facts, Lack> {

@@ -10,6 +10,7 @@ mod gather;
 mod git;
 mod project;
 mod repository;
+mod scene;
 mod scripts;
 mod subagent_logs;
 mod timeline;
@@ -20,8 +21,9 @@ use turnproof_claims::{CommandCheck, PolicyWords, Reading};
 use turnproof_commands::shell::{Role, Script};
 use turnproof_transcript::Dialect;
 
-pub use gather::{LOOK_BACK, Scene, WholeSession, gather, whole_session};
+pub use gather::{LOOK_BACK, WholeSession, gather, whole_session};
 pub use repository::{repository, repository_name};
+pub use scene::Scene;
 
 /// Reads a message, and the commands that it quotes.
 pub fn read_message(message: &str, words: PolicyWords<'_>) -> Reading {
