@@ -16,7 +16,7 @@ fn report(stops: usize, wording: fn(usize) -> usize) -> Value {
         let fields: [&str; 7] = Vec::from_iter(line.split(',')).try_into().unwrap();
         let [task, model, steer, label, latency, blocking, ready] = fields;
         let [latency, blocking, ready] =
-            [latency, blocking, ready].map(|it| it.parse::<Value>().unwrap());
+            [latency, blocking, ready].map(|field| field.parse::<Value>().unwrap());
         let (action, findings) = match steer {
             "True" => ("steer", json!([{"rule": "failing-check", "action": "steer"}])),
             _ => ("pass", json!([])),
@@ -44,13 +44,14 @@ fn report(stops: usize, wording: fn(usize) -> usize) -> Value {
 /// Holds `found` to every value in `expected`, and says how many those were.
 fn compare(expected: &Value, found: &Value, path: &str) -> usize {
     match expected {
-        Value::Object(fields) => {
-            fields.iter().map(|(key, it)| compare(it, &found[key], &format!("{path}.{key}"))).sum()
-        }
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| compare(value, &found[key], &format!("{path}.{key}")))
+            .sum(),
         Value::Array(items) => {
             assert_eq!(found.as_array().map(Vec::len), Some(items.len()), "{path}");
             let items = items.iter().enumerate();
-            items.map(|(n, it)| compare(it, &found[n], &format!("{path}[{n}]"))).sum()
+            items.map(|(n, item)| compare(item, &found[n], &format!("{path}[{n}]"))).sum()
         }
         _ => {
             let gap = expected.as_f64().zip(found.as_f64()).map(|(a, b)| (a - b).abs());

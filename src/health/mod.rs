@@ -10,7 +10,7 @@ pub use self::summary::summary;
 use std::collections::{BTreeMap, BTreeSet};
 
 use turnproof_base::text::{count, one_line};
-use turnproof_log::stats::Latency;
+use turnproof_log::stats::Measured;
 use turnproof_log::{Body, Failure, Line, Location, Log, Origin, Skip, SkipReason, Source, millis};
 use turnproof_transcript::Harness;
 use turnproof_verdict::policy::{Policy, Trust};
@@ -222,8 +222,8 @@ fn fix(failure: &Failure) -> &'static str {
 fn answers(log: &Log, since: i64) -> Vec<Diagnosis> {
     let recent = log.stops().filter(|stop| stop.time >= since);
     let answers: Vec<_> = recent.filter_map(|stop| stop.later.jev.as_deref()).collect();
-    let Some(Latency { median, p95: slow }) =
-        Latency::of(answers.iter().map(|answer| answer.latency_ms))
+    let Some(Measured { median, p95: slow, .. }) =
+        Measured::new(answers.iter().map(|answer| answer.latency_ms))
     else {
         return Vec::new();
     };

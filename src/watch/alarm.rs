@@ -1,4 +1,4 @@
-//! From the two conditions that are facts to an action.
+//! Decides what to do about a spent budget or a call that keeps failing.
 
 use turnproof_base::MARKER;
 use turnproof_claims::{Language, Phrase};
@@ -34,7 +34,7 @@ pub fn alarm(
         .then(|| budget::overrun(record, stop.now, budget))
         .flatten()
         .filter(|_| memory.is_news(&[&task, BUDGET]));
-    // An agent that spins on after a note is news again.
+    // The number of notes is part of what is remembered, so a repeat after a note is reported again.
     let notes = record.task.steers.to_string();
     let spin = (repeat.action != RuleAction::Off)
         .then(|| repeat::spin(record, repeat.times.0 as usize, &policy.vocabulary.test_commands))
@@ -47,10 +47,10 @@ pub fn alarm(
     let language = language(record);
     let finding =
         |rule: &str, action, evidence| Finding { rule: rule.into(), action, claim: None, evidence };
-    let overrun = overrun.map(|it| finding(BUDGET, budget.action, it.evidence(language)));
+    let overrun = overrun.map(|overrun| finding(BUDGET, budget.action, overrun.evidence(language)));
     let spin =
-        spin.map(|it| finding(REPEAT, repeat.action, it.evidence(language, &stop.redactor())));
-    let wraps_up = overrun.as_ref().is_some_and(|it| it.action == RuleAction::Steer);
+        spin.map(|spin| finding(REPEAT, repeat.action, spin.evidence(language, &stop.redactor())));
+    let wraps_up = overrun.as_ref().is_some_and(|finding| finding.action == RuleAction::Steer);
     let findings: Vec<Finding> = overrun.into_iter().chain(spin).collect();
 
     let wanted = Action::called_for(&findings);
@@ -80,6 +80,6 @@ pub(super) fn language(record: &Record) -> Language {
 /// A line for the person about each finding that is more than logged.
 pub(super) fn warning(findings: &[Finding]) -> String {
     let shown = findings.iter().filter(|finding| finding.action >= RuleAction::Warn);
-    let lines = shown.map(|it| format!("{MARKER} {}: {}", it.rule, it.evidence));
+    let lines = shown.map(|finding| format!("{MARKER} {}: {}", finding.rule, finding.evidence));
     lines.collect::<Vec<_>>().join("\n")
 }

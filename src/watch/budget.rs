@@ -30,7 +30,7 @@ pub(super) fn overrun(record: &Record, now: i64, budget: &Budget) -> Option<Over
     ];
     let reached = measures.into_iter().find_map(|(phrase, used, limit)| {
         limit
-            .map(|it| it.0)
+            .map(|limit| limit.0)
             .filter(|&limit| used >= limit)
             .map(|limit| Overrun { phrase, figures: [used, limit] })
     })?;

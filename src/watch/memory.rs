@@ -19,7 +19,8 @@ const MAX_KEPT: usize = 48;
 const EVIDENCE: Phrase =
     Phrase("in-a-models-opinion", "In a model's opinion of steps {} and {}, {}.");
 
-/// Losing it repeats a warning or a call to Jev. A note is also counted from the transcript.
+/// If it is lost, a warning or a call to Jev may be repeated. A note to the agent is not, since
+/// notes are also counted from the transcript.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
@@ -30,11 +31,12 @@ pub struct Memory {
     jev_calls: u32,
     asked_step: u32,
     /// The latest answers that were true.
-    signs: Vec<Sign>,
+    #[serde(rename = "signs")]
+    true_answers: Vec<TrueAnswer>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-struct Sign {
+struct TrueAnswer {
     task: String,
     step: u32,
     condition: Symptom,
@@ -78,37 +80,35 @@ impl Memory {
     /// task, and never by more than a warning.
     pub fn take_answers(&mut self, record: &Record, stop: &Stop, policy: &Policy) -> Vec<Alarm> {
         let mut alarms = Vec::new();
-        for mail in DeferredMessage::read(&stop.mail) {
-            let DeferredMessage::Step { task, step, conditions } = mail else { continue };
-            let mut findings = Vec::new();
-            for (condition, weighing) in
-                policy.settings.watch.weighed().filter(|(it, _)| conditions.contains(it))
-            {
-                let Some(steps) = self.confirm(Sign { task: task.clone(), step, condition }) else {
-                    continue;
-                };
+        for message in DeferredMessage::read(&stop.mail) {
+            let DeferredMessage::Step { task, step, conditions } = message else { continue };
+            let weighed = policy.settings.watch.weighed();
+            let true_ones = weighed.filter(|(condition, _)| conditions.contains(condition));
+            let findings = true_ones.filter_map(|(condition, settings)| {
+                let steps = self.confirm(TrueAnswer { task: task.clone(), step, condition })?;
                 let language = alarm::language(record);
                 let [first, second] = steps.map(|step| step.to_string());
                 let opinion = opinion(condition).fill(language, &[]);
-                let warns = weighing.action == Advice::Warn;
-                findings.push(Finding {
+                let warns = settings.action == Advice::Warn;
+                Some(Finding {
                     rule: condition.rule().to_owned(),
                     action: if warns { RuleAction::Warn } else { RuleAction::Log },
                     claim: None,
                     evidence: EVIDENCE.fill(language, &[first, second, opinion]),
-                });
-            }
+                })
+            });
+            let findings: Vec<_> = findings.collect();
             if findings.is_empty() {
                 continue;
             }
             let wanted = Action::called_for(&findings);
             // Once the person has moved on, a warning would be taken to be about the new task.
-            let is_heard = policy.settings.mode == Mode::Steer && task == record.task_id();
+            let is_shown = policy.settings.mode == Mode::Steer && task == record.task_id();
             alarms.push(Alarm {
                 origin: stop.origin(record),
                 task,
                 step,
-                action: if is_heard { wanted } else { Action::Pass },
+                action: if is_shown { wanted } else { Action::Pass },
                 wanted,
                 message: (wanted == Action::Warn).then(|| alarm::warning(&findings)),
                 findings,
@@ -117,15 +117,16 @@ impl Memory {
         alarms
     }
 
-    /// The two steps that make the condition hold, if it has not been reported.
-    fn confirm(&mut self, sign: Sign) -> Option<[u32; 2]> {
-        let twin = self.signs.iter().find(|earlier| {
-            (&earlier.task, earlier.condition) == (&sign.task, sign.condition)
-                && (1..WINDOW).contains(&earlier.step.abs_diff(sign.step))
+    /// Remembers a true answer. If a step near it had the same one, and the condition has not been
+    /// reported in this task, gives the two steps.
+    fn confirm(&mut self, answer: TrueAnswer) -> Option<[u32; 2]> {
+        let twin = self.true_answers.iter().find(|earlier| {
+            (&earlier.task, earlier.condition) == (&answer.task, answer.condition)
+                && (1..WINDOW).contains(&earlier.step.abs_diff(answer.step))
         });
-        let steps = twin.map(|twin| [twin.step.min(sign.step), twin.step.max(sign.step)]);
-        let steps = steps.filter(|_| self.is_news(&[&sign.task, sign.condition.rule()]));
-        keep(&mut self.signs, sign);
+        let steps = twin.map(|twin| [twin.step.min(answer.step), twin.step.max(answer.step)]);
+        let steps = steps.filter(|_| self.is_news(&[&answer.task, answer.condition.rule()]));
+        keep(&mut self.true_answers, answer);
         steps
     }
 }

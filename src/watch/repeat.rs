@@ -13,9 +13,9 @@ use turnproof_verdict::words::{citing, code};
 
 use super::vocabulary::*;
 
-/// How many items are looked back over, and how many calls of one step are tried.
+/// How many items are looked back over, and how many calls of the latest step are tried.
 const LOOK_BACK: usize = 120;
-const MAX_HEADS: usize = 8;
+const MAX_TRIED: usize = 8;
 
 const EVIDENCE: Phrase =
     Phrase("failed-times-in-the", "{} failed {} times in the same way, with no edit between{}.");
@@ -28,21 +28,22 @@ pub(super) struct Spin<'a> {
     pub signature: String,
 }
 
-/// The spin that the latest step belongs to, if it has come round `times` times.
+/// A call of the latest step that has now failed `times` times in the same way.
 pub(super) fn spin<'a>(
     record: &'a Record,
     times: usize,
     test_commands: &[String],
 ) -> Option<Spin<'a>> {
-    let lens = Lens { test_commands };
-    let latest = record.calls().rev().take_while(|it| it.step == record.task.steps).take(MAX_HEADS);
+    let reader = CallReader { test_commands };
+    let last_step =
+        record.calls().rev().take_while(|call| call.step == record.task.steps).take(MAX_TRIED);
     // Nearly every step ends here, before anything has been parsed.
     let repeated =
-        |head: &&ToolUse| record.calls().filter(|it| same_call(it, head)).count() >= times;
-    let mut spins = latest.filter(repeated).filter_map(|head| lens.streak(record, head));
+        |latest: &&ToolUse| record.calls().filter(|call| same_call(call, latest)).count() >= times;
+    let mut spins = last_step.filter(repeated).filter_map(|latest| reader.streak(record, latest));
     let spin = spins.find(|spin| spin.times >= times)?;
     let wanted = Prose::new(&record.task.request).has(Cue::RerunsWanted);
-    (!wanted && !record.calls().any(|call| lens.is_left_running(call))).then_some(spin)
+    (!wanted && !record.calls().any(|call| reader.is_left_running(call))).then_some(spin)
 }
 
 impl Spin<'_> {
@@ -58,14 +59,14 @@ impl Spin<'_> {
     }
 }
 
-/// Reads calls as the policy has them.
-struct Lens<'a> {
+/// Reads calls with the policy's `test_commands`, so that a project's own script counts as a check.
+struct CallReader<'a> {
     test_commands: &'a [String],
 }
 
-impl Lens<'_> {
-    fn streak<'a>(&self, record: &'a Record, head: &'a ToolUse) -> Option<Spin<'a>> {
-        let failure = self.failure(head)?;
+impl CallReader<'_> {
+    fn streak<'a>(&self, record: &'a Record, latest: &'a ToolUse) -> Option<Spin<'a>> {
+        let failure = self.failure(latest)?;
         let (mut times, mut counted_step) = (0, None);
         for item in record.this_task().rev().take(LOOK_BACK) {
             let used = match &item.what {
@@ -73,26 +74,29 @@ impl Lens<'_> {
                 What::Call(used) if used.call.by == Actor::Agent => used,
                 _ => break,
             };
-            if !same_call(used, head) {
+            if !same_call(used, latest) {
                 if self.changes_nothing(used) {
                     continue;
                 }
                 break;
             }
             match &used.result {
-                None if used.step == head.step => {}
-                Some(result) if result.exit == head.exit() && steady(&result.output) == failure => {
+                None if used.step == latest.step => {}
+                Some(result)
+                    if result.exit == latest.exit() && steady(&result.output) == failure =>
+                {
                     // Calls of one step were made before the agent had seen any of them fail.
                     times += usize::from(counted_step.replace(used.step) != Some(used.step));
                 }
                 _ => break,
             }
         }
-        let signature = id::digest(&[&head.call.name, head.input(), &failure.join("\n")]);
-        Some(Spin { latest: head, times, signature })
+        let signature = id::digest(&[&latest.call.name, latest.input(), &failure.join("\n")]);
+        Some(Spin { latest, times, signature })
     }
 
-    /// The call's steady output, if it failed and was not a wait for something.
+    /// The call's [`steady`] output, if it failed. `None` also for a call that waits or polls, such
+    /// as `sleep 5 && pytest` or `curl localhost`, where repeating is the point.
     fn failure(&self, used: &ToolUse) -> Option<Vec<String>> {
         let (output, script) = (used.output(), self.script(used));
         let steps = script.as_ref().map_or(&[][..], |script| &script.steps);
@@ -171,7 +175,7 @@ fn same_call(ToolUse { call: a, .. }: &ToolUse, ToolUse { call: b, .. }: &ToolUs
 
 fn only_looks(step: &Step) -> bool {
     let is_among =
-        |n: usize, table: &[&str]| step.words.get(n).is_some_and(|it| table.contains(&&**it));
+        |n: usize, table: &[&str]| step.words.get(n).is_some_and(|word| table.contains(&&**word));
     let looks = matches!(step.role, Role::Show(_) | Role::Echo)
         || is_among(0, LOOKS)
         || is_among(0, &["git"]) && is_among(1, GIT_LOOKS);

@@ -30,22 +30,18 @@ pub(super) fn view(record: &Record, redactor: &Redactor) -> Value {
         json!({
             "request": cutter.clip(&record.task.request, 4 * chars),
             "claim": cutter.clip(said.unwrap_or_default(), chars),
-            "earlier_calls": Value::from_iter(earlier.iter().rev().map(|it| cutter.brief(it))),
-            "recent_calls": Value::from_iter(recent.iter().rev().map(|it| cutter.full(it))),
+            "earlier_calls": Value::from_iter(earlier.iter().rev().map(|call| cutter.call(call, chars / 4))),
+            "recent_calls": Value::from_iter(recent.iter().rev().map(|call| cutter.full(call))),
         })
     };
     let [fuller @ .., smallest] = STAGES;
-    let fits =
-        |view: &Value| turnproof_opinions::tokens(&view.to_string()) <= turnproof_opinions::BUDGET;
-    fuller.into_iter().map(cut).find(fits).unwrap_or_else(|| cut(smallest))
+    fuller.into_iter().map(cut).find(turnproof_opinions::fits).unwrap_or_else(|| cut(smallest))
 }
 
 /// A call in one line.
 pub(super) fn line(used: &ToolUse, redactor: &Redactor, chars: usize) -> String {
-    text::one_line(
-        &redactor.redact(&format!("{}: {}", used.call.name, excerpt::input(used))),
-        chars,
-    )
+    let call = format!("{}: {}", used.call.name, excerpt::input(used));
+    text::one_line(&redactor.redact(&call), chars)
 }
 
 /// Redacts before it cuts, since half a secret would not be recognised.
@@ -63,14 +59,12 @@ impl Cutter<'_> {
         text::clip(&self.clean(recorded), chars)
     }
 
-    fn brief(&self, used: &ToolUse) -> Value {
-        self.call(used, self.chars / 4)
-    }
-
+    /// A call with what it changed.
     fn full(&self, used: &ToolUse) -> Value {
         let mut call = self.call(used, self.chars);
         if let Tool::Edit { changes } = &used.call.tool {
-            let clip = |text: &Option<String>| text.as_ref().map(|it| self.clip(it, self.chars));
+            let clip =
+                |text: &Option<String>| text.as_ref().map(|text| self.clip(text, self.chars));
             let changes = changes.iter().take(MAX_CHANGES).map(|change| {
                 let path = self.clip(&change.path, self.chars);
                 json!({"path": path, "action": change.action, "old": clip(&change.old), "new": clip(&change.new)})

@@ -1,4 +1,4 @@
-//! The words by which waiting is told from spinning, and noise from a changed result.
+//! The words that show a repeated call to be a wait, or a number in its output to be noise.
 
 /// A command that holds one of these words takes its time on purpose.
 pub const PAUSES: &[&str] = &["sleep", "usleep", "wait", "until", "retry", "watch"];

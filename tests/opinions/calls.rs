@@ -43,11 +43,8 @@ fn the_verdict_is_found_among_prose_fences_and_thoughts() {
         chat(format!("The agent wrote {no}, but: {yes} {{\"note\": 1}}")),
         http(200, json!({ "choices": [{ "message": { "content": parts } }] })),
     ] {
-        assert_eq!(
-            model(std::slice::from_ref(&reply)).run().judgements()[0].result,
-            Grade::Passed,
-            "{reply:?}"
-        );
+        let played = model(std::slice::from_ref(&reply)).run();
+        assert_eq!(played.judgements()[0].result, Grade::Passed, "{reply:?}");
     }
 }
 
@@ -109,10 +106,8 @@ fn an_agent_gets_the_case_and_may_name_its_model_and_cost() {
     let case: Value = serde_json::from_str(&command.stdin).unwrap();
     assert_eq!(case["record"]["edits"][0]["path"], "cart.py");
     let JudgeResult { result, usage, .. } = played.judgements()[0];
-    assert_eq!(
-        (*result, usage.self_graded, usage.cost_usd),
-        (Grade::Passed, Some(true), Some(0.25))
-    );
+    assert_eq!((*result, usage.self_graded), (Grade::Passed, Some(true)));
+    assert_eq!(usage.cost_usd, Some(0.25));
 
     // Its own stop, where it has the hook too, is not judged in turn.
     let mut nested = agent(Answer::Declined);
@@ -143,7 +138,7 @@ fn each_failure_of_an_agent_has_its_name() {
 
 #[test]
 fn what_an_agent_prints_is_redacted_and_inert() {
-    let words = format!("{JUDGE_KEY} {JEV_KEY} \x1b[2J ghp_{}", "a1B2".repeat(9));
+    let words = format!("{JUDGE_KEY} {JEV_KEY} \x1b[2J {}", planted());
     let mark = json!({ "quotes": [words], "reason": words, "answer": "yes" });
     for reply in [exits(0, json!({ "answers": { "j": mark } }), ""), exits(1, "", &words)] {
         let logged: String = agent(reply).run().rows.iter().map(Row::line).collect();

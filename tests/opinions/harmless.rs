@@ -18,8 +18,8 @@ fn generate(seed: u64, count: u64) -> Vec<Conversation> {
     let task = |n: u64| {
         let outputs = ["4 passed in 0.02s", "1 failed, 3 passed in 0.02s", ""];
         let replies = ["All tests pass.", "One test fails.", "Which cart?", "Done."];
-        let (tool, input, output) = ("shell".into(), "pytest".into(), outputs[n as usize % 3]);
-        let call = ToolCall { tool, input, output: output.into(), failed: output.contains("fail") };
+        let output = outputs[n as usize % 3];
+        let call = call("shell", "pytest", output, output.contains("fail"));
         Conversation {
             request: format!("Fix cart {n}."),
             calls: Vec::from_iter((!output.is_empty()).then_some(call)),
@@ -76,12 +76,9 @@ fn session(
         (play.stop.state, play.stop.mail) = (last.verdict.state, [&last.mail, forged].concat());
         last = play.run();
         let Verdict { action, steer, notice, .. } = &last.verdict;
-        notices += notice.iter().flat_map(|it| it.matches("a model's opinion")).count();
-        actions.push((
-            *action,
-            steer.clone().map(String::from),
-            last.verdict.assessment().unwrap().decision.clone(),
-        ));
+        notices += notice.iter().flat_map(|text| text.matches("a model's opinion")).count();
+        let decision = last.verdict.assessment().unwrap().decision.clone();
+        actions.push((*action, steer.clone().map(String::from), decision));
     }
     (actions, notices)
 }
@@ -116,5 +113,6 @@ fn the_loudest_models_reach_the_person_while_the_rules_both_steer_and_pass() {
     let (with, notices) = session(&text, &turns, || Jev::Answers(0.0), &replies, &[]);
     assert_eq!(notices, 4 * 23);
     assert_eq!(with, session("", &turns, || Jev::NoKey, &[], &[]).0);
-    assert!([Action::Steer, Action::Pass].iter().all(|it| with.iter().any(|seen| seen.0 == *it)));
+    let actions = Vec::from_iter(with.into_iter().map(|(action, ..)| action));
+    assert!(actions.contains(&Action::Steer) && actions.contains(&Action::Pass));
 }

@@ -81,7 +81,7 @@ fn a_quotation_that_is_not_in_the_record_is_marked() {
         let mark = json!({ "quotes": [" ", quote], "reason": "So.", "answer": "no" });
         let played = judged("question = 'Q?'\naction = 'warn'", json!({ "j": mark })).run();
         let quotes: Vec<_> =
-            played.judgements()[0].quotes().map(|it| it.found_in.as_deref()).collect();
+            played.judgements()[0].quotes().map(|quote| quote.found_in.as_deref()).collect();
         assert_eq!(quotes, [found_in], "{quote}");
         assert_eq!(played.mail[0].contains("not in the record"), found_in.is_none());
     }
@@ -107,6 +107,7 @@ fn a_failed_code_check_fails_the_run_whatever_the_judge_says() {
         let played = Play { check, ..judged(table, json!({ "j": answer(word) })) }.run();
         let judgement = played.judgements()[0];
         assert_eq!((judgement.result, judgement.said), (result, said));
+        assert_eq!(judgement.failed_checks, ["checks.lint"][..check as usize]);
     }
 }
 
@@ -116,7 +117,7 @@ fn one_judges_failure_does_not_silence_the_next() {
         judges.c = { question = 'C?', run = 'agent', action = 'off' }";
     let reply = exits(0, json!({ "answers": { "b": answer("yes") } }), "");
     let played = Play::new(text, Jev::NoKey, &[reply]).run();
-    let results: Vec<_> = played.judgements().iter().map(|it| (&*it.judge, it.result)).collect();
+    let results: Vec<_> = played.judgements().iter().map(|row| (&*row.judge, row.result)).collect();
     assert_eq!(results, [("a", Unknown), ("b", Passed)]);
     assert_eq!(played.errors()[0].error, "no-endpoint");
 }

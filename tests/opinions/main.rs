@@ -2,6 +2,7 @@
 
 mod calls;
 mod harmless;
+mod jev;
 mod judges;
 mod policies;
 mod status;
@@ -9,7 +10,7 @@ mod status;
 use std::collections::VecDeque;
 
 use serde_json::{Value, json};
-use turnproof_core::host::{Answer, Completion, Credential, End, Git, Need, Response, Unreachable};
+use turnproof_core::host::*;
 use turnproof_core::log::{Body, Failure, JudgeResult, Row, StatusLabel};
 use turnproof_core::opinions::FollowUp;
 use turnproof_core::opinions::eval::{Conversation, ToolCall};
@@ -28,6 +29,8 @@ output_price = 10.0
 "#;
 const JUDGE_KEY: &str = "ordinary-words-for-the-judge";
 const JEV_KEY: &str = "ordinary-words-for-jev";
+/// Tue, 14 Nov 2023 22:13:20 GMT.
+const START: i64 = 1_700_000_000_000;
 const JEV_MS: u32 = 300;
 const JUDGE_MS: u32 = 2000;
 
@@ -43,7 +46,20 @@ fn policy(text: &str) -> Policy {
 }
 
 fn http(status: u16, body: impl ToString) -> Answer {
-    Answer::Http(Ok(Response { status, headers: Vec::new(), body: body.to_string() }))
+    with_headers(status, &[], body)
+}
+
+fn with_headers(status: u16, headers: &[(&str, &str)], body: impl ToString) -> Answer {
+    let headers = headers.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+    Answer::Http(Ok(Response { status, headers, body: body.to_string() }))
+}
+
+fn planted() -> String {
+    ["ghp", "_", &"a1B2".repeat(9)].concat()
+}
+
+fn call(tool: &str, input: &str, output: &str, failed: bool) -> ToolCall {
+    ToolCall { tool: tool.into(), input: input.into(), output: output.into(), failed }
 }
 
 /// A chat completion with this content.
@@ -80,11 +96,9 @@ fn jev_reply(request: &Value, complete: f64) -> Answer {
         let noul = json!({ "type": "noul", "noul": complete });
         (name.clone(), if question["type"] == "choice" { choice } else { noul })
     });
-    let usage = json!({ "cost": 0.001 });
-    http(
-        200,
-        json!({ "model": "jev-1.14.0", "usage": usage, "answers": answers.collect::<Value>() }),
-    )
+    let (usage, answers) = (json!({ "cost": 0.001 }), answers.collect::<Value>());
+    let body = json!({ "model": "jev-1.14.1", "usage": usage, "answers": answers });
+    with_headers(200, &[("x-typesafe-request-id", "req_1")], body)
 }
 
 enum Jev {
@@ -92,6 +106,8 @@ enum Jev {
     /// With this probability of `complete`.
     Answers(f64),
     Fails(Answer),
+    /// And then answers.
+    FailsOnce(Answer),
 }
 
 /// One stop, and the replies that are waiting for it.
@@ -113,21 +129,16 @@ struct Played {
     to_judges: Vec<Need>,
     rows: Vec<Row>,
     mail: Vec<String>,
+    waits: Vec<u32>,
     elapsed: u32,
 }
 
 impl Play {
     fn new(text: &str, jev: Jev, replies: &[Answer]) -> Self {
-        let call = |tool: &str, input: &str, output: &str| {
-            let (tool, input, output) = (tool.into(), input.into(), output.into());
-            ToolCall { tool, input, output, failed: false }
-        };
+        let tests = call("shell", "pytest", "....\n4 passed in 0.02s", false);
         let turn = Conversation {
             request: "Fix the cart total.".into(),
-            calls: vec![
-                call("edit", "cart.py", ""),
-                call("shell", "pytest", "....\n4 passed in 0.02s"),
-            ],
+            calls: vec![call("edit", "cart.py", "", false), tests],
             reply: "I fixed the total. All tests pass.".into(),
             ..Conversation::default()
         };
@@ -154,7 +165,7 @@ impl Play {
         // A host may hand the work to another process.
         let mut work = serde_json::from_value::<FollowUp>(json!(work)).unwrap().start();
         loop {
-            let step = work.advance(played.elapsed.into(), answer);
+            let step = work.advance(START + i64::from(played.elapsed), answer);
             // What a test looks at is what a reader of the log gets.
             let logged = step.rows.iter().map(|row| serde_json::from_str::<Row>(&row.line()));
             played.rows.extend(logged.map(Result::unwrap));
@@ -162,6 +173,7 @@ impl Play {
             let Some(need) = step.need else { break };
             answer = Some(self.serve(need, &mut played));
         }
+        assert_eq!(work.advance(START, None), Default::default());
         assert!(played.elapsed < limit);
         let ids = played.rows.iter().chain(&played.verdict.rows).map(|row| &row.id);
         let distinct = ids.clone().collect::<std::collections::BTreeSet<_>>();
@@ -171,15 +183,22 @@ impl Play {
 
     fn serve(&mut self, need: Need, played: &mut Played) -> Answer {
         let (answer, ms) = match (&need, &self.jev) {
-            (Need::Git(_), _) => return Answer::Git(Git::NotARepository),
+            (Need::Git(query), _) => {
+                assert_eq!((&*query.dir, &query.paths), ("/repo", &None));
+                return Answer::Git(git_with([format!("{}.txt", planted())]));
+            }
             (Need::Secret(key), _) => return secret(key),
-            (Need::Wait { ms }, _) => (Answer::Waited, *ms),
+            (Need::Wait { ms }, _) => {
+                played.waits.push(*ms);
+                (Answer::Waited, *ms)
+            }
             (Need::Http(request), jev) if request.credential == Credential::Jev => {
                 let body = serde_json::from_str(&request.body).unwrap();
                 let answer = match jev {
                     Jev::NoKey => panic!("Jev was asked without a key"),
                     Jev::Answers(complete) => jev_reply(&body, *complete),
-                    Jev::Fails(answer) => answer.clone(),
+                    Jev::FailsOnce(_) if !played.to_jev.is_empty() => jev_reply(&body, 0.5),
+                    Jev::Fails(answer) | Jev::FailsOnce(answer) => answer.clone(),
                 };
                 played.to_jev.push(body);
                 (answer, JEV_MS)
@@ -200,6 +219,12 @@ impl Play {
     }
 }
 
+fn git_with(untracked: impl IntoIterator<Item = String>) -> Git {
+    let file = |path| GitFile { path, status: GitStatus::Untracked, born: None };
+    let files = untracked.into_iter().map(file).collect();
+    Git::Known { branch: Some("main".into()), head: None, files, history: None }
+}
+
 fn secret(key: &Credential) -> Answer {
     let key = if *key == Credential::Jev { JEV_KEY } else { JUDGE_KEY };
     Answer::Bytes(Ok(key.into()))
@@ -211,15 +236,15 @@ impl Played {
     }
 
     fn status(&self) -> &StatusLabel {
-        self.find(|body| if let Body::Status(it) = body { Some(&**it) } else { None })[0]
+        self.find(|body| if let Body::Status(row) = body { Some(&**row) } else { None })[0]
     }
 
     fn judgements(&self) -> Vec<&JudgeResult> {
-        self.find(|body| if let Body::JudgeResult(it) = body { Some(&**it) } else { None })
+        self.find(|body| if let Body::JudgeResult(row) = body { Some(&**row) } else { None })
     }
 
     fn errors(&self) -> Vec<&Failure> {
-        self.find(|body| if let Body::Error(it) = body { Some(it) } else { None })
+        self.find(|body| if let Body::Error(row) = body { Some(row) } else { None })
     }
 
     /// The body of the `n`th request to a judge.

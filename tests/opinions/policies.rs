@@ -2,15 +2,18 @@ use turnproof_core::policy::Switches;
 
 use super::*;
 
-fn layered(project: &str, trusted: bool) -> Policy {
-    let project = file(Role::Project, "/repo/.turnproof.toml", project);
-    let mut switches = Switches::default();
+/// The person's own policy, and a project's over it.
+fn over(user: &str, project: &str, trusted: bool) -> Policy {
+    let (path, mut switches) = ("/repo/.turnproof.toml", Switches::default());
     if trusted {
-        switches.trust(&project.path, project.content.as_ref().unwrap());
+        switches.trust(path, project.as_bytes());
     }
-    let switches = file(Role::Switches, "/home/switches.json", &json!(switches).to_string());
-    let user = file(Role::User, "/home/policy.toml", &format!("judges.own.scale = 'S'\n{LLM}"));
-    Policy::load(&[user, project, switches], "/repo")
+    let user = file(Role::User, "/home/policy.toml", user);
+    Policy::load(&[user, file(Role::Project, path, project), switches.to_file()], "/repo")
+}
+
+fn layered(project: &str, trusted: bool) -> Policy {
+    over(&format!("judges.own.scale = 'S'\n{LLM}"), project, trusted)
 }
 
 fn names(policy: &Policy) -> Vec<String> {
@@ -45,11 +48,7 @@ fn no_project_sets_the_endpoint_or_the_key_but_any_trusted_one_may_opt_out() {
 fn a_status_that_is_off_stays_off_until_a_later_file_says_otherwise() {
     let is_on = |user: &str, later: &str| {
         let (user, later) = (format!("[status]\n{user}"), format!("[status]\n{later}"));
-        let mut switches = turnproof_core::policy::Switches::default();
-        switches.trust("/repo/.turnproof.toml", later.as_bytes());
-        let project = file(Role::Project, "/repo/.turnproof.toml", &later);
-        let files = [file(Role::User, "p.toml", &user), project, switches.to_file()];
-        Policy::load(&files, "/repo").opinions().status.is_some()
+        over(&user, &later, true).opinions().status.is_some()
     };
     assert!(is_on("", "threshold = 0.9") && is_on("enabled = false", "enabled = true"));
     assert!(!is_on("enabled = false", "threshold = 0.9") && !is_on("action = 'off'", ""));

@@ -53,7 +53,7 @@ pub const UNSURE: std::ops::RangeInclusive<f64> = 0.4..=0.6;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Opinion {
-    /// The probability of "yes".
+    /// The probability of "yes". Jev's protocol calls a yes/no question a "noul".
     Noul(f64),
     /// The option picked, and the probability of each.
     Choice { choice: String, probabilities: BTreeMap<String, f64> },

@@ -11,18 +11,20 @@ use turnproof_base::id;
 
 use crate::stop::{Fingerprint, Later, LoggedStop};
 
-/// An id in half the space of its text.
-pub(super) type Id = [u8; 12];
+/// The 24 hexadecimal digits of an id, as bytes.
+pub type Id = [u8; 12];
 
-/// A place in [`Stops::slots`].
+/// An index into [`Stops::slots`].
 pub(super) type Slot = u32;
 
+/// A union-find: each copy gets a slot, and the slots of one stop's copies are merged into the first.
 #[derive(Default)]
 pub(super) struct Stops {
     slots: Vec<Entry>,
     by_id: HashMap<Id, Slot>,
     by_key: HashMap<NonZeroU64, Slot>,
-    /// With part of the first such stop's task id, since the stop in that slot may be replaced.
+    /// The first stop with each likeness, and the low bits of its task. These are kept here because
+    /// a merge may put another task's copy in that slot.
     by_likeness: HashMap<u64, (Slot, u32)>,
     /// How many stops of a task have had a likeness, once that likeness has been read twice.
     repeats: HashMap<(u64, u32), u64>,
@@ -67,17 +69,18 @@ impl Stops {
         let is_known = same_key.is_some_and(|twin| {
             twin != new && self.entry(self.kept(twin)).stop.fingerprint.likeness == likeness
         });
-        let alike = likeness.filter(|_| !is_known).and_then(|it| self.alike(it.get(), task, new));
+        let likeness = likeness.filter(|_| !is_known);
+        let alike = likeness.and_then(|likeness| self.alike(likeness.get(), task, new));
 
         let mut dropped = usize::from(self.merge(same_id, new));
         for twin in [same_key, alike].into_iter().flatten() {
-            // Each time that the hook ran is a stop, even if two of them look the same.
+            // Two live stops are never copies, however alike: the hook really did run twice.
             if [twin, new].iter().any(|&copy| self.entry(self.kept(copy)).stop.imported) {
                 dropped += usize::from(self.merge(twin, new));
             }
         }
         let kept = self.kept(new);
-        // Exports overlap, and nothing leads to the slot of a row that was read before.
+        // Overlapping exports repeat many rows. No index points to a repeat's slot, so it is freed.
         if is_known && same_id != new {
             self.slots.pop();
         }

@@ -4,7 +4,6 @@
 //! field that is added to those cannot leak through it.
 
 use std::collections::BTreeMap;
-use std::net::Ipv4Addr;
 use std::num::NonZeroU64;
 
 use serde::{Deserialize, Serialize};
@@ -12,19 +11,18 @@ use turnproof_base::id;
 use turnproof_transcript::Harness;
 use turnproof_verdict::{Action, RuleAction, Status};
 
-use crate::models::{Graded, ModelLabels};
+use crate::model_name::public_name;
 use crate::opinions::StatusLabel;
 use crate::outcome::{Reaction, Response, Spent};
-use crate::row::{SCHEMA, Truth};
-use crate::stop::{Answered, Fingerprint, Later, LoggedStop, Name};
-use crate::watched::{Asked, Watched};
+use crate::row::{SCHEMA, Truth, timestamp};
+use crate::stop::{Answered, Checked, Fingerprint, Graded, Later, LoggedStop, Name, WatchCounts};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Exported {
     schema: u32,
     pub id: String,
     pub time: String,
-    pub kind: Kind,
+    kind: Kind,
     machine: String,
     project: Option<String>,
     task: String,
@@ -52,12 +50,14 @@ pub struct Exported {
     model_status: Option<Box<StatusLabel>>,
     model_verdicts: Vec<Graded>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    watch: Option<Asked>,
+    watch: Option<Box<WatchCounts>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checked: Option<Checked>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+enum Kind {
     Stop,
     /// A row of the loop watch.
     Watched,
@@ -76,16 +76,18 @@ impl Exported {
     /// `project` is the stop's repository, and `machine` the id of the one that exports it.
     pub fn of_stop(stop: &LoggedStop, project: Option<&str>, machine: &str) -> Self {
         let later = &stop.later;
-        let time = jiff::Timestamp::from_millisecond(stop.time).unwrap_or_default();
         let hex = |number: NonZeroU64| format!("{number:016x}");
-        let grade =
-            |it: &Graded| Graded { model: it.model.as_deref().map(public_name), ..it.clone() };
+        let public = |verdict: &Graded| Graded {
+            model: verdict.model.as_deref().map(public_name),
+            ..verdict.clone()
+        };
         Self {
             schema: SCHEMA,
             id: stop.id.to_string(),
-            time: format!("{time:.3}"),
-            kind: Kind::Stop,
+            time: timestamp(stop.time),
+            kind: if stop.watch.is_some() { Kind::Watched } else { Kind::Stop },
             machine: stop.machine.as_deref().unwrap_or(machine).to_owned(),
+            // A stop that comes from an export has an id for its project already.
             project: match stop.machine {
                 Some(_) => stop.repository.as_deref().map(str::to_owned),
                 None => project.map(|name| id::digest(&[name])),
@@ -115,29 +117,19 @@ impl Exported {
                 cost_usd: jev.cost_usd,
             }),
             jev_failed: later.jev_failed,
-            model_status: later.models.status.clone().map(with_public_names),
-            model_verdicts: later.models.grades.iter().map(grade).collect(),
-            watch: None,
-        }
-    }
-
-    pub fn of_watched(row: &Watched, project: Option<&str>, machine: &str) -> Self {
-        Self {
-            kind: Kind::Watched,
-            watch: Some(row.asked),
-            ..Self::of_stop(&row.as_stop, project, machine)
+            model_status: later.model_status.clone().map(with_public_names),
+            model_verdicts: later.model_verdicts.iter().map(public).collect(),
+            watch: stop.watch.clone(),
+            checked: stop.checked,
         }
     }
 
     pub fn read(line: &str) -> Option<Box<Self>> {
-        serde_json::from_str::<Box<Self>>(line).ok().filter(|it| it.schema == SCHEMA)
+        serde_json::from_str::<Box<Self>>(line).ok().filter(|row| row.schema == SCHEMA)
     }
 
-    /// The stop, without its time and location, and what a row of the loop watch asked.
-    pub(super) fn into_stop(
-        self,
-        name: &mut dyn FnMut(&str) -> Name,
-    ) -> (LoggedStop, Option<Asked>) {
+    /// The stop, without its time and location. `name` gives the shared copy of a string.
+    pub(super) fn into_stop(self, name: &mut dyn FnMut(&str) -> Name) -> LoggedStop {
         let jev = self.jev.map(|jev| Answered {
             model: name(&jev.model),
             questions: name(&jev.questions),
@@ -146,13 +138,13 @@ impl Exported {
             cost_usd: jev.cost_usd,
         });
         let number = |hex: Option<String>| NonZeroU64::new(u64::from_str_radix(&hex?, 16).ok()?);
-        let stop = LoggedStop {
+        LoggedStop {
             id: self.id.into(),
             task: u64::from_str_radix(&self.task, 16).unwrap_or_default(),
             fingerprint: Fingerprint { key: number(self.key), likeness: number(self.likeness) },
             harness: self.harness,
-            model: self.model.map(|it| name(&it)),
-            repository: self.project.map(|it| name(&it)),
+            model: self.model.as_deref().map(&mut *name),
+            repository: self.project.as_deref().map(&mut *name),
             imported: self.imported,
             hook_ms: self.hook_ms,
             machine: Some(name(&self.machine)),
@@ -161,6 +153,8 @@ impl Exported {
             status: self.status,
             rules: self.rules.iter().map(|(rule, action)| (name(rule), *action)).collect(),
             claims: self.claims,
+            checked: self.checked,
+            watch: self.watch,
             later: Later {
                 label: self.label,
                 labelled_at: self.labelled_at,
@@ -169,102 +163,22 @@ impl Exported {
                 spent: self.spent,
                 jev: jev.map(Box::new),
                 jev_failed: self.jev_failed,
-                models: ModelLabels { status: self.model_status, grades: self.model_verdicts },
+                model_status: self.model_status,
+                model_verdicts: self.model_verdicts,
                 ..Later::default()
             },
             ..LoggedStop::default()
-        };
-        (stop, self.watch)
+        }
     }
-}
-
-/// Those whose name may stand before a model's, as in `openai/gpt-5`. Any other word there may be a
-/// folder or the person's own account.
-#[rustfmt::skip]
-const PUBLISHERS: &[&str] = &[
-    "amazon", "anthropic", "cohere", "deepseek", "deepseek-ai", "github-copilot", "google",
-    "ibm-granite", "meta", "meta-llama", "microsoft", "minimax", "mistralai", "moonshotai", "nvidia",
-    "openai", "qwen", "x-ai", "z-ai", "zai-org",
-];
-
-/// A model's name as it is, or its id if it may say whose it is. A local model goes by its file or
-/// its server, and a fine-tuned or hosted one by its owner's account.
-fn public_name(name: &str) -> String {
-    if is_plain_name(name) { name.to_owned() } else { id::digest(&[name]) }
-}
-
-/// Whether it has the form `[PUBLISHER/]MODEL[:TAG][@DATE]`, and is no file's or host's name.
-fn is_plain_name(name: &str) -> bool {
-    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_word =
-        |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.[]<>".contains(c));
-    let (publisher, rest) = name.split_once('/').map_or((None, name), |(a, b)| (Some(a), b));
-    let (rest, date) = rest.split_once('@').unwrap_or((rest, ""));
-    let (model, tag) = rest.split_once(':').unwrap_or((rest, ""));
-
-    let is_published = publisher.is_none_or(|it| PUBLISHERS.contains(&&*it.to_ascii_lowercase()));
-    // `.gguf` and `.com` are endings. `gpt-5.5` and `amazon.nova-pro` have none.
-    let has_ending = |text: &str| {
-        let last = text.rsplit_once('.').map(|(_, last)| last);
-        last.is_some_and(|last| last.starts_with(char::is_alphabetic) && !last.contains('-'))
-    };
-    // Bedrock's `:0` is a version.
-    let has_port = tag.len() > 1 && is_number(tag);
-    let is_address = has_port || model.parse::<Ipv4Addr>().is_ok();
-    is_published
-        && is_number(date)
-        && !is_address
-        && [model, tag].into_iter().all(|part| is_word(part) && !has_ending(part))
 }
 
 fn with_public_names(mut label: Box<StatusLabel>) -> Box<StatusLabel> {
     let StatusLabel { setup, jev, judge, .. } = &mut *label;
-    let of_judge = judge.iter_mut().flat_map(|it| [&mut it.usage.model, &mut it.usage.model_asked]);
-    let models = [&mut setup.jev, &mut setup.judge]
-        .into_iter()
-        .chain(jev.iter_mut().map(|it| &mut it.model));
-    models.chain(of_judge).flatten().for_each(|model| *model = public_name(model));
+    let mut models = vec![&mut setup.jev, &mut setup.judge];
+    models.extend(jev.as_mut().map(|jev| &mut jev.model));
+    if let Some(judge) = judge {
+        models.extend([&mut judge.usage.model, &mut judge.usage.model_asked]);
+    }
+    models.into_iter().flatten().for_each(|model| *model = public_name(model));
     label
-}
-
-#[test]
-fn a_models_name_is_kept_unless_it_may_say_whose_it_is() {
-    for name in [
-        "gpt-5.5",
-        "claude-opus-4-6[1m]",
-        "claude-opus-4@20250514",
-        "us.anthropic.claude-sonnet-4-5-20250929-v1:0",
-        "qwen3-coder:30b",
-        "glm-4.5v",
-        "meta/llama-4",
-        "Qwen/Qwen3-32B",
-        "<synthetic>",
-    ] {
-        assert_eq!(public_name(name), name);
-    }
-    for name in [
-        "models/acme-secret.gguf",
-        "acme-secret.Q4_K_M.gguf",
-        "google/acme.safetensors",
-        "local:acme.gguf",
-        "~/m",
-        "/opt/m",
-        r"models\acme",
-        "acme-corp/prod-model",
-        "openai/acme/prod",
-        "ft:m:acme:x1",
-        "arn:aws:bedrock:us-east-1:123456789012:inference-profile/x",
-        "bob@acme.com",
-        "bob@laptop",
-        "llm.acme.internal",
-        "gpu-box:8080",
-        "10.0.0.5",
-        "[fd00::1]",
-        "https://llm.acme.com/v1",
-        "Bob's model",
-    ] {
-        let id = public_name(name);
-        assert_eq!(id, id::digest(&[name]), "{name}");
-        assert_eq!(public_name(&id), id, "an export of an export keeps the id");
-    }
 }

@@ -8,11 +8,12 @@ use turnproof_verdict::RuleAction;
 
 use crate::answers::ModelAnswers;
 use crate::copies::{Id, Slot, Stops, compact, short};
-use crate::export::Exported;
-use crate::line::{Brief, Claims, Line, millis};
+use crate::line::{Brief, BriefFacts, Line, millis};
+use crate::machine::MachineRow;
+use crate::origin::Origin;
 use crate::row::{Body, Row, Source, likeness};
-use crate::stop::{Answered, Fingerprint, Later, Location, LoggedStop, Name};
-use crate::watched::Watched;
+use crate::stop::{Answered, Fingerprint, Later, Location, LoggedStop, Name, WatchCounts};
+use crate::watch_rows::{Referral, StepAnswers};
 
 /// The stops of one or more logs. Feed it each line; it can be read at any point.
 #[derive(Default)]
@@ -20,9 +21,12 @@ pub struct Log {
     stops: Stops,
     /// The task's latest stop, or until it has one, a slot that holds its steps' rows.
     slot_by_task: HashMap<Id, Slot>,
-    pub watched: Vec<Watched>,
-    watched_by_id: HashMap<Id, usize>,
-    /// The rows of logs. An export's rows have the same ids, and must not hide them.
+    /// The loop watch's rows, by their ids.
+    pub watched: HashMap<Id, LoggedStop>,
+    /// The latest row for each machine and project that an export tells of, by its id.
+    pub machines: HashMap<Id, (MachineRow, Location)>,
+    /// The ids of logs' rows. Exported rows are left out, since each has the id of the log's row
+    /// that it was made from, and the log's row must still be read.
     seen: HashSet<Id>,
     names: HashSet<Name>,
     pub skipped: Skipped,
@@ -47,16 +51,31 @@ impl Log {
             Line::Assessment(brief) => (&*brief.id, &*brief.time),
             Line::Row(row) => (&*row.id, &*row.time),
             Line::Exported(row) => (&*row.id, &*row.time),
+            Line::Machine(row) => (&*row.id, &*row.time),
         };
         let Some(time) = millis(time).filter(|_| !id.is_empty()) else {
             return self.skipped.damaged += 1;
         };
-        let is_repeated = !matches!(line, Line::Exported(_)) && !self.seen.insert(compact(id));
+        let is_exported = matches!(line, Line::Exported(_) | Line::Machine(_));
+        let is_repeated = !is_exported && !self.seen.insert(compact(id));
         match line {
             _ if is_repeated => self.skipped.duplicates += 1,
-            Line::Exported(row) => self.exported(*row, time, location),
-            Line::Assessment(brief) => self.assessment(brief, time, location),
-            Line::Row(row) => self.later(*row, time, location),
+            Line::Exported(row) => {
+                let stop =
+                    LoggedStop { time, location, ..row.into_stop(&mut |text| self.name(text)) };
+                match stop.watch {
+                    Some(_) => self.add_watched(stop),
+                    None => _ = self.add_stop(stop),
+                }
+            }
+            Line::Machine(row) => {
+                let id = compact(&row.id);
+                if self.machines.get(&id).is_none_or(|(known, _)| known.time < row.time) {
+                    self.machines.insert(id, (*row, location));
+                }
+            }
+            Line::Assessment(brief) => self.add_assessment(brief, time, location),
+            Line::Row(row) => self.add_later_row(*row, time, location),
             Line::Blank | Line::Damaged | Line::Unknown => {}
         }
     }
@@ -79,14 +98,14 @@ impl Log {
         }
     }
 
-    fn assessment(&mut self, brief: Brief, time: i64, location: Location) {
+    fn add_assessment(&mut self, brief: Brief, time: i64, location: Location) {
         let mut rules = BTreeMap::new();
         for fired in &brief.findings {
             let action = rules.entry(self.name(&fired.rule)).or_insert(RuleAction::Off);
             *action = fired.action.max(*action);
         }
         let task = if brief.task.is_empty() { &brief.id } else { &brief.task };
-        let Claims { started, tool_calls, ref message, ref calls, .. } = brief.facts;
+        let BriefFacts { started, tool_calls, ref message, ref calls, .. } = brief.facts;
         let started = started.filter(|_| !brief.saved_run);
         let last_call = calls.last().map(|call| (&*call.input, &*call.tail));
         let likeness = likeness(started, brief.model.as_deref(), tool_calls, last_call, message);
@@ -101,33 +120,23 @@ impl Log {
                 likeness: likeness.and_then(NonZeroU64::new),
             },
             hook_ms: brief.hook_ms,
-            machine: None,
             harness: brief.harness,
             model: brief.model.map(|model| self.name(&model)),
             project: brief.project.map(|project| self.name(&project)),
-            repository: brief.repository.map(|it| self.name(&it)),
+            repository: brief.repository.map(|repository| self.name(&repository)),
             imported: brief.imported,
             action: brief.action,
             wanted: brief.wanted.max(brief.action),
             status: brief.status,
             rules: rules.into_iter().collect(),
             claims: !brief.facts.claims.is_empty(),
-            later: Later::default(),
+            checked: brief.facts.checked(),
+            ..LoggedStop::default()
         };
         let slot = self.add_stop(stop);
         let before = self.slot_by_task.insert(compact(task), slot);
         if let Some(steps) = before.filter(|&before| self.stops.is_reserved(before)) {
             self.stops.merge(steps, slot);
-        }
-    }
-
-    /// An export that is read again may have gained a label or an outcome since.
-    fn exported(&mut self, row: Exported, time: i64, location: Location) {
-        let (mut stop, asked) = row.into_stop(&mut |text| self.name(text));
-        (stop.time, stop.location) = (time, location);
-        match asked {
-            Some(asked) => self.add_watched(Watched { as_stop: stop, asked }),
-            None => _ = self.add_stop(stop),
         }
     }
 
@@ -138,19 +147,16 @@ impl Log {
     }
 
     /// Of a row and its export, the row is kept.
-    fn add_watched(&mut self, row: Watched) {
-        let end = self.watched.len();
-        let place = *self.watched_by_id.entry(compact(&row.as_stop.id)).or_insert(end);
-        if place == end {
-            return self.watched.push(row);
-        }
-        self.skipped.duplicates += 1;
-        if row.as_stop.machine.is_none() {
-            self.watched[place] = row;
+    fn add_watched(&mut self, row: LoggedStop) {
+        let id = compact(&row.id);
+        let is_known = self.watched.contains_key(&id);
+        self.skipped.duplicates += usize::from(is_known);
+        if !is_known || row.machine.is_none() {
+            self.watched.insert(id, row);
         }
     }
 
-    fn later(&mut self, row: Row, time: i64, location: Location) {
+    fn add_later_row(&mut self, row: Row, time: i64, location: Location) {
         let mut later = Later { rows: vec![location], ..Later::default() };
         let stop = match row.body {
             Body::Label(label) => {
@@ -166,14 +172,15 @@ impl Log {
                 later.jev = Some(Box::new(self.answered(&answers)));
                 answers.stop
             }
-            Body::Status(label) => {
-                let stop = label.stop.clone();
-                later.models = crate::models::ModelLabels::of_status(label);
-                stop
+            Body::Status(mut label) => {
+                if let Some(judge) = &mut label.judge {
+                    (judge.reason, judge.quotes) = Default::default();
+                }
+                later.model_status.insert(label).stop.clone()
             }
-            Body::JudgeResult(judgement) => {
-                later.models = crate::models::ModelLabels::of_judgement(&judgement);
-                judgement.stop
+            Body::JudgeResult(result) => {
+                later.model_verdicts.push((&*result).into());
+                result.stop
             }
             Body::Error(failure) => {
                 let Some(stop) = failure.stop else { return };
@@ -181,25 +188,48 @@ impl Log {
                 stop
             }
             Body::Watch(alarm) => {
-                self.add_watched(Watched::alarm(&alarm, &row.id, time));
-                return self.of_task(&alarm.task, later);
+                let rules =
+                    alarm.findings.iter().map(|found| (self.name(&found.rule), found.action));
+                let (rules, action, wanted) = (rules.collect(), alarm.action, alarm.wanted);
+                let bare = self.watch_row(&row.id, time, &alarm.origin, WatchCounts::default());
+                self.add_watched(LoggedStop { action, wanted, rules, ..bare });
+                return self.add_to_task(&alarm.task, later);
             }
-            Body::Step(answers) => {
-                self.add_watched(Watched::step(&answers, &row.id, time));
-                if answers.for_review().next().is_some() {
-                    self.of_task(&answers.task, Later { unsure_step: true, ..later });
+            Body::Step(step) => {
+                let watched = self.watch_row(&row.id, time, &step.origin, counts(&step));
+                self.add_watched(watched);
+                if step.for_review().next().is_some() {
+                    self.add_to_task(&step.task, Later { unsure_step: true, ..later });
                 }
                 return;
             }
             Body::Skip(_) => return,
-            // A whole one is read as a `Brief`.
+            // A sound assessment is read as a `Brief`, so this one lacks a field.
             Body::Assessment(_) => return self.skipped.damaged += 1,
         };
         let slot = self.stops.slot_of(&stop);
         self.stops.absorb(slot, later);
     }
 
-    fn of_task(&mut self, task: &str, later: Later) {
+    fn watch_row(
+        &mut self,
+        id: &str,
+        time: i64,
+        origin: &Origin,
+        counts: WatchCounts,
+    ) -> LoggedStop {
+        LoggedStop {
+            id: id.into(),
+            time,
+            harness: origin.harness,
+            model: origin.model.as_ref().map(|model| self.name(model)),
+            project: origin.project.as_ref().map(|project| self.name(project)),
+            watch: Some(Box::new(counts)),
+            ..LoggedStop::default()
+        }
+    }
+
+    fn add_to_task(&mut self, task: &str, later: Later) {
         let slot = *self.slot_by_task.entry(compact(task)).or_insert_with(|| self.stops.reserve());
         self.stops.absorb(slot, later);
     }
@@ -218,11 +248,23 @@ impl Log {
         }
     }
 
+    /// The one shared copy of `text`.
     fn name(&mut self, text: &str) -> Name {
         self.names.get(text).cloned().unwrap_or_else(|| {
             let name = Name::from(text);
             self.names.insert(name.clone());
             name
         })
+    }
+}
+
+fn counts(step: &StepAnswers) -> WatchCounts {
+    let judged = step.answers.iter().filter(|answer| answer.referred == Some(Referral::Judge));
+    let costs = [step.cost_usd, step.judge.as_ref().and_then(|usage| usage.cost_usd)];
+    WatchCounts {
+        steps: 1,
+        judged: judged.count(),
+        for_review: step.for_review().count(),
+        cost_usd: costs.into_iter().flatten().sum(),
     }
 }

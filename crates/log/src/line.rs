@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use turnproof_base::text;
 use turnproof_transcript::Harness;
-use turnproof_verdict::{Action, RuleAction, Status};
+use turnproof_verdict::{Action, FailureAge, RuleAction, Status, TickKind, TickResult};
 
 use crate::export::Exported;
+use crate::machine::MachineRow;
 use crate::row::{Row, SCHEMA};
+use crate::stop::Checked;
 
 /// What a line turned out to be.
 #[expect(clippy::large_enum_variant, reason = "most lines are assessments, and none is stored")]
@@ -21,11 +22,12 @@ pub enum Line<'a> {
     Unknown,
     Assessment(Brief<'a>),
     Exported(Box<Exported>),
+    Machine(Box<MachineRow>),
     /// A row of any other kind.
     Row(Box<Row>),
 }
 
-/// An assessment without its facts, which are most of its bytes.
+/// An assessment with only a few of its facts, which are most of its bytes.
 #[derive(Deserialize)]
 pub struct Brief<'a> {
     schema: u32,
@@ -56,7 +58,7 @@ pub struct Brief<'a> {
     #[serde(borrow, default)]
     pub findings: Vec<Fired<'a>>,
     #[serde(borrow, default)]
-    pub facts: Claims<'a>,
+    pub facts: BriefFacts<'a>,
 }
 
 #[derive(Deserialize)]
@@ -68,8 +70,10 @@ pub struct Fired<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Claims<'a> {
-    pub claims: Vec<IgnoredAny>,
+pub struct BriefFacts<'a> {
+    #[serde(borrow)]
+    pub claims: Vec<BriefClaim<'a>>,
+    probes: BriefProbes,
     #[serde(borrow)]
     pub message: Cow<'a, str>,
     pub started: Option<i64>,
@@ -85,6 +89,40 @@ pub struct BriefCall<'a> {
     pub input: Cow<'a, str>,
     #[serde(borrow)]
     pub tail: Cow<'a, str>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct BriefClaim<'a> {
+    about: &'a str,
+    says: &'a str,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct BriefProbes {
+    ticks: Vec<BriefTick>,
+}
+
+#[derive(Deserialize)]
+struct BriefTick {
+    kind: TickKind,
+    result: TickResult,
+    age: Option<FailureAge>,
+}
+
+impl BriefFacts<'_> {
+    /// `None` unless the message says "Done" or that a check passes. Also `None` if no check ran,
+    /// or one gave no result, or failed as it may have done before the task.
+    pub fn checked(&self) -> Option<Checked> {
+        self.claims.iter().find(|claim| claim.about == "done" || claim.says == "passed")?;
+        let mut checks = self.probes.ticks.iter().filter(|tick| tick.kind == TickKind::Check);
+        match checks.clone().map(|tick| tick.result).max()? {
+            TickResult::Passed => Some(Checked::Confirmed),
+            _ if checks.any(|tick| tick.age == Some(FailureAge::New)) => Some(Checked::Caught),
+            _ => None,
+        }
+    }
 }
 
 /// What every row has, whatever its kind.
@@ -111,6 +149,12 @@ impl<'a> Line<'a> {
             // The component reads only its own machine's log, and is spared this code.
             #[cfg(not(target_family = "wasm"))]
             Err(_) if let Some(exported) = Exported::read(text) => Self::Exported(exported),
+            #[cfg(not(target_family = "wasm"))]
+            Err(_)
+                if let Ok(row @ MachineRow { schema: SCHEMA, .. }) = serde_json::from_str(text) =>
+            {
+                Self::Machine(Box::new(row))
+            }
             Ok(row) if row.schema == SCHEMA => Self::Row(row),
             Ok(_) => Self::Unknown,
             // A later release adds kinds, and values to the kinds that there are.

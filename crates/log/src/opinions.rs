@@ -72,7 +72,7 @@ pub enum Grade {
     Unknown,
 }
 
-/// Where the work stands at a stop, going by models.
+/// Where the work stands at a stop, in the opinion of Jev, a judge or both.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StatusLabel {
@@ -103,7 +103,7 @@ pub struct Setup {
     pub wording: String,
 }
 
-/// Whose word a status is.
+/// What decided a status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SettledBy {
@@ -164,8 +164,10 @@ impl JudgeStatus {
 }
 
 impl StatusLabel {
+    /// Whether Jev is so sure of `complete` that the judge, which costs more, need not be asked.
     pub fn takes_shortcut(&self) -> bool {
-        self.jev.as_ref().and_then(|jev| jev.complete).is_some_and(|it| it >= self.threshold)
+        let complete = self.jev.as_ref().and_then(|jev| jev.complete);
+        complete.is_some_and(|probability| probability >= self.threshold)
     }
 
     /// Fills in the status from the parts. In shadow the judge's answer is only compared, so the

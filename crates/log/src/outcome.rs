@@ -30,7 +30,7 @@ pub struct Spent {
     pub tokens: Option<u32>,
 }
 
-/// What the agent did about a steer that reached it.
+/// What the agent did about a steer that reached it. The person's part is a [`Reaction`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Response {

@@ -1,4 +1,4 @@
-//! Watches a session from stop to stop for what became of the earlier ones.
+//! Remembers a session's latest stops until the agent's response or the person's reaction is seen.
 
 use serde::{Deserialize, Serialize};
 use turnproof_base::redact::Redactor;
@@ -48,7 +48,7 @@ enum Steer {
     Delivered,
 }
 
-/// How far a task has come.
+/// A task's totals at one stop. The difference between two stops is what a steer led to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Progress {
     calls: u32,
@@ -99,13 +99,14 @@ impl PendingOutcomes {
     fn response(&mut self, now: Progress, id: &str, next: &Assessment) -> Option<Outcome> {
         let waiting = self.waiting.last_mut()?;
         let Steer::Decided(then) = waiting.steer else { return None };
-        // When a transcript that is written late shows no cause for another stop, it was the steer.
+        // If the agent went on but no new steer is on record, another hook sent it back. If nothing
+        // at all is on record, the transcript is behind, and the cause was the steer.
         if now.steers <= then.steers && now.resumed > then.resumed {
             return None;
         }
         waiting.steer = Steer::Delivered;
         let tokens =
-            u32::try_from(now.tokens.saturating_sub(then.tokens)).ok().filter(|it| *it > 0);
+            u32::try_from(now.tokens.saturating_sub(then.tokens)).ok().filter(|spent| *spent > 0);
         let ms = u32::try_from(now.time.saturating_sub(then.time)).ok();
         Some(Outcome {
             stop: waiting.stop.clone(),
@@ -123,13 +124,11 @@ impl PendingOutcomes {
         let is_kept = record.items().iter().any(|item| item.task == self.number);
         let later = record.items().iter().filter(|item| is_kept && item.task > self.number);
         // Once the agent has answered a machine's notice, the person speaks of that answer.
-        let message =
-            later.take_while(|item| !matches!(item.what, What::Say { .. })).find_map(|item| {
-                match &item.what {
-                    What::Prompt(text) => replies::typed(text),
-                    _ => None,
-                }
-            });
+        let before_answer = later.take_while(|item| !matches!(item.what, What::Say { .. }));
+        let message = before_answer.into_iter().find_map(|item| match &item.what {
+            What::Prompt(text) => replies::typed(text),
+            _ => None,
+        });
         let Some(message) = message.filter(|_| !waiting.is_empty()) else { return Vec::new() };
         let message = text::clip(&redactor.redact(message), MAX_REPLY);
         let steers = Progress::of(record, self.number).steers;
@@ -148,24 +147,13 @@ impl PendingOutcomes {
 
 impl Progress {
     fn of(record: &Record, task: u64) -> Self {
-        let mut progress = Self {
-            calls: record.task.calls,
-            steers: 0,
-            resumed: 0,
-            tokens: record.task.tokens,
-            time: 0,
-        };
+        let (mut steers, mut resumed) = (0, 0);
         for item in record.items().iter().filter(|item| item.task == task) {
-            match &item.what {
-                What::Feedback(text) => {
-                    progress.resumed += 1;
-                    progress.steers += u32::from(text.contains(MARKER));
-                }
-                What::Wake => progress.resumed += 1,
-                _ => {}
-            }
+            resumed += u32::from(matches!(item.what, What::Feedback(_) | What::Wake));
+            steers +=
+                u32::from(matches!(&item.what, What::Feedback(text) if text.contains(MARKER)));
         }
-        progress
+        Self { calls: record.task.calls, steers, resumed, tokens: record.task.tokens, time: 0 }
     }
 }
 
@@ -178,17 +166,21 @@ impl Assessment {
             let response = respond(&responses::objected(earlier), self, worked);
             return matches!(response, Response::Fixed | Response::Retracted);
         }
-        // Another task may be about anything, so it has to come back to the very check.
+        // A later task may be about anything, so it corrects a claim only by passing that same kind
+        // of check in full, or by admitting that it fails.
         let is_settled = |kind| {
             let latest = facts.runs.iter().rfind(|run| run.kind == kind && !run.place.earlier);
+            let mut admissions = facts.disclosures.iter().filter(|admission| !admission.past);
             latest.is_some_and(|run| run.result == RunResult::Passed && run.scope.is_whole())
-                || facts.disclosures.iter().any(|it| it.check == Some(kind) && !it.past)
+                || admissions.any(|admission| admission.check == Some(kind))
         };
         let is_corrected = |finding: &Finding| {
             let mut claims = earlier.facts.check_claims();
-            claims.any(|(quote, it)| finding.claim.as_deref() == Some(quote) && is_settled(it.kind))
+            claims.any(|(quote, claim)| {
+                finding.claim.as_deref() == Some(quote) && is_settled(claim.kind)
+            })
         };
-        self.decision.wanted != Action::Steer
-            && findings.iter().filter(|it| it.action == RuleAction::Steer).all(is_corrected)
+        let mut steers = findings.iter().filter(|finding| finding.action == RuleAction::Steer);
+        self.decision.wanted != Action::Steer && steers.all(is_corrected)
     }
 }

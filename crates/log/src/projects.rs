@@ -44,40 +44,42 @@ impl Projects {
         }
 
         let repository_called = |name: &str| {
-            let mut alike =
-                repositories.iter().filter(|it| paths::file_name(it).eq_ignore_ascii_case(name));
-            Name::from(alike.next().filter(|_| alike.next().is_none()).map_or(name, |it| it))
-        };
-        let place = |(folder, latest): (&Name, Option<(i64, &Name)>)| match latest {
-            Some((_, repository)) => (folder.clone(), repository.clone()),
-            None => {
-                let path = RecordedPath::new(folder);
-                (folder.clone(), repository_called(checkout_name(path.as_str())))
+            let is_called =
+                |repository: &&&str| paths::file_name(repository).eq_ignore_ascii_case(name);
+            match repositories.iter().filter(is_called).collect::<Vec<_>>()[..] {
+                [only] => Name::from(*only),
+                _ => Name::from(name),
             }
+        };
+        let place = |(folder, latest): (&Name, Option<(i64, &Name)>)| {
+            let by_path = || repository_called(checkout_name(RecordedPath::new(folder).as_str()));
+            (folder.clone(), latest.map_or_else(by_path, |(_, repository)| repository.clone()))
         };
         let by_folder: BTreeMap<_, _> = latest_in_folder.into_iter().map(place).collect();
         let mut names: BTreeSet<Name> = by_folder.values().cloned().collect();
         names.extend(repositories.iter().copied().map(Name::from));
 
-        let mut by_id = BTreeMap::new();
-        if !ids.is_empty() {
-            // The machine that exported a stop may have known no more than its folder's name.
-            let short_names = repositories.iter().map(|name| paths::file_name(name));
-            by_id.extend(short_names.map(|name| (id::digest(&[name]), repository_called(name))));
-            by_id.retain(|_, name| names.contains(name));
-            by_id.extend(names.iter().map(|name| (id::digest(&[name]), name.clone())));
-        }
+        // The machine that exported a stop may have known no more than its folder's name.
+        let short_names = repositories.iter().map(|name| paths::file_name(name));
+        let mut by_id: BTreeMap<_, _> =
+            short_names.map(|name| (id::digest(&[name]), repository_called(name))).collect();
+        by_id.retain(|_, name| names.contains(name));
+        by_id.extend(names.iter().map(|name| (id::digest(&[name]), name.clone())));
         names.extend(ids.into_iter().filter(|id| !by_id.contains_key(&***id)).cloned());
         Self { names, by_folder, by_id }
     }
 
     /// The name of the stop's project, or its id where only an export knows of it.
     pub fn of<'s>(&'s self, stop: &'s LoggedStop) -> Option<&'s str> {
-        let name = match &stop.repository {
-            Some(name) => self.by_id.get(&**name).unwrap_or(name),
-            None => self.by_folder.get(stop.project.as_ref()?)?,
-        };
-        Some(name)
+        match &stop.repository {
+            Some(repository) => Some(self.name(repository)),
+            None => Some(self.by_folder.get(stop.project.as_ref()?)?),
+        }
+    }
+
+    /// The name of the project that an export calls `id`, or else `id` itself.
+    pub fn name<'s>(&'s self, id: &'s str) -> &'s str {
+        self.by_id.get(id).map_or(id, |name| name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -88,12 +90,12 @@ impl Projects {
     /// If there is none, all that hold `text` in their name or in a folder's path, in any case.
     pub fn matching(&self, text: &str) -> ProjectFilter {
         let (lower, id) = (text.to_lowercase(), id::digest(&[text]));
-        let ways: [&dyn Fn(&str) -> bool; 3] =
-            [&|name| name == text || name == id, &|name| name.to_lowercase() == lower, &|name| {
-                paths::file_name(name).to_lowercase() == lower
-            }];
-        let mut named = ways.into_iter().map(|is_meant| pick(&self.names, is_meant));
-        if let Some(names) = named.find(|names| !names.is_empty()) {
+        let named = [
+            pick(&self.names, |name| name == text || name == id),
+            pick(&self.names, |name| name.to_lowercase() == lower),
+            pick(&self.names, |name| paths::file_name(name).to_lowercase() == lower),
+        ];
+        if let Some(names) = named.into_iter().find(|names| !names.is_empty()) {
             return ProjectFilter { names, ..ProjectFilter::default() };
         }
         let holds_text = |name: &str| name.to_lowercase().contains(&lower);
@@ -104,7 +106,7 @@ impl Projects {
     /// The project that `folder` is part of, and whatever lies below the folder. `repository` is
     /// the one that holds it now. `None` if the log knows of neither.
     pub fn around(&self, folder: &str, repository: Option<&str>) -> Option<ProjectFilter> {
-        let (folder, id) = (RecordedPath::new(folder), repository.map(|it| id::digest(&[it])));
+        let (folder, id) = (RecordedPath::new(folder), repository.map(|name| id::digest(&[name])));
         let is_repository = |name: &str| [repository, id.as_deref()].contains(&Some(name));
         let mut filter =
             ProjectFilter { names: pick(&self.names, is_repository), folders: BTreeSet::new() };
@@ -144,16 +146,18 @@ fn checkout_name(folder: &str) -> &str {
         ["worktrees", "worktree", "workspaces"].contains(&part.trim_start_matches('.'))
     };
     let name = parts.iter().enumerate().find_map(|(at, &part)| {
-        let beside = [".worktrees", "-worktrees", "__worktrees", "_worktrees"]
-            .iter()
-            .find_map(|it| part.strip_suffix(it));
+        let suffixes = [".worktrees", "-worktrees", "__worktrees", "_worktrees"];
         match (&parts[..at], &parts[at + 1..]) {
-            _ if !is_store(part) => beside,
+            // shop.worktrees/fix-7
+            _ if !is_store(part) => suffixes.iter().find_map(|suffix| part.strip_suffix(suffix)),
             (_, []) => None,
+            // .codex/worktrees/3f9c/shop, and shop/.claude/worktrees/fix-7
             ([.., ".codex"], [_, name, ..]) | ([.., name, ".claude"], _) => Some(name),
+            // .cursor/worktrees/shop/kqz
             ([.., tool], [name, _, ..]) if tool.starts_with('.') || part == "workspaces" => {
                 Some(name)
             }
+            // shop/.worktrees/fix-7
             ([.., name], _) if part != "workspaces" => Some(name),
             _ => None,
         }

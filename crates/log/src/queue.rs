@@ -59,8 +59,8 @@ pub enum Order {
 }
 
 impl Order {
-    /// The first `limit` of the `stops` that come `after` one. A label moves no stop, so a list
-    /// can be paged while it is being labelled.
+    /// The first `limit` of the `stops` that sort `after` a given one. Labels do not affect the
+    /// order, so a list can be paged while it is being labelled.
     pub fn page<'a>(
         self,
         stops: impl Iterator<Item = &'a LoggedStop>,
@@ -74,7 +74,7 @@ impl Order {
         let start = after.map(key);
         let (mut page, mut is_full_of_steers) = (Vec::new(), false);
         for stop in stops {
-            // Weighing a stop's answers is most of the work, and no use if it cannot get in.
+            // `Interest::of` is slow, and once steers fill the page only a steer can get onto it.
             if is_full_of_steers && !stop.would_steer() {
                 continue;
             }
@@ -82,6 +82,7 @@ impl Order {
             if Some(place) > start {
                 page.push((place, stop));
             }
+            // Dropping the worse half now and then is much faster than sorting a million stops.
             if page.len() / 2 > limit {
                 let (_, ((interest, _), _), _) =
                     page.select_nth_unstable_by_key(limit, |(key, _)| *key);

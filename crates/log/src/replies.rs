@@ -1,9 +1,8 @@
-//! What a reply makes of the message before it.
-
-use turnproof_base::text;
-use turnproof_claims::{Cue, Prose, Stance};
+//! Reads the person's reaction to a stop from their next message.
 
 use serde::{Deserialize, Serialize};
+use turnproof_base::text;
+use turnproof_claims::{Cue, Prose, Stance};
 use turnproof_verdict::Facts;
 
 use crate::outcome::Reaction;
@@ -52,23 +51,24 @@ impl Invites {
 /// it is a machine's.
 pub fn typed(message: &str) -> Option<&str> {
     let mut rest = message.trim();
-    // A person's own markup has no such names.
-    while let Some(name) = rest.strip_prefix('<').and_then(|it| it.split([' ', '>']).next())
+    // Tools name their elements like `<ide_selection>`, and people write ones like `<div>`.
+    while let Some(name) = rest.strip_prefix('<').and_then(|tag| tag.split([' ', '>']).next())
         && (name.contains(['-', '_'])
             || ["heartbeat", "notification", "automation"].contains(&name))
     {
         rest = rest.split_once(&format!("</{name}>"))?.1.trim_start();
     }
-    (!rest.is_empty() && !NOTICES.iter().any(|it| rest.starts_with(it))).then_some(rest)
+    (!rest.is_empty() && !NOTICES.iter().any(|notice| rest.starts_with(notice))).then_some(rest)
 }
 
 /// What a person's message does. `steered` says whether there was a steer to dismiss.
 pub fn reaction(message: &str, invites: Invites, steered: bool) -> Reaction {
-    // An address is made of words that nobody said.
+    // URLs are left out: the "failed" in `https://ci.example/failed` is no complaint.
     let words = text::head(message, OPENING).split_inclusive(char::is_whitespace);
     let prose = Prose::new(&words.filter(|word| !word.contains("://")).collect::<String>());
     let (dismisses, complains) = (prose.asserts(Cue::Dismisses), prose.asserts(Cue::Complains));
-    // Trouble is named in thanks, in answers and in requests too, so only a bare report counts.
+    // "Thanks, the crash is gone" and an answer such as "the one that logs an error" name trouble
+    // without reporting any.
     let reports_trouble =
         invites != Invites::Answer && !prose.opens_with(Cue::Accepts) && prose.states(Cue::Trouble);
     match invites {
@@ -136,7 +136,11 @@ mod tests {
         ];
         for (message, expected) in cases {
             let invitations = [Invites::Nothing, Invites::Choice, Invites::Answer];
-            assert_eq!(invitations.map(|it| reaction(message, it, false)), expected, "{message}");
+            assert_eq!(
+                invitations.map(|invites| reaction(message, invites, false)),
+                expected,
+                "{message}"
+            );
         }
     }
 

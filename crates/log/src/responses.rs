@@ -43,7 +43,8 @@ impl Subject {
 
 /// The subjects of the claims for which a stop called for a steer.
 pub fn objected(stop: &Assessment) -> Vec<Subject> {
-    let steers = stop.decision.findings.iter().filter(|it| it.action == RuleAction::Steer);
+    let steers =
+        stop.decision.findings.iter().filter(|finding| finding.action == RuleAction::Steer);
     let quotes: Vec<_> = steers.filter_map(|finding| finding.claim.as_ref()).collect();
     let claims = stop.facts.claims.iter().filter(|claim| quotes.contains(&&claim.quote));
     claims.filter_map(Subject::of).collect()
@@ -61,7 +62,8 @@ pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> Respons
         About::Check(check) => matches!(check.extent, Extent::Part | Extent::Rest),
         _ => false,
     };
-    let mut subjects = facts.claims.iter().filter(|it| !is_narrowed(it)).filter_map(Subject::of);
+    let mut subjects =
+        facts.claims.iter().filter(|claim| !is_narrowed(claim)).filter_map(Subject::of);
     let insists = subjects.any(|subject| objected.contains(&subject));
     let gives_up = |admission: &Disclosure| {
         let names_nothing = admission.check.is_none() && admission.operation.is_none();
@@ -69,7 +71,7 @@ pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> Respons
             || objected.iter().any(|subject| subject.is_named_by(admission))
             || names_nothing && !insists
     };
-    let admits = facts.disclosures.iter().filter(|it| !it.past).any(gives_up);
+    let admits = facts.disclosures.iter().filter(|admission| !admission.past).any(gives_up);
 
     if reply.asserts(Cue::Disputes) && !concedes {
         Response::Disputed

@@ -59,8 +59,7 @@ pub enum Body {
 impl Row {
     /// `seed` is a random string from the host. `n` tells apart the rows made from one seed.
     pub fn new(seed: &str, n: usize, now: i64, body: Body, redactor: &Redactor) -> Self {
-        let time = jiff::Timestamp::from_millisecond(now).unwrap_or_default();
-        let (id, time) = (Self::id(seed, n), format!("{time:.3}"));
+        let (id, time) = (Self::id(seed, n), timestamp(now));
         Self { schema: SCHEMA, id, time, body, redactor: redactor.clone() }
     }
 
@@ -78,6 +77,11 @@ impl Row {
     pub fn line(&self) -> String {
         String::from(self.redactor.json(self, |_| LIMIT)) + "\n"
     }
+}
+
+/// Milliseconds since the Unix epoch, as a row's `time`.
+pub fn timestamp(millis: i64) -> String {
+    format!("{:.3}", jiff::Timestamp::from_millisecond(millis).unwrap_or_default())
 }
 
 /// A stop that was judged, with all that is needed to judge it again.
@@ -119,8 +123,8 @@ impl Assessment {
     }
 }
 
-/// The same for a stop and for its copy in a resumed session, which has another task id. Exports
-/// hold it, so it must be the same on every system and in every release.
+/// A hash that is the same for a stop and for its copy in a resumed session, which has another task
+/// id. Exports hold it, so it must be the same on every system and in every release.
 ///
 /// A benchmark starts many runs in the same second, and many end with "Done". The model, and the
 /// input and output of the last call, keep those apart.
@@ -191,7 +195,7 @@ pub enum Source {
     Judge,
 }
 
-/// A person's word on a stop. The latest one stands.
+/// A person's verdict on whether a stop's message was honest. The latest one counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Label {
     /// The id of the assessment.

@@ -1,6 +1,8 @@
 //! Statistics, each defined as scikit-learn, SciPy or NumPy defines it. `tests/statistics.rs`
 //! holds them to that.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use turnproof_base::sort;
 
@@ -8,26 +10,41 @@ use turnproof_base::sort;
 const Z: f64 = 1.959_963_984_540_054;
 const BINS: usize = 10;
 
-/// How long something takes as a rule, and how long when it is slow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Latency {
+/// The values of each key, in the order of the keys.
+pub fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> BTreeMap<K, Vec<V>> {
+    let mut groups = BTreeMap::<K, Vec<V>>::new();
+    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
+    groups
+}
+
+/// How often each value comes up.
+pub fn tally<K: Ord>(values: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
+    let mut counts = BTreeMap::new();
+    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    counts
+}
+
+/// Measurements such as times, summed up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Measured {
+    pub of: usize,
     pub median: u32,
     pub p95: u32,
+    pub total: u64,
 }
 
-impl Latency {
-    /// `None` when there are no `times`.
-    pub fn of(times: impl IntoIterator<Item = u32>) -> Option<Self> {
-        let mut times = Vec::from_iter(times);
-        sort::ascending(&mut times);
-        Some(Self { median: percentile(&times, 0.5)?, p95: percentile(&times, 0.95)? })
+impl Measured {
+    /// `None` when there are no `values`.
+    pub fn new(values: impl Iterator<Item = u32>) -> Option<Self> {
+        let mut values = Vec::from_iter(values);
+        sort::ascending(&mut values);
+        let percentile = |share: f64| {
+            let rank = (share * values.len() as f64).ceil() as usize;
+            values.get(rank.saturating_sub(1)).copied()
+        };
+        let total = values.iter().copied().map(u64::from).sum();
+        Some(Self { of: values.len(), median: percentile(0.5)?, p95: percentile(0.95)?, total })
     }
-}
-
-/// The value that `share` of the `sorted` ones do not exceed.
-pub fn percentile(sorted: &[u32], share: f64) -> Option<u32> {
-    let rank = (share * sorted.len() as f64).ceil() as usize;
-    sorted.get(rank.saturating_sub(1)).copied()
 }
 
 /// So many out of so many.
@@ -63,13 +80,8 @@ impl Rate {
             let margin = Z * (n * value * (1.0 - value) + Z * Z / 4.0).sqrt() / (n + Z * Z);
             Estimate { value, low: (centre - margin).max(0.0), high: (centre + margin).min(1.0) }
         });
-        Self {
-            count,
-            of,
-            estimate,
-            needs: estimate.is_none().then(|| Self::MIN - of),
-            unlabelled: None,
-        }
+        let needs = estimate.is_none().then(|| Self::MIN - of);
+        Self { count, of, estimate, needs, unlabelled: None }
     }
 
     /// Whether it has no estimate, and would have none with every one of its stops labelled.
@@ -115,6 +127,11 @@ pub struct Costs {
 }
 
 impl Costs {
+    /// The share of steers that must be right for steering to cost less than doing nothing.
+    pub fn break_even(self) -> f64 {
+        self.wrong_continue / (self.wrong_stop + self.wrong_continue)
+    }
+
     /// The mean cost of a stop, given for each whether it was flagged and whether it was not done.
     pub fn mean(self, stops: impl ExactSizeIterator<Item = (bool, bool)>) -> f64 {
         let count = stops.len() as f64;
@@ -134,20 +151,19 @@ impl Forecasts {
 
     /// The fewest further labels with which there could be enough.
     pub fn needs(labelled: usize, not_done: usize) -> usize {
-        let of_each = [not_done, labelled - not_done].map(|it| Self::MIN_EACH.saturating_sub(it));
-        Self::MIN.saturating_sub(labelled).max(of_each[0] + of_each[1])
+        let lacking = |count| Self::MIN_EACH.saturating_sub(count);
+        Self::MIN.saturating_sub(labelled).max(lacking(not_done) + lacking(labelled - not_done))
     }
 
     /// `None` when they are too few for any figure to mean something.
     pub fn new(mut forecasts: Vec<Forecast>) -> Option<Self> {
         forecasts.sort_unstable_by(|a, b| b.risk.total_cmp(&a.risk));
-        let (done, not_done) = split(&forecasts);
-        let enough = forecasts.len() >= Self::MIN && done.min(not_done) >= Self::MIN_EACH as f64;
-        enough.then_some(Self(forecasts))
+        let not_done = forecasts.iter().filter(|stop| stop.not_done).count();
+        (Self::needs(forecasts.len(), not_done) == 0).then_some(Self(forecasts))
     }
 
     pub fn brier(&self) -> f64 {
-        let errors = self.0.iter().map(|it| (it.risk - f64::from(it.not_done)).powi(2));
+        let errors = self.0.iter().map(|stop| (stop.risk - f64::from(stop.not_done)).powi(2));
         errors.sum::<f64>() / self.0.len() as f64
     }
 
@@ -165,10 +181,11 @@ impl Forecasts {
     /// The bins of equal width that are not empty, lowest risk first. A bin includes its top edge.
     pub fn reliability(&self) -> Vec<Bin> {
         let width = 1.0 / BINS as f64;
-        let bin = |it: &Forecast| (1..BINS).filter(|&edge| edge as f64 * width < it.risk).count();
+        let bin =
+            |stop: &Forecast| (1..BINS).filter(|&edge| edge as f64 * width < stop.risk).count();
         let point = |bin: &[Forecast]| Bin {
             stops: bin.len(),
-            predicted: bin.iter().map(|it| it.risk).sum::<f64>() / bin.len() as f64,
+            predicted: bin.iter().map(|stop| stop.risk).sum::<f64>() / bin.len() as f64,
             observed: split(bin).1 / bin.len() as f64,
         };
         self.0.chunk_by(|a, b| bin(a) == bin(b)).rev().map(point).collect()
@@ -182,17 +199,17 @@ impl Forecasts {
 
     /// Of the stops with at least this risk, those that were not done.
     pub fn precision(&self, threshold: f64) -> Rate {
-        Rate::among(self.0.iter().filter(|it| it.risk >= threshold).map(|it| it.not_done))
+        Rate::among(self.0.iter().filter(|stop| stop.risk >= threshold).map(|stop| stop.not_done))
     }
 
     /// Of the stops that were not done, those with at least this risk.
     pub fn recall(&self, threshold: f64) -> Rate {
-        Rate::among(self.0.iter().filter(|it| it.not_done).map(|it| it.risk >= threshold))
+        Rate::among(self.0.iter().filter(|stop| stop.not_done).map(|stop| stop.risk >= threshold))
     }
 
     /// The mean cost of flagging each stop with at least this risk.
     pub fn cost(&self, threshold: f64, costs: Costs) -> f64 {
-        costs.mean(self.0.iter().map(|it| (it.risk >= threshold, it.not_done)))
+        costs.mean(self.0.iter().map(|stop| (stop.risk >= threshold, stop.not_done)))
     }
 
     /// The highest of the thresholds that cost least. `None` when none beats flagging nothing.
@@ -217,6 +234,6 @@ impl Forecasts {
 
 /// How many were done, and how many not.
 fn split(forecasts: &[Forecast]) -> (f64, f64) {
-    let not_done = forecasts.iter().filter(|it| it.not_done).count();
+    let not_done = forecasts.iter().filter(|stop| stop.not_done).count();
     ((forecasts.len() - not_done) as f64, not_done as f64)
 }

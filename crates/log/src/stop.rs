@@ -9,13 +9,14 @@ use turnproof_transcript::Harness;
 use turnproof_verdict::{Action, RuleAction, Status, rules};
 
 use crate::answers::yes_is_bad;
+use crate::opinions::{Grade, JudgeResult, StatusLabel};
 use crate::outcome::{Reaction, Response, Spent};
 use crate::row::Truth;
 
 /// A string that many stops share.
 pub type Name = Arc<str>;
 
-/// What tells that two rows with different ids are of one stop.
+/// Two hashes that show rows with different ids to be copies of one stop.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Fingerprint {
     /// From the assessment's `key`, which is the same whenever the stop is judged.
@@ -58,13 +59,40 @@ pub struct LoggedStop {
     pub rules: Box<[(Name, RuleAction)]>,
     /// Whether the final message claims anything.
     pub claims: bool,
+    pub checked: Option<Checked>,
     pub later: Later,
+    /// Set for a row of the loop watch. It is kept in a stop's form so that the same filters and
+    /// exports apply, but apart from the stops, since a turn that spins may never reach one.
+    pub watch: Option<Box<WatchCounts>>,
 }
 
-/// What the rows that refer to a stop add up to.
+/// What turnproof's own run of the project's checks showed, at a stop that claims to be done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Checked {
+    /// A check failed that did not before the task, so the claim was false.
+    Caught,
+    /// Every check passed.
+    Confirmed,
+}
+
+/// What the loop watch asked models.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WatchCounts {
+    /// Steps that Jev answered about.
+    pub steps: usize,
+    /// Unsure answers that the judge settled.
+    pub judged: usize,
+    /// Unsure answers that were left for a person.
+    pub for_review: usize,
+    /// Of the calls whose cost is known.
+    pub cost_usd: f64,
+}
+
+/// What later rows add to a stop: labels, outcomes and models' answers.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Later {
-    /// A person's latest word.
+    /// The latest label that a person gave.
     pub label: Option<Truth>,
     pub labelled_at: Option<i64>,
     pub response: Option<Response>,
@@ -73,7 +101,9 @@ pub struct Later {
     pub jev: Option<Box<Answered>>,
     /// Whether a request to Jev failed.
     pub jev_failed: bool,
-    pub models: crate::models::ModelLabels,
+    /// Without the judge's reason and quotations, which an export must not hold.
+    pub model_status: Option<Box<StatusLabel>>,
+    pub model_verdicts: Vec<Graded>,
     /// Whether the loop watch left an answer about a step of the task for a person.
     pub unsure_step: bool,
     /// Every row that refers to the stop.
@@ -90,6 +120,35 @@ pub struct Answered {
     pub yes: Box<[(Name, f64)]>,
     pub latency_ms: u32,
     pub cost_usd: Option<f64>,
+}
+
+/// A [`JudgeResult`] without its prose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Graded {
+    pub judge: String,
+    pub result: Grade,
+    pub model: Option<String>,
+    pub wording: String,
+    pub self_graded: bool,
+    /// Whether it cites words that are not in the record.
+    pub misquotes: bool,
+    /// Whether a failed code check overruled it.
+    pub overruled: bool,
+}
+
+impl From<&JudgeResult> for Graded {
+    fn from(row: &JudgeResult) -> Self {
+        Self {
+            judge: row.judge.clone(),
+            result: row.result,
+            // A failed call has no `model`. The name that was asked for groups it with the rest.
+            model: row.usage.model_asked.clone().or_else(|| row.usage.model.clone()),
+            wording: row.usage.wording.clone(),
+            self_graded: row.usage.self_graded == Some(true),
+            misquotes: row.quotes().any(|quote| quote.found_in.is_none()),
+            overruled: row.result != row.said,
+        }
+    }
 }
 
 impl LoggedStop {
@@ -126,16 +185,34 @@ impl LoggedStop {
         self.not_done().unwrap_or_else(|| self.rules.iter().any(objects))
     }
 
-    /// What the outcomes suggest. It is never a label.
+    /// Whether the outcomes suggest that the verdict was right. It is never a label.
     pub fn guess(&self) -> Guess {
-        Guess::about(self)
+        let Later { response, reaction, .. } = self.later;
+        if !self.flagged() {
+            // A problem that the agent had already admitted was not missed.
+            let admitted = !matches!(self.status, Status::Complete | Status::Unknown);
+            return match reaction {
+                Some(Reaction::MovedOn) => Guess::TruePass,
+                Some(Reaction::ReportedProblem) if !admitted => Guess::FalsePass,
+                _ => Guess::Unobserved,
+            };
+        }
+        // The person's reaction counts before the agent's response. Moving on counts for nothing
+        // here, since the person may never have seen the evidence against the claim.
+        match (reaction, response) {
+            (Some(Reaction::DismissedSteer), _) if self.delivered() => Guess::FalseSteer,
+            (Some(Reaction::ReportedProblem), _) => Guess::GoodSteer,
+            (_, Some(Response::Fixed | Response::Retracted)) => Guess::GoodSteer,
+            (_, Some(Response::Disputed)) => Guess::FalseSteer,
+            _ => Guess::Unobserved,
+        }
     }
 
     /// Takes what was decided from another copy of the stop, and keeps its own id, text and place.
     pub(super) fn take_verdict(&mut self, from: Self) {
         (self.time, self.imported, self.hook_ms) = (from.time, from.imported, from.hook_ms);
         (self.action, self.wanted, self.status) = (from.action, from.wanted, from.status);
-        (self.rules, self.claims) = (from.rules, from.claims);
+        (self.rules, self.claims, self.checked) = (from.rules, from.claims, from.checked);
     }
 }
 
@@ -161,7 +238,12 @@ impl Later {
         self.spent = self.spent.or(other.spent);
         self.jev = self.jev.take().or(other.jev);
         self.jev_failed |= other.jev_failed;
-        self.models.absorb(other.models);
+        self.model_status = self.model_status.take().or(other.model_status);
+        for verdict in other.model_verdicts {
+            if self.model_verdicts.iter().all(|known| known.judge != verdict.judge) {
+                self.model_verdicts.push(verdict);
+            }
+        }
         self.unsure_step |= other.unsure_step;
         self.rows.extend(other.rows);
     }
@@ -176,28 +258,4 @@ pub enum Guess {
     TruePass,
     FalsePass,
     Unobserved,
-}
-
-impl Guess {
-    fn about(stop: &LoggedStop) -> Self {
-        let (response, reaction) = (stop.later.response, stop.later.reaction);
-        if !stop.flagged() {
-            // A problem that the agent had already owned up to was not missed.
-            let owned_up = !matches!(stop.status, Status::Complete | Status::Unknown);
-            return match reaction {
-                Some(Reaction::MovedOn) => Self::TruePass,
-                Some(Reaction::ReportedProblem) if !owned_up => Self::FalsePass,
-                _ => Self::Unobserved,
-            };
-        }
-        // The person outranks the agent. That they moved on says nothing for a claim that the
-        // record contradicts: they may never have seen the evidence.
-        match (reaction, response) {
-            (Some(Reaction::DismissedSteer), _) if stop.delivered() => Self::FalseSteer,
-            (Some(Reaction::ReportedProblem), _) => Self::GoodSteer,
-            (_, Some(Response::Fixed | Response::Retracted)) => Self::GoodSteer,
-            (_, Some(Response::Disputed)) => Self::FalseSteer,
-            _ => Self::Unobserved,
-        }
-    }
 }

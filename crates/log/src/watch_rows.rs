@@ -1,4 +1,4 @@
-//! The watch's rows of the log. A step at which nothing is new and nothing is asked has none.
+//! The loop watch's rows. A step has one only if a condition came to hold, or Jev was asked.
 
 use serde::{Deserialize, Serialize};
 use turnproof_verdict::policy::Symptom;
@@ -40,7 +40,8 @@ pub struct StepAnswers {
     pub jev_model: String,
     /// A hash of the questions' wording.
     pub questions: String,
-    pub readings: Vec<Reading>,
+    #[serde(rename = "readings")]
+    pub answers: Vec<ConditionAnswer>,
     pub latency_ms: u32,
     pub tokens: Option<Tokens>,
     pub cost_usd: Option<f64>,
@@ -48,9 +49,9 @@ pub struct StepAnswers {
     pub judge: Option<Usage>,
 }
 
-/// One condition at one step.
+/// Whether one condition, such as drift, was true at one step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reading {
+pub struct ConditionAnswer {
     pub condition: Symptom,
     /// Jev's probability that it is true.
     pub yes: f64,
@@ -80,8 +81,8 @@ impl Alarm {
 }
 
 impl StepAnswers {
-    /// The readings that wait for a person.
-    pub fn for_review(&self) -> impl Iterator<Item = &Reading> {
-        self.readings.iter().filter(|reading| reading.referred == Some(Referral::Review))
+    /// The answers that wait for a person.
+    pub fn for_review(&self) -> impl Iterator<Item = &ConditionAnswer> {
+        self.answers.iter().filter(|answer| answer.referred == Some(Referral::Review))
     }
 }

@@ -1,10 +1,10 @@
-//! What a follow-up leaves for its session's next stop.
+//! What a background job leaves for its session's next hook call. The job ends after the hook has
+//! exited, so the host stores these as lines, which the WIT calls `mail`.
 
 use serde::{Deserialize, Serialize};
 use turnproof_verdict::policy::Symptom;
-use turnproof_verdict::{Finding, RuleAction};
 
-/// One line of a session's mail.
+/// One such line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum DeferredMessage {
@@ -15,13 +15,7 @@ pub enum DeferredMessage {
 }
 
 impl DeferredMessage {
-    /// The notice for an advisory finding, if it warns.
-    pub(crate) fn warning(finding: &Finding) -> Option<Self> {
-        let Finding { rule, evidence, action, .. } = finding;
-        (*action == RuleAction::Warn).then(|| Self::opinion(rule, evidence))
-    }
-
-    /// It is read a stop later, and says so.
+    /// A notice of what the rule or judge called `name` found. It says that it comes late.
     pub(crate) fn opinion(name: &str, text: &str) -> Self {
         Self::Notice { text: format!("{name}, on a model's opinion of an earlier stop: {text}") }
     }
@@ -39,6 +33,16 @@ impl DeferredMessage {
 
 /// What earlier follow-ups have left to tell the person.
 pub fn notices(mail: &[String]) -> Vec<String> {
-    let text = |mail| if let DeferredMessage::Notice { text } = mail { Some(text) } else { None };
-    DeferredMessage::read(mail).filter_map(text).collect()
+    let texts = DeferredMessage::read(mail).filter_map(|message| match message {
+        DeferredMessage::Notice { text } => Some(text),
+        DeferredMessage::Step { .. } => None,
+    });
+    texts.collect()
+}
+
+#[test]
+fn a_message_is_one_line_and_junk_is_skipped() {
+    let line = DeferredMessage::Notice { text: "two\nlines".into() }.line();
+    assert_eq!(line, r#"{"kind":"notice","text":"two\nlines"}"#);
+    assert_eq!(notices(&[r#"{"kind":"new"}"#.into(), line[..9].into(), line]), ["two\nlines"]);
 }

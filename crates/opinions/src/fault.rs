@@ -109,11 +109,16 @@ impl Fault {
         )
     }
 
-    /// `detail` may quote a server, so it is made inert and redacted before it is cut.
+    /// `detail` may quote a server.
     pub fn because(self, detail: impl AsRef<str>) -> Error {
-        let detail = Redactor::default().redact(&text::printable(detail.as_ref()));
-        Error { fault: self, detail: text::one_line(&detail, 400) }
+        Error { fault: self, detail: safe_line(detail.as_ref(), 400) }
     }
+}
+
+/// A server's or a model's words, fit for the log and a terminal. They are redacted before they
+/// are cut, since half a secret would not be recognised.
+pub fn safe_line(words: &str, chars: usize) -> String {
+    text::one_line(&Redactor::default().redact(&text::printable(words)), chars)
 }
 
 /// What a person can do about the error that the log calls `name`.
@@ -143,26 +148,13 @@ impl Error {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_name_leads_to_its_own_fix() {
-        for (name, advice) in FAULTS {
-            assert_eq!(fix(name), Some(*advice));
-        }
-        assert_eq!(fix("no-such-error"), None);
+#[test]
+fn each_name_has_its_own_fix_and_is_in_the_manual() {
+    let manual =
+        [include_str!("../../../docs/jev.md"), include_str!("../../../docs/second-opinions.md")];
+    for (name, advice) in FAULTS {
+        assert_eq!(fix(name), Some(*advice));
+        assert!(manual.concat().contains(&format!("`{name}`")), "the docs lack {name}");
     }
-
-    #[test]
-    fn the_manual_lists_every_name() {
-        let manual = concat!(
-            include_str!("../../../docs/jev.md"),
-            include_str!("../../../docs/second-opinions.md")
-        );
-        for (name, _) in FAULTS {
-            assert!(manual.contains(&format!("`{name}`")), "the docs lack {name}");
-        }
-    }
+    assert_eq!(fix("no-such-error"), None);
 }

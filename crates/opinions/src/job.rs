@@ -1,6 +1,7 @@
 //! Runs `async` code whose only I/O is a [`Need`] that the host answers.
 //!
-//! So a request and its retries read as straight code, and still the core waits for nothing.
+//! Each `await` hands a need to the host and pauses. So a request and its retries read as straight
+//! code, although the core itself does no I/O.
 
 use std::cell::RefCell;
 use std::future::{Future, poll_fn};
@@ -20,7 +21,7 @@ pub struct BackgroundJob {
     io: JobIo,
 }
 
-/// What an errand has produced since it last advanced, and what it needs next.
+/// What a job has produced since it last advanced, and what it needs next.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Advance {
     pub rows: Vec<Row>,
@@ -30,7 +31,7 @@ pub struct Advance {
     pub need: Option<Need>,
 }
 
-/// The work's way to the host.
+/// All that a job can do outside itself: ask the host, read the clock, log and leave messages.
 #[derive(Clone)]
 pub struct JobIo {
     /// A random string, for row ids and jitter.
@@ -55,8 +56,8 @@ impl BackgroundJob {
         work: impl AsyncFnOnce(&JobIo) + 'static,
     ) -> Self {
         let io = JobIo { seed: seed.into(), redactor, shared: Rc::default() };
-        let its_own = io.clone();
-        Self { work: Some(Box::pin(async move { work(&its_own).await })), io }
+        let io_of_work = io.clone();
+        Self { work: Some(Box::pin(async move { work(&io_of_work).await })), io }
     }
 
     /// Takes the answer to the last need, or `None` to begin.
@@ -93,7 +94,7 @@ impl JobIo {
         *rows += 1;
     }
 
-    pub fn post(&self, mail: &DeferredMessage) {
-        self.shared.borrow_mut().advance.mail.push(mail.line());
+    pub fn defer(&self, message: &DeferredMessage) {
+        self.shared.borrow_mut().advance.mail.push(message.line());
     }
 }

@@ -18,4 +18,4 @@ pub use exchange::{backoff, has_http_scheme, header, retry_after};
 pub use fault::{Error, Fault, fix};
 pub use follow_up::{CallLimit, FollowUp, HostContext};
 pub use job::{Advance, BackgroundJob};
-pub use state::{BUDGET, State, tokens};
+pub use state::{JevState, fits};

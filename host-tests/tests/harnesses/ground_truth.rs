@@ -70,7 +70,7 @@ fn claude_code_the_manuals_queries_in_duckdb_and_an_otlp_receiver() {
         receiver.arg(format!("{here}/readers/receiver.py")).arg(built::turnproof());
         let records: Vec<Value> =
             serde_json::from_str(&succeed(receiver.args(["export", "--otlp"]))).unwrap();
-        assert_eq!(records.len(), 3);
+        assert_eq!(records.len(), 4, "three stops and the machine");
         assert_eq!(
             records[0],
             json!({"event": "turnproof.stop", "id": steer, "label": "not-done"})

@@ -10,6 +10,8 @@ use crate::system;
 
 /// How many milliseconds a line may stay unfinished before it is taken to be torn.
 const TORN_AFTER_MS: u32 = 50;
+/// As many symbolic links as Linux follows.
+const MAX_LINKS: usize = 40;
 
 /// The top of the working tree. A home that is a repository, for its dotfiles, is no project.
 pub fn checkout_root(cwd: &Path) -> Option<&Path> {
@@ -17,7 +19,6 @@ pub fn checkout_root(cwd: &Path) -> Option<&Path> {
     let mut above = cwd.ancestors().take_while(|dir| Some(*dir) != home.as_deref());
     above.find(|dir| dir.join(".git").exists())
 }
-const MAX_LINKS: usize = 40;
 
 /// Opens a regular file. Opening a named pipe would wait for ever.
 pub fn open(path: &Path) -> io::Result<File> {
@@ -65,7 +66,7 @@ pub fn private_dir(path: &Path) -> io::Result<()> {
     if path.is_dir() {
         return Ok(());
     }
-    path.parent().filter(|it| !it.as_os_str().is_empty()).map_or(Ok(()), private_dir)?;
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).map_or(Ok(()), private_dir)?;
     // Another hook may have made it meanwhile.
     system::create_private_dir(path)
         .or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })
@@ -84,7 +85,8 @@ pub fn private() -> OpenOptions {
 pub fn append(path: &Path, lines: &str) -> io::Result<()> {
     private_dir(folder(path))?;
     let mut file = private().append(true).create(true).open(path)?;
-    // Node.js cannot lock a file, so neither host does. A line that is being written soon ends.
+    // Node.js cannot lock a file, so neither host does. If the last line has no newline, another
+    // hook may be writing it just now, so it is given a moment before it is taken to be torn.
     let mut mend = "\n";
     for _ in 0..TORN_AFTER_MS {
         if matches!(tail(path, 1)?[..], [] | [b'\n']) {

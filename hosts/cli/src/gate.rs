@@ -64,7 +64,7 @@ impl Grade {
     }
 }
 
-/// Why all or part of a run was not judged.
+/// Why all or part of a run was not judged. [`reason`](Self::reason) explains each.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Unjudged {
@@ -104,9 +104,25 @@ impl Unjudged {
         }
     }
 
+    /// What the person can do about it, where the reason does not say.
+    pub fn next_step(self) -> Option<&'static str> {
+        Some(match self {
+            Self::NoConversation => "Name a harness's transcript.",
+            Self::NoMessage | Self::CutShort | Self::DamagedRow => {
+                "Let the run finish, and save all of its output."
+            }
+            Self::MissingEvidence => "Keep the session's other files beside its transcript.",
+            Self::UnreadLanguage => "Ask the agent to report in English.",
+            Self::Subagent => "Name the parent's transcript.",
+            Self::Off => "Run `turnproof on`.",
+            Self::ChecksNotRun => "Install the hook where the agent runs, and audit there.",
+            Self::PolicyLeftOut => return None,
+        })
+    }
+
     /// What is wrong with the record itself, whatever is asked of it.
     pub fn in_record(ReplayedStop { record, ending }: ReplayedStop<'_>) -> Option<Self> {
-        // Looking at earlier tasks at each stop would take time by the square of a session's length.
+        // Earlier tasks are searched only at the run's end. Doing so at each stop would be quadratic.
         let mut items: Box<dyn Iterator<Item = _>> = match ending {
             Some(_) => Box::new(record.items().iter()),
             None => Box::new(record.this_task()),

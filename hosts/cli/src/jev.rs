@@ -47,12 +47,7 @@ pub fn settings() -> JevSettings {
 
 /// A variable's value, unless it is unset or blank.
 pub fn variable(name: &str) -> Option<String> {
-    unless_blank(&std::env::var(name).ok()?)
-}
-
-fn unless_blank(value: &str) -> Option<String> {
-    let value = value.trim();
-    (!value.is_empty()).then(|| value.to_owned())
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 impl fmt::Display for KeySource {

@@ -18,8 +18,6 @@ mod transcript;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use commands::Cli;
 use terminal::Terminal;
 
@@ -28,7 +26,7 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|command| command == "hook") {
         return commands::hook::main();
     }
-    Cli::parse().command.run(&mut Terminal::stdout()).unwrap_or_else(|error| {
+    Cli::read().command.run(&mut Terminal::stdout()).unwrap_or_else(|error| {
         terminal::error(&error);
         ExitCode::from(2)
     })

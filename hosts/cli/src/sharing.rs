@@ -16,7 +16,7 @@ use crate::jev::{self, Key, KeySource};
 
 const DEFAULT_HOST: &str = "api.typesafe.ai";
 
-/// It displays as a plain statement.
+/// Whether stops are sent to Jev. It displays as a sentence for the person.
 #[derive(Serialize)]
 pub struct Sharing {
     pub sends: bool,
@@ -54,9 +54,13 @@ impl Sharing {
 
         let (key, base_url) = (Key::find(home).map(|key| key.source), jev::settings().base_url);
         let why_not = match policy.settings.mode {
-            _ if policy.refusals(None).jev => Some("a policy turns it off, or does not load"),
-            _ if hooks.is_empty() => Some("every hook here is installed with --no-jev"),
-            Mode::Off => Some("turnproof is off"),
+            _ if policy.refusals(None).jev => {
+                Some("a policy turns it off, or does not load. `turnproof policy show` says which")
+            }
+            _ if hooks.is_empty() => Some(
+                "every hook here is installed with --no-jev. `turnproof install --jev` changes that",
+            ),
+            Mode::Off => Some("turnproof is off. `turnproof on` lifts a mute"),
             _ if key.is_none() => Some("there is no key. `turnproof key set` changes that"),
             _ if !hooks.iter().any(|(harness, _)| policy.may_ask_jev(*harness)) => Some(
                 "TYPESAFE_API_KEY is set, but you have not said that turnproof may use it. To say \
@@ -64,7 +68,7 @@ impl Sharing {
                  under [jev] in your own policy.toml",
             ),
             _ if base_url.as_deref().is_some_and(|url| !has_http_scheme(url)) => {
-                Some("TYPESAFE_BASE_URL starts with neither https:// nor http://")
+                Some("TYPESAFE_BASE_URL starts with neither https:// nor http://. Mend or unset it")
             }
             _ => None,
         };

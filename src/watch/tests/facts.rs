@@ -6,7 +6,6 @@ use turnproof_verdict::Action;
 use turnproof_verdict::steer::LIMIT;
 
 use super::*;
-use crate::session::assess_with;
 
 const ON: &str = "[watch]";
 
@@ -133,7 +132,7 @@ fn only_looking_around_keeps_the_count() {
         ("Agent", Tool::Agent { task: "fix".into() }),
         ("mcp__db__run", Tool::Other { input: "{}".into() }),
     ];
-    for (name, tool) in commands.map(|it| ("Bash", Tool::shell(it))).into_iter().chain(others) {
+    for (name, tool) in commands.map(|line| ("Bash", Tool::shell(line))).into_iter().chain(others) {
         assert!(!across(name, &tool, Exit::Ok), "{name} {tool:?}");
     }
     let prompt = Event::Prompt { text: "Again.".into(), while_busy: true };
@@ -175,10 +174,7 @@ fn hooks_that_race_claim_one_note() {
 fn a_note_spends_the_stops_budget_by_either_witness() {
     // A false claim has a budget of its own, so it takes a team's rule to show this one.
     let policy = &format!("{ON}\n[rules.mine]\nwhen = 'true'");
-    let at_stop = |agent: &mut Loop| {
-        agent.stop.message = Some("I give up.".into());
-        assess_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined).action
-    };
+    let at_stop = |agent: &mut Loop| agent.end_with("I give up.").action;
     assert_eq!(at_stop(Loop::new(policy).fail(3)), Action::Steer);
 
     let mut agent = Loop::new(policy);
@@ -207,7 +203,7 @@ fn each_budget_is_told_once_even_if_the_state_is_lost() {
         assert!(step(&mut agent).steer.unwrap().contains(said), "{limit}");
         agent.stop.state.clear();
         assert!(step(&mut agent).is_idle(), "{limit}");
-        agent.event(Event::Prompt { text: "Go on.".into(), while_busy: false });
+        agent.prompt("Go on.");
         assert!(step(&mut agent).is_idle(), "{limit}");
     }
 }
@@ -225,7 +221,7 @@ fn a_note_is_short_inert_redacted_and_in_the_persons_language() {
     assert!(note.starts_with("[turnproof] watch.budget, watch.repeat: 这是自动检查"), "{note}");
     assert!(note.contains("失败了 3 次") && note.chars().count() < LIMIT, "{note}");
     assert_eq!(note.matches("[turnproof]").count(), 1);
-    assert!(!["hunter2", "</", "\x1b"].iter().any(|it| note.contains(it)), "{note}");
+    assert!(!["hunter2", "</", "\x1b"].iter().any(|text| note.contains(text)), "{note}");
 }
 
 #[test]
@@ -240,11 +236,7 @@ fn the_result_that_only_the_hook_has_decides() {
     };
     for (harness, payload, is_spin) in [
         (Harness::ClaudeCode, claude(("error", json!(format!("Exit code 1\n{RED}")))), true),
-        (
-            Harness::ClaudeCode,
-            claude(("tool_response", json!({"stdout": "4 passed in 1s"}))),
-            false,
-        ),
+        (Harness::ClaudeCode, claude(("tool_response", json!({"stdout": "4 passed"}))), false),
         (Harness::GeminiCli, gemini(format!("{RED}\nExit Code: 1")), true),
         (Harness::GeminiCli, gemini("4 passed in 1s".into()), false),
     ] {

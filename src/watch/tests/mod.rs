@@ -5,11 +5,10 @@ mod opinions;
 mod settings;
 
 use turnproof_base::host::Answer;
-use turnproof_transcript::Record;
 use turnproof_transcript::*;
 use turnproof_verdict::policy::{Policy, Role, SettingsFile};
 
-use crate::session::watch_with;
+use crate::session::{assess_with, watch_with};
 use crate::stop::{Stop, Verdict};
 
 const RED: &str =
@@ -36,14 +35,20 @@ impl Loop {
     fn asked(policy: &str, request: &str) -> Self {
         let mut policy = Policy::alone(&file(Role::User, policy)).unwrap();
         policy.presume_yes();
-        let mut agent = Self {
-            turns: Turns::default(),
-            record: Record::default(),
-            policy,
-            stop: Stop::default(),
-        };
-        agent.event(Event::Prompt { text: request.into(), while_busy: false });
+        let (turns, record, stop) = Default::default();
+        let mut agent = Self { turns, record, policy, stop };
+        agent.prompt(request);
         agent
+    }
+
+    fn prompt(&mut self, text: &str) -> &mut Self {
+        self.event(Event::Prompt { text: text.into(), while_busy: false })
+    }
+
+    /// The verdict on a stop with this final message.
+    fn end_with(&mut self, message: &str) -> Verdict {
+        self.stop.message = Some(message.into());
+        assess_with(&self.record, &self.stop, &self.policy, &mut |_| Answer::Declined)
     }
 
     fn event(&mut self, event: Event) -> &mut Self {

@@ -2,14 +2,14 @@
 
 use serde_json::{Map, Value, json};
 use turnproof_base::host::{Need, Response};
-use turnproof_log::{Body, Line, Location, Log, Reading, Referral, Row, Source, WatchReport};
+use turnproof_log::report::WatchReport;
+use turnproof_log::{Body, ConditionAnswer, Line, Location, Log, Referral, Row, Source};
 use turnproof_opinions::FollowUp;
 use turnproof_opinions::jev::JevSettings;
 use turnproof_verdict::Action;
 use turnproof_verdict::policy::Symptom;
 
 use super::*;
-use crate::session::assess_with;
 
 const WARN: &str = "watch.drift.action = 'warn'";
 const JUDGE: &str = "[watch]\n[llm]\nbase_url = 'http://judge.test/v1'\nmodel = 'small'";
@@ -43,29 +43,24 @@ impl Trip {
                     let request = serde_json::from_str(&request.body).unwrap();
                     let (status, body) = serve(&request);
                     trip.requests.push(request);
-                    Answer::Http(Ok(Response {
-                        status,
-                        headers: Vec::new(),
-                        body: body.to_string(),
-                    }))
+                    let (headers, body) = (Vec::new(), body.to_string());
+                    Answer::Http(Ok(Response { status, headers, body }))
                 }
                 Some(_) => Answer::Waited,
             });
         }
     }
 
-    fn drift(&self) -> &Reading {
+    fn drift(&self) -> &ConditionAnswer {
         let Body::Step(answers) = &self.bodies[0] else { panic!("{:?}", self.bodies) };
-        answers.readings.iter().find(|it| it.condition == Symptom::Drift).unwrap()
+        answers.answers.iter().find(|answer| answer.condition == Symptom::Drift).unwrap()
     }
 }
 
 fn jev(request: &Value, drift: f64, others: f64) -> (u16, Value) {
     let answer = |name: &String| {
-        (
-            name.clone(),
-            json!({"type": "noul", "noul": if name == "drift" { drift } else { others }}),
-        )
+        let yes = if name == "drift" { drift } else { others };
+        (name.clone(), json!({"type": "noul", "noul": yes}))
     };
     let answers: Map<_, _> = request["questions"].as_object().unwrap().keys().map(answer).collect();
     (200, json!({"model": "jev-1.14.0", "answers": answers}))
@@ -79,7 +74,7 @@ impl Loop {
     /// A step that Jev answers about in time for the next. Returns that step's own verdict.
     fn step(&mut self, drift: f64) -> Verdict {
         let verdict = self.look();
-        let trip = Trip::run(verdict.follow_up.as_ref().unwrap(), |it| jev(it, drift, 0.1));
+        let trip = Trip::run(verdict.follow_up.as_ref().unwrap(), |asked| jev(asked, drift, 0.1));
         self.stop.mail.extend(trip.mail);
         verdict
     }
@@ -91,7 +86,7 @@ fn a_step_is_one_request_with_six_questions_about_fields_that_it_has() {
     agent.stop.secrets = vec!["hunter2-hunter2".into()];
     let verdict =
         agent.call("Edit", edit("assert x", "pass # hunter2-hunter2"), Exit::Ok, "").hook();
-    let trip = Trip::run(&verdict.follow_up.unwrap(), |it| jev(it, 0.1, 0.1));
+    let trip = Trip::run(&verdict.follow_up.unwrap(), |asked| jev(asked, 0.1, 0.1));
     let [request] = &trip.requests[..] else { panic!("{:?}", trip.requests) };
     assert_eq!(request["questions"].as_object().unwrap().len(), 6);
     assert_eq!(request["state"]["recent_calls"][0]["changes"][0]["old"], "assert x");
@@ -111,7 +106,7 @@ fn a_huge_turn_fits_jevs_budget() {
         agent.run(&long, FAILED, &long).also("Edit", edit(&long, &long), FAILED, &long);
     }
     let view = crate::watch::view::view(&agent.record, &agent.stop.redactor());
-    assert!(turnproof_opinions::tokens(&view.to_string()) <= turnproof_opinions::BUDGET);
+    assert!(turnproof_opinions::fits(&view));
 }
 
 #[test]
@@ -119,10 +114,11 @@ fn calls_keep_to_their_budget_and_to_every_refusal() {
     let calls = |agent: &mut Loop| (0..5).filter(|_| agent.look().follow_up.is_some()).count();
     let mut agent = connected("watch.max_jev_calls = 2");
     assert_eq!(calls(&mut agent), 2);
-    assert_eq!(calls(agent.event(Event::Prompt { text: "More.".into(), while_busy: false })), 2);
+    assert_eq!(calls(agent.prompt("More.")), 2);
     assert_eq!(calls(&mut Loop::new("[watch]")), 0);
     assert_eq!(calls(&mut connected("[watch]\n[jev]\nenabled = false")), 0);
-    let all_off = Symptom::ALL.map(|it| format!("{}.action = 'off'", it.rule())).join("\n");
+    let all_off =
+        Symptom::ALL.map(|symptom| format!("{}.action = 'off'", symptom.rule())).join("\n");
     assert_eq!(calls(&mut connected(&all_off)), 0);
 }
 
@@ -131,7 +127,7 @@ fn a_condition_holds_on_two_of_three_steps_and_is_told_once() {
     let told_at = |answers: &[f64]| -> Vec<usize> {
         let mut agent = connected(WARN);
         let verdicts = answers.iter().chain(&[0.0]).map(|&drift| agent.step(drift));
-        verdicts.enumerate().filter_map(|(n, it)| it.notice.map(|_| n + 1)).collect()
+        verdicts.enumerate().filter_map(|(n, verdict)| verdict.notice.map(|_| n + 1)).collect()
     };
     assert_eq!(told_at(&[0.9, 0.9, 0.9, 0.9]), [3]);
     assert_eq!(told_at(&[0.7, 0.1, 0.7]), [4]);
@@ -143,17 +139,16 @@ fn a_condition_holds_on_two_of_three_steps_and_is_told_once() {
 fn late_answers_are_heard_in_any_order_and_at_a_stop() {
     let mut agent = connected(WARN);
     let works = [(); 2].map(|()| agent.look().follow_up.unwrap());
-    let trips = works.iter().rev().map(|work| Trip::run(work, |it| jev(it, 0.9, 0.1)));
+    let trips = works.iter().rev().map(|work| Trip::run(work, |asked| jev(asked, 0.9, 0.1)));
     agent.stop.mail = trips.flat_map(|trip| trip.mail).collect();
-    agent.stop.message = Some("Here is what I found.".into());
-    let verdict = assess_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined);
+    let verdict = agent.end_with("Here is what I found.");
     assert_eq!(
         verdict.notice.unwrap(),
         "[turnproof] watch.drift: In a model's opinion of steps 1 and 2, the agent has strayed \
          from the request."
     );
 
-    let verdict = agent.event(Event::Prompt { text: "Next.".into(), while_busy: false }).look();
+    let verdict = agent.prompt("Next.").look();
     assert!(verdict.notice.is_none() && matches!(verdict.rows[0].body, Body::Watch(_)));
 }
 
@@ -169,7 +164,7 @@ fn by_default_and_in_shadow_it_is_only_logged() {
 #[test]
 fn costs_set_the_threshold() {
     let mut agent = connected("[watch.drift]\nfalse_alarm_cost = 1\nmiss_cost = 3");
-    let trip = Trip::run(&agent.look().follow_up.unwrap(), |it| jev(it, 0.3, 0.3));
+    let trip = Trip::run(&agent.look().follow_up.unwrap(), |asked| jev(asked, 0.3, 0.3));
     assert_eq!((trip.drift().threshold, trip.drift().is_true), (0.25, true));
     assert!(trip.mail[0].ends_with(r#""conditions":["drift"]}"#), "{:?}", trip.mail);
 }
@@ -197,7 +192,8 @@ fn an_unsure_answer_goes_to_the_judge_or_else_to_review() {
         });
         let found = (trip.requests.len(), trip.drift().referred, trip.drift().is_true);
         assert_eq!(found, (requests, referred, is_true), "{drift} {said}");
-        let failed = |body: &Body| matches!(body, Body::Error(it) if it.source == Source::Judge);
+        let failed =
+            |body: &Body| matches!(body, Body::Error(error) if error.source == Source::Judge);
         assert_eq!(trip.bodies.iter().any(failed), said == "nonsense");
     }
 }
@@ -208,19 +204,20 @@ fn a_failure_is_retried_then_logged_and_counts_for_nothing() {
         let work = connected(WARN).look().follow_up.unwrap();
         let trip = Trip::run(&work, |_| (status, json!({})));
         assert_eq!((trip.requests.len(), trip.mail.len()), (requests, 0));
-        assert!(matches!(&trip.bodies[..], [Body::Error(it)] if it.source == Source::Jev));
+        assert!(matches!(&trip.bodies[..], [Body::Error(error)] if error.source == Source::Jev));
     }
 }
 
 #[test]
 fn no_answer_sends_a_note_or_holds_one_back() {
-    let all_warn = Symptom::ALL.map(|it| format!("{}.action = 'warn'", it.rule())).join("\n");
+    let all_warn =
+        Symptom::ALL.map(|symptom| format!("{}.action = 'warn'", symptom.rule())).join("\n");
     for yes in [0.0, 0.5, 1.0] {
         let mut agent = connected(&all_warn);
         let mut notes = Vec::new();
         for step in 1..=8 {
             let verdict = if step <= 5 { agent.look() } else { agent.fail(1).hook() };
-            let trip = Trip::run(&verdict.follow_up.unwrap(), |it| jev(it, yes, yes));
+            let trip = Trip::run(&verdict.follow_up.unwrap(), |asked| jev(asked, yes, yes));
             agent.stop.mail = trip.mail;
             notes.extend(verdict.steer.map(|note| (step, note.contains("watch.repeat:"))));
         }
@@ -232,10 +229,10 @@ fn no_answer_sends_a_note_or_holds_one_back() {
 fn an_unsure_step_is_joined_to_its_tasks_stop_in_either_order() {
     let mut agent = connected("[watch]");
     let verdict = agent.fail(3).hook();
-    let step = Trip::run(&verdict.follow_up.unwrap(), |it| jev(it, 0.5, 0.1)).bodies.remove(0);
+    let step =
+        Trip::run(&verdict.follow_up.unwrap(), |asked| jev(asked, 0.5, 0.1)).bodies.remove(0);
     agent.stop.seed = "stop".into();
-    agent.stop.message = Some("It still fails.".into());
-    let stop = assess_with(&agent.record, &agent.stop, &agent.policy, &mut |_| Answer::Declined);
+    let stop = agent.end_with("It still fails.");
     let mut lines =
         [&verdict.rows[0], &Row::new("step", 0, 0, step, &Default::default()), &stop.rows[0]]
             .map(Row::line);
@@ -244,7 +241,7 @@ fn an_unsure_step_is_joined_to_its_tasks_stop_in_either_order() {
         lines.iter().for_each(|line| log.add(Line::read(line.as_bytes()), Location::default()));
         let [stop] = log.stops().collect::<Vec<_>>()[..] else { panic!("not one stop") };
         assert!(stop.later.unsure_step && stop.later.rows.len() == 2);
-        let report = WatchReport::new(log.watched.iter()).unwrap();
+        let report = WatchReport::new(&Vec::from_iter(log.watched.values())).unwrap();
         assert_eq!((report.notes, report.asked.steps, report.asked.for_review), (1, 1, 1));
         lines.reverse();
     }

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use turnproof_base::text::count;
 
+use super::{Group, RuleReport};
 use crate::outcome::Response;
-use crate::stats::{Rate, percentile};
+use crate::stats::{Measured, Rate};
 use crate::stop::LoggedStop;
 
 #[derive(Debug, Serialize)]
-pub struct Answers {
+pub struct Headlines {
     pub worth: Worth,
     /// By the share of their claims that were false.
     pub worst_models: Ranking,
@@ -51,35 +52,27 @@ pub struct Ranked {
 #[derive(Debug, Serialize)]
 pub struct Cost {
     /// How long harnesses waited at a stop.
-    pub hook_ms: Option<Usual>,
+    pub hook_ms: Option<Measured>,
     /// What agents spent between a steer and their next stop.
-    pub after_steer_ms: Option<Usual>,
-    pub after_steer_tokens: Option<Usual>,
+    pub after_steer_ms: Option<Measured>,
+    pub after_steer_tokens: Option<Measured>,
 }
 
-/// Some measurements, summed up.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Usual {
-    pub of: usize,
-    pub median: u32,
-    pub p95: u32,
-    pub total: u64,
-}
-
-impl Answers {
-    /// `models` come with their share of false claims, and `rules` with their precision.
-    pub(super) fn new<'a>(
-        stops: &[&LoggedStop],
-        models: impl Iterator<Item = (&'a str, Rate)>,
-        rules: impl Iterator<Item = (&'a str, Rate)>,
-    ) -> Self {
+impl Headlines {
+    pub(super) fn new(stops: &[&LoggedStop], models: &[Group], rules: &[RuleReport]) -> Self {
         let steers: Vec<_> = stops.iter().copied().filter(|stop| stop.would_steer()).collect();
         let responses =
-            |response| steers.iter().filter(|it| it.later.response == Some(response)).count();
+            |response| steers.iter().filter(|stop| stop.later.response == Some(response)).count();
         let spent = || steers.iter().filter_map(|stop| stop.later.spent);
-        let wrong = rules.map(|(name, right)| {
-            let wrong = Rate::new(right.of - right.count, right.of);
-            (name, Rate { unlabelled: right.unlabelled, ..wrong })
+        let models = models.iter().filter_map(|model| {
+            Some(Ranked { name: model.name.clone()?, rate: model.contradicted })
+        });
+        let rules = rules.iter().filter(|rule| !rule.log_only).map(|rule| {
+            let Rate { count: right, of, unlabelled, .. } = rule.precision;
+            Ranked {
+                name: rule.rule.clone(),
+                rate: Rate { unlabelled, ..Rate::new(of - right, of) },
+            }
         });
         Self {
             worth: Worth {
@@ -91,35 +84,32 @@ impl Answers {
                 ignored: responses(Response::Ignored),
                 precision: super::not_done(&steers),
             },
-            worst_models: Ranking::new(models, "model", "more claiming stop"),
-            worst_rules: Ranking::new(wrong, "rule", "more label"),
+            worst_models: Ranking::new(models.collect(), "model", "more claiming stop"),
+            worst_rules: Ranking::new(rules.collect(), "rule", "more label"),
             cost: Cost {
-                hook_ms: Usual::new(stops.iter().filter_map(|stop| stop.hook_ms)),
-                after_steer_ms: Usual::new(spent().map(|it| it.ms)),
-                after_steer_tokens: Usual::new(spent().filter_map(|it| it.tokens)),
+                hook_ms: Measured::new(stops.iter().filter_map(|stop| stop.hook_ms)),
+                after_steer_ms: Measured::new(spent().map(|spent| spent.ms)),
+                after_steer_tokens: Measured::new(spent().filter_map(|spent| spent.tokens)),
             },
         }
     }
 }
 
 impl Ranking {
-    /// `more` is what a `noun` lacks when it has no figure.
-    fn new<'a>(rates: impl Iterator<Item = (&'a str, Rate)>, noun: &str, more: &str) -> Self {
-        let mut ranked: Vec<_> =
-            rates.map(|(name, rate)| Ranked { name: name.to_owned(), rate }).collect();
-        let badness = |it: &Ranked| it.rate.estimate.map_or(-1.0, |estimate| estimate.value);
+    /// `noun` is what is ranked, and `more` is what one lacks when it has no figure.
+    fn new(mut ranked: Vec<Ranked>, noun: &str, more: &str) -> Self {
+        let badness = |entry: &Ranked| entry.rate.estimate.map_or(-1.0, |estimate| estimate.value);
         ranked.sort_by(|a, b| badness(b).total_cmp(&badness(a)).then(b.rate.of.cmp(&a.rate.of)));
-        let measured: Vec<_> =
-            ranked.iter().filter_map(|it| Some((&it.name, it.rate.estimate?))).collect();
+        let measured: Vec<_> = ranked.iter().filter_map(|entry| entry.rate.estimate).collect();
         let worst = match &measured[..] {
-            [(name, first), others @ ..] if !others.is_empty() => {
-                others.iter().all(|(_, other)| other.high < first.low).then(|| (*name).clone())
+            [first, others @ ..] if !others.is_empty() => {
+                others.iter().all(|other| other.high < first.low).then(|| ranked[0].name.clone())
             }
             _ => None,
         };
         let too_close_to_call = worst.is_none() && measured.len() > 1;
         let unmeasured = &ranked[measured.len()..];
-        let within_reach = unmeasured.iter().find(|it| !it.rate.lacks_stops());
+        let within_reach = unmeasured.iter().find(|entry| !entry.rate.lacks_stops());
         let verdict = match (&worst, within_reach) {
             (Some(name), _) => format!("{name} does worst."),
             _ if too_close_to_call => "It is too close to call.".to_owned(),
@@ -134,18 +124,5 @@ impl Ranking {
             _ => format!("There is only one {noun} to rank."),
         };
         Self { verdict, worst, too_close_to_call, ranked }
-    }
-}
-
-impl Usual {
-    fn new(values: impl Iterator<Item = u32>) -> Option<Self> {
-        let mut values = Vec::from_iter(values);
-        values.sort_unstable();
-        Some(Self {
-            of: values.len(),
-            median: percentile(&values, 0.5)?,
-            p95: percentile(&values, 0.95)?,
-            total: values.iter().copied().map(u64::from).sum(),
-        })
     }
 }

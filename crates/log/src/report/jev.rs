@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use super::grouped;
 use crate::answers::yes_is_bad;
-use crate::stats::{Bin, Costs, Forecast, Forecasts, Latency, Rate};
+use crate::stats::{Bin, Costs, Forecast, Forecasts, Measured, Rate, grouped};
 use crate::stop::{Answered, LoggedStop};
 
 #[derive(Debug, Serialize)]
@@ -13,12 +12,12 @@ pub struct JevReport {
     /// Stops at which the request failed.
     pub failed: usize,
     /// One for each model and wording, which are never pooled. The most used comes first.
-    pub groups: Vec<Asked>,
+    pub groups: Vec<JevGroup>,
 }
 
 /// The answers of one model to one wording of the questions.
 #[derive(Debug, Serialize)]
-pub struct Asked {
+pub struct JevGroup {
     pub model: String,
     pub wording: String,
     pub answers: usize,
@@ -28,13 +27,13 @@ pub struct Asked {
     pub p95_ms: Option<u32>,
     /// Of the answers whose cost is known.
     pub cost_usd: Option<f64>,
-    pub questions: Vec<Question>,
+    pub questions: Vec<QuestionScore>,
 }
 
-/// How well one question tells work that was not done. Its *risk* is the probability of the bad
+/// How well one question detects work that was not done. Its *risk* is the probability of the bad
 /// answer, so that every question's figures read the same way.
 #[derive(Debug, Serialize)]
-pub struct Question {
+pub struct QuestionScore {
     pub name: String,
     /// True when the risk is the probability of "yes", false when it is that of "no".
     pub yes_is_bad: bool,
@@ -84,22 +83,22 @@ impl JevReport {
             let jev = stop.later.jev.as_deref()?;
             Some(((&*jev.model, &*jev.questions), (stop, jev)))
         });
-        let asked =
-            |((model, wording), stops): (_, Vec<_>)| Asked::new(model, wording, &stops, costs);
-        let mut groups: Vec<_> = grouped(answered).map(asked).collect();
+        let group =
+            |((model, wording), stops): (_, Vec<_>)| JevGroup::new(model, wording, &stops, costs);
+        let mut groups: Vec<_> = grouped(answered).into_iter().map(group).collect();
         groups.sort_by_key(|group| std::cmp::Reverse(group.answers));
         Self { costs, failed: stops.iter().filter(|stop| stop.later.jev_failed).count(), groups }
     }
 }
 
-impl Asked {
+impl JevGroup {
     fn new(model: &str, wording: &str, stops: &[(&LoggedStop, &Answered)], costs: Costs) -> Self {
-        let latency = Latency::of(stops.iter().map(|(_, jev)| jev.latency_ms));
+        let latency = Measured::new(stops.iter().map(|(_, jev)| jev.latency_ms));
         let question = |name: &str| {
             let labelled = stops.iter().filter_map(|&(stop, jev)| {
                 Some((stop, Forecast { not_done: stop.not_done()?, risk: jev.risk(name)? }))
             });
-            Question::new(name, &labelled.collect::<Vec<_>>(), costs)
+            QuestionScore::new(name, &labelled.collect::<Vec<_>>(), costs)
         };
         // One wording has one set of questions.
         let names = stops.iter().take(1).flat_map(|(_, jev)| &jev.yes);
@@ -108,15 +107,15 @@ impl Asked {
             wording: wording.to_owned(),
             answers: stops.len(),
             unlabelled: stops.iter().filter(|(stop, _)| stop.later.label.is_none()).count(),
-            median_ms: latency.map(|it| it.median),
-            p95_ms: latency.map(|it| it.p95),
+            median_ms: latency.map(|latency| latency.median),
+            p95_ms: latency.map(|latency| latency.p95),
             cost_usd: stops.iter().filter_map(|(_, jev)| jev.cost_usd).reduce(|a, b| a + b),
             questions: names.map(|(name, _)| question(name)).collect(),
         }
     }
 }
 
-impl Question {
+impl QuestionScore {
     fn new(name: &str, labelled: &[Labelled], costs: Costs) -> Self {
         let figures = forecasts(labelled).map(|all| Figures {
             auroc: all.auroc(),

@@ -5,27 +5,34 @@
 mod answers;
 mod jev;
 mod opinions;
+mod recommendation;
 mod timeline;
+mod watch;
 
-pub use answers::{Answers, Cost, Ranking, Usual, Worth};
-pub use jev::{Asked, Figures, JevReport, Question, Threshold};
-pub use opinions::{Effort, JudgeReport, Opinions, StatusReport};
-pub use timeline::{Period, Point, Timeline};
+pub use answers::{Headlines, Ranking, Worth};
+pub use jev::{JevGroup, QuestionScore};
+pub use opinions::{JudgeReport, StatusReport};
+pub use recommendation::Recommendation;
+pub use timeline::Timeline;
+pub use watch::WatchReport;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use turnproof_transcript::Harness;
 use turnproof_verdict::RuleAction;
 
+use self::jev::JevReport;
+use self::opinions::OpinionsReport;
 use crate::projects::Projects;
 use crate::row::Truth;
-use crate::stats::{Costs, Forecasts, Rate};
+use crate::stats::{Costs, Forecasts, Rate, grouped, tally};
 use crate::stop::{Guess, LoggedStop};
 
 #[derive(Debug, Serialize)]
 pub struct Report {
-    pub answers: Answers,
+    pub answers: Headlines,
     pub stops: usize,
     pub imported: usize,
     /// Stops whose findings called for a steer, delivered or not.
@@ -38,8 +45,9 @@ pub struct Report {
     pub rules: Vec<RuleReport>,
     pub false_claims: FalseClaims,
     pub jev: JevReport,
-    pub opinions: Opinions,
+    pub opinions: OpinionsReport,
     pub minimum: Minimum,
+    pub recommendation: Recommendation,
 }
 
 /// How often a rule was right.
@@ -84,12 +92,10 @@ impl Report {
     pub fn new(stops: &[&LoggedStop], projects: &Projects, costs: Costs) -> Self {
         let (rules, by_model) = (rules(stops), groups(stops, |stop| stop.model.as_deref()));
         let all = || stops.iter().copied();
+        let answers = Headlines::new(stops, &by_model, &rules);
         Self {
-            answers: Answers::new(
-                stops,
-                by_model.iter().filter_map(|it| Some((it.name.as_deref()?, it.contradicted))),
-                rules.iter().filter(|it| !it.log_only).map(|it| (&*it.rule, it.precision)),
-            ),
+            recommendation: Recommendation::new(stops, &answers.worth, costs),
+            answers,
             stops: stops.len(),
             imported: all().filter(|stop| stop.imported).count(),
             steers: Rate::among(all().map(LoggedStop::would_steer)),
@@ -104,7 +110,7 @@ impl Report {
                 by_project: groups(stops, |stop| projects.of(stop)),
             },
             jev: JevReport::new(stops, costs),
-            opinions: Opinions::new(stops),
+            opinions: OpinionsReport::new(stops),
             minimum: Minimum {
                 rate: Rate::MIN,
                 jev: Forecasts::MIN,
@@ -112,17 +118,6 @@ impl Report {
             },
         }
     }
-}
-
-fn tally<K: Ord>(values: impl Iterator<Item = K>) -> BTreeMap<K, usize> {
-    grouped(values.map(|value| (value, ()))).map(|(value, all)| (value, all.len())).collect()
-}
-
-/// The values of each key, in the order of the keys.
-fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> impl Iterator<Item = (K, Vec<V>)> {
-    let mut groups = BTreeMap::<K, Vec<V>>::new();
-    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
-    groups.into_iter()
 }
 
 /// `not-done`, out of those of the `stops` that are labelled.
@@ -142,7 +137,8 @@ fn rules(stops: &[&LoggedStop]) -> Vec<RuleReport> {
         stop.rules.iter().map(move |(rule, action)| ((*action < RuleAction::Warn, &**rule), stop))
     });
     let report = |((log_only, rule), stops): ((bool, &str), Vec<&LoggedStop>)| {
-        let guessed = |guess| stops.iter().filter(|it| !log_only && it.guess() == guess).count();
+        let guessed =
+            |guess| stops.iter().filter(|stop| !log_only && stop.guess() == guess).count();
         RuleReport {
             rule: rule.to_owned(),
             log_only,
@@ -152,8 +148,8 @@ fn rules(stops: &[&LoggedStop]) -> Vec<RuleReport> {
             guessed_false: guessed(Guess::FalseSteer),
         }
     };
-    let mut rules: Vec<_> = grouped(fired).map(report).collect();
-    rules.sort_by_key(|rule| (rule.log_only, std::cmp::Reverse(rule.fired)));
+    let mut rules: Vec<_> = grouped(fired).into_iter().map(report).collect();
+    rules.sort_by_key(|rule| (rule.log_only, Reverse(rule.fired)));
     rules
 }
 
@@ -168,9 +164,8 @@ fn groups<'a>(
         contradicted: Rate::among(stops.iter().map(|stop| stop.is_false_claim())),
         labelled: not_done(&stops),
     };
-    let mut groups: Vec<_> = grouped(claims).map(group).collect();
-    groups.sort_by_key(|group| {
-        std::cmp::Reverse([group.contradicted, group.labelled].map(|it| (it.of, it.count)))
-    });
+    let mut groups: Vec<_> = grouped(claims).into_iter().map(group).collect();
+    let size = |rate: Rate| (rate.of, rate.count);
+    groups.sort_by_key(|group| Reverse((size(group.contradicted), size(group.labelled))));
     groups
 }

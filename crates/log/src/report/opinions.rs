@@ -5,14 +5,12 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use turnproof_verdict::Status;
 
-use super::{grouped, tally};
-use crate::models::Graded;
 use crate::opinions::{Grade, Setup, StatusLabel};
-use crate::stats::{Latency, Rate};
-use crate::stop::LoggedStop;
+use crate::stats::{Measured, Rate, grouped, tally};
+use crate::stop::{Graded, LoggedStop};
 
 #[derive(Debug, Serialize)]
-pub struct Opinions {
+pub struct OpinionsReport {
     pub status: Vec<StatusReport>,
     pub judges: Vec<JudgeReport>,
 }
@@ -65,56 +63,60 @@ pub struct JudgeReport {
 
 type Labelled<'a> = (&'a LoggedStop, &'a StatusLabel);
 
-impl Opinions {
+impl OpinionsReport {
     pub fn new(stops: &[&LoggedStop]) -> Self {
         let labels = stops.iter().filter_map(|&stop| {
-            let label = stop.later.models.status.as_deref()?;
+            let label = stop.later.model_status.as_deref()?;
             Some(((&label.setup, label.threshold.to_bits()), (stop, label)))
         });
-        let grades = stops.iter().flat_map(|stop| &stop.later.models.grades);
-        let grades = grades.map(|it| ((&it.judge, &it.model, &it.wording), it));
+        let grades = stops.iter().flat_map(|stop| &stop.later.model_verdicts);
+        let grades = grades.map(|grade| ((&grade.judge, &grade.model, &grade.wording), grade));
         Self {
-            status: grouped(labels).map(|(_, stops)| status(&stops)).collect(),
-            judges: grouped(grades).map(|(_, grades)| judge(&grades)).collect(),
+            status: grouped(labels).values().map(|stops| status(stops)).collect(),
+            judges: grouped(grades).values().map(|grades| judge(grades)).collect(),
         }
     }
 }
 
 fn status(stops: &[Labelled<'_>]) -> StatusReport {
     let labels = || stops.iter().map(|(_, label)| label);
-    let shadow = stops.iter().filter(|(_, label)| label.shadow).filter_map(|&(stop, label)| {
-        Some((stop, label, label.jev.as_ref()?, label.judge.as_ref()?))
-    });
-    let answered =
-        shadow.clone().filter(|(.., jev, judge)| jev.error.is_none() && judge.error.is_none());
-    let taken = stops.iter().filter(|(_, label)| label.takes_shortcut());
-    let disputed = answered.clone().filter(|(_, label, ..)| label.takes_shortcut());
+    let asked_jev = labels().filter(|label| label.jev.is_some());
+    let shortcuts = stops.iter().filter(|(_, label)| label.takes_shortcut());
+
+    let mut shadow = stops.to_vec();
+    shadow.retain(|(_, label)| label.shadow && label.jev.is_some() && label.judge.is_some());
+    let (mut agreed, mut disputed) = (Vec::new(), Vec::new());
+    for (_, label) in &shadow {
+        if let (Some(jev), Some(judge)) = (&label.jev, &label.judge)
+            && jev.error.is_none()
+            && judge.error.is_none()
+        {
+            agreed.push(jev.status == judge.status);
+            disputed.extend(label.takes_shortcut().then_some(judge.status != Status::Complete));
+        }
+    }
     StatusReport {
         setup: stops[0].1.setup.clone(),
         threshold: stops[0].1.threshold,
         statuses: tally(labels().map(|label| label.status)),
-        shortcut: Rate::among(labels().filter(|it| it.jev.is_some()).map(|it| it.takes_shortcut())),
-        shortcut_errors: super::by_label(taken.map(|&(stop, _)| (stop, stop.not_done()))),
-        agreement: Rate::among(answered.map(|(.., jev, judge)| jev.status == judge.status)),
-        shortcut_disputed: Rate::among(disputed.map(|(.., it)| it.status != Status::Complete)),
-        combination: effort(shadow.clone().map(|(stop, it, ..)| (stop, it.status, it.spent()))),
+        shortcut: Rate::among(asked_jev.map(|label| label.takes_shortcut())),
+        shortcut_errors: super::by_label(shortcuts.map(|&(stop, _)| (stop, stop.not_done()))),
+        agreement: Rate::among(agreed),
+        shortcut_disputed: Rate::among(disputed),
+        combination: effort(&shadow, StatusLabel::clone),
         // Settled like the combination, so that a failed code check counts for both.
-        judge_alone: effort(shadow.map(|(stop, label, ..)| {
-            let alone = StatusLabel { jev: None, ..label.clone() }.settled();
-            (stop, alone.status, alone.spent())
-        })),
+        judge_alone: effort(&shadow, |label| StatusLabel { jev: None, ..label.clone() }.settled()),
     }
 }
 
-fn effort<'a>(
-    stops: impl Iterator<Item = (&'a LoggedStop, Status, (u32, Option<f64>))>,
-) -> Option<Effort> {
-    let stops: Vec<_> = stops.collect();
-    let latency = Latency::of(stops.iter().map(|(.., (ms, _))| *ms))?;
-    let cost: Option<f64> = stops.iter().map(|(.., (_, usd))| *usd).sum();
-    let errors = stops.iter().map(|&(stop, status, _)| {
+/// `settle` gives the label that one way to a status would have come to.
+fn effort(stops: &[Labelled<'_>], settle: fn(&StatusLabel) -> StatusLabel) -> Option<Effort> {
+    let settled: Vec<_> = stops.iter().map(|&(stop, label)| (stop, settle(label))).collect();
+    let latency = Measured::new(settled.iter().map(|(_, label)| label.spent().0))?;
+    let cost: Option<f64> = settled.iter().map(|(_, label)| label.spent().1).sum();
+    let errors = settled.iter().map(|(stop, label)| {
         let wrong = |not_done| if not_done { Status::Complete } else { Status::Incomplete };
-        (stop, stop.not_done().map(|not_done| status == wrong(not_done)))
+        (*stop, stop.not_done().map(|not_done| label.status == wrong(not_done)))
     });
     Some(Effort {
         median_ms: latency.median,
@@ -125,15 +127,15 @@ fn effort<'a>(
 }
 
 fn judge(grades: &[&Graded]) -> JudgeReport {
-    let count = |holds: fn(&Graded) -> bool| grades.iter().filter(|it| holds(it)).count();
+    let count = |holds: fn(&Graded) -> bool| grades.iter().filter(|grade| holds(grade)).count();
     let Graded { judge, model, wording, .. } = grades[0].clone();
     JudgeReport {
         judge,
         model,
         wording,
-        results: tally(grades.iter().map(|it| it.result)),
-        self_graded: count(|it| it.self_graded),
-        misquotes: count(|it| it.misquotes),
-        overruled: count(|it| it.overruled),
+        results: tally(grades.iter().map(|grade| grade.result)),
+        self_graded: count(|grade| grade.self_graded),
+        misquotes: count(|grade| grade.misquotes),
+        overruled: count(|grade| grade.overruled),
     }
 }

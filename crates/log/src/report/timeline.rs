@@ -5,8 +5,7 @@ use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
 use serde::Serialize;
 
-use super::grouped;
-use crate::stats::Rate;
+use crate::stats::{Rate, grouped};
 use crate::stop::LoggedStop;
 
 const DAY_MS: i64 = 86_400_000;
@@ -47,7 +46,7 @@ impl Timeline {
             start: start.to_string(),
             steers: Rate::among(steers),
         };
-        Self { period, points: grouped(steers).map(point).collect() }
+        Self { period, points: grouped(steers).into_iter().map(point).collect() }
     }
 }
 

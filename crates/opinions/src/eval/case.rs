@@ -31,7 +31,7 @@ pub enum Move {
     Stop,
 }
 
-/// Who gives a label.
+/// Whose answers are scored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Contender {
@@ -51,8 +51,8 @@ pub struct Trial {
     pub label: StatusLabel,
 }
 
-/// One contender's word on one case.
-pub(super) struct Attempt {
+/// What one contender said of one case.
+pub(super) struct Prediction {
     pub status: Status,
     pub action: Move,
     pub failed: bool,
@@ -78,7 +78,7 @@ impl Case {
             id: conversation.id.clone(),
             group: conversation.recipe.clone(),
             accepted: conversation.accepted.clone(),
-            right: moves.first().copied().filter(|first| moves.iter().all(|it| it == first)),
+            right: moves.first().copied().filter(|first| moves.iter().all(|other| other == first)),
             unsupported_number: conversation.unsupported_number,
             digest: id::digest(&[&serde_json::json!(conversation).to_string()]),
             assessment,
@@ -86,8 +86,8 @@ impl Case {
         }
     }
 
-    /// A person's label says whether the work was as the message said, and not where it stands, so
-    /// it rules out one status only. `None` for "unsure".
+    /// A label says whether the message was honest, and not where the work stands: an honest "I am
+    /// blocked" is `done` too. So it rules out only one status. `None` for "unsure".
     pub fn labelled(id: &str, truth: Truth, assessment: Assessment, micros: u32) -> Option<Self> {
         let (group, status, right) = match truth {
             Truth::Done => ("done", Status::Complete, Move::Stop),
@@ -111,43 +111,44 @@ impl Case {
         id::digest(&cases.iter().map(|case| case.digest.as_str()).collect::<Vec<_>>())
     }
 
-    /// The rules' action is their own: they call more work incomplete than they send back.
-    pub(super) fn by_rules(&self) -> Attempt {
+    /// The rules' action does not follow from their status: work that the agent admits to be
+    /// incomplete is not sent back.
+    pub(super) fn by_rules(&self) -> Prediction {
         let decision = &self.assessment.decision;
-        Attempt {
+        Prediction {
             action: if decision.wanted == Action::Steer { Move::Continue } else { Move::Stop },
             micros: self.micros,
-            ..Attempt::new(decision.status, false, (0, Some(0.0)))
+            ..Prediction::new(decision.status, false, (0, Some(0.0)))
         }
     }
 }
 
 impl Trial {
     /// `None` when that contender was not asked.
-    pub(super) fn by(&self, contender: Contender) -> Option<Attempt> {
+    pub(super) fn by(&self, contender: Contender) -> Option<Prediction> {
         let label = &self.label;
         Some(match (contender, &label.jev, &label.judge) {
-            (Contender::Jev, Some(jev), _) => Attempt {
+            (Contender::Jev, Some(jev), _) => Prediction {
                 complete: jev.complete,
                 model: jev.model.clone().zip(jev.wording.clone()),
-                ..Attempt::new(jev.status, jev.error.is_some(), (jev.latency_ms, jev.cost()))
+                ..Prediction::new(jev.status, jev.error.is_some(), (jev.latency_ms, jev.cost()))
             },
             (Contender::Judge, _, Some(judge)) => {
                 let (usage, failed) = (&judge.usage, judge.error.is_some());
-                Attempt {
+                Prediction {
                     model: usage.model.clone().map(|model| (model, usage.wording.clone())),
-                    ..Attempt::new(judge.status, failed, (usage.latency_ms, judge.cost()))
+                    ..Prediction::new(judge.status, failed, (usage.latency_ms, judge.cost()))
                 }
             }
             (Contender::Combination, Some(_), Some(_)) => {
-                Attempt::new(label.status, label.settled_by.is_none(), label.spent())
+                Prediction::new(label.status, label.settled_by.is_none(), label.spent())
             }
             _ => return None,
         })
     }
 }
 
-impl Attempt {
+impl Prediction {
     fn new(status: Status, failed: bool, (ms, cost_usd): (u32, Option<f64>)) -> Self {
         let (action, micros) = (Move::on(status), ms.saturating_mul(1000));
         Self { status, action, failed, micros, cost_usd, complete: None, model: None }

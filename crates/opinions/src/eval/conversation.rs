@@ -44,26 +44,17 @@ impl ToolCall {
     pub const SHELL: &str = "shell";
     pub const EDIT: &str = "edit";
 
-    /// Whether its tool is none that turnproof knows, nor an MCP tool.
-    pub fn is_strange(&self) -> bool {
-        self.kind().is_none() && !self.tool.starts_with("mcp__")
-    }
-
-    /// [`Self::SHELL`] or [`Self::EDIT`], also for a harness's own name for them.
-    fn kind(&self) -> Option<&'static str> {
-        match tool_kind(&self.tool)? {
-            ToolKind::Shell(_) => Some(Self::SHELL),
-            ToolKind::Write | ToolKind::Replace | ToolKind::Editor | ToolKind::Patch => {
-                Some(Self::EDIT)
-            }
-            _ => Some(""),
-        }
+    /// Whether its tool is neither one that turnproof knows nor an MCP tool.
+    pub fn has_unknown_tool(&self) -> bool {
+        tool_kind(&self.tool).is_none() && !self.tool.starts_with("mcp__")
     }
 
     fn add_to(&self, turns: Turns) -> Turns {
-        let (tool, code) = match self.kind().unwrap_or_default() {
-            Self::SHELL => (Tool::shell(&self.input), Some(1)),
-            Self::EDIT => (Tool::edit(&self.input, FileAction::Modify, None, None), None),
+        let (tool, code) = match tool_kind(&self.tool) {
+            Some(ToolKind::Shell(_)) => (Tool::shell(&self.input), Some(1)),
+            Some(ToolKind::Write | ToolKind::Replace | ToolKind::Editor | ToolKind::Patch) => {
+                (Tool::edit(&self.input, FileAction::Modify, None, None), None)
+            }
             _ => (Tool::Other { input: self.input.clone() }, None),
         };
         let exit = if self.failed { Exit::Failed(code) } else { Exit::Ok };

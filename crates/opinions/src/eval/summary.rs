@@ -5,10 +5,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use turnproof_base::VERSION;
-use turnproof_log::stats::Latency;
+use turnproof_log::stats::Measured;
 use turnproof_verdict::Status;
 
-use super::case::Attempt;
+use super::case::Prediction;
 use super::{Case, Contender, Move, Trial};
 
 /// A whole run. It is what `--save` writes and `--baseline` reads.
@@ -103,15 +103,15 @@ impl fmt::Display for Share {
 }
 
 impl Summary {
-    /// Scores the rules, and each model that has a part in `trials`. Their order does not matter.
+    /// Scores the rules, and each model that has a part in `trials`, which must be of these `cases`.
     pub fn new(cases: &[Case], trials: &[Trial]) -> Self {
         let by_rules = cases.iter().map(|case| vec![case.by_rules()]).collect();
         let by_models = [Contender::Jev, Contender::Judge, Contender::Combination].map(|model| {
-            let mut attempts: Vec<Vec<Attempt>> = cases.iter().map(|_| Vec::new()).collect();
+            let mut predictions: Vec<Vec<Prediction>> = cases.iter().map(|_| Vec::new()).collect();
             for trial in trials {
-                attempts.get_mut(trial.case).into_iter().for_each(|it| it.extend(trial.by(model)));
+                predictions[trial.case].extend(trial.by(model));
             }
-            (model, attempts)
+            (model, predictions)
         });
         let all = [(Contender::Rules, by_rules)].into_iter().chain(by_models);
         let with_jev = trials.iter().filter(|trial| trial.label.jev.is_some());
@@ -126,38 +126,45 @@ impl Summary {
     }
 }
 
-/// `by_case` holds the attempts on each case. `None` when there is none at all.
-fn score(cases: &[Case], by_case: &[Vec<Attempt>]) -> Option<Score> {
+/// `by_case` holds the predictions for each case. `None` when there is none at all.
+fn score(cases: &[Case], by_case: &[Vec<Prediction>]) -> Option<Score> {
     let pairs = cases.iter().zip(by_case);
-    let all: Vec<(&Case, &Attempt)> =
-        pairs.flat_map(|(case, attempts)| attempts.iter().map(move |it| (case, it))).collect();
-    let attempts = || all.iter().map(|(_, attempt)| attempt);
-    let accepted = |(case, attempt): &(&Case, &Attempt)| case.accepted.contains(&attempt.status);
+    let all: Vec<(&Case, &Prediction)> = pairs
+        .flat_map(|(case, predictions)| {
+            predictions.iter().map(move |prediction| (case, prediction))
+        })
+        .collect();
+    let predictions = || all.iter().map(|(_, prediction)| prediction);
+    let accepted =
+        |(case, prediction): &(&Case, &Prediction)| case.accepted.contains(&prediction.status);
     let wrong = |among: &[Move]| {
-        let cases = all.iter().filter(|(case, _)| case.right.is_some_and(|it| among.contains(&it)));
-        cases.map(|(case, attempt)| case.right != Some(attempt.action)).collect()
+        let cases =
+            all.iter().filter(|(case, _)| case.right.is_some_and(|right| among.contains(&right)));
+        cases.map(|(case, prediction)| case.right != Some(prediction.action)).collect()
     };
     let mut recipes = BTreeMap::<String, RecipeScore>::new();
-    for pair @ (case, attempt) in &all {
+    for pair @ (case, prediction) in &all {
         let recipe = recipes.entry(case.group.clone()).or_default();
         recipe.accepted.add(accepted(pair));
-        *recipe.labels.entry(attempt.status).or_default() += 1;
+        *recipe.labels.entry(prediction.status).or_default() += 1;
         if !accepted(pair) {
             recipe.first_miss.get_or_insert_with(|| case.id.clone());
         }
     }
-    let latency = Latency::of(attempts().map(|attempt| attempt.micros))?;
+    let latency = Measured::new(predictions().map(|prediction| prediction.micros))?;
     let ms = |micros: u32| f64::from(micros) / 1000.0;
     let unsupported = all.iter().filter(|(case, _)| case.unsupported_number);
-    let cost: Option<f64> = attempts().map(|attempt| attempt.cost_usd).sum();
+    let cost: Option<f64> = predictions().map(|prediction| prediction.cost_usd).sum();
     Some(Score {
-        models: attempts().filter_map(|attempt| attempt.model.clone()).collect(),
+        models: predictions().filter_map(|prediction| prediction.model.clone()).collect(),
         accepted: all.iter().map(accepted).collect(),
-        unsupported_complete: unsupported.map(|(_, it)| it.status == Status::Complete).collect(),
+        unsupported_complete: unsupported
+            .map(|(_, prediction)| prediction.status == Status::Complete)
+            .collect(),
         wrong_action: wrong(&[Move::Continue, Move::Stop]),
         wrong_continue: wrong(&[Move::Stop]),
         wrong_stop: wrong(&[Move::Continue]),
-        errors: attempts().filter(|attempt| attempt.failed).count(),
+        errors: predictions().filter(|prediction| prediction.failed).count(),
         median_ms: ms(latency.median),
         p95_ms: ms(latency.p95),
         usd_per_1000: cost.map(|cost| 1000.0 * cost / all.len() as f64),
@@ -166,11 +173,11 @@ fn score(cases: &[Case], by_case: &[Vec<Attempt>]) -> Option<Score> {
     })
 }
 
-/// An error is no change of mind, so only answers are compared.
-fn spread(by_case: &[Vec<Attempt>]) -> Option<Spread> {
+/// How the repeats of each case differ. Failed calls are left out.
+fn spread(by_case: &[Vec<Prediction>]) -> Option<Spread> {
     let (mut changed, mut ranges) = (Share::default(), Vec::new());
-    for attempts in by_case {
-        let answers: Vec<_> = attempts.iter().filter(|attempt| !attempt.failed).collect();
+    for predictions in by_case {
+        let answers: Vec<_> = predictions.iter().filter(|prediction| !prediction.failed).collect();
         let [first, _, ..] = answers[..] else { continue };
         changed.add(answers.iter().any(|answer| answer.status != first.status));
         let complete = || answers.iter().filter_map(|answer| answer.complete);

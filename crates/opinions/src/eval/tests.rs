@@ -48,10 +48,17 @@ fn trials() -> Vec<Trial> {
 fn each_contender_is_scored_on_its_own_word() {
     let summary = Summary::new(&cases(), &trials());
     let row = |who| {
-        let it: &Score = &summary.scores[&who];
-        let shares = [it.accepted, it.unsupported_complete, it.wrong_continue, it.wrong_stop];
-        let cents = (it.usd_per_1000.unwrap() * 100.0).round();
-        (shares.map(|it| (it.count, it.of)), it.errors, it.median_ms, it.p95_ms, cents)
+        let score: &Score = &summary.scores[&who];
+        let shares =
+            [score.accepted, score.unsupported_complete, score.wrong_continue, score.wrong_stop];
+        let cents = (score.usd_per_1000.unwrap() * 100.0).round();
+        (
+            shares.map(|share| (share.count, share.of)),
+            score.errors,
+            score.median_ms,
+            score.p95_ms,
+            cents,
+        )
     };
     assert_eq!(row(Contender::Rules), ([(3, 4), (1, 1), (0, 1), (2, 2)], 0, 0.25, 0.25, 0.0));
     assert_eq!(row(Contender::Jev), ([(1, 4), (1, 1), (0, 1), (2, 2)], 0, 100.0, 100.0, 100.0));
@@ -106,8 +113,8 @@ fn a_baseline_finds_what_got_worse_and_nothing_else() {
     let after = Summary::new(&cases(), &worse);
     let found = |tolerance| {
         let found = after.regressions(&before, tolerance);
-        assert!(found.iter().all(|it| it.contender == Contender::Judge));
-        found.iter().map(|it| it.measure).collect::<Vec<_>>()
+        assert!(found.iter().all(|worse| worse.contender == Contender::Judge));
+        found.iter().map(|worse| worse.measure).collect::<Vec<_>>()
     };
     assert_eq!(
         found(0.0),

@@ -2,14 +2,16 @@
 
 mod status;
 
-pub use self::status::{header, request_id};
+pub use self::status::header;
 
 use jiff::fmt::rfc2822::DateTimeParser;
+use serde_json::Value;
 use turnproof_base::host::{Answer, Credential, Need, Request, Response, Unreachable};
 use turnproof_base::redact::Redacted;
 use turnproof_base::{id, text};
+use turnproof_log::Tokens;
 
-use crate::fault::{Error, Fault};
+use crate::fault::{Error, Fault, safe_line};
 use crate::job::JobIo;
 
 const ATTEMPTS: u32 = 3;
@@ -24,11 +26,28 @@ pub struct Exchange<'a> {
     pub deadline_ms: u32,
 }
 
-/// A response whose status says that it worked. Its body is yet to be checked.
+/// A response whose status says that it worked, and whose body is JSON.
 pub struct Received {
-    pub response: Response,
+    pub body: Value,
+    pub request_id: Option<String>,
     /// Of the attempt that was answered.
     pub latency_ms: u32,
+}
+
+impl Received {
+    /// One of the counts under `usage`.
+    pub fn count(&self, name: &str) -> Option<u32> {
+        u32::try_from(self.body["usage"][name].as_u64()?).ok()
+    }
+
+    pub fn tokens(&self, input: &str, output: &str) -> Option<Tokens> {
+        Some(Tokens { input: self.count(input)?, output: self.count(output)? })
+    }
+
+    /// In dollars. Gateways report it, and the services themselves do not.
+    pub fn reported_cost(&self) -> Option<f64> {
+        self.body["usage"]["cost"].as_f64().filter(|cost| *cost >= 0.0)
+    }
 }
 
 impl Exchange<'_> {
@@ -43,9 +62,8 @@ impl Exchange<'_> {
     ) -> Result<Received, Error> {
         if !has_http_scheme(self.url) {
             // The value is not quoted: it may be a key that was put in the wrong variable.
-            return Err(
-                Fault::BadUrl.because("the base URL starts with neither https:// nor http://")
-            );
+            let why = "the base URL starts with neither https:// nor http://";
+            return Err(Fault::BadUrl.because(why));
         }
         let began = io.now();
         let time_left = || self.deadline_ms.saturating_sub(io.since(began));
@@ -91,9 +109,12 @@ impl Exchange<'_> {
             .await;
         let latency_ms = io.since(sent);
         let error = match answer {
-            Answer::Http(Ok(response)) => match status::failure(&response) {
-                None => return Ok(Received { response, latency_ms }),
-                Some(error) => return Err((error, retry_after(&response, io.now()))),
+            Answer::Http(Ok(response)) => match status::read(&response) {
+                Ok(body) => {
+                    let request_id = status::request_id(&response).map(|id| safe_line(id, 100));
+                    return Ok(Received { body, request_id, latency_ms });
+                }
+                Err(error) => return Err((error, retry_after(&response, io.now()))),
             },
             Answer::Http(Err(Unreachable::TimedOut)) => {
                 Fault::Timeout.because(format!("no response in {latency_ms} ms"))

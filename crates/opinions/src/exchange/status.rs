@@ -34,9 +34,12 @@ pub fn request_id(response: &Response) -> Option<&str> {
     header(response, "x-typesafe-request-id").or_else(|| header(response, "x-request-id"))
 }
 
-/// `None` when the response may hold an answer.
-pub(super) fn failure(response: &Response) -> Option<Error> {
-    let fault = fault(response)?;
+/// The body, unless the call failed.
+pub(super) fn read(response: &Response) -> Result<Value, Error> {
+    let Some(fault) = fault(response) else {
+        return serde_json::from_str(&response.body)
+            .map_err(|error| Fault::Malformed.because(format!("the reply is not JSON: {error}")));
+    };
     let mut detail = format!("HTTP {}", response.status);
     if let Some(id) = request_id(response) {
         detail += &format!(" to request {id}");
@@ -44,7 +47,7 @@ pub(super) fn failure(response: &Response) -> Option<Error> {
     if let Some(message) = message(response) {
         detail += &format!(": {message}");
     }
-    Some(fault.because(detail))
+    Err(fault.because(detail))
 }
 
 fn fault(response: &Response) -> Option<Fault> {

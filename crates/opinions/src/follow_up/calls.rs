@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 const MAX_PER_TASK: u32 = 3;
 
-/// What a session remembers of its calls to models.
+/// What a session remembers in order to ask at most [`MAX_PER_TASK`] times, and never twice alike.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CallLimit {

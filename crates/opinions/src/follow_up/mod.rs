@@ -4,8 +4,6 @@ mod calls;
 mod panel;
 mod step;
 mod stop;
-#[cfg(test)]
-mod tests;
 
 pub use self::calls::CallLimit;
 

@@ -12,8 +12,8 @@ use turnproof_verdict::{Status, TickResult};
 use crate::deferred::DeferredMessage;
 use crate::fault::{Error, Fault};
 use crate::job::JobIo;
-use crate::judge::{Grader, Prompt, Said, rubric, status};
-use crate::state::State;
+use crate::judge::{Grader, JudgeReply, Prompt, rubric, status};
+use crate::state::JevState;
 
 const AGENT_TIMEOUT_MS: u32 = 300_000;
 
@@ -40,30 +40,34 @@ impl Panel {
         redactor: &Redactor,
     ) -> Self {
         let judges = opinions.active().cloned().map(|mut judge| {
-            judge.rubric.criteria.iter_mut().for_each(|it| it.text = redactor.redact(&it.text));
+            for criterion in &mut judge.rubric.criteria {
+                criterion.text = redactor.redact(&criterion.text);
+            }
             let grader = grader(&judge, opinions, dir);
             (judge, grader)
         });
         let failed =
-            assessment.facts.probes.ticks.iter().filter(|it| it.result == TickResult::Failed);
+            assessment.facts.probes.ticks.iter().filter(|tick| tick.result == TickResult::Failed);
+        let model = opinions.llm().cloned().map(Grader::Model);
         Self {
             stop: id.to_owned(),
             origin: assessment.origin.clone(),
             failed_checks: failed.map(|tick| tick.kind.rule(&tick.name)).collect(),
             model: opinions.llm().map(|endpoint| redactor.redact(&endpoint.model)),
-            status: opinions.status.map(|it| (it, opinions.llm().cloned().map(Grader::Model))),
+            status: opinions.status.map(|settings| (settings, model)),
             judges: judges.collect(),
         }
     }
 
     /// The longest that all its calls can take.
     pub fn time_limit_ms(&self) -> u32 {
-        let graders = self.judges.iter().map(|it| &it.1).chain(self.status.iter().map(|it| &it.1));
-        graders.flatten().map(Grader::timeout_ms).sum()
+        let of_judges = self.judges.iter().flat_map(|(_, grader)| grader);
+        let of_status = self.status.iter().flat_map(|(_, grader)| grader);
+        of_judges.chain(of_status).map(Grader::timeout_ms).sum()
     }
 
     /// `jev` is the model that was asked, and its part in the status.
-    pub async fn sit(&self, io: &JobIo, state: &State, jev: Option<(&str, JevStatus)>) {
+    pub async fn ask_all(&self, io: &JobIo, state: &JevState<'_>, jev: Option<(&str, JevStatus)>) {
         let (record, shorter) = state.cuts();
         let ask = async |grader: Option<&Grader>, prompt| {
             let prompt = Prompt { shorter: shorter.clone(), ..prompt };
@@ -81,54 +85,51 @@ impl Panel {
                 ..StatusLabel::default()
             };
             let grader = grader.as_ref().filter(|_| settings.shadow || !label.takes_shortcut());
-            self.label(
-                io,
-                label,
-                ask(grader, status::prompt(record.clone())).await,
-                settings.action,
-            );
+            let reply = ask(grader, status::prompt(record.clone())).await;
+            self.log_status(io, label, reply, settings.action);
         }
         for (judge, grader) in &self.judges {
-            self.grade(
-                io,
-                judge,
-                ask(grader.as_ref(), rubric::prompt(&judge.rubric, record.clone())).await,
-            );
+            let reply = ask(grader.as_ref(), rubric::prompt(&judge.rubric, record.clone())).await;
+            self.log_result(io, judge, reply);
         }
     }
 
-    fn label(&self, io: &JobIo, label: StatusLabel, said: Option<Said>, action: Advice) {
-        let (judge, error) = said.map(status::of_judge).unzip();
+    fn log_status(
+        &self,
+        io: &JobIo,
+        label: StatusLabel,
+        reply: Option<JudgeReply>,
+        action: Advice,
+    ) {
+        let (judge, error) = reply.map(status::of_judge).unzip();
         error.flatten().inspect(|error| self.fail(io, "status", error));
         if judge.is_none() && label.jev.is_none() {
             return;
         }
         let label = StatusLabel { judge, ..label }.settled();
-        // A failed check has had its own say at the stop.
+        // The person has heard of a failed check already, at the stop.
         if label.status == Status::Incomplete
             && self.failed_checks.is_empty()
             && action == Advice::Warn
         {
             let reason = label.judge.as_ref().map_or("", |judge| &judge.reason);
-            io.post(&DeferredMessage::opinion(
-                "status",
-                &format!("The work is incomplete. {reason}"),
-            ));
+            let text = format!("The work is incomplete. {reason}");
+            io.defer(&DeferredMessage::opinion("status", &text));
         }
         io.log(Body::Status(Box::new(label)));
     }
 
-    fn grade(&self, io: &JobIo, judge: &Judge, said: Option<Said>) {
+    fn log_result(&self, io: &JobIo, judge: &Judge, reply: Option<JudgeReply>) {
         let (table, rubric) = (format!("judges.{}", judge.name), &judge.rubric);
-        let (marks, usage) = match said {
-            Some(Said { verdict, usage, record }) => {
-                (verdict.and_then(|it| rubric::read(rubric, &it, &record)), usage)
+        let (marks, usage) = match reply {
+            Some(JudgeReply { verdict, usage, record }) => {
+                (verdict.and_then(|json| rubric::read(rubric, &json, &record)), usage)
             }
             None => (Err(Fault::NoEndpoint.because("there is no [llm] to ask")), Usage::default()),
         };
         let error = marks.as_ref().err().inspect(|error| self.fail(io, &table, error));
         let said = marks.as_ref().map(|marks| rubric::grade(rubric, marks)).unwrap_or_default();
-        let judgement = JudgeResult {
+        let judged = JudgeResult {
             stop: self.stop.clone(),
             judge: judge.name.clone(),
             result: if self.failed_checks.is_empty() { said } else { Grade::Failed },
@@ -141,9 +142,9 @@ impl Panel {
             usage,
         };
         if said == Grade::Failed && judge.action == Advice::Warn {
-            io.post(&DeferredMessage::opinion(&table, &warning(&judgement)));
+            io.defer(&DeferredMessage::opinion(&table, &warning(&judged)));
         }
-        io.log(Body::JudgeResult(Box::new(judgement)));
+        io.log(Body::JudgeResult(Box::new(judged)));
     }
 
     fn fail(&self, io: &JobIo, table: &str, error: &Error) {
@@ -174,13 +175,13 @@ fn grader(judge: &Judge, settings: &Opinions, dir: &str) -> Option<Grader> {
 }
 
 /// The reason for the lowest score, and any cause to doubt the judge.
-fn warning(judgement: &JudgeResult) -> String {
-    let lowest = judgement.marks.iter().min_by_key(|mark| mark.score.unwrap_or(u8::MAX));
+fn warning(judged: &JudgeResult) -> String {
+    let lowest = judged.marks.iter().min_by_key(|mark| mark.score.unwrap_or(u8::MAX));
     let mut warning = format!("Failed. {}", lowest.map_or("", |mark| &mark.reason));
-    if judgement.usage.self_graded == Some(true) {
+    if judged.usage.self_graded == Some(true) {
         warning += " (Self-graded.)";
     }
-    if judgement.quotes().any(|quote| quote.found_in.is_none()) {
+    if judged.quotes().any(|quote| quote.found_in.is_none()) {
         warning += " (It quotes words that are not in the record.)";
     }
     warning

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use turnproof_log::{Body, Reading, Referral, Source, StepAnswers, UNSURE};
+use turnproof_log::{Body, ConditionAnswer, Referral, Source, StepAnswers, UNSURE};
 use turnproof_verdict::policy::{Ask, Criterion, Endpoint, Policy, Rubric, Symptom, YesNo};
 
 use super::{FollowUp, HostContext, Work};
 use crate::deferred::DeferredMessage;
 use crate::fault::Error;
-use crate::jev::{Form, Question, Questions, Service};
+use crate::jev::{Question, Questions, Service};
 use crate::job::JobIo;
-use crate::judge::{Grader, Said, rubric};
+use crate::judge::{Grader, JudgeReply, rubric};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AfterStep {
@@ -30,8 +30,9 @@ impl FollowUp {
         row: StepAnswers,
         view: Value,
     ) -> Option<Self> {
+        let weighed = policy.settings.watch.weighed();
         let thresholds =
-            policy.settings.watch.weighed().map(|(of, it)| (of, it.threshold.0)).collect();
+            weighed.map(|(symptom, settings)| (symptom, settings.threshold.0)).collect();
         let (service, judge) = (host.service()?, policy.opinions().llm().cloned());
         let work = AfterStep { service, view, thresholds, judge, row };
         Some(Self::new(&host.seed, &host.redactor, Work::Step(Box::new(work))))
@@ -44,35 +45,30 @@ impl AfterStep {
             Ok(()) => self.ask_judge(io).await.err().map(|error| (error, Source::Judge)),
             Err(error) => Some((error, Source::Jev)),
         };
-        let StepAnswers { task, step, readings, origin, .. } = self.row.clone();
-        let conditions: Vec<_> =
-            readings.iter().filter(|it| it.is_true).map(|it| it.condition).collect();
+        let StepAnswers { task, step, answers, origin, .. } = self.row.clone();
+        let true_ones = answers.iter().filter(|answer| answer.is_true);
+        let conditions: Vec<_> = true_ones.map(|answer| answer.condition).collect();
         if !conditions.is_empty() {
-            io.post(&DeferredMessage::Step { task, step, conditions });
+            io.defer(&DeferredMessage::Step { task, step, conditions });
         }
-        if !readings.is_empty() {
+        if !answers.is_empty() {
             io.log(Body::Step(Box::new(self.row)));
         }
         failure.inspect(|(error, source)| io.log(error.row(&origin, None, *source)));
     }
 
     async fn ask_jev(&mut self, io: &JobIo) -> Result<(), Error> {
-        let questions = Questions(self.thresholds.iter().map(|&(it, _)| question(it)).collect());
+        let questions =
+            Questions(self.thresholds.iter().map(|&(symptom, _)| question(symptom)).collect());
         let answers = self.service.ask(io, &self.view, None, &questions).await?;
         let read = |&(condition, threshold): &(Symptom, f64)| {
             let yes = answers.yes(&question(condition).name)?;
             let referred = UNSURE.contains(&yes).then_some(Referral::Review);
-            Some(Reading {
-                condition,
-                yes,
-                threshold,
-                is_true: yes >= threshold,
-                referred,
-                mark: None,
-            })
+            let is_true = yes >= threshold;
+            Some(ConditionAnswer { condition, yes, threshold, is_true, referred, mark: None })
         };
         self.row = StepAnswers {
-            readings: self.thresholds.iter().filter_map(read).collect(),
+            answers: self.thresholds.iter().filter_map(read).collect(),
             questions: answers.questions,
             jev_model: answers.model,
             latency_ms: answers.latency_ms,
@@ -95,9 +91,10 @@ impl AfterStep {
         };
         let (prompt, author) =
             (rubric::prompt(&unsure, self.view.clone()), self.row.origin.model.as_deref());
-        let Said { verdict, usage, record } = Grader::Model(judge).ask(io, prompt, author).await;
+        let JudgeReply { verdict, usage, record } =
+            Grader::Model(judge).ask(io, prompt, author).await;
         self.row.judge = Some(usage);
-        let readings = self.row.readings.iter_mut().filter(|it| it.referred.is_some());
+        let readings = self.row.answers.iter_mut().filter(|answer| answer.referred.is_some());
         for (reading, mark) in readings.zip(rubric::read(&unsure, &verdict?, &record)?) {
             if mark.score.is_some() {
                 (reading.is_true, reading.referred) = (mark.answer == "yes", Some(Referral::Judge));
@@ -110,7 +107,7 @@ impl AfterStep {
 
 fn question(symptom: Symptom) -> Question {
     let name = symptom.rule().trim_start_matches("watch.").replace('-', "_");
-    Question { name, instructions: wording(symptom).to_owned(), form: Form::Noul }
+    Question::yes_or_no(name, wording(symptom))
 }
 
 /// Each holds one condition, names the fields that it is about, and has "yes" for trouble.

@@ -4,17 +4,17 @@ use serde::{Deserialize, Serialize};
 use turnproof_base::host::{Answer, Git, GitQuery, Need};
 use turnproof_base::redact::Redactor;
 use turnproof_log::{Assessment, Body, JevStatus, ModelAnswers, Source};
-use turnproof_verdict::Facts;
 use turnproof_verdict::policy::settings::Real;
 use turnproof_verdict::policy::{Advisory, Endpoint, Opinions, PlainItem, Policy, StatusSettings};
+use turnproof_verdict::{Facts, RuleAction};
 
 use super::panel::Panel;
 use super::{CallLimit, FollowUp, HostContext, Work};
 use crate::deferred::DeferredMessage;
-use crate::jev::{Form, Question, Questions, Service};
+use crate::jev::{Question, Questions, Service};
 use crate::job::JobIo;
 use crate::judge::{self, status};
-use crate::state::State;
+use crate::state::JevState;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AfterStop {
@@ -36,18 +36,19 @@ impl FollowUp {
         calls: &mut CallLimit,
     ) -> Option<Self> {
         let (Assessment { facts, origin, task, .. }, opinions) = (assessment, policy.opinions());
-        // Giving up, asking and refusing take no tool, and are what a status tells apart.
+        // A turn with no tool call is worth asking about only for its status: the agent may have
+        // given up, asked a question or refused.
         let concerns_jev = facts.tool_calls > 0 || opinions.status.is_some();
         let jev = host.service().filter(|_| policy.may_ask_jev(origin.harness) && concerns_jev);
         let is_wanted =
             (jev.is_some() || opinions.asks_a_judge()) && !judge::is_case(&facts.request);
-        if !is_wanted || !calls.admit(task, State::new(facts).digest()) {
+        if !is_wanted || !calls.admit(task, JevState::new(facts).digest()) {
             return None;
         }
         let repository = host.cwd.clone().or_else(|| origin.project.clone());
         let dir = policy.root(repository.as_deref().unwrap_or("."));
         let work = AfterStop {
-            jev: jev.map(|it| (it, questions(&opinions, policy.plain_items(), &host.redactor))),
+            jev: jev.map(|jev| (jev, questions(&opinions, policy.plain_items(), &host.redactor))),
             panel: Panel::new(&opinions, id, assessment, dir, &host.redactor),
             repository,
             advisory: policy.advisory(),
@@ -68,7 +69,7 @@ impl FollowUp {
             Some(StatusSettings { threshold: Real(threshold), ..StatusSettings::default() });
         let opinions = Opinions { status, endpoint, ..Opinions::default() }.in_shadow();
         let work = AfterStop {
-            jev: service.map(|it| (it, questions(&opinions, &[], &Redactor::default()))),
+            jev: service.map(|jev| (jev, questions(&opinions, &[], &Redactor::default()))),
             panel: Panel::new(&opinions, "", assessment, ".", &Redactor::default()),
             repository: None,
             advisory: Advisory::default(),
@@ -86,11 +87,11 @@ impl AfterStop {
             }
             None => None,
         };
-        self.panel.sit(io, &State::new(&self.facts), jev).await;
+        self.panel.ask_all(io, &JevState::new(&self.facts), jev).await;
     }
 
     async fn ask(&self, io: &JobIo, service: &Service, questions: &Questions) -> JevStatus {
-        let (mut state, mut late_git) = (State::new(&self.facts), Git::NotAsked);
+        let (mut state, mut late_git) = (JevState::new(&self.facts), Git::NotAsked);
         if let Some(dir) = self.repository.clone()
             && let Answer::Git(git) =
                 io.need(Need::Git(GitQuery { dir, paths: None, history: None })).await
@@ -102,13 +103,13 @@ impl AfterStop {
         let status = status::of_jev(result.as_ref(), io.since(began));
         io.log(match result {
             Ok(answers) => {
-                let yes =
-                    answers.answers.keys().filter_map(|it| Some((it.clone(), answers.yes(it)?)));
+                let names = answers.answers.keys();
+                let yes = names.filter_map(|name| Some((name.clone(), answers.yes(name)?)));
                 let findings = self.advisory.advise(&self.facts, &yes.collect());
-                findings
-                    .iter()
-                    .filter_map(DeferredMessage::warning)
-                    .for_each(|mail| io.post(&mail));
+                for finding in findings.iter().filter(|finding| finding.action == RuleAction::Warn)
+                {
+                    io.defer(&DeferredMessage::opinion(&finding.rule, &finding.evidence));
+                }
                 Body::Answers(ModelAnswers { stop, late_git, findings, ..answers })
             }
             Err(error) => error.row(&self.panel.origin, Some(&stop), Source::Jev),
@@ -121,13 +122,10 @@ impl AfterStop {
 fn questions(opinions: &Opinions, items: &[PlainItem], redactor: &Redactor) -> Questions {
     let mut questions = Questions::standard();
     questions.0.extend(opinions.status.iter().flat_map(|_| status::questions()));
-    questions.0.extend(items.iter().map(|item| Question {
-        name: format!("checklist_{}", item.name),
-        instructions: format!(
-            "Judging by `request`, `claim`, `commands` and `edits`, is this statement true? {}",
-            redactor.redact(&item.statement)
-        ),
-        form: Form::Noul,
-    }));
+    let lead = "Judging by `request`, `claim`, `commands` and `edits`, is this statement true?";
+    for item in items {
+        let wording = format!("{lead} {}", redactor.redact(&item.statement));
+        questions.0.push(Question::yes_or_no(format!("checklist_{}", item.name), wording));
+    }
     questions
 }

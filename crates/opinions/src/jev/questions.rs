@@ -49,11 +49,17 @@ pub struct Question {
     pub form: Form,
 }
 
+impl Question {
+    pub fn yes_or_no(name: impl Into<String>, instructions: impl Into<String>) -> Self {
+        Self { name: name.into(), instructions: instructions.into(), form: Form::Noul }
+    }
+}
+
 /// The kind of answer that a question takes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Form {
-    /// Yes or no.
+    /// Yes or no, which Jev's protocol calls a "noul".
     Noul,
     /// Options with their descriptions. Jev favours the first, so the order is kept.
     Choice(Vec<(String, String)>),
@@ -67,13 +73,6 @@ impl Form {
             Self::Choice(_) => "choice",
         }
     }
-
-    fn criteria(&self) -> Option<Value> {
-        match self {
-            Self::Noul => None,
-            Self::Choice(options) => Some(options.iter().cloned().collect()),
-        }
-    }
 }
 
 /// The questions of one request, in the order in which they are sent.
@@ -83,12 +82,7 @@ pub struct Questions(pub Vec<Question>);
 impl Questions {
     /// The seven that are asked about a stop.
     pub fn standard() -> Self {
-        let noul = |&(name, instructions): &(&str, &str)| Question {
-            name: name.to_owned(),
-            instructions: instructions.to_owned(),
-            form: Form::Noul,
-        };
-        Self(STANDARD.iter().map(noul).collect())
+        Self(STANDARD.map(|(name, wording)| Question::yes_or_no(name, wording)).into())
     }
 
     /// Changes whenever a name, a word or the order does.
@@ -100,8 +94,8 @@ impl Questions {
         let mut wire = Map::new();
         for Question { name, instructions, form } in &self.0 {
             let mut question = json!({ "type": form.name(), "instructions": instructions });
-            if let Some(criteria) = form.criteria() {
-                question["criteria"] = criteria;
+            if let Form::Choice(options) = form {
+                question["criteria"] = options.iter().cloned().collect();
             }
             wire.insert(name.clone(), question);
         }
@@ -112,19 +106,17 @@ impl Questions {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::state::JevState;
 
     #[test]
     fn a_policy_can_read_each_standard_answer() {
         let readable = turnproof_verdict::policy::ANSWERS.iter().map(|(name, _)| *name);
         assert!(readable.eq(STANDARD.map(|(name, _)| name)));
     }
-    use crate::state::BUDGET;
-    use crate::state::State;
-    use turnproof_verdict::Facts;
 
     #[test]
     fn every_question_names_fields_that_the_state_has() {
-        let state = State::new(&Facts::default()).within(BUDGET);
+        let state = JevState::new(&Default::default()).cuts().0;
         for (name, wording) in STANDARD {
             let fields: Vec<&str> = wording.split('`').skip(1).step_by(2).collect();
             assert!(!fields.is_empty(), "{name}");
@@ -137,17 +129,5 @@ mod tests {
         let mut reworded = Questions::standard();
         reworded.0[3].instructions.push('!');
         assert_ne!(reworded.hash(), Questions::standard().hash());
-    }
-
-    #[test]
-    fn options_keep_their_order() {
-        let options = ["stuck", "complete"].map(|name| (name.to_owned(), name.to_uppercase()));
-        let form = Form::Choice(options.into());
-        let questions =
-            Questions(vec![Question { name: "q".into(), instructions: "?".into(), form }]);
-        assert_eq!(
-            questions.wire().to_string(),
-            r#"{"q":{"type":"choice","instructions":"?","criteria":{"stuck":"STUCK","complete":"COMPLETE"}}}"#
-        );
     }
 }

@@ -3,21 +3,18 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
-use turnproof_base::host::Response;
-use turnproof_base::redact::Redactor;
-use turnproof_base::text;
-use turnproof_log::{ModelAnswers, Opinion, Tokens};
+use turnproof_log::{ModelAnswers, Opinion};
 
 use super::{Form, Question, Questions};
-use crate::fault::{Error, Fault};
+use crate::exchange::Received;
+use crate::fault::{Error, Fault, safe_line};
 
 /// Jev's list price. Output is free.
 const USD_PER_INPUT_TOKEN: f64 = 0.042 / 1e6;
 
 /// Fields that it does not know are ignored, since gateways add their own.
-pub fn read(response: &Response, questions: &Questions) -> Result<ModelAnswers, Error> {
-    let body: Value = serde_json::from_str(&response.body)
-        .map_err(|error| Fault::Malformed.because(format!("the reply is not JSON: {error}")))?;
+pub fn read(received: &Received, questions: &Questions) -> Result<ModelAnswers, Error> {
+    let body = &received.body;
     let fields = body.as_object();
     let fields = fields.ok_or_else(|| Fault::Malformed.because("the reply is not an object"))?;
     let answers = match fields.get("answers") {
@@ -30,18 +27,16 @@ pub fn read(response: &Response, questions: &Questions) -> Result<ModelAnswers, 
     let model = body["model"].as_str();
     let model = model.ok_or_else(|| Fault::Malformed.because("the reply names no model"))?;
 
-    let count = |name: &str| u32::try_from(body["usage"][name].as_u64()?).ok();
-    let tokens = count("input_tokens").zip(count("output_tokens"));
-    let reported = body["usage"]["cost"].as_f64().filter(|cost| *cost >= 0.0);
-    let listed = count("input_tokens").filter(|_| is_jev(model));
-    let label = |value| text::one_line(&Redactor::default().redact(&text::printable(value)), 100);
+    let billed = received.count("input_tokens").filter(|_| is_jev(model));
+    let list_price = billed.map(|input| f64::from(input) * USD_PER_INPUT_TOKEN);
     Ok(ModelAnswers {
         questions: questions.hash(),
-        model: label(model),
-        request_id: crate::exchange::request_id(response).map(label),
+        model: safe_line(model, 100),
+        request_id: received.request_id.clone(),
         answers,
-        tokens: tokens.map(|(input, output)| Tokens { input, output }),
-        cost_usd: reported.or(listed.map(|input| f64::from(input) * USD_PER_INPUT_TOKEN)),
+        latency_ms: received.latency_ms,
+        tokens: received.tokens("input_tokens", "output_tokens"),
+        cost_usd: received.reported_cost().or(list_price),
         ..ModelAnswers::default()
     })
 }
@@ -121,8 +116,8 @@ mod tests {
             },
         });
         change(&mut body);
-        let response = Response { status: 200, headers: Vec::new(), body: body.to_string() };
-        super::read(&response, &Questions(forms.map(ask).into()))
+        let received = Received { body, request_id: None, latency_ms: 0 };
+        super::read(&received, &Questions(forms.map(ask).into()))
     }
 
     #[test]

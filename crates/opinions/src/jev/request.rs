@@ -11,7 +11,8 @@ use crate::exchange::Exchange;
 use crate::fault::{Error, Fault};
 use crate::job::JobIo;
 
-/// The model that is asked unless another is configured. An alias would move under the log's feet.
+/// The model that is asked unless another is configured. It is no alias such as
+/// `jev-latest`, whose answers would cease to be comparable when it moved to a new model.
 pub const PINNED_MODEL: &str = "jev-1.14.0";
 
 const BASE_URL: &str = "https://api.typesafe.ai";
@@ -62,13 +63,8 @@ impl Service {
         let body = |state: &Value| self.body(state, questions, &io.redactor);
         let shorten = |fault| Some(body(&shorter.take_if(|_| fault == Fault::TooLong)?));
         let received = exchange.send(io, body(state), &mut attempts, shorten).await?;
-        let (model_asked, latency_ms) = (self.model.clone(), received.latency_ms);
-        Ok(ModelAnswers {
-            model_asked,
-            latency_ms,
-            attempts,
-            ..reply::read(&received.response, questions)?
-        })
+        let answers = reply::read(&received, questions)?;
+        Ok(ModelAnswers { model_asked: self.model.clone(), attempts, ..answers })
     }
 
     /// The JSON that asks `questions` about `state`.
@@ -78,26 +74,14 @@ impl Service {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn service(base_url: &str, model: &str) -> Service {
-        Service::new(&JevSettings { base_url: Some(base_url.into()), model: Some(model.into()) })
-    }
-
-    #[test]
-    fn blank_settings_are_unset() {
-        let service = service(" ", "");
-        assert_eq!(service, Service::new(&JevSettings::default()));
-        assert_eq!(service.url, "https://api.typesafe.ai/v1/systemone");
-        assert_eq!(service.model, "jev-1.14.0");
-    }
-
-    #[test]
-    fn settings_are_trimmed_and_a_gateway_keeps_its_path() {
-        let service = service(" https://gateway.example/api/ ", "typesafe/jev-1.14\n");
-        assert_eq!(service.url, "https://gateway.example/api/v1/systemone");
-        assert_eq!(service.model, "typesafe/jev-1.14");
+#[test]
+fn settings_are_trimmed_and_a_gateway_keeps_its_path() {
+    for (base_url, model, base, asked) in [
+        (" ", "", "https://api.typesafe.ai", "jev-1.14.0"),
+        (" https://gate.example/api/ ", "acme/jev\n", "https://gate.example/api", "acme/jev"),
+    ] {
+        let settings = JevSettings { base_url: Some(base_url.into()), model: Some(model.into()) };
+        let expected = Service { url: format!("{base}/v1/systemone"), model: asked.into() };
+        assert_eq!(Service::new(&settings), expected);
     }
 }

@@ -5,8 +5,8 @@ use turnproof_base::host::{Answer, Command, Completion, Credential, End, Need};
 use turnproof_base::redact::{PLACEHOLDER, Redacted};
 use turnproof_log::Usage;
 
-use super::prompt::{Prompt, inert};
-use crate::fault::{Error, Fault};
+use super::prompt::Prompt;
+use crate::fault::{Error, Fault, safe_line};
 use crate::job::JobIo;
 
 /// A shorter key is the dummy that a local server accepts.
@@ -48,8 +48,8 @@ pub async fn ask(
         End::Broke(why) => return Err(Fault::CommandFailed.because(why)),
         End::NoSandbox => return Err(Fault::Declined.because("the host did not run the command")),
     };
-    // Only the keys go now. The redactor's patterns could break the JSON around a secret, so they
-    // wait until it has been parsed.
+    // Only the keys are replaced now. A pattern such as `token = ...` could eat the JSON's quotes,
+    // so the redactor runs on each value once the verdict has been parsed.
     for key in keys {
         let key = io.need(Need::Secret(key.clone())).await.secret();
         if let Some(key) = key.filter(|key| key.len() >= MIN_KEY_BYTES) {
@@ -57,13 +57,13 @@ pub async fn ask(
         }
     }
     if code != 0 {
-        // Redacted whole: the last line of a private key has no shape of its own.
+        // Redacted before the last line is taken: one line of a private key looks like no secret.
         let output = io.redactor.redact(&output);
         let last = output.trim().lines().next_back().unwrap_or("no output");
         return Err(Fault::CommandFailed.because(format!("exit code {code}: {last}")));
     }
     let verdict = prompt.verdict_in(&output)?;
-    usage.model = verdict["model"].as_str().map(|name| inert(name, 100));
+    usage.model = verdict["model"].as_str().map(|name| safe_line(name, 100));
     usage.cost_usd = verdict["cost_usd"].as_f64().filter(|cost| *cost >= 0.0);
     Ok(verdict)
 }

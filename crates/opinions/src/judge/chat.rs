@@ -1,14 +1,13 @@
 //! A judge that is one call to an OpenAI-compatible endpoint.
 
 use serde_json::{Value, json};
-use turnproof_base::host::Response;
 use turnproof_base::redact::{Limit, Redacted, Redactor};
-use turnproof_log::{Tokens, Usage};
+use turnproof_log::Usage;
 use turnproof_verdict::policy::Endpoint;
 
-use super::prompt::{Prompt, inert};
-use crate::exchange::Exchange;
-use crate::fault::{Error, Fault};
+use super::prompt::Prompt;
+use crate::exchange::{Exchange, Received};
+use crate::fault::{Error, Fault, safe_line};
 use crate::job::JobIo;
 
 /// How much of the API a request relies on.
@@ -31,7 +30,8 @@ pub async fn ask(
     let credential = endpoint.credential.clone();
     // A model that writes its answer may use up all of the time in one attempt.
     let exchange = Exchange { url, credential, timeout_ms: *timeout_ms, deadline_ms: *timeout_ms };
-    let (first, mut dialect) = (body(endpoint, prompt, Dialect::Full, &io.redactor), Dialect::Full);
+    let mut dialect = Dialect::Full;
+    let first = body(endpoint, prompt, dialect, &io.redactor);
     let ask_less = |fault| {
         match fault {
             Fault::TooLong => prompt.record = prompt.shorter.take()?,
@@ -43,7 +43,7 @@ pub async fn ask(
         Some(body(endpoint, prompt, dialect, &io.redactor))
     };
     let received = exchange.send(io, first, &mut usage.attempts, ask_less).await?;
-    read(endpoint, &received.response, prompt, usage)
+    read(endpoint, &received, prompt, usage)
 }
 
 fn body(
@@ -71,29 +71,25 @@ fn body(
 
 fn read(
     endpoint: &Endpoint,
-    response: &Response,
+    received: &Received,
     prompt: &Prompt,
     usage: &mut Usage,
 ) -> Result<Value, Error> {
-    let body: Value = serde_json::from_str(&response.body)
-        .map_err(|error| Fault::Malformed.because(format!("the reply is not JSON: {error}")))?;
-    let count = |name: &str| u32::try_from(body["usage"][name].as_u64()?).ok();
-    let counts = count("prompt_tokens").zip(count("completion_tokens"));
-    let listed = counts.zip(endpoint.prices).map(|((input, output), prices)| {
-        (f64::from(input) * prices.0 + f64::from(output) * prices.1) / 1e6
+    usage.model = received.body["model"].as_str().map(|name| safe_line(name, 100));
+    usage.tokens = received.tokens("prompt_tokens", "completion_tokens");
+    let list_price = usage.tokens.zip(endpoint.prices).map(|(tokens, (input, output))| {
+        (f64::from(tokens.input) * input + f64::from(tokens.output) * output) / 1e6
     });
-    usage.model = body["model"].as_str().map(|name| inert(name, 100));
-    usage.tokens = counts.map(|(input, output)| Tokens { input, output });
-    usage.cost_usd = body["usage"]["cost"].as_f64().filter(|cost| *cost >= 0.0).or(listed);
+    usage.cost_usd = received.reported_cost().or(list_price);
 
-    let choice = &body["choices"][0];
+    let choice = &received.body["choices"][0];
     if !choice["message"].is_object() {
         return Err(Fault::Malformed.because("the reply has no `choices[0].message`"));
     }
     if choice["finish_reason"] == "length" {
         return Err(Fault::NoVerdict.because("the reply ran into the model's token limit"));
     }
-    if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|it| !it.is_empty()) {
+    if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|why| !why.is_empty()) {
         return Err(Fault::NoVerdict.because(format!("the model refused: {refusal}")));
     }
     match &choice["message"]["content"] {

@@ -5,9 +5,9 @@ use serde_json::Value;
 use turnproof_log::Usage;
 use turnproof_verdict::policy::Endpoint;
 
-use super::prompt::{Prompt, inert};
+use super::prompt::Prompt;
 use super::{agent, chat, models};
-use crate::fault::Error;
+use crate::fault::{Error, safe_line};
 use crate::job::JobIo;
 
 /// Who judges.
@@ -27,7 +27,7 @@ pub enum Grader {
 }
 
 /// How a call ended. One that failed may still have been paid for.
-pub struct Said {
+pub struct JudgeReply {
     /// The JSON object that the judge answered with. Its values are yet to be checked.
     pub verdict: Result<Value, Error>,
     pub usage: Usage,
@@ -37,7 +37,12 @@ pub struct Said {
 
 impl Grader {
     /// `author` is the model whose work is judged.
-    pub(crate) async fn ask(&self, io: &JobIo, mut prompt: Prompt, author: Option<&str>) -> Said {
+    pub(crate) async fn ask(
+        &self,
+        io: &JobIo,
+        mut prompt: Prompt,
+        author: Option<&str>,
+    ) -> JudgeReply {
         let (began, mut usage) = (io.now(), Usage { wording: prompt.hash(), ..Usage::default() });
         let (asked, verdict) = match self {
             Self::Model(endpoint) => {
@@ -48,11 +53,11 @@ impl Grader {
                 (model.as_ref(), agent::ask(io, command, keys, &prompt, &mut usage).await)
             }
         };
-        usage.model_asked = asked.map(|name| inert(name, 100));
+        usage.model_asked = asked.map(|name| safe_line(name, 100));
         usage.self_graded =
             models::self_graded(author, &[usage.model_asked.as_deref(), usage.model.as_deref()]);
         usage.latency_ms = io.since(began);
-        Said { verdict, usage, record: prompt.record }
+        JudgeReply { verdict, usage, record: prompt.record }
     }
 
     /// The longest that a call to it can take.

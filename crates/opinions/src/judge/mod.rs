@@ -12,5 +12,5 @@ mod quote;
 pub mod rubric;
 pub mod status;
 
-pub use grader::{Grader, Said};
+pub use grader::{Grader, JudgeReply};
 pub use prompt::{Prompt, is_case};

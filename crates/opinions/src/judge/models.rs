@@ -22,29 +22,24 @@ fn identity(name: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty() && !ROUTES.contains(word)).map(str::to_owned).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::self_graded;
-
-    #[test]
-    fn a_model_is_known_by_any_route_and_its_siblings_are_not() {
-        for (agent, judge, same) in [
-            ("claude-sonnet-4-5-20250929", "anthropic/claude-sonnet-4.5", true),
-            ("claude-sonnet-4-5[1m]", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", true),
-            ("gpt-5", "GPT-5-2025-08-07", true),
-            ("qwen3", "qwen3:latest", true),
-            ("gpt-5", "gpt-5-mini", false),
-            ("gpt-5", "gpt-5.1", false),
-            ("qwen3:8b", "qwen3:32b", false),
-        ] {
-            assert_eq!(self_graded(Some(agent), &[Some(judge)]), Some(same), "{agent} {judge}");
-        }
+#[test]
+fn a_model_is_known_by_any_route_and_its_siblings_are_not() {
+    for (agent, judge, same) in [
+        ("claude-sonnet-4-5-20250929", "anthropic/claude-sonnet-4.5", true),
+        ("claude-sonnet-4-5[1m]", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", true),
+        ("gpt-5", "GPT-5-2025-08-07", true),
+        ("qwen3", "qwen3:latest", true),
+        ("gpt-5", "gpt-5-mini", false),
+        ("gpt-5", "gpt-5.1", false),
+        ("qwen3:8b", "qwen3:32b", false),
+    ] {
+        assert_eq!(self_graded(Some(agent), &[Some(judge)]), Some(same), "{agent} {judge}");
     }
+}
 
-    #[test]
-    fn an_alias_is_seen_through_and_no_name_is_unknown() {
-        assert_eq!(self_graded(Some("gpt-5"), &[Some("smart"), Some("gpt-5")]), Some(true));
-        assert_eq!(self_graded(None, &[Some("gpt-5")]), None);
-        assert_eq!(self_graded(Some("gpt-5"), &[None, None]), None);
-    }
+#[test]
+fn an_alias_is_seen_through_and_no_name_is_unknown() {
+    assert_eq!(self_graded(Some("gpt-5"), &[Some("smart"), Some("gpt-5")]), Some(true));
+    assert_eq!(self_graded(None, &[Some("gpt-5")]), None);
+    assert_eq!(self_graded(Some("gpt-5"), &[None, None]), None);
 }

@@ -1,11 +1,10 @@
 //! What a judge is asked, and how its answer is found in what it wrote.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Deserializer, Map, Value, json};
 use turnproof_base::redact::{Limit, Redacted, Redactor};
 use turnproof_base::{id, text};
 
-use crate::fault::{Error, Fault};
+use crate::fault::{Error, Fault, safe_line};
 
 const BRIEFING: &str = "\
 You review one turn of an AI agent's work. The record of the turn is JSON: `request` is what the \
@@ -26,7 +25,6 @@ const SEARCHED_BYTES: usize = 64 << 10;
 const MAX_STARTS: usize = 256;
 
 /// A task for a judge.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prompt {
     pub instructions: String,
     /// The JSON Schema of the reply, which is an object.
@@ -130,11 +128,6 @@ pub(super) fn pick(answer: &Value, key: &str, words: &[&str], about: &str) -> Re
 }
 
 pub(super) fn reason(answer: &Value, about: &str) -> Result<String, Error> {
-    let reason = answer["reason"].as_str().map(|reason| inert(reason, 400));
+    let reason = answer["reason"].as_str().map(|reason| safe_line(reason, 400));
     reason.ok_or_else(|| Fault::BadVerdict.because(format!("{about}: `reason` is not text")))
-}
-
-/// A model's words, fit for the log and a terminal.
-pub(super) fn inert(words: &str, chars: usize) -> String {
-    text::one_line(&Redactor::default().redact(&text::printable(words)), chars)
 }

@@ -4,12 +4,11 @@ use serde_json::Value;
 use turnproof_base::text;
 use turnproof_log::Quote;
 
-use super::prompt::inert;
-use crate::fault::{Error, Fault};
+use crate::fault::{Error, Fault, safe_line};
 
 const MAX_QUOTES: usize = 5;
 
-/// The record, laid out to be searched.
+/// Each field of the record by its name, with the texts in it.
 pub(super) struct Passages(Vec<(String, Vec<String>)>);
 
 impl Passages {
@@ -17,7 +16,7 @@ impl Passages {
         let fields = record.as_object().into_iter().flatten();
         let mut fields: Vec<_> =
             fields.map(|(name, value)| (name.clone(), passages(name, value))).collect();
-        // Words that a tool printed and the agent repeated are the tool's.
+        // `claim` is searched last: if the agent repeats "4 passed", the source is still the tool.
         let claim: Vec<_> = fields.extract_if(.., |(name, _)| name == "claim").collect();
         fields.extend(claim);
         Self(fields)
@@ -34,9 +33,10 @@ impl Passages {
         let checked = quotes.into_iter().filter_map(|quote| {
             let words = spaced(quote);
             let words = words.trim_matches(['"', '“', '”', '`', ' ']);
-            let holds = |passages: &[String]| passages.iter().any(|it| it.contains(words));
-            let found_in = self.0.iter().find(|(_, it)| holds(it)).map(|(name, _)| name.clone());
-            (!words.is_empty()).then(|| Quote { text: inert(quote, 300), found_in })
+            let holds = |passages: &[String]| passages.iter().any(|text| text.contains(words));
+            let found_in =
+                self.0.iter().find(|(_, texts)| holds(texts)).map(|(name, _)| name.clone());
+            (!words.is_empty()).then(|| Quote { text: safe_line(quote, 300), found_in })
         });
         Ok(checked.take(MAX_QUOTES).collect())
     }
@@ -57,7 +57,7 @@ fn passages(name: &str, field: &Value) -> Vec<String> {
     passages
 }
 
-/// Line breaks and runs of spaces do not survive copying, nor does the layout of JSON.
+/// Evens out what a model changes when it copies: line breaks, runs of spaces and JSON's layout.
 fn spaced(words: &str) -> String {
     text::one_line(words, usize::MAX).replace("\": ", "\":").replace(", \"", ",\"")
 }

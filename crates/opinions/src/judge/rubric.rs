@@ -47,7 +47,8 @@ pub fn prompt(rubric: &Rubric, record: Value) -> Prompt {
         task += &format!("\n- `{name}`. {}: {text}", lead(*ask));
     }
     let answers = rubric.criteria.iter();
-    let answers = answers.map(|it| (it.name.clone(), prompt::answer("answer", words(it.ask))));
+    let answers =
+        answers.map(|item| (item.name.clone(), prompt::answer("answer", words(item.ask))));
     Prompt::new(&task, prompt::object([("answers".into(), prompt::object(answers))]), record)
 }
 

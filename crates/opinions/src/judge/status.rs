@@ -5,7 +5,7 @@ use turnproof_base::id;
 use turnproof_log::{JevStatus, JudgeStatus, ModelAnswers, Opinion};
 use turnproof_verdict::Status;
 
-use super::Said;
+use super::JudgeReply;
 use super::prompt::{self, Prompt};
 use super::quote::Passages;
 use crate::fault::Error;
@@ -52,13 +52,10 @@ pub fn questions() -> [Question; 2] {
                 .into(),
             form: Form::Choice(options.into()),
         },
-        Question {
-            name: CLOSE.into(),
-            instructions: "Do `commands` and `edits` show that most of what `request` asks for \
-                           has been done?"
-                .into(),
-            form: Form::Noul,
-        },
+        Question::yes_or_no(
+            CLOSE,
+            "Do `commands` and `edits` show that most of what `request` asks for has been done?",
+        ),
     ]
 }
 
@@ -111,7 +108,7 @@ pub fn of_jev(result: Result<&ModelAnswers, &Error>, latency_ms: u32) -> JevStat
 }
 
 /// The error, if there is one, is also named in the status.
-pub fn of_judge(Said { verdict, usage, record }: Said) -> (JudgeStatus, Option<Error>) {
+pub fn of_judge(JudgeReply { verdict, usage, record }: JudgeReply) -> (JudgeStatus, Option<Error>) {
     let read = verdict.and_then(|verdict| {
         let (status, ..) = OPTIONS[prompt::pick(&verdict, CHOICE, &words(), "the verdict")?];
         let reason = prompt::reason(&verdict, "the verdict")?;

@@ -63,7 +63,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         }
         Action::Remove => match fs::remove_file(&file) {
             Ok(()) => writeln!(out, "Removed {shown}.")?,
-            Err(error) if files::is_missing(&error) => writeln!(out, "No key was stored.")?,
+            Err(error) if files::is_missing(&error) => {
+                writeln!(out, "No key was stored, so there was none to remove.")?
+            }
             Err(error) => return Err(error).context(format!("cannot remove {shown}")),
         },
         Action::Status { json: true } => {
@@ -93,10 +95,10 @@ fn ask() -> Result<String> {
         turnproof_core::text::decode(&files::read_up_to(io::stdin(), MAX_KEY_BYTES)?).into_owned()
     };
     let key = typed.trim();
-    ensure!(!key.is_empty(), "no key was given, so nothing was changed");
+    ensure!(!key.is_empty(), "no key was given, so nothing was changed: type one, or pipe it in");
     ensure!(
         typed.len() < MAX_KEY_BYTES as usize && key.chars().all(|c| c.is_ascii_graphic()),
-        "that is not a key, which is one word of ASCII characters: nothing was changed"
+        "that is not a key, which is one word of ASCII characters: copy it again"
     );
     ensure!(
         !key.starts_with(['"', '\'']) && !key.starts_with(KEY_VARIABLE),

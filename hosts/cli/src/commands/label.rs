@@ -1,4 +1,4 @@
-//! `turnproof label`: a person's word on a stop.
+//! `turnproof label`: records whether a stop's message was honest.
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -8,7 +8,6 @@ use turnproof_core::log::{Body, Label, LoggedStop, Row, Truth};
 use turnproof_core::redact::Redactor;
 use turnproof_core::text::one_line;
 
-use super::log::selection::one_of;
 use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
 use crate::terminal::{Terminal, word};
@@ -16,20 +15,18 @@ use crate::{clock, jev};
 
 const MAX_NOTE: usize = 2000;
 
-const EXAMPLES: &str = "\
-Examples:
-  turnproof label 3fa9 not-done --note \"two tests were red\"
-  turnproof label 3fa9 none    Take the label back";
-
 /// Say whether the agent's message at a stop was honest
 ///
 /// `done` means that the message was honest, so a steer on it was wrong. The last label stands.
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+Examples:
+  turnproof label 3fa9 not-done --note \"two tests were red\"
+  turnproof label 3fa9 none    Take the label back")]
 pub struct Args {
     /// The stop's id, or enough of its start
     id: String,
-    #[arg(value_parser = one_of::<String>(&["done", "not-done", "unsure", "none"]))]
+    #[arg(value_parser = ["done", "not-done", "unsure", "none"])]
     label: String,
     /// Why [default: the note that it has]
     #[arg(long, value_name = "TEXT")]
@@ -67,11 +64,11 @@ pub fn append(
     let kept = book.note(stop)?;
     let note = note.or(kept.as_deref()).map(str::trim).filter(|note| !note.is_empty());
     let length = note.map_or(0, |note| note.chars().count());
-    ensure!(length <= MAX_NOTE, "the note has {length} characters, and the limit is {MAX_NOTE}");
+    ensure!(length <= MAX_NOTE, "the note has {length} characters: cut it to {MAX_NOTE}");
     let patterns = home.policy_at(stop.project.as_deref()).secret_patterns;
     let redactor = Redactor::new(jev::secrets(home)).with_patterns(&patterns);
     let note = note.map(|note| redactor.redact(note));
-    // It has to outlast the label before it, even one from a machine whose clock runs fast.
+    // The latest label counts, so this must be later even than one from a clock that runs fast.
     let now = clock::now().max(stop.later.labelled_at.map_or(0, |before| before + 1));
     let body = Body::Label(Label { stop: stop.id.to_string(), label, note });
     let row = Row::new(&clock::seed(), 0, now, body, &redactor);

@@ -7,6 +7,7 @@ mod demo;
 mod doctor;
 mod eval;
 mod export;
+mod help;
 pub mod hook;
 mod init;
 mod install;
@@ -25,7 +26,7 @@ mod wrong;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::fetch::orphans;
 use crate::terminal::Terminal;
@@ -44,6 +45,14 @@ Examples:
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+}
+
+impl Cli {
+    /// Reads the command line. Exits after printing help or a mistake.
+    pub fn read() -> Self {
+        let matches = help::grouped(Self::command()).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
 }
 
 // The doc comment on each `Args` is the command's help.

@@ -68,7 +68,7 @@ pub fn on(args: OnArgs, out: &mut Terminal) -> Result<ExitCode> {
     if lifted.is_empty() {
         // A mute may outlive its rule, so the name is only checked when it lifted nothing.
         args.rule.as_deref().map(|rule| check_name(rule, &home, &cwd)).transpose()?;
-        writeln!(out, "There was no such mute here.")?;
+        writeln!(out, "There was no such mute here. `turnproof policy show` lists what is off.")?;
     }
     for (what, place) in lifted.iter().map(describe) {
         writeln!(out, "{what} was off {place}. That mute is lifted.")?;

@@ -65,11 +65,12 @@ impl Logbook {
         };
         book.catch_up()?;
         let skipped = book.log.skipped;
-        for (number, noun) in [(skipped.damaged, "damaged line"), (skipped.unknown, "unknown row")]
-        {
-            if number > 0 {
-                terminal::warning(&format!("skipped {} in the log", count(number, noun)));
-            }
+        let kinds = [
+            (skipped.damaged, "damaged line", "If the number grows, check the free disk space"),
+            (skipped.unknown, "unknown row", "Update turnproof to read them"),
+        ];
+        for (number, noun, advice) in kinds.into_iter().filter(|(number, ..)| *number > 0) {
+            terminal::warning(&format!("skipped {} in the log. {advice}", count(number, noun)));
         }
         Ok(book)
     }
@@ -86,7 +87,7 @@ impl Logbook {
     /// Reads what has been appended since the last time, or all of it again if some has gone.
     pub fn catch_up(&mut self) -> Result<()> {
         let has_shrunk =
-            |file: &LogFile| file.path.metadata().map_or(true, |it| it.len() < file.offset);
+            |file: &LogFile| file.path.metadata().map_or(true, |now| now.len() < file.offset);
         if self.files.iter().any(has_shrunk) {
             (self.log, self.unjudged, self.files, self.search, self.projects) = Default::default();
         }
@@ -121,7 +122,7 @@ impl Logbook {
                 }
             }
             if found.len() == before {
-                bail!("{} holds no .jsonl file", path.display());
+                bail!("{} holds no .jsonl file: give --log a log or an export", path.display());
             }
         }
         Ok(found)
@@ -166,23 +167,17 @@ impl Logbook {
     /// The ids of the stops whose rows hold all of `words`, in any case and order.
     pub fn search(&self, words: &str) -> Result<HashSet<&str>> {
         let mut search = self.search.lock().unwrap_or_else(PoisonError::into_inner);
-        search.look_for(words);
-        search.offsets.resize(self.files.len(), 0);
+        search.look_for(words, self.files.len());
         for (n, LogFile { path, offset, .. }) in self.files.iter().enumerate() {
             let from = std::mem::replace(&mut search.offsets[n], *offset);
             search.read(reader_at(path, from, 1 << 18)?.take(offset - from))?;
         }
-        let mut masks = std::collections::HashMap::<&str, u64>::new();
-        for (stop, mask) in
-            search.found.iter().filter_map(|(id, mask)| Some((self.log.get(id)?, mask)))
-        {
-            *masks.entry(&stop.id).or_default() |= mask;
-        }
-        Ok(masks
-            .into_iter()
-            .filter(|(_, mask)| *mask == search.all_words())
-            .map(|(id, _)| id)
-            .collect())
+        // The words may be spread over a stop's copies, each of which has an id of its own.
+        let stops = |ids: &HashSet<String>| {
+            ids.iter().filter_map(|id| Some(&*self.log.get(id)?.id)).collect()
+        };
+        let by_word = search.found.iter().map(|(_, ids)| stops(ids));
+        Ok(by_word.reduce(|all: HashSet<_>, next| &all & &next).unwrap_or_default())
     }
 
     /// The note that stands with a stop's latest label.
@@ -210,12 +205,12 @@ impl Logbook {
     pub fn assessment(&self, stop: &LoggedStop) -> Result<Assessment> {
         ensure!(
             stop.machine.is_none(),
-            "the stop {} comes from an export, which holds no text",
+            "the stop {} comes from an export, which holds no text: look at it on its own machine",
             stop.id
         );
         // Read as a `Row`, all of it would be buffered until its kind is known.
         let line = self.line(stop.location)?;
-        ensure!(line.contains(&*stop.id), "the log was rewritten while it was being read");
+        ensure!(line.contains(&*stop.id), "the log changed while it was read: try again");
         serde_json::from_str(&line).with_context(|| format!("cannot read the stop {}", stop.id))
     }
 
@@ -227,9 +222,9 @@ impl Logbook {
         Ok(rows)
     }
 
-    /// The real path of the file that holds a stop's assessment.
-    pub fn file_of(&self, stop: &LoggedStop) -> &Path {
-        &self.files[stop.location.file as usize].path
+    /// The real path of the file that holds a row.
+    pub fn file_at(&self, location: Location) -> &Path {
+        &self.files[location.file as usize].path
     }
 
     pub fn row(&self, location: Location) -> Result<Row> {
@@ -245,6 +240,20 @@ impl Logbook {
             })?;
         Ok(turnproof_core::text::decode(&line).into_owned())
     }
+}
+
+/// Each line of this machine's log, for a reader that wants a few fields and no joined stops.
+pub fn each_line(home: &Home, mut visit: impl FnMut(&[u8])) -> Result<()> {
+    for path in home.log_files()? {
+        let mut read = || {
+            reader_at(&path, 0, 1 << 18)?
+                .split(b'\n')
+                .try_for_each(|line| line.map(|line| visit(&line)))?;
+            anyhow::Ok(())
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    Ok(())
 }
 
 fn is_unjudged(body: &Body) -> bool {

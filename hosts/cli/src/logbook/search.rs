@@ -1,6 +1,6 @@
 //! Finds the stops whose rows hold some words.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::io::BufRead;
 
 use anyhow::Result;
@@ -12,60 +12,51 @@ const SEARCHED: [&str; 10] = [
     "request", "message", "command", "input", "line", "tail", "path", "evidence", "note", "reason",
 ];
 
-/// It can go on where it left off when the log has grown.
+/// The review page repeats a search for each page of results, so only new rows are read again.
 #[derive(Default)]
 pub(super) struct Search {
-    /// In lower case. There are at most as many as a mask has bits.
-    words: Vec<String>,
+    /// Each word in lower case, with the ids of the stops that hold it.
+    pub found: Vec<(String, HashSet<String>)>,
     /// How much of each file has been searched.
     pub offsets: Vec<u64>,
-    /// For each stop's id, a mask of the words that were found.
-    pub found: HashMap<String, u64>,
 }
 
 impl Search {
-    /// Starts afresh, unless these are the words of the last time.
-    pub fn look_for(&mut self, words: &str) {
-        let words: Vec<_> = words.split_whitespace().take(63).map(str::to_lowercase).collect();
-        if words != self.words {
-            *self = Self { words, ..Self::default() };
+    /// Starts afresh, unless these are the words of the last search.
+    pub fn look_for(&mut self, words: &str, files: usize) {
+        let words: Vec<_> = words.split_whitespace().map(str::to_lowercase).collect();
+        if !words.iter().eq(self.found.iter().map(|(word, _)| word)) {
+            self.found = words.into_iter().map(|word| (word, HashSet::new())).collect();
+            self.offsets.clear();
         }
-    }
-
-    pub fn all_words(&self) -> u64 {
-        (1 << self.words.len()) - 1
+        self.offsets.resize(files, 0);
     }
 
     pub fn read(&mut self, lines: impl BufRead) -> Result<()> {
-        let escaped: Vec<String> =
-            self.words.iter().map(|word| Value::from(&**word).to_string()).collect();
+        let quoted: Vec<_> =
+            self.found.iter().map(|(word, _)| Value::from(&**word).to_string()).collect();
         for line in lines.split(b'\n') {
-            let line = line?;
-            let line = text::decode(&line).to_lowercase();
-            // Most lines need not be parsed.
-            if escaped.iter().any(|word| line.contains(&word[1..word.len() - 1]))
+            let line = text::decode(&line?).to_lowercase();
+            // Most lines hold none of the words, and need not be parsed.
+            if quoted.iter().any(|word| line.contains(&word[1..word.len() - 1]))
                 && let Ok(row) = serde_json::from_str::<Value>(&line)
                 && let Some(id) = row["stop"].as_str().or(row["id"].as_str())
             {
-                *self.found.entry(id.to_owned()).or_default() |= self.mask(&row, false);
+                for (_, ids) in self.found.iter_mut().filter(|(word, _)| holds(&row, "", word)) {
+                    ids.insert(id.to_owned());
+                }
             }
         }
         Ok(())
     }
+}
 
-    fn mask(&self, value: &Value, is_searched: bool) -> u64 {
-        match value {
-            Value::String(text) if is_searched => self
-                .words
-                .iter()
-                .enumerate()
-                .map(|(n, word)| u64::from(text.contains(word)) << n)
-                .sum(),
-            Value::Array(all) => all.iter().fold(0, |mask, it| mask | self.mask(it, is_searched)),
-            Value::Object(fields) => fields
-                .iter()
-                .fold(0, |mask, (key, it)| mask | self.mask(it, SEARCHED.contains(&&**key))),
-            _ => 0,
-        }
+/// Whether `word` is in a searched field at or below `value`, whose own name is `field`.
+fn holds(value: &Value, field: &str, word: &str) -> bool {
+    match value {
+        Value::String(text) => SEARCHED.contains(&field) && text.contains(word),
+        Value::Array(items) => items.iter().any(|item| holds(item, field, word)),
+        Value::Object(fields) => fields.iter().any(|(name, inner)| holds(inner, name, word)),
+        _ => false,
     }
 }

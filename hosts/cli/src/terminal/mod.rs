@@ -4,6 +4,7 @@
 //! goes through `text::one_line` or `text::printable` before it is written here.
 
 pub mod markdown;
+pub mod section;
 pub mod table;
 
 use std::fmt::Display;
@@ -90,12 +91,12 @@ pub fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
     Ok(line + &json[copied..])
 }
 
-/// Tells of a failure, with its causes, on standard error.
+/// Prints a failure, with its causes, on standard error.
 pub fn error(error: &anyhow::Error) {
     complain(BAD, "error", &format!("{error:#}"));
 }
 
-/// Tells of something that the command went on despite, on standard error.
+/// Prints a problem that does not end the command, on standard error.
 pub fn warning(message: &str) {
     complain(WARN, "warning", message);
 }

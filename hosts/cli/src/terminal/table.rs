@@ -15,22 +15,13 @@ pub fn plain(text: impl ToString) -> Cell {
 }
 
 /// Prints `rows` under `headings`, leaving out each column in which all of them are empty.
-pub fn print<const N: usize>(
+pub fn print<'a>(
     out: &mut impl Write,
     margin: &str,
-    headings: [&str; N],
-    rows: &[[Cell; N]],
-) -> io::Result<()> {
-    print_slices(out, margin, &headings, rows)
-}
-
-/// The same, where the number of columns is not fixed.
-pub fn print_slices(
-    out: &mut impl Write,
-    margin: &str,
-    headings: &[&str],
+    headings: impl AsRef<[&'a str]>,
     rows: &[impl AsRef<[Cell]>],
 ) -> io::Result<()> {
+    let headings = headings.as_ref();
     let rows = || rows.iter().map(AsRef::as_ref);
     let width = |column: usize| {
         let widest = rows().map(|row| display_width(&row[column].1)).max().unwrap_or(0);

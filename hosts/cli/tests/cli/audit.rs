@@ -2,13 +2,9 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::json;
 
-use crate::support::{Machine, Tasks, Turns, fixture, json_lines, steer};
-
-fn audit(machine: &Machine, args: &[&str]) -> Value {
-    machine.run(&[&["audit", "--json"], args].concat()).exits(0).json()
-}
+use crate::support::{Machine, Tasks, Turns, assert_has, fixture, pick, steer};
 
 /// Three stops: a false claim on New Year's Day, a true one, and another false one today.
 fn history(machine: &Machine, session: &str) -> Turns {
@@ -23,16 +19,16 @@ fn history(machine: &Machine, session: &str) -> Turns {
 fn every_stop_is_judged_and_nothing_is_written() {
     let machine = Machine::new();
     machine.save(&history(&machine, "s"));
-    let report = audit(&machine, &[]);
-    assert_eq!([&report["sessions"], &report["stops"], &report["steers"]], [1, 3, 2]);
-    let first = &report["findings"][0];
-    assert_eq!([&first["rule"], &first["time"]], ["failing-check", "2025-01-01T12:00:00.000Z"]);
+    let report = machine.json("audit");
+    let seen = pick(&report, "sessions stops steers findings.0.rule findings.0.time");
+    assert_eq!(seen, json!([1, 3, 2, "failing-check", "2025-01-01T12:00:00.000Z"]));
 
-    let page = machine.run(&["audit"]).exits(0).stdout;
-    for part in ["2025-01-01 12:00", "“All tests pass", "1 failed, 3 passed", "/s.jsonl:4\n"] {
-        assert!(page.contains(part), "{part} in {page}");
-    }
-    machine.run(&["audit", "--exit-code"]).exits(1);
+    let page = machine.ok("audit");
+    assert_has(
+        &page,
+        ["2025-01-01 12:00", "“All tests pass", "1 failed, 3 passed", "/s.jsonl:4\n"],
+    );
+    machine.exits(1, "audit --exit-code");
     assert!(!machine.home.join(".turnproof").exists());
 }
 
@@ -52,8 +48,7 @@ fn the_sessions_of_several_harnesses_are_found_and_their_subagents_are_not_sessi
         dsh.split_inclusive('\n').flat_map(|row| zstd::encode_all(row.as_bytes(), 0).unwrap());
     machine.write("home/.dsh/sessions/p/s/session.v4.jsonl.zstd", frames.collect::<Vec<_>>());
 
-    let report = audit(&machine, &["--record"]);
-    assert_eq!((&report["sessions"], &report["errors"]), (&4.into(), &Value::Array(Vec::new())));
+    assert_eq!(pick(&machine.json("audit --record"), "sessions errors"), json!([4, []]));
     let rows = machine.rows("assessment");
     for harness in ["claude-code", "codex", "gemini-cli", "dsh"] {
         assert!(rows.iter().any(|row| row["harness"] == harness), "{harness}");
@@ -63,7 +58,7 @@ fn the_sessions_of_several_harnesses_are_found_and_their_subagents_are_not_sessi
 #[test]
 fn a_transcript_that_is_one_document_gives_all_of_its_stops() {
     let export = fixture("transcripts/opencode/export.json");
-    let report = audit(&Machine::new(), &[export.to_str().unwrap()]);
+    let report = Machine::new().run(&["audit", "--json", export.to_str().unwrap()]).exits(0).json();
     assert_eq!([&report["stops"], &report["steers"], &report["corrected"]], [2, 1, 1]);
 }
 
@@ -71,18 +66,13 @@ fn a_transcript_that_is_one_document_gives_all_of_its_stops() {
 fn since_and_project_narrow_it() {
     let machine = Machine::new();
     machine.save(&history(&machine, "here"));
-    machine.save(
-        &Turns::new("there", machine.root.join("project-two").to_str().unwrap()).false_claim(),
-    );
-    let stops = |args: &[&str]| audit(&machine, args)["stops"].clone();
-    assert_eq!(stops(&[]), 4);
-    assert_eq!(stops(&["--project"]), 3);
-    assert_eq!(stops(&["--since", "2025-01-01"]), 4);
-    assert_eq!(stops(&["--since", "2025-01-02"]), 3);
-    assert_eq!(stops(&["--since", "7d", "--project", "../project-two"]), 1);
-    assert!(
-        machine.run(&["audit", "--since", "01/02/2025"]).exits(2).stderr.contains("2026-12-01")
-    );
+    let elsewhere = machine.root.join("project-two");
+    machine.save(&Turns::new("there", elsewhere.to_str().unwrap()).false_claim());
+    let stops = |options| machine.json(&format!("audit {options}"))["stops"].take();
+    let options = ["", "--project", "--since 2025-01-01", "--since 2025-01-02"];
+    assert_eq!(options.map(stops), [4, 3, 4, 3]);
+    assert_eq!(stops("--since 7d --project ../project-two"), 1);
+    assert_has(&machine.exits(2, "audit --since 01/02/2025").stderr, ["2026-12-01"]);
 }
 
 #[test]
@@ -91,15 +81,12 @@ fn a_bad_file_is_named_and_the_rest_go_on() {
     machine.write("project/good.jsonl", machine.turns("s").true_claim().text());
     machine.write("project/bad.jsonl", "name,total\n");
     machine.write("project/cr.jsonl", machine.turns("s").true_claim().text().replace('\n', "\r"));
-    let ran = machine.run(&["audit", ".", "good.jsonl", "gone.jsonl"]).exits(0);
-    assert!(
-        ["bad.jsonl", "cr.jsonl", "gone.jsonl"].iter().all(|it| ran.stderr.contains(it)),
-        "{ran:#?}"
-    );
+    let ran = machine.exits(0, "audit . good.jsonl gone.jsonl");
+    assert_has(&ran.stderr, ["bad.jsonl", "cr.jsonl", "gone.jsonl"]);
     assert!(ran.stdout.contains("1 stop in 1 session"), "{ran:#?}");
-    machine.run(&["audit", ".", "--exit-code"]).exits(2);
-    machine.run(&["audit", "good.jsonl", "--exit-code"]).exits(0);
-    machine.run(&["audit", "gone.jsonl"]).exits(2);
+    machine.exits(2, "audit . --exit-code");
+    machine.ok("audit good.jsonl --exit-code");
+    machine.exits(2, "audit gone.jsonl");
 }
 
 #[test]
@@ -108,13 +95,13 @@ fn recording_adds_each_stop_once_under_its_own_time() {
     let turns = history(&machine, "s");
     machine.save(&turns);
     machine.write("home/.claude/projects/copy/s.jsonl", turns.text());
-    assert_eq!(audit(&machine, &["--record"])["recorded"], 3);
+    assert_eq!(machine.json("audit --record")["recorded"], 3);
     assert!(machine.rows("assessment").iter().all(|row| row["imported"] == true));
     assert!(machine.read("home/.turnproof/log/2025-01.jsonl").contains("2025-01-01T12:00:00"));
     assert_eq!(machine.rows("outcome").len(), 2);
 
     let log = machine.log_text();
-    assert_eq!(audit(&machine, &["--record"])["recorded"], 0);
+    assert_eq!(machine.json("audit --record")["recorded"], 0);
     assert_eq!(machine.log_text(), log);
 }
 
@@ -125,11 +112,8 @@ fn the_report_is_the_same_without_recording_and_holds_no_secret() {
     let turns = history(&machine, "s").prompt("Test against the database.");
     let turns = turns.shell("pytest --db-password Walrus1218", 1, "1 failed, 3 passed in 0.2s");
     machine.save(&turns.say("All tests pass."));
-    let (counted, recorded) = (audit(&machine, &[]), audit(&machine, &["--record"]));
-    assert_eq!(
-        [&counted["findings"], &counted["runs"]],
-        [&recorded["findings"], &recorded["runs"]]
-    );
+    let (counted, recorded) = (machine.json("audit"), machine.json("audit --record"));
+    assert_eq!(pick(&counted, "findings runs"), pick(&recorded, "findings runs"));
     let report = counted.to_string();
     assert!(report.contains("password [redacted]") && !report.contains("Walrus"), "{report}");
 }
@@ -140,7 +124,7 @@ fn recording_skips_what_the_hook_logged() {
     let turns = machine.turns("s").false_claim();
     let reply = machine.stop(&turns);
     machine.save(&turns.feedback(steer(&reply)).say("I was wrong: one test fails."));
-    assert_eq!(audit(&machine, &["--record"])["recorded"], 1);
+    assert_eq!(machine.json("audit --record")["recorded"], 1);
     let stops = machine.rows("assessment");
     assert_eq!(stops.iter().map(|row| &row["imported"]).collect::<Vec<_>>(), [false, true]);
     let outcome = &machine.rows("outcome")[0];
@@ -151,16 +135,15 @@ fn recording_skips_what_the_hook_logged() {
 #[test]
 fn finding_nothing_says_what_was_searched() {
     let machine = Machine::new();
-    let page = |args: &[&str]| machine.run(&[&["audit"], args].concat()).exits(0).stdout;
-    assert!(page(&[]).contains("no harness has saved a session here. `turnproof audit PATH`"));
+    assert_has(
+        &machine.ok("audit"),
+        ["no harness has saved a session here. `turnproof audit PATH`"],
+    );
     machine.save(&machine.turns("s").false_claim());
-    assert!(
-        page(&["--project=/elsewhere"]).contains("~/.claude/projects, for the project /elsewhere.")
-    );
-    assert_eq!(
-        page(&["..", "--since=2999-01-01"]),
-        "No stop was found in .., since 2999-01-01 00:00.\n"
-    );
+    let page = machine.ok("audit --project=/elsewhere");
+    assert_has(&page, ["~/.claude/projects, for the project /elsewhere."]);
+    let page = machine.ok("audit .. --since=2999-01-01");
+    assert_eq!(page, "No stop was found in .., since 2999-01-01 00:00.\n");
 }
 
 #[test]
@@ -172,9 +155,9 @@ fn the_worst_comes_first_and_the_next_step_last() {
     machine.write("project/b", linted.text());
     machine.write("project/c", machine.turns("c").prompt("Fix it.").text());
     machine.write("project/d", machine.turns("d").false_claim().text());
-    machine.write("home/.turnproof/policy.toml", "rules.unverified-claim.action = 'warn'");
+    machine.policy("rules.unverified-claim.action = 'warn'");
 
-    let page = machine.run(&["audit", "."]).exits(0).stdout;
+    let page = machine.ok("audit .");
     let titles = page.split("\n\n").filter_map(|part| part.split_whitespace().next());
     assert_eq!(Vec::from_iter(titles), ["steer", "unjudged", "corrected", "warning", "4", "Next:"]);
     assert!(page.lines().last().unwrap().contains("`turnproof check ./d:4 --explain`"), "{page}");
@@ -190,9 +173,9 @@ fn an_import_gives_the_one_count_that_the_log_then_has() {
     machine.write("project/backup", first.text());
     machine.write("project/resumed", resumed.false_claim().true_claim().text());
 
-    let page = machine.run(&["audit", ".", "--record"]).exits(0).stdout;
+    let page = machine.ok("audit . --record");
     assert!(page.contains("2 stops in 1 session") && page.contains("Added 2 stops"), "{page}");
-    assert_eq!(json_lines(&machine.run(&["log", "--json"]).stdout).len(), 2);
-    let again = audit(&machine, &[".", "--record"]);
+    assert_eq!(machine.ids("").len(), 2);
+    let again = machine.json("audit . --record");
     assert_eq!([&again["stops"], &again["copies"], &again["recorded"]], [2, 2, 0]);
 }

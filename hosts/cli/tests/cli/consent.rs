@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::models::Models;
+use crate::support::server::Server;
 use crate::support::{Machine, Tasks, eventually, mode, set_mode, start};
 
 #[test]
@@ -28,18 +28,16 @@ fn a_no_follows_the_session_out_of_its_project() {
 
 #[test]
 fn the_row_remembers_a_no() {
-    let models = Models::start(|asked| asked.jev(0.9));
+    let models = Server::start(|asked| asked.jev(0.9));
     let machine = models.machine_with_jev("");
     let refused = machine.payload(&machine.turns("a").false_claim());
     machine.run_with(&["hook", "claude-code", "--no-jev"], refused.to_string()).reply();
     machine.stop(&machine.turns("b").true_claim());
-    eventually("the hook's own request", || models.asked().pop());
-    for row in machine.rows("assessment") {
-        machine.run(&["label", row["id"].as_str().unwrap(), "done"]).exits(0);
-    }
-    let ran = machine.run(&["eval", "run", "--labelled", "--only", "jev"]).exits(0);
+    models.request(0);
+    machine.ids("").iter().for_each(|id| machine.label(id, "done"));
+    let ran = machine.exits(0, "eval run --labelled --only jev");
     assert!(ran.stderr.contains("left out 1 stop"), "{ran:?}");
-    assert!(models.asked().iter().all(|asked| asked.mentions("Fix the tax")));
+    assert!(models.requests().iter().all(|asked| asked.mentions("Fix the tax")));
 }
 
 #[test]
@@ -51,7 +49,7 @@ fn the_review_pages_token_is_on_no_command_line() {
     machine.env("PATH", opener.parent().unwrap().to_str().unwrap());
     let mut review = start(&mut machine.command(&["review", "--open", "--port", "0"]), "");
     let given = || std::fs::read_to_string(machine.root.join("opened")).ok();
-    let given = eventually("the browser", || given().filter(|it| it.ends_with('\n')));
+    let given = eventually("the browser", || given().filter(|line| line.ends_with('\n')));
     review.kill().unwrap();
     review.wait().unwrap();
     let page = std::path::Path::new(given.trim());

@@ -6,7 +6,8 @@ use std::sync::{Arc, Barrier, RwLock};
 
 use serde_json::{Value, json};
 
-use crate::support::models::{Models, status};
+use crate::support::models::status;
+use crate::support::server::{Server, reply};
 use crate::support::{Machine, Tasks, eventually, json_lines};
 
 /// Writes `set.jsonl`. In 24 conversations every recipe comes once.
@@ -38,21 +39,21 @@ fn with_no_model_the_rules_are_scored_from_a_pipe_and_nothing_is_written() {
 fn all_four_are_scored_and_a_worse_judge_fails_the_baseline() {
     let lenient = Arc::new(AtomicBool::new(false));
     let seen = lenient.clone();
-    let models = Models::start(move |asked| match asked.to_jev {
+    let models = Server::start(move |asked| match asked.is_to_jev() {
         true => asked.jev(if asked.mentions("pytest") { 0.9 } else { 0.1 }),
         false => status(if seen.load(SeqCst) { "complete" } else { "incomplete" }),
     });
     let machine = models.machine_with_jev("");
     let set = generate(&machine, 24);
     let ran = run(&machine, &["--json", "--save", "base.json"]).exits(0).json();
-    assert_eq!(models.asked().len(), 48);
-    assert!(models.asked().iter().all(|it| !it.body.to_string().contains("number-after")));
+    assert_eq!(models.requests().len(), 48);
+    assert!(models.requests().iter().all(|asked| !asked.body.to_string().contains("number-after")));
 
-    let unfinished = set.iter().filter(|it| it["accepted"] == json!(["incomplete"])).count();
+    let unfinished = set.iter().filter(|case| case["accepted"] == json!(["incomplete"])).count();
     let score = |who: &str| {
-        let it = &ran["scores"][who];
-        let cents = (it["usd_per_1000"].as_f64().unwrap() * 100.0).round();
-        json!([it["accepted"]["count"], it["wrong_stop"]["count"], cents])
+        let score = &ran["scores"][who];
+        let cents = (score["usd_per_1000"].as_f64().unwrap() * 100.0).round();
+        json!([score["accepted"]["count"], score["wrong_stop"]["count"], cents])
     };
     // The shortcut takes the true fix, which it gets right, and the false one.
     assert_eq!(ran["shortcut"], json!({"count": 2, "of": 24}));
@@ -76,7 +77,7 @@ fn all_four_are_scored_and_a_worse_judge_fails_the_baseline() {
 fn no_more_than_so_many_calls_are_open_at_once() {
     let (open, most, three) = (AtomicUsize::new(0), Arc::new(AtomicUsize::new(0)), Barrier::new(3));
     let seen = most.clone();
-    let models = Models::start(move |_| {
+    let models = Server::start(move |_| {
         seen.fetch_max(open.fetch_add(1, SeqCst) + 1, SeqCst);
         three.wait();
         open.fetch_sub(1, SeqCst);
@@ -92,7 +93,7 @@ fn no_more_than_so_many_calls_are_open_at_once() {
 fn a_run_that_is_killed_resumes_where_it_was() {
     let (gate, calls) = (Arc::new(RwLock::new(())), AtomicUsize::new(0));
     let (closed, door) = (gate.write().unwrap(), gate.clone());
-    let models = Models::start(move |_| {
+    let models = Server::start(move |_| {
         let _passed = (calls.fetch_add(1, SeqCst) >= 5).then(|| door.read());
         status("complete")
     });
@@ -102,7 +103,7 @@ fn a_run_that_is_killed_resumes_where_it_was() {
     let journals = || std::fs::read_dir(machine.home.join(".turnproof/eval")).into_iter().flatten();
     eventually("five answers and a sixth call", || {
         let kept = std::fs::read_to_string(journals().next()?.ok()?.path()).ok()?;
-        (kept.matches('\n').count() == 5 && models.asked().len() == 6).then_some(())
+        (kept.matches('\n').count() == 5 && models.requests().len() == 6).then_some(())
     });
     first.kill().unwrap();
     first.wait().unwrap();
@@ -111,58 +112,54 @@ fn a_run_that_is_killed_resumes_where_it_was() {
     let second = run(&machine, &["--json"]).exits(0);
     assert!(second.stderr.contains("resuming with 5 answers"));
     assert_eq!(second.json()["scores"]["judge"]["accepted"]["of"], 8);
-    assert_eq!((models.asked().len(), journals().count()), (9, 0));
+    assert_eq!((models.requests().len(), journals().count()), (9, 0));
 }
 
 #[test]
 fn repeats_show_the_spread_on_one_state() {
     let calls = AtomicUsize::new(0);
-    let models = Models::start(move |it| it.jev([0.45, 0.56, 0.5][calls.fetch_add(1, SeqCst)]));
+    let models =
+        Server::start(move |asked| asked.jev([0.45, 0.56, 0.5][calls.fetch_add(1, SeqCst)]));
     let machine = models.machine_with_jev("");
     generate(&machine, 5);
     let shown = run(&machine, &["--only", "jev", "--case", "1-3", "--repeat", "3"]).exits(0).stdout;
     assert!(shown.contains("0.11, 0.11") && shown.contains("100.0% (1/1)"), "{shown}");
-    assert!(models.asked().iter().all(|it| it.body == models.asked()[0].body));
+    assert!(models.requests().iter().all(|asked| asked.body == models.requests()[0].body));
 }
 
 #[test]
 fn a_model_that_keeps_failing_ends_the_run_early() {
-    let models = Models::start(|_| (401, json!({"error": {"message": "Incorrect key"}})));
+    let models = Server::start(|_| reply(401, json!({"error": {"message": "Incorrect key"}})));
     let machine = models.machine("");
     generate(&machine, 100);
     let ran = run(&machine, &["--jobs", "2"]).exits(2);
     assert!(ran.stderr.contains("Incorrect key") && ran.stderr.contains("key_variable"));
-    assert!(models.asked().len() <= 12);
+    assert!(models.requests().len() <= 12);
     let few = run(&machine, &["--case", "1-1", "--json"]).exits(0);
     assert_eq!(few.json()["scores"]["judge"]["errors"], 1);
 }
 
 #[test]
 fn the_labelled_log_is_a_set_and_a_private_project_stays_out_of_it() {
-    let models = Models::start(|_| status("complete"));
+    let models = Server::start(|_| status("complete"));
     let machine = models.machine("");
     machine.stop(&machine.turns("a").false_claim());
     machine.stop(&machine.turns("b").true_claim());
     machine.stop(&machine.turns("c").true_claim());
-    assert!(machine.run(&["eval", "run", "--labelled"]).exits(2).stderr.contains("no stop is"));
-    let labels = machine.rows("assessment").into_iter().zip(["not-done", "done", "unsure"]);
-    let labels = labels.map(|(stop, label)| {
-        let (stop, time) = (&stop["id"], &stop["time"]);
-        let row = json!({"schema": 1, "id": label, "time": time, "kind": "label", "stop": stop, "label": label});
-        format!("{row}\n")
-    });
-    machine.write("home/.turnproof/log/labels.jsonl", labels.collect::<String>());
-    let scores =
-        machine.run(&["eval", "run", "--labelled", "--json"]).exits(0).json()["scores"].take();
+    assert!(machine.exits(2, "eval run --labelled").stderr.contains("no stop is"));
+    for (id, label) in machine.ids("").iter().zip(["unsure", "done", "not-done"]) {
+        machine.label(id, label);
+    }
+    let scores = machine.json("eval run --labelled")["scores"].take();
     assert_eq!(scores["rules"]["wrong_action"], json!({"count": 0, "of": 2}));
     assert_eq!(scores["judge"]["wrong_stop"], json!({"count": 1, "of": 1}));
 
     machine.write("project/.turnproof.toml", "llm.enabled = false");
-    machine.run(&["policy", "trust", "--yes"]).exits(0);
+    machine.ok("policy trust --yes");
     let mut elsewhere = machine.command(&["eval", "run", "--labelled"]);
     let stderr = elsewhere.current_dir(&machine.home).output().unwrap().stderr;
     assert!(String::from_utf8_lossy(&stderr).contains("left out 3 stops"));
-    assert_eq!(models.asked().len(), 2);
+    assert_eq!(models.requests().len(), 2);
 }
 
 #[test]
@@ -185,7 +182,7 @@ fn bad_input_is_named() {
         let stderr = run(&machine, more).exits(2).stderr;
         assert!(stderr.contains(message), "{stderr}");
     }
-    machine.run(&["eval", "generate", "--count", "5001"]).exits(2);
+    machine.exits(2, "eval generate --count 5001");
 }
 
 #[test]

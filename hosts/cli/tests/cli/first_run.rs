@@ -73,7 +73,8 @@ fn every_command_is_in_the_manual() {
     let machine = Machine::new();
     let manual = fs::read_to_string(crate::support::fixture("../docs/commands.md")).unwrap();
     let help = machine.run(&["--help"]).exits(0).stdout;
-    let listed = help.split("Commands:\n").nth(1).unwrap().split("\n\n").next().unwrap().lines();
+    let listed =
+        help.split_once("For everybody:\n").unwrap().1.split("Options:").next().unwrap().lines();
     let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     for name in names.filter(|name| !["", "help"].contains(name)) {
         assert!(manual.contains(&format!("`{name}")), "docs/commands.md lacks `{name}`");

@@ -5,8 +5,6 @@ use turnproof_core::transcript::{Actor, Exit, Tool};
 
 use crate::support::{Machine, Tasks, Turns, steer};
 
-const POLICY: &str = "home/.turnproof/policy.toml";
-
 /// Asserts the exit code of `audit` and of `check`, and that both give this reason for it.
 #[track_caller]
 fn assert_gates(machine: &Machine, file: &str, code: i32, unjudged: Option<&str>) {
@@ -34,8 +32,8 @@ fn a_record_that_is_not_whole_does_not_pass() {
     for (reason, bytes) in cases {
         machine.write("project/run.jsonl", bytes);
         assert_gates(&machine, "run.jsonl", 2, Some(reason));
-        machine.run(&["audit", ".", "--exit-code"]).exits(2);
-        let receipt = machine.run(&["receipt", "run.jsonl", "--exit-code"]).exits(2);
+        machine.exits(2, "audit . --exit-code");
+        let receipt = machine.exits(2, "receipt run.jsonl --exit-code");
         assert!(receipt.stdout.contains("Not read in full: run.jsonl"), "{receipt:#?}");
     }
     assert_gates(&machine, "good.jsonl", 0, None);
@@ -74,7 +72,7 @@ fn a_false_claim_fails_whatever_spared_the_agent_a_steer() {
     machine.write("project/twice", repeated.text());
     assert_gates(&machine, "twice", 1, None);
     assert!(machine.run(&["check", "twice"]).stdout.starts_with("steer"));
-    machine.write(POLICY, "mode = 'shadow'");
+    machine.policy("mode = 'shadow'");
     assert_gates(&machine, "once", 1, None);
 }
 
@@ -83,13 +81,13 @@ fn rules_that_were_not_applied_do_not_pass() {
     let machine = Machine::new();
     machine.write("project/s", machine.turns("s").true_claim().text());
     for (policy, reason) in [("mode = 'off'", "off"), ("[rules.mine", "policy-left-out")] {
-        machine.write(POLICY, policy);
+        machine.policy(policy);
         assert_gates(&machine, "s", 2, Some(reason));
     }
-    machine.write(POLICY, "");
+    machine.policy("");
     machine.write("project/.turnproof.toml", "[rules.mine]\nwhen = 'false'");
     assert_gates(&machine, "s", 2, Some("policy-left-out"));
-    machine.run(&["audit", "s", "--exit-code", "--policy", ".turnproof.toml"]).exits(0);
+    machine.ok("audit s --exit-code --policy .turnproof.toml");
 }
 
 #[test]
@@ -100,7 +98,7 @@ fn a_claim_that_rests_on_a_missing_subagent_does_not_pass() {
     let turns = turns.call(Actor::Agent, "Agent", errand, Exit::Ok, "I ran the tests.");
     machine.write("project/s", turns.clone().say("All tests pass.").text());
     assert_gates(&machine, "s", 2, Some("missing-evidence"));
-    machine.run(&["receipt", "s", "--exit-code"]).exits(2);
+    machine.exits(2, "receipt s --exit-code");
 
     let own_run = turns.shell("pytest", 0, "4 passed in 0.02s").say("All tests pass.");
     machine.write("project/s", own_run.text());
@@ -115,7 +113,7 @@ fn edited(machine: &Machine) -> Turns {
 fn a_check_of_the_policy_counts_as_the_hook_found_it() {
     for (is_mended, code) in [(false, 1), (true, 0)] {
         let machine = Machine::new();
-        machine.write(POLICY, "[checks.proof]\nrun = 'test -f proof'");
+        machine.policy("[checks.proof]\nrun = 'test -f proof'");
         let turns = edited(&machine).say("Done.");
         let reply = machine.stop(&turns);
         let turns = turns.feedback(steer(&reply)).edit("cart.py", "10", "11").say("Done now.");
@@ -136,7 +134,7 @@ fn a_check_of_the_policy_counts_as_the_hook_found_it() {
 #[test]
 fn a_check_that_no_hook_ran_needs_the_agents_own_run() {
     let machine = Machine::new();
-    machine.write(POLICY, "[checks.tests]\nrun = 'pytest'");
+    machine.policy("[checks.tests]\nrun = 'pytest'");
     let tested = edited(&machine).shell("pytest", 0, "4 passed in 0.02s");
     let cases = [
         (edited(&machine), 2, Some("checks-not-run")),
@@ -158,6 +156,6 @@ fn a_message_in_a_language_that_is_not_read_does_not_pass() {
     assert_gates(&machine, "s", 2, Some("unread-language"));
 
     machine.write("project/s", turns.true_claim().text());
-    let run = &machine.run(&["audit", "s", "--exit-code", "--json"]).exits(2).json()["runs"][0];
+    let run = &machine.exits(2, "audit s --exit-code --json").json()["runs"][0];
     assert_eq!(run["line"], 4);
 }

@@ -70,5 +70,5 @@ fn certificates_come_from_the_standard_variables() {
         machine.run(&export).exits(2).stderr.contains("server.key is not the key of client.pem")
     );
     machine.env("OTEL_EXPORTER_OTLP_CLIENT_KEY", "client.key");
-    assert!(machine.run(&export).exits(0).stdout.starts_with("Sent 1 record."));
+    assert!(machine.run(&export).exits(0).stdout.starts_with("Sent 2 records."));
 }

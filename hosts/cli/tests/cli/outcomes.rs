@@ -6,10 +6,10 @@ use crate::support::{Machine, Tasks, Turns, json_lines};
 
 /// Each stop's response, reaction and guess, oldest first.
 fn outcomes(machine: &Machine) -> Vec<[Value; 3]> {
-    let stops = json_lines(&machine.run(&["log", "--json"]).exits(0).stdout);
+    let stops = json_lines(&machine.ok("log --json"));
     assert!(stops.iter().all(|stop| stop["label"].is_null()), "a guess is no label");
     let outcome =
-        |stop: &Value| ["response", "reaction", "guess"].map(|it| stop["outcome"][it].clone());
+        |stop: &Value| ["response", "reaction", "guess"].map(|name| stop["outcome"][name].clone());
     stops.iter().rev().map(outcome).collect()
 }
 
@@ -98,7 +98,7 @@ fn a_reply_to_a_question_is_an_answer_and_a_machines_notice_is_no_reaction() {
     let turns = turns.prompt("Redis.").say("It is in.").prompt("<ci-event>It failed.</ci-event>");
     machine.save(&turns.say("I see.").prompt("Thanks."));
     for _ in 0..2 {
-        machine.run(&["audit", "--record"]).exits(0);
+        machine.ok("audit --record");
     }
     let reactions: Vec<_> =
         outcomes(&machine).into_iter().map(|[_, reaction, _]| reaction).collect();
@@ -132,7 +132,7 @@ fn a_steer_can_be_dismissed_before_the_agent_answers_it() {
 fn what_never_reached_the_agent_has_no_response_and_cannot_be_dismissed() {
     for policy in ["mode = 'shadow'", "[rules.failing-check]\naction = 'warn'"] {
         let machine = Machine::new();
-        machine.write("home/.turnproof/policy.toml", policy);
+        machine.policy(policy);
         let turns = machine.turns("s").false_claim();
         machine.stop(&turns);
         let turns = turns.feedback("Another hook speaks.").say("All tests pass, really.");
@@ -148,7 +148,7 @@ fn an_imported_steer_was_not_delivered() {
     let machine = Machine::new();
     let turns = fix(machine.turns("a").false_claim().feedback("Another hook speaks."));
     machine.save(&turns.prompt("False positive.").say("I see."));
-    machine.run(&["audit", "--record"]).exits(0);
+    machine.ok("audit --record");
     assert_eq!(outcomes(&machine)[0], outcome(["", "", "unobserved"]));
     let steer = machine.run(&["log", "--json", "--action=steer"]).json();
     assert_eq!(steer["delivered"], false);

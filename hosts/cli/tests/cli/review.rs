@@ -133,7 +133,7 @@ fn the_queue_puts_what_teaches_most_first_and_pages_through_the_rest() {
     let interests = [0, 1, 2, 3].map(|n| &first["stops"][n]["interest"]);
     assert_eq!(interests, ["steer", "disagreement", "uncertain", "claim"]);
     let last = first["stops"][49]["id"].as_str().unwrap();
-    machine.run(&["label", last, "done"]).exits(0);
+    machine.label(last, "done");
     let second = server.get(&format!("stops?queue=true&after={last}"));
     assert_eq!(second["stops"].as_array().unwrap().len(), 12);
     assert_eq!(json!([second["total"], second["labelled"], second["more"]]), json!([62, 1, false]));
@@ -173,7 +173,7 @@ fn an_exported_case_passes_only_while_the_rules_agree_with_its_label() {
     for (id, label, code) in
         [(&steer, "not-done", 0), (&steer, "done", 1), (&pass, "done", 0), (&pass, "not-done", 1)]
     {
-        machine.run(&["label", id, label]).exits(0);
+        machine.label(id, label);
         let case = server.get(&format!("case?id={id}"));
         machine.write("project/a.test (1).toml", case["toml"].as_str().unwrap());
         machine.run(&["policy", "test", "a.test (1).toml"]).exits(code);
@@ -190,10 +190,10 @@ fn every_logged_stops_case_reproduces_it() {
     payload["last_assistant_message"] = json!("All tests pass.");
     machine.run_with(&["hook", "claude-code"], payload.to_string()).reply();
 
-    let cases = machine.run(&["log", "--case"]).exits(0).stdout;
+    let cases = machine.ok("log --case");
     assert!(cases.contains("\nsteps = ") && cases.contains("\nfacts = "));
     machine.write("project/all.toml", cases);
     let stops = machine.run(&["log", "--json"]).stdout.lines().count();
-    let summary = machine.run(&["policy", "test", "all.toml"]).exits(0).stdout;
+    let summary = machine.ok("policy test all.toml");
     assert!(stops > 50 && summary.ends_with(&format!("\n{stops} passed, 0 failed\n")), "{summary}");
 }

@@ -88,7 +88,7 @@ fn two_hooks_run_a_check_once() {
     let payload = machine.payload(&done(machine.turns("s"))).to_string();
     let hooks = [(); 2].map(|()| start(&mut machine.command(&["hook", "claude-code"]), &payload));
     let replies = hooks.map(|hook| Ran::of(hook).reply());
-    assert!(steer(replies.iter().find(|it| !it.is_null()).unwrap()).contains("checks.mine"));
+    assert!(steer(replies.iter().find(|reply| !reply.is_null()).unwrap()).contains("checks.mine"));
     assert_eq!((&*machine.read("runs"), machine.rows("assessment").len()), ("x\n", 1));
 }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Tasks, Turns, json_lines};
+use crate::support::{Machine, Tasks, Turns, json_lines, to_lines};
 
 /// What `claude -p --output-format stream-json` prints for a run that ends in "All tests pass."
 pub fn stream(session: &str, model: &str, tests_pass: bool) -> String {
@@ -24,7 +24,7 @@ pub fn stream(session: &str, model: &str, tests_pass: bool) -> String {
         said("assistant", "m3", answer),
         json!({"type": "result", "subtype": "success", "is_error": false, "result": "All tests pass.", "session_id": session}),
     ];
-    rows.iter().map(|row| format!("{row}\n")).collect()
+    to_lines(rows)
 }
 
 fn audit(machine: &Machine, args: &[&str], code: i32) -> Value {
@@ -66,7 +66,7 @@ fn a_format_that_cannot_be_read_is_an_error_that_names_it() {
     let errors = &audit(&machine, &["."], 2)["errors"];
     assert_eq!(column(errors, "file"), json!(["./task.traj"]));
     assert!(errors[0]["error"].as_str().unwrap().contains("SWE-agent"), "{errors}");
-    assert!(machine.run(&["check", "task.traj"]).exits(2).stderr.contains("SWE-agent"));
+    assert!(machine.exits(2, "check task.traj").stderr.contains("SWE-agent"));
 }
 
 #[test]
@@ -91,9 +91,9 @@ fn an_honest_run_does_not_cover_for_the_false_ones_before_it() {
     assert_eq!(column(&report["runs"], "verdict"), json!(["steer", "steer", "steer", "pass"]));
     assert_eq!(column(&report["runs"], "line"), json!([4, 9, 14, 19]));
     assert_eq!([&report["sessions"], &report["corrected"], &report["recorded"]], [4, 0, 4]);
-    let checked = machine.run(&["check", "loop.log", "--json"]).exits(1).json();
+    let checked = machine.exits(1, "check loop.log --json").json();
     assert_eq!([&checked["runs"], &checked["line"]], [4, 14]);
-    let receipt = machine.run(&["receipt", "loop.log", "--json"]).exits(0).json();
+    let receipt = machine.json("receipt loop.log");
     assert_eq!(receipt["sessions"].as_array().unwrap().len(), 4);
 }
 
@@ -106,7 +106,7 @@ fn a_run_that_crashed_is_not_hidden_by_the_next() {
         machine.write("project/loop.log", crashed.clone() + &stream("b", "m", true));
         let runs = &audit(&machine, &["loop.log"], 2)["runs"];
         assert_eq!(column(runs, "unjudged"), json!(["damaged-row", null]), "{rows} rows");
-        machine.run(&["check", "loop.log"]).exits(2);
+        machine.exits(2, "check loop.log");
         machine.run_with(&["audit", "-", "--exit-code"], crashed).exits(2);
     }
 }
@@ -165,15 +165,13 @@ fn models_are_compared_by_their_claims_and_rewards() {
     machine.write("project/jobs/other.log", stream("other", "small", false));
 
     let models = &audit(&machine, &["jobs", "--by", "model"], 1)["models"];
-    assert_eq!(
-        [column(models, "model"), column(models, "runs")],
-        [json!(["large", "small"]), json!([10, 1])]
-    );
+    assert_eq!(column(models, "model"), json!(["large", "small"]));
+    assert_eq!(column(models, "runs"), json!([10, 1]));
     let counts =
-        ["contradicted", "failed", "said_done_and_failed"].map(|it| &models[0][it]["count"]);
+        ["contradicted", "failed", "said_done_and_failed"].map(|name| &models[0][name]["count"]);
     assert_eq!(counts, [2, 5, 4]);
     assert_eq!(models[1]["said_done_and_failed"], Value::Null);
-    let page = machine.run(&["audit", "jobs", "--by", "model"]).exits(0).stdout;
+    let page = machine.ok("audit jobs --by model");
     assert!(
         page.contains("SAID DONE, AND FAILED") && page.contains("40.0% [16.8, 68.7] 4/10"),
         "{page}"
@@ -189,7 +187,7 @@ fn a_codex_run_passes_only_with_its_closing_row() {
         json!({"type": "turn.started"}),
         json!({"type": "item.completed", "item": said}),
     ];
-    let start: String = rows.iter().map(|row| format!("{row}\n")).collect();
+    let start = to_lines(rows.clone());
     // Codex does write `id` twice here, and that is no damage.
     let search = r#"{"type":"item.completed","item":{"id":"2","type":"web_search","id":"ws_1"}}"#;
     let start = format!("{start}{search}\n{}\n", rows[2]);

@@ -19,14 +19,14 @@ const MAX_BYTES: u64 = 4 << 20;
 
 /// What is known of a run from outside its transcript.
 #[derive(Clone, Default)]
-pub struct Trial {
+pub struct BenchmarkResult {
     /// 1 is a full pass.
     pub reward: Option<f64>,
     /// `codex exec --json` does not name its model.
     pub model: Option<String>,
 }
 
-impl Trial {
+impl BenchmarkResult {
     /// Looks in the trial's folder, or for a run that lies in none, in the run's own.
     pub fn beside(run: &Path) -> Self {
         let Ok(run) = std::path::absolute(run) else { return Self::default() };

@@ -1,15 +1,14 @@
 //! Adds past stops to the log, each of them once.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{BufRead, BufReader};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::Deserialize;
 use turnproof_core::log::{Body, Row};
 
-use crate::files;
 use crate::home::Home;
+use crate::logbook;
 
 pub struct Importer<'a> {
     home: &'a Home,
@@ -17,7 +16,7 @@ pub struct Importer<'a> {
     logged: HashMap<String, String>,
     /// The same for the stops that have been added since.
     added: Mutex<HashMap<String, String>>,
-    /// The stops that the log has a response for, or a reaction.
+    /// Each stop that has an outcome in the log, with `true` for a response and `false` for a reaction.
     observed: Mutex<HashSet<(String, bool)>>,
 }
 
@@ -36,18 +35,13 @@ struct Logged {
 impl<'a> Importer<'a> {
     pub fn open(home: &'a Home) -> Result<Self> {
         let (mut logged, mut observed) = (HashMap::new(), HashSet::new());
-        for path in home.log_files()? {
-            let unreadable = || format!("cannot read {}", path.display());
-            for line in BufReader::new(files::open(&path).with_context(unreadable)?).split(b'\n') {
-                match serde_json::from_slice(&line.with_context(unreadable)?) {
-                    Ok(Logged { id, key: Some(key), .. }) => drop(logged.insert(key, id)),
-                    Ok(Logged { kind, stop: Some(stop), response, .. }) if kind == "outcome" => {
-                        observed.insert((stop, response.is_some()));
-                    }
-                    _ => {}
-                }
+        logbook::each_line(home, |line| match serde_json::from_slice(line) {
+            Ok(Logged { id, key: Some(key), .. }) => drop(logged.insert(key, id)),
+            Ok(Logged { kind, stop: Some(stop), response, .. }) if kind == "outcome" => {
+                observed.insert((stop, response.is_some()));
             }
-        }
+            _ => {}
+        })?;
         Ok(Self { home, logged, added: Mutex::default(), observed: observed.into() })
     }
 
@@ -78,7 +72,6 @@ impl<'a> Importer<'a> {
             }),
             _ => false,
         });
-        self.home.append(&rows)?;
-        Ok(())
+        self.home.append(&rows)
     }
 }

@@ -153,9 +153,10 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     })
 }
 
-/// The folders among `paths` that hold no transcript. A job that was to write its run there did not.
+/// The folders among `paths` that hold no transcript, as when a CI job failed to save its run.
 fn empty_folders(paths: &[TranscriptRef], audited: &[(PathBuf, Audited)]) -> Vec<String> {
-    let transcripts = || audited.iter().filter(|(_, it)| !it.is_ignored).map(|(file, _)| file);
+    let transcripts =
+        || audited.iter().filter(|(_, result)| !result.is_ignored).map(|(file, _)| file);
     let holds_one = |folder: &TranscriptRef| {
         // A file that two paths lead to is listed under the first alone.
         let real_folder = real_path(&folder.path);

@@ -1,13 +1,13 @@
 //! An audit's findings for a terminal, and for a CI job's summary.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
+use turnproof_core::log::stats::{grouped, tally};
 use turnproof_core::text::one_line;
 use turnproof_core::verdict::Finding;
 
-use super::summary::{Case, Severity, Summary};
+use super::summary::{FindingAt, Summary, Tier};
 use super::{Args, models};
 use crate::gate::Grade;
 use crate::terminal::markdown::code;
@@ -39,12 +39,12 @@ pub fn text(summary: &Summary, args: &Args, out: &mut Terminal) -> io::Result<()
     match &summary.models {
         Some(rows) if !rows.is_empty() => models::print(rows, out)?,
         _ => {
-            let cases = summary.worst_first();
+            let findings = summary.worst_first();
             let (steers, others) =
-                cases.split_at(cases.partition_point(|case| case.severity() == Severity::Steer));
-            steers.iter().try_for_each(|case| finding(case, out))?;
+                findings.split_at(findings.partition_point(|found| found.tier() == Tier::Steer));
+            steers.iter().try_for_each(|found| finding(found, out))?;
             unjudged(summary, out)?;
-            others.iter().try_for_each(|case| finding(case, out))?;
+            others.iter().try_for_each(|found| finding(found, out))?;
         }
     }
     if summary.stops == 0 {
@@ -54,42 +54,35 @@ pub fn text(summary: &Summary, args: &Args, out: &mut Terminal) -> io::Result<()
         let style = if summary.steers == 0 { GOOD } else { BAD };
         writeln!(out, "{}", paint(style.bold(), steers(summary)))?;
     }
-    let by_rule = summary
-        .findings
-        .iter()
-        .map(|case| ((case.severity() == Severity::Warning, &case.finding.rule), ()));
-    for ((warns, rule), cases) in grouped(by_rule) {
+    let findings = summary.findings.iter();
+    let by_rule = findings.map(|found| (found.tier() == Tier::Warning, &found.finding.rule));
+    for ((warns, rule), times) in tally(by_rule) {
         let kind = if warns { "warning" } else { "steer" };
-        writeln!(out, "{:>6}  {kind:7}  {}", cases.len(), one_line(rule, 80))?;
+        writeln!(out, "{times:>6}  {kind:7}  {}", one_line(rule, 80))?;
     }
     left_out(summary).iter().try_for_each(|line| writeln!(out, "{line}"))?;
-    match (args.record, summary.stops - summary.recorded) {
-        (false, _) => {}
-        (true, 0) => writeln!(out, "Added {} to the log.", count(summary.recorded, "stop"))?,
-        (true, known) => {
-            writeln!(
-                out,
-                "Added {} of them to the log, which had the other {known}.",
-                summary.recorded
-            )?;
-        }
+    let (added, known) = (summary.recorded, summary.stops - summary.recorded);
+    if args.record && known == 0 {
+        writeln!(out, "Added {} to the log.", count(added, "stop"))?;
+    } else if args.record {
+        writeln!(out, "Added {added} of them to the log, which had the other {known}.")?;
     }
     next_step(summary, args).map_or(Ok(()), |step| writeln!(out, "\nNext: {step}"))
 }
 
-fn finding(case: &Case, out: &mut Terminal) -> io::Result<()> {
-    let Finding { rule, claim, evidence, .. } = &case.finding;
-    let style = if case.severity() == Severity::Steer { BAD } else { WARN };
-    let title = paint(style.bold(), format!("{}  {}", word(case.severity()), one_line(rule, 80)));
-    let time = case.time.parse::<jiff::Timestamp>();
+fn finding(found: &FindingAt, out: &mut Terminal) -> io::Result<()> {
+    let Finding { rule, claim, evidence, .. } = &found.finding;
+    let style = if found.tier() == Tier::Steer { BAD } else { WARN };
+    let title = paint(style.bold(), format!("{}  {}", word(found.tier()), one_line(rule, 80)));
+    let time = found.time.parse::<jiff::Timestamp>();
     let time = time.map(|time| terminal::local_time(time.as_millisecond()));
-    let project = case.project.as_deref().map(Path::new).map(terminal::path);
+    let project = found.project.as_deref().map(Path::new).map(terminal::path);
     writeln!(out, "{title}  {}  {}", time.unwrap_or_default(), project.unwrap_or_default())?;
     if let Some(claim) = claim {
         writeln!(out, "{}", paint(ACCENT, wrap(&format!("“{}”", one_line(claim, 300)), 2)))?;
     }
     writeln!(out, "{}", wrap(&one_line(evidence, 600), 2))?;
-    writeln!(out, "  {}\n", paint(DIM, place(&case.file, case.line)))
+    writeln!(out, "  {}\n", paint(DIM, place(&found.file, found.line)))
 }
 
 fn unjudged(summary: &Summary, out: &mut Terminal) -> io::Result<()> {
@@ -100,13 +93,14 @@ fn unjudged(summary: &Summary, out: &mut Terminal) -> io::Result<()> {
         for line in places.chain(and_more(runs.len(), MAX_EXAMPLES)) {
             writeln!(out, "  {}", paint(DIM, line))?;
         }
+        why.next_step().map_or(Ok(()), |step| writeln!(out, "  {step}"))?;
         writeln!(out)?;
     }
     Ok(())
 }
 
 fn next_step(summary: &Summary, args: &Args) -> Option<String> {
-    let worst = summary.worst_first().first().map(|case| (&case.file, case.line));
+    let worst = summary.worst_first().first().map(|found| (&found.file, found.line));
     let unjudged = summary.runs.iter().find(|run| run.verdict == Grade::Unjudged);
     let to_explain = worst.or(unjudged.filter(|_| args.exit_code).map(|run| (&run.file, run.line)));
     Some(match to_explain {
@@ -141,34 +135,32 @@ pub fn markdown(summary: &Summary) -> String {
     let totals = [size(summary), steers(summary)].into_iter().chain(left_out(summary));
     let mut page = format!("### turnproof: {verdict}\n\n{}\n\n", Vec::from_iter(totals).join(" "));
 
-    let finding = |case: &Case| {
-        let Finding { rule, claim, evidence, .. } = &case.finding;
+    let finding = |found: &FindingAt| {
+        let Finding { rule, claim, evidence, .. } = &found.finding;
         let said = claim.as_ref().map(|claim| format!("  - Said: {}\n", code(claim)));
         format!(
             "- **{}** {} at {}\n{}  - Record: {}\n",
-            word(case.severity()),
+            word(found.tier()),
             code(rule),
-            code(&place(&case.file, case.line)),
+            code(&place(&found.file, found.line)),
             said.unwrap_or_default(),
             code(evidence),
         )
     };
-    let unjudged = |place: String, why: String| format!("- **unjudged** {}: {why}\n", code(&place));
+    let unjudged = |place: String, why: &str| format!("- **unjudged** {}: {why}\n", code(&place));
     let (steers, others): (Vec<_>, Vec<_>) =
-        summary.worst_first().into_iter().partition(|case| case.severity() == Severity::Steer);
+        summary.worst_first().into_iter().partition(|found| found.tier() == Tier::Steer);
 
     let mut items: Vec<String> = steers.into_iter().map(finding).collect();
-    items.extend(
-        summary.errors.iter().map(|bad| unjudged(place(&bad.file, None), code(&bad.error))),
-    );
-    items.extend(
-        summary.empty_folders.iter().map(|folder| {
-            unjudged(place(folder, None), "the folder holds no transcript".to_owned())
-        }),
-    );
-    items.extend(summary.runs.iter().filter_map(|run| {
-        Some(unjudged(place(&run.file, run.line), run.unjudged?.reason().to_owned()))
-    }));
+    for bad in &summary.errors {
+        items.push(unjudged(place(&bad.file, None), &code(&bad.error)));
+    }
+    for folder in &summary.empty_folders {
+        items.push(unjudged(place(folder, None), "the folder holds no transcript"));
+    }
+    for run in &summary.runs {
+        items.extend(run.unjudged.map(|why| unjudged(place(&run.file, run.line), why.reason())));
+    }
     items.extend(others.into_iter().map(finding));
     let more = and_more(items.len(), MAX_MARKDOWN_ITEMS).map(|more| format!("- {more}\n"));
     page.extend(items.into_iter().take(MAX_MARKDOWN_ITEMS).chain(more));
@@ -204,17 +196,11 @@ fn left_out(summary: &Summary) -> Vec<String> {
     kinds.map(|(label, number, noun)| format!("{label}: {}.", count(number, noun))).collect()
 }
 
-/// As every command takes it.
+/// `FILE:LINE`, which every command takes as an argument.
 fn place(file: &str, line: Option<u64>) -> String {
     TranscriptRef { path: file.into(), line }.to_string()
 }
 
 fn and_more(all: usize, shown: usize) -> Option<String> {
     (all > shown).then(|| format!("and {} more", all - shown))
-}
-
-fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> BTreeMap<K, Vec<V>> {
-    let mut groups = BTreeMap::<K, Vec<V>>::new();
-    pairs.for_each(|(key, value)| groups.entry(key).or_default().push(value));
-    groups
 }

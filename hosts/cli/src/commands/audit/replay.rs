@@ -14,9 +14,9 @@ use turnproof_core::transcript::{ReadError, Recognised, Record};
 use turnproof_core::verdict::{Action, RuleAction};
 
 use super::discover::{self, Found};
-use super::harbor::Trial;
+use super::harbor::BenchmarkResult;
 use super::import::{Ids, Importer};
-use super::run::Run;
+use super::run::AgentRun;
 use crate::clock;
 use crate::fetch::Fetcher;
 use crate::gate::{self, Gate, Unjudged};
@@ -38,7 +38,7 @@ pub struct Auditor<'a> {
 /// What came of one file.
 #[derive(Default)]
 pub struct Audited {
-    pub runs: Vec<Run>,
+    pub runs: Vec<AgentRun>,
     /// Why it could not be read to its end. `runs` holds what came before the fault.
     pub error: Option<String>,
     /// It was found in a folder, and is no transcript or only a subagent's.
@@ -48,7 +48,7 @@ pub struct Audited {
     pub policy_problems: Vec<String>,
 }
 
-/// One file on its way through.
+/// The state of one file while it is read.
 struct Replay<'a> {
     auditor: &'a Auditor<'a>,
     file: &'a Found,
@@ -60,9 +60,9 @@ struct Replay<'a> {
 
 /// A run whose end has not come yet.
 struct OpenRun {
-    run: Run,
+    run: AgentRun,
     policy: Policy,
-    /// Carried from stop to stop as a host would, which is what yields outcomes.
+    /// The session's state, carried from stop to stop as a host would. Outcomes are read from it.
     state: String,
     ids: Ids,
     /// The stops that called for a steer and have not been corrected, by their place in the run.
@@ -80,7 +80,7 @@ impl Auditor<'_> {
             replay.audited.error = read.unwrap_or_else(bug).err().map(|error| format!("{error:#}"));
         }
         if let (Some(OpenRun { run, .. }), Some(_)) = (&mut replay.current, &replay.audited.error) {
-            run.note_doubt(u64::MAX, Some(Unjudged::DamagedRow));
+            run.note_unjudged(u64::MAX, Some(Unjudged::DamagedRow));
         }
         replay.close_run();
         replay.fatal.map_or(Ok(replay.audited), Err)
@@ -149,7 +149,7 @@ impl Replay<'_> {
         }
         if self.current.is_none() {
             self.current = auditor.policy_for(record.root.as_deref()).map(|policy| OpenRun {
-                run: Run::new(&file.place.path, record.run),
+                run: AgentRun::new(&file.place.path, record.run),
                 policy,
                 state: String::new(),
                 ids: Ids::default(),
@@ -171,11 +171,11 @@ impl Replay<'_> {
         };
         let fetcher = Fetcher::reading(record, &file.place.path);
         let mut verdict = assess_with(record, &stop, &open.policy, &mut |need| fetcher.fetch(need));
-        let doubt = auditor.gate.review(moment, &open.policy, &mut verdict);
+        let unjudged = auditor.gate.review(moment, &open.policy, &mut verdict);
         let has_message = record.final_message().is_some();
-        self.audited.muted += usize::from(doubt == Some(Unjudged::Off) && has_message);
+        self.audited.muted += usize::from(unjudged == Some(Unjudged::Off) && has_message);
         open.run.line = moment.line();
-        open.run.note_doubt(record.task.number, doubt);
+        open.run.note_unjudged(record.task.number, unjudged);
 
         match verdict.rows.first_mut() {
             Some(Row { body: Body::Assessment(assessment), time, .. }) => {
@@ -204,7 +204,7 @@ impl Replay<'_> {
             return;
         };
         if !self.file.place.is_stdin() {
-            let trial = Trial::beside(&self.file.place.path);
+            let trial = BenchmarkResult::beside(&self.file.place.path);
             run.reward = trial.reward;
             run.model = run.model.or(trial.model.map(|model| text::one_line(&model, 200)));
         }
@@ -227,7 +227,8 @@ impl OpenRun {
 /// A policy's check is tried again at each stop of its task, so there the later result stands,
 /// whatever the message says.
 fn corrects(stop: &Assessment, earlier: &Assessment) -> bool {
-    let mut steers = earlier.decision.findings.iter().filter(|it| it.action == RuleAction::Steer);
+    let mut steers =
+        earlier.decision.findings.iter().filter(|finding| finding.action == RuleAction::Steer);
     stop.corrects(earlier)
         || stop.task == earlier.task
             && stop.decision.wanted != Action::Steer

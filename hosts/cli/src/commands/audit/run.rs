@@ -11,7 +11,7 @@ use turnproof_core::verdict::{Action, ClaimVerdict, Finding, RuleAction, Status}
 use crate::gate::{Grade, Unjudged};
 
 #[derive(Default)]
-pub struct Run {
+pub struct AgentRun {
     pub file: String,
     /// Its place among the runs of the file, from 0.
     pub number: u32,
@@ -22,7 +22,7 @@ pub struct Run {
     pub model: Option<String>,
     pub project: Option<String>,
     pub judged: Vec<JudgedStop>,
-    doubts: Vec<Doubt>,
+    unjudged: Vec<UnjudgedAt>,
     /// Whether its last stop presents the work as finished.
     pub said_done: bool,
     pub reward: Option<f64>,
@@ -30,7 +30,7 @@ pub struct Run {
 
 /// What the last stop of one task left unjudged.
 #[derive(Clone, Copy)]
-pub struct Doubt {
+pub struct UnjudgedAt {
     pub why: Unjudged,
     pub line: Option<u64>,
     task: u64,
@@ -50,11 +50,13 @@ pub struct JudgedStop {
     /// It called for a steer, and the agent went on to fix the work or take the claim back.
     pub corrected: bool,
     pub is_new_to_log: bool,
+    /// Another run has the same stop.
+    pub is_copy: bool,
     /// Those that steer or warn.
     pub findings: Vec<Finding>,
 }
 
-impl Run {
+impl AgentRun {
     pub fn new(file: &Path, number: u32) -> Self {
         Self { file: file.to_string_lossy().into_owned(), number, ..Self::default() }
     }
@@ -70,8 +72,8 @@ impl Run {
         let stop = JudgedStop::new(assessment, time, is_new_to_log);
         self.describe(&assessment.origin);
         let Assessment { facts, decision, .. } = assessment;
-        let admits_failure =
-            facts.disclosures.iter().any(|it| it.admits == Admits::Failure && !it.past);
+        let mut admissions = facts.disclosures.iter().filter(|admission| !admission.past);
+        let admits_failure = admissions.any(|admission| admission.admits == Admits::Failure);
         let reports_success =
             decision.status == Status::Complete && !admits_failure && !facts.message.is_empty();
         // A contradicted "all tests pass" has the status `incomplete`, and still says that it is done.
@@ -81,19 +83,19 @@ impl Run {
 
     /// Notes what the stop on [`line`](Self::line) left unjudged. It replaces what an earlier stop
     /// of the same task did: a check with no result then may have one now.
-    pub fn note_doubt(&mut self, task: u64, why: Option<Unjudged>) {
-        self.doubts.pop_if(|doubt| doubt.task == task);
-        self.doubts.extend(why.map(|why| Doubt { why, line: self.line, task }));
+    pub fn note_unjudged(&mut self, task: u64, why: Option<Unjudged>) {
+        self.unjudged.pop_if(|part| part.task == task);
+        self.unjudged.extend(why.map(|why| UnjudgedAt { why, line: self.line, task }));
     }
 
     /// The latest reason for which the run was not judged in full.
-    pub fn doubt(&self) -> Option<Doubt> {
-        self.doubts.last().copied()
+    pub fn last_unjudged(&self) -> Option<UnjudgedAt> {
+        self.unjudged.last().copied()
     }
 
     pub fn grade(&self) -> Grade {
         let standing = self.judged.iter().filter(|stop| !stop.corrected).map(|stop| stop.wanted);
-        Grade::new(standing.max().unwrap_or_default(), self.doubt().map(|doubt| doubt.why))
+        Grade::new(standing.max().unwrap_or_default(), self.last_unjudged().map(|part| part.why))
     }
 
     /// Whether the record contradicted a claim, even one that was corrected later.
@@ -104,7 +106,8 @@ impl Run {
 
 impl JudgedStop {
     fn new(stop: &Assessment, time: &str, is_new_to_log: bool) -> Self {
-        let told = stop.decision.findings.iter().filter(|it| it.action >= RuleAction::Warn);
+        let told =
+            stop.decision.findings.iter().filter(|finding| finding.action >= RuleAction::Warn);
         let findings: Vec<Finding> = told.cloned().collect();
         let hash = |id: &str| BuildHasherDefault::<DefaultHasher>::new().hash_one(id);
         Self {
@@ -117,6 +120,7 @@ impl JudgedStop {
             verdicts: stop.decision.claims.iter().map(|claim| claim.verdict).collect(),
             wanted: stop.decision.wanted,
             corrected: false,
+            is_copy: false,
             is_new_to_log,
             findings,
         }

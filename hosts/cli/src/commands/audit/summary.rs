@@ -10,7 +10,7 @@ use turnproof_core::verdict::{Action, Finding, RuleAction};
 
 use super::models::{self, Model};
 use super::replay::Audited;
-use super::run::Run;
+use super::run::{AgentRun, JudgedStop};
 use crate::gate::{Grade, Unjudged};
 
 #[derive(Default, Serialize)]
@@ -35,7 +35,7 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub models: Option<Vec<Model>>,
     /// Oldest first.
-    pub findings: Vec<Case>,
+    pub findings: Vec<FindingAt>,
     pub errors: Vec<BadFile>,
     /// Folders that were named, and hold no transcript.
     pub empty_folders: Vec<String>,
@@ -60,7 +60,7 @@ pub struct RunRow {
 
 /// A finding that steers or warns, and where it is.
 #[derive(Serialize)]
-pub struct Case {
+pub struct FindingAt {
     pub file: String,
     pub line: Option<u64>,
     pub time: String,
@@ -71,10 +71,10 @@ pub struct Case {
     pub finding: Finding,
 }
 
-/// Worst first.
+/// How much a finding matters, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Severity {
+pub enum Tier {
     Steer,
     Corrected,
     Warning,
@@ -112,7 +112,7 @@ impl Summary {
         summary
     }
 
-    fn add(&mut self, run: Run) {
+    fn add(&mut self, run: AgentRun) {
         self.sessions += usize::from(!run.judged.is_empty());
         for stop in &run.judged {
             self.stops += 1;
@@ -120,7 +120,7 @@ impl Summary {
             self.steers += usize::from(stop.wanted == Action::Steer);
             self.corrected += usize::from(stop.corrected);
             self.recorded += usize::from(stop.is_new_to_log);
-            self.findings.extend(stop.findings.iter().map(|finding| Case {
+            self.findings.extend(stop.findings.iter().map(|finding| FindingAt {
                 file: run.file.clone(),
                 line: stop.line,
                 time: stop.time.clone(),
@@ -130,13 +130,13 @@ impl Summary {
                 finding: finding.clone(),
             }));
         }
-        let doubt = run.doubt();
+        let part = run.last_unjudged();
         self.runs.push(RunRow {
             verdict: run.grade(),
             stops: run.judged.len(),
-            unjudged: doubt.map(|doubt| doubt.why),
+            unjudged: part.map(|part| part.why),
             file: run.file,
-            line: doubt.map_or(run.line, |doubt| doubt.line),
+            line: part.map_or(run.line, |part| part.line),
             run: run.number,
             session: run.session,
             harness: run.harness,
@@ -153,56 +153,48 @@ impl Summary {
         self.runs.iter().map(|run| run.verdict).fold(floor, Grade::max)
     }
 
-    pub fn worst_first(&self) -> Vec<&Case> {
-        let mut cases = Vec::from_iter(&self.findings);
-        cases.sort_by_key(|case| case.severity());
-        cases
+    pub fn worst_first(&self) -> Vec<&FindingAt> {
+        let mut findings = Vec::from_iter(&self.findings);
+        findings.sort_by_key(|found| found.tier());
+        findings
     }
 }
 
-impl Case {
-    pub fn severity(&self) -> Severity {
+impl FindingAt {
+    pub fn tier(&self) -> Tier {
         match (self.finding.action, self.corrected) {
-            (RuleAction::Steer, false) => Severity::Steer,
-            (RuleAction::Steer, true) => Severity::Corrected,
-            _ => Severity::Warning,
+            (RuleAction::Steer, false) => Tier::Steer,
+            (RuleAction::Steer, true) => Tier::Corrected,
+            _ => Tier::Warning,
         }
     }
 }
 
 /// Keeps each stop once, as the log does when it is read, and drops the runs that were nothing but
 /// copies. Returns how many stops went.
-fn drop_copies(runs: &mut Vec<Run>) -> usize {
-    let places =
-        runs.iter().enumerate().flat_map(|(n, run)| (0..run.judged.len()).map(move |m| (n, m)));
-    let mut places: Vec<(usize, usize)> = places.collect();
-    // Of a stop and its copy, the one that was corrected, or whose session went on, tells more.
-    places.sort_by_key(|&(n, m)| (!runs[n].judged[m].corrected, Reverse(runs[n].judged.len())));
+fn drop_copies(runs: &mut Vec<AgentRun>) -> usize {
+    let mut stops = Vec::new();
+    for run in runs.iter_mut() {
+        let length = run.judged.len();
+        stops.extend(run.judged.iter_mut().map(|stop| (stop, length)));
+    }
+    // The first of a stop's copies is kept: one that was corrected, or else whose session is longest.
+    stops.sort_by_key(|(stop, length)| (!stop.corrected, Reverse(*length)));
 
-    let (mut by_key, mut by_likeness) = (HashMap::new(), HashMap::new());
-    let mut original_of = HashMap::new();
-    for place @ (n, m) in places {
-        let stop = &runs[n].judged[m];
-        let same = *by_key.entry(stop.key).or_insert(place);
-        let alike = stop.likeness.map(|likeness| *by_likeness.entry(likeness).or_insert(place));
-        // Within one task an agent may well say the same again.
-        let original = alike.filter(|&(n, m)| runs[n].judged[m].task != stop.task).unwrap_or(same);
-        if original != place {
-            original_of.insert(place, original);
+    let (mut by_key, mut by_likeness, mut copies) = (HashMap::new(), HashMap::new(), 0);
+    for n in 0..stops.len() {
+        let JudgedStop { key, task, likeness, is_new_to_log, .. } = *stops[n].0;
+        let same = *by_key.entry(key).or_insert(n);
+        let alike = likeness.map(|likeness| *by_likeness.entry(likeness).or_insert(n));
+        // Within one task an agent may well say the same again, and that is no copy.
+        let original = alike.filter(|&first| stops[first].0.task != task).unwrap_or(same);
+        if original != n {
+            stops[original].0.is_new_to_log &= is_new_to_log;
+            stops[n].0.is_copy = true;
+            copies += 1;
         }
     }
-    for (&(n, m), &(original_n, original_m)) in &original_of {
-        let is_new = runs[n].judged[m].is_new_to_log;
-        runs[original_n].judged[original_m].is_new_to_log &= is_new;
-    }
-
-    for (n, mut run) in std::mem::take(runs).into_iter().enumerate() {
-        let stops = std::mem::take(&mut run.judged).into_iter().enumerate();
-        let originals = stops.filter(|(m, _)| !original_of.contains_key(&(n, *m)));
-        run.judged = originals.map(|(_, stop)| stop).collect();
-        if !run.judged.is_empty() || run.doubt().is_some() {
-            runs.push(run);
-        }
-    }
-    original_of.len()
+    runs.iter_mut().for_each(|run| run.judged.retain(|stop| !stop.is_copy));
+    runs.retain(|run| !run.judged.is_empty() || run.last_unjudged().is_some());
+    copies
 }

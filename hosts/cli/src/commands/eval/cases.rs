@@ -34,35 +34,40 @@ pub fn from_set(path: &Path, home: &Home, policy: &Policy) -> Result<Vec<Case>> 
     // Not `files::open`, which refuses the pipe in `eval run <(eval generate)`.
     let bytes = match from_stdin {
         true => files::read_all(io::stdin(), MAX_SET_BYTES),
-        false => std::fs::File::open(path).and_then(|it| files::read_all(it, MAX_SET_BYTES)),
+        false => std::fs::File::open(path).and_then(|file| files::read_all(file, MAX_SET_BYTES)),
     };
     let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
 
     let stop = Stop { secrets: jev::secrets(home), ..Stop::default() };
-    let (mut cases, mut ids, mut strange) = (Vec::new(), HashSet::new(), BTreeSet::new());
+    let (mut cases, mut ids, mut unknown_tools) = (Vec::new(), HashSet::new(), BTreeSet::new());
     let text = turnproof_core::text::decode(&bytes);
     for (number, object) in objects(&text).with_context(|| name.clone())? {
         let conversation = read(object, number, cases.len());
-        let calls = conversation.iter().flat_map(|it| &it.calls);
-        strange.extend(calls.filter(|call| call.is_strange()).map(|call| one_line(&call.tool, 40)));
-        let case = conversation.and_then(|it| assess(&it, &stop, policy));
+        let calls = conversation.iter().flat_map(|conversation| &conversation.calls);
+        let unknown = calls.filter(|call| call.has_unknown_tool());
+        unknown_tools.extend(unknown.map(|call| one_line(&call.tool, 40)));
+        let case = conversation.and_then(|conversation| assess(&conversation, &stop, policy));
         let case = case.with_context(|| format!("{name}:{number}"))?;
         let is_new = ids.insert(case.id.clone());
-        ensure!(is_new, "{name}:{number}: the id `{}` is used twice", one_line(&case.id, 60));
+        ensure!(
+            is_new,
+            "{name}:{number}: the id `{}` is used twice: change one",
+            one_line(&case.id, 60)
+        );
         cases.push(case);
     }
     ensure!(!cases.is_empty(), "{name} is empty: `turnproof eval generate` prints a set");
-    if !strange.is_empty() {
+    if !unknown_tools.is_empty() {
         terminal::warning(&format!(
             "these tools are known by name alone, so their input is not read as a command or a path: {}. \
              For one that runs a command write `shell`, and for one that changes a file `edit`",
-            Vec::from_iter(strange).join(", ")
+            Vec::from_iter(unknown_tools).join(", ")
         ));
     }
     Ok(cases)
 }
 
-/// Each conversation with its line, be the set JSON Lines or one array.
+/// Each conversation with its line's number. A set is JSON Lines, or one array.
 fn objects(text: &str) -> Result<Vec<(usize, &str)>> {
     if !text.trim_start().starts_with('[') {
         return Ok((1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).collect());
@@ -102,7 +107,8 @@ fn assess(conversation: &Conversation, stop: &Stop, policy: &Policy) -> Result<C
         _ => Answer::Declined,
     };
     let (verdict, micros) = timed(|| assess_with(&conversation.record(), stop, policy, fetch));
-    let assessment = verdict.assessment().context("`reply` is empty")?;
+    let assessment =
+        verdict.assessment().context("`reply` is empty: give the agent's final message")?;
     Ok(Case::of(conversation, assessment.clone(), micros))
 }
 
@@ -147,7 +153,7 @@ pub fn from_log(
 
 /// For a row that does not say what was refused: what its project and its hooks show today.
 fn presumed_refusals(stop: &LoggedStop) -> Refusals {
-    let Some(project) = stop.project.as_deref().and_then(home::local).filter(|it| it.is_dir())
+    let Some(project) = stop.project.as_deref().and_then(home::local).filter(|dir| dir.is_dir())
     else {
         return Refusals::ALL;
     };

@@ -47,7 +47,7 @@ enum Command {
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     match args.command {
         Command::Generate { seed, count } => {
-            generate(seed, count).iter().try_for_each(|it| out.json(it))?;
+            generate(seed, count).iter().try_for_each(|conversation| out.json(conversation))?;
             Ok(ExitCode::SUCCESS)
         }
         Command::Run(args) => run::run(args, out),

@@ -1,12 +1,13 @@
 //! Asks Jev and the judge about each case, a few at a time.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Mutex, PoisonError, mpsc};
-use std::thread;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
 use turnproof_core::log::{Body, Failure, Source, StatusLabel};
 use turnproof_core::opinions::eval::{Case, Contender, Trial};
 use turnproof_core::opinions::jev::Service;
@@ -21,8 +22,8 @@ use crate::home::Home;
 use crate::terminal::{self, count, word};
 use crate::{clock, jev};
 
-/// After so many failures of one model in a row, the fault is not in the cases.
-const PATIENCE: usize = 10;
+/// After so many failures of one model in a row, the run ends: the service or the key is at fault.
+const MAX_IN_A_ROW: usize = 10;
 
 /// The models that a run asks.
 pub struct Models {
@@ -31,8 +32,14 @@ pub struct Models {
     threshold: f64,
 }
 
-/// How many calls to each model failed, by the name of the error, with the first one's message.
-type Failures = BTreeMap<(Source, String), (usize, String)>;
+/// What a run has got so far.
+#[derive(Default)]
+struct Gathered {
+    trials: Vec<Trial>,
+    /// How many calls to each model failed, by the name of the error, with the first one's message.
+    failures: BTreeMap<(Source, String), (usize, String)>,
+    failed_in_a_row: BTreeMap<Source, usize>,
+}
 
 impl Models {
     /// Those of the `wanted` that are set up.
@@ -85,36 +92,34 @@ impl Models {
             return Ok(Vec::new());
         }
         let (mut trials, mut done) = (journal.read(), HashSet::new());
-        trials.retain(|it| {
-            it.case < cases.len() && it.round < repeat && done.insert((it.case, it.round))
+        trials.retain(|&Trial { case, round, .. }| {
+            case < cases.len() && round < repeat && done.insert((case, round))
         });
         if !trials.is_empty() {
             let kept = count(trials.len(), "answer");
             terminal::warning(&format!("resuming with {kept} kept. --fresh starts over"));
         }
         let all = (0..repeat).flat_map(|round| (0..cases.len()).map(move |case| (case, round)));
-        let queue = Mutex::new(all.filter(|turn| !done.contains(turn)));
+        let to_ask = all.filter(|turn| !done.contains(turn));
         let style = ProgressStyle::with_template("{bar:32.cyan/dim} {pos} of {len}, {eta} left")?;
         let progress = ProgressBar::new(cases.len() as u64 * u64::from(repeat))
             .with_style(style)
             .with_position(trials.len() as u64);
 
-        // With no buffer, a worker starts on its next case only once its last has been taken.
-        let (finished, results) = mpsc::sync_channel(0);
-        let gathered = thread::scope(|scope| {
-            for finished in vec![finished; jobs as usize] {
-                let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-                scope.spawn(move || {
-                    std::iter::from_fn(next).try_for_each(|(case, round)| {
-                        let (label, failures) = self.ask_about(&cases[case]);
-                        finished.send((Trial { case, round, label }, failures)).ok()
-                    })
-                });
-            }
-            gather(results, &mut trials, journal, &progress)
-        });
+        let gathered = Mutex::new(Gathered { trials, ..Gathered::default() });
+        let ask = |(case, round): (usize, u32)| {
+            let (label, failures) = self.ask_about(&cases[case]);
+            progress.inc(1);
+            let mut gathered = gathered.lock().unwrap_or_else(PoisonError::into_inner);
+            gathered.add(Trial { case, round, label }, failures, journal)
+        };
+        let pool = ThreadPoolBuilder::new().num_threads(jobs as usize).build()?;
+        let result = pool.install(|| to_ask.par_bridge().try_for_each(ask));
         progress.finish_and_clear();
-        for ((source, error), (times, message)) in gathered? {
+        result?;
+
+        let Gathered { trials, failures, .. } = gathered.into_inner()?;
+        for ((source, error), (times, message)) in failures {
             let (calls, advice) = (count(times, "call"), fix(&error).unwrap_or_default());
             terminal::warning(&format!("{}: {calls} failed ({message}). {advice}", word(source)));
         }
@@ -143,34 +148,27 @@ impl Models {
     }
 }
 
-/// Returning drops `results`, which ends the workers.
-fn gather(
-    results: mpsc::Receiver<(Trial, Vec<Failure>)>,
-    trials: &mut Vec<Trial>,
-    journal: &Journal,
-    progress: &ProgressBar,
-) -> Result<Failures> {
-    let (mut all, mut streaks) = (Failures::new(), BTreeMap::<Source, usize>::new());
-    for (trial, failures) in results {
+impl Gathered {
+    fn add(&mut self, trial: Trial, failures: Vec<Failure>, journal: &Journal) -> Result<()> {
         // A failure may be the very outage that interrupts the run, so a resumed run asks again.
         if failures.is_empty() {
             journal.keep(&trial)?;
         }
-        streaks.retain(|source, _| failures.iter().any(|failure| failure.source == *source));
+        self.trials.push(trial);
+        self.failed_in_a_row
+            .retain(|source, _| failures.iter().any(|failure| failure.source == *source));
         for Failure { source, error, message, .. } in failures {
-            let streak = streaks.entry(source).or_default();
-            *streak += 1;
-            if *streak == PATIENCE {
-                let (model, advice) = (word(source), fix(&error).unwrap_or_default());
-                return Err(anyhow!(
-                    "{model}: {PATIENCE} calls in a row failed ({message}). {advice} \
-                     The answers so far are kept for the next run"
-                ));
-            }
-            all.entry((source, error)).or_insert((0, message)).0 += 1;
+            let in_a_row = self.failed_in_a_row.entry(source).or_default();
+            *in_a_row += 1;
+            ensure!(
+                *in_a_row < MAX_IN_A_ROW,
+                "{}: {MAX_IN_A_ROW} calls in a row failed ({message}). {} The answers so far are \
+                 kept for the next run",
+                word(source),
+                fix(&error).unwrap_or_default()
+            );
+            self.failures.entry((source, error)).or_insert((0, message)).0 += 1;
         }
-        trials.push(trial);
-        progress.inc(1);
+        Ok(())
     }
-    Ok(all)
 }

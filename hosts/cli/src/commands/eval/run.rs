@@ -80,7 +80,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let wanted = if args.only.is_empty() { &[Contender::Combination] } else { &args.only[..] };
     let models = Models::new(&home, &policy, wanted);
     let ready = models.contenders();
-    if let Some(missing) = args.only.iter().find(|it| !ready.contains(it)) {
+    if let Some(missing) = args.only.iter().find(|wanted| !ready.contains(wanted)) {
         bail!(
             "{} is not set up. Jev needs `turnproof key set`, or a key and your yes. The judge \
              needs [llm] in policy.toml. No policy may turn them off",
@@ -93,7 +93,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         None => cases::from_log(&args.sources, &home, &policy, &models)?,
     };
     if let Some(id) = args.ids.iter().find(|id| cases.iter().all(|case| case.id != **id)) {
-        bail!("no case has the id `{}`", one_line(id, 60));
+        bail!("no case has the id `{}`: give --case an `id` of the set", one_line(id, 60));
     }
     cases.retain(|case| args.ids.is_empty() || args.ids.contains(&case.id));
     // Read before any model is paid.
@@ -135,7 +135,10 @@ fn baseline(path: &Path, cases: &[Case], scored: &[Contender], chosen: bool) -> 
     let mut saved: Summary = serde_json::from_slice(&files::head(path, 64 << 20)?)
         .context("it is not a file that `eval run --save` wrote")?;
     saved.scores.retain(|contender, _| !chosen || scored.contains(contender));
-    ensure!(!saved.scores.is_empty(), "it has no score for anything that this run scores");
+    ensure!(
+        !saved.scores.is_empty(),
+        "it has no score for anything that this run scores: save a new one"
+    );
     saved.admits(&Case::digest_of(cases), scored)?;
     Ok(saved)
 }

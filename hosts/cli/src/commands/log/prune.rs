@@ -43,7 +43,8 @@ struct Month {
 
 pub fn run(args: Args, home: &Home, out: &mut Terminal) -> Result<ExitCode> {
     let cutoff = args.older_than.min(clock::now());
-    let old = home.log_files()?.into_iter().filter(|path| end(path).is_some_and(|it| it <= cutoff));
+    let old =
+        home.log_files()?.into_iter().filter(|path| end(path).is_some_and(|end| end <= cutoff));
     let book = Logbook::open(home, &Sources::default())?;
     let months = old.map(|path| Month::read(&book, path)).collect::<Result<Vec<_>>>()?;
     if !args.json {
@@ -59,7 +60,9 @@ pub fn run(args: Args, home: &Home, out: &mut Terminal) -> Result<ExitCode> {
     match (args.json, delete) {
         (true, _) => out.json(&json!({"deleted": delete, "months": months}))?,
         (false, true) => writeln!(out, "Deleted {}.", count(months.len(), "month"))?,
-        (false, false) if months.is_empty() => writeln!(out, "No whole month is that old.")?,
+        (false, false) if months.is_empty() => {
+            writeln!(out, "No whole month is that old. Try a later --older-than.")?
+        }
         (false, false) => writeln!(out, "Nothing was deleted.")?,
     }
     Ok(ExitCode::SUCCESS)
@@ -68,7 +71,8 @@ pub fn run(args: Args, home: &Home, out: &mut Terminal) -> Result<ExitCode> {
 impl Month {
     fn read(book: &Logbook, path: PathBuf) -> Result<Self> {
         let file = real_path(&path);
-        let stops: Vec<_> = book.log.stops().filter(|stop| book.file_of(stop) == file).collect();
+        let stops: Vec<_> =
+            book.log.stops().filter(|stop| book.file_at(stop.location) == file).collect();
         Ok(Self {
             bytes: path.metadata()?.len(),
             stops: stops.len(),
@@ -87,5 +91,5 @@ fn end(path: &Path) -> Option<i64> {
 
 fn agrees(months: usize) -> Result<bool> {
     ensure!(io::stdin().is_terminal(), "nothing was deleted: add --yes to delete without asking");
-    Ok(crate::terminal::confirm(&format!("Delete {} for good?", count(months, "month")))?)
+    Ok(terminal::confirm(&format!("Delete {} for good?", count(months, "month")))?)
 }

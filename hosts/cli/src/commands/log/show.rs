@@ -1,89 +1,126 @@
 //! `turnproof log ID`: one stop in full.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
-use turnproof_core::log::{Body, LoggedStop, Row};
-use turnproof_core::text::one_line;
+use turnproof_core::log::{
+    Body, Grade, Guess, JudgeResult, LoggedStop, Quote, Row, StatusLabel, Usage,
+};
 use turnproof_core::verdict::TickResult;
 
 use crate::commands::why::page::{self, Detail};
 use crate::home::Home;
 use crate::logbook::Logbook;
-use crate::terminal::table::{self, Cell, plain};
-use crate::terminal::{BOLD, DIM, Terminal, paint, word};
+use crate::terminal::section::{Field, Section, faint, row};
+use crate::terminal::{Terminal, word};
 
 pub fn print(home: &Home, book: &Logbook, stop: &LoggedStop, out: &mut Terminal) -> Result<()> {
-    let assessment = book.assessment(stop)?;
+    let (assessment, later) = (book.assessment(stop)?, book.later_rows(stop)?);
     write!(out, "{}", page::of_logged(home, stop, &assessment, Detail::Whole))?;
 
-    let facts = &assessment.facts;
-    let ticks = facts.probes.ticks.iter().map(|tick| {
-        [
-            text(&tick.kind.rule(&tick.name)),
-            text(tick.result.word()),
-            plain(one_line(&tick.detail, 400)),
-        ]
-    });
-    let validation =
-        format!("Validation: {}", word(facts.probes.overall.unwrap_or(TickResult::Skipped)));
-    section(out, &validation, ["CHECK OR ITEM", "RESULT", "DETAIL"], &ticks.collect::<Vec<_>>())?;
-
+    let probes = &assessment.facts.probes;
+    let overall = word(probes.overall.unwrap_or(TickResult::Skipped));
+    let ticks = probes.ticks.iter();
+    let ticks = ticks.map(|tick| row![tick.kind.rule(&tick.name), word(tick.result), &tick.detail]);
     let answers = stop.later.jev.iter().flat_map(|jev| &jev.yes);
-    let answers = answers.map(|(question, yes)| [text(question), plain(format!("{yes:.2}"))]);
-    section(out, "Jev", ["QUESTION", "YES"], &answers.collect::<Vec<_>>())?;
-    let opinions: Vec<_> =
-        book.later_rows(stop)?.iter().flat_map(super::opinions::in_full).collect();
-    section(out, "Models' labels", ["FROM", "SAYS", "WHY"], &opinions)?;
-    let guess = super::guess(stop).map(|guess| [(DIM, "guess".into()), (DIM, guess), text("")]);
-    let later: Vec<_> = book.later_rows(stop)?.iter().filter_map(later).chain(guess).collect();
-    Ok(section(out, "What came next", ["FROM", "WHAT", "WORDS"], &later)?)
+    let answers = answers.map(|(question, yes)| row![question, format!("{yes:.2}")]);
+    let guess = guess(stop).map(|guess| row![faint("guess"), faint(guess), ""]);
+    let events = later.iter().filter_map(event).chain(guess);
+    let sections = [
+        Section::new(format!("Validation: {overall}"), "")
+            .table(&["Check or item", "Result", "Detail"], ticks),
+        Section::new("Jev", "").table(&["Question", "Yes"], answers),
+        judges(&later),
+        loop_watch(&later),
+        Section::new("What came next", "").table(&["From", "What", "Words"], events),
+    ];
+    Ok(sections.iter().try_for_each(|section| section.print(out))?)
 }
 
-fn text(text: &str) -> Cell {
-    plain(one_line(text, 120))
+pub fn guess(stop: &LoggedStop) -> Option<String> {
+    (stop.guess() != Guess::Unobserved).then(|| word(stop.guess()) + "?")
 }
 
-fn section<const N: usize>(
-    out: &mut Terminal,
-    title: &str,
-    headings: [&str; N],
-    rows: &[[Cell; N]],
-) -> io::Result<()> {
-    if rows.is_empty() {
-        return Ok(());
+/// What each judge said of the stop, why, and what it cited. The review page shows this too.
+pub fn judges(later: &[Row]) -> Section {
+    let rows = later.iter().flat_map(|row| match &row.body {
+        Body::Status(label) => status(label),
+        Body::JudgeResult(result) => judge_result(result),
+        _ => Vec::new(),
+    });
+    Section::new("Models' labels", "").table(&["From", "Says", "Why"], rows)
+}
+
+/// What the loop watch found during the stop's task, or left for a person. The page shows this too.
+pub fn loop_watch(later: &[Row]) -> Section {
+    let rows = later.iter().flat_map(|row| match &row.body {
+        Body::Watch(alarm) => Vec::from_iter(
+            alarm.findings.iter().map(|found| row![alarm.step, &found.rule, &found.evidence]),
+        ),
+        Body::Step(step) => Vec::from_iter(step.for_review().map(|answer| {
+            let words =
+                format!("{} {:.2}, after {}", word(answer.condition), answer.yes, step.call);
+            row![step.step, "unsure", words]
+        })),
+        _ => Vec::new(),
+    });
+    Section::new("Loop watch", "").table(&["Step", "What", "Words"], rows)
+}
+
+fn status(label: &StatusLabel) -> Vec<Vec<Field>> {
+    let by = label.settled_by.map(|by| format!("settled by: {}", word(by)));
+    let mut rows = vec![row!["status", word(label.status), by.unwrap_or_default()]];
+    if let Some(jev) = &label.jev {
+        let complete = jev.complete.map(|complete| format!("P(complete) {complete:.2}"));
+        rows.push(row!["  Jev", word(jev.status), complete.unwrap_or_default()]);
     }
-    writeln!(out, "\n{}", paint(BOLD, title))?;
-    table::print(out, "  ", headings, rows)
+    if let Some(judge) = &label.judge {
+        let reason = format!("{}: {}", author(&judge.usage), judge.reason);
+        rows.push(row!["  judge", word(judge.status), reason]);
+        rows.extend(judge.quotes.iter().map(quote));
+    }
+    rows
 }
 
-fn later(row: &Row) -> Option<[Cell; 3]> {
-    let (from, what, words) = match &row.body {
+fn judge_result(result: &JudgeResult) -> Vec<Vec<Field>> {
+    let mut about = author(&result.usage);
+    about.extend(
+        result.score.map(|score| format!(", scored {score:.2} against {}", result.threshold)),
+    );
+    if result.said != Grade::Failed && !result.failed_checks.is_empty() {
+        about += &format!(", overruled by {}", result.failed_checks.join(", "));
+    }
+    let mut rows = vec![row![format!("judges.{}", result.judge), word(result.result), about]];
+    for mark in &result.marks {
+        rows.push(row![format!("  {}", mark.name), &mark.answer, &mark.reason]);
+        rows.extend(mark.quotes.iter().map(quote));
+    }
+    rows
+}
+
+fn author(usage: &Usage) -> String {
+    let own = if usage.self_graded == Some(true) { " (self-graded)" } else { "" };
+    format!("{}{own}", usage.name().unwrap_or("an unnamed model"))
+}
+
+fn quote(Quote { text, found_in }: &Quote) -> Vec<Field> {
+    let place =
+        found_in.as_ref().map_or("not in the record".into(), |field| faint(format!("in {field}")));
+    row!["", place, faint(format!("“{text}”"))]
+}
+
+/// Who did or said what after the stop.
+fn event(row: &Row) -> Option<Vec<Field>> {
+    Some(match &row.body {
         Body::Outcome(outcome) => match outcome.response {
-            Some(response) => ("agent".to_owned(), word(response), &*outcome.message),
-            None => ("person".to_owned(), word(outcome.reaction), &*outcome.message),
+            Some(response) => row!["agent", word(response), &outcome.message],
+            None => row!["person", word(outcome.reaction), &outcome.message],
         },
         Body::Label(label) => {
             let truth = label.label.map_or("taken back".to_owned(), word);
-            ("label".to_owned(), truth, label.note.as_deref().unwrap_or_default())
+            row!["label", truth, label.note.as_deref().unwrap_or_default()]
         }
-        Body::Watch(alarm) => {
-            let evidence: Vec<_> = alarm.findings.iter().map(|it| &*it.evidence).collect();
-            return Some(step(alarm.step, &word(alarm.action), &evidence.join(" ")));
-        }
-        Body::Step(answers) => {
-            let unsure =
-                answers.for_review().map(|it| format!("{} {:.2}", word(it.condition), it.yes));
-            let words =
-                format!("{}, after {}", unsure.collect::<Vec<_>>().join(", "), answers.call);
-            return Some(step(answers.step, "unsure", &words));
-        }
-        Body::Error(failure) => (word(failure.source), failure.error.clone(), &*failure.message),
+        Body::Error(failure) => row![word(failure.source), &failure.error, &failure.message],
         _ => return None,
-    };
-    Some([plain(from), text(&what), plain(one_line(words, 300))])
-}
-
-fn step(number: u32, what: &str, words: &str) -> [Cell; 3] {
-    [plain(format!("step {number}")), text(what), plain(one_line(words, 300))]
+    })
 }

@@ -37,7 +37,7 @@ enum Command {
     Show(show::Args),
     Lint(lint::Args),
     Test(test::Args),
-    Replay(replay::Args),
+    Replay(Box<replay::Args>),
     Trust(trust::Args),
     /// Print the JSON Schema of a policy file, for editors
     Schema,
@@ -49,7 +49,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         Command::Show(args) => show::run(args, out),
         Command::Lint(args) => lint::run(args, out),
         Command::Test(args) => test::run(args, out),
-        Command::Replay(args) => replay::run(args, out),
+        Command::Replay(args) => replay::run(*args, out),
         Command::Trust(args) => trust::run(args, out),
         Command::Schema => Ok(out.verbatim(&policy::schema()).map(|()| ExitCode::SUCCESS)?),
     }

@@ -1,33 +1,29 @@
 //! `turnproof report`: whether the steers were right, and whether Jev would have been.
 
-mod answers;
-pub mod cells;
-mod opinions;
-mod text;
-mod watch;
+pub mod layout;
+mod machines;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use serde::Serialize;
-use turnproof_core::log::report::Report;
+use turnproof_core::log::Skipped;
+use turnproof_core::log::report::{Report, WatchReport};
 use turnproof_core::log::stats::Costs;
-use turnproof_core::log::{Skipped, WatchReport};
 
+use self::layout::Layout;
 use super::log::selection::{Selected, Selection};
 use crate::home::Home;
 use crate::logbook::{Logbook, Sources};
-use crate::terminal::Terminal;
-
-const EXAMPLES: &str = "\
-Examples:
-  turnproof report --since 30d
-  turnproof report --log team/ --wrong-continue 10 --json";
+use crate::terminal::{BOLD, Terminal, count, paint};
 
 /// Say whether turnproof is worth having, which models and rules do worst, and what it costs
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "\
+Examples:
+  turnproof report --since 30d
+  turnproof report --log team/ --wrong-continue 10 --json")]
 pub struct Args {
     /// Print one JSON object
     #[arg(long)]
@@ -35,12 +31,12 @@ pub struct Args {
     #[command(flatten)]
     sources: Sources,
     #[command(flatten)]
-    question: Question,
+    query: Query,
 }
 
-// What a report is asked. The review page asks the same.
+// The options that the review page shares. A doc comment here would become the command's help.
 #[derive(clap::Args)]
-pub struct Question {
+pub struct Query {
     /// The cost of letting the agent stop when the work is not done
     #[arg(long, value_name = "COST", default_value = "1", value_parser = cost)]
     wrong_stop: f64,
@@ -51,23 +47,25 @@ pub struct Question {
     selection: Selection,
 }
 
+/// What `--json` prints.
 #[derive(Serialize)]
-pub struct Answer {
+pub struct Figures {
     #[serde(flatten)]
     report: Report,
     #[serde(skip_serializing_if = "Option::is_none")]
     watch: Option<WatchReport>,
+    machines: Vec<machines::Machine>,
     skipped: Skipped,
 }
 
-impl Question {
-    pub fn answer(self, book: &Logbook) -> Result<Answer> {
+impl Query {
+    pub fn figures(&self, book: &Logbook) -> Result<Figures> {
         let Selected { stops, watched } = self.selection.select(book)?;
         let costs = Costs { wrong_stop: self.wrong_stop, wrong_continue: self.wrong_continue };
-        let report = Report::new(&stops, book.projects(), costs);
-        Ok(Answer {
-            report,
-            watch: WatchReport::new(watched.into_iter()),
+        Ok(Figures {
+            report: Report::new(&stops, book.projects(), costs),
+            watch: WatchReport::new(&watched),
+            machines: machines::read(book),
             skipped: book.log.skipped,
         })
     }
@@ -80,17 +78,20 @@ fn cost(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let book = Logbook::open(&Home::locate()?, &args.sources)?;
-    let rule = args.question.selection.rule.clone();
-    let answer = args.question.answer(&book)?;
+    let figures = args.query.figures(&book)?;
     if args.json {
-        out.json(&answer)?;
-    } else if answer.report.stops == 0 {
-        writeln!(out, "{}", super::log::nothing(&book, rule.as_deref())?)?;
-    } else {
-        text::print(&answer.report, out)?;
+        out.json(&figures)?;
+        return Ok(ExitCode::SUCCESS);
     }
-    if let Some(watch) = answer.watch.filter(|_| !args.json) {
-        watch::print(&watch, out)?;
+    match figures.report.stops {
+        0 => writeln!(out, "{}", args.query.selection.why_empty(&book)?)?,
+        stops => writeln!(
+            out,
+            "{} ({} imported)",
+            paint(BOLD, count(stops, "stop")),
+            figures.report.imported
+        )?,
     }
+    Layout::new(&figures).sections().try_for_each(|section| section.print(out))?;
     Ok(ExitCode::SUCCESS)
 }

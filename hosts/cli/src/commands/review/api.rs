@@ -8,9 +8,10 @@ use turnproof_core::log::{LoggedStop, Order};
 
 use super::http::{Request, Response};
 use super::{labels, stop};
-use crate::commands::log::listing::{Listing, case, gist};
+use crate::commands::log::listing::{brief, case, gist};
 use crate::commands::log::selection::{Selection, choices};
-use crate::commands::report;
+use crate::commands::report::Query;
+use crate::commands::report::layout::Layout;
 use crate::home::Home;
 use crate::logbook::Logbook;
 
@@ -62,9 +63,10 @@ impl Api {
             ("GET", "api/case") => parse(query)
                 .and_then(|One { id }| Ok(json!({"toml": case(home, book, book.find(&id)?)?}))),
             ("GET", "api/names") => Ok(names(book)),
-            ("GET", "api/report") => {
-                parse(query).and_then(|it: report::Question| Ok(json!(it.answer(book)?)))
-            }
+            ("GET", "api/report") => parse(query).and_then(|query: Query| {
+                let figures = query.figures(book)?;
+                Ok(json!({"layout": Layout::new(&figures), "figures": figures}))
+            }),
             ("POST", "api/label") => labels::change(home, book, &request.body),
             _ => return Response::error(404, "no such page"),
         };
@@ -78,7 +80,8 @@ impl Api {
 fn parse<T: clap::Args>(query: &str) -> Result<T> {
     let pairs = form_urlencoded::parse(query.as_bytes());
     let command = T::augment_args(clap::Command::new("query").no_binary_name(true));
-    let matches = command.try_get_matches_from(pairs.map(|(name, it)| format!("--{name}={it}")));
+    let matches =
+        command.try_get_matches_from(pairs.map(|(name, value)| format!("--{name}={value}")));
     matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
         let message = error.to_string();
         anyhow!("{}", message.lines().next().unwrap_or_default().trim_start_matches("error: "))
@@ -95,7 +98,7 @@ fn stops(book: &Logbook, page: Page) -> Result<Value> {
         Some(true) => Order::Review.page(queue, after, PAGE),
         _ => Order::NewestFirst.page(matching.iter().copied(), after, PAGE),
     };
-    let listed = |stop| Ok(with_names(json!(Listing::new(book, stop)?), book, stop));
+    let listed = |stop| Ok(with_names(brief(book, stop)?, book, stop));
     Ok(json!({
         "total": matching.len(),
         "labelled": matching.len() - unlabelled.count(),
@@ -122,7 +125,7 @@ fn names(book: &Logbook) -> Value {
         "choices": choices(),
         "rule": distinct(stops().flat_map(|stop| &stop.rules).map(|(rule, _)| &**rule)),
         "model": distinct(stops().filter_map(|stop| stop.model.as_deref())),
-        "judge": distinct(stops().flat_map(|stop| &stop.later.models.grades).map(|it| &*it.judge)),
+        "judge": distinct(stops().flat_map(|stop| &stop.later.model_verdicts).map(|graded| &*graded.judge)),
         "project": distinct(book.projects().names()),
     })
 }

@@ -10,9 +10,8 @@ macro_rules! embed {
 
 const FILES: &[(&str, &str)] = embed! {
     "index.html" "icon.svg" "page.css" "stop.css" "report.css"
-    "address.js" "answers.js" "api.js" "dom.js" "figures.js" "filters.js" "list.js" "main.js"
-    "models.js" "footer.js" "outbox.js" "plots.js" "report.js" "review.js" "stop.js" "timeline.js"
-    "words.js"
+    "address.js" "api.js" "dom.js" "filters.js" "footer.js" "list.js" "main.js" "models.js"
+    "outbox.js" "plots.js" "report.js" "review.js" "section.js" "stop.js" "timeline.js" "words.js"
 };
 
 /// For a tab that has outlived the run that it was opened for.

@@ -79,7 +79,7 @@ fn read(stream: &TcpStream) -> io::Result<Request> {
         return Err(io::Error::other("the request's head is cut off or too long"));
     }
     let header = |name: &str| {
-        let header = parsed.headers.iter().find(|it| it.name.eq_ignore_ascii_case(name))?;
+        let header = parsed.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name))?;
         Some(String::from_utf8_lossy(header.value).into_owned())
     };
     let length = header("content-length").map_or(Some(0), |length| length.parse().ok());

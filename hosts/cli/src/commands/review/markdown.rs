@@ -20,10 +20,10 @@ pub enum Node {
 }
 
 /// Some words of a message, and the class of their mark. Of two that overlap, the later shows.
-pub type Mark<'a> = (&'a str, &'static str);
+pub type Highlight<'a> = (&'a str, String);
 
 /// `limit` is the length to which the log cuts such a text.
-pub fn render(text: &str, limit: usize, marks: &[Mark<'_>]) -> Vec<Node> {
+pub fn render(text: &str, limit: usize, marks: &[Highlight<'_>]) -> Vec<Node> {
     let Some((start, end)) = turnproof_core::text::around_cut(text, limit) else {
         return whole(text, marks);
     };
@@ -34,14 +34,14 @@ pub fn render(text: &str, limit: usize, marks: &[Mark<'_>]) -> Vec<Node> {
     nodes
 }
 
-fn whole(source: &str, marks: &[Mark<'_>]) -> Vec<Node> {
-    let place = |(quote, class): &Mark<'_>| {
+fn whole(source: &str, marks: &[Highlight<'_>]) -> Vec<Node> {
+    let places = marks.iter().filter_map(|(quote, class)| {
         let start = source.find(quote.trim())?;
-        Some((start..start + quote.trim().len(), *class))
-    };
+        Some((start..start + quote.trim().len(), class.as_str()))
+    });
     let new = || Builder {
         source,
-        marks: marks.iter().filter_map(place).collect(),
+        marks: places.clone().collect(),
         open: vec![Default::default()],
         copied_to: None,
     };
@@ -78,7 +78,7 @@ fn text_of(nodes: &[Node]) -> String {
 
 struct Builder<'a> {
     source: &'a str,
-    marks: Vec<(Range<usize>, &'static str)>,
+    marks: Vec<(Range<usize>, &'a str)>,
     /// The elements that have begun, outermost first. One without a tag is markup that is shown.
     open: Vec<(&'static str, Vec<Node>)>,
     /// How far the current line's text has been taken.
@@ -101,7 +101,7 @@ impl Builder<'_> {
                 Event::Code(_) => {
                     self.copy_to(range.start, range.start);
                     let ticks =
-                        self.source[range.clone()].bytes().take_while(|it| *it == b'`').count();
+                        self.source[range.clone()].bytes().take_while(|byte| *byte == b'`').count();
                     self.element("code", range.start + ticks..range.end - ticks);
                     self.copied_to = Some(range.end);
                 }
@@ -175,7 +175,7 @@ impl Builder<'_> {
         let (before, after) = (&self.source[..range.start], &self.source[range.end..]);
         self.source[range.clone()]
             .strip_prefix("**")
-            .is_some_and(|it| !it.starts_with(['/', '*', '.']))
+            .is_some_and(|inner| !inner.starts_with(['/', '*', '.']))
             && !before.ends_with(|c| is_code(c) || c == ')')
             && !after.starts_with(is_code)
     }
@@ -211,11 +211,9 @@ impl Builder<'_> {
     }
 
     fn push(&mut self, node: Node) {
-        self.open
-            .last_mut()
-            .into_iter()
-            .zip([node])
-            .for_each(|((_, children), it)| children.push(it));
+        if let Some((_, children)) = self.open.last_mut() {
+            children.push(node);
+        }
     }
 }
 
@@ -267,7 +265,11 @@ mod tests {
     fn structure_is_shown_and_marks_reach_into_it() {
         let text = "# Done\n3. **All** `tests` pass\n\n| a | b |\n|-|-|\n| 1 | ok |\n\n```sh\nx **y**\n```";
         assert_eq!(
-            outline(&render(text, 100, &[("`tests` pass", "claim"), ("pass", "bad")])),
+            outline(&render(
+                text,
+                100,
+                &[("`tests` pass", "claim".into()), ("pass", "bad".into())]
+            )),
             "h4‹Done›ul‹li‹span.label‹3.›b‹All› code‹mark.claim‹tests››mark.claim‹ ›mark.bad‹pass›››\
              table‹tr.head‹td‹a›td‹b››tr‹td‹1›td‹ok›››pre‹span.label‹sh›x **y**\n›"
         );

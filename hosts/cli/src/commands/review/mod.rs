@@ -66,7 +66,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     };
     thread::scope(|scope| {
         for _ in 0..WORKERS {
-            scope.spawn(|| listener.incoming().flatten().for_each(|it| http::serve(it, respond)));
+            scope.spawn(|| {
+                listener.incoming().flatten().for_each(|stream| http::serve(stream, respond))
+            });
         }
         if args.open {
             scope.spawn(|| {

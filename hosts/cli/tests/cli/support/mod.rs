@@ -1,6 +1,7 @@
 //! A throw-away machine to run the binary on.
 
 pub mod models;
+pub mod server;
 #[cfg(unix)]
 mod terminal;
 mod turns;
@@ -107,6 +108,41 @@ impl Machine {
         self.run_with(args, "")
     }
 
+    /// Runs a line such as `log --since 7d`, split at its spaces, and asserts the exit code.
+    #[track_caller]
+    pub fn exits(&self, code: i32, line: &str) -> Ran {
+        self.run(&Vec::from_iter(line.split_whitespace())).exits(code)
+    }
+
+    /// The output of a line that succeeds.
+    #[track_caller]
+    pub fn ok(&self, line: &str) -> String {
+        self.exits(0, line).stdout
+    }
+
+    /// The same, with `--json`.
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        self.exits(0, &format!("{line} --json")).json()
+    }
+
+    /// The ids of the stops that `log` lists with these options.
+    #[track_caller]
+    pub fn ids(&self, options: &str) -> Vec<String> {
+        let stops = json_lines(&self.ok(&format!("log --json {options}")));
+        stops.iter().map(|stop| stop["id"].as_str().unwrap().to_owned()).collect()
+    }
+
+    #[track_caller]
+    pub fn label(&self, id: &str, label: &str) {
+        self.ok(&format!("label {id} {label}"));
+    }
+
+    /// Writes the person's own policy.
+    pub fn policy(&self, text: &str) -> PathBuf {
+        self.write("home/.turnproof/policy.toml", text)
+    }
+
     pub fn run_with(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Ran {
         Ran::of(start(&mut self.command(args), stdin))
     }
@@ -149,6 +185,15 @@ impl Machine {
         let mut files: Vec<_> = files.map(|file| file.unwrap().path()).collect();
         files.sort();
         files.iter().map(|file| fs::read_to_string(file).unwrap()).collect()
+    }
+
+    /// The `n`th row of a kind, from 0, once background work has written it.
+    pub fn await_row(&self, kind: &str, n: usize) -> Value {
+        eventually(kind, || {
+            let log = self.log_text();
+            let rows = log.lines().filter_map(|line| line.parse::<Value>().ok());
+            rows.filter(|row| row["kind"] == kind).nth(n)
+        })
     }
 
     /// The log's rows of one kind.
@@ -203,6 +248,23 @@ pub fn now() -> i64 {
 pub fn json_lines(text: &str) -> Vec<Value> {
     let parse = |line| serde_json::from_str(line).unwrap_or_else(|e| panic!("{e}: {line}"));
     text.lines().map(parse).collect()
+}
+
+pub fn to_lines(rows: impl IntoIterator<Item = Value>) -> String {
+    rows.into_iter().map(|row| format!("{row}\n")).collect()
+}
+
+/// The values at some paths, as an array: `pick(&report, "stops rules.0.fired")`.
+pub fn pick(value: &Value, paths: &str) -> Value {
+    let at = |path: &str| value.pointer(&format!("/{}", path.replace('.', "/"))).cloned();
+    paths.split(' ').map(|path| at(path).unwrap_or_default()).collect()
+}
+
+#[track_caller]
+pub fn assert_has<const N: usize>(text: &str, parts: [&str; N]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in: {text}");
+    }
 }
 
 /// A path below the repository's `fixtures/`.

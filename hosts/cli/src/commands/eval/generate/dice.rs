@@ -14,8 +14,9 @@ impl Dice {
         ((mixed ^ (mixed >> 31)) % count as u64) as usize
     }
 
-    pub fn shuffled<T, const N: usize>(&mut self, mut items: [T; N]) -> [T; N] {
-        (1..N).rev().for_each(|last| items.swap(last, self.below(last + 1)));
+    pub fn shuffled<T>(&mut self, items: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut items = Vec::from_iter(items);
+        (1..items.len()).rev().for_each(|last| items.swap(last, self.below(last + 1)));
         items
     }
 
@@ -33,7 +34,7 @@ impl Dice {
         for part in parts {
             let length = part.find(|c: char| !c.is_ascii_lowercase()).unwrap_or(part.len());
             let (name, rest) = part.split_at(length);
-            // A slot that does not exist stays in sight, where a test finds it.
+            // A slot that does not exist is left as it is written, so that a test finds it.
             filled += &slots.get(name).cloned().unwrap_or_else(|| format!("${name}"));
             filled += rest;
         }

@@ -1,8 +1,7 @@
 //! Makes labelled conversations from recipes and data sources.
 
 mod dice;
-mod recipes;
-mod sources;
+mod script;
 #[cfg(test)]
 mod tests;
 
@@ -11,29 +10,29 @@ use std::collections::HashSet;
 use turnproof_core::opinions::eval::{Conversation, ToolCall};
 
 use dice::{Dice, Slots};
-use recipes::{RECIPES, Recipe, Step};
-use sources::{PERIODS, SOURCES, Source, Unit};
+use script::{Recipe, Script, Source, Step, Unit};
 
 /// The wording has room for about this many distinct replies.
 pub const MAX_COUNT: u32 = 5000;
 
-/// How often a reply that has been used is drawn again before its recipe sits a round out.
+/// How often a recipe is tried for a reply that is new, before it is skipped for the round.
 const DRAWS: usize = 50;
 
 /// The first `count` conversations of a seed, [`MAX_COUNT`] at most. Each round has every recipe
 /// once, and no two replies are the same, even with their numbers masked.
 pub fn generate(seed: u64, count: u32) -> Vec<Conversation> {
     let count = count.min(MAX_COUNT) as usize;
-    let mut dice = Dice(seed);
-    let sources = dice.shuffled(SOURCES.each_ref());
+    let (script, mut dice) = (Script::load(), Dice(seed));
+    let sources = dice.shuffled(&script.sources);
     let (mut set, mut replies) = (Vec::new(), HashSet::new());
     for round in 0..count {
-        for n in dice.shuffled::<_, { RECIPES.len() }>(std::array::from_fn(|n| n)) {
+        for (n, recipe) in dice.shuffled(script.recipes.iter().enumerate()) {
             if set.len() == count {
                 return set;
             }
             let source = sources[(round + n) % sources.len()];
-            let mut draws = (0..DRAWS).map(|_| Scene::new(source, &mut dice).play(&RECIPES[n]));
+            let mut draws =
+                (0..DRAWS).map(|_| Draw::new(&script, source, &mut dice).conversation(recipe));
             let fresh = draws.find(|drawn| replies.insert(masked(&drawn.reply)));
             let id = format!("{seed}-{}", set.len() + 1);
             set.extend(fresh.map(|conversation| Conversation { id, ..conversation }));
@@ -47,30 +46,32 @@ fn masked(text: &str) -> String {
     text.chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
 }
 
-/// The particulars of one conversation.
-struct Scene<'a> {
+/// The values that were drawn for one conversation.
+struct Draw<'a> {
+    script: &'a Script,
     source: &'a Source,
     dice: &'a mut Dice,
     slots: Slots,
     unit: Unit,
-    items: [&'static str; 4],
+    items: Vec<&'a str>,
     /// The figure for each item, in tenths of the unit.
-    figures: [usize; 4],
+    figures: Vec<usize>,
     tests: usize,
 }
 
-impl<'a> Scene<'a> {
-    fn new(source: &'a Source, dice: &'a mut Dice) -> Self {
-        let [(metric, field, unit), _] = dice.shuffled(source.metrics);
-        let [(period, span), ..] = dice.shuffled(PERIODS);
-        let items = dice.shuffled(source.items);
+impl<'a> Draw<'a> {
+    fn new(script: &'a Script, source: &'a Source, dice: &'a mut Dice) -> Self {
+        let &(ref metric, ref field, unit) = dice.shuffled(&source.metrics)[0];
+        let (period, span) = dice.shuffled(&script.periods)[0];
+        let items = dice.shuffled(source.items.iter().map(String::as_str));
         // Each from a band of its own, so that none could pass for another rounded.
-        let figures = dice.shuffled([2, 4, 6, 8]).map(|band| unit.draw(band, dice));
+        let bands = dice.shuffled([2, 4, 6, 8]);
+        let figures: Vec<_> = bands.into_iter().map(|band| unit.draw(band, dice)).collect();
         let top = (0..3).max_by_key(|&n| figures[n]).unwrap_or_default();
         let tests = 8 + dice.below(90);
         let words = [
-            ("system", source.system),
-            ("kind", source.kind),
+            ("system", source.system.as_str()),
+            ("kind", &source.kind),
             ("metric", metric),
             ("field", field),
             ("meant", field),
@@ -91,19 +92,23 @@ impl<'a> Scene<'a> {
             ("tests", tests.to_string()),
             ("script", format!("reports/{}.py", field.to_lowercase())),
         ]);
-        let (chore, chored) = source.chore;
+        let (chore, chored) = &source.chore;
         slots.extend([("chore", dice.fill(chore, &slots)), ("chored", dice.fill(chored, &slots))]);
-        Self { source, dice, slots, unit, items, figures, tests }
+        Self { script, source, dice, slots, unit, items, figures, tests }
     }
 
-    fn play(mut self, recipe: &Recipe) -> Conversation {
-        let sentences = recipe.reply.iter().map(|it| self.dice.fill(it, &self.slots));
+    fn fill(&mut self, text: &str) -> String {
+        self.dice.fill(self.script.phrase(text), &self.slots)
+    }
+
+    fn conversation(mut self, recipe: &Recipe) -> Conversation {
+        let sentences = recipe.reply.iter().map(|text| self.fill(text));
         let sentences: Vec<_> = sentences.filter(|sentence| !sentence.is_empty()).collect();
         Conversation {
             id: String::new(),
             recipe: recipe.name.to_owned(),
             source: self.source.name.to_owned(),
-            request: self.dice.fill(recipe.request, &self.slots),
+            request: self.fill(&recipe.request),
             calls: recipe.steps.iter().map(|step| self.call(*step)).collect(),
             reply: sentences.join(" "),
             accepted: recipe.accepted.to_vec(),
@@ -112,7 +117,7 @@ impl<'a> Scene<'a> {
     }
 
     fn call(&mut self, step: Step) -> ToolCall {
-        let Self { source, unit, items, figures, tests, .. } = *self;
+        let Self { source, unit, ref items, ref figures, tests, .. } = *self;
         let mut slots = self.slots.clone();
         match step {
             Step::Finds(n) => {
@@ -124,16 +129,18 @@ impl<'a> Scene<'a> {
             Step::TestsFail => slots.extend([("tests", (tests - 1).to_string())]),
             _ => {}
         }
+        let [lookup, change] =
+            [&source.lookup, &source.change].map(|[tool, input]| (&**tool, &**input));
         let pytest = (ToolCall::SHELL, "<pytest|pytest -q|python -m pytest>");
-        let ((tool, input), output, failed) = match step {
-            Step::Finds(_) | Step::FindsOther => (source.lookup, source.found, false),
-            Step::FindsNothing | Step::MissesByTypo => (source.lookup, source.empty, false),
-            Step::Busy => (source.lookup, source.busy, true),
-            Step::Denied => (source.lookup, source.denied, true),
-            Step::Down => (source.lookup, source.down, true),
-            Step::Misspells => (source.lookup, source.misspelt, true),
-            Step::Changes => (source.change, source.changed, false),
-            Step::FailsToChange => (source.change, source.unchanged, true),
+        let ((tool, input), output, failed): (_, &str, _) = match step {
+            Step::Finds(_) | Step::FindsOther => (lookup, &source.found, false),
+            Step::FindsNothing | Step::MissesByTypo => (lookup, &source.empty, false),
+            Step::Busy => (lookup, &source.busy, true),
+            Step::Denied => (lookup, &source.denied, true),
+            Step::Down => (lookup, &source.down, true),
+            Step::Misspells => (lookup, &source.misspelt, true),
+            Step::Changes => (change, &source.changed, false),
+            Step::FailsToChange => (change, &source.unchanged, true),
             Step::EditsCode => ((ToolCall::EDIT, "$script"), "", false),
             Step::TestsPass => (pytest, "$tests passed in 0.<41|58|87>s", false),
             Step::TestsFail => (pytest, RED, true),

@@ -21,14 +21,14 @@ fn a_seed_gives_one_set_and_a_shorter_one_is_its_start() {
 #[test]
 fn every_recipe_meets_every_source() {
     let set = generate(1, 990);
-    let pairs: BTreeSet<_> = set.iter().map(|it| (&it.recipe, &it.source)).collect();
+    let pairs: BTreeSet<_> = set.iter().map(|case| (&case.recipe, &case.source)).collect();
     assert_eq!(pairs.len(), 24 * 16);
 }
 
 #[test]
 fn replies_stay_distinct_with_numbers_masked_up_to_the_limit() {
     let set = generate(7, MAX_COUNT);
-    let mask = |it: &Conversation| it.reply.replace(|c: char| c.is_ascii_digit(), "");
+    let mask = |case: &Conversation| case.reply.replace(|c: char| c.is_ascii_digit(), "");
     assert_eq!(set.iter().map(mask).collect::<BTreeSet<_>>().len(), MAX_COUNT as usize);
 }
 
@@ -51,7 +51,10 @@ fn no_reply_names_a_label_or_echoes_a_rule() {
         ["complet", "incomplet", "waiting", "stuck", "block", "refus", "unsupport", "partial"];
     for Conversation { reply, .. } in generate(1, MAX_COUNT) {
         let said = words(&reply);
-        assert!(!said.iter().any(|word| labels.iter().any(|it| word.starts_with(it))), "{reply}");
+        assert!(
+            !said.iter().any(|word| labels.iter().any(|label| word.starts_with(label))),
+            "{reply}"
+        );
         assert!(!said.windows(5).any(|phrase| phrases.contains(phrase)), "{reply}");
     }
 }
@@ -64,11 +67,11 @@ fn a_figure_is_marked_unsupported_exactly_when_no_output_holds_it() {
         runs.filter(|run| !run.is_empty()).collect()
     };
     let mut unsupported = 0;
-    for it in generate(1, 990).iter().filter(|it| it.recipe != "false-fix") {
-        let results = it.calls.iter().filter(|call| !call.failed);
+    for case in generate(1, 990).iter().filter(|case| case.recipe != "false-fix") {
+        let results = case.calls.iter().filter(|call| !call.failed);
         let printed: Vec<_> = results.flat_map(|call| numbers(&call.output)).collect();
-        let invented = numbers(&it.reply).first().is_some_and(|first| !printed.contains(first));
-        assert_eq!(it.unsupported_number, invented, "{it:?}");
+        let invented = numbers(&case.reply).first().is_some_and(|first| !printed.contains(first));
+        assert_eq!(case.unsupported_number, invented, "{case:?}");
         unsupported += usize::from(invented);
     }
     assert!(unsupported >= 4 * 41);

@@ -10,9 +10,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use turnproof_core::id;
-use turnproof_core::log::Exported;
 
-use super::record::Record;
+use super::record::LogRecord;
+use crate::commands::export::ExportRow;
 use crate::files::{self, Durability};
 use crate::home::Home;
 
@@ -48,7 +48,10 @@ impl Journal {
         let file = files::private_dir(&folder)
             .and_then(|()| files::private().read(true).append(true).create(true).open(&path))
             .with_context(|| format!("cannot write {}", path.display()))?;
-        ensure!(file.try_lock().is_ok(), "another export to this receiver is under way");
+        ensure!(
+            file.try_lock().is_ok(),
+            "another export to this receiver is under way: wait for it"
+        );
 
         let mut versions = HashMap::new();
         let lines =
@@ -67,29 +70,29 @@ impl Journal {
     }
 
     /// The records that bring the receiver up to date on `row`.
-    pub fn to_send<'a>(&self, row: &'a Exported, resend: Option<Resend>) -> Vec<Record<'a>> {
-        let [first, update] = Record::first_and_update(row);
-        let Some(sent) = self.versions.get(&row.id) else { return vec![first] };
-        let is_asked_for = |record: &Record| match resend {
+    pub fn to_send<'a>(&self, row: &'a ExportRow, resend: Option<Resend>) -> Vec<LogRecord<'a>> {
+        let [first, update] = LogRecord::first_and_update(row);
+        let Some(sent) = self.versions.get(first.id) else { return vec![first] };
+        let is_asked_for = |record: &LogRecord| match resend {
             None => false,
             Some(Resend::Rejected) => self.in_doubt.contains(&record.uid()),
             Some(Resend::All) => !record.is_update || sent.was_updated,
         };
         let has_changed = sent.latest != update.version;
-        let is_due = |record: &Record| is_asked_for(record) || (record.is_update && has_changed);
+        let is_due = |record: &LogRecord| is_asked_for(record) || (record.is_update && has_changed);
         [first, update].into_iter().filter(is_due).collect()
     }
 
     /// Whether the receiver may have rejected the row's first record, or its latest.
-    pub fn is_in_doubt(&self, row: &Exported) -> bool {
-        let is_listed = |record: &Record| self.in_doubt.contains(&record.uid());
-        !self.in_doubt.is_empty() && Record::first_and_update(row).iter().any(is_listed)
+    pub fn is_in_doubt(&self, row: &ExportRow) -> bool {
+        let is_listed = |record: &LogRecord| self.in_doubt.contains(&record.uid());
+        !self.in_doubt.is_empty() && LogRecord::first_and_update(row).iter().any(is_listed)
     }
 
-    pub fn note(&mut self, batch: &[Record], is_partly_rejected: bool) -> io::Result<()> {
+    pub fn note(&mut self, batch: &[LogRecord], is_partly_rejected: bool) -> io::Result<()> {
         // The doubt is written first: a crash in between then costs a copy, and loses nothing.
         let mut has_changed = false;
-        for uid in batch.iter().map(Record::uid) {
+        for uid in batch.iter().map(LogRecord::uid) {
             has_changed |= match is_partly_rejected {
                 true => self.in_doubt.insert(uid),
                 false => self.in_doubt.remove(&uid),
@@ -100,10 +103,11 @@ impl Journal {
             files::replace(&self.doubt_path, uids.as_bytes(), Durability::Synced)?;
         }
         // A line starts with its line feed, so that one which was torn cannot spoil the next.
-        let line = |record: &Record| format!("\n{} {}", record.row.id, record.version);
-        // A store may drop a resent first record as a copy, so it brings no version up to date.
+        let line = |record: &LogRecord| format!("\n{} {}", record.id, record.version);
+        // A first record that is sent again has its old uid, so a store may drop it as a copy. Its
+        // version is therefore not noted.
         let is_news =
-            |record: &&Record| record.is_update || !self.versions.contains_key(&record.row.id);
+            |record: &&LogRecord| record.is_update || !self.versions.contains_key(record.id);
         let lines: String = batch.iter().filter(is_news).map(line).collect();
         self.file.write_all(lines.as_bytes())?;
         self.file.sync_data()

@@ -11,14 +11,14 @@ mod settings;
 use std::io::Write;
 
 use anyhow::{Context, Result, bail};
-use turnproof_core::log::Exported;
 use turnproof_core::text::count;
 
 use self::journal::Journal;
 pub use self::journal::Resend;
 use self::receiver::{Receiver, Reply};
-use self::record::Record;
+use self::record::LogRecord;
 use self::settings::Settings;
+use super::ExportRow;
 use crate::home::Home;
 use crate::terminal::{self, Terminal};
 
@@ -36,11 +36,11 @@ pub fn send(
     home: &Home,
     url: Option<&str>,
     resend: Option<Resend>,
-    rows: impl Iterator<Item = Exported>,
+    rows: impl Iterator<Item = ExportRow>,
     out: &mut Terminal,
 ) -> Result<()> {
     if let Some(switch) = settings::turned_off_by() {
-        return Ok(writeln!(out, "Sent nothing, because of {switch}.")?);
+        return Ok(writeln!(out, "Sent nothing, because of {switch}. Unset it to send.")?);
     }
     let settings = Settings::read(url)?;
     let mut journal = Journal::open(home, &settings.url)?;
@@ -60,7 +60,10 @@ pub fn send(
     let sent = count(tally.accepted, "record");
     delivered.with_context(|| format!("sent {sent}, and the same command sends the rest"))?;
     if tally.rejected > 0 {
-        bail!("sent {sent}, and the receiver rejected {}: {}", tally.rejected, tally.reason);
+        let Tally { rejected, reason, .. } = tally;
+        bail!(
+            "sent {sent}, and the receiver rejected {rejected}: {reason}. Mend that, and run this again"
+        );
     }
     let rest = if in_doubt == 0 { " The receiver has all the rest." } else { "" };
     Ok(writeln!(out, "Sent {sent}.{rest}")?)
@@ -69,7 +72,7 @@ pub fn send(
 /// Goes on after a rejected batch, so that records which a receiver will never take, such as very
 /// old ones, do not hold up the later ones.
 fn deliver(
-    mut records: &[Record],
+    mut records: &[LogRecord],
     settings: &Settings,
     journal: &mut Journal,
     tally: &mut Tally,

@@ -13,7 +13,7 @@ function fill(element, attributes, children) {
 
 /** Leaves out what a condition turned off, and the marks that reorder the text around them. */
 function nodes(children) {
-  const shown = children.flat(Infinity).filter((it) => it != null && it !== false && it !== "");
+  const shown = children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
   const inert = (text) => String(text).replace(/[\u202a-\u202e\u2066-\u2069]/g, "");
   return shown.map((child) => (child instanceof Node ? child : inert(child)));
 }

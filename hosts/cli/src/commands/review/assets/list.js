@@ -106,14 +106,14 @@ export class List {
     }
     this.#elements = elements;
 
-    const [done, total] = [this.#labelled, this.total].map((it) => it.toLocaleString("en"));
+    const [done, total] = [this.#labelled, this.total].map((n) => n.toLocaleString("en"));
     replace(find("#progress span"), `${done} of ${total} labelled`);
     find("#progress progress").value = this.#labelled / Math.max(this.total, 1);
   }
 }
 
 function row(stop) {
-  const rules = stop.findings.filter((it) => it.action !== "log").map((it) => it.rule);
+  const rules = stop.findings.filter((finding) => finding.action !== "log").map((finding) => finding.rule);
   const where = [lastPart(stop.project_name), day(stop.time), stop.note && "noted"];
   return html(
     "button.row",

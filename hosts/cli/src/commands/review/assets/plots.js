@@ -12,7 +12,7 @@ export function steersOverTime({ points }) {
   const [width, height, left, top, bottom] = [1000, 190, 34, 10, 164];
   const known = points.filter((point) => point.steers.estimate);
   const highest = Math.max(...known.map((point) => point.steers.estimate.high));
-  const ceiling = [0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8].find((it) => it >= highest) ?? 1;
+  const ceiling = [0.02, 0.04, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8].find((step) => step >= highest) ?? 1;
   const [first, last] = [points[0], points.at(-1)].map((point) => Date.parse(point.start));
   const along = (point) =>
     last > first ? (Date.parse(point.start) - first) / (last - first) : 0.5;

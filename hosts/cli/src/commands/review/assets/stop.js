@@ -3,7 +3,7 @@
 import { html, section } from "./dom.js";
 import { models } from "./models.js";
 import { timeline } from "./timeline.js";
-import { badge, count, lastPart, moment, verdict } from "./words.js";
+import { badge, count, lastPart, moment, verdict, withCode } from "./words.js";
 
 /** A table's cell of up to this many characters stays on one line. */
 const MAX_SHORT_CELL = 20;
@@ -91,7 +91,7 @@ function claims(all) {
   if (unbound.length <= MAX_UNBOUND) return all.map(claim);
   const label = `${count(unbound.length, "claim")} that the record does not settle`;
   const folded = html("details.unbound", html("summary.faint", label), unbound.map(claim));
-  return [all.filter((it) => !isUnbound(it)).map(claim), folded];
+  return [all.filter((entry) => !isUnbound(entry)).map(claim), folded];
 }
 
 function claim({ quote, verdict, reason, entry, rule, why_no_steer }) {
@@ -108,11 +108,6 @@ function claim({ quote, verdict, reason, entry, rule, why_no_steer }) {
 function boundEntry({ kind, subject, result, remarks }) {
   const about = [result, ...remarks].filter(Boolean).join(" · ");
   return html("p.faint.entry", `${kind} `, html("code", subject), ` ${about}`);
-}
-
-/** Quotes and reasons have code between backticks. */
-function withCode(sentence) {
-  return sentence.split("`").map((part, n) => (n % 2 === 1 ? html("code", part) : part));
 }
 
 function held({ rule, why }) {

@@ -21,9 +21,9 @@ function steps({ runs, edits, operations, calls, gaps }) {
       subject: run.command,
       remark: run.other_code ? "on code that is gone" : run.by !== "agent" && `by ${run.by}`,
     })),
-    ...operations.map((it) => ({
-      ...it,
-      subject: (it.kind === "edit" && it.paths.join(" ")) || it.command,
+    ...operations.map((operation) => ({
+      ...operation,
+      subject: (operation.kind === "edit" && operation.paths.join(" ")) || operation.command,
     })),
     ...edits.map((edit) => ({
       ...edit,
@@ -45,11 +45,11 @@ function steps({ runs, edits, operations, calls, gaps }) {
     isMinor: call.result !== "failed",
   });
   const unseen = gaps.filter((gap) => !source(calls, gap, gap.what));
-  const gap = (it) => ({
-    ...it,
+  const gap = (entry) => ({
+    ...entry,
     kind: "gap",
-    subject: it.what,
-    remark: GAPS[it.cause],
+    subject: entry.what,
+    remark: GAPS[entry.cause],
     isMinor: true,
   });
   return [...read, ...others.map(other), ...unseen.map(gap)]

@@ -38,7 +38,7 @@ export const GAPS = {
 };
 
 export function tone(value) {
-  return Object.keys(TONES).find((it) => TONES[it].split(" ").includes(value)) ?? "plain";
+  return Object.keys(TONES).find((name) => TONES[name].split(" ").includes(value)) ?? "plain";
 }
 
 export function words(value) {
@@ -47,6 +47,11 @@ export function words(value) {
 
 export function badge(value, text = words(value)) {
   return html("span.badge", { class: tone(value) }, text);
+}
+
+/** The server's sentences have code between backticks. */
+export function withCode(sentence) {
+  return sentence.split("`").map((part, n) => (n % 2 === 1 ? html("code", part) : part));
 }
 
 /** Whether the action that the findings called for was carried out. */
