@@ -1,13 +1,13 @@
 //! Decides what to do about a spent budget or a call that keeps failing.
 
-use turnproof_base::MARKER;
-use turnproof_claims::{Language, Phrase};
+use turnproof_claims::Phrase;
 use turnproof_log::Alarm;
 use turnproof_transcript::Record;
 use turnproof_verdict::policy::settings::{BUDGET, REPEAT};
 use turnproof_verdict::policy::{Mode, Policy};
 use turnproof_verdict::{Action, Finding, RuleAction, steer};
 
+use super::words::{language, warning};
 use super::{Memory, budget, repeat};
 use crate::stop::Stop;
 
@@ -70,16 +70,4 @@ pub fn alarm(
         message,
         findings,
     })
-}
-
-/// There is no claim yet to take the language from.
-pub(super) fn language(record: &Record) -> Language {
-    turnproof_claims::language(&record.task.request)
-}
-
-/// A line for the person about each finding that is more than logged.
-pub(super) fn warning(findings: &[Finding]) -> String {
-    let shown = findings.iter().filter(|finding| finding.action >= RuleAction::Warn);
-    let lines = shown.map(|finding| format!("{MARKER} {}: {}", finding.rule, finding.evidence));
-    lines.collect::<Vec<_>>().join("\n")
 }

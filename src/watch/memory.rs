@@ -9,7 +9,7 @@ use turnproof_transcript::Record;
 use turnproof_verdict::policy::{Advice, Mode, Policy, Symptom};
 use turnproof_verdict::{Action, Finding, RuleAction};
 
-use super::{alarm, view};
+use super::{view, words};
 use crate::stop::Stop;
 
 /// A condition holds when it is true on two steps out of this many in a row.
@@ -86,7 +86,7 @@ impl Memory {
             let true_ones = weighed.filter(|(condition, _)| conditions.contains(condition));
             let findings = true_ones.filter_map(|(condition, settings)| {
                 let steps = self.confirm(TrueAnswer { task: task.clone(), step, condition })?;
-                let language = alarm::language(record);
+                let language = words::language(record);
                 let [first, second] = steps.map(|step| step.to_string());
                 let opinion = opinion(condition).fill(language, &[]);
                 let warns = settings.action == Advice::Warn;
@@ -110,7 +110,7 @@ impl Memory {
                 step,
                 action: if is_shown { wanted } else { Action::Pass },
                 wanted,
-                message: (wanted == Action::Warn).then(|| alarm::warning(&findings)),
+                message: (wanted == Action::Warn).then(|| words::warning(&findings)),
                 findings,
             });
         }

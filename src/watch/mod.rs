@@ -12,6 +12,7 @@ mod repeat;
 mod tests;
 mod view;
 mod vocabulary;
+mod words;
 
 pub use alarm::alarm;
 pub use memory::Memory;

@@ -106,7 +106,7 @@ struct BriefProbes {
 
 #[derive(Deserialize)]
 struct BriefTick {
-    kind: TickKind,
+    kind: Option<TickKind>,
     result: TickResult,
     age: Option<FailureAge>,
 }
@@ -116,7 +116,7 @@ impl BriefFacts<'_> {
     /// or one gave no result, or failed as it may have done before the task.
     pub fn checked(&self) -> Option<Checked> {
         self.claims.iter().find(|claim| claim.about == "done" || claim.says == "passed")?;
-        let mut checks = self.probes.ticks.iter().filter(|tick| tick.kind == TickKind::Check);
+        let mut checks = self.probes.ticks.iter().filter(|tick| tick.kind == Some(TickKind::Check));
         match checks.clone().map(|tick| tick.result).max()? {
             TickResult::Passed => Some(Checked::Confirmed),
             _ if checks.any(|tick| tick.age == Some(FailureAge::New)) => Some(Checked::Caught),

@@ -2,6 +2,7 @@
 
 mod clock;
 mod commands;
+mod discover;
 mod fetch;
 mod files;
 mod gate;

@@ -1,7 +1,5 @@
 //! `turnproof audit`: judges every stop of past transcripts.
 
-pub mod discover;
-mod harbor;
 mod import;
 mod models;
 mod print;
@@ -18,12 +16,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 use turnproof_core::transcript::CURSOR;
 
-use self::discover::Listing;
 use self::import::Importer;
 use self::progress::Progress;
 use self::replay::{Audited, Auditor};
 use self::summary::Summary;
 use super::init;
+use crate::discover::{self, Listing};
 use crate::gate::Gate;
 use crate::home::{Home, real_path};
 use crate::terminal::{self, Terminal};

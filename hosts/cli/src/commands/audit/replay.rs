@@ -13,11 +13,11 @@ use turnproof_core::text;
 use turnproof_core::transcript::{ReadError, Recognised, Record};
 use turnproof_core::verdict::{Action, RuleAction};
 
-use super::discover::{self, Found};
-use super::harbor::BenchmarkResult;
 use super::import::{Ids, Importer};
 use super::run::AgentRun;
 use crate::clock;
+use crate::discover::harbor::BenchmarkResult;
+use crate::discover::{self, Found};
 use crate::fetch::Fetcher;
 use crate::gate::{self, Gate, Unjudged};
 use crate::home::{self, Home, real_path};

@@ -13,7 +13,7 @@ use turnproof_core::transcript::Record;
 use super::package::{self, Package};
 use super::proposal::{Proposal, only_step};
 use super::table::{CI_FILES, COMMANDS, TASK_NAMES, TASK_RUNNERS};
-use crate::commands::audit::discover;
+use crate::discover;
 use crate::{home, transcript};
 
 /// Only the latest sessions say how the project is tested today.

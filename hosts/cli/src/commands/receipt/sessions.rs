@@ -14,7 +14,7 @@ use turnproof_core::session::Session;
 use turnproof_core::transcript::Harness;
 
 use super::branch::Branch;
-use crate::commands::audit::discover::{self, Found, Listing};
+use crate::discover::{self, Found, Listing};
 use crate::fetch::{self, Fetcher, Repository};
 use crate::gate::{self, Unjudged};
 use crate::home::{self, Home, real_path};

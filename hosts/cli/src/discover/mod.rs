@@ -1,12 +1,13 @@
 //! Lists the files that may be transcripts.
 
+pub mod harbor;
+
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::harbor;
 use crate::clock;
 use crate::harness::LAYOUTS;
 use crate::home::real_path;
