@@ -140,12 +140,12 @@ fn test(workspace: &Workspace, args: &[&str]) -> Result<()> {
     let Workspace { sh, plugin, .. } = workspace;
     // The program has to wait for the plugin that it embeds, but wasmtime and the core do not.
     let compile = |workspace: &Workspace| {
-        Ok(workspace.cargo("build --workspace --test component --test harnesses").run()?)
+        Ok(workspace.cargo("test --workspace --test component --test harnesses --no-run").run()?)
     };
     in_parallel(&[compile, tools::for_tests, |workspace| plugin::bundle(workspace).map(drop)])?;
-    // host-tests runs the `turnproof` binary, which cargo cannot know. With the same packages and
-    // targets as the test run, features resolve alike and nothing is built twice.
-    workspace.cargo("build --workspace --all-targets").run()?;
+    // host-tests runs the `turnproof` binary, which cargo cannot know. With the same packages,
+    // targets and profile as the test run, nothing is built twice.
+    workspace.cargo("build --workspace --all-targets --profile test").run()?;
     // A harness spends about half of its time waiting.
     let threads = thread::available_parallelism()?.get() * 2;
     let rust = workspace.cargo("test --workspace --no-fail-fast").args(args);
