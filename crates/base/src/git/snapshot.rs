@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::disk::Disk;
 use super::{Fetch, Repository, Result, with_answers};
-use crate::host::{Answers, FileInfo, FileKind, Need};
+use crate::host::{Answers, FileInfo, FileKind, GitStatus, Need};
 use crate::paths;
 
-/// A snapshot is kept in a session's state, so it has to stay small.
+/// A snapshot is stored with each result of a check, so it has to stay small.
 const MAX_FILES: usize = 1000;
 const MAX_NESTED_REPOSITORIES: usize = 50;
 /// A larger file is known by its size and time, which takes no reading.
@@ -62,7 +62,8 @@ pub fn differing(
 
 fn take(root: &str, fetch: Fetch<'_>, nested_count: &mut usize) -> Result<Snapshot> {
     let git = Repository::open(root, fetch)?;
-    let status = git.status(None)?;
+    let mut status = git.status(None)?;
+    status.files.retain(|name, state| *state != GitStatus::Untracked || !is_installed_or_built(name));
     let is_garbled = |name: &String| name.contains(char::REPLACEMENT_CHARACTER);
     if status.files.len() > MAX_FILES || status.files.keys().any(is_garbled) {
         return Err("too many files have changed, or one has a name that is not UTF-8".to_owned());
@@ -101,6 +102,12 @@ fn take(root: &str, fetch: Fetch<'_>, nested_count: &mut usize) -> Result<Snapsh
         snapshot.nested.insert(folder.clone(), take(&path_of(folder), fetch, nested_count)?);
     }
     Ok(snapshot)
+}
+
+/// Projects forget to ignore these folders, and each holds thousands of files.
+fn is_installed_or_built(name: &str) -> bool {
+    let folders = ["site-packages", "node_modules", "__pycache__", ".venv", ".tox", ".gradle"];
+    name.split('/').any(|part| folders.contains(&part)) || name.starts_with("target/")
 }
 
 fn is_hashable(name: &str, info: &FileInfo) -> bool {

@@ -173,6 +173,7 @@ fn the_agents_own_pass_counts_until_it_edits_again_and_is_the_next_baseline() {
 fn a_pass_is_remembered_by_contents_across_sessions_and_commits() {
     let mut shop = Shop::with_baseline("");
     shop.machine.sh("git add . && git commit -qm tax && echo 1 > .coverage");
+    shop.machine.sh("mkdir .venv; cd .venv; seq 1500 | xargs touch");
     let turns = shop.task();
     let reply = shop.stop(&shop.edit(turns, "tax.py", "RATE = 1\n"), "Done. All tests pass.");
     assert_eq!((reply, shop.runs()), (Value::Null, 1));
