@@ -2,7 +2,6 @@
 //! root. Only the WASM target goes elsewhere: rustup adds it to the toolchain.
 
 mod bench;
-mod chromium;
 mod cross;
 mod dist;
 mod dsh;

@@ -63,7 +63,9 @@ pub fn differing(
 fn take(root: &str, fetch: Fetch<'_>, nested_count: &mut usize) -> Result<Snapshot> {
     let git = Repository::open(root, fetch)?;
     let mut status = git.status(None)?;
-    status.files.retain(|name, state| *state != GitStatus::Untracked || !is_installed_or_built(name));
+    status
+        .files
+        .retain(|name, state| *state != GitStatus::Untracked || !is_installed_or_built(name));
     let is_garbled = |name: &String| name.contains(char::REPLACEMENT_CHARACTER);
     if status.files.len() > MAX_FILES || status.files.keys().any(is_garbled) {
         return Err("too many files have changed, or one has a name that is not UTF-8".to_owned());

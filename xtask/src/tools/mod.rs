@@ -1,5 +1,7 @@
 //! Pinned tools, one folder each. A folder's stamp holds the pins that it was installed from.
 
+mod chromium;
+
 use std::env;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -7,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::cmd;
 
-use crate::{Workspace, chromium};
+use crate::Workspace;
 
 /// Installs jco, tsc, Biome and pnpm. Returns their `node_modules`.
 pub fn build_tools(workspace: &Workspace) -> Result<PathBuf> {

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-use crate::{Workspace, tools};
+use crate::Workspace;
 
 /// Writes the script `chromium/chromium` in the tools folder. It starts the system's browser, or
 /// else one from Debian's packages, or else the one that Playwright downloads.
 pub fn install(workspace: &Workspace, playwright: &Path) -> Result<()> {
     let sh = &workspace.sh;
     let own =
-        ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(tools::on_path);
+        ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(super::on_path);
     let is_debian = sh.read_file("/etc/os-release").is_ok_and(|text| text.contains("\nID=debian"));
     let fill = |folder: &Path| {
         let _folder = sh.push_dir(sh.create_dir(folder)?);
@@ -24,7 +24,7 @@ pub fn install(workspace: &Workspace, playwright: &Path) -> Result<()> {
         sh.write_file("chromium", format!("#!/bin/sh\n{start} \"$@\"\n"))?;
         Ok(cmd!(sh, "chmod +x chromium").run()?)
     };
-    let installed = tools::install(workspace, "chromium", &format!("{own:?}"), fill);
+    let installed = super::install(workspace, "chromium", &format!("{own:?}"), fill);
     installed.map(drop).context("the tests need a browser: put Chromium or Chrome on PATH")
 }
 
