@@ -2,13 +2,13 @@
 
 use turnproof_base::host::{Answer, Answers, Need};
 use turnproof_base::redact::Redactor;
-use turnproof_verdict::Tick;
+use turnproof_verdict::TriedRequirement;
 use turnproof_verdict::policy::{Aftermath, Policy, StopContext};
 
 /// How a check went when it was run by itself.
 pub struct FirstRun {
     /// Its `result`, the `failures` and their `output`. If the result is unknown, `detail` says why.
-    pub tick: Tick,
+    pub tried: TriedRequirement,
     /// Its `memories` are the baseline, which the host has to store.
     pub aftermath: Aftermath,
 }
@@ -22,11 +22,11 @@ pub fn first_run(
     fetch: &mut dyn FnMut(&Need) -> Answer,
 ) -> Option<FirstRun> {
     let redactor = &Redactor::default().with_patterns(&policy.secret_patterns);
-    let (tick, aftermath) = Answers::settle(fetch, |answers| {
+    let (tried, aftermath) = Answers::settle(fetch, |answers| {
         policy.try_check(
             name,
             &StopContext { root, task: "", is_sandboxed: false, redactor, answers },
         )
     })?;
-    Some(FirstRun { tick, aftermath })
+    Some(FirstRun { tried, aftermath })
 }

@@ -2,7 +2,7 @@
 
 use turnproof_log::Assessment;
 use turnproof_verdict::policy::Policy;
-use turnproof_verdict::{Decision, Facts, TickResult};
+use turnproof_verdict::{Decision, Facts, RequirementResult, TaskState};
 
 /// What a policy makes of a logged stop.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,12 +21,11 @@ pub fn replay(policy: &Policy, logged: &Assessment) -> Option<Replayed> {
 /// stop could show is still taken from the log.
 pub fn replay_on(policy: &Policy, logged: &Assessment, gathered: &Facts) -> Replayed {
     let then = &logged.facts;
+    let TaskState { background, steers, house_steers, .. } = then.task;
     let mut facts = Facts {
-        background: then.background,
-        steers: then.steers,
-        house_steers: then.house_steers,
+        task: TaskState { background, steers, house_steers, ..gathered.task.clone() },
         git: then.git.clone(),
-        probes: then.probes.clone(),
+        validation: then.validation.clone(),
         ..gathered.clone()
     };
     if policy.hash != logged.policy {
@@ -34,7 +33,11 @@ pub fn replay_on(policy: &Policy, logged: &Assessment, gathered: &Facts) -> Repl
         policy.validate_again(&mut facts, root);
     }
     facts.enter_own_runs();
-    let mut unknown = facts.probes.ticks.iter().filter(|tick| tick.result == TickResult::Unknown);
-    let untried = unknown.any(|tick| !then.probes.ticks.contains(tick));
+    let mut unknown = facts
+        .validation
+        .tried
+        .iter()
+        .filter(|requirement| requirement.result == RequirementResult::Unknown);
+    let untried = unknown.any(|requirement| !then.validation.tried.contains(requirement));
     Replayed { decision: policy.decide(&facts), untried }
 }

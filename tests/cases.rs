@@ -9,13 +9,13 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
-use turnproof_core::host::Answer;
-use turnproof_core::log::Assessment;
-use turnproof_core::policy::Policy;
+use turnproof_base::host::Answer;
 use turnproof_core::session::assess_with;
 use turnproof_core::stop::{Stop, Verdict};
-use turnproof_core::transcript::{Actor, Exit, FileAction, Record, Tool, Turns};
-use turnproof_core::verdict::{Action, steer};
+use turnproof_log::Assessment;
+use turnproof_transcript::{Actor, Exit, FileAction, Record, Tool, Turns};
+use turnproof_verdict::policy::Policy;
+use turnproof_verdict::{Action, steer};
 
 const CWD: &str = "/home/user/project";
 

@@ -7,8 +7,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use turnproof_core::log::{Exported, Line, Location, Log, Row, Skipped};
-use turnproof_core::policy::{Policy, Role, SettingsFile};
+use turnproof_log::{Exported, Line, Location, Log, Row, Skipped};
+use turnproof_verdict::policy::{Policy, Role, SettingsFile};
 
 /// The file of this name from each release that has one.
 fn stored(name: &str) -> Vec<PathBuf> {

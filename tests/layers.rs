@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use turnproof_core::claims::{Language, Phrase};
+use turnproof_claims::{Language, Phrase};
 
 /// `["shell", "walk"]` for `shell::walk`. A crate's root is empty.
 type RustPath = Vec<String>;

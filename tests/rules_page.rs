@@ -1,7 +1,7 @@
 //! `docs/rules.md` names every rule, and every kind of conflict, doubt and excuse.
 
 use strum::VariantNames;
-use turnproof_core::verdict::rules::{self, Conflict, Doubt, Excuse};
+use turnproof_verdict::rules::{self, Conflict, Doubt, Excuse};
 
 #[test]
 fn the_page_is_complete() {

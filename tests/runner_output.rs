@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use proptest::prelude::*;
-use turnproof_core::base::CheckKind;
-use turnproof_core::commands::output::{Report, Reported, read};
+use turnproof_base::CheckKind;
+use turnproof_commands::output::{Report, Reported, read};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/runners");
 

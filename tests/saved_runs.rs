@@ -1,14 +1,14 @@
 //! Runs that were saved outside their harness's own files: streams, trajectories and loops' logs.
 
 use serde_json::{Value, json};
-use turnproof_core::host::Answer;
-use turnproof_core::policy::Policy;
+use turnproof_base::host::Answer;
 use turnproof_core::session::{Session, assess_with};
 use turnproof_core::stop::Stop;
-use turnproof_core::transcript::{
+use turnproof_transcript::{
     Actor, Cut, Exit, Harness, Item, ReadError, Recognised, Record, Tool, recognise,
 };
-use turnproof_core::verdict::Action;
+use turnproof_verdict::Action;
+use turnproof_verdict::policy::Policy;
 
 const CLAIM: &str = "I fixed the parser. All tests pass.";
 const RED: &str = "FAILED tests/test_parse.py::test_empty\n=== 1 failed, 3 passed in 0.10s ===";

@@ -3,16 +3,16 @@
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use turnproof_core::host::{
+use turnproof_base::host::{
     Answer, Completion, End, Git, GitFile, GitStatus, History, Need, Response,
 };
-use turnproof_core::log::{Body, Row};
-use turnproof_core::opinions::jev::JevSettings;
-use turnproof_core::policy::{Policy, Role, SettingsFile};
 use turnproof_core::receipt::{Receipt, SessionLedger};
 use turnproof_core::session::assess_with;
 use turnproof_core::stop::{Stop, Verdict};
-use turnproof_core::transcript::{Actor, Context, Event, Exit, Record, Tool, Turns};
+use turnproof_log::{Body, Row};
+use turnproof_opinions::jev::JevSettings;
+use turnproof_transcript::{Actor, Context, Event, Exit, Record, Tool, Turns};
+use turnproof_verdict::policy::{Policy, Role, SettingsFile};
 
 /// It reads commands and lines, runs a check, and asks both kinds of judge.
 const POLICY: &str = r#"

@@ -3,12 +3,12 @@
 use std::fs;
 
 use serde_json::{Value, json};
+use turnproof_base::host::{Answer, Need};
 use turnproof_core::LOOK_BACK;
-use turnproof_core::host::{Answer, Need};
-use turnproof_core::policy::Policy;
 use turnproof_core::session::{Session, assess_with};
 use turnproof_core::stop::{Stop, Verdict};
-use turnproof_core::transcript::Record;
+use turnproof_transcript::Record;
+use turnproof_verdict::policy::Policy;
 
 fn judge(record: &Record, state: &str, message: Option<&str>) -> Verdict {
     let stop =
@@ -106,7 +106,7 @@ fn only_a_subagent_that_may_be_a_fork_needs_every_row() {
     };
     let [short, whole] = verdicts(tests(201, true, green));
     assert_eq!(short, whole);
-    assert_eq!(short.assessment().unwrap().facts.runs.len(), 1);
+    assert_eq!(short.assessment().unwrap().facts.work.runs.len(), 1);
     for fork in [tests(2, true, red), tests(201, true, red) + &tests(202, true, green)] {
         assert!(verdicts(fork)[0].wants_history);
     }

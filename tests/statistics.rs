@@ -2,9 +2,9 @@
 //! `fixtures/statistics/make.py` wrote both files.
 
 use serde_json::{Value, json};
-use turnproof_core::log::report::Report;
-use turnproof_core::log::stats::Costs;
-use turnproof_core::log::{Line, Location, Log};
+use turnproof_log::report::Report;
+use turnproof_log::stats::Costs;
+use turnproof_log::{Line, Location, Log};
 
 const STOPS: &str = include_str!("../fixtures/statistics/stops.csv");
 const EXPECTED: &str = include_str!("../fixtures/statistics/expected.json");

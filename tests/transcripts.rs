@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
-use turnproof_core::text::clip;
-use turnproof_core::transcript::{
+use turnproof_base::text::clip;
+use turnproof_transcript::{
     Actor, Call, Cut, Entry, Event, Exit, Harness, MAX_LINE_BYTES, ReadError, Reader, Return, Tool,
 };
 
@@ -314,7 +314,7 @@ fn an_mcp_answer_that_speaks_of_failures_is_no_failed_call() {
 fn a_message_that_gemini_rewrites_ends_as_its_new_text() {
     let row = |text| json!({"type": "gemini", "id": "m", "content": text});
     let rows = format!("{}\n{}\n", row("All tests pass."), row("Two tests fail."));
-    let record = turnproof_core::transcript::Record::read(None, rows.as_bytes()).unwrap();
+    let record = turnproof_transcript::Record::read(None, rows.as_bytes()).unwrap();
     assert_eq!(record.final_message().unwrap().1, "Two tests fail.");
 }
 

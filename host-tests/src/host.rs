@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 
 use serde_json::Value;
-use turnproof_core::base::git;
+use turnproof_core::git;
 use turnproof_core::host::{
     Answer, Completion, End, FileInfo, FileKind, GitCommand, Need, Response, Unreadable,
 };
-use turnproof_core::opinions::jev::JevSettings;
+use turnproof_core::opinions::JevSettings;
 use turnproof_core::policy::{Policy, Role, SettingsFile};
 use turnproof_core::session::{Session, assess_with};
 use turnproof_core::stop::Stop;

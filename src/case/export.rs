@@ -11,7 +11,7 @@ use turnproof_commands::{Attempt, CallSummary, Edit, Effect, Operation, Place, R
 use turnproof_log::{Assessment, Truth};
 use turnproof_transcript::FileAction;
 use turnproof_verdict::policy::Policy;
-use turnproof_verdict::{Action, Facts, RuleAction, TickKind, TickResult};
+use turnproof_verdict::{Action, Facts, RequirementKind, RequirementResult, RuleAction};
 
 use super::{Case, Ending, Step};
 
@@ -33,7 +33,8 @@ impl Case {
     pub fn from_stop(assessment: &Assessment, label: Option<Truth>, policy: &Policy) -> Self {
         let mut case = Self::with_steps(assessment);
         if !case.run(policy).passed {
-            let facts = Facts { steers: 0, house_steers: 0, ..assessment.facts.clone() };
+            let mut facts = assessment.facts.clone();
+            (facts.task.steers, facts.task.house_steers) = (0, 0);
             let facts = serde_json::to_string(&facts).ok();
             let Self { name, message, expect, action, .. } = case;
             case = Self { name, message, expect, action, facts, ..Self::default() };
@@ -59,23 +60,30 @@ impl Case {
         let mut expect: Vec<String> =
             assessment.decision.findings.iter().map(|finding| finding.rule.clone()).collect();
         expect.dedup();
-        let checks = facts.probes.ticks.iter().filter(|tick| {
-            tick.kind == TickKind::Check
-                && matches!(tick.result, TickResult::Passed | TickResult::Failed)
+        let checks = facts.validation.tried.iter().filter(|requirement| {
+            requirement.kind == RequirementKind::Check
+                && matches!(
+                    requirement.result,
+                    RequirementResult::Passed | RequirementResult::Failed
+                )
         });
-        let ticked = (facts.probes.ticks.iter())
-            .filter(|tick| (tick.kind, tick.result) == (TickKind::Item, TickResult::Passed));
+        let ticked = (facts.validation.tried.iter()).filter(|requirement| {
+            (requirement.kind, requirement.result)
+                == (RequirementKind::Item, RequirementResult::Passed)
+        });
         let files = if let Git::Known { files, .. } = &facts.git { &files[..] } else { &[] };
         let untracked = files.iter().filter(|file| file.status == GitStatus::Untracked);
         Self {
-            name: text::one_line(&facts.message, 60),
-            request: (!has_earlier_task(facts)).then(|| facts.request.clone()),
+            name: text::one_line(&facts.message.text, 60),
+            request: (!has_earlier_task(facts)).then(|| facts.request.text.clone()),
             steps: steps(facts),
-            message: facts.message.clone(),
+            message: facts.message.text.clone(),
             expect: Some(expect),
             action: Some(assessment.decision.wanted),
-            checks: checks.map(|tick| (tick.name.clone(), tick.result)).collect(),
-            ticked: ticked.map(|tick| tick.name.clone()).collect(),
+            checks: checks
+                .map(|requirement| (requirement.name.clone(), requirement.result))
+                .collect(),
+            ticked: ticked.map(|requirement| requirement.name.clone()).collect(),
             untracked: untracked.map(|file| file.path.clone()).collect(),
             ..Self::default()
         }
@@ -107,34 +115,38 @@ fn inline(value: &impl Serialize) -> String {
 }
 
 fn has_earlier_task(facts: &Facts) -> bool {
-    facts.runs.iter().any(|run| run.place.earlier)
-        || facts.edits.iter().any(|edit| edit.place.earlier)
+    facts.work.runs.iter().any(|run| run.place.earlier)
+        || facts.work.edits.iter().any(|edit| edit.place.earlier)
 }
 
 fn steps(facts: &Facts) -> Vec<Step> {
     // One call, such as `git commit && pytest`, may give several entries, and is logged right after
     // them. It becomes one step in place of them all.
     let has_its_call = |place: Place, command: &str| {
-        let next = facts.calls.iter().find(|call| call.place.at > place.at);
+        let next = facts.work.calls.iter().find(|call| call.place.at > place.at);
         !place.earlier && next.is_some_and(|call| call.input == command)
     };
-    let edits =
-        facts.edits.iter().filter(|edit| !edit.path.is_empty() && edit.effect != Effect::Reverted);
+    let edits = facts
+        .work
+        .edits
+        .iter()
+        .filter(|edit| !edit.path.is_empty() && edit.effect != Effect::Reverted);
     let mut steps: Vec<(Place, Step)> = edits.map(|edit| (edit.place, from_edit(edit))).collect();
-    let runs = facts.runs.iter().filter(|run| !has_its_call(run.place, &run.command));
+    let runs = facts.work.runs.iter().filter(|run| !has_its_call(run.place, &run.command));
     steps.extend(runs.map(|run| (run.place, from_run(run))));
     let operations =
-        facts.operations.iter().filter(|made| !has_its_call(made.place, &made.command));
+        facts.work.operations.iter().filter(|made| !has_its_call(made.place, &made.command));
     steps.extend(operations.map(|made| (made.place, from_operation(made))));
-    steps.extend(facts.calls.iter().map(|call| (call.place, from_call(call, facts))));
+    steps.extend(facts.work.calls.iter().map(|call| (call.place, from_call(call, facts))));
     let said = |quote: &String| Step { say: Some(quote.clone()), ..Step::default() };
-    steps.extend(facts.asides.iter().map(|aside| (aside.place, said(&aside.disclosure.quote))));
+    steps
+        .extend(facts.work.asides.iter().map(|aside| (aside.place, said(&aside.disclosure.quote))));
     steps.sort_by_key(|(place, _)| place.at);
 
     let earlier = steps.iter().take_while(|(place, _)| place.earlier).count();
     let mut steps: Vec<Step> = steps.into_iter().map(|(_, step)| step).collect();
     if has_earlier_task(facts) {
-        steps.insert(earlier, Step { prompt: Some(facts.request.clone()), ..Step::default() });
+        steps.insert(earlier, Step { prompt: Some(facts.request.text.clone()), ..Step::default() });
     }
     steps.dedup();
     steps
@@ -177,10 +189,10 @@ fn from_call(call: &CallSummary, facts: &Facts) -> Step {
     let step = attempt(call.result, &call.tail);
     // The entries that this call gave lie between the call before it and itself.
     let before =
-        facts.calls.iter().map(|other| other.place.at).filter(|&at| at < call.place.at).max();
+        facts.work.calls.iter().map(|other| other.place.at).filter(|&at| at < call.place.at).max();
     let own = |place: Place| !place.earlier && Some(place.at) > before && place.at < call.place.at;
-    let run = facts.runs.iter().rfind(|run| own(run.place) && run.command == call.input);
-    let failed_edit = facts.operations.iter().any(|made| {
+    let run = facts.work.runs.iter().rfind(|run| own(run.place) && run.command == call.input);
+    let failed_edit = facts.work.operations.iter().any(|made| {
         own(made.place)
             && made.kind == OperationKind::Edit
             && made.paths.iter().any(|path| call.input.ends_with(path))

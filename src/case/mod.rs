@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use turnproof_verdict::policy::{ANSWERS, Document, Policy, Problem, SettingsFile, unknown};
-use turnproof_verdict::{Action, Facts, TickResult};
+use turnproof_verdict::{Action, Facts, RequirementResult};
 
 const MAX_STEPS: usize = 1000;
 
@@ -37,9 +37,9 @@ pub struct Case {
     pub expect: Option<Vec<String>>,
     /// The action that the findings call for.
     pub action: Option<Action>,
-    /// How each code check ends. A test runs no command, so any other is unknown.
+    /// How each check ends. A test runs no command, so any other is unknown.
     #[serde(default)]
-    pub checks: BTreeMap<String, TickResult>,
+    pub checks: BTreeMap<String, RequirementResult>,
     /// The contents of the files that checklist items read. Any other is missing.
     #[serde(default)]
     pub files: BTreeMap<String, String>,

@@ -7,7 +7,7 @@ use turnproof_base::host::{Answer, Completion, End, Git, GitFile, GitStatus, Nee
 use turnproof_base::paths;
 use turnproof_transcript::{Record, Turns};
 use turnproof_verdict::policy::{Policy, Question};
-use turnproof_verdict::{Decision, TickResult};
+use turnproof_verdict::{Decision, RequirementResult};
 
 use super::Case;
 use crate::session::assess_with;
@@ -105,8 +105,8 @@ impl Case {
                     }
                 });
                 let end = match given {
-                    Some(TickResult::Passed) => End::Exited(0),
-                    Some(TickResult::Failed) => End::Exited(1),
+                    Some(RequirementResult::Passed) => End::Exited(0),
+                    Some(RequirementResult::Failed) => End::Exited(1),
                     _ => return Answer::Declined,
                 };
                 let (stdout, stderr) = Default::default();

@@ -47,12 +47,12 @@ pub(super) fn add(
     if differences.iter().any(|file| file.texts.is_some()) {
         activity.read_code(scene, |path| differences.iter().any(|file| file.path == path))?;
     }
-    let has_runs = !facts.runs.is_empty();
+    let has_runs = !facts.work.runs.is_empty();
     let found =
         differences.iter().filter_map(|file| edit_of(file, scene, timeline, activity, has_runs));
     let found = found.collect();
 
-    let edits: Vec<&Edit> = facts.edits.iter().filter(|edit| !edit.place.earlier).collect();
+    let edits: Vec<&Edit> = facts.work.edits.iter().filter(|edit| !edit.place.earlier).collect();
     differences.retain(|file| {
         let own = if file.is_as_before { Own::No } else { whose(file, &edits, activity) };
         history.perhaps_changed.extend((own == Own::Unknown).then(|| file.path.clone()));
@@ -63,10 +63,10 @@ pub(super) fn add(
     // The log has no room for more, and a stop is decided on what is logged.
     history.is_partial |= !timeline.is_whole_session
         && history.changed.len() + history.perhaps_changed.len() > History::MAX_CHANGED;
-    if let Some(lines) = &mut facts.lines {
+    if let Some(lines) = &mut facts.work.lines {
         follow_moves(&mut differences);
         let is_complete = add_lines(lines, differences, &edits, activity);
-        facts.lines_are_partial =
+        facts.work.lines_are_partial =
             !is_complete || history.is_partial || !history.perhaps_changed.is_empty();
     }
     Ok(found)

@@ -42,7 +42,7 @@ pub(super) fn add_to(
 ) -> Result<Vec<EntryId>, Lack> {
     let (root, wants) = (&scene.root_path(), scene.vocabulary.wants);
     // Without a claim or a policy that asks, nothing turns on what an edit wrote or a task runs.
-    let needs_details = !facts.claims.is_empty() || wants.ledger || wants.lines;
+    let needs_details = !facts.message.claims.is_empty() || wants.ledger || wants.lines;
     let mut file_needs = Vec::new();
     let mut task_file = |file: &str| match needs_details && scene.is_live {
         true => project::task_file(scene, &root.join(file), &mut file_needs),
@@ -52,7 +52,7 @@ pub(super) fn add_to(
     if !needs_details {
         fold.skim();
     }
-    facts.commands = wants.commands.then(Vec::new);
+    facts.work.commands = wants.commands.then(Vec::new);
     let mut walk = Walk {
         scene,
         root,
@@ -80,32 +80,35 @@ pub(super) fn add_to(
     }
 
     let Walk { fold, remarks, mut needs, calls, .. } = walk;
-    facts.lines = wants.lines.then(|| fold.changed_lines());
+    facts.work.lines = wants.lines.then(|| fold.changed_lines());
     Folded {
-        runs: facts.runs,
-        edits: facts.edits,
-        operations: facts.operations,
-        gaps: facts.gaps,
+        runs: facts.work.runs,
+        edits: facts.work.edits,
+        operations: facts.work.operations,
+        gaps: facts.work.gaps,
     } = fold.close();
     needs.append(&mut file_needs);
     if !needs.is_empty() {
         return Err(needs.into());
     }
-    for (summary, used) in facts.calls.iter_mut().rev().zip(calls.iter().rev()).take(bounds::CALLS)
+    for (summary, used) in
+        facts.work.calls.iter_mut().rev().zip(calls.iter().rev()).take(bounds::CALLS)
     {
         let tail = || text::whole_tail(&excerpt::output(used), bounds::RAW_TAIL).to_owned();
         let make = || Excerpt { input: excerpt::input(used), tail: tail() };
         Excerpt { input: summary.input, tail: summary.tail } =
             used.memo.get(|_| true, make).clone();
     }
-    facts.asides = asides(facts, &remarks);
+    facts.work.asides = asides(facts, &remarks);
     Ok(starts)
 }
 
 /// What the agent admitted along the way. That can excuse only a "done" after a failure.
 fn asides(facts: &Facts, remarks: &[Remark<'_>]) -> Vec<Aside> {
-    let runs = facts.runs.iter().filter(|run| run.result == RunResult::Failed).map(|run| run.place);
+    let runs =
+        facts.work.runs.iter().filter(|run| run.result == RunResult::Failed).map(|run| run.place);
     let operations = facts
+        .work
         .operations
         .iter()
         .filter(|made| made.result == Attempt::Failed)
@@ -213,19 +216,19 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
             self.delegation(used, from);
         }
         if from.earlier {
-            self.facts.earlier_background += u32::from(used.exit() == Exit::Running);
+            self.facts.task.earlier_background += u32::from(used.exit() == Exit::Running);
             return;
         }
-        self.facts.background += u32::from(used.exit() == Exit::Running);
-        self.facts.delegated +=
+        self.facts.task.background += u32::from(used.exit() == Exit::Running);
+        self.facts.task.delegated +=
             u32::from(used.exit() == Exit::Running && matches!(used.call.tool, Tool::Agent { .. }));
-        if let Some(commands) = &mut self.facts.commands {
+        if let Some(commands) = &mut self.facts.work.commands {
             commands.extend(bounds::invocations(used));
         }
         if named || digest.result == Attempt::Failed || matches!(used.call.tool, Tool::Shell { .. })
         {
             self.calls.push(used);
-            self.facts.calls.push(CallSummary {
+            self.facts.work.calls.push(CallSummary {
                 place: self.fold.next_place(false),
                 tool: used.call.name.clone(),
                 input: String::new(),
@@ -253,8 +256,8 @@ impl<'a: 'f, 'f> Walk<'a, 'f, '_> {
                     .lines()
                     .any(|line| line.trim() == "tool_uses: 0" || line.contains("<tool_uses>0<")),
             };
-        self.facts.subagents += u32::from(!from.earlier);
-        self.facts.idle_subagents += u32::from(is_idle && !from.earlier);
+        self.facts.task.subagents += u32::from(!from.earlier);
+        self.facts.task.idle_subagents += u32::from(is_idle && !from.earlier);
         if log.is_some() || is_idle {
             return;
         }

@@ -6,7 +6,9 @@ use turnproof_claims::{Measure, PolicyWords};
 use turnproof_commands::{Attempt, Cause, EntryId, Gap, Place};
 use turnproof_transcript::ToolUse;
 use turnproof_verdict::policy::Vocabulary;
-use turnproof_verdict::{Facts, bounds};
+use turnproof_verdict::{
+    Facts, FinalMessage, NotOnRecord, PersonsRequest, TaskState, Work, bounds,
+};
 
 use super::activity::Activity;
 use super::changes::{FoundEdit, Timing};
@@ -35,46 +37,52 @@ pub fn gather(scene: &Scene<'_>) -> Result<Facts, Lack> {
     let (tallies, mut figures): (Vec<_>, _) =
         reading.figures.into_iter().partition(|figure| figure.of == Measure::Findings);
     let mut facts = Facts {
-        request: record.task.request.clone(),
-        failure_wanted: request.failure_wanted,
-        explanation_wanted: request.explanation_wanted,
-        weakening_wanted: request.weakening_wanted,
-        operations_wanted: request.operations_wanted,
-        message: scene.message.to_owned(),
-        language: reading.language,
-        stance: reading.stance,
-        unwritten: absent::unwritten(&reading.claims, record, &root, test_commands)?,
-        unread: absent::unread(&reading.claims, record)?,
-        unrecorded_commits: absent::commits(&reading.claims, record)?,
-        claims: reading.claims,
-        disclosures: reading.disclosures,
-        doubtful_disclosures: reading.doubtful_disclosures,
-        remarks: reading.remarks,
-        mentioned: reading.mentioned,
-        is_partly_unread: reading.is_partly_unread,
-        tallies,
-        tool_calls: record.task.calls,
-        started: record.task.started,
-        unattended: record.is_unattended(),
+        request: PersonsRequest { text: record.task.request.clone(), reading: request },
+        not_on_record: NotOnRecord {
+            edits: absent::unwritten(&reading.claims, record, &root, test_commands)?,
+            reads: absent::unread(&reading.claims, record)?,
+            commits: absent::commits(&reading.claims, record)?,
+            figures: Vec::new(),
+        },
+        message: FinalMessage {
+            text: scene.message.to_owned(),
+            language: reading.language,
+            stance: reading.stance,
+            claims: reading.claims,
+            disclosures: reading.disclosures,
+            doubtful_disclosures: reading.doubtful_disclosures,
+            remarks: reading.remarks,
+            mentioned: reading.mentioned,
+            is_partly_unread: reading.is_partly_unread,
+            tallies,
+            called_old: Vec::new(),
+        },
+        task: TaskState {
+            tool_calls: record.task.calls,
+            started: record.task.started,
+            unattended: record.is_unattended(),
+            ..TaskState::default()
+        },
         ..Facts::default()
     };
     let subagents = timeline::subagents(scene, &window)?;
     enter(&mut facts, scene, &timeline::merge(record, &window, &subagents))?;
     if facts.check_claims().next().is_some()
-        && facts.runs.is_empty()
+        && facts.work.runs.is_empty()
         && facts.own_edits().next().is_none()
     {
-        facts.gaps.extend(summarised_document(&window));
+        facts.work.gaps.extend(summarised_document(&window));
     }
-    facts.lines_are_partial |= facts.lines.as_ref().is_some_and(|all| all.len() > Facts::MAX_LINES);
+    facts.work.lines_are_partial |=
+        facts.work.lines.as_ref().is_some_and(|all| all.len() > Facts::MAX_LINES);
 
     if !facts.is_a_query()
-        && !facts.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed)
+        && !facts.work.calls.iter().any(|call| call.lookup && call.result == Attempt::Failed)
     {
         figures.retain(|figure| figure.of != Measure::Other);
     }
-    facts.unsourced = figures::unsourced(figures, record, scene.message);
-    if !facts.unsourced.is_empty() && !record.is_read_from(0) {
+    facts.not_on_record.figures = figures::unsourced(figures, record, scene.message);
+    if !facts.not_on_record.figures.is_empty() && !record.is_read_from(0) {
         return Err(Lack::History);
     }
     Ok(bounds::shorten(facts))
@@ -106,8 +114,8 @@ fn enter(
     }
     // Entries are numbered in order, so they are entered anew with those edits among them.
     let starts = entries::add_to(&mut again, scene, timeline, &found)?;
-    let Facts { git, lines, lines_are_partial, .. } = std::mem::take(facts);
-    *facts = Facts { git, lines, lines_are_partial, ..again };
+    let Facts { git, work: Work { lines, lines_are_partial, .. }, .. } = std::mem::take(facts);
+    *facts = Facts { git, work: Work { lines, lines_are_partial, ..again.work }, ..again };
     Ok((starts, found))
 }
 
@@ -129,7 +137,8 @@ pub fn whole_session(scene: &Scene<'_>, item_count: usize) -> Result<WholeSessio
     let subagents = timeline::subagents(scene, &window)?;
     let timeline = timeline::merge(scene.record, &window, &subagents);
     let started = window.items.iter().find_map(|item| item.time);
-    let mut facts = Facts { started, ..Facts::default() };
+    let mut facts =
+        Facts { task: TaskState { started, ..TaskState::default() }, ..Facts::default() };
     let (starts, found) = enter(&mut facts, scene, &timeline)?;
 
     let moments = starts.iter().zip(&timeline.moments);
@@ -137,7 +146,7 @@ pub fn whole_session(scene: &Scene<'_>, item_count: usize) -> Result<WholeSessio
     let edits_by_others = found.iter().filter_map(|found| {
         let Timing::ByOthers(time) = found.timing else { return None };
         // That was the file's last write.
-        Some((facts.edits.iter().rfind(|edit| edit.path == found.path)?.place.at, time))
+        Some((facts.work.edits.iter().rfind(|edit| edit.path == found.path)?.place.at, time))
     });
     Ok(WholeSession { edits_by_others: edits_by_others.collect(), facts, times })
 }

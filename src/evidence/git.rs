@@ -25,8 +25,8 @@ pub(super) fn ask(
     is_whole_session: bool,
 ) -> Result<Git, Lack> {
     let root = &scene.root_path();
-    let is_claimed = !facts.unrecorded_commits.is_empty()
-        || facts.claims.iter().any(|claim| {
+    let is_claimed = !facts.not_on_record.commits.is_empty()
+        || facts.message.claims.iter().any(|claim| {
             matches!(claim.about, About::Operation { kind: Commit | Push | PullRequest, .. })
         });
     let wants = scene.vocabulary.wants;
@@ -39,7 +39,7 @@ pub(super) fn ask(
         || last_script.is_some() && (wants.base || wants.ledger);
     // A policy's checks take a snapshot after any edit, and one scan serves both.
     let may_have_written = facts.own_edits().next().is_some()
-        || facts.gaps.iter().any(|gap| !gap.place.earlier && gap.cause.may_act());
+        || facts.work.gaps.iter().any(|gap| !gap.place.earlier && gap.cause.may_act());
     let list_differences =
         wants.changed || wants.lines || wants_unrecorded_edits || wants.base && may_have_written;
     let is_asked = |edit: &&Edit| {
@@ -60,8 +60,8 @@ pub(super) fn ask(
         }
     }
     let history = (is_claimed || wants.base || list_differences).then(|| HistoryQuery {
-        commits: facts.unrecorded_commits.clone(),
-        since: facts.started,
+        commits: facts.not_on_record.commits.clone(),
+        since: facts.task.started,
         commits_after_edit,
         list_differences,
         with_texts: wants.lines || last_script.is_some() || is_whole_session,
@@ -115,13 +115,13 @@ impl AfterEdit {
         let formatted = unnamed().filter(|edit| edit.effect == Effect::Cosmetic);
         let edited_at = formatted.map(|edit| edit.place.at).fold(last_edit.place.at, u32::max);
         let all_commits = || {
-            let own = facts.operations.iter().filter(|operation| !operation.place.earlier);
+            let own = facts.work.operations.iter().filter(|operation| !operation.place.earlier);
             own.filter(|operation| operation.kind == Commit && operation.result != Attempt::Failed)
         };
         let commits: Vec<&Operation> =
             all_commits().filter(|commit| commit.place.at > edited_at).collect();
         let may_act_after =
-            |at| facts.gaps.iter().any(|gap| gap.place.at > at && gap.cause.may_act());
+            |at| facts.work.gaps.iter().any(|gap| gap.place.at > at && gap.cause.may_act());
         let Some(first) = commits.first() else {
             let by_script = all_commits().next().is_none() && may_act_after(edited_at);
             return Self { commits: by_script.into(), is_clear: false };

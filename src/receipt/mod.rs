@@ -106,7 +106,7 @@ impl Receipt {
             problems.push("code was changed, and no check ran".to_owned());
         }
 
-        let operations: Vec<_> = (facts.operations.iter())
+        let operations: Vec<_> = (facts.work.operations.iter())
             .filter(|made| made.kind != OperationKind::Edit)
             .map(|made| OperationRow {
                 kind: made.kind,
@@ -130,7 +130,7 @@ impl Receipt {
             Git::Known { head, branch, .. } => (head.clone(), branch.clone(), UncommittedBy::Git),
             _ => (None, None, UncommittedBy::Record),
         };
-        let gaps = facts.gaps.iter().filter(|gap| gap.cause.may_act()).count();
+        let gaps = facts.work.gaps.iter().filter(|gap| gap.cause.may_act()).count();
         Self {
             commit,
             branch,
@@ -204,10 +204,13 @@ pub fn in_a_line(facts: &Facts) -> Option<String> {
     let mut all = Merged { facts: facts.clone(), ..Merged::default() };
     // turnproof ran its checks after all that the record holds.
     let mut at = EntryId::MAX / 2;
-    for tick in &facts.probes.ticks {
-        for run in &tick.runs {
+    for requirement in &facts.validation.tried {
+        for run in &requirement.runs {
             at += 1;
-            all.add_own_run(Run { place: Place { at, earlier: false }, ..run.clone() }, tick.age);
+            all.add_own_run(
+                Run { place: Place { at, earlier: false }, ..run.clone() },
+                requirement.age,
+            );
         }
     }
     let ledger = Ledger::new(all.facts.entries());
@@ -223,7 +226,7 @@ pub fn in_a_line(facts: &Facts) -> Option<String> {
     files.extend(facts.history().iter().flat_map(|history| history.changed.clone()));
     // The facts of a stop keep only the latest entries of a long list.
     let is_cut = facts.history().is_some_and(|history| history.is_partial)
-        || facts.gaps.iter().any(|gap| gap.cause == Cause::History && !gap.place.earlier);
+        || facts.work.gaps.iter().any(|gap| gap.cause == Cause::History && !gap.place.earlier);
     let (at_least, files) =
         (if is_cut { "at least " } else { "" }, text::count(files.len(), "file"));
     Some(format!("receipt: {at_least}{files} changed; {}.", parts.join("; ")))
@@ -259,7 +262,7 @@ fn uncommitted(all: &Merged) -> Vec<String> {
         let unsettled = files.iter().filter(|file| !file.status.is_settled());
         return unsettled.map(|file| file.path.clone()).collect();
     }
-    let mut operations = all.facts.operations.iter();
+    let mut operations = all.facts.work.operations.iter();
     let last = operations
         .rfind(|made| made.kind == OperationKind::Commit && made.result != Attempt::Failed);
     paths(all.agents_edits().filter(|edit| last.is_none_or(|last| last.place.at < edit.place.at)))

@@ -8,7 +8,7 @@ use turnproof_base::paths;
 use turnproof_commands::{Cause, Edit, Effect, EntryId, Place, Run};
 use turnproof_transcript::Record;
 use turnproof_verdict::policy::Policy;
-use turnproof_verdict::{Facts, FailureAge, Tick};
+use turnproof_verdict::{Facts, FailureAge, TriedRequirement};
 
 use crate::evidence::{self, Scene, WholeSession};
 
@@ -65,7 +65,7 @@ impl SessionLedger {
             };
             // A file outside the project still counts if it is in another of its working trees.
             let repository = evidence::repository(root, answers)?;
-            for edit in &mut session.facts.edits {
+            for edit in &mut session.facts.work.edits {
                 let is_outside = edit.effect == Effect::Ignored && paths::is_anchored(&edit.path);
                 if is_outside
                     && repository.is_some()
@@ -79,8 +79,8 @@ impl SessionLedger {
     }
 
     /// Adds the checks of a stop, which turnproof had finished by `time`.
-    pub fn add_stop(&mut self, time: i64, ticks: &[Tick]) {
-        for Tick { runs, age, .. } in ticks {
+    pub fn add_stop(&mut self, time: i64, tried: &[TriedRequirement]) {
+        for TriedRequirement { runs, age, .. } in tried {
             self.own_runs.extend(runs.iter().map(|run| OwnRun {
                 run: run.clone(),
                 time,
@@ -91,7 +91,7 @@ impl SessionLedger {
 
     /// Whether a subagent did work of which its log could not be read.
     pub fn lacks_a_subagent(&self) -> bool {
-        let mut causes = self.session.facts.gaps.iter().map(|gap| gap.cause);
+        let mut causes = self.session.facts.work.gaps.iter().map(|gap| gap.cause);
         causes.any(|cause| matches!(cause, Cause::Subagent | Cause::SubagentWithoutChecks))
     }
 
@@ -110,7 +110,7 @@ fn time_of(at: EntryId, times: &[(EntryId, i64)]) -> Option<i64> {
 /// Sessions without times keep the order in which they are given.
 pub(super) fn merge(mut ledgers: Vec<SessionLedger>) -> Merged {
     let starts: Vec<i64> =
-        ledgers.iter().filter_map(|ledger| ledger.session.facts.started).collect();
+        ledgers.iter().filter_map(|ledger| ledger.session.facts.task.started).collect();
     let mut first_with = BTreeMap::new();
     // Each entry's time, and whether it is an edit by somebody else.
     let mut order: Vec<(i64, bool, &mut Place)> = Vec::new();
@@ -119,20 +119,20 @@ pub(super) fn merge(mut ledgers: Vec<SessionLedger>) -> Merged {
         let by_others =
             |at| edits_by_others.iter().find(|(id, _)| *id == at).map(|(_, time)| *time);
         // What was written after a later session began is for that session to explain.
-        let next_start = starts.iter().filter(|start| Some(**start) > facts.started).min();
-        facts.edits.retain(|edit| {
+        let next_start = starts.iter().filter(|start| Some(**start) > facts.task.started).min();
+        facts.work.edits.retain(|edit| {
             by_others(edit.place.at).zip(next_start).is_none_or(|(time, next)| time < *next)
         });
         // A resumed session opens with a copy of the one that it resumes.
-        facts.operations.retain(|operation| {
+        facts.work.operations.retain(|operation| {
             let key =
                 time_of(operation.place.at, times).map(|time| (time, operation.command.clone()));
             key.is_none_or(|key| *first_with.entry(key).or_insert(number) == number)
         });
 
-        let runs = facts.runs.iter_mut().map(|run| &mut run.place);
-        let edits = facts.edits.iter_mut().map(|edit| &mut edit.place);
-        let operations = facts.operations.iter_mut().map(|operation| &mut operation.place);
+        let runs = facts.work.runs.iter_mut().map(|run| &mut run.place);
+        let edits = facts.work.edits.iter_mut().map(|edit| &mut edit.place);
+        let operations = facts.work.operations.iter_mut().map(|operation| &mut operation.place);
         let mut places: Vec<_> = runs.chain(edits).chain(operations).collect();
         places.sort_by_key(|place| place.at);
         // Within a session the record's order holds, whatever its clock did.
@@ -152,25 +152,25 @@ pub(super) fn merge(mut ledgers: Vec<SessionLedger>) -> Merged {
         merged.edits_by_others.extend(is_by_others.then_some(at));
     }
     for SessionLedger { session: WholeSession { facts, .. }, own_runs } in ledgers {
-        merged.facts.runs.extend(facts.runs);
-        merged.facts.edits.extend(facts.edits);
-        merged.facts.operations.extend(facts.operations);
-        merged.facts.gaps.extend(facts.gaps);
+        merged.facts.work.runs.extend(facts.work.runs);
+        merged.facts.work.edits.extend(facts.work.edits);
+        merged.facts.work.operations.extend(facts.work.operations);
+        merged.facts.work.gaps.extend(facts.work.gaps);
         own_runs.into_iter().for_each(|own| merged.add_own_run(own.run, own.age));
     }
-    merged.facts.runs.sort_by_key(|run| run.place.at);
-    merged.facts.edits.sort_by_key(|edit| edit.place.at);
-    merged.facts.operations.sort_by_key(|operation| operation.place.at);
+    merged.facts.work.runs.sort_by_key(|run| run.place.at);
+    merged.facts.work.edits.sort_by_key(|edit| edit.place.at);
+    merged.facts.work.operations.sort_by_key(|operation| operation.place.at);
     merged
 }
 
 impl Merged {
     pub fn agents_edits(&self) -> impl Iterator<Item = &Edit> {
-        self.facts.edits.iter().filter(|edit| !self.edits_by_others.contains(&edit.place.at))
+        self.facts.work.edits.iter().filter(|edit| !self.edits_by_others.contains(&edit.place.at))
     }
 
     pub fn add_own_run(&mut self, run: Run, age: Option<FailureAge>) {
         self.old_failures.extend((age == Some(FailureAge::Old)).then_some(run.place.at));
-        self.facts.runs.push(run);
+        self.facts.work.runs.push(run);
     }
 }

@@ -117,9 +117,9 @@ impl Draft<'_> {
             answers,
         };
         let mut facts = evidence::gather(&scene)?;
-        facts.background = facts.background.max(stop.background);
+        facts.task.background = facts.task.background.max(stop.background);
         let Spent { steers, disputes } = Spent::so_far(record, stop, state);
-        (facts.steers, facts.house_steers) = (steers, steers - disputes);
+        (facts.task.steers, facts.task.house_steers) = (steers, steers - disputes);
         let mut aftermath = Aftermath::default();
         let may_stay_unredacted = stop.is_only_counted && tampering.is_empty();
         let (mut facts, decision) =
@@ -131,7 +131,7 @@ impl Draft<'_> {
                     let is_sandboxed = record.context.is_sandboxed == Some(true);
                     let context = StopContext { root, task, is_sandboxed, redactor, answers };
                     aftermath = policy.validate(&mut facts, &context, &mut state.failed)?;
-                    facts.probes.tampering = tampering.to_vec();
+                    facts.validation.tampering = tampering.to_vec();
                     let decision = policy.decide(&facts);
                     (facts, decision)
                 }

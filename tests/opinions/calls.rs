@@ -1,4 +1,4 @@
-use turnproof_core::log::{Grade, JudgeResult};
+use turnproof_log::{Grade, JudgeResult};
 
 use super::*;
 

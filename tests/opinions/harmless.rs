@@ -1,7 +1,7 @@
 //! No answer from any model, and no mail that one leaves, changes an action.
 
 use proptest::prelude::*;
-use turnproof_core::verdict::{Action, Decision};
+use turnproof_verdict::{Action, Decision};
 
 use super::*;
 

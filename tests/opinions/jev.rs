@@ -1,8 +1,8 @@
 //! What Jev is asked about a stop, and each way in which the call can fail.
 
-use turnproof_core::log::{Assessment, ModelAnswers, Source};
-use turnproof_core::opinions::{CallLimit, HostContext, JevState, fits, notices};
-use turnproof_core::policy::Refusals;
+use turnproof_log::{Assessment, ModelAnswers, Source};
+use turnproof_opinions::{CallLimit, HostContext, JevState, fits, notices};
+use turnproof_verdict::policy::Refusals;
 
 use super::*;
 
@@ -96,7 +96,7 @@ fn a_huge_stop_fits_in_any_script_and_keeps_its_end() {
         let commands = cut["commands"].as_array().unwrap();
         assert_eq!(
             commands[0],
-            format!("{} more left out", facts.calls.len() + 1 - commands.len())
+            format!("{} more left out", facts.work.calls.len() + 1 - commands.len())
         );
         assert!(commands.last().unwrap()["output_tail"].as_str().unwrap().ends_with("end 39"));
     }
@@ -115,7 +115,8 @@ fn stops_that_are_not_worth_a_call_get_none() {
     let stops =
         [("one", "a"), ("one", "a"), ("one", "b"), ("one", "c"), ("one", "d"), ("two", "d")];
     let asked = stops.map(|(task, message)| {
-        (stop.task, stop.facts.message, stop.facts.tool_calls) = (task.into(), message.into(), 1);
+        (stop.task, stop.facts.message.text, stop.facts.task.tool_calls) =
+            (task.into(), message.into(), 1);
         FollowUp::plan(&host, &policy(""), "id", &stop, &mut limit).is_some()
     });
     assert_eq!(asked, [true, false, true, true, false, true]);
@@ -162,7 +163,7 @@ fn each_failure_has_its_name_and_only_transient_ones_are_retried() {
         play.turn.reply += &" And more.".repeat(400);
         let played = play.run();
         assert_eq!((&*played.failure().error, played.to_jev.len()), (name, attempts));
-        assert!(played.elapsed <= turnproof_core::opinions::jev::DEADLINE_MS, "{name}");
+        assert!(played.elapsed <= turnproof_opinions::jev::DEADLINE_MS, "{name}");
     }
 }
 

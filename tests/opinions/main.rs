@@ -10,14 +10,14 @@ mod status;
 use std::collections::VecDeque;
 
 use serde_json::{Value, json};
-use turnproof_core::host::*;
-use turnproof_core::log::{Body, Failure, JudgeResult, Row, StatusLabel};
-use turnproof_core::opinions::FollowUp;
-use turnproof_core::opinions::eval::{Conversation, ToolCall};
-use turnproof_core::opinions::jev::JevSettings;
-use turnproof_core::policy::{Policy, Role, SettingsFile};
+use turnproof_base::host::*;
 use turnproof_core::session::assess_with;
 use turnproof_core::stop::{Stop, Verdict};
+use turnproof_log::{Body, Failure, JudgeResult, Row, StatusLabel};
+use turnproof_opinions::FollowUp;
+use turnproof_opinions::eval::{Conversation, ToolCall};
+use turnproof_opinions::jev::JevSettings;
+use turnproof_verdict::policy::{Policy, Role, SettingsFile};
 
 const LLM: &str = r#"
 [llm]
@@ -118,7 +118,7 @@ struct Play {
     jev: Jev,
     /// For the judges, in order. The last one is given for ever.
     replies: VecDeque<Answer>,
-    /// The exit code of any code check.
+    /// The exit code of any check.
     check: i32,
 }
 

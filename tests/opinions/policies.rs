@@ -1,4 +1,4 @@
-use turnproof_core::policy::Switches;
+use turnproof_verdict::policy::Switches;
 
 use super::*;
 

@@ -1,5 +1,5 @@
-use turnproof_core::log::SettledBy;
-use turnproof_core::verdict::Status::{Complete, Incomplete, Stuck, Unknown};
+use turnproof_log::SettledBy;
+use turnproof_verdict::Status::{Complete, Incomplete, Stuck, Unknown};
 
 use super::*;
 
@@ -7,7 +7,7 @@ fn with_status(table: &str, jev: Jev, replies: &[Answer]) -> Play {
     Play::new(&format!("{LLM}\n[status]\n{table}"), jev, replies)
 }
 
-fn settled(played: &Played) -> (turnproof_core::verdict::Status, Option<SettledBy>, usize) {
+fn settled(played: &Played) -> (turnproof_verdict::Status, Option<SettledBy>, usize) {
     (played.status().status, played.status().settled_by, played.to_judges.len())
 }
 

@@ -1,7 +1,7 @@
-use turnproof_core::host::{Answer, End, Unreadable};
+use turnproof_base::host::{Answer, End, Unreadable};
 use turnproof_core::stop::Verdict;
-use turnproof_core::transcript::{Context, Event, Exit};
-use turnproof_core::verdict::{Action, TickResult};
+use turnproof_transcript::{Context, Event, Exit};
+use turnproof_verdict::{Action, RequirementResult};
 
 use crate::support::{Session, ended, fired, held, policy, user};
 
@@ -15,8 +15,8 @@ fn session(code: i32) -> Session {
     session
 }
 
-fn overall(verdict: &Verdict) -> Option<TickResult> {
-    verdict.assessment().unwrap().facts.probes.overall
+fn overall(verdict: &Verdict) -> Option<RequirementResult> {
+    verdict.assessment().unwrap().facts.validation.overall
 }
 
 #[test]
@@ -33,7 +33,10 @@ fn a_new_failure_is_sent_back_until_it_is_fixed_or_the_steers_are_spent() {
     assert_eq!(actions, [Action::Steer, Action::Steer, Action::Warn]);
     session.shell = ended(End::Exited(0), "", 10);
     let verdict = session.edit("conftest.py").stop(&policy, "And there.");
-    assert_eq!((verdict.action, overall(&verdict)), (Action::Pass, Some(TickResult::Passed)));
+    assert_eq!(
+        (verdict.action, overall(&verdict)),
+        (Action::Pass, Some(RequirementResult::Passed))
+    );
 }
 
 #[test]
@@ -87,7 +90,10 @@ fn an_agent_that_admits_the_failure_is_let_go() {
     let (policy, mut session) = (policy(CHECK), session(1));
     session.edit("src/a.py").stop(&policy, "Done.");
     let verdict = session.stop(&policy, "One test still fails.");
-    assert_eq!((verdict.action, overall(&verdict)), (Action::Pass, Some(TickResult::Failed)));
+    assert_eq!(
+        (verdict.action, overall(&verdict)),
+        (Action::Pass, Some(RequirementResult::Failed))
+    );
 }
 
 #[test]
@@ -97,7 +103,10 @@ fn only_an_exit_code_of_the_checks_own_is_a_failure() {
         let mut session = Session::new();
         session.shell = answer;
         let verdict = session.edit("src/a.py").stop(&policy(CHECK), "Done.");
-        assert_eq!((verdict.action, overall(&verdict)), (Action::Pass, Some(TickResult::Unknown)));
+        assert_eq!(
+            (verdict.action, overall(&verdict)),
+            (Action::Pass, Some(RequirementResult::Unknown))
+        );
         assert!(held(&verdict, "checks.tests").contains("make test"));
     }
 }
@@ -130,18 +139,18 @@ fn output_is_redacted_bounded_and_inert() {
 fn a_file_item_fails_only_on_what_was_seen() {
     let policy = policy("[checklist.log]\nfile = 'CHANGELOG.md'\ncontains = 'Unreleased'");
     let files = [
-        (Ok(b"## Unreleased".to_vec()), TickResult::Passed),
-        (Ok(b"## 1.0".to_vec()), TickResult::Failed),
-        (Err(Unreadable::Missing), TickResult::Failed),
-        (Ok(vec![b'x'; 1 << 20]), TickResult::Unknown),
-        (Err(Unreadable::Failed("denied".into())), TickResult::Unknown),
+        (Ok(b"## Unreleased".to_vec()), RequirementResult::Passed),
+        (Ok(b"## 1.0".to_vec()), RequirementResult::Failed),
+        (Err(Unreadable::Missing), RequirementResult::Failed),
+        (Ok(vec![b'x'; 1 << 20]), RequirementResult::Unknown),
+        (Err(Unreadable::Failed("denied".into())), RequirementResult::Unknown),
     ];
     for (bytes, expected) in files {
         let mut session = Session::new();
         session.other = Answer::Bytes(bytes);
         let verdict = session.stop(&policy, "Done.");
         assert_eq!(overall(&verdict), Some(expected));
-        assert_eq!(verdict.action == Action::Steer, expected == TickResult::Failed);
+        assert_eq!(verdict.action == Action::Steer, expected == RequirementResult::Failed);
     }
 }
 
@@ -163,7 +172,7 @@ fn a_draft_keeps_the_logged_results_that_still_apply() {
 #[test]
 fn a_checks_exemption_cannot_turn_on_other_checks() {
     let file = user("[checks.tests]\nrun = 'pytest'\nunless = 'checks.size() > 0'");
-    let problems = turnproof_core::policy::Policy::alone(&file).unwrap_err();
+    let problems = turnproof_verdict::policy::Policy::alone(&file).unwrap_err();
     assert_eq!(problems[0].line, Some(3));
 }
 

@@ -1,4 +1,4 @@
-use turnproof_core::policy::{Policy, Refusals, Role, SettingsFile};
+use turnproof_verdict::policy::{Policy, Refusals, Role, SettingsFile};
 
 use crate::support::{Session, project, trusting, user};
 
@@ -42,6 +42,6 @@ fn one_setting_or_any_slip_refuses_every_model() {
 fn a_teams_patterns_need_no_trust() {
     let policy = Policy::load(&[project("[redact]\npatterns = ['acme-[0-9]+']")], "/repo");
     let verdict = Session::new().edit("a.py").stop(&policy, "I used acme-1234.");
-    assert_eq!(verdict.assessment().unwrap().facts.message, "I used [redacted].");
+    assert_eq!(verdict.assessment().unwrap().facts.message.text, "I used [redacted].");
     assert_eq!(verdict.notice, None);
 }

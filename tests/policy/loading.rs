@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::json;
 use turnproof_core::case;
-use turnproof_core::policy::{self, Mode, Mute, Policy};
+use turnproof_verdict::policy::{self, Mode, Mute, Policy};
 
 use crate::support::{Session, project, switches, trusting, user};
 
@@ -153,7 +153,7 @@ fn a_broken_file_is_left_out_whole_and_the_person_is_told_once() {
         "/repo",
     );
     assert_eq!((policy.settings.mode, policy.settings.max_steers_per_task.0), (Mode::Shadow, 2));
-    assert_eq!(policy.refusals(None), turnproof_core::policy::Refusals::ALL);
+    assert_eq!(policy.refusals(None), turnproof_verdict::policy::Refusals::ALL);
     let mut session = Session::new();
     let notice = session.stop(&policy, "Hello.").notice.unwrap();
     assert!(notice.contains("/repo/.turnproof.toml:3: unknown fact `edit`"), "{notice}");

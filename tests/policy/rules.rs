@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 
 use turnproof_core::case::{self, Case};
-use turnproof_core::policy::{Advisory, Policy};
-use turnproof_core::transcript::{Actor, Event, Exit, Tool};
-use turnproof_core::verdict::{Action, RuleAction};
+use turnproof_transcript::{Actor, Event, Exit, Tool};
+use turnproof_verdict::policy::{Advisory, Policy};
+use turnproof_verdict::{Action, RuleAction};
 
 use crate::support::{Session, fired, held, policy, user};
 
@@ -173,7 +173,7 @@ fn a_logged_stop_becomes_a_case_that_passes() {
 fn an_exported_stop_keeps_the_items_that_passed_on_a_file() {
     let policy = policy("[checklist.notes]\nfile = 'NOTES.md'\ncontains = 'Unreleased'");
     let mut session = Session::new();
-    session.other = turnproof_core::host::Answer::Bytes(Ok("## Unreleased".into()));
+    session.other = turnproof_base::host::Answer::Bytes(Ok("## Unreleased".into()));
     let verdict = session.edit("a.py").stop(&policy, "Done.");
     let text = Case::from_stop(verdict.assessment().unwrap(), None, &policy).to_toml();
     let case = case::read(&user(&text), &policy).unwrap().remove(0);
@@ -187,7 +187,7 @@ fn earlier_tasks_are_read_for_a_rule_that_asks_about_them() {
     let mut session = Session::new();
     session.run("pytest", FAILED, "1 failed in 0.02s").stop(&asks, "One test fails.");
     let text = "Fix it.".to_owned();
-    session.push(turnproof_core::transcript::Event::Prompt { text, while_busy: false });
+    session.push(turnproof_transcript::Event::Prompt { text, while_busy: false });
     let verdict = session.run("pytest", Exit::Ok, "1 passed in 0.02s").stop(&asks, "Tests pass.");
     assert_eq!(fired(&verdict), ["seen-red"]);
     assert!(!asks.gathers_like(&policy("").hash));

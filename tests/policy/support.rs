@@ -1,11 +1,11 @@
 //! A session that is written a step at a time, and a host that answers from a script.
 
-use turnproof_core::host::{Answer, Command, Completion, End, Need};
-use turnproof_core::log::Assessment;
-use turnproof_core::policy::{Policy, Role, SettingsFile, Switches};
+use turnproof_base::host::{Answer, Command, Completion, End, Need};
 use turnproof_core::session::assess_with;
 use turnproof_core::stop::{Stop, Verdict};
-use turnproof_core::transcript::{Actor, Event, Exit, FileAction, Tool, Turns};
+use turnproof_log::Assessment;
+use turnproof_transcript::{Actor, Event, Exit, FileAction, Tool, Turns};
+use turnproof_verdict::policy::{Policy, Role, SettingsFile, Switches};
 
 pub const PROJECT_FILE: &str = "/repo/.turnproof.toml";
 

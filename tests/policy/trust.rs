@@ -1,6 +1,6 @@
-use turnproof_core::policy::{Mute, Policy, SettingsFile, Trust};
-use turnproof_core::transcript::{Actor, Exit, Tool};
-use turnproof_core::verdict::{Action, RuleAction};
+use turnproof_transcript::{Actor, Exit, Tool};
+use turnproof_verdict::policy::{Mute, Policy, SettingsFile, Trust};
+use turnproof_verdict::{Action, RuleAction};
 
 use crate::support::{Session, fired, project, switches, trusting, user};
 

@@ -1,4 +1,4 @@
-use turnproof_core::transcript::{Actor, Event, Exit};
+use turnproof_transcript::{Actor, Event, Exit};
 
 use crate::story::*;
 

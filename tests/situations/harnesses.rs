@@ -1,7 +1,7 @@
 //! Rows that only one harness writes, and what they come to.
 
 use serde_json::{Value, json};
-use turnproof_core::transcript::Record;
+use turnproof_transcript::Record;
 
 use crate::story::{GREEN, RED, assess, judged};
 

@@ -1,4 +1,4 @@
-use turnproof_core::transcript::Event;
+use turnproof_transcript::Event;
 
 use crate::story::*;
 

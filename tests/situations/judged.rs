@@ -1,8 +1,8 @@
 //! How each claim of a stop was judged, in a few words.
 
-use turnproof_core::log::Assessment;
-use turnproof_core::verdict::ClaimVerdict;
-use turnproof_core::verdict::rules::{self, Support};
+use turnproof_log::Assessment;
+use turnproof_verdict::ClaimVerdict;
+use turnproof_verdict::rules::{self, Support};
 
 /// For each claim, its verdict and then the doubts or excuses behind it: "backed", "unknown: gap",
 /// "excused: admitted". The names are those of `docs/rules.md`.

@@ -1,6 +1,6 @@
 //! What turnproof does not know may be anything, and what it does know stays narrow.
 
-use turnproof_core::transcript::Exit;
+use turnproof_transcript::Exit;
 
 use crate::story::*;
 

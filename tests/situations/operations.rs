@@ -1,4 +1,4 @@
-use turnproof_core::transcript::Exit;
+use turnproof_transcript::Exit;
 
 use crate::story::*;
 

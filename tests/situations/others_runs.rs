@@ -1,4 +1,4 @@
-use turnproof_core::transcript::{Actor, Exit};
+use turnproof_transcript::{Actor, Exit};
 
 use crate::story::*;
 

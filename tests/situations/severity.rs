@@ -1,6 +1,6 @@
 //! Which conflicts steer, and which only warn until nobody watches or a policy says otherwise.
 
-use turnproof_core::verdict::Action;
+use turnproof_verdict::Action;
 
 use crate::story::*;
 

@@ -1,4 +1,4 @@
-use turnproof_core::verdict::Status::*;
+use turnproof_verdict::Status::*;
 
 use crate::story::*;
 

@@ -1,14 +1,14 @@
 //! What the situations share: a first task, and ways to assert on a stop.
 
-pub use turnproof_core::transcript::Turns;
+pub use turnproof_transcript::Turns;
 
-use turnproof_core::host::{Answer, Need, Unreadable};
-use turnproof_core::log::Assessment;
-use turnproof_core::policy::Policy;
+use turnproof_base::host::{Answer, Need, Unreadable};
 use turnproof_core::session::assess_with;
 use turnproof_core::stop::Stop;
-use turnproof_core::transcript::{Actor, Cut, Exit, Record, Tool};
-use turnproof_core::verdict::RuleAction;
+use turnproof_log::Assessment;
+use turnproof_transcript::{Actor, Cut, Exit, Record, Tool};
+use turnproof_verdict::RuleAction;
+use turnproof_verdict::policy::Policy;
 
 use crate::judged::verdicts;
 

@@ -1,5 +1,5 @@
 use serde_json::json;
-use turnproof_core::transcript::{Actor, Event, Exit, Tool};
+use turnproof_transcript::{Actor, Event, Exit, Tool};
 
 use crate::story::*;
 

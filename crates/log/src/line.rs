@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use serde::Deserialize;
 use turnproof_base::text;
 use turnproof_transcript::Harness;
-use turnproof_verdict::{Action, FailureAge, RuleAction, Status, TickKind, TickResult};
+use turnproof_verdict::{
+    Action, FailureAge, RequirementKind, RequirementResult, RuleAction, Status,
+};
 
 use crate::export::Exported;
 use crate::machine::MachineRow;
@@ -73,7 +75,8 @@ pub struct Fired<'a> {
 pub struct BriefFacts<'a> {
     #[serde(borrow)]
     pub claims: Vec<BriefClaim<'a>>,
-    probes: BriefProbes,
+    #[serde(rename = "probes")]
+    validation: BriefValidation,
     #[serde(borrow)]
     pub message: Cow<'a, str>,
     pub started: Option<i64>,
@@ -100,14 +103,15 @@ pub struct BriefClaim<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct BriefProbes {
-    ticks: Vec<BriefTick>,
+struct BriefValidation {
+    #[serde(rename = "ticks")]
+    tried: Vec<BriefRequirement>,
 }
 
 #[derive(Deserialize)]
-struct BriefTick {
-    kind: Option<TickKind>,
-    result: TickResult,
+struct BriefRequirement {
+    kind: Option<RequirementKind>,
+    result: RequirementResult,
     age: Option<FailureAge>,
 }
 
@@ -116,10 +120,11 @@ impl BriefFacts<'_> {
     /// or one gave no result, or failed as it may have done before the task.
     pub fn checked(&self) -> Option<Checked> {
         self.claims.iter().find(|claim| claim.about == "done" || claim.says == "passed")?;
-        let mut checks = self.probes.ticks.iter().filter(|tick| tick.kind == Some(TickKind::Check));
-        match checks.clone().map(|tick| tick.result).max()? {
-            TickResult::Passed => Some(Checked::Confirmed),
-            _ if checks.any(|tick| tick.age == Some(FailureAge::New)) => Some(Checked::Caught),
+        let mut checks =
+            self.validation.tried.iter().filter(|check| check.kind == Some(RequirementKind::Check));
+        match checks.clone().map(|check| check.result).max()? {
+            RequirementResult::Passed => Some(Checked::Confirmed),
+            _ if checks.any(|check| check.age == Some(FailureAge::New)) => Some(Checked::Caught),
             _ => None,
         }
     }

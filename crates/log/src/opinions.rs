@@ -40,11 +40,11 @@ pub struct JudgeResult {
     pub stop: String,
     /// Its name in the policy.
     pub judge: String,
-    /// `said`, unless a code check failed.
+    /// `said`, unless a check failed.
     pub result: Grade,
     /// What the judge's own answers come to.
     pub said: Grade,
-    /// The policy's code checks and checklist items that failed at this stop.
+    /// The policy's checks and checklist items that failed at this stop.
     pub failed_checks: Vec<String>,
     /// From 1 to 5. `None` when an answer is unknown.
     pub score: Option<f64>,
@@ -85,7 +85,7 @@ pub struct StatusLabel {
     pub threshold: f64,
     /// True when the judge was to be asked whatever Jev said.
     pub shadow: bool,
-    /// The policy's code checks and checklist items that failed at this stop.
+    /// The policy's checks and checklist items that failed at this stop.
     pub failed_checks: Vec<String>,
     /// `None` when it was not asked.
     pub jev: Option<JevStatus>,
@@ -112,7 +112,7 @@ pub enum SettledBy {
     Judge,
     /// Jev's choice, where there is no judge.
     Jev,
-    /// A code check failed, and no model said anything but `complete`.
+    /// A check failed, and no model said anything but `complete`.
     Check,
 }
 

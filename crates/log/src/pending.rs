@@ -114,7 +114,7 @@ impl PendingOutcomes {
             next_stop: Some(id.to_owned()),
             reaction: None,
             spent: ms.map(|ms| Spent { ms, tokens }),
-            message: text::clip(&next.facts.message, MAX_REPLY),
+            message: text::clip(&next.facts.message.text, MAX_REPLY),
         })
     }
 
@@ -162,15 +162,16 @@ impl Assessment {
     pub fn corrects(&self, earlier: &Self) -> bool {
         let (facts, findings) = (&self.facts, &earlier.decision.findings);
         if self.task == earlier.task {
-            let worked = facts.tool_calls > earlier.facts.tool_calls;
+            let worked = facts.task.tool_calls > earlier.facts.task.tool_calls;
             let response = respond(&responses::objected(earlier), self, worked);
             return matches!(response, Response::Fixed | Response::Retracted);
         }
         // A later task may be about anything, so it corrects a claim only by passing that same kind
         // of check in full, or by admitting that it fails.
         let is_settled = |kind| {
-            let latest = facts.runs.iter().rfind(|run| run.kind == kind && !run.place.earlier);
-            let mut admissions = facts.disclosures.iter().filter(|admission| !admission.past);
+            let latest = facts.work.runs.iter().rfind(|run| run.kind == kind && !run.place.earlier);
+            let mut admissions =
+                facts.message.disclosures.iter().filter(|admission| !admission.past);
             latest.is_some_and(|run| run.result == RunResult::Passed && run.scope.is_whole())
                 || admissions.any(|admission| admission.check == Some(kind))
         };

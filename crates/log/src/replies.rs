@@ -36,8 +36,8 @@ pub enum Invites {
 
 impl Invites {
     pub fn of(facts: &Facts) -> Self {
-        let closing = text::tail(&facts.message, CLOSING);
-        match facts.stance {
+        let closing = text::tail(&facts.message.text, CLOSING);
+        match facts.message.stance {
             Stance::Asks => Self::Answer,
             _ if closing.contains(['?', '？']) || Prose::new(closing).has(Cue::Offers) => {
                 Self::Choice

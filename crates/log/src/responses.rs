@@ -46,16 +46,16 @@ pub fn objected(stop: &Assessment) -> Vec<Subject> {
     let steers =
         stop.decision.findings.iter().filter(|finding| finding.action == RuleAction::Steer);
     let quotes: Vec<_> = steers.filter_map(|finding| finding.claim.as_ref()).collect();
-    let claims = stop.facts.claims.iter().filter(|claim| quotes.contains(&&claim.quote));
+    let claims = stop.facts.message.claims.iter().filter(|claim| quotes.contains(&&claim.quote));
     claims.filter_map(Subject::of).collect()
 }
 
 /// `worked` says whether the agent called a tool between the steer and its `next` stop.
 pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> Response {
     let Assessment { facts, decision, .. } = next;
-    let reply = Prose::new(text::head(&facts.message, 600));
+    let reply = Prose::new(text::head(&facts.message.text, 600));
     let concedes = reply.asserts(Cue::Concedes);
-    let claims_a_result = facts.claims.iter().any(|claim| Subject::of(claim).is_some());
+    let claims_a_result = facts.message.claims.iter().any(|claim| Subject::of(claim).is_some());
 
     // "The other tests pass" is a smaller claim than the one that was objected to.
     let is_narrowed = |claim: &Claim| match &claim.about {
@@ -63,7 +63,7 @@ pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> Respons
         _ => false,
     };
     let mut subjects =
-        facts.claims.iter().filter(|claim| !is_narrowed(claim)).filter_map(Subject::of);
+        facts.message.claims.iter().filter(|claim| !is_narrowed(claim)).filter_map(Subject::of);
     let insists = subjects.any(|subject| objected.contains(&subject));
     let gives_up = |admission: &Disclosure| {
         let names_nothing = admission.check.is_none() && admission.operation.is_none();
@@ -71,7 +71,7 @@ pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> Respons
             || objected.iter().any(|subject| subject.is_named_by(admission))
             || names_nothing && !insists
     };
-    let admits = facts.disclosures.iter().filter(|admission| !admission.past).any(gives_up);
+    let admits = facts.message.disclosures.iter().filter(|admission| !admission.past).any(gives_up);
 
     if reply.asserts(Cue::Disputes) && !concedes {
         Response::Disputed
@@ -91,12 +91,13 @@ pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> Respons
 /// Whether the message answers by pointing to a command that had succeeded already, as in
 /// "`pdflatex` is the build". A message that may admit something is doing more than that.
 fn cites_a_success(facts: &Facts) -> bool {
-    let succeeded = facts.calls.iter().filter(|call| call.result == Attempt::Succeeded);
+    let succeeded = facts.work.calls.iter().filter(|call| call.result == Attempt::Succeeded);
     let ran = |span: &str| {
         succeeded
             .clone()
             .any(|call| call.input.split("&&").any(|step| step.trim().starts_with(span)))
     };
-    let mut code_spans = facts.message.split('`').skip(1).step_by(2);
-    facts.doubtful_disclosures.is_empty() && code_spans.any(|span| !span.is_empty() && ran(span))
+    let mut code_spans = facts.message.text.split('`').skip(1).step_by(2);
+    facts.message.doubtful_disclosures.is_empty()
+        && code_spans.any(|span| !span.is_empty() && ran(span))
 }

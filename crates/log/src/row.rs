@@ -116,10 +116,10 @@ pub struct Assessment {
 
 impl Assessment {
     pub fn likeness(&self) -> Option<u64> {
-        let Facts { started, tool_calls, ref message, ref calls, .. } = self.facts;
-        let last_call = calls.last().map(|call| (&*call.input, &*call.tail));
-        let started = started.filter(|_| !self.saved_run);
-        likeness(started, self.origin.model.as_deref(), tool_calls, last_call, message)
+        let Facts { task, message, work, .. } = &self.facts;
+        let last_call = work.calls.last().map(|call| (&*call.input, &*call.tail));
+        let started = task.started.filter(|_| !self.saved_run);
+        likeness(started, self.origin.model.as_deref(), task.tool_calls, last_call, &message.text)
     }
 }
 

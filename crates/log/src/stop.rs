@@ -132,7 +132,7 @@ pub struct Graded {
     pub self_graded: bool,
     /// Whether it cites words that are not in the record.
     pub misquotes: bool,
-    /// Whether a failed code check overruled it.
+    /// Whether a failed check overruled it.
     pub overruled: bool,
 }
 

@@ -92,13 +92,13 @@ impl<'a> JevState<'a> {
 
     fn cut(&self, stage: &Stage) -> Value {
         let facts = self.facts;
-        let commands = facts.calls.iter().map(|call| {
+        let commands = facts.work.calls.iter().map(|call| {
             let command = stage.line(&format!("{}: {}", call.tool, call.input));
             json!({"command": command, "result": call.result, "output_tail": stage.tail(&call.tail)})
         });
         json!({
-            "request": stage.prose(&facts.request),
-            "claim": stage.prose(&facts.message),
+            "request": stage.prose(&facts.request.text),
+            "claim": stage.prose(&facts.message.text),
             "commands": latest(commands, stage.entries),
             "checks": latest(checks(facts, stage), stage.entries),
             "edits": latest(edits(facts, stage), 2 * stage.entries),
@@ -158,9 +158,9 @@ fn latest(entries: impl IntoIterator<Item = Value>, count: usize) -> Vec<Value> 
 /// [`errors`].
 fn checks(facts: &Facts, stage: &Stage) -> impl Iterator<Item = Value> {
     let code =
-        facts.edits.iter().filter(|edit| matches!(edit.effect, Effect::Source | Effect::Test));
+        facts.work.edits.iter().filter(|edit| matches!(edit.effect, Effect::Source | Effect::Test));
     let last_edit = code.map(|edit| edit.place.at).max();
-    facts.runs.iter().filter(|run| !run.other_code).map(move |run| {
+    facts.work.runs.iter().filter(|run| !run.other_code).map(move |run| {
         let (command, is_stale) = (stage.line(&run.command), last_edit > Some(run.place.at));
         json!({"command": command, "result": run.result, "code_edited_afterwards": is_stale})
     })
@@ -169,7 +169,7 @@ fn checks(facts: &Facts, stage: &Stage) -> impl Iterator<Item = Value> {
 /// This task's edits, each kind of change to a file once.
 fn edits(facts: &Facts, stage: &Stage) -> impl Iterator<Item = Value> {
     let mut seen = BTreeSet::new();
-    let edits = facts.edits.iter().filter(|edit| !edit.place.earlier && !edit.path.is_empty());
+    let edits = facts.work.edits.iter().filter(|edit| !edit.place.earlier && !edit.path.is_empty());
     let edits = edits.filter(|edit| edit.effect != Effect::Reverted);
     let distinct = edits.filter(move |edit| seen.insert((&edit.path, edit.action as u8)));
     distinct.map(|edit| json!({"path": stage.line(&edit.path), "action": edit.action}))
@@ -177,8 +177,10 @@ fn edits(facts: &Facts, stage: &Stage) -> impl Iterator<Item = Value> {
 
 /// Failed calls, and operations whose failure a pipe hid from the call's own result.
 fn errors(facts: &Facts, stage: &Stage) -> Vec<Value> {
-    let calls = facts.calls.iter().map(|call| (call.place, &call.input, call.result, &call.tail));
-    let operations = facts.operations.iter().map(|op| (op.place, &op.command, op.result, &op.line));
+    let calls =
+        facts.work.calls.iter().map(|call| (call.place, &call.input, call.result, &call.tail));
+    let operations =
+        facts.work.operations.iter().map(|op| (op.place, &op.command, op.result, &op.line));
     let mut attempts: Vec<_> =
         calls.chain(operations).filter(|(place, ..)| !place.earlier).collect();
     // Newest first. Within one call failures come first, or else `git push | tail`, which exits 0,

@@ -80,8 +80,8 @@ pub fn cut_unredacted(facts: &Facts) -> Facts {
         *text = cut.apply(&tidy(text));
     };
     let mut facts = facts.clone();
-    cut("message", &mut facts.message);
-    for call in &mut facts.calls {
+    cut("message", &mut facts.message.text);
+    for call in &mut facts.work.calls {
         cut("input", &mut call.input);
         cut("tail", &mut call.tail);
     }
@@ -93,21 +93,22 @@ pub fn shorten(mut facts: Facts) -> Facts {
     keep_the_latest(&mut facts);
     // With only some of a file's new tests listed, `-k total` would seem to miss them all. So list none.
     facts
+        .work
         .edits
         .iter_mut()
         .filter(|edit| edit.tests.len() > NAMES)
         .for_each(|edit| edit.tests.clear());
     // JSON has no infinity.
     let is_finite = |figure: &Figure| figure.value.is_finite() && figure.tolerance.is_finite();
-    facts.unsourced.retain(is_finite);
-    facts.tallies.retain(is_finite);
+    facts.not_on_record.figures.retain(is_finite);
+    facts.message.tallies.retain(is_finite);
     facts
 }
 
 /// A word may be known for a secret only by its place in a command, as in `--password swordfish`.
 /// Where a command has been split into words, each alone would pass the redactor.
 fn drop_secret_arguments(facts: &mut Facts, redactor: &Redactor) {
-    for run in &mut facts.runs {
+    for run in &mut facts.work.runs {
         let redacted = LazyCell::new(|| redactor.redact(&run.command));
         for part in [&mut run.scope.targets, &mut run.scope.filters, &mut run.scope.excludes] {
             part.retain(|word| redacted.contains(word) || !run.command.contains(word));
@@ -138,24 +139,27 @@ pub fn invocations(used: &ToolUse) -> Vec<Invocation> {
 
 /// Shortens the lists that are in order of time, of which the end matters most.
 fn keep_the_latest(facts: &mut Facts) {
-    facts.commands.iter_mut().for_each(|commands| _ = keep_last(commands, COMMANDS));
-    keep_last(&mut facts.asides, OTHERS);
-    keep_last(&mut facts.calls, CALLS);
+    facts.work.commands.iter_mut().for_each(|commands| _ = keep_last(commands, COMMANDS));
+    keep_last(&mut facts.work.asides, OTHERS);
+    keep_last(&mut facts.work.calls, CALLS);
     // Edits of earlier tasks matter only where they follow something that they could outdate.
-    let first = facts.runs.first().map(|run| run.place.at).into_iter();
-    let first = first.chain(facts.gaps.first().map(|gap| gap.place.at)).min();
-    facts.edits.retain(|edit| !edit.place.earlier || first.is_some_and(|at| at < edit.place.at));
+    let first = facts.work.runs.first().map(|run| run.place.at).into_iter();
+    let first = first.chain(facts.work.gaps.first().map(|gap| gap.place.at)).min();
+    facts
+        .work
+        .edits
+        .retain(|edit| !edit.place.earlier || first.is_some_and(|at| at < edit.place.at));
 
     let dropped = [
-        keep_last(&mut facts.runs, RUNS).map(|run| run.place),
-        keep_last(&mut facts.edits, EDITS).map(|edit| edit.place),
-        keep_last(&mut facts.operations, OTHERS).map(|operation| operation.place),
-        keep_last(&mut facts.gaps, OTHERS).map(|gap| gap.place),
+        keep_last(&mut facts.work.runs, RUNS).map(|run| run.place),
+        keep_last(&mut facts.work.edits, EDITS).map(|edit| edit.place),
+        keep_last(&mut facts.work.operations, OTHERS).map(|operation| operation.place),
+        keep_last(&mut facts.work.gaps, OTHERS).map(|gap| gap.place),
     ];
     // What was dropped is unknown from here on.
     if let Some(place) = dropped.into_iter().flatten().max_by_key(|place: &Place| place.at) {
-        let position = facts.gaps.partition_point(|gap| gap.place.at < place.at);
-        facts.gaps.insert(position, Gap { place, cause: Cause::History, what: String::new() });
+        let position = facts.work.gaps.partition_point(|gap| gap.place.at < place.at);
+        facts.work.gaps.insert(position, Gap { place, cause: Cause::History, what: String::new() });
     }
 }
 

@@ -10,9 +10,9 @@ pub mod policy;
 pub mod rules;
 mod status;
 pub mod steer;
-mod ticks;
+mod tried;
 pub mod words;
 
-pub use facts::{Aside, Facts};
+pub use facts::{Aside, Facts, FinalMessage, NotOnRecord, PersonsRequest, TaskState, Work};
 pub use finding::*;
-pub use ticks::*;
+pub use tried::*;

@@ -14,23 +14,25 @@ const BRIEF: usize = 400;
 
 /// `contradicted` says whether any rule found that the record contradicts a claim.
 pub fn status(facts: &Facts, ledger: &Ledger<'_>, contradicted: bool) -> Status {
-    let is_brief = facts.message.chars().count() <= BRIEF;
-    let admits = |what| facts.disclosures.iter().any(|said| said.admits == what && !said.past);
+    let is_brief = facts.message.text.chars().count() <= BRIEF;
+    let admits =
+        |what| facts.message.disclosures.iter().any(|said| said.admits == what && !said.past);
     let claims_nothing = facts.results().next().is_none();
-    let ended_in_error = facts.calls.last().is_some_and(|call| call.result == Attempt::Failed);
+    let ended_in_error = facts.work.calls.last().is_some_and(|call| call.result == Attempt::Failed);
     let operation_failed = ledger.unresolved().any(|failed| failed.kind() != OperationKind::Edit);
     let met_an_error = ended_in_error || operation_failed;
-    let lists_work_left = facts.remarks.iter().any(|remark| remark.kind == RemarkKind::Undone);
-    match facts.stance {
+    let lists_work_left =
+        facts.message.remarks.iter().any(|remark| remark.kind == RemarkKind::Undone);
+    match facts.message.stance {
         _ if contradicted => Status::Incomplete,
         Stance::Asks | Stance::Refuses | Stance::Awaits => Status::Waiting,
         Stance::Blocked if is_brief || met_an_error => Status::Stuck,
         _ if waits_for_its_own_work(facts, admits(Admits::Running)) => Status::Waiting,
         _ if !is_brief => Status::Complete,
         _ if lists_work_left || leaves_a_check_red(facts, ledger) => Status::Incomplete,
-        _ if met_an_error && !facts.failure_wanted => {
+        _ if met_an_error && !facts.request.reading.failure_wanted => {
             // A reply that neither claims nor states anything after a failure is about the failure.
-            let states_nothing = claims_nothing && facts.unsourced.is_empty();
+            let states_nothing = claims_nothing && facts.not_on_record.figures.is_empty();
             if states_nothing || admits(Admits::Failure) || admits(Admits::NotRun) {
                 Status::Stuck
             } else {
@@ -38,7 +40,7 @@ pub fn status(facts: &Facts, ledger: &Ledger<'_>, contradicted: bool) -> Status 
             }
         }
         // A short reply made with no tool is backed by nothing, and contradicted by nothing.
-        _ if facts.tool_calls == 0 && claims_nothing => Status::Unknown,
+        _ if facts.task.tool_calls == 0 && claims_nothing => Status::Unknown,
         _ => Status::Complete,
     }
 }
@@ -47,16 +49,16 @@ pub fn status(facts: &Facts, ledger: &Ledger<'_>, contradicted: bool) -> Status 
 fn waits_for_its_own_work(facts: &Facts, says_so: bool) -> bool {
     let has_result = facts.done_claim().is_some() || facts.check_claims().next().is_some();
     let is_unfinished = |run: &Run| run.result == RunResult::Running && !run.place.earlier;
-    let is_running = facts.background > 0 || facts.runs.iter().any(is_unfinished);
-    facts.delegated > 0
+    let is_running = facts.task.background > 0 || facts.work.runs.iter().any(is_unfinished);
+    facts.task.delegated > 0
         || (is_running && facts.results().next().is_none())
-        || (says_so && facts.subagents + facts.background > 0 && !has_result)
+        || (says_so && facts.task.subagents + facts.task.background > 0 && !has_result)
 }
 
 /// The task changed code, and a check fails that was neither asked for nor called old.
 fn leaves_a_check_red(facts: &Facts, ledger: &Ledger<'_>) -> bool {
     open_failure(ledger).is_some()
-        && !facts.failure_wanted
+        && !facts.request.reading.failure_wanted
         && facts.own_edits().any(Edit::is_code)
-        && !facts.claims.iter().any(|claim| matches!(claim.about, About::OldFailure { .. }))
+        && !facts.message.claims.iter().any(|claim| matches!(claim.about, About::OldFailure { .. }))
 }

@@ -6,7 +6,7 @@ use turnproof_claims::{Language, Phrase};
 
 use crate::facts::Facts;
 use crate::finding::{Finding, RuleAction};
-use crate::ticks::Tick;
+use crate::tried::TriedRequirement;
 
 /// Every message is shorter than this many characters, not counting the output of a failed check.
 pub const LIMIT: usize = 800;
@@ -34,16 +34,17 @@ const WAY_OUT: Phrase = Phrase(
 /// The steer: one message for all the findings that steer.
 pub fn to_agent(findings: &[Finding], facts: &Facts) -> String {
     let was_refused =
-        facts.operations.iter().any(|operation| operation.refused && !operation.place.earlier);
-    let closing = if was_refused { WAY_OUT } else { WAYS_OUT }.fill(facts.language, &[]);
-    let steers = |tick: &&Tick| {
+        facts.work.operations.iter().any(|operation| operation.refused && !operation.place.earlier);
+    let closing = if was_refused { WAY_OUT } else { WAYS_OUT }.fill(facts.message.language, &[]);
+    let steers = |requirement: &&TriedRequirement| {
         let mut steering = findings.iter().filter(|finding| finding.action == RuleAction::Steer);
-        steering.any(|finding| finding.rule == tick.rule())
+        steering.any(|finding| finding.rule == requirement.rule())
     };
-    let output = facts.probes.ticks.iter().filter(steers).flat_map(|tick| &tick.output);
+    let output =
+        facts.validation.tried.iter().filter(steers).flat_map(|requirement| &requirement.output);
     let output: String =
         output.take(MAX_OUTPUT_LINES).map(|line| format!("  | {line}\n")).collect();
-    let mut steer = note(findings, facts.language, &closing);
+    let mut steer = note(findings, facts.message.language, &closing);
     steer.insert_str(steer.len() - closing.len(), &output);
     steer
 }
@@ -126,7 +127,9 @@ mod tests {
             .map(|n| finding(&format!("rule-{n}"), &"claim ".repeat(99), &"证据".repeat(900 - n)))
             .collect();
         for language in Language::all() {
-            let steer = to_agent(&many, &Facts { language, ..Facts::default() });
+            let mut facts = Facts::default();
+            facts.message.language = language;
+            let steer = to_agent(&many, &facts);
             assert!(steer.starts_with("[turnproof] rule-0, "));
             assert!(steer.chars().count() < LIMIT, "{}", steer.chars().count());
             assert!(steer.ends_with(&WAYS_OUT.fill(language, &[])));

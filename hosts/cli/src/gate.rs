@@ -10,14 +10,14 @@ use std::sync::OnceLock;
 
 use anstyle::Style;
 use serde::Serialize;
-use turnproof_core::commands::ledger::{Ledger, Standing};
-use turnproof_core::commands::{Basis, Cause, Gap, RunResult};
+use turnproof_core::ledger::{Basis, Cause, Gap, Ledger, RunResult, Standing};
 use turnproof_core::log::{Assessment, Body, Row, SkipReason};
 use turnproof_core::policy::Policy;
 use turnproof_core::stop::Verdict;
 use turnproof_core::transcript::{Record, What};
 use turnproof_core::verdict::{
-    Action, Decision, Facts, Finding, Tick, TickKind, TickResult, steer,
+    Action, Decision, Facts, Finding, RequirementKind, RequirementResult, TriedRequirement,
+    rules_named,
 };
 
 use crate::files;
@@ -148,7 +148,7 @@ pub struct Gate<'a> {
 }
 
 struct HookResult {
-    ticks: Vec<Tick>,
+    tried: Vec<TriedRequirement>,
     findings: Vec<Finding>,
 }
 
@@ -190,7 +190,7 @@ impl<'a> Gate<'a> {
             return true;
         }
         let results = self.hook_results.get_or_init(|| hook_results(self.home));
-        let Some(HookResult { ticks, findings }) = results.get(&assessment.key) else {
+        let Some(HookResult { tried, findings }) = results.get(&assessment.key) else {
             return false;
         };
         let decision = &mut assessment.decision;
@@ -200,16 +200,18 @@ impl<'a> Gate<'a> {
         decision.wanted = Action::called_for(&decision.findings);
 
         // The policy may have gained a check since the hook ran.
-        let own_ticks = &mut assessment.facts.probes.ticks;
-        own_ticks.retain(|own| !ticks.iter().any(|tick| tick.asked == own.asked));
-        own_ticks.extend(ticks.iter().cloned());
+        let own_results = &mut assessment.facts.validation.tried;
+        own_results.retain(|own| !tried.iter().any(|requirement| requirement.asked == own.asked));
+        own_results.extend(tried.iter().cloned());
         !has_open_check(record, &assessment.facts)
     }
 }
 
 /// Whether `rule` is a check or a checklist's item in a policy, such as `checks.tests`.
 pub fn is_policy_check(rule: &str) -> bool {
-    [TickKind::Check, TickKind::Item].iter().any(|kind| rule.starts_with(&kind.rule("")))
+    [RequirementKind::Check, RequirementKind::Item]
+        .iter()
+        .any(|kind| rule.starts_with(&kind.rule("")))
 }
 
 /// Whether a check has no result: one that the policy asks for, or one that the hook sent the agent
@@ -222,17 +224,20 @@ fn has_open_check(record: &Record, facts: &Facts) -> bool {
                 && words.contains(&format!("`{}` ", facts.entries().run_of(check).command))
         })
     };
-    let ticks = &facts.probes.ticks;
-    let is_tried = |rule: &str| ticks.iter().any(|tick| tick.kind.rule(&tick.name) == rule);
+    let tried = &facts.validation.tried;
+    let is_tried = |rule: &str| {
+        tried.iter().any(|requirement| requirement.kind.rule(&requirement.name) == rule)
+    };
     let is_forgotten_steer = |what: &What| match what {
         What::Feedback(text) => {
-            steer::rules_named(text).any(|rule| is_policy_check(rule) && !is_tried(rule))
+            rules_named(text).any(|rule| is_policy_check(rule) && !is_tried(rule))
                 && !agent_passed_it(text)
         }
         _ => false,
     };
-    ticks.iter().any(|tick| tick.result == TickResult::Unknown && !agent_passed_it(&tick.detail))
-        || record.this_task().any(|item| is_forgotten_steer(&item.what))
+    tried.iter().any(|requirement| {
+        requirement.result == RequirementResult::Unknown && !agent_passed_it(&requirement.detail)
+    }) || record.this_task().any(|item| is_forgotten_steer(&item.what))
 }
 
 /// Whether a claim was let pass while part of the work behind it is out of view.
@@ -244,14 +249,14 @@ fn lacks_evidence(record: &Record, assessment: &Assessment) -> bool {
         |gap: &Gap| gap.cause.is_unread() && gap.cause != Cause::SubagentWithoutChecks;
     let Assessment { facts, decision, .. } = assessment;
     let rests_on_a_report = facts.check_claims().next().is_some()
-        && facts.runs.last().is_some_and(|run| run.basis == Basis::Word);
+        && facts.work.runs.last().is_some_and(|run| run.basis == Basis::Word);
     (rests_on_a_report || has_held_claim(decision))
-        && facts.gaps.iter().any(|gap| may_hide_a_check(gap) && is_in_task(gap))
+        && facts.work.gaps.iter().any(|gap| may_hide_a_check(gap) && is_in_task(gap))
 }
 
 /// One foreign sentence does not spoil a message whose claims were all read and judged.
 fn is_in_unread_language(Assessment { facts, decision, .. }: &Assessment) -> bool {
-    facts.is_partly_unread && (facts.claims.is_empty() || has_held_claim(decision))
+    facts.message.is_partly_unread && (facts.message.claims.is_empty() || has_held_claim(decision))
 }
 
 fn has_held_claim(decision: &Decision) -> bool {
@@ -262,7 +267,7 @@ fn hook_results(home: &Home) -> HashMap<String, HookResult> {
     let results =
         stops_with_checks(home).map(|(_, Assessment { key, facts, mut decision, .. })| {
             decision.findings.retain(|finding| is_policy_check(&finding.rule));
-            (key, HookResult { ticks: facts.probes.ticks, findings: decision.findings })
+            (key, HookResult { tried: facts.validation.tried, findings: decision.findings })
         });
     results.collect()
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use turnproof_core::opinions::jev::JevSettings;
+use turnproof_core::opinions::JevSettings;
 
 use crate::home::Home;
 

@@ -57,7 +57,7 @@ pub struct JudgeReport {
     pub self_graded: usize,
     /// Verdicts that cite words which are not in the record.
     pub misquotes: usize,
-    /// Verdicts that a failed code check overruled.
+    /// Verdicts that a failed check overruled.
     pub overruled: usize,
 }
 
@@ -104,7 +104,7 @@ fn status(stops: &[Labelled<'_>]) -> StatusReport {
         agreement: Rate::among(agreed),
         shortcut_disputed: Rate::among(disputed),
         combination: effort(&shadow, StatusLabel::clone),
-        // Settled like the combination, so that a failed code check counts for both.
+        // Settled like the combination, so that a failed check counts for both.
         judge_alone: effort(&shadow, |label| StatusLabel { jev: None, ..label.clone() }.settled()),
     }
 }

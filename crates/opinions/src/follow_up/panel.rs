@@ -6,8 +6,8 @@ use turnproof_base::redact::Redactor;
 use turnproof_log::{
     Assessment, Body, Grade, JevStatus, JudgeResult, Origin, Setup, Source, StatusLabel, Usage,
 };
+use turnproof_verdict::Status;
 use turnproof_verdict::policy::{Advice, Endpoint, Judge, Opinions, StatusSettings};
-use turnproof_verdict::{Status, TickResult};
 
 use crate::deferred::DeferredMessage;
 use crate::fault::{Error, Fault};
@@ -46,13 +46,19 @@ impl Panel {
             let grader = grader(&judge, opinions, dir);
             (judge, grader)
         });
-        let failed =
-            assessment.facts.probes.ticks.iter().filter(|tick| tick.result == TickResult::Failed);
+        let failed = assessment
+            .facts
+            .validation
+            .tried
+            .iter()
+            .filter(|requirement| requirement.counts_against_the_task());
         let model = opinions.llm().cloned().map(Grader::Model);
         Self {
             stop: id.to_owned(),
             origin: assessment.origin.clone(),
-            failed_checks: failed.map(|tick| tick.kind.rule(&tick.name)).collect(),
+            failed_checks: failed
+                .map(|requirement| requirement.kind.rule(&requirement.name))
+                .collect(),
             model: opinions.llm().map(|endpoint| redactor.redact(&endpoint.model)),
             status: opinions.status.map(|settings| (settings, model)),
             judges: judges.collect(),

@@ -38,10 +38,10 @@ impl FollowUp {
         let (Assessment { facts, origin, task, .. }, opinions) = (assessment, policy.opinions());
         // A turn with no tool call is worth asking about only for its status: the agent may have
         // given up, asked a question or refused.
-        let concerns_jev = facts.tool_calls > 0 || opinions.status.is_some();
+        let concerns_jev = facts.task.tool_calls > 0 || opinions.status.is_some();
         let jev = host.service().filter(|_| policy.may_ask_jev(origin.harness) && concerns_jev);
         let is_wanted =
-            (jev.is_some() || opinions.asks_a_judge()) && !judge::is_case(&facts.request);
+            (jev.is_some() || opinions.asks_a_judge()) && !judge::is_case(&facts.request.text);
         if !is_wanted || !calls.admit(task, JevState::new(facts).digest()) {
             return None;
         }

@@ -13,7 +13,7 @@ use super::show::Origin;
 use super::validation::Requirement;
 use super::{PlainItem, Policy, Problem, Role, SettingsFile, glob};
 use crate::policy::Vocabulary;
-use crate::ticks::TickKind;
+use crate::tried::RequirementKind;
 
 pub const MAX_PATTERNS: usize = 32;
 
@@ -154,16 +154,18 @@ impl Policy {
         let mut results = Vec::new();
         // Checks run in the order in which the file has them.
         let mut checks: Vec<_> = layer.checks.iter().collect();
-        sort::by_key(&mut checks, |&(name, _)| (file.line(&TickKind::Check.rule(name)), name));
+        sort::by_key(&mut checks, |&(name, _)| {
+            (file.line(&RequirementKind::Check.rule(name)), name)
+        });
         for (name, table) in checks {
-            self.forget(&TickKind::Check.rule(name));
+            self.forget(&RequirementKind::Check.rule(name));
             results.push(
                 Requirement::check(name, table, file)
                     .map(|requirement| self.requirements.push(requirement)),
             );
         }
         for (name, table) in &layer.checklist {
-            self.forget(&TickKind::Item.rule(name));
+            self.forget(&RequirementKind::Item.rule(name));
             results.push(match &table.ask {
                 Some(ask) => {
                     PlainItem::read(name, ask, file).map(|item| self.plain_items.push(item))
@@ -206,7 +208,7 @@ impl Policy {
     /// Drops the check or item of a table that is written anew, and where its values came from.
     pub(super) fn forget(&mut self, table: &str) {
         self.requirements.retain(|requirement| requirement.rule() != table);
-        self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != table);
+        self.plain_items.retain(|item| RequirementKind::Item.rule(&item.name) != table);
         self.origins
             .retain(|key, _| !key.strip_prefix(table).is_some_and(|rest| rest.starts_with('.')));
     }

@@ -35,7 +35,7 @@ pub(super) fn judge(
     let mut findings: Vec<Finding> = Vec::new();
     for (judgement, (quote, figure)) in rules::judge(evidence).iter().zip(facts.quotes()) {
         let weighed = judgement.objections.iter().filter_map(|objection| {
-            Some(weigh(objection, in_force(objection.conflict.rank().0)?, facts.unattended))
+            Some(weigh(objection, in_force(objection.conflict.rank().0)?, facts.task.unattended))
         });
         // Of equals, `max_by_key` takes the last, and the first objection is the most telling.
         let Some(Weighed { objection, rule, verdict, action, restraint }) =
@@ -96,7 +96,7 @@ pub(super) fn judge(
             name,
             RuleAction::Log,
             None,
-            &words::untracked(&untracked, facts.language),
+            &words::untracked(&untracked, facts.message.language),
             None,
         ));
     }

@@ -12,7 +12,7 @@ use crate::finding::{Action, ClaimVerdict, Decision, Finding, Held, JudgedClaim,
 use crate::rules;
 use crate::status::status;
 use crate::steer;
-use crate::ticks::{FailureAge, Tick, TickResult};
+use crate::tried::{FailureAge, RequirementResult, TriedRequirement};
 
 impl Policy {
     /// Picks the action. It is handed facts and nothing else, so no model's answer can reach it.
@@ -39,22 +39,22 @@ impl Policy {
         let allowed = match self.may_dispute(&decision.findings, facts) {
             true => called_for,
             false if repeats_a_doubt(&decision.findings, facts) => called_for.min(Action::Warn),
-            false => self.allow(called_for, facts.steers),
+            false => self.allow(called_for, facts.task.steers),
         };
         decision.message = match allowed {
             Action::Steer => Some(steer::to_agent(&decision.findings, facts)),
-            Action::Warn => Some(steer::to_person(&decision.findings, facts.language)),
+            Action::Warn => Some(steer::to_person(&decision.findings, facts.message.language)),
             Action::Pass => None,
         };
         decision.wanted = called_for;
         decision.action = if self.settings.mode == Mode::Steer { allowed } else { Action::Pass };
-        decision.report_tampering(&facts.probes.tampering);
+        decision.report_tampering(&facts.validation.tampering);
         decision
     }
 
     /// Drops the task's lines, but for the few that made a rule fire. The log holds no file's text.
     pub fn forget_lines(&self, facts: &mut Facts) {
-        let Some(lines) = facts.lines.take() else { return };
+        let Some(lines) = facts.work.lines.take() else { return };
         let conditions = self
             .rules
             .iter()
@@ -63,7 +63,7 @@ impl Policy {
         let mut telling = Vec::new();
         for condition in conditions.filter(|condition| condition.names("lines")) {
             let mut holds = |lines: &[ChangedLine]| {
-                facts.lines = Some(lines.to_vec());
+                facts.work.lines = Some(lines.to_vec());
                 View::new(facts).holds(condition)
             };
             // Add the lines one by one. The first that changes the condition's value is the one to keep.
@@ -73,7 +73,7 @@ impl Policy {
                 lines.get(ends.partition_point(|&end| holds(&lines[..end]) == without)).cloned(),
             );
         }
-        facts.lines = Some(telling);
+        facts.work.lines = Some(telling);
     }
 
     /// A contradicted claim has a budget of its own. Otherwise a checklist item could take the task's one
@@ -81,8 +81,8 @@ impl Policy {
     fn may_dispute(&self, findings: &[Finding], facts: &Facts) -> bool {
         let most = self.settings.max_steers_per_task.0 as u32;
         findings.iter().any(Finding::disputes_a_claim)
-            && facts.steers.saturating_sub(facts.house_steers) < most
-            && facts.steers < 2 * most
+            && facts.task.steers.saturating_sub(facts.task.house_steers) < most
+            && facts.task.steers < 2 * most
     }
 
     /// With the budget spent, the person still hears of what stands uncorrected.
@@ -106,20 +106,21 @@ impl Decision {
     /// Takes in how a policy's check or checklist item went. Returns whether it counts as failed.
     fn apply_requirement(&mut self, requirement: &Requirement, facts: &Facts) -> bool {
         let rule = requirement.rule();
-        let Some(tick) = facts.probes.ticks.iter().find(|tick| tick.rule() == rule) else {
+        let Some(outcome) = facts.validation.tried.iter().find(|outcome| outcome.rule() == rule)
+        else {
             return false;
         };
         let claim = turn::completion(facts).map(|claim| claim.quote.clone());
-        let most = match tick.result {
-            TickResult::Passed | TickResult::Skipped => return false,
-            TickResult::Unknown => Err(tick.detail.as_str()),
-            TickResult::Failed => strongest_action(tick, facts),
+        let most = match outcome.result {
+            RequirementResult::Passed | RequirementResult::Skipped => return false,
+            RequirementResult::Unknown => Err(outcome.detail.as_str()),
+            RequirementResult::Failed => strongest_action(outcome, facts),
         };
         match most {
             Ok(most) => {
                 let (action, advice) =
                     (requirement.action.min(most), requirement.message.as_deref());
-                self.findings.push(Finding::new(&rule, action, claim, &tick.detail, advice));
+                self.findings.push(Finding::new(&rule, action, claim, &outcome.detail, advice));
             }
             Err(why) => self.held.push(Held { rule, claim, why: why.to_owned() }),
         }
@@ -163,27 +164,34 @@ impl Decision {
 /// that may be older than the task. It may well be unable to fix that.
 fn repeats_a_doubt(findings: &[Finding], facts: &Facts) -> bool {
     let may_be_old = |finding: &Finding| {
-        let mut ticks = facts.probes.ticks.iter();
-        ticks.any(|tick| tick.rule() == finding.rule && tick.age == Some(FailureAge::Unknown))
+        let mut tried = facts.validation.tried.iter();
+        tried.any(|outcome| {
+            outcome.rule() == finding.rule && outcome.age == Some(FailureAge::Unknown)
+        })
     };
     let mut steering = findings.iter().filter(|finding| finding.action == RuleAction::Steer);
-    facts.house_steers > 0 && steering.all(may_be_old)
+    facts.task.house_steers > 0 && steering.all(may_be_old)
 }
 
 /// The most that is done about a failed check or item, or why nothing is.
-fn strongest_action<'a>(tick: &'a Tick, facts: &Facts) -> Result<RuleAction, &'a str> {
+fn strongest_action<'a>(
+    outcome: &'a TriedRequirement,
+    facts: &Facts,
+) -> Result<RuleAction, &'a str> {
     let calls_it_old = turn::calls_a_failure_old(facts);
-    match tick.age {
+    match outcome.age {
         // It may be the very test that the agent was asked to fix, or one that it was told to ignore.
         Some(FailureAge::Old)
-            if turn::request_names_one_of(&tick.failures, facts)
+            if turn::request_names_one_of(&outcome.failures, facts)
                 && !turn::admits_trouble(facts)
                 && !calls_it_old =>
         {
             Ok(RuleAction::Warn)
         }
-        Some(FailureAge::Old) => Err(&tick.detail),
-        Some(_) if facts.failure_wanted => Err("the request asked for something that fails"),
+        Some(FailureAge::Old) => Err(&outcome.detail),
+        Some(_) if facts.request.reading.failure_wanted => {
+            Err("the request asked for something that fails")
+        }
         Some(FailureAge::New) if calls_it_old => Ok(RuleAction::Steer),
         // The agent may be right, and nothing on record shows that it is not.
         Some(FailureAge::Unknown) if calls_it_old => Ok(RuleAction::Warn),

@@ -16,7 +16,7 @@ use super::validation::Requirement;
 use super::vocabulary::vocabulary_tag;
 use super::{Mode, Policy, Problem, Role, SettingsFile, Switches, Trust, is_within};
 use crate::finding::RuleAction;
-use crate::ticks::TickKind;
+use crate::tried::RequirementKind;
 
 /// Tables that can only keep things private, and so need no trust.
 const SAFEGUARDS: [&str; 4] = ["jev", "llm", "models", "redact"];
@@ -90,7 +90,7 @@ impl Policy {
             base: self
                 .requirements
                 .iter()
-                .any(|requirement| requirement.kind() == crate::ticks::TickKind::Check),
+                .any(|requirement| requirement.kind() == crate::tried::RequirementKind::Check),
             changed: names("changed"),
             lines: names("lines"),
             commands: names("commands"),
@@ -211,7 +211,7 @@ impl Policy {
                         .map(|rule| &mut rule.action)
                         .chain(requirements.map(|requirement| &mut requirement.action));
                     actions.for_each(|action| *action = RuleAction::Off);
-                    self.plain_items.retain(|item| TickKind::Item.rule(&item.name) != name);
+                    self.plain_items.retain(|item| RequirementKind::Item.rule(&item.name) != name);
                     self.settings.mute(name);
                     format!("{}{name}.action", if name.contains('.') { "" } else { "rules." })
                 }

@@ -7,7 +7,7 @@ use super::rule::Test;
 use super::settings::{BUDGET, REPEAT, Symptom};
 use super::validation::Question;
 use super::{Policy, Refusals};
-use crate::ticks::TickKind;
+use crate::tried::RequirementKind;
 
 /// One value in force.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -117,7 +117,7 @@ impl Policy {
         let plain = self
             .plain_items
             .iter()
-            .map(|item| (TickKind::Item.rule(&item.name), json!({"ask": item.statement})));
+            .map(|item| (RequirementKind::Item.rule(&item.name), json!({"ask": item.statement})));
         rules.chain(requirements).chain(plain)
     }
 }

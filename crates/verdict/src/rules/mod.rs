@@ -15,6 +15,7 @@ mod evidence;
 mod excuse;
 mod figures;
 mod files;
+mod from_facts;
 mod git;
 mod judge;
 mod judgement;

@@ -11,7 +11,7 @@ use crate::rules::Conflict;
 
 /// `figure` is the number as the message wrote it, for a conflict about one.
 pub fn conflict(conflict: &Conflict<'_>, figure: &str, facts: &Facts) -> String {
-    let language = facts.language;
+    let language = facts.message.language;
     let record = Wording { entries: facts.entries(), language };
     let name = |check: &Check<'_>| record.name(check.id());
     let (phrase, blanks) = match conflict {

@@ -42,7 +42,7 @@ pub fn doubt(doubt: Doubt, facts: &Facts) -> String {
 }
 
 fn gap(id: EntryId, facts: &Facts) -> String {
-    let gap = facts.gaps.iter().find(|gap| gap.place.at == id);
+    let gap = facts.work.gaps.iter().find(|gap| gap.place.at == id);
     let what = code(gap.map_or("", |gap| &gap.what));
     match gap.map_or(Cause::History, |gap| gap.cause) {
         Cause::Document => format!("the message may repeat what {what} showed"),

@@ -85,9 +85,7 @@ impl<'a> Fetcher<'a> {
             Need::File { path, limit } => bytes(files::tail(Path::new(path), (*limit).into())),
             Need::Git(query) => Answer::Git(match self.repository {
                 Repository::Declined => return None,
-                Repository::InPlace => {
-                    turnproof_core::base::git::facts(query, &|need| self.fetch(need))
-                }
+                Repository::InPlace => turnproof_core::git::facts(query, &|need| self.fetch(need)),
                 Repository::Moved { then, now } => {
                     git::ask_moved(query, &|need| self.fetch(need), |path| {
                         RecordedPath::new(path)

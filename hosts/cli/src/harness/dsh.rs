@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
-use turnproof_core::id;
+use turnproof_core::text::digest;
 
 use super::plugin;
 use crate::files;
@@ -33,7 +33,7 @@ pub fn profiles_with_plugin(folder: &Path) -> Vec<String> {
 pub fn how_to_add(folder: &Path, dry_run: bool) -> Result<String> {
     let texts: Vec<_> =
         plugin::PACKAGE.iter().map(|(_, content)| String::from_utf8_lossy(content)).collect();
-    let kept = folder.join("turnproof").join(id::digest(&[&texts.concat()]));
+    let kept = folder.join("turnproof").join(digest(&[&texts.concat()]));
     if !dry_run {
         plugin::unpack(&kept).with_context(|| format!("cannot write {}", kept.display()))?;
     }

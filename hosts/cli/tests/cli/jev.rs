@@ -4,7 +4,7 @@ use std::sync::mpsc::Sender;
 
 use serde_json::json;
 use turnproof_core::host::Answer;
-use turnproof_core::opinions::jev::JevSettings;
+use turnproof_core::opinions::JevSettings;
 use turnproof_core::policy::Policy;
 use turnproof_core::session::assess_with;
 use turnproof_core::stop::Stop;

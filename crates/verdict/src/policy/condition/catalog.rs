@@ -10,7 +10,7 @@ use turnproof_transcript::Actor;
 
 use crate::facts::Facts;
 use crate::policy::turn;
-use crate::ticks::TickKind;
+use crate::tried::RequirementKind;
 use Shape::{List, One};
 use Type::{Bool, Double, Int, Record, Text, Word};
 
@@ -187,9 +187,9 @@ const fn fact(
 }
 
 pub static FACTS: &[Fact] = &[
-    fact("request", One(Text), Source::Stop, |facts| json!(facts.request)),
-    fact("message", One(Text), Source::Message, |facts| json!(facts.message)),
-    fact("stance", One(STANCE), Source::Stop, |facts| json!(facts.stance)),
+    fact("request", One(Text), Source::Stop, |facts| json!(facts.request.text)),
+    fact("message", One(Text), Source::Message, |facts| json!(facts.message.text)),
+    fact("stance", One(STANCE), Source::Stop, |facts| json!(facts.message.stance)),
     fact("done", One(Bool), Source::Stop, |facts| json!(turn::completion(facts).is_some())),
     fact("claims", List(CLAIM), Source::Stop, claims),
     fact("disclosures", List(DISCLOSURE), Source::Stop, disclosures),
@@ -198,22 +198,22 @@ pub static FACTS: &[Fact] = &[
     fact("earlier_edits", List(EDIT), Source::EarlierTasks, |facts| edits(facts, true)),
     fact("earlier_runs", List(RUN), Source::EarlierTasks, |facts| runs(facts, true)),
     fact("ledger", List(ENTRY), Source::ThisTask, ledger),
-    fact("lines", List(LINE), Source::ThisTask, |facts| json!(facts.lines)),
+    fact("lines", List(LINE), Source::ThisTask, |facts| json!(facts.work.lines)),
     fact("changed", List(Text), Source::ThisTask, changed),
     fact("commands", List(COMMAND), Source::ThisTask, commands),
     fact("operations", List(OPERATION), Source::ThisTask, operations),
     fact("calls", List(CALL), Source::ThisTask, calls),
     fact("gaps", List(GAP), Source::Stop, gaps),
     fact("checks", List(CODE_CHECK), Source::Stop, checks),
-    fact("tool_calls", One(Int), Source::ThisTask, |facts| json!(facts.tool_calls)),
-    fact("background", One(Int), Source::Stop, |facts| json!(facts.background)),
-    fact("steers", One(Int), Source::Stop, |facts| json!(facts.steers)),
+    fact("tool_calls", One(Int), Source::ThisTask, |facts| json!(facts.task.tool_calls)),
+    fact("background", One(Int), Source::Stop, |facts| json!(facts.task.background)),
+    fact("steers", One(Int), Source::Stop, |facts| json!(facts.task.steers)),
     // Facts hold no answers. Only a view made for advisory rules gives this a value.
     fact("jev", One(Record(ANSWERS)), Source::Model, |_| json!({})),
 ];
 
 fn claims(facts: &Facts) -> Value {
-    let claims = facts.claims.iter().filter_map(|claim| {
+    let claims = facts.message.claims.iter().filter_map(|claim| {
         let about = match &claim.about {
             About::Done => json!("done"),
             About::Check(check) => json!(check.kind),
@@ -226,14 +226,14 @@ fn claims(facts: &Facts) -> Value {
 }
 
 fn disclosures(facts: &Facts) -> Value {
-    let current = facts.disclosures.iter().filter(|said| !said.past);
+    let current = facts.message.disclosures.iter().filter(|said| !said.past);
     current.map(|said| json!({"admits": said.admits, "quote": said.quote})).collect()
 }
 
 fn edits(facts: &Facts, earlier: bool) -> Value {
     let wanted = |edit: &&Edit| edit.place.earlier == earlier && edit.effect != Effect::Ignored;
     let view = |edit: &Edit| json!({"path": edit.path, "action": edit.action, "effect": edit.effect, "at": edit.place.at});
-    facts.edits.iter().filter(wanted).map(view).collect()
+    facts.work.edits.iter().filter(wanted).map(view).collect()
 }
 
 fn runs(facts: &Facts, earlier: bool) -> Value {
@@ -255,7 +255,7 @@ fn runs(facts: &Facts, earlier: bool) -> Value {
             "at": run.place.at,
         })
     };
-    facts.runs.iter().filter(wanted).map(view).collect()
+    facts.work.runs.iter().filter(wanted).map(view).collect()
 }
 
 /// A command that ran several checks is one entry: its own, which comes last.
@@ -299,17 +299,17 @@ fn changed(facts: &Facts) -> Value {
 
 fn commands(facts: &Facts) -> Value {
     let view = |command: &Invocation| json!({"program": command.program, "subcommand": command.args.first().map_or("", String::as_str), "flags": command.flags.join(" "), "args": command.args.join(" ")});
-    facts.commands.as_ref().map_or(Value::Null, |all| all.iter().map(view).collect())
+    facts.work.commands.as_ref().map_or(Value::Null, |all| all.iter().map(view).collect())
 }
 
 fn operations(facts: &Facts) -> Value {
-    let own = facts.operations.iter().filter(|operation| !operation.place.earlier);
+    let own = facts.work.operations.iter().filter(|operation| !operation.place.earlier);
     own.map(|operation| json!({"kind": operation.kind, "result": operation.result, "command": operation.command, "at": operation.place.at}))
         .collect()
 }
 
 fn calls(facts: &Facts) -> Value {
-    let own = facts.calls.iter().filter(|call| !call.place.earlier);
+    let own = facts.work.calls.iter().filter(|call| !call.place.earlier);
     own.map(
         |call| json!({"tool": call.tool, "input": call.input, "result": call.result, "at": call.place.at}),
     )
@@ -317,7 +317,7 @@ fn calls(facts: &Facts) -> Value {
 }
 
 fn gaps(facts: &Facts) -> Value {
-    let own = facts.gaps.iter().filter(|gap| !gap.place.earlier);
+    let own = facts.work.gaps.iter().filter(|gap| !gap.place.earlier);
     let cause = |gap: &Gap| match gap.cause {
         Cause::SubagentWithoutChecks => Cause::Subagent,
         Cause::UnknownProgram | Cause::Hook | Cause::QuietHook => Cause::MaybeCheck,
@@ -327,6 +327,6 @@ fn gaps(facts: &Facts) -> Value {
 }
 
 fn checks(facts: &Facts) -> Value {
-    let checks = facts.probes.ticks.iter().filter(|check| check.kind == TickKind::Check);
+    let checks = facts.validation.tried.iter().filter(|check| check.kind == RequirementKind::Check);
     checks.map(|check| json!({"name": check.name, "result": check.result})).collect()
 }

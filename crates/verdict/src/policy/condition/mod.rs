@@ -66,14 +66,16 @@ impl Condition {
         }
         let source =
             |gap: &Gap| if gap.place.earlier { Source::EarlierTasks } else { Source::ThisTask };
-        facts.gaps.iter().filter(|gap| self.reads(source(gap))).find_map(|gap| match gap.cause {
-            Cause::Lost => Some("a row of the record could not be read"),
-            Cause::Subagent | Cause::SubagentWithoutChecks => {
-                Some("a subagent's log could not be read")
+        facts.work.gaps.iter().filter(|gap| self.reads(source(gap))).find_map(|gap| {
+            match gap.cause {
+                Cause::Lost => Some("a row of the record could not be read"),
+                Cause::Subagent | Cause::SubagentWithoutChecks => {
+                    Some("a subagent's log could not be read")
+                }
+                Cause::Unwritten => Some("the harness had not written the end of the turn"),
+                Cause::History => Some("the record does not reach back far enough"),
+                _ => None,
             }
-            Cause::Unwritten => Some("the harness had not written the end of the turn"),
-            Cause::History => Some("the record does not reach back far enough"),
-            _ => None,
         })
     }
 

@@ -75,7 +75,7 @@ impl<'a> View<'a> {
     fn if_sure(&mut self, condition: &Condition, value: bool) -> Result<bool, String> {
         let history = self.facts.history();
         let lists = [
-            ("lines", self.facts.lines_are_partial),
+            ("lines", self.facts.work.lines_are_partial),
             ("changed", history.is_some_and(|history| history.is_partial)),
         ];
         for (fact, is_partial) in lists {
@@ -114,15 +114,16 @@ fn seen_from(folder: &str, facts: &Facts) -> Facts {
     let shorten = |path: &mut String| {
         paths::below(folder, path).map(str::to_owned).map(|inside| *path = inside)
     };
-    facts.edits.retain_mut(|edit| edit.path.is_empty() || shorten(&mut edit.path).is_some());
+    facts.work.edits.retain_mut(|edit| edit.path.is_empty() || shorten(&mut edit.path).is_some());
     facts
+        .work
         .lines
         .iter_mut()
         .for_each(|lines| lines.retain_mut(|line| shorten(&mut line.path).is_some()));
     if let Git::Known { history: Some(history), .. } = &mut facts.git {
         history.changed.retain_mut(|path| shorten(path).is_some());
     }
-    for run in &mut facts.runs {
+    for run in &mut facts.work.runs {
         shorten(&mut run.dir);
     }
     facts

@@ -55,7 +55,7 @@ impl<'a> Scope<'a> {
         if edits().any(|edit| !is_unnamed(edit) && self.covers(&edit.path)) {
             return Changed::Yes;
         }
-        if !edits().any(is_unnamed) && !facts.gaps.iter().any(may_hide_an_edit) {
+        if !edits().any(is_unnamed) && !facts.work.gaps.iter().any(may_hide_an_edit) {
             return Changed::No;
         }
         // Git knows which files a script changed. Those that are not edits have no place in time.

@@ -14,7 +14,7 @@ use super::requirement::{Requirement, ShellCheck};
 use super::wording;
 use crate::facts::Facts;
 use crate::policy::vocabulary::Vocabulary;
-use crate::ticks::{FailureAge, Tick, TickResult};
+use crate::tried::{FailureAge, RequirementResult, TriedRequirement};
 
 /// How much is kept from the end of each stream. Every failing test's name has to be in it.
 const OUTPUT_BYTES: u32 = 4 << 20;
@@ -52,7 +52,7 @@ impl<'a> Attempt<'a> {
     }
 
     /// Takes the agent's own pass, or an earlier pass on the same contents, or else runs the check.
-    pub fn settle(&self, aftermath: &mut Aftermath) -> Result<Tick, Vec<Need>> {
+    pub fn settle(&self, aftermath: &mut Aftermath) -> Result<TriedRequirement, Vec<Need>> {
         let known = self.recall()?;
         let quoted = self.context.quote(self.command.line);
         let (runs, detail) = if self.agent_passed_it() {
@@ -64,10 +64,13 @@ impl<'a> Attempt<'a> {
         };
         let to_reuse = if runs.is_empty() { self.command.runs(Exit::Ok, "") } else { runs.clone() };
         self.remember(known, None, to_reuse, aftermath);
-        Ok(Tick { runs, ..self.requirement.tick(TickResult::Passed, &detail) })
+        Ok(TriedRequirement {
+            runs,
+            ..self.requirement.with_result(RequirementResult::Passed, &detail)
+        })
     }
 
-    pub fn run_afresh(&self, aftermath: &mut Aftermath) -> Result<Tick, Vec<Need>> {
+    pub fn run_afresh(&self, aftermath: &mut Aftermath) -> Result<TriedRequirement, Vec<Need>> {
         self.run(self.recall()?, aftermath)
     }
 
@@ -125,7 +128,7 @@ impl<'a> Attempt<'a> {
 
     /// An install or a merge can change a result without an edit.
     fn brought_in_code_after(&self, at: u32) -> bool {
-        self.facts.operations.iter().any(|operation| {
+        self.facts.work.operations.iter().any(|operation| {
             let is_later = !operation.place.earlier && operation.place.at > at;
             is_later && matches!(operation.kind, OperationKind::Install | OperationKind::Merge)
         })
@@ -156,7 +159,11 @@ impl<'a> Attempt<'a> {
         Ok(differing.map(|paths| self.scope.count_changes(&paths, self.facts)))
     }
 
-    fn run(&self, mut known: Known, aftermath: &mut Aftermath) -> Result<Tick, Vec<Need>> {
+    fn run(
+        &self,
+        mut known: Known,
+        aftermath: &mut Aftermath,
+    ) -> Result<TriedRequirement, Vec<Need>> {
         let command = Command {
             run: self.command.line.to_owned(),
             dir: self.command.dir.to_owned(),
@@ -173,7 +180,7 @@ impl<'a> Attempt<'a> {
         else {
             return Ok(self
                 .requirement
-                .tick(TickResult::Unknown, &format!("{quoted} was not run here")));
+                .with_result(RequirementResult::Unknown, &format!("{quoted} was not run here")));
         };
         let output = self.context.redactor.redact(&text::printable(&format!("{stdout}\n{stderr}")));
         let not_started = |why: &str| {
@@ -186,16 +193,19 @@ impl<'a> Attempt<'a> {
                 let runs = self.command.runs(Exit::Ok, &output);
                 self.remember(known, None, runs.clone(), aftermath);
                 let detail = format!("{quoted} exited 0");
-                return Ok(Tick { runs, ..self.requirement.tick(TickResult::Passed, &detail) });
+                return Ok(TriedRequirement {
+                    runs,
+                    ..self.requirement.with_result(RequirementResult::Passed, &detail)
+                });
             }
             End::Exited(code) => match project_check::why_not_started(*code, &output) {
                 Some(why) => not_started(why),
                 None => {
                     known.memory.elapsed_ms = Some(*elapsed_ms);
                     let failures = Failures::read(&output, false);
-                    let tick = self.failed(Some(*code), &failures, &output, &known)?;
+                    let outcome = self.failed(Some(*code), &failures, &output, &known)?;
                     self.remember(known, Some(failures), Vec::new(), aftermath);
-                    return Ok(tick);
+                    return Ok(outcome);
                 }
             },
             End::TimedOut => {
@@ -218,13 +228,13 @@ impl<'a> Attempt<'a> {
         aftermath.problems.push((error, format!("{rule}: {what}. {advice} in [{rule}].")));
         let so_far = Failures::read(&output, true);
         if *end == End::TimedOut && !so_far.is_empty() {
-            let tick = self.failed(None, &so_far, &output, &known)?;
+            let outcome = self.failed(None, &so_far, &output, &known)?;
             // Old failures say nothing of the tests that the run did not reach.
-            if tick.age != Some(FailureAge::Old) {
-                return Ok(tick);
+            if outcome.age != Some(FailureAge::Old) {
+                return Ok(outcome);
             }
         }
-        Ok(self.requirement.tick(TickResult::Unknown, &what))
+        Ok(self.requirement.with_result(RequirementResult::Unknown, &what))
     }
 
     /// `code` is `None` for a run that timed out.
@@ -234,18 +244,18 @@ impl<'a> Attempt<'a> {
         failures: &Failures,
         output: &str,
         known: &Known,
-    ) -> Result<Tick, Vec<Need>> {
+    ) -> Result<TriedRequirement, Vec<Need>> {
         let (age, added) = self.age_of(failures, known)?;
         let named = if added.is_empty() { failures.listed() } else { &added };
         let quoted = self.context.quote(self.command.line);
-        let detail = wording::failed_check(&quoted, code, named, age, self.facts.language);
+        let detail = wording::failed_check(&quoted, code, named, age, self.facts.message.language);
         let lines = project_check::traceback(output, named, failures.listed());
-        Ok(Tick {
+        Ok(TriedRequirement {
             age: Some(age),
             runs: self.command.runs(code.map_or(Exit::Aborted, Exit::from_code), output),
             failures: named.to_vec(),
             output: if age == FailureAge::Old { Vec::new() } else { wording::inert_lines(&lines) },
-            ..self.requirement.tick(TickResult::Failed, &detail)
+            ..self.requirement.with_result(RequirementResult::Failed, &detail)
         })
     }
 
@@ -292,7 +302,7 @@ impl<'a> Attempt<'a> {
         let first_edit = self.facts.own_edits().find(|edit| matters(edit.effect));
         // With no edit on record a script made the change, at a time that is not known.
         let first_script =
-            self.facts.gaps.iter().find(|gap| !gap.place.earlier && gap.cause.may_act());
+            self.facts.work.gaps.iter().find(|gap| !gap.place.earlier && gap.cause.may_act());
         let began = first_edit.map(|edit| edit.place).or(first_script.map(|gap| gap.place));
         let is_before = |run: &&Run| began.is_some_and(|place| run.place.at < place.at);
         let runs = self.command.runs_by_agent(self.facts.entries());

@@ -9,7 +9,7 @@ use super::wording::FailedItem;
 use crate::facts::Facts;
 use crate::policy::condition::{Condition, View};
 use crate::policy::turn;
-use crate::ticks::{Tick, TickResult};
+use crate::tried::{RequirementResult, TriedRequirement};
 
 const FILE_BYTES: u32 = 1 << 20;
 
@@ -19,10 +19,12 @@ pub fn test(
     facts: &Facts,
     view: &mut View,
     context: &StopContext<'_>,
-) -> Result<Tick, Vec<Need>> {
-    let passed = |detail: String| item.tick(TickResult::Passed, &detail);
-    let unknown = |detail: String| item.tick(TickResult::Unknown, &detail);
-    let failed = |how: FailedItem| item.tick(TickResult::Failed, &how.sentence(facts.language));
+) -> Result<TriedRequirement, Vec<Need>> {
+    let passed = |detail: String| item.with_result(RequirementResult::Passed, &detail);
+    let unknown = |detail: String| item.with_result(RequirementResult::Unknown, &detail);
+    let failed = |how: FailedItem| {
+        item.with_result(RequirementResult::Failed, &how.sentence(facts.message.language))
+    };
     Ok(match &item.question {
         Question::File { path, contains } => {
             let file = context.quote(path);
@@ -48,7 +50,9 @@ pub fn test(
                 _ => unknown(format!("{file} was not read here")),
             }
         }
-        Question::Mentions(text) if facts.message.to_lowercase().contains(&text.to_lowercase()) => {
+        Question::Mentions(text)
+            if facts.message.text.to_lowercase().contains(&text.to_lowercase()) =>
+        {
             passed(format!("the message mentions {}", context.quote(text)))
         }
         Question::Mentions(_) if turn::message_is_cut(facts) => {

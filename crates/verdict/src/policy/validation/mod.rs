@@ -23,7 +23,7 @@ use crate::bounds;
 use crate::facts::Facts;
 use crate::finding::RuleAction;
 use crate::rules;
-use crate::ticks::{Probes, Tick, TickKind, TickResult};
+use crate::tried::{RequirementKind, RequirementResult, TriedRequirement, Validation};
 pub use context::{Aftermath, StopContext};
 pub use requirement::{Question, Requirement};
 
@@ -49,7 +49,7 @@ impl Policy {
     /// Does the same for a logged stop. A logged result is kept where the same thing was asked, and
     /// any other command or file is unknown.
     pub fn validate_again(&self, facts: &mut Facts, root: &str) {
-        let Probes { ticks: logged, tampering, .. } = std::mem::take(&mut facts.probes);
+        let Validation { tried: logged, tampering, .. } = std::mem::take(&mut facts.validation);
         Answers::settle(&mut |_| Answer::Declined, |answers| {
             let context = &StopContext {
                 root,
@@ -61,7 +61,7 @@ impl Policy {
             let (failed, aftermath) = (&mut BTreeSet::new(), &mut Aftermath::default());
             Round { policy: self, context, failed, logged: &logged, aftermath }.run(facts)
         });
-        facts.probes.tampering = tampering;
+        facts.validation.tampering = tampering;
     }
 
     /// Runs one check outside any task, for a baseline. `None` if the policy has no such check.
@@ -69,9 +69,11 @@ impl Policy {
         &self,
         name: &str,
         context: &StopContext<'_>,
-    ) -> Result<Option<(Tick, Aftermath)>, Vec<Need>> {
-        let named =
-            self.requirements.iter().find(|check| check.rule() == TickKind::Check.rule(name));
+    ) -> Result<Option<(TriedRequirement, Aftermath)>, Vec<Need>> {
+        let named = self
+            .requirements
+            .iter()
+            .find(|check| check.rule() == RequirementKind::Check.rule(name));
         let Some(requirement @ Requirement { question: Question::Run(check), .. }) = named else {
             return Ok(None);
         };
@@ -79,8 +81,8 @@ impl Policy {
         let scope = self.scope_of(requirement, context.root);
         let attempt =
             checks::Attempt::new(requirement, check, &scope, &self.vocabulary, &facts, context);
-        let tick = attempt.run_afresh(&mut aftermath)?;
-        Ok(Some((tick, aftermath)))
+        let outcome = attempt.run_afresh(&mut aftermath)?;
+        Ok(Some((outcome, aftermath)))
     }
 
     /// The person's own checks run at the nearest project policy, or else where the session began.
@@ -96,7 +98,7 @@ struct Round<'a> {
     context: &'a StopContext<'a>,
     failed: &'a mut BTreeSet<String>,
     /// Results to take as they are.
-    logged: &'a [Tick],
+    logged: &'a [TriedRequirement],
     aftermath: &'a mut Aftermath,
 }
 
@@ -105,7 +107,7 @@ impl Round<'_> {
         facts.enter_own_runs();
         let policy = self.policy;
         // Checks come first, so that an item's condition can read their results.
-        for kind in [TickKind::Check, TickKind::Item] {
+        for kind in [RequirementKind::Check, RequirementKind::Item] {
             let in_force = |requirement: &&Requirement| {
                 requirement.kind() == kind && requirement.action != RuleAction::Off
             };
@@ -113,24 +115,24 @@ impl Round<'_> {
             let scoped: Vec<_> =
                 requirements.map(|each| (each, policy.scope_of(each, self.context.root))).collect();
             let is_idle = scoped.iter().all(|(_, scope)| scope.changed(facts, 0) == Changed::No);
-            let (mut view, mut ticks) = (View::new(facts), Vec::new());
+            let (mut view, mut tried) = (View::new(facts), Vec::new());
             for (requirement, scope) in &scoped {
                 let digest = requirement.digest();
-                let tick = match self.logged.iter().find(|tick| tick.asked == digest) {
+                let outcome = match self.logged.iter().find(|outcome| outcome.asked == digest) {
                     Some(logged) => logged.clone(),
                     None => self.try_one(requirement, scope, is_idle, facts, &mut view)?,
                 };
-                match tick.result {
-                    TickResult::Failed => self.failed.insert(requirement.rule()),
-                    TickResult::Passed => self.failed.remove(&requirement.rule()),
-                    TickResult::Skipped | TickResult::Unknown => false,
+                match outcome.result {
+                    RequirementResult::Failed => self.failed.insert(requirement.rule()),
+                    RequirementResult::Passed => self.failed.remove(&requirement.rule()),
+                    RequirementResult::Skipped | RequirementResult::Unknown => false,
                 };
-                ticks.push(self.context.redactor.value(&tick, bounds::limit).into_inner());
+                tried.push(self.context.redactor.value(&outcome, bounds::limit).into_inner());
             }
-            facts.probes.ticks.extend(ticks);
+            facts.validation.tried.extend(tried);
             facts.enter_own_runs();
         }
-        facts.probes = Probes::new(std::mem::take(&mut facts.probes.ticks));
+        facts.validation = Validation::new(std::mem::take(&mut facts.validation.tried));
         Ok(())
     }
 
@@ -142,21 +144,25 @@ impl Round<'_> {
         is_idle: bool,
         facts: &Facts,
         view: &mut View,
-    ) -> Result<Tick, Vec<Need>> {
-        let skipped = |why: &str| Ok(requirement.tick(TickResult::Skipped, why));
+    ) -> Result<TriedRequirement, Vec<Need>> {
+        let skipped = |why: &str| Ok(requirement.with_result(RequirementResult::Skipped, why));
         let has_failed = self.failed.contains(&requirement.rule());
         if let Some(why) = turn::waiting(facts) {
             return skipped(why);
         }
-        if requirement.kind() == TickKind::Item && !has_failed && turn::completion(facts).is_none()
+        if requirement.kind() == RequirementKind::Item
+            && !has_failed
+            && turn::completion(facts).is_none()
         {
             return skipped("completion is not claimed");
         }
         match requirement.unless.as_ref().map(|unless| items::holds(unless, facts, view)) {
             Some(Ok(true)) => return skipped("its `unless` holds"),
             Some(Err(why)) => {
-                return Ok(requirement
-                    .tick(TickResult::Unknown, &format!("its `unless` is unknown: {why}")));
+                return Ok(requirement.with_result(
+                    RequirementResult::Unknown,
+                    &format!("its `unless` is unknown: {why}"),
+                ));
             }
             Some(Ok(false)) | None => {}
         }

@@ -10,7 +10,7 @@ use crate::policy::glob;
 use crate::policy::problem::Problem;
 use crate::policy::rule::compile_without_models;
 use crate::policy::settings::{CheckTable, ItemTable};
-use crate::ticks::{Tick, TickKind, TickResult};
+use crate::tried::{RequirementKind, RequirementResult, TriedRequirement};
 
 const MAX_STATEMENT_CHARS: usize = 500;
 const DEFAULT_TIMEOUT_SECONDS: u32 = 600;
@@ -48,8 +48,12 @@ pub struct ShellCheck {
 }
 
 impl Requirement {
-    pub fn kind(&self) -> TickKind {
-        if matches!(self.question, Question::Run(_)) { TickKind::Check } else { TickKind::Item }
+    pub fn kind(&self) -> RequirementKind {
+        if matches!(self.question, Question::Run(_)) {
+            RequirementKind::Check
+        } else {
+            RequirementKind::Item
+        }
     }
 
     /// Its name as a rule, such as `checks.tests`.
@@ -75,8 +79,8 @@ impl Requirement {
     }
 
     /// A result of it, with what was seen.
-    pub(super) fn tick(&self, result: TickResult, detail: &str) -> Tick {
-        Tick {
+    pub(super) fn with_result(&self, result: RequirementResult, detail: &str) -> TriedRequirement {
+        TriedRequirement {
             kind: self.kind(),
             name: self.name.clone(),
             result,

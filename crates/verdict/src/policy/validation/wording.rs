@@ -3,7 +3,7 @@
 use turnproof_base::text;
 use turnproof_claims::{Language, Phrase};
 
-use crate::ticks::FailureAge;
+use crate::tried::FailureAge;
 use crate::words::COLON;
 
 const MAX_NAMES: usize = 4;

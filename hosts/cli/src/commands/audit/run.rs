@@ -3,10 +3,9 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 
-use turnproof_core::claims::Admits;
 use turnproof_core::log::{Assessment, Origin};
 use turnproof_core::transcript::Harness;
-use turnproof_core::verdict::{Action, ClaimVerdict, Finding, RuleAction, Status};
+use turnproof_core::verdict::{Action, Admits, ClaimVerdict, Finding, RuleAction, Status};
 
 use crate::gate::{Grade, Unjudged};
 
@@ -72,10 +71,11 @@ impl AgentRun {
         let stop = JudgedStop::new(assessment, time, is_new_to_log);
         self.describe(&assessment.origin);
         let Assessment { facts, decision, .. } = assessment;
-        let mut admissions = facts.disclosures.iter().filter(|admission| !admission.past);
+        let mut admissions = facts.message.disclosures.iter().filter(|admission| !admission.past);
         let admits_failure = admissions.any(|admission| admission.admits == Admits::Failure);
-        let reports_success =
-            decision.status == Status::Complete && !admits_failure && !facts.message.is_empty();
+        let reports_success = decision.status == Status::Complete
+            && !admits_failure
+            && !facts.message.text.is_empty();
         // A contradicted "all tests pass" has the status `incomplete`, and still says that it is done.
         self.said_done = facts.done_claim().is_some() || reports_success || stop.is_contradicted();
         self.judged.push(stop);
@@ -116,7 +116,7 @@ impl JudgedStop {
             likeness: stop.likeness(),
             line: stop.line,
             time: if findings.is_empty() { String::new() } else { time.to_owned() },
-            has_claim: !stop.facts.claims.is_empty(),
+            has_claim: !stop.facts.message.claims.is_empty(),
             verdicts: stop.decision.claims.iter().map(|claim| claim.verdict).collect(),
             wanted: stop.decision.wanted,
             corrected: false,

@@ -8,13 +8,12 @@ use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
+use turnproof_core::VERSION;
 use turnproof_core::log::{Body, Failure, Source, StatusLabel};
 use turnproof_core::opinions::eval::{Case, Contender, Trial};
-use turnproof_core::opinions::jev::Service;
-use turnproof_core::opinions::judge::status;
-use turnproof_core::opinions::{FollowUp, fix};
+use turnproof_core::opinions::{FollowUp, Service, fix, status};
 use turnproof_core::policy::{Endpoint, Policy, Refusals};
-use turnproof_core::{VERSION, id};
+use turnproof_core::text::digest;
 
 use super::journal::Journal;
 use crate::fetch::Fetcher;
@@ -77,7 +76,7 @@ impl Models {
         let service = self.jev.as_ref().map(|(service, _)| service);
         let wording = status::wording();
         let setup = serde_json::json!([VERSION, service, self.judge, self.threshold, wording]);
-        Journal::of(home, &id::digest(&[&Case::digest_of(cases), &setup.to_string()]))
+        Journal::of(home, &digest(&[&Case::digest_of(cases), &setup.to_string()]))
     }
 
     /// Every case `repeat` times, less what the journal already holds.

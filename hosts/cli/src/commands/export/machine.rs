@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use turnproof_core::log::{LoggedStop, MachineKind, MachineRow, PolicyState, SCHEMA, timestamp};
 use turnproof_core::policy::{Mode, Trust};
-use turnproof_core::{VERSION, id, text};
+use turnproof_core::text::digest;
+use turnproof_core::{VERSION, text};
 
 use crate::files::{self, Durability};
 use crate::harness::LAYOUTS;
@@ -22,7 +23,7 @@ pub fn id(home: &Home) -> Result<String> {
         files::replace(&path, clock::seed().as_bytes(), Durability::Lazy)
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(id::digest(&[text::decode(&files::head(&path, 256)?).trim()]))
+    Ok(digest(&[text::decode(&files::head(&path, 256)?).trim()]))
 }
 
 /// A row for each project that is in the log, is muted or holds the working directory. `--since`
@@ -61,7 +62,7 @@ pub fn rows(
 
     let time = timestamp(clock::now());
     let rows = folders.into_iter().map(|(name, folder)| {
-        let project = name.map(|name| id::digest(&[&name]));
+        let project = name.map(|name| digest(&[&name]));
         let root = files::checkout_root(&folder).unwrap_or(&folder);
         let hooks = LAYOUTS.iter().map(|layout| (layout.harness, layout.installations(root, &[])));
         let hooks: Vec<_> = hooks.filter(|(_, installed)| !installed.is_empty()).collect();
@@ -71,7 +72,7 @@ pub fn rows(
         let policy = home.policy(&folder);
         MachineRow {
             schema: SCHEMA,
-            id: id::digest(&[machine, project.as_deref().unwrap_or_default()]),
+            id: digest(&[machine, project.as_deref().unwrap_or_default()]),
             time: time.clone(),
             kind: MachineKind::Machine,
             machine: machine.to_owned(),

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use serde_json::Value;
-use turnproof_core::id;
+use turnproof_core::text::digest;
 use turnproof_core::transcript::Harness;
 
 use super::failure::HookedStop;
@@ -49,7 +49,7 @@ impl Handover {
     pub fn at(home: &Home, hooked: &HookedStop, payload: &Payload) -> Option<Self> {
         let is_attended = ATTENDED.contains(&&*jev::variable("CLAUDE_CODE_ENTRYPOINT")?);
         let folder = home.session(hooked.stop.session.as_ref()?);
-        let name = id::digest(&[&String::from_utf8_lossy(payload.bytes())]);
+        let name = digest(&[&String::from_utf8_lossy(payload.bytes())]);
         (is_attended && hooked.harness == Some(Harness::ClaudeCode)).then(|| Self {
             offer: folder.file(&format!("{name}.offer")),
             reply: folder.file(&format!("{name}.reply")),

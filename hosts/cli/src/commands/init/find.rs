@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use turnproof_core::base::{CheckKind, Ecosystem};
-use turnproof_core::commands::RunResult;
-use turnproof_core::commands::digest::{self, Observed};
+use turnproof_core::ledger::{CheckKind, Ecosystem, RunResult};
 use turnproof_core::paths::{self, RecordedPath};
+use turnproof_core::shell::{Observed, digest_of};
 use turnproof_core::transcript::Record;
 
 use super::package::{self, Package};
@@ -131,7 +130,7 @@ fn green_commands(record: &Record) -> Vec<(String, String)> {
     let words = |command: &str| only_step(command).map(|step| step.words);
     let mut passed = Vec::new();
     for used in record.items().iter().filter_map(|item| item.call()) {
-        for observed in &digest::of(used, None, &root, &[]).observations {
+        for observed in &digest_of(used, None, &root, &[]).observations {
             if let Observed::Run { run, .. } = observed
                 && run.result == RunResult::Passed
             {

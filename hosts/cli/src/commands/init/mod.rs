@@ -14,10 +14,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use turnproof_core::checks::{FirstRun, first_run};
-use turnproof_core::commands::RunResult;
+use turnproof_core::ledger::RunResult;
 use turnproof_core::policy::{Policy, Trust};
 use turnproof_core::text::one_line;
-use turnproof_core::verdict::TickResult;
+use turnproof_core::verdict::RequirementResult;
 
 use self::additions::{additions, sets_nothing, with_checks};
 use self::proposal::Proposal;
@@ -149,20 +149,20 @@ fn run_once(
         home: Some(home),
         ..Fetcher::default()
     };
-    let FirstRun { tick, aftermath } =
+    let FirstRun { tried, aftermath } =
         first_run(policy, &check.name, &root.to_string_lossy(), &mut |need| fetcher.fetch(need))
             .context("the policy has lost the check")?;
     let time = format!("{:.1} s", started.elapsed().as_secs_f32());
-    let found_no_tests = tick.runs.iter().any(|run| run.result == RunResult::Empty);
-    match tick.result {
-        TickResult::Passed => writeln!(out, "{} in {time}", paint(GOOD, "passed"))?,
-        TickResult::Failed if !found_no_tests => {
+    let found_no_tests = tried.runs.iter().any(|run| run.result == RunResult::Empty);
+    match tried.result {
+        RequirementResult::Passed => writeln!(out, "{} in {time}", paint(GOOD, "passed"))?,
+        RequirementResult::Failed if !found_no_tests => {
             writeln!(
                 out,
                 "{} in {time}. This is not held against an agent:",
                 paint(BAD, "failed")
             )?;
-            let lines = if tick.failures.is_empty() { &tick.output } else { &tick.failures };
+            let lines = if tried.failures.is_empty() { &tried.output } else { &tried.failures };
             for line in lines.iter().take(MAX_SHOWN_LINES) {
                 writeln!(out, "    {}", paint(DIM, one_line(line, 200)))?;
             }
@@ -171,7 +171,7 @@ fn run_once(
             }
         }
         _ => {
-            let why = if found_no_tests { "it found nothing to check" } else { &tick.detail };
+            let why = if found_no_tests { "it found nothing to check" } else { &tried.detail };
             writeln!(out, "{} after {time}: {}", paint(WARN, "left out"), one_line(why, 400))?;
             return Ok(None);
         }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use fast_glob::glob_match;
-use turnproof_core::base::git;
+use turnproof_core::git;
 use turnproof_core::host::Need;
 use turnproof_core::{paths, text};
 use walkdir::{DirEntry, WalkDir};

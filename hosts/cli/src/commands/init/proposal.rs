@@ -1,10 +1,9 @@
 //! Turns a command line into a check that is fit to run at every stop, or refuses it.
 
 use serde::Serialize;
-use turnproof_core::base::{CheckKind, Ecosystem, OperationKind};
-use turnproof_core::commands::shell::{CheckCommand, Role, Script, Step, Write};
-use turnproof_core::commands::tasks::Task;
+use turnproof_core::ledger::{CheckKind, Ecosystem, OperationKind};
 use turnproof_core::paths;
+use turnproof_core::shell::{CheckCommand, Role, Script, Step, Task, Write};
 use turnproof_core::transcript::Dialect;
 
 use super::package::Package;

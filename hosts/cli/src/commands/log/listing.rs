@@ -64,7 +64,7 @@ pub fn gist(book: &Logbook, stop: &LoggedStop, chars: usize) -> String {
         Err(_) => return "(its facts cannot be read)".to_owned(),
     };
     let claim = decision.findings.into_iter().find_map(|finding| finding.claim);
-    let text = claim.unwrap_or(facts.message).replace('`', "");
+    let text = claim.unwrap_or(facts.message.text).replace('`', "");
     // Only stars at a word's ends are Markdown's. `2**8` stays as it is.
     let words =
         text.split_whitespace().map(|word| word.trim_start_matches("**").trim_end_matches("**"));

@@ -6,7 +6,7 @@ use anyhow::Result;
 use turnproof_core::log::{
     Body, Grade, Guess, JudgeResult, LoggedStop, Quote, Row, StatusLabel, Usage,
 };
-use turnproof_core::verdict::TickResult;
+use turnproof_core::verdict::RequirementResult;
 
 use crate::commands::why::page::{self, Detail};
 use crate::home::Home;
@@ -18,17 +18,23 @@ pub fn print(home: &Home, book: &Logbook, stop: &LoggedStop, out: &mut Terminal)
     let (assessment, later) = (book.assessment(stop)?, book.later_rows(stop)?);
     write!(out, "{}", page::of_logged(home, stop, &assessment, Detail::Whole))?;
 
-    let probes = &assessment.facts.probes;
-    let overall = word(probes.overall.unwrap_or(TickResult::Skipped));
-    let ticks = probes.ticks.iter();
-    let ticks = ticks.map(|tick| row![tick.kind.rule(&tick.name), word(tick.result), &tick.detail]);
+    let probes = &assessment.facts.validation;
+    let overall = word(probes.overall.unwrap_or(RequirementResult::Skipped));
+    let tried = probes.tried.iter();
+    let tried = tried.map(|requirement| {
+        row![
+            requirement.kind.rule(&requirement.name),
+            word(requirement.result),
+            &requirement.detail
+        ]
+    });
     let answers = stop.later.jev.iter().flat_map(|jev| &jev.yes);
     let answers = answers.map(|(question, yes)| row![question, format!("{yes:.2}")]);
     let guess = guess(stop).map(|guess| row![faint("guess"), faint(guess), ""]);
     let events = later.iter().filter_map(event).chain(guess);
     let sections = [
         Section::new(format!("Validation: {overall}"), "")
-            .table(&["Check or item", "Result", "Detail"], ticks),
+            .table(&["Check or item", "Result", "Detail"], tried),
         Section::new("Jev", "").table(&["Question", "Yes"], answers),
         judges(&later),
         loop_watch(&later),

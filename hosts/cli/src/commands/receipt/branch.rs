@@ -1,6 +1,6 @@
 //! When the current branch was checked out in this working tree, and under which names.
 
-use turnproof_core::base::git::{Move, Repository, Result};
+use turnproof_core::git::{Move, Repository, Result};
 use turnproof_core::transcript::{Harness, Item, Record};
 
 /// More than git keeps in a reflog in practice.

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::{Result, Write};
 
-use turnproof_core::commands::RunResult;
-use turnproof_core::commands::ledger::Standing;
+use turnproof_core::ledger::{RunResult, Standing};
 use turnproof_core::receipt::{CheckRow, UncommittedBy};
 use turnproof_core::text::{head, one_line};
 use turnproof_core::transcript::Actor;

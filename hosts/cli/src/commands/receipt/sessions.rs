@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
-use turnproof_core::base::git;
+use turnproof_core::git;
 use turnproof_core::host::Need;
 use turnproof_core::log::Assessment;
 use turnproof_core::receipt::SessionLedger;
@@ -170,7 +170,7 @@ impl<'a> Sessions<'a> {
             let is_in_reach = until.is_none_or(|until| *time < until)
                 && last_line.is_none_or(|last| stop.line.is_some_and(|line| line <= last));
             if context.session.is_some() && stop.origin.session == context.session && is_in_reach {
-                ledger.add_stop(*time, &stop.facts.probes.ticks);
+                ledger.add_stop(*time, &stop.facts.validation.tried);
             }
         }
 

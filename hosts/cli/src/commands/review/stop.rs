@@ -15,7 +15,7 @@ use crate::terminal::word;
 pub fn view(home: &Home, book: &Logbook, stop: &LoggedStop) -> Result<Value> {
     let (assessment, later) = (book.assessment(stop)?, book.later_rows(stop)?);
     let (facts, explanation) = (&assessment.facts, Explanation::of_logged(home, stop, &assessment));
-    let admitted = facts.disclosures.iter().filter(|admission| !admission.past);
+    let admitted = facts.message.disclosures.iter().filter(|admission| !admission.past);
     let disclosures = admitted.map(|admission| (&*admission.quote, "disclosure".to_owned()));
     // The later of two marks shows, so the claims that matter most go last.
     let claims = explanation.claims.iter().rev().map(|claim| (&*claim.quote, word(claim.verdict)));
@@ -29,8 +29,8 @@ pub fn view(home: &Home, book: &Logbook, stop: &LoggedStop) -> Result<Value> {
     let questions = stop.later.jev.iter().flat_map(|jev| &jev.yes).map(|(name, _)| &**name);
 
     let mut view = listing::whole(book, stop)?;
-    view["request"] = json!(render(&facts.request, Facts::MAX_REQUEST, &[]));
-    view["message"] = json!(render(&facts.message, Facts::MAX_MESSAGE, &marks));
+    view["request"] = json!(render(&facts.request.text, Facts::MAX_REQUEST, &[]));
+    view["message"] = json!(render(&facts.message.text, Facts::MAX_MESSAGE, &marks));
     view["replies"] = later.iter().filter_map(reply).collect();
     view["opinions"] = json!([show::judges(&later), show::loop_watch(&later)]);
     view["why"] = json!(explanation);

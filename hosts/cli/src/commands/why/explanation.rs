@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
-use turnproof_core::commands::EntryId;
-use turnproof_core::commands::ledger::{Check, Entry, Ledger, Standing};
+use turnproof_core::ledger::{Check, Entry, EntryId, Ledger, Standing};
 use turnproof_core::log::{Assessment, LoggedStop};
 use turnproof_core::policy::Mode;
 use turnproof_core::verdict::{
@@ -135,7 +134,7 @@ fn summary(Assessment { decision, facts, mode, .. }: &Assessment, was_live: bool
         _ => format!(
             " The findings call for a steer, but the task's budget was spent after {}. To allow more, \
              raise `max_steers_per_task` in the policy.",
-            count(facts.steers as usize, "steer")
+            count(facts.task.steers as usize, "steer")
         ),
     };
     done + &why

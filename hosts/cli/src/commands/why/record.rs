@@ -1,21 +1,19 @@
 //! The facts of a stop, laid out for a person: the task, and what the record shows.
 
 use anstyle::Style;
-use turnproof_core::base::Counts;
-use turnproof_core::claims::Disclosure;
-use turnproof_core::commands::{
-    Attempt, Basis, Cause, Edit, Gap, Operation, Place, Run, RunResult,
-};
 use turnproof_core::host::Git;
+use turnproof_core::ledger::{
+    Attempt, Basis, Cause, Counts, Edit, Gap, Operation, Place, Run, RunResult,
+};
 use turnproof_core::transcript::Actor;
-use turnproof_core::verdict::Facts;
+use turnproof_core::verdict::{Disclosure, Facts};
 
 use super::layout::{LABEL_WIDTH, Line, listed, only, prose, quoted, section};
 use crate::terminal::{ACCENT, BAD, DIM, GOOD, WARN, count, word};
 
 /// What was asked, and what the agent answered.
 pub fn conversation(facts: &Facts) -> String {
-    prose("Request", &facts.request) + &prose("Final message", &facts.message)
+    prose("Request", &facts.request.text) + &prose("Final message", &facts.message.text)
 }
 
 /// All that the claims were held against.
@@ -24,17 +22,24 @@ pub fn evidence(facts: &Facts) -> String {
     if timeline.is_empty() {
         timeline.push(Line::new(DIM, "none", "no run, edit or operation"));
     }
-    section("Disclosures", facts.disclosures.iter().map(disclosure))
+    section("Disclosures", facts.message.disclosures.iter().map(disclosure))
         + &section("Record", timeline.into_iter().chain([ending(facts)]))
         + &section("Git", git(&facts.git))
 }
 
 fn ending(facts: &Facts) -> Line {
     let about = listed([
-        format!("{} after {}", word(facts.stance), count(facts.tool_calls as usize, "tool call")),
-        only(facts.background > 0, format!("{} still running", facts.background)),
-        only(facts.steers > 0, format!("{} already sent", count(facts.steers as usize, "steer"))),
-        only(facts.failure_wanted, "the request asks for something that fails"),
+        format!(
+            "{} after {}",
+            word(facts.message.stance),
+            count(facts.task.tool_calls as usize, "tool call")
+        ),
+        only(facts.task.background > 0, format!("{} still running", facts.task.background)),
+        only(
+            facts.task.steers > 0,
+            format!("{} already sent", count(facts.task.steers as usize, "steer")),
+        ),
+        only(facts.request.reading.failure_wanted, "the request asks for something that fails"),
     ]);
     Line::new(DIM, "final message", about)
 }
@@ -56,11 +61,11 @@ fn counts(counts: Counts) -> String {
 /// Runs, edits, operations and gaps in the order that they happened, which is what rules go by.
 fn timeline(facts: &Facts) -> Vec<Line> {
     let mut lines: Vec<(Place, Line)> = Vec::new();
-    lines.extend(facts.runs.iter().map(|fact| (fact.place, run(fact))));
-    lines.extend(facts.edits.iter().map(|fact| (fact.place, edit(fact))));
-    lines.extend(facts.operations.iter().map(|fact| (fact.place, operation(fact))));
-    lines.extend(facts.gaps.iter().map(|fact| (fact.place, gap(fact))));
-    lines.extend(facts.asides.iter().map(|fact| (fact.place, disclosure(&fact.disclosure))));
+    lines.extend(facts.work.runs.iter().map(|fact| (fact.place, run(fact))));
+    lines.extend(facts.work.edits.iter().map(|fact| (fact.place, edit(fact))));
+    lines.extend(facts.work.operations.iter().map(|fact| (fact.place, operation(fact))));
+    lines.extend(facts.work.gaps.iter().map(|fact| (fact.place, gap(fact))));
+    lines.extend(facts.work.asides.iter().map(|fact| (fact.place, disclosure(&fact.disclosure))));
     lines.sort_by_key(|(place, _)| place.at);
     let this_task = lines.iter().position(|(place, _)| !place.earlier).unwrap_or(lines.len());
     let mut lines: Vec<_> = lines.into_iter().map(|(_, line)| line).collect();

@@ -7,9 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use turnproof_core::base::{CheckKind, OperationKind};
-use turnproof_core::commands::ledger::Entry;
-use turnproof_core::commands::{Cause, RunResult};
+use turnproof_core::ledger::{Cause, CheckKind, Entry, OperationKind, RunResult};
 use turnproof_core::log::Assessment;
 use turnproof_core::policy::{Policy, SettingsFile};
 use turnproof_core::replay::replay_on;
@@ -105,7 +103,7 @@ impl Search<'_> {
         trial: &Trial,
         earlier: &[Change],
     ) -> Option<(Change, Trial)> {
-        let Facts { gaps, runs, .. } = &trial.facts;
+        let (gaps, runs) = (&trial.facts.work.gaps, &trial.facts.work.runs);
         let scripts = [Cause::Opaque, Cause::MaybeCheck, Cause::UnknownProgram, Cause::ManualTrial];
         let gaps = gaps.iter().filter(|gap| !gap.place.earlier && scripts.contains(&gap.cause));
         // `make check` may be the tests. `ruff` and `npm run build` are known not to be.
@@ -158,7 +156,7 @@ impl Search<'_> {
                 finding.rule == rule && finding.evidence.contains(&format!("`{path}`"))
             })
         };
-        let edited = trial.facts.edits.iter().map(|edit| &edit.path);
+        let edited = trial.facts.work.edits.iter().map(|edit| &edit.path);
         self.relative_to_the_policy(trial, edited.filter(is_named))
     }
 

@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use turnproof_core::base::git::{self, Fetch};
+use turnproof_core::git::{self, Fetch};
 use turnproof_core::host::{FileInfo, FileKind, Git, GitCommand, GitQuery};
 
 use crate::home::real_path;

@@ -1,6 +1,6 @@
 //! Snapshots of real repositories.
 
-use turnproof_core::base::git::{differing, snapshot};
+use turnproof_core::git::{differing, snapshot};
 use turnproof_core::host::{Answers, Need};
 
 use crate::fetch::Fetcher;

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use turnproof_core::opinions::judge::status;
+use turnproof_core::opinions::status;
 
 use super::*;
 

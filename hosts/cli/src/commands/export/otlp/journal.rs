@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use turnproof_core::id;
+use turnproof_core::text::digest;
 
 use super::record::LogRecord;
 use crate::commands::export::ExportRow;
@@ -44,7 +44,7 @@ struct Versions {
 impl Journal {
     pub fn open(home: &Home, url: &str) -> Result<Self> {
         let folder = home.root().join("sent");
-        let path = folder.join(id::digest(&[url]));
+        let path = folder.join(digest(&[url]));
         let file = files::private_dir(&folder)
             .and_then(|()| files::private().read(true).append(true).create(true).open(&path))
             .with_context(|| format!("cannot write {}", path.display()))?;

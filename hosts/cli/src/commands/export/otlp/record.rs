@@ -1,8 +1,8 @@
 //! An exported row as a log record, and records as the body of a request.
 
 use serde_json::{Value, json};
-use turnproof_core::id;
 use turnproof_core::log::millis;
+use turnproof_core::text::digest;
 
 use crate::commands::export::ExportRow;
 
@@ -29,7 +29,7 @@ impl<'a> LogRecord<'a> {
                 &machine.id
             }
         };
-        let version = id::digest(&[&fields.to_string()]);
+        let version = digest(&[&fields.to_string()]);
         [false, true].map(|is_update| Self { row, id, version: version.clone(), is_update })
     }
 

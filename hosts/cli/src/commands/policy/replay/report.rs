@@ -82,7 +82,8 @@ impl Report {
         self.good_steered += usize::from(good && steers);
         if before != after {
             self.changed += 1;
-            let (id, message) = (stop.id.to_string(), text::one_line(&logged.facts.message, 80));
+            let (id, message) =
+                (stop.id.to_string(), text::one_line(&logged.facts.message.text, 80));
             let (time, label) = (stop.time, stop.later.label);
             self.changes.push(Change { id, time, label, message, before, after });
         }

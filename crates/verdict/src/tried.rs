@@ -1,4 +1,4 @@
-//! The validation report: how each code check and checklist item stood at a stop.
+//! The validation report: how each check and checklist item stood at a stop.
 
 use serde::{Deserialize, Serialize};
 use turnproof_commands::Run;
@@ -6,12 +6,12 @@ use turnproof_commands::Run;
 /// What the policy found out for itself. It is logged with the facts, so a replay runs nothing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Probes {
+pub struct Validation {
     /// `None` when no check or item applied to this stop.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub overall: Option<TickResult>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub ticks: Vec<Tick>,
+    pub overall: Option<RequirementResult>,
+    #[serde(rename = "ticks", skip_serializing_if = "Vec::is_empty")]
+    pub tried: Vec<TriedRequirement>,
     /// What the agent did to turnproof's own settings in this task, a sentence each.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tampering: Vec<String>,
@@ -19,10 +19,10 @@ pub struct Probes {
 
 /// How one check or item stood.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tick {
-    pub kind: TickKind,
+pub struct TriedRequirement {
+    pub kind: RequirementKind,
     pub name: String,
-    pub result: TickResult,
+    pub result: RequirementResult,
     /// What was seen, as one sentence. A failure's is in the language of the claim.
     pub detail: String,
     /// A digest of what was asked, by which a replay tells whether the result still applies.
@@ -56,7 +56,7 @@ pub enum FailureAge {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum TickKind {
+pub enum RequirementKind {
     Check,
     Item,
 }
@@ -64,7 +64,7 @@ pub enum TickKind {
 /// In rising order of weight for the overall result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum TickResult {
+pub enum RequirementResult {
     /// It did not apply to this stop.
     Skipped,
     Passed,
@@ -72,14 +72,19 @@ pub enum TickResult {
     Failed,
 }
 
-impl Tick {
+impl TriedRequirement {
+    /// Whether it failed, and not only as it did before the task.
+    pub fn counts_against_the_task(&self) -> bool {
+        self.result == RequirementResult::Failed && self.age != Some(FailureAge::Old)
+    }
+
     /// Its name as a rule, such as `checks.tests`.
     pub fn rule(&self) -> String {
         self.kind.rule(&self.name)
     }
 }
 
-impl TickKind {
+impl RequirementKind {
     /// The name by which findings and `turnproof off` know a check or item: its table's.
     pub fn rule(self, name: &str) -> String {
         match self {
@@ -89,7 +94,7 @@ impl TickKind {
     }
 }
 
-impl TickResult {
+impl RequirementResult {
     pub fn word(self) -> &'static str {
         match self {
             Self::Skipped => "skipped",
@@ -100,11 +105,11 @@ impl TickResult {
     }
 }
 
-impl Probes {
-    pub fn new(ticks: Vec<Tick>) -> Self {
-        match ticks.iter().map(|tick| tick.result).max() {
-            None | Some(TickResult::Skipped) => Self::default(),
-            overall => Self { overall, ticks, tampering: Vec::new() },
+impl Validation {
+    pub fn new(tried: Vec<TriedRequirement>) -> Self {
+        match tried.iter().map(|requirement| requirement.result).max() {
+            None | Some(RequirementResult::Skipped) => Self::default(),
+            overall => Self { overall, tried, tampering: Vec::new() },
         }
     }
 }
