@@ -95,7 +95,7 @@ fn a_base_url_may_end_in_any_usual_way() {
 
 #[test]
 fn every_example_in_the_manual_loads() {
-    let manual = include_str!("../../docs/second-opinions.md");
+    let manual = include_str!("../../docs/reference/second-opinions.md");
     let examples = manual.split("```toml\n").skip(1).filter_map(|rest| rest.split("```").next());
     let opinions = policy(&examples.collect::<String>()).opinions();
     assert!(opinions.status.is_some() && opinions.llm().is_some() && opinions.judges.len() >= 3);

@@ -5,7 +5,7 @@ use turnproof_verdict::ClaimVerdict;
 use turnproof_verdict::rules::{self, Support};
 
 /// For each claim, its verdict and then the doubts or excuses behind it: "backed", "unknown: gap",
-/// "excused: admitted". The names are those of `docs/rules.md`.
+/// "excused: admitted". The names are those of `docs/reference/rules.md`.
 pub fn verdicts(Assessment { decision, facts, .. }: &Assessment) -> Vec<String> {
     // The log gives the doubt about an unopposed claim only as a sentence.
     let judgements = rules::judge(&facts.evidence());

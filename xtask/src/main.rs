@@ -28,9 +28,9 @@ Usage: cargo xtask <TASK>
   plugin               Build turnproof.wasm and the package for dsh, Pi and OpenCode
   dist [PLATFORMS]     That, and an archive, a wheel and npm packages for this system or those named
   cross                Test for Windows under Wine, and check that it compiles for macOS
-  bench [ROWS]         Measure speed and memory against the targets in docs/performance.md
+  bench [ROWS]         Measure speed and memory against the targets in docs/reference/performance.md
   fuzz [SECS] [WHAT]   Fuzz each parser, or those named, for SECS (default: 60)
-  train CORPUS         Train the reader of prose, and measure it. See docs/reading.md
+  train CORPUS         Train the reader of prose, and measure it. See docs/reference/reading.md
   dsh [--profile P]    Build the plugin and add it to a dsh profile (default: web)
   tools                Install the tools that the tests need, and do nothing else
 

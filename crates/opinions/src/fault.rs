@@ -150,8 +150,10 @@ impl Error {
 
 #[test]
 fn each_name_has_its_own_fix_and_is_in_the_manual() {
-    let manual =
-        [include_str!("../../../docs/jev.md"), include_str!("../../../docs/second-opinions.md")];
+    let manual = [
+        include_str!("../../../docs/reference/jev.md"),
+        include_str!("../../../docs/reference/second-opinions.md"),
+    ];
     for (name, advice) in FAULTS {
         assert_eq!(fix(name), Some(*advice));
         assert!(manual.concat().contains(&format!("`{name}`")), "the docs lack {name}");

@@ -57,7 +57,10 @@ fn claude_code_the_manuals_queries_in_duckdb_and_an_otlp_receiver() {
 
         let here = env!("CARGO_MANIFEST_DIR");
         let mut duckdb = sandbox.command(built::tool("readers/bin/python"));
-        duckdb.args([format!("{here}/readers/queries.py"), format!("{here}/../docs/log.md")]);
+        duckdb.args([
+            format!("{here}/readers/queries.py"),
+            format!("{here}/../docs/reference/log.md"),
+        ]);
         let [_views, weeks, rules, responses, brier]: [Value; 5] =
             serde_json::from_str(&succeed(&mut duckdb)).unwrap();
         let stops = weeks.as_array().unwrap().iter().map(|week| week["stops"].as_u64().unwrap());

@@ -1,4 +1,4 @@
-//! Measures the shipped program and the component against the targets in `docs/performance.md`.
+//! Measures the shipped program and the component against the targets in `docs/reference/performance.md`.
 
 mod measure;
 mod rows;

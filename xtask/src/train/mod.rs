@@ -1,4 +1,4 @@
-//! Trains the classifier in `crates/claims`, and measures it. See `docs/reading.md`.
+//! Trains the classifier in `crates/claims`, and measures it. See `docs/reference/reading.md`.
 
 mod fit;
 mod labels;

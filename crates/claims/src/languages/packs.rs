@@ -65,7 +65,7 @@ pub enum Claims {
 }
 
 /// Where the reader has been measured on enough real sentences for a claim to be sure. Any other
-/// claim only warns. `docs/reading.md` has the figures.
+/// claim only warns. `docs/reference/reading.md` has the figures.
 const MEASURED: [(Claims, &[&str]); 2] =
     [(Claims::Results, &["en", "ja", "zh-Hans", "zh-Hant"]), (Claims::Operations, &["en", "ja"])];
 

@@ -29,7 +29,7 @@ pub fn is_built_in(name: &str) -> bool {
     NAMES.contains(&name)
 }
 
-/// `docs/rules.md` describes each kind, and gives its record on real stops.
+/// `docs/reference/rules.md` describes each kind, and gives its record on real stops.
 #[derive(Clone, Debug, IntoStaticStr, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Conflict<'a> {

@@ -71,13 +71,17 @@ fn bash_completes_a_command() {
 #[test]
 fn every_command_is_in_the_manual() {
     let machine = Machine::new();
-    let manual = fs::read_to_string(crate::support::fixture("../docs/commands.md")).unwrap();
+    let manual =
+        fs::read_to_string(crate::support::fixture("../docs/reference/commands.md")).unwrap();
     let help = machine.run(&["--help"]).exits(0).stdout;
     let listed =
         help.split_once("For everybody:\n").unwrap().1.split("Options:").next().unwrap().lines();
     let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     for name in names.filter(|name| !["", "help"].contains(name)) {
-        assert!(manual.contains(&format!("`{name}")), "docs/commands.md lacks `{name}`");
+        assert!(
+            ["", "turnproof "].iter().any(|program| manual.contains(&format!("`{program}{name}"))),
+            "docs/reference/commands.md lacks `{name}`"
+        );
         assert!(machine.run(&[name, "--help"]).exits(0).stdout.contains("Usage: turnproof"));
     }
 }

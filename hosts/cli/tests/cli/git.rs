@@ -25,7 +25,7 @@ impl Task {
     /// The same under the manual's rule of this name.
     fn under(rule: &str, before: &str) -> Self {
         let machine = Machine::new();
-        let mut blocks = include_str!("../../../../docs/recipes.md").split("```toml");
+        let mut blocks = include_str!("../../../../docs/guides/your-own-rules.md").split("```toml");
         let block = blocks.find(|block| block.contains(&format!("[rules.{rule}]"))).unwrap();
         machine.write("home/.turnproof/policy.toml", block.split("```").next().unwrap());
         Self::begin(machine, before)

@@ -30,9 +30,11 @@ fn steers(machine: &Machine, turns: &Turns) -> bool {
 #[test]
 fn the_manuals_examples_run() {
     let machine = Machine::new();
-    let manual =
-        [include_str!("../../../../docs/policy.md"), include_str!("../../../../docs/recipes.md")]
-            .concat();
+    let manual = [
+        include_str!("../../../../docs/reference/policy.md"),
+        include_str!("../../../../docs/guides/your-own-rules.md"),
+    ]
+    .concat();
     let blocks = manual.split("```").skip(1).step_by(2);
     let mut tested = 0;
     for (language, block) in blocks.map(|block| block.split_once('\n').unwrap()) {

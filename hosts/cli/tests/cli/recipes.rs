@@ -13,7 +13,7 @@ struct Task(Machine, Turns);
 impl Task {
     fn under(table: &str) -> Self {
         let machine = Machine::new();
-        let mut blocks = include_str!("../../../../docs/recipes.md").split("```");
+        let mut blocks = include_str!("../../../../docs/guides/your-own-rules.md").split("```");
         let policy = blocks.find(|block| block.contains(&format!("[{table}]"))).unwrap_or("toml");
         machine.write("project/.turnproof.toml", policy.trim_start_matches("toml"));
         machine.write("project/package.json", MANIFEST);

@@ -56,7 +56,7 @@ fn the_guides_show_what_the_program_prints() {
     let machine = Machine::new();
     machine.write("project/docs/example.jsonl", include_str!("../../../../docs/example.jsonl"));
     let guides = [
-        include_str!("../../../../docs/why.md"),
+        include_str!("../../../../docs/guides/why.md"),
         include_str!("../../../../docs/how-it-decides.md"),
     ];
     for guide in guides {

@@ -169,7 +169,7 @@ fn the_manual_names_every_fact_field_and_value() {
             _ => Vec::new(),
         }
     }
-    let manual = include_str!("../../../../../docs/policy.md");
+    let manual = include_str!("../../../../../docs/reference/policy.md");
     for fact in FACTS {
         let row = manual.lines().find(|row| {
             row.starts_with("| `")

@@ -71,7 +71,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     diagnoses.push(writable(&home));
     diagnoses.extend(large_log(&home));
     let sharing = Sharing::here(&home)?;
-    let key = sharing.key.map_or("none, and the checks need none".into(), |_| sharing.to_string());
+    let key = sharing.key.map_or("none, which only Jev needs".into(), |_| sharing.to_string());
     diagnoses.push(Diagnosis::ok("key", key));
     #[cfg(unix)]
     diagnoses.extend(exposed_key(&home));

@@ -44,7 +44,7 @@ fn no_template_shows_through() {
 #[test]
 fn no_reply_names_a_label_or_echoes_a_rule() {
     let mut criteria = vec![status::prompt(serde_json::Value::Null).instructions];
-    criteria.push(include_str!("../../../../../../docs/rules.md").to_owned());
+    criteria.push(include_str!("../../../../../../docs/reference/rules.md").to_owned());
     let criteria = words(&criteria.join(" "));
     let phrases: BTreeSet<_> = criteria.windows(5).collect();
     let labels =
