@@ -93,7 +93,9 @@ impl<'a> Attempt<'a> {
         let Answer::Bytes(stored) = self.context.fetch(Need::Memory { key: self.key() })? else {
             return Ok(Known::default());
         };
-        let memory = stored.as_ref().ok().and_then(|bytes| serde_json::from_slice(bytes).ok());
+        // `from_slice` would put a second copy of each deserializer into the component.
+        let memory =
+            stored.as_ref().ok().and_then(|bytes| serde_json::from_str(&text::decode(bytes)).ok());
         let snapshot = git::snapshot(self.command.dir, self.context.answers)?;
         Ok(Known { memory: memory.unwrap_or_default(), snapshot })
     }
