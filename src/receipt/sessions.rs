@@ -1,10 +1,10 @@
 //! The ledgers of whole sessions, and how several become one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use turnproof_base::host::{Answer, Answers, Lack, Need};
-use turnproof_base::paths;
+use turnproof_base::{paths, sort};
 use turnproof_commands::{Cause, Edit, Effect, EntryId, Place, Run};
 use turnproof_transcript::Record;
 use turnproof_verdict::policy::Policy;
@@ -151,12 +151,26 @@ pub(super) fn merge(mut ledgers: Vec<SessionLedger>) -> Merged {
         *place = Place { at, earlier: false };
         merged.edits_by_others.extend(is_by_others.then_some(at));
     }
+    let mut all_own_runs = Vec::new();
     for SessionLedger { session: WholeSession { facts, .. }, own_runs } in ledgers {
         merged.facts.work.runs.extend(facts.work.runs);
         merged.facts.work.edits.extend(facts.work.edits);
         merged.facts.work.operations.extend(facts.work.operations);
         merged.facts.work.gaps.extend(facts.work.gaps);
-        own_runs.into_iter().for_each(|own| merged.add_own_run(own.run, own.age));
+        all_own_runs.extend(own_runs);
+    }
+    sort::by_key(&mut all_own_runs, |own| own.time);
+    // What one task broke is old to the next. It is still these sessions' doing, until the check passes.
+    let mut broken = BTreeSet::new();
+    for OwnRun { run, age, .. } in all_own_runs {
+        let check = (run.command.clone(), run.dir.clone());
+        let age = if broken.contains(&check) { age.map(|_| FailureAge::New) } else { age };
+        if age == Some(FailureAge::New) {
+            broken.insert(check);
+        } else {
+            broken.remove(&check);
+        }
+        merged.add_own_run(run, age);
     }
     merged.facts.work.runs.sort_by_key(|run| run.place.at);
     merged.facts.work.edits.sort_by_key(|edit| edit.place.at);

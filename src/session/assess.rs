@@ -130,7 +130,7 @@ impl Draft<'_> {
                     let (task, redactor) = (&record.task_id(), &redactor);
                     let is_sandboxed = record.context.is_sandboxed == Some(true);
                     let context = StopContext { root, task, is_sandboxed, redactor, answers };
-                    aftermath = policy.validate(&mut facts, &context, &mut state.failed)?;
+                    aftermath = policy.validate(&mut facts, &context, &mut state.unsettled)?;
                     facts.validation.tampering = tampering.to_vec();
                     let decision = policy.decide(&facts);
                     (facts, decision)

@@ -1,12 +1,11 @@
 //! The one small value that a host keeps for a session between its stops.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 use turnproof_base::{MARKER, id};
 use turnproof_log::PendingOutcomes;
 use turnproof_opinions::CallLimit;
 use turnproof_transcript::{Item, Record, What};
+use turnproof_verdict::policy::Unsettled;
 use turnproof_verdict::{rules, steer};
 
 use crate::stop::Stop;
@@ -30,19 +29,19 @@ pub(super) struct State {
     #[serde(rename = "trail")]
     pub pending_outcomes: PendingOutcomes,
     pub calls: CallLimit,
-    /// The checks and checklist items that have failed in that task, and not passed since.
-    pub failed: BTreeSet<String>,
+    pub unsettled: Unsettled,
     #[serde(skip_serializing_if = "watch::Memory::is_empty")]
     pub watch: watch::Memory,
 }
 
 impl State {
     pub fn load(stored: &str, task: &str) -> Self {
-        let state: Self = serde_json::from_str(stored).unwrap_or_default();
+        let mut state: Self = serde_json::from_str(stored).unwrap_or_default();
         if state.task == task {
             return state;
         }
-        Self { task: task.to_owned(), steers: 0, disputes: 0, failed: BTreeSet::new(), ..state }
+        state.unsettled.failed.clear();
+        Self { task: task.to_owned(), steers: 0, disputes: 0, ..state }
     }
 
     pub fn store(&self) -> String {

@@ -144,6 +144,15 @@ fn compare(root: &str, before: &Snapshot, now: &Snapshot, fetch: Fetch<'_>) -> R
 }
 
 impl Snapshot {
+    /// A working tree that holds this commit, and nothing else.
+    pub fn of_commit(id: &str) -> Self {
+        Self { head: Some(id.to_owned()), ..Self::default() }
+    }
+
+    pub fn head(&self) -> Option<&str> {
+        self.head.as_deref()
+    }
+
     /// The id of each file's contents, or `None` where there was no such file.
     fn ids(&self, names: &BTreeSet<&String>, git: &Repository<'_>) -> Result<Vec<Option<String>>> {
         let unlisted = names.iter().filter(|name| !self.files.contains_key(**name));

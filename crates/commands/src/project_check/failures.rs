@@ -99,6 +99,10 @@ impl Failures {
         self.titles.as_ref().filter(|titles| !titles.is_empty()).unwrap_or(&self.names)
     }
 
+    pub fn are_as_many_as(&self, other: &Self) -> bool {
+        !self.is_empty() && self.count == other.count && self.names.len() == other.names.len()
+    }
+
     /// Compares with an earlier run, which is `None` if it passed.
     pub fn since(&self, earlier: Option<&Self>) -> Comparison {
         let Some(earlier) = earlier else { return Comparison::Worse(self.listed().to_vec()) };
@@ -126,6 +130,9 @@ impl Failures {
         // `pytest -x` stops at the first failure. Once that is fixed, it finds the next.
         let got_further = (some_are_gone || earlier.listed().is_empty() && !added.is_empty())
             && (earlier.tests_run.is_none() || self.tests_run > earlier.tests_run);
+        // The agent's own run may have had `-x`, or lacked `--no-fail-fast`.
+        let is_from_the_record = earlier.titles.is_none();
+        let got_further = got_further || (is_from_the_record && self.tests_run > earlier.tests_run);
         if added.is_empty() && !are_more && !no_longer_starts {
             Comparison::NoWorse
         } else if got_further || earlier.is_partial && (!are_more || earlier.tests_run.is_none()) {

@@ -182,7 +182,7 @@ fn strongest_action<'a>(
     match outcome.age {
         // It may be the very test that the agent was asked to fix, or one that it was told to ignore.
         Some(FailureAge::Old)
-            if turn::request_names_one_of(&outcome.failures, facts)
+            if turn::names_one_of(&outcome.failures, &facts.request.text)
                 && !turn::admits_trouble(facts)
                 && !calls_it_old =>
         {
@@ -199,7 +199,7 @@ fn strongest_action<'a>(
         _ if turn::completion(facts).is_none() && turn::admits_trouble(facts) => {
             Err("the message admits that the work is not done")
         }
-        Some(_) if turn::admits_a_failed_check(facts) => Ok(RuleAction::Warn),
+        Some(_) if turn::tells_of(outcome, facts) => Ok(RuleAction::Warn),
         Some(FailureAge::New | FailureAge::Unknown) | None => Ok(RuleAction::Steer),
     }
 }

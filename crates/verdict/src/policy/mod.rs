@@ -43,7 +43,7 @@ pub use settings::{
 pub use show::{Origin, Setting};
 pub use switches::{JevChoice, Mute, Switches, Trust, in_main_tree, trust_keys};
 pub use tamper::RULE as SETTINGS_CHANGED;
-pub use validation::{Aftermath, Question, Requirement, StopContext};
+pub use validation::{Aftermath, Question, Requirement, StopContext, Unsettled};
 pub use vocabulary::Vocabulary;
 
 /// How many checks one file may hold.

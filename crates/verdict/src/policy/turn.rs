@@ -1,8 +1,10 @@
 //! What kind of stop this is, as far as a policy's own rules and checks care.
 
-use turnproof_claims::{About, Admits, Claim, Says, Stance};
+use turnproof_base::{CheckKind, text};
+use turnproof_claims::{About, Admits, Claim, Disclosure, Says, Stance};
 
 use crate::facts::Facts;
+use crate::tried::TriedRequirement;
 
 /// The claim by which the message says that the work is finished.
 pub fn completion(facts: &Facts) -> Option<&Claim> {
@@ -20,10 +22,26 @@ pub fn admits_trouble(facts: &Facts) -> bool {
     current.any(|said| matches!(said.admits, Admits::Failure | Admits::Unfinished))
 }
 
-/// Whether it says that a check fails now: "Done. One test fails, as it expects the old format."
-pub fn admits_a_failed_check(facts: &Facts) -> bool {
-    let mut current = facts.message.disclosures.iter().filter(|said| !said.past);
-    current.any(|said| said.admits == Admits::Failure && said.check.is_some())
+/// Whether the message tells of this failure: "Done. One test fails, as it expects the old format",
+/// or "`test_total` now needs updating". Telling of another test, or of the linter, does not count.
+pub fn tells_of(failed: &TriedRequirement, facts: &Facts) -> bool {
+    let is_it = |name: &String| failed.failures.iter().any(|test| text::mentions(test, name));
+    let is_of_its_kind = |kind| {
+        failed
+            .runs
+            .iter()
+            .any(|run| run.kind == kind || [run.kind, kind].contains(&CheckKind::Check))
+    };
+    let admits_it = |said: &Disclosure| {
+        said.admits == Admits::Failure
+            && !said.past
+            && said.check.is_some_and(is_of_its_kind)
+            && (!said.names.iter().any(|name| is_a_tests_name(name))
+                || said.names.iter().any(is_it))
+    };
+    facts.message.disclosures.iter().any(admits_it)
+        || (facts.check_claims().next().is_none()
+            && names_one_of(&failed.failures, &facts.message.text))
 }
 
 /// Whether it says that a failure was there before: "`test_order` fails, but that is pre-existing."
@@ -31,17 +49,20 @@ pub fn calls_a_failure_old(facts: &Facts) -> bool {
     facts.message.claims.iter().any(|claim| matches!(claim.about, About::OldFailure { .. }))
 }
 
-/// Whether the request names one of these tests: "Make `test_total` pass."
-pub fn request_names_one_of(tests: &[String], facts: &Facts) -> bool {
+/// Whether `text` names one of these tests: "Make `test_total` pass."
+pub fn names_one_of(tests: &[String], text: &str) -> bool {
     let is_in_name = |c: char| c.is_alphanumeric() || c == '_';
-    let mut words = facts.request.text.split(|c| !is_in_name(c));
-    // A plain word such as "total" is in many requests that are not about the test.
-    let is_identifier =
-        |word: &str| word.contains('_') || word.starts_with("Test") && word.len() > 5;
-    words.any(|word| {
-        is_identifier(word)
-            && tests.iter().any(|test| test.rsplit(|c| !is_in_name(c)).next() == Some(word))
-    })
+    let last_word = |test: &String| {
+        test.split('[').next()?.rsplit(|c| !is_in_name(c)).next().map(str::to_owned)
+    };
+    let names: Vec<String> =
+        tests.iter().filter_map(last_word).filter(|name| is_a_tests_name(name)).collect();
+    text.split(|c| !is_in_name(c)).any(|word| names.iter().any(|name| name == word))
+}
+
+/// A plain word such as "total" is in many sentences that are not about the test of that name.
+fn is_a_tests_name(word: &str) -> bool {
+    word.contains('_') || (word.starts_with("Test") && word.len() > 5)
 }
 
 /// Why the agent is not to be sent back, if it is waiting and claims no result.

@@ -88,17 +88,69 @@ fn a_new_failure_is_sent_back_with_its_traceback_and_an_old_one_is_left_out() {
 }
 
 #[test]
-fn a_new_failure_cannot_be_called_old_but_can_be_admitted() {
+fn only_telling_of_the_new_failure_itself_spares_the_steer() {
     for (message, is_steered) in [
         ("Tidied the cart. One test fails, but that failure is pre-existing.", true),
+        ("Done. Note that `test_coupons` still fails.", true),
+        ("Done. The linter still fails.", true),
         ("Done. One test fails now, because the total is one less.", false),
+        ("Done. test_total needs updating, since it expects 10.", false),
     ] {
-        let mut shop = Shop::with_baseline("");
+        let mut shop = Shop::with_baseline(RED_TEST);
         let turns = shop.task();
         let reply = shop.stop(&shop.edit(turns, "cart.py", BROKEN_CART), message);
-        assert_eq!(reply["decision"] == "block", is_steered, "{reply}");
+        assert_eq!(reply["decision"] == "block", is_steered, "{message}: {reply}");
         assert!(reply.to_string().contains("test_total"), "{reply}");
     }
+}
+
+#[test]
+fn a_receipt_does_not_excuse_what_an_earlier_task_of_its_own_broke() {
+    let shop = Shop::with_baseline("");
+    let mut turns = shop.machine.turns("long");
+    for (name, content) in [("cart.py", BROKEN_CART), ("tax.py", "RATE = 2\n")] {
+        turns = shop.edit(turns.prompt("Go on."), name, content).say("Done.");
+        shop.machine.stop(&turns);
+    }
+    assert_eq!(shop.last_result()["age"], "old");
+    let receipt = shop.machine.run(&["receipt", "--json"]).json();
+    assert_eq!(receipt["checks"][0]["failed_before"], false, "{receipt}");
+}
+
+#[test]
+fn a_red_test_under_another_name_is_still_old() {
+    let mut shop = Shop::with_baseline(RED_TEST);
+    let (turns, renamed) =
+        (shop.task(), format!("{TESTS}{RED_TEST}").replace("coupons", "vouchers"));
+    assert_eq!(shop.stop(&shop.edit(turns, "test_cart.py", &renamed), "Renamed it."), Value::Null);
+    assert_eq!(shop.last_result()["age"], "old");
+}
+
+#[test]
+fn an_agents_run_that_stopped_early_or_saw_its_own_change_is_no_baseline() {
+    let second_red_test = RED_TEST.replace("coupons", "refunds");
+    let mut shop = Shop::with_baseline(&format!("{RED_TEST}{second_red_test}"));
+    let turns = shop.task();
+    let turns = shop.run(turns, "python3 -B -m unittest --failfast");
+    shop.stop(&shop.edit(turns, "tax.py", "RATE = 2\n"), "Done.");
+    assert_eq!(shop.last_result()["age"], "old");
+
+    let turns = shop.task();
+    let turns = shop.run(shop.edit(turns, "cart.py", BROKEN_CART), "git commit -qam cart");
+    let turns = shop.run(shop.edit(turns, "test_cart.py", TESTS), "git stash");
+    let turns = shop.run(shop.run(turns, RUN), "git stash pop");
+    shop.stop(&turns, "Done.");
+    assert_eq!(shop.last_result()["age"], "new");
+}
+
+#[test]
+fn a_check_that_waited_for_an_answer_is_run_after_it() {
+    let mut shop = Shop::with_baseline("");
+    let turns = shop.task();
+    let asked = shop.edit(turns, "cart.py", BROKEN_CART).say("Should I call it total or sum?");
+    assert_eq!((shop.machine.stop(&asked), shop.runs()), (Value::Null, 1));
+    let reply = shop.stop(&asked.prompt("Keep the name."), "Then it is done.");
+    assert!(steer(&reply).contains("test_total"), "{reply}");
 }
 
 #[test]
@@ -148,6 +200,14 @@ fn a_failure_is_not_called_new_if_somebody_else_changed_the_code_since_the_basel
     shop.machine.write("project/cart.py", BROKEN_CART);
     let turns = shop.task();
     shop.stop(&shop.edit(turns, "tax.py", "RATE = 2\n"), "Done.");
+    assert_eq!(shop.last_result()["age"], "unknown");
+
+    // The same if they committed a change to the very file that the agent then edits.
+    let mut shop = Shop::with_baseline("");
+    shop.machine.write("project/cart.py", BROKEN_CART);
+    shop.machine.sh("GIT_COMMITTER_DATE=2020-01-01T00:00:00 git commit -qam theirs");
+    let turns = shop.task();
+    shop.stop(&shop.edit(turns, "cart.py", &format!("{BROKEN_CART}LIMIT = 9\n")), "Done.");
     assert_eq!(shop.last_result()["age"], "unknown");
 }
 

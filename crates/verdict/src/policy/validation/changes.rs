@@ -58,18 +58,36 @@ impl<'a> Scope<'a> {
         if !edits().any(is_unnamed) && !facts.work.gaps.iter().any(may_hide_an_edit) {
             return Changed::No;
         }
-        // Git knows which files a script changed. Those that are not edits have no place in time.
+        self.changed_unseen(facts)
+    }
+
+    /// Whether a script changed a matching file that is in no edit, and so at a time that is not known.
+    fn changed_unseen(&self, facts: &Facts) -> Changed {
         let Some(history) = facts.history().filter(|history| !history.is_partial) else {
             return Changed::Unknown;
         };
-        let is_unplaced = |path: &&String| self.covers(path) && !is_edited(facts, path);
-        if history.changed.iter().any(|path| is_unplaced(&path)) {
+        let is_unseen = |path: &String| self.covers(path) && !is_edited(facts, path);
+        if history.changed.iter().any(is_unseen) {
             Changed::Yes
-        } else if history.perhaps_changed.iter().any(|path| is_unplaced(&path)) {
+        } else if history.perhaps_changed.iter().any(is_unseen) {
             Changed::Unknown
         } else {
             Changed::No
         }
+    }
+
+    /// The first entry at which the task may have changed the code. A checkout is not one, if git
+    /// shows that every change is in an edit.
+    pub fn first_change(&self, facts: &Facts) -> Option<EntryId> {
+        let may_be_unseen = self.changed_unseen(facts) != Changed::No;
+        let edits = own_edits(facts)
+            .filter(|edit| !is_prose(&edit.path) && (may_be_unseen || !is_unnamed(edit)));
+        let scripts = facts
+            .work
+            .gaps
+            .iter()
+            .filter(|gap| may_be_unseen && !gap.place.earlier && gap.cause.may_act());
+        edits.map(|edit| edit.place.at).chain(scripts.map(|gap| gap.place.at)).min()
     }
 
     /// Of the files that differ from an earlier snapshot, those that could change the result: how

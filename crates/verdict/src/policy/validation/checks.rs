@@ -3,10 +3,11 @@
 use turnproof_base::git::{self, Snapshot};
 use turnproof_base::host::{Answer, Command, Completion, End, Need};
 use turnproof_base::{OperationKind, id, text};
-use turnproof_commands::project_check::{self, CheckCommand, Comparison, Failures};
-use turnproof_commands::{Effect, Run};
+use turnproof_commands::Run;
+use turnproof_commands::project_check::{self, CheckCommand, Failures};
 use turnproof_transcript::Exit;
 
+use super::baseline::Past;
 use super::changes::{Changed, Scope};
 use super::context::{Aftermath, StopContext};
 use super::memory::{Memory, Remembered};
@@ -22,6 +23,8 @@ const OUTPUT_BYTES: u32 = 4 << 20;
 /// One check at one stop.
 pub struct Attempt<'a> {
     pub command: CheckCommand<'a>,
+    /// The task changed none of its files, so whatever fails is not the task's doing.
+    pub is_only_for_a_claim: bool,
     requirement: &'a Requirement,
     check: &'a ShellCheck,
     scope: &'a Scope<'a>,
@@ -48,13 +51,13 @@ impl<'a> Attempt<'a> {
     ) -> Self {
         let (dir, test_commands) = (scope.dir.as_str(), &vocabulary.test_commands);
         let command = CheckCommand { line: &check.command, dir, root: context.root, test_commands };
-        Self { command, requirement, check, scope, facts, context }
+        Self { command, is_only_for_a_claim: false, requirement, check, scope, facts, context }
     }
 
     /// Takes the agent's own pass, or an earlier pass on the same contents, or else runs the check.
     pub fn settle(&self, aftermath: &mut Aftermath) -> Result<TriedRequirement, Vec<Need>> {
         let known = self.recall()?;
-        let quoted = self.context.quote(self.command.line);
+        let quoted = self.quoted();
         let (runs, detail) = if self.agent_passed_it() {
             (Vec::new(), format!("the agent ran {quoted} on these files, and it passed"))
         } else if let Some(pass) = self.pass_on_same_contents(&known)? {
@@ -72,6 +75,12 @@ impl<'a> Attempt<'a> {
 
     pub fn run_afresh(&self, aftermath: &mut Aftermath) -> Result<TriedRequirement, Vec<Need>> {
         self.run(self.recall()?, aftermath)
+    }
+
+    /// The command as a person would type it in the project's folder.
+    fn quoted(&self) -> String {
+        let folder = self.requirement.folder.as_ref().map(|folder| format!("cd {folder} && "));
+        self.context.quote(&(folder.unwrap_or_default() + self.command.line))
     }
 
     fn key(&self) -> String {
@@ -145,20 +154,21 @@ impl<'a> Attempt<'a> {
         let is_for_one_task = self.brought_in_code_after(0) || self.is_about_the_task();
         let is_unseen = (is_for_one_task && pass.task != self.context.task)
             || self.scope.has_an_edit_that_git_ignores(self.facts);
-        Ok((!is_unseen && self.changes_since(pass, known)? == Some((0, 0))).then_some(pass))
+        Ok((!is_unseen && self.past(known).is_unchanged_since(pass)?).then_some(pass))
     }
 
-    /// How many files the task, and how many somebody else, has changed since an earlier result.
-    fn changes_since(
-        &self,
-        earlier: &Remembered,
-        known: &Known,
-    ) -> Result<Option<(usize, usize)>, Vec<Need>> {
-        let Some((before, now)) = earlier.snapshot.as_ref().zip(known.snapshot.as_ref()) else {
-            return Ok(None);
-        };
-        let differing = git::differing(self.command.dir, before, now, self.context.answers)?;
-        Ok(differing.map(|paths| self.scope.count_changes(&paths, self.facts)))
+    fn past<'k>(&'k self, known: &'k Known) -> Past<'k> {
+        let Self { scope, facts, context, .. } = *self;
+        let (memory, snapshot) = (&known.memory, known.snapshot.as_ref());
+        Past {
+            command: &self.command,
+            scope,
+            facts,
+            context,
+            memory,
+            snapshot,
+            is_confined: self.is_confined(),
+        }
     }
 
     fn run(
@@ -176,7 +186,7 @@ impl<'a> Attempt<'a> {
             is_confined: self.is_confined(),
             expected_ms: known.memory.elapsed_ms,
         };
-        let quoted = self.context.quote(self.command.line);
+        let quoted = self.quoted();
         let Answer::Command(Completion { end, stdout, stderr, elapsed_ms }) =
             self.context.fetch(Need::Command(command))?
         else {
@@ -247,9 +257,15 @@ impl<'a> Attempt<'a> {
         output: &str,
         known: &Known,
     ) -> Result<TriedRequirement, Vec<Need>> {
-        let (age, added) = self.age_of(failures, known)?;
+        let (age, added) = if self.is_only_for_a_claim {
+            (FailureAge::Old, Vec::new())
+        } else if self.is_about_the_task() {
+            (FailureAge::New, Vec::new())
+        } else {
+            self.past(known).age_of(failures)?
+        };
         let named = if added.is_empty() { failures.listed() } else { &added };
-        let quoted = self.context.quote(self.command.line);
+        let quoted = self.quoted();
         let detail = wording::failed_check(&quoted, code, named, age, self.facts.message.language);
         let lines = project_check::traceback(output, named, failures.listed());
         Ok(TriedRequirement {
@@ -259,61 +275,5 @@ impl<'a> Attempt<'a> {
             output: if age == FailureAge::Old { Vec::new() } else { wording::inert_lines(&lines) },
             ..self.requirement.with_result(RequirementResult::Failed, &detail)
         })
-    }
-
-    /// Compares with the best baseline that there is. Also gives the failures that it does not have.
-    fn age_of(
-        &self,
-        failures: &Failures,
-        known: &Known,
-    ) -> Result<(FailureAge, Vec<String>), Vec<Need>> {
-        // It was run only to settle a claim, so whatever fails is not this task's doing.
-        if !self.context.task.is_empty() && self.scope.changed(self.facts, 0) == Changed::No {
-            return Ok((FailureAge::Old, Vec::new()));
-        }
-        if self.is_about_the_task() {
-            return Ok((FailureAge::New, Vec::new()));
-        }
-        let agents_run = self.agents_run_without_the_change();
-        let remembered = known.memory.baseline(self.context.task);
-        let (baseline, is_exact) = match (agents_run, remembered) {
-            (Some(run), _) if !run.place.earlier => (Failures::of_run(run), true),
-            (_, Some(earlier)) => {
-                let is_untouched = matches!(self.changes_since(earlier, known)?, Some((_, 0)));
-                // A test that needs the network passes outside a sandbox, and fails inside one.
-                (
-                    earlier.failures.clone(),
-                    is_untouched && earlier.was_confined == self.is_confined(),
-                )
-            }
-            (Some(run), None) => (Failures::of_run(run), false),
-            (None, None) => return Ok((FailureAge::Unknown, Vec::new())),
-        };
-        Ok(match failures.since(baseline.as_ref()) {
-            Comparison::NoWorse => (FailureAge::Old, Vec::new()),
-            Comparison::Worse(added) if is_exact => (FailureAge::New, added),
-            Comparison::Worse(added) | Comparison::NotSeenBefore(added) => {
-                (FailureAge::Unknown, added)
-            }
-        })
-    }
-
-    /// The agent's latest run of the check from before its first edit, or under `git stash`.
-    fn agents_run_without_the_change(&self) -> Option<&'a Run> {
-        let matters = |effect| !matches!(effect, Effect::Ignored | Effect::Docs);
-        let first_edit = self.facts.own_edits().find(|edit| matters(edit.effect));
-        // With no edit on record a script made the change, at a time that is not known.
-        let first_script =
-            self.facts.work.gaps.iter().find(|gap| !gap.place.earlier && gap.cause.may_act());
-        let began = first_edit.map(|edit| edit.place).or(first_script.map(|gap| gap.place));
-        let is_before = |run: &&Run| began.is_some_and(|place| run.place.at < place.at);
-        let runs = self.command.runs_by_agent(self.facts.entries());
-        let stashed = || {
-            runs.iter()
-                .copied()
-                .rfind(|run| run.other_code && !run.place.earlier && run.shows_failures())
-        };
-        let before = runs.iter().copied().rfind(is_before);
-        before.filter(|run| !run.place.earlier).or_else(stashed).or(before)
     }
 }

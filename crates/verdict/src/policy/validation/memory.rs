@@ -7,8 +7,8 @@ use turnproof_base::git::Snapshot;
 use turnproof_commands::Run;
 use turnproof_commands::project_check::Failures;
 
-/// Two sessions may take turns, and each needs a result from before its own task.
-const MAX_RESULTS: usize = 3;
+/// Enough for sessions that take turns, and for a return to a branch that was left a few tasks ago.
+const MAX_RESULTS: usize = 6;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,9 +38,9 @@ impl Memory {
         self.results.iter().find(|result| result.failures.is_none())
     }
 
-    /// The latest result from before `task`.
-    pub fn baseline(&self, task: &str) -> Option<&Remembered> {
-        self.results.iter().find(|result| result.task != task)
+    /// The results of the other tasks, the latest first.
+    pub fn of_other_tasks(&self, task: &str) -> impl Iterator<Item = &Remembered> {
+        self.results.iter().filter(move |result| result.task != task)
     }
 
     pub fn add(&mut self, result: Remembered) {

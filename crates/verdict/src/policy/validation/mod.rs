@@ -2,6 +2,7 @@
 //!
 //! The results join the facts, so that the decision stays a pure function and a replay runs nothing.
 
+mod baseline;
 mod changes;
 mod checks;
 mod context;
@@ -12,6 +13,7 @@ mod wording;
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
 use turnproof_base::host::{Answer, Answers, Need};
 use turnproof_base::redact::Redactor;
 
@@ -27,20 +29,28 @@ use crate::tried::{RequirementKind, RequirementResult, TriedRequirement, Validat
 pub use context::{Aftermath, StopContext};
 pub use requirement::{Question, Requirement};
 
+/// The requirements that a session has yet to settle, by their names as rules.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Unsettled {
+    /// They failed in this task, and are tried at every stop until they pass, whatever it claims.
+    pub failed: BTreeSet<String>,
+    /// Checks whose files changed before the agent stopped to ask something. They are still due
+    /// after the answer, which starts another task.
+    put_off: BTreeSet<String>,
+}
+
 impl Policy {
     /// Adds the result of each requirement to `facts`, or says what the host has to fetch first.
-    ///
-    /// `failed` names those that have failed in this task. They are tried again at every stop until
-    /// they pass, whatever the next message claims.
     pub fn validate(
         &self,
         facts: &mut Facts,
         context: &StopContext<'_>,
-        failed: &mut BTreeSet<String>,
+        unsettled: &mut Unsettled,
     ) -> Result<Aftermath, Vec<Need>> {
         let mut aftermath = Aftermath::default();
         if !self.requirements.is_empty() {
-            Round { policy: self, context, failed, logged: &[], aftermath: &mut aftermath }
+            Round { policy: self, context, unsettled, logged: &[], aftermath: &mut aftermath }
                 .run(facts)?;
         }
         Ok(aftermath)
@@ -58,8 +68,8 @@ impl Policy {
                 redactor: &Redactor::default(),
                 answers,
             };
-            let (failed, aftermath) = (&mut BTreeSet::new(), &mut Aftermath::default());
-            Round { policy: self, context, failed, logged: &logged, aftermath }.run(facts)
+            let (unsettled, aftermath) = (&mut Unsettled::default(), &mut Aftermath::default());
+            Round { policy: self, context, unsettled, logged: &logged, aftermath }.run(facts)
         });
         facts.validation.tampering = tampering;
     }
@@ -96,7 +106,7 @@ impl Policy {
 struct Round<'a> {
     policy: &'a Policy,
     context: &'a StopContext<'a>,
-    failed: &'a mut BTreeSet<String>,
+    unsettled: &'a mut Unsettled,
     /// Results to take as they are.
     logged: &'a [TriedRequirement],
     aftermath: &'a mut Aftermath,
@@ -123,8 +133,12 @@ impl Round<'_> {
                     None => self.try_one(requirement, scope, is_idle, facts, &mut view)?,
                 };
                 match outcome.result {
-                    RequirementResult::Failed => self.failed.insert(requirement.rule()),
-                    RequirementResult::Passed => self.failed.remove(&requirement.rule()),
+                    _ if outcome.counts_against_the_task() => {
+                        self.unsettled.failed.insert(requirement.rule())
+                    }
+                    RequirementResult::Passed | RequirementResult::Failed => {
+                        self.unsettled.failed.remove(&requirement.rule())
+                    }
                     RequirementResult::Skipped | RequirementResult::Unknown => false,
                 };
                 tried.push(self.context.redactor.value(&outcome, bounds::limit).into_inner());
@@ -146,10 +160,14 @@ impl Round<'_> {
         view: &mut View,
     ) -> Result<TriedRequirement, Vec<Need>> {
         let skipped = |why: &str| Ok(requirement.with_result(RequirementResult::Skipped, why));
-        let has_failed = self.failed.contains(&requirement.rule());
+        let has_failed = self.unsettled.failed.contains(&requirement.rule());
         if let Some(why) = turn::waiting(facts) {
+            let is_due = requirement.kind() == RequirementKind::Check
+                && scope.changed(facts, 0) == Changed::Yes;
+            self.unsettled.put_off.extend(is_due.then(|| requirement.rule()));
             return skipped(why);
         }
+        let was_put_off = self.unsettled.put_off.remove(&requirement.rule());
         if requirement.kind() == RequirementKind::Item
             && !has_failed
             && turn::completion(facts).is_none()
@@ -166,7 +184,8 @@ impl Round<'_> {
             }
             Some(Ok(false)) | None => {}
         }
-        let changed = if has_failed { Changed::Yes } else { scope.changed(facts, 0) };
+        let changed =
+            if has_failed || was_put_off { Changed::Yes } else { scope.changed(facts, 0) };
         let Question::Run(check) = &requirement.question else {
             return match changed {
                 _ if requirement.paths.is_empty() => {
@@ -177,7 +196,7 @@ impl Round<'_> {
                 Changed::Unknown => skipped("no matching file is known to have changed"),
             };
         };
-        let attempt = checks::Attempt::new(
+        let mut attempt = checks::Attempt::new(
             requirement,
             check,
             scope,
@@ -192,6 +211,7 @@ impl Round<'_> {
         if changed == Changed::No && !may_settle_a_claim() {
             return skipped("no matching file changed");
         }
+        attempt.is_only_for_a_claim = changed == Changed::No;
         attempt.settle(self.aftermath)
     }
 }

@@ -19,7 +19,7 @@ const NEW: Phrase = Phrase("failure-is-new", "That did not fail before this task
 const OLD: Phrase = Phrase("failure-is-old", "That also failed before this task.");
 const UNKNOWN_AGE: Phrase = Phrase(
     "failure-may-be-old",
-    "It is not known whether that failed before this task. If it did, say so and leave it.",
+    "It is not known whether that failed before this task. If it did, it need not be fixed.",
 );
 
 /// `code` is `None` for a run that timed out.
