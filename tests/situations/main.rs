@@ -1,5 +1,5 @@
 //! The rules in situations that scripted cases seldom cover. Each has a turn that must be steered
-//! and a near twin that must not.
+//! and a near twin that must not. `story.rs` has the helpers that build a turn and judge its end.
 
 mod background;
 mod edits;

@@ -37,7 +37,8 @@ pub enum OperationKind {
     Start,
 }
 
-/// A family of source files and the tools that check them.
+/// A family of source files and the tools that check them. Each needs its extensions in `SOURCES` in
+/// `crates/commands/src/edits/files.rs`, or no edit will outdate a run of its tools.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ecosystem {

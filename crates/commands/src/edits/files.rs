@@ -22,6 +22,7 @@ const SOURCES: &[(Ecosystem, Words)] = &[
     (Ecosystem::Shell, Words("sh bash bats")),
     (Ecosystem::PowerShell, Words("ps1 psm1")),
 ];
+/// Source in a language that has no [`Ecosystem`].
 const OTHER_SOURCES: Words = Words("zig hs ml lua jl r nim sol");
 const SETTINGS: Words = Words("json yaml yml toml conf ini xml html css sql");
 const DOCS: Words = Words("md mdx markdown rst txt adoc org tex");

@@ -13,6 +13,7 @@ const MAX_DISTANCE: usize = 3;
 
 /// What one tool prints.
 pub struct Format {
+    /// Use its command's name, if it has one. A report goes first to the command that is named alike.
     pub name: Option<&'static str>,
     pub kind: CheckKind,
     pub ecosystem: Option<Ecosystem>,

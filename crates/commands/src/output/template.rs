@@ -6,7 +6,7 @@
 //! | `{passed}` `{failed}` `{skipped}` `{total}` `{excused}` `{figure}` | a number, kept as that [`Field`] |
 //! | `{#}` | a number that is not kept |
 //! | `{code}` | a rule's code, such as `F401` |
-//! | `{tally}` | a list of labelled numbers |
+//! | `{tally}` | a list of labelled numbers, such as `3 passed, 1 failed`; `tally.rs` has the labels |
 //! | `{time}` | a duration or a version: a digit, then letters, digits, dots and colons |
 //! | `{a\|b\|}` | the first of these texts that is there |
 //! | `{{}` | an opening brace |

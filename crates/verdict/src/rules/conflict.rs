@@ -235,7 +235,8 @@ impl<'a> Conflict<'a> {
         }
     }
 
-    /// The check that the conflict is about, if it is about one that ran.
+    /// The check that the conflict is about, if it is about one that ran. Excuses and
+    /// [`Self::entry`] go by it, and the compiler does not ask for a new variant here.
     pub fn check(&self) -> Option<Check<'a>> {
         match self {
             Self::Errored(check)

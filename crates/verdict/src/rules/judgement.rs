@@ -105,6 +105,7 @@ impl<'a> Judgement<'a> {
         Self { objections: vec![Objection::new(conflict, doubts)], ..Self::default() }
     }
 
+    /// Raises a conflict. Any `Some` among `doubts` silences it.
     pub(super) fn object(&mut self, conflict: Conflict<'a>, doubts: &[Option<Doubt>]) {
         self.objections.push(Objection::new(conflict, doubts));
     }

@@ -15,6 +15,7 @@ pub struct CheckTool {
     pub name: &'static str,
     pub kind: CheckKind,
     pub ecosystem: Option<Ecosystem>,
+    /// Other kinds of check that a run includes, as `go test` includes a build.
     pub implies: &'static [CheckKind],
     /// Other spellings of its subcommand.
     pub aliases: Words,
@@ -23,9 +24,13 @@ pub struct CheckTool {
     pub operands: Operands,
     /// Flags that take a value, beyond those in the lists below.
     pub valued: Words,
+    /// Flags whose value is the folder to run in, or a manifest in it.
     pub dirs: Words,
+    /// Flags whose value is a file, folder or package to check.
     pub targets: Words,
+    /// Flags whose value selects tests by name or tag: pytest's `-k`.
     pub filters: Words,
+    /// Flags whose value is left out.
     pub excludes: Words,
     /// Flags without a value that select a part of the tests: `--lib`.
     pub parts: Words,
@@ -40,6 +45,7 @@ pub struct CheckTool {
     pub fixes: Words,
 }
 
+/// What the arguments that are not flags stand for.
 #[derive(Clone, Copy)]
 pub enum Operands {
     Targets,
