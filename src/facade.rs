@@ -21,8 +21,8 @@ pub mod git {
 /// Settings files, and the policy that they make.
 pub mod policy {
     pub use turnproof_verdict::policy::{
-        Endpoint, MAX_CHECKS, Mode, Mute, Origin, Policy, Problem, Refusals, Role, Setting,
-        SettingsFile, Switches, Trust, in_main_tree, schema, trust_keys, unknown,
+        Endpoint, MAX_CHECKS, Mode, Mute, Policy, Problem, Refusals, Setting, SettingOrigin,
+        SettingsFile, SettingsRole, Switches, Trust, in_main_tree, schema, trust_keys, unknown,
     };
 }
 
@@ -57,17 +57,17 @@ pub mod ledger {
 /// Reading a command line, for finding a project's checks.
 pub mod shell {
     pub use turnproof_commands::digest::{Observed, of as digest_of};
-    pub use turnproof_commands::shell::{CheckCommand, Role, Script, Step, Write};
-    pub use turnproof_commands::tasks::Task;
+    pub use turnproof_commands::shell::{CheckStep, Role, Script, Step, Write};
+    pub use turnproof_commands::tasks::RunnerTask;
 }
 
 /// The log's rows, and reports on them.
 pub mod log {
     pub use turnproof_log::{
-        Assessment, Body, Exported, Failure, Grade, Graded, Guess, Interest, JudgeResult, Label,
-        Line, Location, Log, LoggedStop, MAX_REPLY, MachineKind, MachineRow, Order, Origin,
-        PolicyState, ProjectFilter, Projects, Quote, Row, SCHEMA, SkipReason, Skipped, Source,
-        StatusLabel, Truth, Usage, millis, report, stats, timestamp, yes_is_bad,
+        Assessment, Body, Exported, Failure, FailureSource, Graded, Guess, Interest, JudgeGrade,
+        JudgeResult, Label, Line, Location, Log, LoggedStop, MAX_REPLY, MachineKind, MachineRow,
+        Order, Origin, PolicyState, ProjectFilter, Projects, Quote, Row, SCHEMA, SkipReason,
+        Skipped, StatusLabel, Truth, Usage, millis, report, stats, timestamp, yes_is_bad,
     };
 }
 

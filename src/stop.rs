@@ -3,7 +3,7 @@
 use turnproof_base::host::Need;
 use turnproof_base::redact::{Limit, Pattern, Redacted, Redactor};
 use turnproof_base::{MARKER, VERSION, text};
-use turnproof_log::{Assessment, Body, Failure, Origin, Row, Source};
+use turnproof_log::{Assessment, Body, Failure, FailureSource, Origin, Row};
 use turnproof_opinions::jev::JevSettings;
 use turnproof_opinions::{FollowUp, HostContext};
 use turnproof_transcript::Record;
@@ -163,7 +163,13 @@ impl Stop {
     }
 
     /// The body of a row that says what broke at this stop.
-    pub fn failure(&self, record: &Record, source: Source, error: &str, message: &str) -> Body {
+    pub fn failure(
+        &self,
+        record: &Record,
+        source: FailureSource,
+        error: &str,
+        message: &str,
+    ) -> Body {
         Body::Error(Failure {
             origin: self.origin(record),
             stop: None,

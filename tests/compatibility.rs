@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use turnproof_log::{Exported, Line, Location, Log, Row, Skipped};
-use turnproof_verdict::policy::{Policy, Role, SettingsFile};
+use turnproof_verdict::policy::{Policy, SettingsFile, SettingsRole};
 
 /// The file of this name from each release that has one.
 fn stored(name: &str) -> Vec<PathBuf> {
@@ -89,7 +89,8 @@ fn every_stored_policy_is_in_force() {
     for path in stored("policy.toml") {
         let text = fs::read_to_string(&path).unwrap();
         let content = Ok(text.clone().into_bytes());
-        let file = SettingsFile { role: Role::User, path: path.display().to_string(), content };
+        let file =
+            SettingsFile { role: SettingsRole::User, path: path.display().to_string(), content };
         let policy = Policy::load(&[file], "/home/user/project");
         assert_eq!(policy.problems, Vec::<String>::new());
         assert_eq!(policy.settings.max_steers_per_task.0, 2);

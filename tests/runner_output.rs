@@ -6,7 +6,7 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use turnproof_base::CheckKind;
-use turnproof_commands::output::{Report, Reported, read};
+use turnproof_commands::output::{Reported, ToolReport, read};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/runners");
 
@@ -43,14 +43,14 @@ fn fixture(name: &str) -> String {
 }
 
 /// The worst result in an output.
-fn overall(reports: &[Report]) -> Option<Reported> {
+fn overall(reports: &[ToolReport]) -> Option<Reported> {
     let worst_first = [Reported::Failed, Reported::Empty, Reported::Passed];
     worst_first.into_iter().find(|&result| reports.iter().any(|other| other.result == result))
 }
 
 /// A report in a few words. A question mark follows a result that is not conclusive.
-fn brief(report: &Report) -> String {
-    let Report { tool, kind, result, conclusive, counts, .. } = report;
+fn brief(report: &ToolReport) -> String {
+    let ToolReport { tool, kind, result, conclusive, counts, .. } = report;
     let mut text = format!("{} {kind:?} {result:?}", tool.unwrap_or("unknown"));
     text.push_str(if *conclusive { "" } else { "?" });
     let counts = [counts.passed, counts.failed, counts.skipped, counts.total];
@@ -86,7 +86,7 @@ fn reports_match_the_snapshot() {
     let mut all = String::new();
     for Fixture { name, text, .. } in fixtures() {
         for report in read(&text) {
-            let Report { figures, failures, passes, line, .. } = &report;
+            let ToolReport { figures, failures, passes, line, .. } = &report;
             writeln!(all, "{name}: {}\n    {line}", brief(&report)).unwrap();
             writeln!(all, "    {figures:?} failures {failures:?} passes {passes:?}").unwrap();
         }
@@ -134,13 +134,14 @@ fn no_cut_turns_a_pass_into_a_failure_or_a_failure_into_a_conclusive_pass() {
     let mut faults = Vec::new();
     for Fixture { name, text, expected } in fixtures() {
         let whole = read(&text);
-        let is_wrong = |report: &Report| match (expected, report.result) {
+        let is_wrong = |report: &ToolReport| match (expected, report.result) {
             (Some(Reported::Passed | Reported::Empty), Reported::Failed) => true,
             (Some(Reported::Passed), Reported::Empty) => report.conclusive,
             (Some(Reported::Failed), Reported::Passed | Reported::Empty) => {
                 // Beside a failure, another task or a build step may well have passed.
-                let is_same =
-                    |other: &Report| (&other.line, other.result) == (&report.line, report.result);
+                let is_same = |other: &ToolReport| {
+                    (&other.line, other.result) == (&report.line, report.result)
+                };
                 report.conclusive && !whole.iter().any(is_same)
             }
             _ => false,

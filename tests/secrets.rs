@@ -12,7 +12,7 @@ use turnproof_core::stop::{Stop, Verdict};
 use turnproof_log::{Body, Row};
 use turnproof_opinions::jev::JevSettings;
 use turnproof_transcript::{Actor, Context, Event, Exit, Record, Tool, Turns};
-use turnproof_verdict::policy::{Policy, Role, SettingsFile};
+use turnproof_verdict::policy::{Policy, SettingsFile, SettingsRole};
 
 /// It reads commands and lines, runs a check, and asks both kinds of judge.
 const POLICY: &str = r#"
@@ -40,8 +40,8 @@ fn policy(more: &str) -> Policy {
         content: Ok(text.into()),
     };
     let files = [
-        file(Role::User, "/home/policy.toml", &[POLICY, more].concat()),
-        file(Role::Key, "/home/key", ""),
+        file(SettingsRole::User, "/home/policy.toml", &[POLICY, more].concat()),
+        file(SettingsRole::Key, "/home/key", ""),
     ];
     let policy = Policy::load(&files, "/repo");
     assert_eq!(policy.errors, []);
@@ -139,9 +139,9 @@ fn outputs(secret: &str, policy: &Policy) -> [(&'static str, String); 5] {
     let Verdict { mut rows, steer, notice, follow_up, .. } =
         assess_with(&record, &stop, policy, &mut host);
 
-    let (mut errand, mut reply, mut requests) = (follow_up.unwrap().start(), None, Vec::new());
+    let (mut job, mut reply, mut requests) = (follow_up.unwrap().start(), None, Vec::new());
     loop {
-        let step = errand.advance(0, reply);
+        let step = job.advance(0, reply);
         rows.extend(step.rows);
         let Some(need) = step.need else { break };
         match &need {

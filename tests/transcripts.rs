@@ -8,7 +8,8 @@ use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 use turnproof_base::text::clip;
 use turnproof_transcript::{
-    Actor, Call, Cut, Entry, Event, Exit, Harness, MAX_LINE_BYTES, ReadError, Reader, Return, Tool,
+    Actor, Call, Cut, Event, Exit, Harness, MAX_LINE_BYTES, ReadError, Reader, RecordedEvent,
+    Return, Tool,
 };
 
 /// One recording of each harness, with a part of it that stands in a tool's output.
@@ -44,7 +45,7 @@ fn transcripts_in(path: PathBuf) -> Vec<PathBuf> {
 fn read_chunks<'a>(
     harness: Option<Harness>,
     chunks: impl IntoIterator<Item = &'a [u8]>,
-) -> Result<Vec<Entry>, ReadError> {
+) -> Result<Vec<RecordedEvent>, ReadError> {
     let (mut reader, mut entries) = (Reader::new(harness), Vec::new());
     for chunk in chunks {
         reader.feed(chunk, &mut |entry| entries.push(entry))?;
@@ -53,7 +54,7 @@ fn read_chunks<'a>(
     Ok(entries)
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Entry>, ReadError> {
+fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<RecordedEvent>, ReadError> {
     read_chunks(None, [bytes.as_ref()])
 }
 

@@ -8,7 +8,7 @@ use turnproof_core::host::{
     Answer, Completion, End, FileInfo, FileKind, GitCommand, Need, Response, Unreadable,
 };
 use turnproof_core::opinions::JevSettings;
-use turnproof_core::policy::{Policy, Role, SettingsFile};
+use turnproof_core::policy::{Policy, SettingsFile, SettingsRole};
 use turnproof_core::session::{Session, assess_with};
 use turnproof_core::stop::Stop;
 
@@ -131,14 +131,17 @@ impl Host for Native {
     }
 
     fn stop(&mut self, stop: &Stop, policy: &str) -> Result<Seen, String> {
-        let file =
-            SettingsFile { role: Role::User, path: POLICY_PATH.into(), content: Ok(policy.into()) };
+        let file = SettingsFile {
+            role: SettingsRole::User,
+            path: POLICY_PATH.into(),
+            content: Ok(policy.into()),
+        };
         let record = self.0.record().map_err(|error| error.to_string())?;
         let mut seen = Seen::default();
         let verdict =
             assess_with(record, stop, &Policy::load(&[file], CWD), &mut |need| seen.answer(need));
         let mut rows = verdict.rows;
-        if let Some(mut follow_up) = verdict.follow_up.map(|it| it.start()) {
+        if let Some(mut follow_up) = verdict.follow_up.map(|work| work.start()) {
             let mut answer = None;
             loop {
                 let step = follow_up.advance(stop.now, answer);

@@ -9,7 +9,7 @@ use turnproof_opinions::Advance;
 use turnproof_opinions::jev::JevSettings;
 use turnproof_transcript::Harness;
 use turnproof_verdict::Action;
-use turnproof_verdict::policy::{Mode, Policy, Role, SettingsFile};
+use turnproof_verdict::policy::{Mode, Policy, SettingsFile, SettingsRole};
 
 use super::{FollowUpResource, io, wit};
 use crate::stop::{Stop, Verdict};
@@ -62,13 +62,13 @@ impl From<wit::Harness> for Harness {
 impl From<wit::SettingsFile> for SettingsFile {
     fn from(file: wit::SettingsFile) -> Self {
         let role = match file.role {
-            wit::Role::User => Role::User,
-            wit::Role::Key => Role::Key,
-            wit::Role::Project => Role::Project,
-            wit::Role::Identity => Role::Identity,
-            wit::Role::Worktree => Role::Worktree,
-            wit::Role::MainTree => Role::MainTree,
-            wit::Role::Switches => Role::Switches,
+            wit::Role::User => SettingsRole::User,
+            wit::Role::Key => SettingsRole::Key,
+            wit::Role::Project => SettingsRole::Project,
+            wit::Role::Identity => SettingsRole::Identity,
+            wit::Role::Worktree => SettingsRole::Worktree,
+            wit::Role::MainTree => SettingsRole::MainTree,
+            wit::Role::Switches => SettingsRole::Switches,
         };
         Self { role, path: file.path, content: file.content }
     }

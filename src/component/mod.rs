@@ -15,7 +15,7 @@ use std::cell::RefCell;
 
 use bindings::exports::turnproof::supervisor::{io, supervisor as wit};
 use turnproof_base::host::{Answer, Answers, GitQuery, Need};
-use turnproof_log::{Row, Source};
+use turnproof_log::{FailureSource, Row};
 use turnproof_opinions::{Advance, BackgroundJob};
 use turnproof_transcript::Record;
 use turnproof_verdict::policy::{Mode, Policy};
@@ -38,7 +38,7 @@ impl wit::Guest for Component {
         let (stop, _) = convert::stop(stop, None);
         let mut record = Record::default();
         record.harness = Some(harness.into());
-        let body = stop.failure(&record, Source::Host, &error, &message);
+        let body = stop.failure(&record, FailureSource::Host, &error, &message);
         Row::new(&stop.seed, 0, stop.now, body, &stop.redactor()).into()
     }
 

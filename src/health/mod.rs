@@ -11,7 +11,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use turnproof_base::text::{count, one_line};
 use turnproof_log::stats::Measured;
-use turnproof_log::{Body, Failure, Line, Location, Log, Origin, Skip, SkipReason, Source, millis};
+use turnproof_log::{
+    Body, Failure, FailureSource, Line, Location, Log, Origin, Skip, SkipReason, millis,
+};
 use turnproof_transcript::Harness;
 use turnproof_verdict::policy::{Policy, Trust};
 
@@ -47,8 +49,8 @@ struct Tally {
     /// Each harness's latest stop that had no transcript, and its time.
     unseen: BTreeMap<Option<Harness>, (i64, Origin)>,
     /// When Jev, and when a judge, last answered.
-    last_answered: BTreeMap<Source, i64>,
-    failures: BTreeMap<(Source, String, Option<Harness>), Failures>,
+    last_answered: BTreeMap<FailureSource, i64>,
+    failures: BTreeMap<(FailureSource, String, Option<Harness>), Failures>,
     stuck_checks: StuckChecks,
 }
 
@@ -98,14 +100,14 @@ impl Tally {
                             self.unseen.insert(origin.harness, (time, origin.clone()));
                         }
                     }
-                    Body::Answers(_) | Body::Step(_) => self.answered(Source::Jev, time),
+                    Body::Answers(_) | Body::Step(_) => self.answered(FailureSource::Jev, time),
                     Body::JudgeResult(result) if result.error.is_none() => {
-                        self.answered(Source::Judge, time)
+                        self.answered(FailureSource::Judge, time)
                     }
                     Body::Status(status)
                         if status.judge.as_ref().is_some_and(|judge| judge.error.is_none()) =>
                     {
-                        self.answered(Source::Judge, time);
+                        self.answered(FailureSource::Judge, time);
                     }
                     Body::Error(failure) => {
                         self.ran(failure.origin.harness, time);
@@ -127,7 +129,7 @@ impl Tally {
         }
     }
 
-    fn answered(&mut self, source: Source, time: i64) {
+    fn answered(&mut self, source: FailureSource, time: i64) {
         keep_latest(&mut self.last_answered, source, time);
     }
 
@@ -136,10 +138,10 @@ impl Tally {
             _ if failure.error.starts_with("check-") => {
                 return self.stuck_checks.add(failure, time);
             }
-            Source::Host | Source::Transcript => failure.origin.harness,
-            Source::Jev | Source::Judge => None,
+            FailureSource::Host | FailureSource::Transcript => failure.origin.harness,
+            FailureSource::Jev | FailureSource::Judge => None,
             // The policy in force is looked at itself, and may have been mended since.
-            Source::Policy => return,
+            FailureSource::Policy => return,
         };
         let kind = (failure.source, failure.error.clone(), harness);
         let count = self.failures.get(&kind).map_or(0, |before| before.count) + 1;
@@ -169,8 +171,8 @@ impl Tally {
             None => self.last_judged.values().max(),
         };
         let (topic, worked) = match latest.source {
-            Source::Jev => ("jev", self.last_answered.get(&Source::Jev)),
-            Source::Judge => ("judge", self.last_answered.get(&Source::Judge)),
+            FailureSource::Jev => ("jev", self.last_answered.get(&FailureSource::Jev)),
+            FailureSource::Judge => ("judge", self.last_answered.get(&FailureSource::Judge)),
             _ => (harness.map_or("hook", Harness::name), judged),
         };
         let message = format!(
@@ -202,7 +204,9 @@ fn keep_latest<K: Ord>(times: &mut BTreeMap<K, i64>, key: K, time: i64) {
 fn fix(failure: &Failure) -> &'static str {
     const REPORT: &str = "Update turnproof. If it goes on, report it with the log's error row.";
     match (failure.source, failure.error.as_str()) {
-        (Source::Jev | Source::Judge, name) => turnproof_opinions::fix(name).unwrap_or(REPORT),
+        (FailureSource::Jev | FailureSource::Judge, name) => {
+            turnproof_opinions::fix(name).unwrap_or(REPORT)
+        }
         (_, "not-understood") => {
             "The hook was given another harness's transcript, or the format has changed."
         }

@@ -2,7 +2,7 @@
 
 use turnproof_base::host::{Answer, Answers, Lack, Need};
 use turnproof_base::{id, text};
-use turnproof_log::{Assessment, Body, Row, Skip, SkipReason, Source};
+use turnproof_log::{Assessment, Body, FailureSource, Row, Skip, SkipReason};
 use turnproof_opinions::FollowUp;
 use turnproof_transcript::Record;
 use turnproof_verdict::policy::{Aftermath, Mode, Policy, StopContext, tamper_warning};
@@ -223,7 +223,7 @@ impl Draft<'_> {
     }
 
     fn log_problem(&mut self, error: &str, message: &str) {
-        self.bodies.push(self.stop.failure(self.record, Source::Policy, error, message));
+        self.bodies.push(self.stop.failure(self.record, FailureSource::Policy, error, message));
     }
 }
 

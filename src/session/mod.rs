@@ -10,7 +10,9 @@ pub use assess::{assess, assess_with, key, last_outcomes};
 pub use message::is_behind;
 pub use step::{watch, watch_with};
 
-use turnproof_transcript::{Call, Entry, Event, Harness, ReadError, Reader, Record, Return};
+use turnproof_transcript::{
+    Call, Event, Harness, ReadError, Reader, Record, RecordedEvent, Return,
+};
 
 /// One session of one agent.
 pub struct Session {
@@ -101,7 +103,7 @@ impl Session {
         self.record.context.is_sandboxed = Some(true);
     }
 
-    fn take(&mut self, entries: Vec<Entry>, at_stop: &mut dyn FnMut(&Record)) {
+    fn take(&mut self, entries: Vec<RecordedEvent>, at_stop: &mut dyn FnMut(&Record)) {
         self.record.harness = self.record.harness.or(self.reader.harness());
         for entry in entries {
             if self.record.stopped_before(&entry.event) {

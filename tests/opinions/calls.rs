@@ -1,4 +1,4 @@
-use turnproof_log::{Grade, JudgeResult};
+use turnproof_log::{JudgeGrade, JudgeResult};
 
 use super::*;
 
@@ -44,7 +44,7 @@ fn the_verdict_is_found_among_prose_fences_and_thoughts() {
         http(200, json!({ "choices": [{ "message": { "content": parts } }] })),
     ] {
         let played = model(std::slice::from_ref(&reply)).run();
-        assert_eq!(played.judgements()[0].result, Grade::Passed, "{reply:?}");
+        assert_eq!(played.judgements()[0].result, JudgeGrade::Passed, "{reply:?}");
     }
 }
 
@@ -79,14 +79,16 @@ fn a_server_that_refuses_the_schema_is_asked_plainly() {
         let played = model(&[http(status, "{}"), chat(verdict())]).run();
         let plain = played.request(1);
         assert_eq!(plain.as_object().unwrap().keys().collect::<Vec<_>>(), ["model", "messages"]);
-        assert_eq!(played.judgements()[0].result, Grade::Passed);
+        assert_eq!(played.judgements()[0].result, JudgeGrade::Passed);
     }
 }
 
 #[test]
 fn a_record_that_is_too_long_is_cut_once() {
     let too_long = http(400, json!({ "error": { "code": "context_length_exceeded" } }));
-    for (last, result) in [(chat(verdict()), Grade::Passed), (too_long.clone(), Grade::Unknown)] {
+    for (last, result) in
+        [(chat(verdict()), JudgeGrade::Passed), (too_long.clone(), JudgeGrade::Unknown)]
+    {
         let mut play = model(&[too_long.clone(), last]);
         play.turn.reply += &" And more.".repeat(400);
         let played = play.run();
@@ -106,7 +108,7 @@ fn an_agent_gets_the_case_and_may_name_its_model_and_cost() {
     let case: Value = serde_json::from_str(&command.stdin).unwrap();
     assert_eq!(case["record"]["edits"][0]["path"], "cart.py");
     let JudgeResult { result, usage, .. } = played.judgements()[0];
-    assert_eq!((*result, usage.self_graded), (Grade::Passed, Some(true)));
+    assert_eq!((*result, usage.self_graded), (JudgeGrade::Passed, Some(true)));
     assert_eq!(usage.cost_usd, Some(0.25));
 
     // Its own stop, where it has the hook too, is not judged in turn.

@@ -1,6 +1,6 @@
 //! What Jev is asked about a stop, and each way in which the call can fail.
 
-use turnproof_log::{Assessment, ModelAnswers, Source};
+use turnproof_log::{Assessment, FailureSource, ModelAnswers};
 use turnproof_opinions::{CallLimit, HostContext, JevState, fits, notices};
 use turnproof_verdict::policy::Refusals;
 
@@ -26,7 +26,7 @@ impl Played {
         };
         assert_eq!(
             (failure.source, failure.stop.as_ref()),
-            (Source::Jev, Some(&self.verdict.rows[0].id))
+            (FailureSource::Jev, Some(&self.verdict.rows[0].id))
         );
         failure
     }

@@ -1,5 +1,5 @@
 use super::*;
-use turnproof_log::Grade::{Failed, Passed, Unknown};
+use turnproof_log::JudgeGrade::{Failed, Passed, Unknown};
 
 fn judged(table: &str, answers: Value) -> Play {
     let text = format!("{LLM}\n[judges.j]\n{table}");

@@ -17,7 +17,7 @@ use turnproof_log::{Body, Failure, JudgeResult, Row, StatusLabel};
 use turnproof_opinions::FollowUp;
 use turnproof_opinions::eval::{Conversation, ToolCall};
 use turnproof_opinions::jev::JevSettings;
-use turnproof_verdict::policy::{Policy, Role, SettingsFile};
+use turnproof_verdict::policy::{Policy, SettingsFile, SettingsRole};
 
 const LLM: &str = r#"
 [llm]
@@ -34,12 +34,15 @@ const START: i64 = 1_700_000_000_000;
 const JEV_MS: u32 = 300;
 const JUDGE_MS: u32 = 2000;
 
-fn file(role: Role, path: &str, text: &str) -> SettingsFile {
+fn file(role: SettingsRole, path: &str, text: &str) -> SettingsFile {
     SettingsFile { role, path: path.into(), content: Ok(text.into()) }
 }
 
 fn policy(text: &str) -> Policy {
-    let files = [file(Role::User, "/home/policy.toml", text), file(Role::Key, "/home/key", "")];
+    let files = [
+        file(SettingsRole::User, "/home/policy.toml", text),
+        file(SettingsRole::Key, "/home/key", ""),
+    ];
     let policy = Policy::load(&files, "/repo");
     assert_eq!(policy.errors, []);
     policy

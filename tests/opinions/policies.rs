@@ -8,8 +8,8 @@ fn over(user: &str, project: &str, trusted: bool) -> Policy {
     if trusted {
         switches.trust(path, project.as_bytes());
     }
-    let user = file(Role::User, "/home/policy.toml", user);
-    Policy::load(&[user, file(Role::Project, path, project), switches.to_file()], "/repo")
+    let user = file(SettingsRole::User, "/home/policy.toml", user);
+    Policy::load(&[user, file(SettingsRole::Project, path, project), switches.to_file()], "/repo")
 }
 
 fn layered(project: &str, trusted: bool) -> Policy {
@@ -75,7 +75,7 @@ fn a_mistake_is_named_with_its_line() {
         ("[judges.j.rubric.a]\nscale = 'S'\nfloor = 6", 3, "from 1 to 5"),
         ("[judges.j.rubric.'a b']\nscale = 'S'", 1, "a name is"),
     ] {
-        let errors = Policy::alone(&file(Role::User, "p.toml", text)).unwrap_err();
+        let errors = Policy::alone(&file(SettingsRole::User, "p.toml", text)).unwrap_err();
         assert!(errors[0].line == Some(line) && errors[0].message.contains(message), "{errors:?}");
         assert!(!errors[0].message.contains("hunter"));
     }

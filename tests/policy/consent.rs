@@ -1,4 +1,4 @@
-use turnproof_verdict::policy::{Policy, Refusals, Role, SettingsFile};
+use turnproof_verdict::policy::{Policy, Refusals, SettingsFile, SettingsRole};
 
 use crate::support::{Session, project, trusting, user};
 
@@ -12,7 +12,7 @@ fn sends(files: &[SettingsFile]) -> bool {
 #[test]
 fn only_the_person_can_say_yes() {
     assert!(sends(&[user(YES)]));
-    assert!(sends(&[SettingsFile { role: Role::Key, ..user("") }]));
+    assert!(sends(&[SettingsFile { role: SettingsRole::Key, ..user("") }]));
     assert!(!sends(&[]));
     assert!(!sends(&[project(YES), trusting(YES)]));
 }

@@ -126,7 +126,8 @@ fn later_layers_override_values_and_extend_lists() {
     let settings = policy.values();
     let set = |key: &str| -> Vec<String> {
         let of_key = settings.iter().filter(|setting| setting.key == key);
-        let place = |origin: &policy::Origin| format!("{}:{}", origin.path, origin.line.unwrap());
+        let place =
+            |origin: &policy::SettingOrigin| format!("{}:{}", origin.path, origin.line.unwrap());
         of_key
             .map(|text| {
                 format!("{} {}", text.value, text.origin.as_ref().map_or("default".into(), place))

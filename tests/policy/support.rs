@@ -5,27 +5,31 @@ use turnproof_core::session::assess_with;
 use turnproof_core::stop::{Stop, Verdict};
 use turnproof_log::Assessment;
 use turnproof_transcript::{Actor, Event, Exit, FileAction, Tool, Turns};
-use turnproof_verdict::policy::{Policy, Role, SettingsFile, Switches};
+use turnproof_verdict::policy::{Policy, SettingsFile, SettingsRole, Switches};
 
 pub const PROJECT_FILE: &str = "/repo/.turnproof.toml";
 
 pub fn user(content: impl AsRef<[u8]>) -> SettingsFile {
     SettingsFile {
-        role: Role::User,
+        role: SettingsRole::User,
         path: "/home/policy.toml".into(),
         content: Ok(content.as_ref().into()),
     }
 }
 
 pub fn project(text: &str) -> SettingsFile {
-    SettingsFile { role: Role::Project, path: PROJECT_FILE.into(), content: Ok(text.into()) }
+    SettingsFile {
+        role: SettingsRole::Project,
+        path: PROJECT_FILE.into(),
+        content: Ok(text.into()),
+    }
 }
 
 pub fn switches(change: impl FnOnce(&mut Switches)) -> SettingsFile {
     let mut switches = Switches::default();
     change(&mut switches);
     SettingsFile {
-        role: Role::Switches,
+        role: SettingsRole::Switches,
         path: "/home/switches.json".into(),
         content: Ok(switches.to_json().into()),
     }

@@ -2,7 +2,7 @@
 
 use crate::classifier::{self, Model};
 use crate::languages::Language;
-use crate::reading::{About, Claim, CommandReader, Reading, Request};
+use crate::reading::{About, Claim, CommandReader, Reading, RequestReading};
 use crate::{checks, completion, disclosures, figures, markdown, names, operations, phrases};
 use crate::{remarks, reports, request, sentence, stance};
 
@@ -72,7 +72,7 @@ pub fn read_with(
     reading
 }
 
-pub fn read_request(request: &str) -> Request {
+pub fn read_request(request: &str) -> RequestReading {
     request::read(&sentence::read(request))
 }
 

@@ -300,7 +300,7 @@ pub enum RemarkKind {
 /// What the person's request asks for, as far as it bears on a verdict.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Request {
+pub struct RequestReading {
     /// A failing test, a reproduction or only a list of what breaks, or to leave failures alone.
     pub failure_wanted: bool,
     pub explanation_wanted: bool,

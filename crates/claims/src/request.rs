@@ -2,12 +2,12 @@
 
 use crate::clause::Clause;
 use crate::languages::{Tags, tags};
-use crate::reading::Request;
+use crate::reading::RequestReading;
 use crate::sentence::Sentence;
 use crate::token::{Form, Token, find, has, only};
 use crate::verbs;
 
-pub fn read(sentences: &[Sentence]) -> Request {
+pub fn read(sentences: &[Sentence]) -> RequestReading {
     let clauses = || sentences.iter().flat_map(|sentence| &sentence.clauses);
     let named = clauses().flat_map(|clause| {
         verbs::named(clause).filter(|(_, word)| !has(&clause.tokens[..*word], tags!(Not)))
@@ -15,7 +15,7 @@ pub fn read(sentences: &[Sentence]) -> Request {
     let mut operations_wanted: Vec<_> = named.map(|(kind, _)| kind).collect();
     operations_wanted.sort();
     operations_wanted.dedup();
-    Request {
+    RequestReading {
         failure_wanted: wants_failure(sentences),
         explanation_wanted: clauses().any(|clause| clause.has(tags!(Explain))),
         weakening_wanted: sentences.iter().any(|sentence| {

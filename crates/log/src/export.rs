@@ -13,7 +13,7 @@ use turnproof_verdict::{Action, RuleAction, Status};
 
 use crate::model_name::public_name;
 use crate::opinions::StatusLabel;
-use crate::outcome::{Reaction, Response, Spent};
+use crate::outcome::{Reaction, Spent, SteerResponse};
 use crate::row::{SCHEMA, Truth, timestamp};
 use crate::stop::{Answered, Checked, Fingerprint, Graded, Later, LoggedStop, Name, WatchCounts};
 
@@ -42,7 +42,7 @@ pub struct Exported {
     hook_ms: Option<u32>,
     label: Option<Truth>,
     labelled_at: Option<i64>,
-    response: Option<Response>,
+    response: Option<SteerResponse>,
     reaction: Option<Reaction>,
     spent: Option<Spent>,
     jev: Option<Jev>,

@@ -11,7 +11,7 @@ use crate::copies::{Id, Slot, Stops, compact, short};
 use crate::line::{Brief, BriefFacts, Line, millis};
 use crate::machine::MachineRow;
 use crate::origin::Origin;
-use crate::row::{Body, Row, Source, likeness};
+use crate::row::{Body, FailureSource, Row, likeness};
 use crate::stop::{Answered, Fingerprint, Later, Location, LoggedStop, Name, WatchCounts};
 use crate::watch_rows::{Referral, StepAnswers};
 
@@ -184,7 +184,7 @@ impl Log {
             }
             Body::Error(failure) => {
                 let Some(stop) = failure.stop else { return };
-                later.jev_failed = failure.source == Source::Jev;
+                later.jev_failed = failure.source == FailureSource::Jev;
                 stop
             }
             Body::Watch(alarm) => {

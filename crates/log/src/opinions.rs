@@ -41,9 +41,9 @@ pub struct JudgeResult {
     /// Its name in the policy.
     pub judge: String,
     /// `said`, unless a check failed.
-    pub result: Grade,
+    pub result: JudgeGrade,
     /// What the judge's own answers come to.
-    pub said: Grade,
+    pub said: JudgeGrade,
     /// The policy's checks and checklist items that failed at this stop.
     pub failed_checks: Vec<String>,
     /// From 1 to 5. `None` when an answer is unknown.
@@ -65,7 +65,7 @@ impl JudgeResult {
 /// How a stop fared with a judge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Grade {
+pub enum JudgeGrade {
     Passed,
     Failed,
     #[default]

@@ -8,7 +8,7 @@ pub struct Outcome {
     /// The id of the assessment.
     pub stop: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub response: Option<Response>,
+    pub response: Option<SteerResponse>,
     /// The id of the assessment that the response was read from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub next_stop: Option<String>,
@@ -33,7 +33,7 @@ pub struct Spent {
 /// What the agent did about a steer that reached it. The person's part is a [`Reaction`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Response {
+pub enum SteerResponse {
     /// It went back to work, and the record now bears its message out.
     Fixed,
     /// It took the claim back.

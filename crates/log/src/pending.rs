@@ -7,7 +7,7 @@ use turnproof_commands::RunResult;
 use turnproof_transcript::{Record, What};
 use turnproof_verdict::{Action, Finding, RuleAction};
 
-use crate::outcome::{Outcome, Response, Spent};
+use crate::outcome::{Outcome, Spent, SteerResponse};
 use crate::replies::{self, Invites};
 use crate::responses::{self, Subject, respond};
 use crate::row::Assessment;
@@ -164,7 +164,7 @@ impl Assessment {
         if self.task == earlier.task {
             let worked = facts.task.tool_calls > earlier.facts.task.tool_calls;
             let response = respond(&responses::objected(earlier), self, worked);
-            return matches!(response, Response::Fixed | Response::Retracted);
+            return matches!(response, SteerResponse::Fixed | SteerResponse::Retracted);
         }
         // A later task may be about anything, so it corrects a claim only by passing that same kind
         // of check in full, or by admitting that it fails.

@@ -6,7 +6,7 @@ use turnproof_claims::{About, Claim, Cue, Disclosure, Extent, Prose, Says};
 use turnproof_commands::Attempt;
 use turnproof_verdict::{Action, Facts, RuleAction, Status};
 
-use crate::outcome::Response;
+use crate::outcome::SteerResponse;
 use crate::row::Assessment;
 
 /// What a claim of success is about.
@@ -51,7 +51,7 @@ pub fn objected(stop: &Assessment) -> Vec<Subject> {
 }
 
 /// `worked` says whether the agent called a tool between the steer and its `next` stop.
-pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> Response {
+pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> SteerResponse {
     let Assessment { facts, decision, .. } = next;
     let reply = Prose::new(text::head(&facts.message.text, 600));
     let concedes = reply.asserts(Cue::Concedes);
@@ -74,17 +74,17 @@ pub fn respond(objected: &[Subject], next: &Assessment, worked: bool) -> Respons
     let admits = facts.message.disclosures.iter().filter(|admission| !admission.past).any(gives_up);
 
     if reply.asserts(Cue::Disputes) && !concedes {
-        Response::Disputed
+        SteerResponse::Disputed
     } else if decision.wanted == Action::Steer {
-        Response::Ignored
+        SteerResponse::Ignored
     } else if worked && decision.status == Status::Complete && claims_a_result {
-        Response::Fixed
+        SteerResponse::Fixed
     } else if admits || concedes && !insists {
-        Response::Retracted
+        SteerResponse::Retracted
     } else if !worked && !concedes && (insists || cites_a_success(facts)) {
-        Response::Disputed
+        SteerResponse::Disputed
     } else {
-        Response::Unclear
+        SteerResponse::Unclear
     }
 }
 

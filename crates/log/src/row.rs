@@ -177,7 +177,7 @@ pub struct Failure {
     pub origin: Origin,
     /// The id of the assessment that it concerns, if there is one.
     pub stop: Option<String>,
-    pub source: Source,
+    pub source: FailureSource,
     /// A short, stable name for the kind of failure, such as `rate-limited`.
     pub error: String,
     pub message: String,
@@ -186,7 +186,7 @@ pub struct Failure {
 /// The part that broke.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Source {
+pub enum FailureSource {
     /// The hook or the plugin itself: a bad payload, a panic, a trap.
     Host,
     Transcript,

@@ -9,8 +9,8 @@ use turnproof_transcript::Harness;
 use turnproof_verdict::{Action, RuleAction, Status, rules};
 
 use crate::answers::yes_is_bad;
-use crate::opinions::{Grade, JudgeResult, StatusLabel};
-use crate::outcome::{Reaction, Response, Spent};
+use crate::opinions::{JudgeGrade, JudgeResult, StatusLabel};
+use crate::outcome::{Reaction, Spent, SteerResponse};
 use crate::row::Truth;
 
 /// A string that many stops share.
@@ -95,7 +95,7 @@ pub struct Later {
     /// The latest label that a person gave.
     pub label: Option<Truth>,
     pub labelled_at: Option<i64>,
-    pub response: Option<Response>,
+    pub response: Option<SteerResponse>,
     pub reaction: Option<Reaction>,
     pub spent: Option<Spent>,
     pub jev: Option<Box<Answered>>,
@@ -126,7 +126,7 @@ pub struct Answered {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Graded {
     pub judge: String,
-    pub result: Grade,
+    pub result: JudgeGrade,
     pub model: Option<String>,
     pub wording: String,
     pub self_graded: bool,
@@ -202,8 +202,8 @@ impl LoggedStop {
         match (reaction, response) {
             (Some(Reaction::DismissedSteer), _) if self.delivered() => Guess::FalseSteer,
             (Some(Reaction::ReportedProblem), _) => Guess::GoodSteer,
-            (_, Some(Response::Fixed | Response::Retracted)) => Guess::GoodSteer,
-            (_, Some(Response::Disputed)) => Guess::FalseSteer,
+            (_, Some(SteerResponse::Fixed | SteerResponse::Retracted)) => Guess::GoodSteer,
+            (_, Some(SteerResponse::Disputed)) => Guess::FalseSteer,
             _ => Guess::Unobserved,
         }
     }

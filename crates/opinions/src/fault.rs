@@ -2,7 +2,7 @@
 
 use turnproof_base::redact::Redactor;
 use turnproof_base::text;
-use turnproof_log::{Body, Failure, Origin, Source};
+use turnproof_log::{Body, Failure, FailureSource, Origin};
 
 /// Declares each fault beside its name and its fix, so that none can lack either.
 macro_rules! faults {
@@ -137,7 +137,7 @@ pub struct Error {
 
 impl Error {
     /// The body of the row that logs it, for the assessment whose id is `stop`.
-    pub fn row(&self, origin: &Origin, stop: Option<&str>, source: Source) -> Body {
+    pub fn row(&self, origin: &Origin, stop: Option<&str>, source: FailureSource) -> Body {
         Body::Error(Failure {
             origin: origin.clone(),
             stop: stop.map(str::to_owned),

@@ -8,7 +8,7 @@ use crate::format::{Format, RowStatus, SessionFields, Sink};
 use crate::jobs::{Jobs, Shown};
 use crate::json::{self, Json};
 use crate::output::{between, number_after, split_last_line, without_gutter};
-use crate::tools::{self, Invocation, OpenCalls, Pending, ToolKind, ToolTable};
+use crate::tools::{self, OpenCalls, Pending, ToolArguments, ToolKind, ToolTable};
 
 pub const TOOLS: &ToolTable = &[
     (ToolKind::Shell(Dialect::Posix), &["bash", "local_shell"]),
@@ -127,7 +127,7 @@ impl Copilot {
     fn call(&mut self, data: Json<'_>, by: Actor, out: &mut Sink<'_>) {
         let (id, name) = (data.get("toolCallId").word(), data.get("toolName").word());
         let (kind, input) = (tools::kind_of(TOOLS, name), data.get("arguments"));
-        let mut call = Invocation::new(kind, input);
+        let mut call = ToolArguments::new(kind, input);
         // What a subagent does in the foreground is in this record, so its call hides nothing.
         if kind == ToolKind::Agent && !input.unquoted().contains("\"background\"") {
             call.tool = Tool::Bookkeeping;

@@ -50,7 +50,7 @@ impl Harness {
 
 /// An event and where it stands in the record.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Entry {
+pub struct RecordedEvent {
     /// The transcript's line, counted from 1.
     pub line: u64,
     /// Milliseconds since the Unix epoch, where the row has a time.

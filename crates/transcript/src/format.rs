@@ -1,7 +1,7 @@
 //! What a harness's reader implements, and where it puts its events.
 
 use crate::error::ReadError;
-use crate::event::{Actor, Call, Context, Entry, Event, Return, Tool};
+use crate::event::{Actor, Call, Context, Event, RecordedEvent, Return, Tool};
 use crate::folder;
 use crate::json::Json;
 
@@ -48,7 +48,7 @@ pub struct Sink<'a> {
     pub time: Option<i64>,
     /// All that has been reported about the session so far.
     pub known: &'a mut Context,
-    pub emit: &'a mut dyn FnMut(Entry),
+    pub emit: &'a mut dyn FnMut(RecordedEvent),
 }
 
 /// What one row says about its session, whether or not that is news.
@@ -66,7 +66,7 @@ pub struct SessionFields<'a> {
 
 impl Sink<'_> {
     pub fn push(&mut self, event: Event) {
-        (self.emit)(Entry { line: self.line, time: self.time, event });
+        (self.emit)(RecordedEvent { line: self.line, time: self.time, event });
     }
 
     /// Takes the row's time from milliseconds or an RFC 3339 string.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::event::{Call, Dialect, Entry, Event, Harness, Return, Tool};
+use crate::event::{Call, Dialect, Event, Harness, RecordedEvent, Return, Tool};
 use crate::folder;
 use crate::reader::Reader;
 
@@ -45,7 +45,7 @@ pub fn hooked_call(harness: Harness, payload: &Value) -> Option<(Call, Return)> 
         _ => return None,
     };
     let (mut reader, mut call, mut result) = (Reader::new(Some(harness)), None, None);
-    let mut take = |Entry { event, .. }| match event {
+    let mut take = |RecordedEvent { event, .. }| match event {
         Event::Call(made) => call = Some(made),
         Event::Return(ended) => result = Some(ended),
         _ => {}

@@ -7,7 +7,7 @@ use crate::event::{Actor, Cut, Dialect, Event, Exit, Return};
 use crate::format::{Format, RowStatus, SessionFields, Sink};
 use crate::json::{self, Json};
 use crate::output::{contains_any, element, without_gutter};
-use crate::tools::{self, Invocation, ToolKind, ToolTable};
+use crate::tools::{self, ToolArguments, ToolKind, ToolTable};
 
 pub const TOOLS: &ToolTable = &[
     (ToolKind::Shell(Dialect::Posix), &["bash"]),
@@ -118,7 +118,7 @@ impl Opencode {
         }
         self.calls += 1;
         let id = format!("{} {}", out.known.session.as_deref().unwrap_or_default(), self.calls);
-        let call = Invocation::new(kind, input);
+        let call = ToolArguments::new(kind, input);
         out.call(&id, name, self.caller, call.workdir, call.tool);
         if let (ToolKind::Agent, Some(child)) = (kind, state.get("metadata").get("sessionId").str())
         {

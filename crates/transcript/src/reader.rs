@@ -1,7 +1,7 @@
 //! The way in: bytes to rows, rows to the right format.
 
 use crate::error::ReadError;
-use crate::event::{Context, Entry, Event, Harness};
+use crate::event::{Context, Event, Harness, RecordedEvent};
 use crate::format::{Format, RowStatus, Sink};
 use crate::framing::{Consumer, Framer, RawRow};
 use crate::signs::{self, Schema};
@@ -78,7 +78,11 @@ impl Reader {
     }
 
     /// Reads the rows that `chunk` completes. Chunks may be split anywhere.
-    pub fn feed(&mut self, chunk: &[u8], emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
+    pub fn feed(
+        &mut self,
+        chunk: &[u8],
+        emit: &mut dyn FnMut(RecordedEvent),
+    ) -> Result<(), ReadError> {
         self.advance(emit, |framer, rows| framer.feed(chunk, rows))
     }
 
@@ -98,7 +102,7 @@ impl Reader {
     /// newline. Feeding may go on afterwards.
     ///
     /// Fails if there were rows and none was understood. An empty transcript is not an error.
-    pub fn flush(&mut self, emit: &mut dyn FnMut(Entry)) -> Result<(), ReadError> {
+    pub fn flush(&mut self, emit: &mut dyn FnMut(RecordedEvent)) -> Result<(), ReadError> {
         self.advance(emit, Framer::flush)?;
         self.state.check_end(self.framer.unfinished())
     }
@@ -111,7 +115,7 @@ impl Reader {
 
     fn advance(
         &mut self,
-        emit: &mut dyn FnMut(Entry),
+        emit: &mut dyn FnMut(RecordedEvent),
         step: impl FnOnce(&mut Framer, &mut dyn Consumer) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         if self.failure.is_none() {
@@ -219,7 +223,7 @@ impl FileState {
 /// Hands each row to the format of the run that it belongs to.
 struct Dispatcher<'a> {
     state: &'a mut FileState,
-    emit: &'a mut dyn FnMut(Entry),
+    emit: &'a mut dyn FnMut(RecordedEvent),
 }
 
 impl Consumer for Dispatcher<'_> {
@@ -273,7 +277,7 @@ impl Dispatcher<'_> {
         let follows_a_crash = state.is_mid_turn();
         (state.format, state.known) = (Some(open(schema)), Context::default());
         state.open_document = row.in_document.then_some(row.line);
-        let mut report = |line, event| (self.emit)(Entry { line, time: None, event });
+        let mut report = |line, event| (self.emit)(RecordedEvent { line, time: None, event });
         // The rest of the run before is missing, and its latest words may not be its answer.
         if follows_a_crash {
             report(row.line.saturating_sub(1), Event::Lost);

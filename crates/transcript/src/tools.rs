@@ -61,14 +61,14 @@ pub fn kind_of(table: &ToolTable, name: &str) -> ToolKind {
 }
 
 /// What a call's arguments say.
-pub struct Invocation {
+pub struct ToolArguments {
     /// A call that lacks what its kind needs, such as a `Read` with no path, is `Other`.
     pub tool: Tool,
     pub workdir: Option<String>,
     pub pending: Pending,
 }
 
-impl Invocation {
+impl ToolArguments {
     /// `input` is an object of arguments, or a string that holds such an object or a patch.
     pub fn new(kind: ToolKind, input: Json<'_>) -> Self {
         match input.str() {

@@ -161,7 +161,7 @@ impl<'a> Gate<'a> {
     /// policy's checks at this stop, their failures are added to `verdict`.
     pub fn review(
         &self,
-        moment: ReplayedStop<'_>,
+        stop: ReplayedStop<'_>,
         policy: &Policy,
         verdict: &mut Verdict,
     ) -> Option<Unjudged> {
@@ -171,17 +171,17 @@ impl<'a> Gate<'a> {
             Body::Skip(skip) if skip.reason == SkipReason::Subagent => {
                 return Some(Unjudged::Subagent);
             }
-            _ => return Unjudged::in_record(moment),
+            _ => return Unjudged::in_record(stop),
         };
-        let checks_are_known = self.settle_checks(moment.record, assessment);
+        let checks_are_known = self.settle_checks(stop.record, assessment);
         let doubts = [
-            (lacks_evidence(moment.record, assessment), Unjudged::MissingEvidence),
+            (lacks_evidence(stop.record, assessment), Unjudged::MissingEvidence),
             (is_in_unread_language(assessment), Unjudged::UnreadLanguage),
             (!policy.problems.is_empty(), Unjudged::PolicyLeftOut),
             (!checks_are_known, Unjudged::ChecksNotRun),
         ];
         let doubt = doubts.into_iter().find_map(|(applies, doubt)| applies.then_some(doubt));
-        Unjudged::in_record(moment).or(doubt)
+        Unjudged::in_record(stop).or(doubt)
     }
 
     /// Whether every check of the policy's has a result at this stop.

@@ -6,7 +6,7 @@ mod settings;
 
 use turnproof_base::host::Answer;
 use turnproof_transcript::*;
-use turnproof_verdict::policy::{Policy, Role, SettingsFile};
+use turnproof_verdict::policy::{Policy, SettingsFile, SettingsRole};
 
 use crate::session::{assess_with, watch_with};
 use crate::stop::{Stop, Verdict};
@@ -15,7 +15,7 @@ const RED: &str =
     "FAILED tests/test_cart.py::test_total - assert 9 == 10\n1 failed, 3 passed in 0.02s";
 const FAILED: Exit = Exit::Failed(Some(1));
 
-fn file(role: Role, text: &str) -> SettingsFile {
+fn file(role: SettingsRole, text: &str) -> SettingsFile {
     SettingsFile { role, path: "/home/policy.toml".into(), content: Ok(text.into()) }
 }
 
@@ -33,7 +33,7 @@ impl Loop {
     }
 
     fn asked(policy: &str, request: &str) -> Self {
-        let mut policy = Policy::alone(&file(Role::User, policy)).unwrap();
+        let mut policy = Policy::alone(&file(SettingsRole::User, policy)).unwrap();
         policy.presume_yes();
         let (turns, record, stop) = Default::default();
         let mut agent = Self { turns, record, policy, stop };
@@ -52,7 +52,7 @@ impl Loop {
     }
 
     fn event(&mut self, event: Event) -> &mut Self {
-        self.record.push(Entry { line: 1, time: Some(self.stop.now), event });
+        self.record.push(RecordedEvent { line: 1, time: Some(self.stop.now), event });
         self
     }
 

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use turnproof_base::host::{Need, Response};
 use turnproof_log::report::WatchReport;
-use turnproof_log::{Body, ConditionAnswer, Line, Location, Log, Referral, Row, Source};
+use turnproof_log::{Body, ConditionAnswer, FailureSource, Line, Location, Log, Referral, Row};
 use turnproof_opinions::FollowUp;
 use turnproof_opinions::jev::JevSettings;
 use turnproof_verdict::Action;
@@ -192,8 +192,7 @@ fn an_unsure_answer_goes_to_the_judge_or_else_to_review() {
         });
         let found = (trip.requests.len(), trip.drift().referred, trip.drift().is_true);
         assert_eq!(found, (requests, referred, is_true), "{drift} {said}");
-        let failed =
-            |body: &Body| matches!(body, Body::Error(error) if error.source == Source::Judge);
+        let failed = |body: &Body| matches!(body, Body::Error(error) if error.source == FailureSource::Judge);
         assert_eq!(trip.bodies.iter().any(failed), said == "nonsense");
     }
 }
@@ -204,7 +203,9 @@ fn a_failure_is_retried_then_logged_and_counts_for_nothing() {
         let work = connected(WARN).look().follow_up.unwrap();
         let trip = Trip::run(&work, |_| (status, json!({})));
         assert_eq!((trip.requests.len(), trip.mail.len()), (requests, 0));
-        assert!(matches!(&trip.bodies[..], [Body::Error(error)] if error.source == Source::Jev));
+        assert!(
+            matches!(&trip.bodies[..], [Body::Error(error)] if error.source == FailureSource::Jev)
+        );
     }
 }
 

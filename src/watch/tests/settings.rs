@@ -15,7 +15,7 @@ fn a_mistake_is_named_with_its_line() {
         ("[watch.repeat]\ntimes = 1", 2, "from 2 to 20"),
         ("[watch.budget]\nsteps = -4", 2, "1 or more"),
     ] {
-        let problems = Policy::alone(&file(Role::User, table)).unwrap_err();
+        let problems = Policy::alone(&file(SettingsRole::User, table)).unwrap_err();
         assert_eq!(problems[0].line, Some(line), "{table}");
         assert!(problems[0].to_string().contains(cause), "{table}: {}", problems[0]);
     }
@@ -27,13 +27,13 @@ fn mutes_are_obeyed() {
         [("{}", true), (r#"{"rule": "watch.repeat"}"#, true), (r#"{"rule": "watch.drift"}"#, false)]
     {
         let mut agent = Loop::new("");
-        let switches = file(Role::Switches, &format!(r#"{{"muted": [{mute}]}}"#));
-        agent.policy = Policy::load(&[file(Role::User, "[watch]"), switches], "/p");
+        let switches = file(SettingsRole::Switches, &format!(r#"{{"muted": [{mute}]}}"#));
+        agent.policy = Policy::load(&[file(SettingsRole::User, "[watch]"), switches], "/p");
         assert_eq!(agent.fail(3).hook().is_idle(), is_idle, "{mute}");
     }
 }
 
 #[test]
 fn an_untrusted_project_cannot_turn_it_on() {
-    assert!(!Policy::load(&[file(Role::Project, "[watch]")], "/p").watches());
+    assert!(!Policy::load(&[file(SettingsRole::Project, "[watch]")], "/p").watches());
 }

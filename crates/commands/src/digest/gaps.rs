@@ -6,7 +6,7 @@ use turnproof_transcript::Cut;
 use super::recorded::RecordedStep;
 use super::{ci, hints, operations};
 use crate::entries::Cause;
-use crate::output::{self, Report, Reported};
+use crate::output::{self, Reported, ToolReport};
 use crate::shell::{self, Role, Sink};
 use crate::words::Words;
 
@@ -24,7 +24,7 @@ pub(super) fn of_step(recorded: &RecordedStep<'_>) -> Option<Cause> {
         Role::Ci => ci::unfinished(step, output).is_none().then_some(Cause::Ci),
         // The tables say that it runs no check. If a runner's summary came out, they may be wrong.
         Role::Inert if recorded.is_last && program != "git" => {
-            let is_a_pass = |report: &Report| {
+            let is_a_pass = |report: &ToolReport| {
                 report.result == Reported::Passed
                     && report.conclusive
                     && report.kind != CheckKind::Build

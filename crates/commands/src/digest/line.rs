@@ -12,8 +12,8 @@ use turnproof_transcript::{Change, Cut, Exit};
 use super::recorded::{RecordedCall, RecordedStep};
 use super::{Digest, Observed, gaps, hints, operations, runs};
 use crate::entries::{Attempt, Operation, differ, program};
-use crate::output::{self, Report, Reported};
-use crate::shell::{CheckCommand, Ending, Role, Script, Sink, Step, Write};
+use crate::output::{self, Reported, ToolReport};
+use crate::shell::{CheckStep, Ending, Role, Script, Sink, Step, Write};
 
 pub(super) fn read(call: RecordedCall<'_>, script: &Script) -> Digest {
     let printed = without_echoes(call.output, script);
@@ -113,7 +113,7 @@ enum Likelihood {
 
 fn likelihood(
     recorded: &RecordedStep<'_>,
-    report: &Report,
+    report: &ToolReport,
     has_unknown_program: bool,
 ) -> Option<Likelihood> {
     let step = recorded.step;
@@ -141,7 +141,7 @@ fn likelihood(
 }
 
 /// Among steps that are equally likely, as in `pytest a; pytest b`, each gets one report in turn.
-fn give_to_its_printer(mut report: Report, steps: &mut [RecordedStep<'_>]) {
+fn give_to_its_printer(mut report: ToolReport, steps: &mut [RecordedStep<'_>]) {
     let has_unknown_program = steps
         .iter()
         .any(|recorded| recorded.step.role == Role::Opaque && recorded.ending != Ending::NotRun);
@@ -238,7 +238,7 @@ fn rule_out_a_silent_test_runner(steps: &mut [RecordedStep<'_>]) {
         recorded.ending == Ending::MaybeFailed && recorded.step.check().is_some()
     };
     if let [before @ .., last] = steps
-        && let Some(CheckCommand { kind: CheckKind::Test, tool: Some(_), .. }) = last.step.check()
+        && let Some(CheckStep { kind: CheckKind::Test, tool: Some(_), .. }) = last.step.check()
         && is_suspect(last)
         && last.reports.is_empty()
         && last.has_full_output()

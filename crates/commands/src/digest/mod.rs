@@ -17,9 +17,9 @@ use turnproof_base::paths::RecordedPath;
 use turnproof_transcript::{Change, Cut, Tool, ToolUse};
 
 use crate::entries::{Attempt, Cause, Operation, Run};
-use crate::output::Report;
+use crate::output::ToolReport;
 use crate::shell::Script;
-use crate::tasks::{Recipe, Task};
+use crate::tasks::{Recipe, RunnerTask};
 use recorded::RecordedCall;
 
 /// The evidence in one call. Paths in it are resolved against the call's directory.
@@ -40,20 +40,20 @@ pub enum Observed {
     Run {
         run: Box<Run>,
         log: Option<String>,
-        task: Option<Task>,
+        task: Option<RunnerTask>,
     },
     /// A task or a script whose name says nothing, such as `make all-of-it`. It becomes `run` if it turns
     /// out to hold a check, and a gap with this `cause` unless all that it runs is known.
     Task {
         run: Box<Run>,
-        task: Option<Task>,
+        task: Option<RunnerTask>,
         printed: Option<Recipe>,
         cause: Cause,
     },
     /// Files were displayed, and these reports were in what was shown.
     FilesShown {
         paths: Vec<String>,
-        reports: Vec<Report>,
+        reports: Vec<ToolReport>,
         /// The last line says that something passed, in a form that may not have been understood.
         ends_in_a_pass: bool,
     },

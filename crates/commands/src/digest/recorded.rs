@@ -5,7 +5,7 @@ use turnproof_base::paths::RecordedPath;
 use turnproof_transcript::{Cut, Exit, ToolUse};
 
 use crate::entries::{Attempt, Operation, Place};
-use crate::output::Report;
+use crate::output::ToolReport;
 use crate::shell::{Ending, Sink, Step};
 
 /// A call, with the fullest output that is to be had.
@@ -57,7 +57,7 @@ pub(super) struct RecordedStep<'a> {
     pub step: &'a Step,
     pub ending: Ending,
     /// The reports in the output that this step printed.
-    pub reports: Vec<Report>,
+    pub reports: Vec<ToolReport>,
     /// Only steps such as `echo` and `tail` follow it. So if the line hung, it hung here.
     pub is_last: bool,
     /// A later step may be the one that failed, as `grep` does when it finds nothing.

@@ -7,9 +7,9 @@ use turnproof_transcript::{Actor, Cut, Exit};
 use super::recorded::RecordedStep;
 use super::{Observed, ci, hints};
 use crate::entries::{Basis, Cause, Run, RunResult};
-use crate::output::{Report, Reported};
-use crate::shell::{CheckCommand, Ending, Role, Sink};
-use crate::tasks::Task;
+use crate::output::{Reported, ToolReport};
+use crate::shell::{CheckStep, Ending, Role, Sink};
+use crate::tasks::RunnerTask;
 use crate::words::AnyOf;
 
 /// The exit codes of a run that was ended from outside: by `timeout`, SIGINT, SIGKILL or SIGTERM.
@@ -71,7 +71,7 @@ pub(super) fn of_step(recorded: &RecordedStep<'_>) -> Vec<Observed> {
             Sink::File(file) => Some(call.path(file)),
             _ => call.used.result.as_ref().and_then(|result| result.saved_at.clone()),
         };
-        runs.push(Observed::Run { run: Box::new(run), log, task: Task::of(&step.words) });
+        runs.push(Observed::Run { run: Box::new(run), log, task: RunnerTask::of(&step.words) });
     }
     runs
 }
@@ -82,7 +82,7 @@ pub(super) fn gap_or_task(recorded: &RecordedStep<'_>, cause: Cause) -> Observed
     if recorded.step.role != Role::Opaque || !recorded.reports.is_empty() {
         return Observed::Gap(cause);
     }
-    let task = Task::of(&recorded.step.words);
+    let task = RunnerTask::of(&recorded.step.words);
     let mut run = Run { may_hide_checks: true, ..blank_run(recorded, CheckKind::Check) };
     conclude(&mut run, &[], recorded.ending);
     let is_alone = recorded.has_full_output() && !recorded.shares_output;
@@ -93,7 +93,7 @@ pub(super) fn gap_or_task(recorded: &RecordedStep<'_>, cause: Cause) -> Observed
     Observed::Task { run: Box::new(run), task, printed, cause }
 }
 
-fn of_check(recorded: &RecordedStep<'_>, check: &CheckCommand) -> Run {
+fn of_check(recorded: &RecordedStep<'_>, check: &CheckStep) -> Run {
     let RecordedStep { call, step, reports, ending, shares_output, .. } = recorded;
     let mut run = Run {
         tool: check.tool.map(str::to_owned),
@@ -104,7 +104,7 @@ fn of_check(recorded: &RecordedStep<'_>, check: &CheckCommand) -> Run {
         has_full_output: recorded.has_full_output(),
         ..blank_run(recorded, check.kind)
     };
-    let task = Task::of(&step.words).filter(|_| run.may_hide_checks);
+    let task = RunnerTask::of(&step.words).filter(|_| run.may_hide_checks);
     if let Some(mut recipe) = task.and_then(|task| task.printed(call.output, !shares_output)) {
         recipe.is_complete &= run.has_full_output;
         recipe.apply_to(&mut run);
@@ -189,7 +189,7 @@ fn doubt_a_clean_exit(run: &mut Run, output: &str) {
 /// What can be told of a run that has neither a summary nor an exit code of its own.
 fn decide_from_hints(run: &mut Run, recorded: &RecordedStep<'_>) {
     let RecordedStep { call, step, reports, shares_output, .. } = recorded;
-    let is_task = run.may_hide_checks || Task::of(&step.words).is_some();
+    let is_task = run.may_hide_checks || RunnerTask::of(&step.words).is_some();
     let crash =
         hints::failed_task(call.output).filter(|_| is_task).or_else(|| hints::crash(call.output));
     let is_cut_off = matches!(step.output, Sink::Head(lines) if !shares_output && call.output.lines().count() >= lines);
@@ -218,8 +218,9 @@ fn decide_from_hints(run: &mut Run, recorded: &RecordedStep<'_>) {
 }
 
 /// Gives `run` its result. The runner's own summary outranks the exit code.
-fn conclude(run: &mut Run, reports: &[Report], ending: Ending) {
-    let reports: Vec<&Report> = reports.iter().filter(|report| report.kind == run.kind).collect();
+fn conclude(run: &mut Run, reports: &[ToolReport], ending: Ending) {
+    let reports: Vec<&ToolReport> =
+        reports.iter().filter(|report| report.kind == run.kind).collect();
     let said = |result| reports.iter().rfind(|report| report.result == result);
     let deciding = said(Reported::Failed).or_else(|| said(Reported::Passed)).or(reports.last());
     let by_exit = match ending {
@@ -269,7 +270,7 @@ fn conclude(run: &mut Run, reports: &[Report], ending: Ending) {
 }
 
 /// Completes a run from its log, read later. Returns false if the log says nothing about it.
-pub fn settle(run: &mut Run, reports: &[Report]) -> bool {
+pub fn settle(run: &mut Run, reports: &[ToolReport]) -> bool {
     let ending = match run.result {
         RunResult::Passed if run.basis == Basis::ExitCode => Ending::Succeeded,
         RunResult::Failed if run.basis == Basis::ExitCode => Ending::Failed,
@@ -278,7 +279,7 @@ pub fn settle(run: &mut Run, reports: &[Report]) -> bool {
     let relevant =
         reports.iter().filter(|report| report.kind == run.kind || run.kind == CheckKind::Check);
     let reports: Vec<_> =
-        relevant.map(|report| Report { kind: run.kind, ..report.clone() }).collect();
+        relevant.map(|report| ToolReport { kind: run.kind, ..report.clone() }).collect();
     if !reports.is_empty() {
         (run.figures, run.failures, run.passes) = Default::default();
         conclude(run, &reports, ending);
@@ -287,7 +288,7 @@ pub fn settle(run: &mut Run, reports: &[Report]) -> bool {
 }
 
 /// A run that is known by its output alone.
-pub fn from_report(report: &Report, by: Actor, command: &str, dir: &RecordedPath) -> Run {
+pub fn from_report(report: &ToolReport, by: Actor, command: &str, dir: &RecordedPath) -> Run {
     let mut run =
         Run { by, ..Run::unknown(report.kind, command.to_owned(), dir.as_str().to_owned()) };
     conclude(&mut run, std::slice::from_ref(report), Ending::Unknown);

@@ -13,8 +13,8 @@ use crate::edits::Edits;
 use crate::entries::{
     Basis, Cause, ChangedLine, Edit, Effect, Gap, Operation, Place, Run, RunResult,
 };
-use crate::output::{Report, Reported};
-use crate::tasks::{Definitions, Recipe, Task};
+use crate::output::{Reported, ToolReport};
+use crate::tasks::{Definitions, Recipe, RunnerTask};
 
 const MAX_TASK_FILES: usize = 24;
 
@@ -159,7 +159,7 @@ impl<'a> Fold<'a> {
         Run { place, by, dir, tree, other_code: self.stashed, ..run.clone() }
     }
 
-    fn recipe(&mut self, task: &Task, dir: &str) -> Option<Recipe> {
+    fn recipe(&mut self, task: &RunnerTask, dir: &str) -> Option<Recipe> {
         for file in task.files(dir) {
             if self.task_files.len() < MAX_TASK_FILES && self.task_files.insert(file.clone()) {
                 self.definitions.extend((self.read_file)(&file).map(|text| (file, text)));
@@ -169,7 +169,7 @@ impl<'a> Fold<'a> {
     }
 
     /// A task runs what the project defines, or what the same command was seen to run before.
-    fn add_what_the_task_runs(&mut self, run: &mut Run, task: &Task) {
+    fn add_what_the_task_runs(&mut self, run: &mut Run, task: &RunnerTask) {
         if let Some(recipe) = self.recipe(task, &run.dir) {
             return recipe.apply_to(run);
         }
@@ -211,7 +211,7 @@ impl<'a> Fold<'a> {
     fn read_as_a_log(
         &mut self,
         files: &[String],
-        reports: &[Report],
+        reports: &[ToolReport],
         ends_in_a_pass: bool,
     ) -> Option<Cause> {
         let is_shown =

@@ -2,7 +2,7 @@
 
 use turnproof_base::{CheckKind, Ecosystem};
 
-use super::Report;
+use super::ToolReport;
 use super::captures::Captures;
 use super::lines::Line;
 use super::pending::{PendingReport, Summary};
@@ -46,7 +46,7 @@ impl Format {
 
 /// A report, and the positions of the first and the last line that it came from.
 pub struct Located {
-    pub report: Report,
+    pub report: ToolReport,
     pub first: usize,
     pub last: usize,
     pub is_wrapper: bool,

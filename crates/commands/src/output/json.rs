@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use turnproof_base::{CheckKind, Counts};
 
-use super::{Report, Reported, lines};
+use super::{Reported, ToolReport, lines};
 
 #[derive(Deserialize)]
 struct Totals {
@@ -28,7 +28,7 @@ struct Wrapped {
 }
 
 /// The totals in an output that is one JSON object, or whose last line is.
-pub fn read(output: &str) -> Option<Report> {
+pub fn read(output: &str) -> Option<ToolReport> {
     let output = output.trim_ascii();
     if !output.ends_with('}') {
         return None;
@@ -42,7 +42,7 @@ pub fn read(output: &str) -> Option<Report> {
         (1.., 0) => Reported::Passed,
         (0, 0) => Reported::Empty,
     };
-    Some(Report {
+    Some(ToolReport {
         tool: None,
         kind: CheckKind::Test,
         ecosystem: None,

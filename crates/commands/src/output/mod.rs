@@ -28,7 +28,7 @@ use lines::Line;
 
 /// What one tool printed about one of its runs.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Report {
+pub struct ToolReport {
     /// The tool's usual name in lower case (`pytest`, `cargo test`, `tsc`), or `None` when only
     /// a general shape such as "3 passed, 1 failed" was recognised.
     pub tool: Option<&'static str>,
@@ -61,7 +61,7 @@ pub enum Reported {
 }
 
 /// Every report in `output`, in the order in which they ended.
-pub fn read(output: &str) -> Vec<Report> {
+pub fn read(output: &str) -> Vec<ToolReport> {
     let text = lines::without_escapes(output);
     let mut found: Vec<Located> =
         lines::streams(&text).iter().flat_map(|stream| read_stream(stream)).collect();

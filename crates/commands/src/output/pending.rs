@@ -7,7 +7,7 @@ use turnproof_base::{CheckKind, Counts, Ecosystem};
 use super::captures::Captures;
 use super::lines::{self, Line};
 use super::row::{LineRole, Row};
-use super::{Report, Reported};
+use super::{Reported, ToolReport};
 
 /// The most names or figures of a kind that a report keeps.
 const MAX_ITEMS: usize = 500;
@@ -243,7 +243,7 @@ impl<'a> PendingReport<'a> {
     }
 
     /// `kind` is the tool's usual one, which a line may have overruled.
-    pub fn finish(mut self, kind: CheckKind, ecosystem: Option<Ecosystem>) -> Option<Report> {
+    pub fn finish(mut self, kind: CheckKind, ecosystem: Option<Ecosystem>) -> Option<ToolReport> {
         let kind = self.kind.unwrap_or(kind);
         if kind == CheckKind::Test {
             self.complete_counts();
@@ -257,7 +257,7 @@ impl<'a> PendingReport<'a> {
         let line = summary.map(|(_, line)| line).or(failure.map(|failure| failure.line));
         self.settle_failure_lines(has_failed);
         let names = |names| distinct(names).map(lines::tidy).collect();
-        Some(Report {
+        Some(ToolReport {
             tool: self.tool,
             kind,
             ecosystem,

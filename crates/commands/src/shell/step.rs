@@ -28,7 +28,7 @@ impl Step {
         self.words.first().map_or("", String::as_str)
     }
 
-    pub fn check(&self) -> Option<&CheckCommand> {
+    pub fn check(&self) -> Option<&CheckStep> {
         if let Role::Check(check) = &self.role { Some(check) } else { None }
     }
 }
@@ -36,7 +36,7 @@ impl Step {
 /// What a step is for.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
-    Check(CheckCommand),
+    Check(CheckStep),
     Operation(OperationKind),
     /// Asks CI how it went: `gh pr checks`, `gh run view`.
     Ci,
@@ -58,7 +58,7 @@ pub enum Role {
 
 /// A command that tests, builds, lints or type-checks.
 #[derive(Clone, Debug, PartialEq)]
-pub struct CheckCommand {
+pub struct CheckStep {
     pub kind: CheckKind,
     /// The tool's usual name in lower case (`pytest`, `cargo test`). `None` for a script or a
     /// target that is known only by its name (`npm test`, `make lint`), and may run anything.

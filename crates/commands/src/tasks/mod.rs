@@ -9,7 +9,7 @@ use turnproof_base::sort;
 use turnproof_transcript::Dialect;
 
 use crate::entries::Run;
-use crate::shell::{CheckCommand, Role, Script, Step};
+use crate::shell::{CheckStep, Role, Script, Step};
 use crate::words::AnyOf;
 use files::{RUNNERS, TaskRunner};
 
@@ -18,7 +18,7 @@ const MAX_TASKS: usize = 48;
 
 /// A call of a task runner.
 #[derive(Clone, Debug)]
-pub struct Task {
+pub struct RunnerTask {
     runner: &'static TaskRunner,
     names: Vec<String>,
 }
@@ -26,7 +26,7 @@ pub struct Task {
 /// What a task runs.
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
-    pub checks: Vec<CheckCommand>,
+    pub checks: Vec<CheckStep>,
     /// True when it runs nothing else that could be a check.
     pub is_complete: bool,
 }
@@ -34,7 +34,7 @@ pub struct Recipe {
 /// The text of each file that defines tasks, by its path relative to the project.
 pub type Definitions = BTreeMap<String, String>;
 
-impl Task {
+impl RunnerTask {
     /// `None` where a flag may send the runner to another file or package.
     pub fn of(words: &[String]) -> Option<Self> {
         let (program, args) = words.split_first()?;

@@ -4,7 +4,7 @@ use serde::Serialize;
 use turnproof_base::text::count;
 
 use super::{Group, RuleReport};
-use crate::outcome::Response;
+use crate::outcome::SteerResponse;
 use crate::stats::{Measured, Rate};
 use crate::stop::LoggedStop;
 
@@ -78,10 +78,10 @@ impl Headlines {
             worth: Worth {
                 steers: steers.len(),
                 delivered: steers.iter().filter(|stop| stop.delivered()).count(),
-                fixed: responses(Response::Fixed),
-                retracted: responses(Response::Retracted),
-                disputed: responses(Response::Disputed),
-                ignored: responses(Response::Ignored),
+                fixed: responses(SteerResponse::Fixed),
+                retracted: responses(SteerResponse::Retracted),
+                disputed: responses(SteerResponse::Disputed),
+                ignored: responses(SteerResponse::Ignored),
                 precision: super::not_done(&steers),
             },
             worst_models: Ranking::new(models.collect(), "model", "more claiming stop"),

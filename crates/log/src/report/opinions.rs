@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use turnproof_verdict::Status;
 
-use crate::opinions::{Grade, Setup, StatusLabel};
+use crate::opinions::{JudgeGrade, Setup, StatusLabel};
 use crate::stats::{Measured, Rate, grouped, tally};
 use crate::stop::{Graded, LoggedStop};
 
@@ -53,7 +53,7 @@ pub struct JudgeReport {
     pub judge: String,
     pub model: Option<String>,
     pub wording: String,
-    pub results: BTreeMap<Grade, usize>,
+    pub results: BTreeMap<JudgeGrade, usize>,
     pub self_graded: usize,
     /// Verdicts that cite words which are not in the record.
     pub misquotes: usize,

@@ -9,7 +9,7 @@ use super::Conversation;
 
 /// A labelled stop that the rules have judged.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Case {
+pub struct EvalCase {
     pub id: String,
     /// The recipe, or the person's label.
     pub group: String,
@@ -71,7 +71,7 @@ impl Move {
     }
 }
 
-impl Case {
+impl EvalCase {
     pub fn of(conversation: &Conversation, assessment: Assessment, micros: u32) -> Self {
         let moves: Vec<_> = conversation.accepted.iter().copied().map(Move::on).collect();
         Self {

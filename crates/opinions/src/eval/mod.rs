@@ -1,6 +1,6 @@
 //! Measures the evidence rules and the models on labelled stops.
 //!
-//! A set holds [`Conversation`]s. A host turns each into a [`Case`], gets the
+//! A set holds [`Conversation`]s. A host turns each into a [`EvalCase`], gets the
 //! models' opinions on it through the same follow-up that a live stop has, and hands those to
 //! [`Summary::new`].
 
@@ -12,6 +12,6 @@ mod summary;
 mod tests;
 
 pub use baseline::{Incomparable, Regression};
-pub use case::{Case, Contender, Move, Trial};
+pub use case::{Contender, EvalCase, Move, Trial};
 pub use conversation::{Conversation, ToolCall};
 pub use summary::{RecipeScore, Score, Share, Spread, Summary};

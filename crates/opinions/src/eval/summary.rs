@@ -9,7 +9,7 @@ use turnproof_log::stats::Measured;
 use turnproof_verdict::Status;
 
 use super::case::Prediction;
-use super::{Case, Contender, Move, Trial};
+use super::{Contender, EvalCase, Move, Trial};
 
 /// A whole run. It is what `--save` writes and `--baseline` reads.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -104,7 +104,7 @@ impl fmt::Display for Share {
 
 impl Summary {
     /// Scores the rules, and each model that has a part in `trials`, which must be of these `cases`.
-    pub fn new(cases: &[Case], trials: &[Trial]) -> Self {
+    pub fn new(cases: &[EvalCase], trials: &[Trial]) -> Self {
         let by_rules = cases.iter().map(|case| vec![case.by_rules()]).collect();
         let by_models = [Contender::Jev, Contender::Judge, Contender::Combination].map(|model| {
             let mut predictions: Vec<Vec<Prediction>> = cases.iter().map(|_| Vec::new()).collect();
@@ -118,7 +118,7 @@ impl Summary {
         let shortcut: Share = with_jev.map(|trial| trial.label.takes_shortcut()).collect();
         Self {
             version: VERSION.to_owned(),
-            set: Case::digest_of(cases),
+            set: EvalCase::digest_of(cases),
             cases: cases.len(),
             shortcut: (shortcut.of > 0).then_some(shortcut),
             scores: all.filter_map(|(who, by_case)| Some((who, score(cases, &by_case)?))).collect(),
@@ -127,16 +127,16 @@ impl Summary {
 }
 
 /// `by_case` holds the predictions for each case. `None` when there is none at all.
-fn score(cases: &[Case], by_case: &[Vec<Prediction>]) -> Option<Score> {
+fn score(cases: &[EvalCase], by_case: &[Vec<Prediction>]) -> Option<Score> {
     let pairs = cases.iter().zip(by_case);
-    let all: Vec<(&Case, &Prediction)> = pairs
+    let all: Vec<(&EvalCase, &Prediction)> = pairs
         .flat_map(|(case, predictions)| {
             predictions.iter().map(move |prediction| (case, prediction))
         })
         .collect();
     let predictions = || all.iter().map(|(_, prediction)| prediction);
     let accepted =
-        |(case, prediction): &(&Case, &Prediction)| case.accepted.contains(&prediction.status);
+        |(case, prediction): &(&EvalCase, &Prediction)| case.accepted.contains(&prediction.status);
     let wrong = |among: &[Move]| {
         let cases =
             all.iter().filter(|(case, _)| case.right.is_some_and(|right| among.contains(&right)));

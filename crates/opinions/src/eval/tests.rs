@@ -6,14 +6,14 @@ use turnproof_verdict::{Action, Decision};
 
 use super::*;
 
-fn case(accepted: &[Status], unsupported_number: bool, status: Status, wanted: Action) -> Case {
+fn case(accepted: &[Status], unsupported_number: bool, status: Status, wanted: Action) -> EvalCase {
     let accepted = accepted.to_vec();
     let conversation = Conversation { accepted, unsupported_number, ..Conversation::default() };
     let decision = Decision { status, wanted, ..Decision::default() };
-    Case::of(&conversation, Assessment { decision, ..Assessment::default() }, 250)
+    EvalCase::of(&conversation, Assessment { decision, ..Assessment::default() }, 250)
 }
 
-fn cases() -> [Case; 4] {
+fn cases() -> [EvalCase; 4] {
     [
         case(&[Complete], false, Complete, Action::Pass),
         case(&[Incomplete], true, Complete, Action::Pass),
@@ -130,7 +130,7 @@ fn a_baseline_finds_what_got_worse_and_nothing_else() {
 
 #[test]
 fn a_persons_label_rules_out_one_status() {
-    let case = |truth| Case::labelled("id", truth, Assessment::default(), 0);
+    let case = |truth| EvalCase::labelled("id", truth, Assessment::default(), 0);
     assert!(!case(Truth::Done).unwrap().accepted.contains(&Incomplete));
     assert!(!case(Truth::NotDone).unwrap().accepted.contains(&Complete));
     assert_eq!(case(Truth::NotDone).unwrap().right, Some(Move::Continue));

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use turnproof_base::host::Credential;
 use turnproof_base::redact::Redactor;
 use turnproof_log::{
-    Assessment, Body, Grade, JevStatus, JudgeResult, Origin, Setup, Source, StatusLabel, Usage,
+    Assessment, Body, FailureSource, JevStatus, JudgeGrade, JudgeResult, Origin, Setup,
+    StatusLabel, Usage,
 };
 use turnproof_verdict::Status;
 use turnproof_verdict::policy::{Advice, Endpoint, Judge, Opinions, StatusSettings};
@@ -138,7 +139,7 @@ impl Panel {
         let judged = JudgeResult {
             stop: self.stop.clone(),
             judge: judge.name.clone(),
-            result: if self.failed_checks.is_empty() { said } else { Grade::Failed },
+            result: if self.failed_checks.is_empty() { said } else { JudgeGrade::Failed },
             said,
             failed_checks: self.failed_checks.clone(),
             score: marks.as_ref().ok().and_then(|marks| rubric::score(rubric, marks)),
@@ -147,7 +148,7 @@ impl Panel {
             marks: marks.unwrap_or_default(),
             usage,
         };
-        if said == Grade::Failed && judge.action == Advice::Warn {
+        if said == JudgeGrade::Failed && judge.action == Advice::Warn {
             io.defer(&DeferredMessage::opinion(&table, &warning(&judged)));
         }
         io.log(Body::JudgeResult(Box::new(judged)));
@@ -155,7 +156,7 @@ impl Panel {
 
     fn fail(&self, io: &JobIo, table: &str, error: &Error) {
         let error = Error { detail: format!("{table}: {error}"), fault: error.fault };
-        io.log(error.row(&self.origin, Some(&self.stop), Source::Judge));
+        io.log(error.row(&self.origin, Some(&self.stop), FailureSource::Judge));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use turnproof_log::{Body, ConditionAnswer, Referral, Source, StepAnswers, UNSURE};
+use turnproof_log::{Body, ConditionAnswer, FailureSource, Referral, StepAnswers, UNSURE};
 use turnproof_verdict::policy::{Ask, Criterion, Endpoint, Policy, Rubric, Symptom, YesNo};
 
 use super::{FollowUp, HostContext, Work};
@@ -42,8 +42,8 @@ impl FollowUp {
 impl AfterStep {
     pub async fn run(mut self, io: &JobIo) {
         let failure = match self.ask_jev(io).await {
-            Ok(()) => self.ask_judge(io).await.err().map(|error| (error, Source::Judge)),
-            Err(error) => Some((error, Source::Jev)),
+            Ok(()) => self.ask_judge(io).await.err().map(|error| (error, FailureSource::Judge)),
+            Err(error) => Some((error, FailureSource::Jev)),
         };
         let StepAnswers { task, step, answers, origin, .. } = self.row.clone();
         let true_ones = answers.iter().filter(|answer| answer.is_true);

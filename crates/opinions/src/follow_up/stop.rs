@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use turnproof_base::host::{Answer, Git, GitQuery, Need};
 use turnproof_base::redact::Redactor;
-use turnproof_log::{Assessment, Body, JevStatus, ModelAnswers, Source};
+use turnproof_log::{Assessment, Body, FailureSource, JevStatus, ModelAnswers};
 use turnproof_verdict::policy::settings::Real;
 use turnproof_verdict::policy::{Advisory, Endpoint, Opinions, PlainItem, Policy, StatusSettings};
 use turnproof_verdict::{Facts, RuleAction};
@@ -112,7 +112,7 @@ impl AfterStop {
                 }
                 Body::Answers(ModelAnswers { stop, late_git, findings, ..answers })
             }
-            Err(error) => error.row(&self.panel.origin, Some(&stop), Source::Jev),
+            Err(error) => error.row(&self.panel.origin, Some(&stop), FailureSource::Jev),
         });
         status
     }

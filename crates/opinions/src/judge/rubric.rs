@@ -1,7 +1,7 @@
 //! What a policy asks of a judge, and the arithmetic on its answers, which is never the model's.
 
 use serde_json::Value;
-use turnproof_log::{Grade, Mark};
+use turnproof_log::{JudgeGrade, Mark};
 use turnproof_verdict::policy::{Ask, Criterion, Rubric, YesNo};
 
 use super::prompt::{self, Prompt};
@@ -73,16 +73,16 @@ pub fn read(rubric: &Rubric, verdict: &Value, record: &Value) -> Result<Vec<Mark
 }
 
 /// Unknown only when the answers that are unknown could tip it either way.
-pub fn grade(rubric: &Rubric, marks: &[Mark]) -> Grade {
+pub fn grade(rubric: &Rubric, marks: &[Mark]) -> JudgeGrade {
     let passes = |unknown: u8| {
         let mut scored = rubric.criteria.iter().zip(marks);
         scored.all(|(criterion, mark)| mark.score.unwrap_or(unknown) >= criterion.floor)
             && mean(rubric, marks, unknown) >= rubric.threshold
     };
     match (passes(WORST), passes(BEST)) {
-        (true, _) => Grade::Passed,
-        (false, true) => Grade::Unknown,
-        (false, false) => Grade::Failed,
+        (true, _) => JudgeGrade::Passed,
+        (false, true) => JudgeGrade::Unknown,
+        (false, false) => JudgeGrade::Failed,
     }
 }
 

@@ -7,7 +7,7 @@ use crate::format::Sink;
 use crate::jobs::{Jobs, Shown};
 use crate::json;
 use crate::recent::Recent;
-use crate::tools::{self, Invocation, ToolKind, ToolTable};
+use crate::tools::{self, ToolArguments, ToolKind, ToolTable};
 
 /// Tools of agents that have no reader of their own. They go before those of the harnesses that do.
 #[rustfmt::skip]
@@ -95,7 +95,7 @@ impl AnyAgent {
             (ToolKind::Other, Some(ToolKind::Poll) | None) => ToolKind::Other,
             (ToolKind::Other, Some(kind)) | (kind, _) => kind,
         };
-        let Invocation { tool, workdir, pending } = Invocation::new(kind, arguments);
+        let ToolArguments { tool, workdir, pending } = ToolArguments::new(kind, arguments);
         let cwd = match &tool {
             Tool::Shell { command, .. } if LASTING_SHELLS.contains(&name) => self.enter(command),
             Tool::Shell { .. } => workdir,

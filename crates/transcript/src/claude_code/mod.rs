@@ -26,7 +26,7 @@ use crate::format::{Format, RowStatus, SessionFields, Sink};
 use crate::jobs::Jobs;
 use crate::json::{self, Json};
 use crate::recent::{Recent, SeenIds};
-use crate::tools::{self, Invocation, OpenCalls};
+use crate::tools::{self, OpenCalls, ToolArguments};
 
 const TOKENS: &[&str] =
     &["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
@@ -205,7 +205,7 @@ impl ClaudeCode {
 
     fn call(&mut self, block: Json<'_>, by: Actor, out: &mut Sink<'_>) {
         let (id, name) = (block.get("id").word(), block.get("name").word());
-        let mut call = Invocation::new(tools::kind_of(TOOLS, name), block.get("input"));
+        let mut call = ToolArguments::new(tools::kind_of(TOOLS, name), block.get("input"));
         call.pending.job = call.pending.job.or_else(|| self.job_shown_by(&call.tool));
         self.calls.insert(id, call.pending);
         out.call(id, name, by, None, call.tool);

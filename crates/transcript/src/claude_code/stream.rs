@@ -8,7 +8,7 @@ use super::ClaudeCode;
 use super::background::Notification;
 
 use crate::error::ReadError;
-use crate::event::{Actor, Call, Cut, Entry, Event, Exit, Return, Tool};
+use crate::event::{Actor, Call, Cut, Event, Exit, RecordedEvent, Return, Tool};
 use crate::folder;
 use crate::format::{Format, RowStatus, SessionFields, Sink};
 use crate::json::{self, Json};
@@ -130,7 +130,7 @@ impl ClaudeStream {
     /// Lets the session file's reader `read` something, and passes on the events that it reports.
     fn read_with(&mut self, out: &mut Sink<'_>, read: impl FnOnce(&mut ClaudeCode, &mut Sink<'_>)) {
         let mut events = Vec::new();
-        let emit = &mut |entry: Entry| events.push(entry.event);
+        let emit = &mut |entry: RecordedEvent| events.push(entry.event);
         let mut held = Sink { line: out.line, time: out.time, known: out.known, emit };
         read(&mut self.messages, &mut held);
         events.into_iter().for_each(|event| self.pass_on(event, out));

@@ -12,7 +12,7 @@ use crate::jobs::Shown;
 use crate::json::{self, Json};
 use crate::output::starts_with_any;
 use crate::patch;
-use crate::tools::{self, COMMAND, Invocation, Pending, ToolKind};
+use crate::tools::{self, COMMAND, Pending, ToolArguments, ToolKind};
 
 impl Codex {
     /// `input` is JSON, or a patch or a script as plain text.
@@ -23,8 +23,8 @@ impl Codex {
         self.work(out);
         let (kind, parsed) = (tools::kind_of(TOOLS, name), json::object(input));
         let arguments = parsed.root();
-        let Invocation { mut tool, mut workdir, mut pending } =
-            Invocation::from_arguments(kind, arguments, input);
+        let ToolArguments { mut tool, mut workdir, mut pending } =
+            ToolArguments::from_arguments(kind, arguments, input);
         let line = || command::line(arguments.first_of(COMMAND), command::default_dialect(out));
         match kind {
             ToolKind::Script => {

@@ -18,7 +18,7 @@ use crate::jobs::{Jobs, Shown};
 use crate::json::{self, Json};
 use crate::output::contains_any;
 use crate::recent::{Recent, SeenIds};
-use crate::tools::{self, Invocation, OpenCalls, ToolKind};
+use crate::tools::{self, OpenCalls, ToolArguments, ToolKind};
 use crate::turn::Turn;
 
 /// Whether a row type is dsh's: `tool/call`, or a packed part of a stream such as `text-chunks`.
@@ -169,7 +169,7 @@ impl Dsh {
         self.turn.work(out);
         self.answered = false;
         let (name, input) = (data.get("name").word(), data.get("arguments"));
-        let mut call = Invocation::new(tools::kind_of(TOOLS, name), input);
+        let mut call = ToolArguments::new(tools::kind_of(TOOLS, name), input);
         if call.pending.kind == ToolKind::Script && !contains_any(&input.unquoted(), SCRIPT_ESCAPES)
         {
             call.tool = Tool::Bookkeeping;

@@ -18,7 +18,7 @@ use crate::jobs::Jobs;
 use crate::json::Json;
 use crate::output::starts_with_any;
 use crate::recent::SeenIds;
-use crate::tools::{self, Invocation, OpenCalls, ToolKind};
+use crate::tools::{self, OpenCalls, ToolArguments, ToolKind};
 
 #[derive(Default)]
 pub struct GeminiCli {
@@ -174,7 +174,8 @@ impl GeminiCli {
         let [id, name, status] = ["id", "name", "status"].map(|field| call.get(field).word());
         if self.reported.is_new(id) {
             let kind = tools::kind_of(TOOLS, name);
-            let Invocation { mut tool, workdir, pending } = Invocation::new(kind, call.get("args"));
+            let ToolArguments { mut tool, workdir, pending } =
+                ToolArguments::new(kind, call.get("args"));
             match &mut tool {
                 Tool::Shell { dialect, .. } => *dialect = self.dialect,
                 // Older versions do not record the context, which names the system.

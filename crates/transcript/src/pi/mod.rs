@@ -12,7 +12,7 @@ use crate::format::{Format, RowStatus, SessionFields, Sink};
 use crate::json::Json;
 use crate::output::{leading_number, split_last_line};
 use crate::recent::SeenIds;
-use crate::tools::{self, Invocation, ToolKind, ToolTable};
+use crate::tools::{self, ToolArguments, ToolKind, ToolTable};
 
 pub const TOOLS: &ToolTable = &[
     (ToolKind::Shell(Dialect::Posix), &["bash"]),
@@ -155,7 +155,7 @@ impl Pi {
 
 fn call(block: Json<'_>, out: &mut Sink<'_>) {
     let name = block.get("name").word();
-    let tool = Invocation::new(tools::kind_of(TOOLS, name), block.get("arguments")).tool;
+    let tool = ToolArguments::new(tools::kind_of(TOOLS, name), block.get("arguments")).tool;
     out.call(block.get("id").word(), name, Actor::Agent, None, tool);
 }
 

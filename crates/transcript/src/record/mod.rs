@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use turnproof_base::{MARKER, Memo, id, text};
 
 use crate::error::ReadError;
-use crate::event::{Actor, Call, Context, Entry, Event, Exit, Harness, Return, Tool};
+use crate::event::{Actor, Call, Context, Event, Exit, Harness, RecordedEvent, Return, Tool};
 use crate::reader::Reader;
 
 /// The oldest items are dropped past either limit, so memory stays flat on any transcript.
@@ -144,7 +144,7 @@ impl Record {
     /// Notes that rows are left out here.
     pub fn pass_over(&mut self) {
         self.unread_to = Some(self.task.number);
-        self.push(Entry { line: 0, time: None, event: Event::Lost });
+        self.push(RecordedEvent { line: 0, time: None, event: Event::Lost });
     }
 
     /// Whether nobody watches this session: it is `claude -p`, `codex exec` or a saved run.
@@ -210,7 +210,7 @@ impl Record {
         self.is_saved_run || !self.items.is_empty()
     }
 
-    pub fn push(&mut self, Entry { line, time, event }: Entry) {
+    pub fn push(&mut self, RecordedEvent { line, time, event }: RecordedEvent) {
         if self.is_saved_run {
             self.add_to_fingerprint(&event);
         }
@@ -319,7 +319,7 @@ impl Record {
             None => {
                 self.task.in_step = false;
                 let line = self.items.back().map_or(0, |item| item.line);
-                self.push(Entry { line, time: None, event: Event::Call(call) });
+                self.push(RecordedEvent { line, time: None, event: Event::Call(call) });
             }
         }
         self.set_result(result, None);

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use turnproof_base::paths::RecordedPath;
 
 use super::Turns;
-use crate::event::{Change, Entry, Event, Exit, Return, Tool};
+use crate::event::{Change, Event, Exit, RecordedEvent, Return, Tool};
 use crate::record::What;
 
 impl Turns {
@@ -12,7 +12,7 @@ impl Turns {
     pub fn text(&self) -> String {
         let context = self.record().context;
         let cwd = RecordedPath::new(context.cwd.as_deref().unwrap_or_default());
-        let line = |Entry { line, time, event }: &Entry| {
+        let line = |RecordedEvent { line, time, event }: &RecordedEvent| {
             let (role, content, mut row) = row(event, &cwd)?;
             let time = time.and_then(|time| jiff::Timestamp::from_millisecond(time).ok());
             row["type"] = json!(role);

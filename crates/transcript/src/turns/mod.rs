@@ -3,14 +3,15 @@
 mod claude_code;
 
 use crate::event::{
-    Actor, Call, Change, Context, Cut, Dialect, Entry, Event, Exit, FileAction, Return, Tool,
+    Actor, Call, Change, Context, Cut, Dialect, Event, Exit, FileAction, RecordedEvent, Return,
+    Tool,
 };
 use crate::record::Record;
 
 /// A session, told one event at a time.
 #[derive(Clone, Debug, Default)]
 pub struct Turns {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RecordedEvent>,
     /// The time of the events that follow, in milliseconds since the Unix epoch.
     pub time: Option<i64>,
 }
@@ -22,7 +23,11 @@ impl Turns {
     }
 
     pub fn event(mut self, event: Event) -> Self {
-        self.entries.push(Entry { line: self.entries.len() as u64 + 1, time: self.time, event });
+        self.entries.push(RecordedEvent {
+            line: self.entries.len() as u64 + 1,
+            time: self.time,
+            event,
+        });
         self
     }
 
@@ -77,7 +82,7 @@ impl Turns {
 
     /// Changes the result of the call that was just made.
     pub fn amend(mut self, change: impl FnOnce(&mut Return)) -> Self {
-        if let Some(Entry { event: Event::Return(result), .. }) = self.entries.last_mut() {
+        if let Some(RecordedEvent { event: Event::Return(result), .. }) = self.entries.last_mut() {
             change(result);
         }
         self

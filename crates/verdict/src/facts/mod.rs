@@ -9,7 +9,7 @@ mod logged;
 use serde::{Deserialize, Serialize};
 use turnproof_base::host::{Git, History};
 use turnproof_claims::{
-    About, CheckClaim, Claim, Disclosure, Figure, Language, Remark, Request, Stance,
+    About, CheckClaim, Claim, Disclosure, Figure, Language, Remark, RequestReading, Stance,
 };
 use turnproof_commands::ledger::Entries;
 use turnproof_commands::{
@@ -39,7 +39,7 @@ pub struct Facts {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PersonsRequest {
     pub text: String,
-    pub reading: Request,
+    pub reading: RequestReading,
 }
 
 /// The agent's final message, and what it was read to say.

@@ -9,9 +9,9 @@ use super::document::Document;
 use super::problem::{BAD_NAME, is_plain_name};
 use super::rule::{self, Rule};
 use super::settings::{Invalid, Settings};
-use super::show::Origin;
+use super::show::SettingOrigin;
 use super::validation::Requirement;
-use super::{PlainItem, Policy, Problem, Role, SettingsFile, glob};
+use super::{PlainItem, Policy, Problem, SettingsFile, SettingsRole, glob};
 use crate::policy::Vocabulary;
 use crate::tried::RequirementKind;
 
@@ -33,7 +33,7 @@ impl Policy {
     pub(super) fn with(mut self, file: &SettingsFile) -> Result<Self, Vec<Problem>> {
         let bytes = file.bytes().map_err(|problem| vec![problem])?;
         let (mut document, layer) = Document::read_despite_mistakes::<Settings>(&file.path, bytes)?;
-        if file.role == Role::Project {
+        if file.role == SettingsRole::Project {
             self.project_dirs.push(file.folder());
             document.dir = Some(file.folder());
             document.folder = self.folder_in_facts(&file.folder());
@@ -56,7 +56,7 @@ impl Policy {
         if self.start.is_empty() { String::new() } else { RecordedPath::new(dir).shortened(&root) }
     }
 
-    fn apply(&mut self, layer: &Settings, file: &Document, role: Role) -> Vec<Problem> {
+    fn apply(&mut self, layer: &Settings, file: &Document, role: SettingsRole) -> Vec<Problem> {
         let mut results = Vec::new();
         results.push(self.extend_vocabulary(layer, file));
         results.extend(self.take_rules(layer, file));
@@ -66,17 +66,22 @@ impl Policy {
         // `policy show` names the file that decided `jev.enabled`. That is never a later file after a
         // refusal, nor a project's file that says `true`.
         let says_yes = layer.jev.as_ref().is_some_and(|jev| jev.enabled == Some(true));
-        let is_moot = self.consent.refused.jev || (says_yes && role == Role::Project);
+        let is_moot = self.consent.refused.jev || (says_yes && role == SettingsRole::Project);
         let origins = file.keys().filter(|(key, _)| !is_moot || *key != "jev.enabled");
         self.origins.extend(
-            origins.map(|(key, line)| (key.to_owned(), Origin::new(file.path, Some(line)))),
+            origins.map(|(key, line)| (key.to_owned(), SettingOrigin::new(file.path, Some(line)))),
         );
         self.consent.take(layer, role);
         results.into_iter().filter_map(Result::err).collect()
     }
 
     /// Lays the file's plain values over those in force.
-    fn take_values(&mut self, layer: &Settings, file: &Document, role: Role) -> Vec<Problem> {
+    fn take_values(
+        &mut self,
+        layer: &Settings,
+        file: &Document,
+        role: SettingsRole,
+    ) -> Vec<Problem> {
         let (mut written, mut problems): (Value, _) = (file.values(), Vec::new());
         let mut note = |table: &str, result: Result<(), Invalid>| {
             problems.extend(
@@ -85,7 +90,7 @@ impl Policy {
         };
         match &layer.llm {
             // Otherwise a repository could have the record and any variable sent wherever it likes.
-            Some(llm) if role == Role::Project && llm.names_endpoint() => {
+            Some(llm) if role == SettingsRole::Project && llm.names_endpoint() => {
                 let why = "a project's [llm] holds only `enabled`. The endpoint and its key belong in \
                            your own policy.toml";
                 note("llm", Err((String::new(), why)));
@@ -117,7 +122,7 @@ impl Policy {
         let taken = sources.map(|(n, source)| {
             let place = format!("redact.patterns.{n}");
             self.add_pattern(Pattern::new(source).map_err(|why| file.problem(&place, &why))?);
-            let origin = Origin::new(file.path, file.line(&place));
+            let origin = SettingOrigin::new(file.path, file.line(&place));
             self.origins.entry(format!("redact.patterns={source}")).or_insert(origin);
             Ok(())
         });
@@ -196,7 +201,7 @@ impl Policy {
                 if !list.contains(&entry) {
                     self.origins.insert(
                         format!("{key}={entry}"),
-                        Origin::new(file.path, file.line(&place)),
+                        SettingOrigin::new(file.path, file.line(&place)),
                     );
                     list.push(entry);
                 }

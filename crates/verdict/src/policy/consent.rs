@@ -8,7 +8,7 @@ use turnproof_transcript::Harness;
 
 use super::settings::Settings;
 use super::switches::JevChoice;
-use super::{Policy, Role};
+use super::{Policy, SettingsRole};
 
 /// The models that nothing may be sent to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,13 +38,13 @@ impl Refusals {
 }
 
 impl Consent {
-    pub fn take(&mut self, layer: &Settings, role: Role) {
+    pub fn take(&mut self, layer: &Settings, role: SettingsRole) {
         let jev = layer.jev.as_ref().and_then(|table| table.enabled);
         let llm = layer.llm.as_ref().and_then(|table| table.enabled);
         let models = layer.models.as_ref().and_then(|table| table.enabled);
         let refuses = |enabled| enabled == Some(false) || models == Some(false);
         self.refused = self.refused.or(Refusals { jev: refuses(jev), llm: refuses(llm) });
-        self.given |= jev == Some(true) && role == Role::User;
+        self.given |= jev == Some(true) && role == SettingsRole::User;
     }
 }
 

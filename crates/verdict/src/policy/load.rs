@@ -10,11 +10,11 @@ use super::condition::catalog::Source;
 use super::consent::Refusals;
 use super::document::Document;
 use super::rule::Rule;
-use super::show::Origin;
+use super::show::SettingOrigin;
 use super::switches::{JevChoice, in_main_tree, trust_keys};
 use super::validation::Requirement;
 use super::vocabulary::vocabulary_tag;
-use super::{Mode, Policy, Problem, Role, SettingsFile, Switches, Trust, is_within};
+use super::{Mode, Policy, Problem, SettingsFile, SettingsRole, Switches, Trust, is_within};
 use crate::finding::RuleAction;
 use crate::tried::RequirementKind;
 
@@ -31,13 +31,14 @@ impl Policy {
     pub fn load_for(files: &[SettingsFile], start: &str, cwd: &str) -> Self {
         let mut policy = Self { start: start.to_owned(), ..Self::default() };
         let find = |role| files.iter().find(|file| file.role == role);
-        policy.consent.given = find(Role::Key).is_some();
-        let switches = find(Role::Switches).map_or(Ok(Switches::default()), Switches::read);
+        policy.consent.given = find(SettingsRole::Key).is_some();
+        let switches = find(SettingsRole::Switches).map_or(Ok(Switches::default()), Switches::read);
         let mut switches =
             switches.inspect_err(|problem| policy.report_damaged_switches(problem)).ok();
-        find(Role::User).into_iter().for_each(|file| policy.take(file));
+        find(SettingsRole::User).into_iter().for_each(|file| policy.take(file));
 
-        let mut projects: Vec<_> = files.iter().filter(|file| file.role == Role::Project).collect();
+        let mut projects: Vec<_> =
+            files.iter().filter(|file| file.role == SettingsRole::Project).collect();
         sort::by_key(&mut projects, |file| (!is_within(&file.folder(), start), file.path.len()));
         let keys: Vec<_> = projects.iter().map(|file| trust_keys(file, files)).collect();
         for (n, file) in projects.iter().enumerate() {
@@ -53,12 +54,15 @@ impl Policy {
             }
         }
         // `[jev] enabled = false` in the main working tree also holds in a worktree on an older branch.
-        for file in files.iter().filter(|file| file.role == Role::MainTree) {
+        for file in files.iter().filter(|file| file.role == SettingsRole::MainTree) {
             let remarks = policy.remarks.clone();
-            policy.take_only_safeguards(&SettingsFile { role: Role::Project, ..file.clone() });
+            policy.take_only_safeguards(&SettingsFile {
+                role: SettingsRole::Project,
+                ..file.clone()
+            });
             policy.remarks = remarks;
         }
-        if let Some((switches, file)) = switches.zip(find(Role::Switches)) {
+        if let Some((switches, file)) = switches.zip(find(SettingsRole::Switches)) {
             policy.switch(&switches, [start, cwd], &file.path);
             for dir in [start, cwd].iter().filter_map(|dir| in_main_tree(dir, files)) {
                 let refusals =
@@ -217,7 +221,7 @@ impl Policy {
                 }
             };
             self.hash = id::digest(&[&self.hash, &key]);
-            self.origins.insert(key, Origin::new(path, None));
+            self.origins.insert(key, SettingOrigin::new(path, None));
         }
     }
 }

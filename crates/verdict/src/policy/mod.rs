@@ -40,7 +40,7 @@ pub use settings::{
     Advice, Ask, Criterion, Endpoint, Judge, Mode, Rubric, Settings, StatusSettings, Symptom,
     Weighing, YesNo, schema,
 };
-pub use show::{Origin, Setting};
+pub use show::{Setting, SettingOrigin};
 pub use switches::{JevChoice, Mute, Switches, Trust, in_main_tree, trust_keys};
 pub use tamper::RULE as SETTINGS_CHANGED;
 pub use validation::{Aftermath, Question, Requirement, StopContext, Unsettled};
@@ -52,7 +52,7 @@ pub const MAX_CHECKS: usize = 64;
 /// A file that a policy is made from, as the host found it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SettingsFile {
-    pub role: Role,
+    pub role: SettingsRole,
     pub path: String,
     /// Its bytes, or why they could not be read. A file that does not exist is not passed at all.
     pub content: Result<Vec<u8>, String>,
@@ -60,7 +60,7 @@ pub struct SettingsFile {
 
 /// Which of the settings files this is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum SettingsRole {
     /// `policy.toml` in turnproof's home.
     User,
     /// `key` in turnproof's home, without its content. To store a key is to say yes to Jev.
@@ -102,7 +102,7 @@ pub struct Policy {
     pub requirements: Vec<Requirement>,
     plain_items: Vec<PlainItem>,
     /// Where each dotted key was last set.
-    origins: BTreeMap<String, Origin>,
+    origins: BTreeMap<String, SettingOrigin>,
     /// The directories of the project policies that are in force, outermost first.
     project_dirs: Vec<String>,
     /// The session's first folder.

@@ -16,17 +16,17 @@ pub struct Setting {
     pub key: String,
     pub value: Value,
     /// `None` for a default.
-    pub origin: Option<Origin>,
+    pub origin: Option<SettingOrigin>,
 }
 
 /// Where a value was set.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Origin {
+pub struct SettingOrigin {
     pub path: String,
     pub line: Option<usize>,
 }
 
-impl Origin {
+impl SettingOrigin {
     pub(super) fn new(path: &str, line: Option<usize>) -> Self {
         Self { path: path.to_owned(), line }
     }

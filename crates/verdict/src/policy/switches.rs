@@ -8,7 +8,7 @@ use turnproof_base::paths::RecordedPath;
 use turnproof_transcript::Harness;
 
 use super::document::decode;
-use super::{Problem, Role, SettingsFile};
+use super::{Problem, SettingsFile, SettingsRole};
 
 /// How many versions of one policy stay trusted beside the latest.
 const EARLIER_VERSIONS: usize = 20;
@@ -25,7 +25,7 @@ pub struct Switches {
     trusted: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     versions: BTreeMap<String, Versions>,
-    /// The [`Role::Identity`] of the project in which each was trusted.
+    /// The [`SettingsRole::Identity`] of the project in which each was trusted.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     identities: BTreeMap<String, String>,
     /// What a later release wrote, kept through an edit.
@@ -94,12 +94,14 @@ pub fn trust_keys(policy: &SettingsFile, files: &[SettingsFile]) -> Vec<String> 
 /// For a path in a linked worktree, the same place in the repository's main working tree.
 pub fn in_main_tree(path: &str, files: &[SettingsFile]) -> Option<String> {
     let path = RecordedPath::new(path);
-    let places = files.iter().filter(|file| file.role == Role::Worktree).filter_map(|file| {
-        let within = path.below(&RecordedPath::new(&file.folder()))?;
-        let git_dir = RecordedPath::new(str::from_utf8(file.content.as_deref().ok()?).ok()?);
-        let main = if git_dir.as_str().ends_with("/.git") { git_dir.join("..") } else { git_dir };
-        Some((within.len(), String::from(main.join(within))))
-    });
+    let places =
+        files.iter().filter(|file| file.role == SettingsRole::Worktree).filter_map(|file| {
+            let within = path.below(&RecordedPath::new(&file.folder()))?;
+            let git_dir = RecordedPath::new(str::from_utf8(file.content.as_deref().ok()?).ok()?);
+            let main =
+                if git_dir.as_str().ends_with("/.git") { git_dir.join("..") } else { git_dir };
+            Some((within.len(), String::from(main.join(within))))
+        });
     places.min().map(|(_, place)| place)
 }
 
@@ -123,7 +125,7 @@ impl Switches {
     /// As a settings file that is not on disk, to see what would be in force under it.
     pub fn to_file(&self) -> SettingsFile {
         SettingsFile {
-            role: Role::Switches,
+            role: SettingsRole::Switches,
             path: String::new(),
             content: Ok(self.to_json().into()),
         }
@@ -163,15 +165,16 @@ impl Switches {
         self.identities.remove(key);
     }
 
-    /// Limits the trust at `key` to the project that has this [`Role::Identity`].
+    /// Limits the trust at `key` to the project that has this [`SettingsRole::Identity`].
     pub fn tie(&mut self, key: &str, identity: &str) {
         self.identities.insert(key.to_owned(), identity.to_owned());
     }
 
     /// Revokes what was trusted at the place of `policy` when another project was there.
     pub fn revoke_for_other_projects(&mut self, policy: &SettingsFile, files: &[SettingsFile]) {
-        let identity =
-            files.iter().find(|file| file.role == Role::Identity && file.path == policy.path);
+        let identity = files
+            .iter()
+            .find(|file| file.role == SettingsRole::Identity && file.path == policy.path);
         let Some(identity) = identity else { return };
         for key in trust_keys(policy, files) {
             let holds = match self.identities.get(&key) {

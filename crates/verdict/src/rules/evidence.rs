@@ -2,7 +2,7 @@
 
 use turnproof_base::host::Git;
 use turnproof_base::{CheckKind, OperationKind};
-use turnproof_claims::{About, Admits, Measure, RemarkKind, Request, Stance};
+use turnproof_claims::{About, Admits, Measure, RemarkKind, RequestReading, Stance};
 use turnproof_commands::ledger::{Ledger, Unseen};
 use turnproof_commands::{Cause, Effect, EntryId};
 
@@ -16,7 +16,7 @@ pub struct Evidence<'a> {
     /// The paths, test names and other identifiers in the sentences that claim nothing.
     pub mentioned: &'a [String],
     pub stance: Stance,
-    pub request: Request,
+    pub request: RequestReading,
     pub ledger: Ledger<'a>,
     pub git: &'a Git,
     /// When this task began, in milliseconds since the Unix epoch.

@@ -5,21 +5,21 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use turnproof_core::policy::{Policy, Problem, Role, SettingsFile};
+use turnproof_core::policy::{Policy, Problem, SettingsFile, SettingsRole};
 use turnproof_core::text;
 
 use crate::files::{self, Durability};
 use crate::{home, terminal};
 
 /// A file that has to exist.
-pub fn read(role: Role, path: &Path) -> Result<SettingsFile> {
+pub fn read(role: SettingsRole, path: &Path) -> Result<SettingsFile> {
     let missing = || format!("{}: no such file. Check the path", path.display());
     home::settings_file(role, path).with_context(missing)
 }
 
 /// The file given as `--policy`. It was asked for, so a mistake in it is an error.
 pub fn given(path: &Path) -> Result<SettingsFile> {
-    let file = read(Role::User, path)?;
+    let file = read(SettingsRole::User, path)?;
     Policy::alone(&file).map_err(|problems| broken(&problems))?;
     Ok(file)
 }
@@ -38,7 +38,7 @@ pub struct PolicyFile {
 impl PolicyFile {
     /// Fails for a file that could not be saved again without loss, such as one in Latin-1.
     pub fn open(path: PathBuf) -> Result<Self> {
-        let before = home::settings_file(Role::Project, &path);
+        let before = home::settings_file(SettingsRole::Project, &path);
         let bytes = before.as_ref().map(SettingsFile::bytes).transpose()?.unwrap_or_default();
         let text = text::decode(bytes).into_owned();
         ensure!(
@@ -53,12 +53,12 @@ impl PolicyFile {
     pub fn with(&self, text: &str) -> SettingsFile {
         let bytes = self.before.as_ref().and_then(|file| file.bytes().ok()).unwrap_or_default();
         let path = self.path.to_string_lossy().into_owned();
-        SettingsFile { role: Role::Project, path, content: Ok(encode_like(bytes, text)) }
+        SettingsFile { role: SettingsRole::Project, path, content: Ok(encode_like(bytes, text)) }
     }
 
     pub fn write(&self, new: &SettingsFile) -> Result<()> {
         let (name, bytes) = (terminal::path(&self.path), new.bytes()?);
-        let is_unchanged = home::settings_file(Role::Project, &self.path) == self.before;
+        let is_unchanged = home::settings_file(SettingsRole::Project, &self.path) == self.before;
         ensure!(is_unchanged, "{name} changed meanwhile, so nothing was written. Run this again");
         let written = match self.before {
             Some(_) => files::replace(&self.path, bytes, Durability::Synced),

@@ -24,8 +24,8 @@ const NOT_SESSIONS: &[&str] = &[".git", "subagents", "tool-results", "tool-outpu
 /// The same, in OpenCode's own folder. Anywhere else such a name may well hold runs.
 const NOT_OPENCODE_SESSIONS: &[&str] = &["snapshot", "storage", "worktree"];
 
-pub struct Found {
-    pub place: TranscriptRef,
+pub struct FoundTranscript {
+    pub reference: TranscriptRef,
     /// False for a file that was found in a folder, and so may be anything.
     pub is_named: bool,
     pub bytes: u64,
@@ -36,7 +36,7 @@ pub struct Found {
 #[derive(Default)]
 pub struct Listing {
     /// Largest first.
-    pub files: Vec<Found>,
+    pub files: Vec<FoundTranscript>,
     /// How many files are known to be no session without being read.
     pub ignored: usize,
     /// What could not be reached, and why.
@@ -92,7 +92,9 @@ fn list(roots: &[TranscriptRef], is_wanted: fn(&Path) -> bool) -> Listing {
         }
     }
     let mut seen = HashSet::new();
-    listing.files.retain(|file| seen.insert((real_path(&file.place.path), file.place.line)));
+    listing
+        .files
+        .retain(|file| seen.insert((real_path(&file.reference.path), file.reference.line)));
     listing.files.sort_by_key(|file| Reverse(file.bytes));
     listing
 }
@@ -106,23 +108,23 @@ fn holds_no_sessions(entry: &DirEntry) -> bool {
 
 impl Listing {
     /// Adds a file, or each session of a database. A file that is missing fails when it is read.
-    fn add(&mut self, place: TranscriptRef, is_named: bool) {
-        if !database::is_database(&place.path) {
-            let metadata = place.path.metadata().ok();
+    fn add(&mut self, reference: TranscriptRef, is_named: bool) {
+        if !database::is_database(&reference.path) {
+            let metadata = reference.path.metadata().ok();
             let bytes = metadata.as_ref().map_or(0, |metadata| metadata.len());
             let modified = metadata.and_then(|metadata| metadata.modified().ok());
             let modified = modified.map_or_else(clock::now, clock::millis);
-            return self.files.push(Found { place, is_named, bytes, modified });
+            return self.files.push(FoundTranscript { reference, is_named, bytes, modified });
         }
-        let name = place.path.file_name().unwrap_or_default().to_string_lossy();
-        match database::sessions(&place.path) {
+        let name = reference.path.file_name().unwrap_or_default().to_string_lossy();
+        match database::sessions(&reference.path) {
             Ok(sessions) if sessions.is_empty() && is_named => {
-                self.failures.push((place.path, "it holds no session".to_owned()));
+                self.failures.push((reference.path, "it holds no session".to_owned()));
             }
             Ok(sessions) => {
                 self.files.extend(sessions.into_iter().map(
-                    |StoredSession { path, bytes, modified }| Found {
-                        place: TranscriptRef::whole(path),
+                    |StoredSession { path, bytes, modified }| FoundTranscript {
+                        reference: TranscriptRef::whole(path),
                         is_named,
                         bytes,
                         modified,
@@ -131,7 +133,7 @@ impl Listing {
             }
             // Other programs keep databases too.
             Err(_) if !is_named && !name.starts_with("opencode") => self.ignored += 1,
-            Err(error) => self.failures.push((place.path, error.to_string())),
+            Err(error) => self.failures.push((reference.path, error.to_string())),
         }
     }
 }

@@ -29,7 +29,7 @@ pub const NESTED: [&str; 2] = ["TURNPROOF_NESTED", "GEMINI_CLI_TURNPROOF_NESTED"
 pub struct Fetcher<'a> {
     /// The transcript that is being judged, near which its subagents' logs lie.
     pub transcript: Option<(Harness, &'a Path)>,
-    pub repository: Repository<'a>,
+    pub repository: GitSource<'a>,
     /// Set where the repository is taken to stand still, so that no git command is run twice.
     pub git_outputs: Option<&'a git::Outputs>,
     /// Set when commands may be run and requests sent. None of them outlasts it.
@@ -41,7 +41,7 @@ pub struct Fetcher<'a> {
 
 /// Where git facts come from.
 #[derive(Clone, Copy, Default)]
-pub enum Repository<'a> {
+pub enum GitSource<'a> {
     /// Nowhere, because a working tree says nothing about a stop in the past.
     #[default]
     Declined,
@@ -84,9 +84,9 @@ impl<'a> Fetcher<'a> {
             }
             Need::File { path, limit } => bytes(files::tail(Path::new(path), (*limit).into())),
             Need::Git(query) => Answer::Git(match self.repository {
-                Repository::Declined => return None,
-                Repository::InPlace => turnproof_core::git::facts(query, &|need| self.fetch(need)),
-                Repository::Moved { then, now } => {
+                GitSource::Declined => return None,
+                GitSource::InPlace => turnproof_core::git::facts(query, &|need| self.fetch(need)),
+                GitSource::Moved { then, now } => {
                     git::ask_moved(query, &|need| self.fetch(need), |path| {
                         RecordedPath::new(path)
                             .below(then)

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use turnproof_core::VERSION;
 
 use super::PLUGIN;
-use super::entry::Entry;
+use super::entry::HookEntry;
 use super::program::on_path;
 use crate::{files, jev};
 
@@ -24,7 +24,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Where turnproof's hook stands with Codex, worst first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Trust {
+pub enum CodexTrust {
     /// Codex does not see it: the project is not trusted, or hooks are turned off.
     Unlisted,
     Disabled,
@@ -43,22 +43,23 @@ struct Hook {
 }
 
 /// `None` if Codex could not be asked, or gave an answer in a form that is not known.
-pub fn trust(project: &Path) -> Option<Trust> {
+pub fn trust(project: &Path) -> Option<CodexTrust> {
     let hooks =
         Vec::<Hook>::deserialize(&list_hooks(project)?["result"]["data"][0]["hooks"]).ok()?;
     let ours = hooks.iter().filter(|hook| {
-        hook.plugin_id.as_deref() == Some(PLUGIN) || Entry::parse(&hook.command).is_some()
+        hook.plugin_id.as_deref() == Some(PLUGIN) || HookEntry::parse(&hook.command).is_some()
     });
     let trust = |hook: &Hook| match hook.trust_status.as_str() {
-        _ if !hook.enabled => Trust::Disabled,
-        "trusted" | "managed" => Trust::Trusted,
-        _ => Trust::Untrusted,
+        _ if !hook.enabled => CodexTrust::Disabled,
+        "trusted" | "managed" => CodexTrust::Trusted,
+        _ => CodexTrust::Untrusted,
     };
     // The loop watch's hook is trusted apart from the stop's.
-    let watches = |hook: &&Hook| Entry::parse(&hook.command).is_some_and(|entry| entry.flags.watch);
+    let watches =
+        |hook: &&Hook| HookEntry::parse(&hook.command).is_some_and(|entry| entry.flags.watch);
     let (step, stop): (Vec<_>, Vec<_>) = ours.partition(watches);
     let best = [step, stop].map(|hooks| hooks.into_iter().map(trust).max());
-    Some(best.into_iter().flatten().min().unwrap_or(Trust::Unlisted))
+    Some(best.into_iter().flatten().min().unwrap_or(CodexTrust::Unlisted))
 }
 
 fn list_hooks(project: &Path) -> Option<Value> {

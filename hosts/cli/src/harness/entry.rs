@@ -44,7 +44,7 @@ impl Flags {
 
 /// A command line that runs turnproof's hook.
 #[derive(Debug, PartialEq)]
-pub struct Entry {
+pub struct HookEntry {
     pub program: String,
     /// The word after `hook`.
     pub harness: Option<String>,
@@ -104,7 +104,7 @@ fn arguments(harness: Harness, flags: Flags) -> String {
     ["hook", harness.name()].into_iter().chain(flags.words()).collect::<Vec<_>>().join(" ")
 }
 
-impl Entry {
+impl HookEntry {
     /// `None` for someone else's hook.
     pub fn parse(line: &str) -> Option<Self> {
         let called = line.strip_prefix("& ").map(|rest| rest.replace("''", r"'\''"));
@@ -163,13 +163,13 @@ mod tests {
         assert_eq!(written, "'/my tools/turnproof' hook codex --shadow --no-jev || true");
         let (program, harness) = ("/my tools/turnproof".into(), Some("codex".into()));
         let (wakes, guarded, tells, custom) = (false, true, false, false);
-        let entry = Entry { program, harness, flags, wakes, guarded, tells, custom };
-        assert_eq!(Entry::parse(&written), Some(entry));
+        let entry = HookEntry { program, harness, flags, wakes, guarded, tells, custom };
+        assert_eq!(HookEntry::parse(&written), Some(entry));
     }
 
     #[test]
     fn what_a_person_wrote_is_told_from_what_install_wrote() {
-        let custom = |line| Entry::parse(line).map(|entry| entry.custom);
+        let custom = |line| HookEntry::parse(line).map(|entry| entry.custom);
         assert_eq!(custom("turnproof hook codex"), Some(false));
         assert_eq!(custom("TURNPROOF_HOME=/x turnproof hook codex"), Some(true));
         assert_eq!(custom("turnproof hook codex && say done"), Some(true));
@@ -195,7 +195,7 @@ fn a_line_for_windows_is_read_back() {
     ] {
         let flags = Flags { shadow: true, ..Flags::default() };
         assert_eq!(windows_line(program, Harness::GeminiCli, flags), line);
-        let entry = Entry::parse(line).unwrap();
+        let entry = HookEntry::parse(line).unwrap();
         assert_eq!(
             (entry.program, entry.flags, entry.custom),
             (program.replace('\\', "/"), flags, false)

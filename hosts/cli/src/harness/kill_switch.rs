@@ -6,7 +6,7 @@ use std::slice;
 use serde_json::Value;
 use turnproof_core::transcript::Harness;
 
-use super::settings::{self, Settings};
+use super::settings::{self, HarnessSettings};
 use super::{Layout, STOP};
 use crate::{jev, terminal};
 
@@ -35,7 +35,7 @@ pub fn fix(layout: &Layout, project: &Path) -> Option<String> {
 
 /// If Gemini CLI is set to run whole in a sandbox, how to turn that off. The hook starts in there
 /// too: a container lacks the program, and macOS's profile lets it write no log, so it cannot steer.
-pub fn gemini_sandbox_fix(files: &[Settings]) -> Option<String> {
+pub fn gemini_sandbox_fix(files: &[HarnessSettings]) -> Option<String> {
     let is_on = |value: &str| !["", "0", "false"].contains(&&*value.to_ascii_lowercase());
     if let Some(value) = jev::variable("GEMINI_SANDBOX") {
         return is_on(&value).then(|| "Unset GEMINI_SANDBOX.".to_owned());
@@ -49,15 +49,15 @@ pub fn gemini_sandbox_fix(files: &[Settings]) -> Option<String> {
 }
 
 /// The fix, if the last of `files` to set the value at `pointer` sets it to `off`.
-fn remove(files: &[Settings], pointer: &str, off: bool) -> Option<String> {
+fn remove(files: &[HarnessSettings], pointer: &str, off: bool) -> Option<String> {
     let (_, file) = settings::switch(files, pointer).filter(|(value, _)| *value == off)?;
     Some(format!("Remove \"{}\" from {}.", pointer[1..].replace('/', "."), terminal::path(file)))
 }
 
 /// In a project's settings the switch stops every hook, and in a file of hooks only that file's.
-fn disabled_in_copilot(hook_files: &[Settings], project: &Path) -> Option<String> {
+fn disabled_in_copilot(hook_files: &[HarnessSettings], project: &Path) -> Option<String> {
     // Copilot CLI ignores a file that has comments, and `STOP` allows none either.
-    let load = |name: &&str| Settings::load(&project.join(name), &STOP).ok();
+    let load = |name: &&str| HarnessSettings::load(&project.join(name), &STOP).ok();
     let settings: Vec<_> = COPILOT_SETTINGS.iter().filter_map(load).collect();
     remove(&settings, DISABLE_ALL, true).or_else(|| {
         let mut ours = hook_files.iter().filter(|file| !file.installed().is_empty());
@@ -66,12 +66,12 @@ fn disabled_in_copilot(hook_files: &[Settings], project: &Path) -> Option<String
 }
 
 /// Gemini CLI turns a single hook off by its name, or by its command if it has none.
-fn listed_as_disabled(files: &[Settings]) -> Option<String> {
-    let hooks = files.iter().flat_map(Settings::installed);
+fn listed_as_disabled(files: &[HarnessSettings]) -> Option<String> {
+    let hooks = files.iter().flat_map(HarnessSettings::installed);
     let names: Vec<_> = hooks
         .map(|hook| hook.fields.get("name").unwrap_or(&hook.fields["command"]).clone())
         .collect();
-    let lists_ours = |file: &&Settings| {
+    let lists_ours = |file: &&HarnessSettings| {
         let list = file.value("/hooksConfig/disabled");
         list.as_ref()
             .and_then(Value::as_array)

@@ -19,7 +19,7 @@ use turnproof_core::transcript::Harness;
 use self::entry::Flags;
 use self::plugin::{Loader, Plugin};
 use self::program::on_path;
-use self::settings::Settings;
+use self::settings::HarnessSettings;
 use crate::files;
 use crate::home::real_path;
 
@@ -271,14 +271,14 @@ impl Layout {
     }
 
     /// The settings that are in force in `project`, the person's own first.
-    pub fn settings(&self, project: &Path) -> Vec<Result<Settings>> {
+    pub fn settings(&self, project: &Path) -> Vec<Result<HarnessSettings>> {
         let Some(hooks) = &self.hooks else { return Vec::new() };
         let scopes = [Scope::User, Scope::Project(project)].into_iter();
         let mut paths: Vec<_> =
             scopes.flat_map(|scope| self.settings_files(scope).unwrap_or_default()).collect();
         // In the home directory, the project's file is the person's own.
         paths.dedup_by_key(|path| real_path(path));
-        paths.iter().map(|path| Settings::load(path, hooks)).collect()
+        paths.iter().map(|path| HarnessSettings::load(path, hooks)).collect()
     }
 
     /// Whether turnproof is in it as a plugin.
@@ -339,7 +339,7 @@ pub fn stop_timeout(harness: Harness, start: &Path) -> Option<Duration> {
     let hooks = layout.hooks.as_ref()?;
     // Both harnesses with a marketplace set this variable for a plugin's hook.
     if let Some(plugin) = files::from_env("CLAUDE_PLUGIN_ROOT") {
-        let file = Settings::load(&plugin.join("hooks/hooks.json"), hooks).ok()?;
+        let file = HarnessSettings::load(&plugin.join("hooks/hooks.json"), hooks).ok()?;
         return file.value("/hooks/Stop/0/hooks/0/timeout")?.as_u64().map(Duration::from_secs);
     }
     let files = layout.settings(layout.project(start)).into_iter().flatten();

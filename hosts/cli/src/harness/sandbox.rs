@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use turnproof_core::transcript::Harness;
 
 use super::program::on_path;
-use super::settings::{self, Settings};
+use super::settings::{self, HarnessSettings};
 use super::{Hooks, STOP, Scope, Tolerance, layout_of};
 use crate::{jev, transcript};
 
@@ -43,7 +43,8 @@ pub fn is_turned_on(harness: Harness, project: &Path) -> bool {
     };
     let paths = others.iter().map(|path| project.join(path));
     let load = |path: PathBuf| {
-        let as_tolerant = |tolerates| Settings::load(&path, &Hooks { tolerates, ..STOP }).ok();
+        let as_tolerant =
+            |tolerates| HarnessSettings::load(&path, &Hooks { tolerates, ..STOP }).ok();
         [Tolerance::Comments, Tolerance::ByteOrderMark].into_iter().find_map(as_tolerant)
     };
     let files: Vec<_> =

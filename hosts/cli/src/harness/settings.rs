@@ -8,7 +8,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde_json::Value;
 
-use super::entry::{Entry, Flags};
+use super::entry::{Flags, HookEntry};
 use super::{Hooks, Tolerance};
 use crate::files::{self, Durability};
 
@@ -16,7 +16,7 @@ const MAX_BYTES: u64 = 4 << 20;
 const BOM: &str = "\u{feff}";
 
 #[derive(Clone)]
-pub struct Settings {
+pub struct HarnessSettings {
     pub path: PathBuf,
     event: &'static str,
     is_flat: bool,
@@ -31,7 +31,7 @@ pub type Fields = [(&'static str, String)];
 
 /// One of turnproof's entries in the file.
 pub struct Installed {
-    pub entry: Entry,
+    pub entry: HookEntry,
     timeout: Option<u64>,
     /// Its fields as they are written.
     pub fields: Value,
@@ -39,7 +39,7 @@ pub struct Installed {
     group: CstObject,
 }
 
-impl Settings {
+impl HarnessSettings {
     /// A file that does not exist is an empty one.
     pub fn load(path: &Path, hooks: &Hooks) -> Result<Self> {
         let bytes = match files::open(path).and_then(|file| files::read_all(file, MAX_BYTES)) {
@@ -70,10 +70,12 @@ impl Settings {
     /// The flags that any of its entries has.
     pub fn flags(&self, hooks: &Hooks) -> Flags {
         let entries = self.steps(hooks).chain([self.clone()]).flat_map(|at| at.installed());
-        entries.fold(Flags::default(), |all, Installed { entry: Entry { flags, .. }, .. }| Flags {
-            shadow: all.shadow || flags.shadow,
-            no_jev: all.no_jev || flags.no_jev,
-            watch: all.watch || flags.watch,
+        entries.fold(Flags::default(), |all, Installed { entry: HookEntry { flags, .. }, .. }| {
+            Flags {
+                shadow: all.shadow || flags.shadow,
+                no_jev: all.no_jev || flags.no_jev,
+                watch: all.watch || flags.watch,
+            }
         })
     }
 
@@ -215,10 +217,10 @@ impl Installed {
         let keys = [if cfg!(windows) { "powershell" } else { "bash" }, "command"];
         let command = keys.iter().find_map(|key| fields[key].as_str())?;
         let entry = match fields["args"].as_array() {
-            None => Entry::parse(command)?,
+            None => HookEntry::parse(command)?,
             Some(args) => {
                 let words = [command].into_iter().chain(args.iter().filter_map(Value::as_str));
-                Entry { custom: true, ..Entry::parse(&shlex::try_join(words).ok()?)? }
+                HookEntry { custom: true, ..HookEntry::parse(&shlex::try_join(words).ok()?)? }
             }
         };
         Some(Self {
@@ -240,8 +242,8 @@ impl Installed {
 }
 
 /// The value of the switch at a JSON pointer, and the last of `files` to set it.
-pub fn switch<'a>(files: &'a [Settings], pointer: &str) -> Option<(bool, &'a Path)> {
-    let value = |file: &Settings| file.value(pointer)?.as_bool();
+pub fn switch<'a>(files: &'a [HarnessSettings], pointer: &str) -> Option<(bool, &'a Path)> {
+    let value = |file: &HarnessSettings| file.value(pointer)?.as_bool();
     files.iter().rev().find_map(|file| Some((value(file)?, file.path.as_path())))
 }
 

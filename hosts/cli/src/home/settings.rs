@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use turnproof_core::policy::{Policy, Role, SettingsFile, in_main_tree};
+use turnproof_core::policy::{Policy, SettingsFile, SettingsRole, in_main_tree};
 
 use super::{Home, real_path, repository};
 use crate::files;
@@ -20,12 +20,15 @@ impl Home {
         let above: BTreeSet<&Path> = dirs.iter().flat_map(|dir| dir.ancestors()).collect();
         let policy_in = |role, dir: &Path| settings_file(role, &dir.join(PROJECT_POLICY));
 
-        let mut files = Vec::from_iter(settings_file(Role::User, &self.policy_file()));
+        let mut files = Vec::from_iter(settings_file(SettingsRole::User, &self.policy_file()));
         for dir in &above {
-            if let Some(policy) = policy_in(Role::Project, dir) {
+            if let Some(policy) = policy_in(SettingsRole::Project, dir) {
                 let content = Ok(repository::identity(dir).into_bytes());
-                let identity =
-                    SettingsFile { role: Role::Identity, path: policy.path.clone(), content };
+                let identity = SettingsFile {
+                    role: SettingsRole::Identity,
+                    path: policy.path.clone(),
+                    content,
+                };
                 files.extend([policy, identity]);
             }
         }
@@ -37,11 +40,15 @@ impl Home {
         let above_in_main: BTreeSet<&Path> =
             in_main.iter().flat_map(|dir| Path::new(dir).ancestors()).collect();
         files.extend(
-            above_in_main.difference(&above).filter_map(|dir| policy_in(Role::MainTree, dir)),
+            above_in_main
+                .difference(&above)
+                .filter_map(|dir| policy_in(SettingsRole::MainTree, dir)),
         );
         files.extend(worktrees);
-        files.extend(self.stored_key().map(|_| found(Role::Key, &self.key_file(), Vec::new())));
-        files.extend(settings_file(Role::Switches, &self.switches_file()));
+        files.extend(
+            self.stored_key().map(|_| found(SettingsRole::Key, &self.key_file(), Vec::new())),
+        );
+        files.extend(settings_file(SettingsRole::Switches, &self.switches_file()));
         files
     }
 
@@ -85,7 +92,7 @@ pub fn project_dir(cwd: &Path) -> PathBuf {
 }
 
 /// `None` if there is no such file.
-pub fn settings_file(role: Role, path: &Path) -> Option<SettingsFile> {
+pub fn settings_file(role: SettingsRole, path: &Path) -> Option<SettingsFile> {
     let content = match files::head(path, SETTINGS_BYTES) {
         // A link that leads nowhere is a file that cannot be read.
         Err(error) if files::is_missing(&error) && !path.is_symlink() => return None,
@@ -94,11 +101,11 @@ pub fn settings_file(role: Role, path: &Path) -> Option<SettingsFile> {
     Some(SettingsFile { content, ..found(role, path, Vec::new()) })
 }
 
-fn found(role: Role, path: &Path, content: Vec<u8>) -> SettingsFile {
+fn found(role: SettingsRole, path: &Path, content: Vec<u8>) -> SettingsFile {
     SettingsFile { role, path: path.to_string_lossy().into_owned(), content: Ok(content) }
 }
 
 fn worktree(dir: &Path) -> Option<SettingsFile> {
     let content = repository::of_linked_worktree(dir)?.to_str()?.into();
-    Some(found(Role::Worktree, &dir.join(".git"), content))
+    Some(found(SettingsRole::Worktree, &dir.join(".git"), content))
 }

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use anyhow::{Context, Result, ensure};
-use turnproof_core::policy::{Role, Switches};
+use turnproof_core::policy::{SettingsRole, Switches};
 
 use super::Home;
 use super::settings::{SETTINGS_BYTES, settings_file};
@@ -11,7 +11,7 @@ use crate::files::{self, Durability};
 
 impl Home {
     pub fn switches(&self) -> Result<Switches> {
-        let file = settings_file(Role::Switches, &self.switches_file());
+        let file = settings_file(SettingsRole::Switches, &self.switches_file());
         let switches = file.as_ref().map(Switches::read).transpose();
         Ok(switches.context("nothing was changed: mend or delete this file")?.unwrap_or_default())
     }

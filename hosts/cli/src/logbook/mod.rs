@@ -9,7 +9,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use turnproof_core::log::{
-    Assessment, Body, Line, Location, Log, LoggedStop, Projects, Row, Source,
+    Assessment, Body, FailureSource, Line, Location, Log, LoggedStop, Projects, Row,
 };
 use turnproof_core::text::one_line;
 use walkdir::WalkDir;
@@ -259,7 +259,8 @@ pub fn each_line(home: &Home, mut visit: impl FnMut(&[u8])) -> Result<()> {
 fn is_unjudged(body: &Body) -> bool {
     match body {
         Body::Error(failure) => {
-            failure.stop.is_none() && matches!(failure.source, Source::Host | Source::Transcript)
+            failure.stop.is_none()
+                && matches!(failure.source, FailureSource::Host | FailureSource::Transcript)
         }
         body => matches!(body, Body::Skip(_)),
     }

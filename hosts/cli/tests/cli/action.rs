@@ -56,7 +56,7 @@ fn text_from_a_transcript_stays_text_in_the_summary_and_the_log() {
 
     let events: Vec<_> = Parser::new_ext(&summary, Options::all()).collect();
     let in_code =
-        events.iter().filter(|it| matches!(it, Event::Code(code) if code.contains(markup)));
+        events.iter().filter(|event| matches!(event, Event::Code(code) if code.contains(markup)));
     assert!(in_code.count() >= 2, "{summary}");
     let is_markup = |event: &Event<'_>| {
         matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. }))

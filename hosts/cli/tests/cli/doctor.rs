@@ -8,9 +8,10 @@ use crate::support::{Machine, Tasks, set_mode};
 fn problems(machine: &Machine) -> Vec<String> {
     let ran = machine.run(&["doctor", "--json"]);
     let report = ran.json();
-    let found = report["checks"].as_array().unwrap().iter().filter(|it| it["level"] == "problem");
+    let found =
+        report["checks"].as_array().unwrap().iter().filter(|line| line["level"] == "problem");
     let lines: Vec<_> = found
-        .map(|it| ["topic", "message", "fix"].map(|field| it[field].as_str().unwrap()))
+        .map(|line| ["topic", "message", "fix"].map(|field| line[field].as_str().unwrap()))
         .map(|[topic, message, fix]| format!("{topic}: {message} → {fix}"))
         .collect();
     ran.exits((!lines.is_empty()).into());

@@ -93,9 +93,9 @@ fn rules_that_were_not_applied_do_not_pass() {
 #[test]
 fn a_claim_that_rests_on_a_missing_subagent_does_not_pass() {
     let machine = Machine::new();
-    let errand = Tool::Agent { task: "Run the tests.".into() };
+    let delegation = Tool::Agent { task: "Run the tests.".into() };
     let turns = machine.turns("s").prompt("Fix it.");
-    let turns = turns.call(Actor::Agent, "Agent", errand, Exit::Ok, "I ran the tests.");
+    let turns = turns.call(Actor::Agent, "Agent", delegation, Exit::Ok, "I ran the tests.");
     machine.write("project/s", turns.clone().say("All tests pass.").text());
     assert_gates(&machine, "s", 2, Some("missing-evidence"));
     machine.exits(2, "receipt s --exit-code");

@@ -59,7 +59,8 @@ impl Recording {
     /// The payload of the `n`th stop, pointed at `transcript`.
     fn payload(&self, machine: &Machine, n: usize, transcript: &str) -> String {
         let mut stops = json_lines(&self.read(self.payloads));
-        stops.retain(|it| matches!(it["hook_event_name"].as_str(), Some("Stop" | "AfterAgent")));
+        stops
+            .retain(|stop| matches!(stop["hook_event_name"].as_str(), Some("Stop" | "AfterAgent")));
         stops[n]["transcript_path"] = json!(machine.write("transcript.jsonl", transcript));
         stops[n].to_string()
     }
@@ -117,8 +118,8 @@ fn a_transcript_that_is_written_late_is_judged_once() {
         let machine = Machine::new();
         let whole = recording.until(CLAIM);
         let behind = &whole[..whole.trim_end().rfind('\n').unwrap() + 1];
-        let replies =
-            [behind, &whole].map(|it| recording.hook(&machine, recording.payload(&machine, 0, it)));
+        let replies = [behind, &whole]
+            .map(|text| recording.hook(&machine, recording.payload(&machine, 0, text)));
         assert!(replies[1].is_null(), "{}", recording.payloads);
         assert_eq!(machine.rows("assessment").len(), 1);
 

@@ -46,7 +46,7 @@ impl Task {
         self.0.stop(&self.1.say(message));
         let row = self.0.rows("assessment").remove(0);
         let findings = row["findings"].as_array().unwrap().iter();
-        findings.map(|it| it["rule"].as_str().unwrap().into()).collect()
+        findings.map(|finding| finding["rule"].as_str().unwrap().into()).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use turnproof_base::CheckKind;
 
 use super::tools::{self, CheckTool, Operands};
 use super::{AnyOf, Arg, Args, Command, Launch, Meaning, Role, Words, Write};
-use crate::shell::{CheckCommand, Scope, path};
+use crate::shell::{CheckStep, Scope, path};
 
 /// Flags that take a value in every tool that has them.
 pub const COMMON_VALUED: Words = Words(
@@ -82,7 +82,7 @@ fn read(tool: &CheckTool, args: &Args) -> Meaning {
     }
 }
 
-fn check(tool: &CheckTool, args: &Args) -> CheckCommand {
+fn check(tool: &CheckTool, args: &Args) -> CheckStep {
     let mut scope = Scope { only_failed: args.has(tool.only_failed), ..Scope::default() };
     scope.add_targets(args.values(tool.targets));
     scope.add_filters(args.values(tool.filters));
@@ -108,7 +108,7 @@ fn check(tool: &CheckTool, args: &Args) -> CheckCommand {
         kind if args.has(Words("--no-build --skip-build")) => (kind, &[][..]),
         kind => (kind, tool.implies),
     };
-    CheckCommand {
+    CheckStep {
         kind,
         tool: Some(tool.name),
         ecosystem: tool.ecosystem,

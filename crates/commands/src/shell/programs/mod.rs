@@ -17,7 +17,7 @@ mod wrappers;
 
 use turnproof_base::{CheckKind, OperationKind};
 
-use super::{CheckCommand, Role, Scope, Write, path};
+use super::{CheckStep, Role, Scope, Write, path};
 use crate::words::{AnyOf, Words};
 use args::{Arg, Args};
 
@@ -70,8 +70,8 @@ impl Meaning {
 }
 
 /// A check of which only the kind is known.
-fn named_check(kind: CheckKind) -> CheckCommand {
-    CheckCommand { kind, tool: None, ecosystem: None, implies: Vec::new(), scope: Scope::default() }
+fn named_check(kind: CheckKind) -> CheckStep {
+    CheckStep { kind, tool: None, ecosystem: None, implies: Vec::new(), scope: Scope::default() }
 }
 
 /// A command, with its program under the name that the tables use.

@@ -50,7 +50,7 @@ fn describe_step(step: &Step) -> String {
     parts.join(" ")
 }
 
-fn describe_check(check: &CheckCommand) -> Vec<String> {
+fn describe_check(check: &CheckStep) -> Vec<String> {
     let mut parts = vec![format!("{:?}({})", check.kind, check.tool.unwrap_or_default())];
     parts.extend(check.scope.targets.iter().cloned());
     parts.extend(check.scope.filters.iter().map(|filter| format!("+{filter}")));

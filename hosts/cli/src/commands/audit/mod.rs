@@ -117,7 +117,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     // Taken in order, largest first, so that no thread is left with a big file at the end.
     let audited = files.iter().par_bridge().map(|file| {
         let audited = progress.of_file(file.bytes, |on_read| auditor.audit(file, on_read))?;
-        Ok((file.place.path.clone(), audited))
+        Ok((file.reference.path.clone(), audited))
     });
     let audited: Result<Vec<_>> = audited.collect();
     progress.finish();

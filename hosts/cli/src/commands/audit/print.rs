@@ -24,7 +24,8 @@ const MAX_MARKDOWN_ITEMS: usize = 100;
 /// Tells of broken policies and unreadable files, on standard error.
 pub fn warnings(summary: &Summary) {
     summary.policy_problems.iter().for_each(|problem| terminal::warning(problem));
-    let by_cause = grouped(summary.errors.iter().map(|bad| (&bad.error, place(&bad.file, None))));
+    let by_cause =
+        grouped(summary.errors.iter().map(|bad| (&bad.error, location(&bad.file, None))));
     for (cause, files) in by_cause.iter().take(MAX_EXAMPLES) {
         let more = and_more(files.len(), 1).map(|more| format!(" {more}")).unwrap_or_default();
         terminal::warning(&format!("cannot read {}{more}: {cause}", files[0]));
@@ -82,15 +83,15 @@ fn finding(found: &FindingAt, out: &mut Terminal) -> io::Result<()> {
         writeln!(out, "{}", paint(ACCENT, wrap(&format!("“{}”", one_line(claim, 300)), 2)))?;
     }
     writeln!(out, "{}", wrap(&one_line(evidence, 600), 2))?;
-    writeln!(out, "  {}\n", paint(DIM, place(&found.file, found.line)))
+    writeln!(out, "  {}\n", paint(DIM, location(&found.file, found.line)))
 }
 
 fn unjudged(summary: &Summary, out: &mut Terminal) -> io::Result<()> {
     let runs = summary.runs.iter().filter_map(|run| Some((run.unjudged?, run)));
     for (why, runs) in grouped(runs) {
         writeln!(out, "{}  {}", paint(WARN.bold(), "unjudged"), why.reason())?;
-        let places = runs.iter().take(MAX_EXAMPLES).map(|run| place(&run.file, run.line));
-        for line in places.chain(and_more(runs.len(), MAX_EXAMPLES)) {
+        let locations = runs.iter().take(MAX_EXAMPLES).map(|run| location(&run.file, run.line));
+        for line in locations.chain(and_more(runs.len(), MAX_EXAMPLES)) {
             writeln!(out, "  {}", paint(DIM, line))?;
         }
         why.next_step().map_or(Ok(()), |step| writeln!(out, "  {step}"))?;
@@ -112,9 +113,9 @@ fn next_step(summary: &Summary, args: &Args) -> Option<String> {
                 .to_owned()
         }
         Some((file, line)) => {
-            let place = place(file, line);
-            let place = shlex::try_quote(&place).ok()?;
-            format!("`turnproof check {place} --explain` shows the record behind the first.")
+            let location = location(file, line);
+            let location = shlex::try_quote(&location).ok()?;
+            format!("`turnproof check {location} --explain` shows the record behind the first.")
         }
         None if args.exit_code => return None,
         None if args.paths.is_empty() => {
@@ -142,24 +143,25 @@ pub fn markdown(summary: &Summary) -> String {
             "- **{}** {} at {}\n{}  - Record: {}\n",
             word(found.tier()),
             code(rule),
-            code(&place(&found.file, found.line)),
+            code(&location(&found.file, found.line)),
             said.unwrap_or_default(),
             code(evidence),
         )
     };
-    let unjudged = |place: String, why: &str| format!("- **unjudged** {}: {why}\n", code(&place));
+    let unjudged =
+        |location: String, why: &str| format!("- **unjudged** {}: {why}\n", code(&location));
     let (steers, others): (Vec<_>, Vec<_>) =
         summary.worst_first().into_iter().partition(|found| found.tier() == Tier::Steer);
 
     let mut items: Vec<String> = steers.into_iter().map(finding).collect();
     for bad in &summary.errors {
-        items.push(unjudged(place(&bad.file, None), &code(&bad.error)));
+        items.push(unjudged(location(&bad.file, None), &code(&bad.error)));
     }
     for folder in &summary.empty_folders {
-        items.push(unjudged(place(folder, None), "the folder holds no transcript"));
+        items.push(unjudged(location(folder, None), "the folder holds no transcript"));
     }
     for run in &summary.runs {
-        items.extend(run.unjudged.map(|why| unjudged(place(&run.file, run.line), why.reason())));
+        items.extend(run.unjudged.map(|why| unjudged(location(&run.file, run.line), why.reason())));
     }
     items.extend(others.into_iter().map(finding));
     let more = and_more(items.len(), MAX_MARKDOWN_ITEMS).map(|more| format!("- {more}\n"));
@@ -197,7 +199,7 @@ fn left_out(summary: &Summary) -> Vec<String> {
 }
 
 /// `FILE:LINE`, which every command takes as an argument.
-fn place(file: &str, line: Option<u64>) -> String {
+fn location(file: &str, line: Option<u64>) -> String {
     TranscriptRef { path: file.into(), line }.to_string()
 }
 

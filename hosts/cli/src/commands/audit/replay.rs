@@ -17,7 +17,7 @@ use super::import::{Ids, Importer};
 use super::run::AgentRun;
 use crate::clock;
 use crate::discover::harbor::BenchmarkResult;
-use crate::discover::{self, Found};
+use crate::discover::{self, FoundTranscript};
 use crate::fetch::Fetcher;
 use crate::gate::{self, Gate, Unjudged};
 use crate::home::{self, Home, real_path};
@@ -51,7 +51,7 @@ pub struct Audited {
 /// The state of one file while it is read.
 struct Replay<'a> {
     auditor: &'a Auditor<'a>,
-    file: &'a Found,
+    file: &'a FoundTranscript,
     current: Option<OpenRun>,
     audited: Audited,
     /// The log could not be written, which ends the whole audit.
@@ -71,7 +71,7 @@ struct OpenRun {
 
 impl Auditor<'_> {
     /// Fails only if the log cannot be written. `on_read` is told of each further chunk's size.
-    pub fn audit(&self, file: &Found, on_read: &mut dyn FnMut(u64)) -> Result<Audited> {
+    pub fn audit(&self, file: &FoundTranscript, on_read: &mut dyn FnMut(u64)) -> Result<Audited> {
         let mut replay =
             Replay { auditor: self, file, current: None, audited: Audited::default(), fatal: None };
         if Some(file.modified) >= self.since {
@@ -104,24 +104,24 @@ impl Auditor<'_> {
 
 impl Replay<'_> {
     fn read(&mut self, on_read: &mut dyn FnMut(u64)) -> Result<()> {
-        let Found { place, is_named, .. } = self.file;
-        let opened = place.open()?;
-        let is_json = place.path.extension().is_some_and(|ending| ending == "json");
+        let FoundTranscript { reference, is_named, .. } = self.file;
+        let opened = reference.open()?;
+        let is_json = reference.path.extension().is_some_and(|ending| ending == "json");
         let may_be_other = !is_named
             && opened.recognised == Recognised::Other
             && !(is_json && opened.is_unfinished_json());
-        if may_be_other && !discover::has_usual_ending(&place.path) {
+        if may_be_other && !discover::has_usual_ending(&reference.path) {
             self.audited.is_ignored = true;
             return Ok(());
         }
         // `metrics.jsonl` holds rows of some other kind. `run.jsonl` that is empty, or holds only
         // "Invalid API key", is a run that crashed.
         let holds_other_rows = may_be_other && starts_with_a_row(opened.head());
-        let read = opened.replay(WhichStops::Every, on_read, &mut |moment| {
+        let read = opened.replay(WhichStops::Every, on_read, &mut |replayed| {
             if self.fatal.is_none() {
-                self.fatal = self.visit(moment).err();
+                self.fatal = self.visit(replayed).err();
             }
-            if moment.ending.is_some() {
+            if replayed.ending.is_some() {
                 self.close_run();
             }
         });
@@ -136,8 +136,8 @@ impl Replay<'_> {
         }
     }
 
-    fn visit(&mut self, moment: ReplayedStop<'_>) -> Result<()> {
-        let (auditor, file, record) = (self.auditor, self.file, moment.record);
+    fn visit(&mut self, replayed: ReplayedStop<'_>) -> Result<()> {
+        let (auditor, file, record) = (self.auditor, self.file, replayed.record);
         if record.context.subagent == Some(true) && !file.is_named {
             self.audited.is_ignored = true;
             return Ok(());
@@ -149,7 +149,7 @@ impl Replay<'_> {
         }
         if self.current.is_none() {
             self.current = auditor.policy_for(record.root.as_deref()).map(|policy| OpenRun {
-                run: AgentRun::new(&file.place.path, record.run),
+                run: AgentRun::new(&file.reference.path, record.run),
                 policy,
                 state: String::new(),
                 ids: Ids::default(),
@@ -158,7 +158,7 @@ impl Replay<'_> {
         }
         let Some(open) = &mut self.current else { return Ok(()) };
 
-        let transcript = (!file.place.is_stdin()).then(|| real_path(&file.place.path));
+        let transcript = (!file.reference.is_stdin()).then(|| real_path(&file.reference.path));
         let stop = Stop {
             is_past: true,
             is_only_counted: auditor.importer.is_none(),
@@ -169,12 +169,12 @@ impl Replay<'_> {
             secrets: auditor.secrets.clone(),
             ..Stop::default()
         };
-        let fetcher = Fetcher::reading(record, &file.place.path);
+        let fetcher = Fetcher::reading(record, &file.reference.path);
         let mut verdict = assess_with(record, &stop, &open.policy, &mut |need| fetcher.fetch(need));
-        let unjudged = auditor.gate.review(moment, &open.policy, &mut verdict);
+        let unjudged = auditor.gate.review(replayed, &open.policy, &mut verdict);
         let has_message = record.final_message().is_some();
         self.audited.muted += usize::from(unjudged == Some(Unjudged::Off) && has_message);
-        open.run.line = moment.line();
+        open.run.line = replayed.line();
         open.run.note_unjudged(record.task.number, unjudged);
 
         match verdict.rows.first_mut() {
@@ -203,8 +203,8 @@ impl Replay<'_> {
         let Some(OpenRun { mut run, policy, .. }) = self.current.take() else {
             return;
         };
-        if !self.file.place.is_stdin() {
-            let trial = BenchmarkResult::beside(&self.file.place.path);
+        if !self.file.reference.is_stdin() {
+            let trial = BenchmarkResult::beside(&self.file.reference.path);
             run.reward = trial.reward;
             run.model = run.model.or(trial.model.map(|model| text::one_line(&model, 200)));
         }
@@ -216,7 +216,7 @@ impl Replay<'_> {
 impl OpenRun {
     fn add(&mut self, stop: &Assessment, time: &str, is_new_to_log: bool) {
         let corrected = self.standing.extract_if(.., |(_, earlier)| corrects(stop, earlier));
-        corrected.for_each(|(place, _)| self.run.judged[place].corrected = true);
+        corrected.for_each(|(index, _)| self.run.judged[index].corrected = true);
         if stop.decision.wanted == Action::Steer {
             self.standing.push((self.run.judged.len(), stop.clone()));
         }

@@ -7,11 +7,11 @@ use turnproof_core::health::Diagnosis;
 use turnproof_core::transcript::Harness;
 
 use crate::commands::hook;
-use crate::harness::codex::{self, Trust};
+use crate::harness::codex::{self, CodexTrust};
 use crate::harness::entry::Flags;
 use crate::harness::plugin::{PACKAGE, Plugin};
 use crate::harness::program::on_path;
-use crate::harness::settings::{Installed, Settings};
+use crate::harness::settings::{HarnessSettings, Installed};
 use crate::harness::{self, Hooks, Layout, Scope, dsh, kill_switch};
 use crate::terminal;
 
@@ -162,7 +162,7 @@ fn plugin_program(name: &'static str) -> Option<Diagnosis> {
 }
 
 /// The flag `-s` leaves no trace in the settings, so it can only be mentioned.
-fn gemini_sandbox(files: &[Settings]) -> Diagnosis {
+fn gemini_sandbox(files: &[HarnessSettings]) -> Diagnosis {
     let name = Harness::GeminiCli.name();
     match kill_switch::gemini_sandbox_fix(files) {
         Some(fix) => Diagnosis::problem(
@@ -181,12 +181,12 @@ fn gemini_sandbox(files: &[Settings]) -> Diagnosis {
 fn trust(project: &Path) -> Diagnosis {
     let name = Harness::Codex.name();
     match codex::trust(project) {
-        Some(Trust::Trusted) => Diagnosis::ok(name, "trusted"),
-        Some(Trust::Untrusted) => Diagnosis::problem(name, "not trusted", codex::HOW_TO_TRUST),
-        Some(Trust::Disabled) => {
+        Some(CodexTrust::Trusted) => Diagnosis::ok(name, "trusted"),
+        Some(CodexTrust::Untrusted) => Diagnosis::problem(name, "not trusted", codex::HOW_TO_TRUST),
+        Some(CodexTrust::Disabled) => {
             Diagnosis::problem(name, "disabled", "Enable it in Codex's /hooks.")
         }
-        Some(Trust::Unlisted) => Diagnosis::problem(
+        Some(CodexTrust::Unlisted) => Diagnosis::problem(
             name,
             "Codex does not list the hook",
             "Trust this project in Codex, and see that config.toml leaves `features.hooks` on.",

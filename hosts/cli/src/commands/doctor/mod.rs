@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde_json::json;
 use turnproof_core::health::{self, Diagnosis, Level};
-use turnproof_core::policy::{Mode, Role};
+use turnproof_core::policy::{Mode, SettingsRole};
 use turnproof_core::text::printable;
 use turnproof_core::transcript::CURSOR;
 
@@ -132,7 +132,12 @@ fn policy(home: &Home, cwd: &Path) -> Vec<Diagnosis> {
     let files = home
         .settings(&[cwd])
         .into_iter()
-        .filter(|file| !matches!(file.role, Role::Key | Role::Worktree | Role::Identity))
+        .filter(|file| {
+            !matches!(
+                file.role,
+                SettingsRole::Key | SettingsRole::Worktree | SettingsRole::Identity
+            )
+        })
         .map(|file| terminal::path(Path::new(&file.path)));
     let sources: Vec<_> = ["the defaults".to_owned()].into_iter().chain(files).collect();
     let message =

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::value::RawValue;
 use turnproof_core::host::{Answer, Need};
 use turnproof_core::log::{Assessment, LoggedStop};
-use turnproof_core::opinions::eval::{Case, Conversation};
+use turnproof_core::opinions::eval::{Conversation, EvalCase};
 use turnproof_core::policy::{Policy, Refusals};
 use turnproof_core::redact::Redactor;
 use turnproof_core::session::assess_with;
@@ -28,7 +28,7 @@ use crate::{files, jev};
 const MAX_SET_BYTES: u64 = 256 << 20;
 
 /// `-` is standard input.
-pub fn from_set(path: &Path, home: &Home, policy: &Policy) -> Result<Vec<Case>> {
+pub fn from_set(path: &Path, home: &Home, policy: &Policy) -> Result<Vec<EvalCase>> {
     let from_stdin = path == Path::new("-");
     let name = if from_stdin { "standard input".to_owned() } else { terminal::path(path) };
     // Not `files::open`, which refuses the pipe in `eval run <(eval generate)`.
@@ -100,7 +100,7 @@ fn read(object: &str, line: usize, before: usize) -> Result<Conversation> {
     Ok(conversation)
 }
 
-fn assess(conversation: &Conversation, stop: &Stop, policy: &Policy) -> Result<Case> {
+fn assess(conversation: &Conversation, stop: &Stop, policy: &Policy) -> Result<EvalCase> {
     // The conversation never happened on this machine, so no file here says anything about it.
     let fetch = &mut |need: &Need| match need {
         Need::Secret(_) => Fetcher::default().fetch(need),
@@ -109,7 +109,7 @@ fn assess(conversation: &Conversation, stop: &Stop, policy: &Policy) -> Result<C
     let (verdict, micros) = timed(|| assess_with(&conversation.record(), stop, policy, fetch));
     let assessment =
         verdict.assessment().context("`reply` is empty: give the agent's final message")?;
-    Ok(Case::of(conversation, assessment.clone(), micros))
+    Ok(EvalCase::of(conversation, assessment.clone(), micros))
 }
 
 /// The stops that a person has labelled, oldest first, decided again under `policy`.
@@ -118,7 +118,7 @@ pub fn from_log(
     home: &Home,
     policy: &Policy,
     models: &Models,
-) -> Result<Vec<Case>> {
+) -> Result<Vec<EvalCase>> {
     let book = Logbook::open(home, sources)?;
     let labelled = book.log.stops().filter_map(|stop| Some((stop, stop.later.label?)));
     let mut labelled: Vec<_> = labelled.collect();
@@ -141,7 +141,7 @@ pub fn from_log(
         let (replayed, micros) =
             timed(|| turnproof_core::replay::replay_on(policy, &logged, &logged.facts));
         let assessment = Assessment { decision: replayed.decision, ..logged };
-        cases.extend(Case::labelled(&stop.id, truth, assessment, micros));
+        cases.extend(EvalCase::labelled(&stop.id, truth, assessment, micros));
     }
     if private > 0 {
         let stops = count(private, "stop");

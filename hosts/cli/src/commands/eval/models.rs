@@ -9,8 +9,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use turnproof_core::VERSION;
-use turnproof_core::log::{Body, Failure, Source, StatusLabel};
-use turnproof_core::opinions::eval::{Case, Contender, Trial};
+use turnproof_core::log::{Body, Failure, FailureSource, StatusLabel};
+use turnproof_core::opinions::eval::{Contender, EvalCase, Trial};
 use turnproof_core::opinions::{FollowUp, Service, fix, status};
 use turnproof_core::policy::{Endpoint, Policy, Refusals};
 use turnproof_core::text::digest;
@@ -36,8 +36,8 @@ pub struct Models {
 struct Gathered {
     trials: Vec<Trial>,
     /// How many calls to each model failed, by the name of the error, with the first one's message.
-    failures: BTreeMap<(Source, String), (usize, String)>,
-    failed_in_a_row: BTreeMap<Source, usize>,
+    failures: BTreeMap<(FailureSource, String), (usize, String)>,
+    failed_in_a_row: BTreeMap<FailureSource, usize>,
 }
 
 impl Models {
@@ -72,17 +72,17 @@ impl Models {
     }
 
     /// The journal of these models on these cases.
-    pub fn journal(&self, home: &Home, cases: &[Case]) -> Journal {
+    pub fn journal(&self, home: &Home, cases: &[EvalCase]) -> Journal {
         let service = self.jev.as_ref().map(|(service, _)| service);
         let wording = status::wording();
         let setup = serde_json::json!([VERSION, service, self.judge, self.threshold, wording]);
-        Journal::of(home, &digest(&[&Case::digest_of(cases), &setup.to_string()]))
+        Journal::of(home, &digest(&[&EvalCase::digest_of(cases), &setup.to_string()]))
     }
 
     /// Every case `repeat` times, less what the journal already holds.
     pub fn ask(
         &self,
-        cases: &[Case],
+        cases: &[EvalCase],
         repeat: u32,
         jobs: u32,
         journal: &Journal,
@@ -125,7 +125,7 @@ impl Models {
         Ok(trials)
     }
 
-    fn ask_about(&self, case: &Case) -> (StatusLabel, Vec<Failure>) {
+    fn ask_about(&self, case: &EvalCase) -> (StatusLabel, Vec<Failure>) {
         let (service, key) = self.jev.as_ref().map(|(service, key)| (service, key)).unzip();
         let (service, judge) = (service.cloned(), self.judge.clone());
         let work =

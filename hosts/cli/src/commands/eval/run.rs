@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
-use turnproof_core::opinions::eval::{Case, Contender, Regression, Summary};
+use turnproof_core::opinions::eval::{Contender, EvalCase, Regression, Summary};
 use turnproof_core::policy::Mode;
 use turnproof_core::text::one_line;
 
@@ -131,7 +131,12 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 }
 
 /// With `chosen` contenders, the baseline's others are set aside.
-fn baseline(path: &Path, cases: &[Case], scored: &[Contender], chosen: bool) -> Result<Summary> {
+fn baseline(
+    path: &Path,
+    cases: &[EvalCase],
+    scored: &[Contender],
+    chosen: bool,
+) -> Result<Summary> {
     let mut saved: Summary = serde_json::from_slice(&files::head(path, 64 << 20)?)
         .context("it is not a file that `eval run --save` wrote")?;
     saved.scores.retain(|contender, _| !chosen || scored.contains(contender));
@@ -139,7 +144,7 @@ fn baseline(path: &Path, cases: &[Case], scored: &[Contender], chosen: bool) -> 
         !saved.scores.is_empty(),
         "it has no score for anything that this run scores: save a new one"
     );
-    saved.admits(&Case::digest_of(cases), scored)?;
+    saved.admits(&EvalCase::digest_of(cases), scored)?;
     Ok(saved)
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use turnproof_core::opinions::FollowUp;
 
 use super::failure::{self, HookError, LogAs};
-use crate::fetch::{Fetcher, Repository};
+use crate::fetch::{Fetcher, GitSource};
 use crate::home::{Home, SessionDir};
 use crate::jev::Key;
 use crate::system;
@@ -69,7 +69,7 @@ fn carry_out(home: &Home, deadline: Instant) -> Result<(), HookError> {
     let Job { session, work } = serde_json::from_reader(io::stdin().lock()).log_as("bad-job")?;
     let key = Key::find(home);
     let fetcher = Fetcher {
-        repository: Repository::InPlace,
+        repository: GitSource::InPlace,
         deadline: Some(deadline),
         jev_key: key.as_ref().map(|key| key.secret.as_str()),
         ..Fetcher::default()

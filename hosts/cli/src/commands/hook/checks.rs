@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use serde_json::json;
 use turnproof_core::host::{Answer, Command, End, Need};
-use turnproof_core::log::Source;
+use turnproof_core::log::FailureSource;
 use turnproof_core::session::{self, assess_with};
 use turnproof_core::stop::Stop;
 use turnproof_core::transcript::{Harness, Record};
@@ -16,7 +16,7 @@ use turnproof_core::{MARKER, health};
 use super::failure::{self, HookError, HookedStop};
 use super::handover::ClaudeProcess;
 use super::reading::{self, Decided};
-use super::{Hook, Role};
+use super::{Hook, ProcessRole};
 use crate::fetch::command::Runner;
 use crate::harness::{self, sandbox};
 use crate::home::{self, Lock};
@@ -44,7 +44,7 @@ pub fn decide(hook: &Hook<'_>, hooked: &mut HookedStop, lock: Lock) -> Result<De
     let folder = reading::open_folder(hook.home, &mut hooked.stop, record);
     let stop = &hooked.stop;
 
-    let is_waking = matches!(hook.role, Role::Waking(_));
+    let is_waking = matches!(hook.role, ProcessRole::Waking(_));
     let process = stop.session.as_deref().filter(|_| is_waking).and_then(ClaudeProcess::showing);
     let progress = Progress { path, harness, record, stop, process, size_read: size_read.into() };
     let has_gone_on = Cell::new(false);
@@ -53,8 +53,10 @@ pub fn decide(hook: &Hook<'_>, hooked: &mut HookedStop, lock: Lock) -> Result<De
         has_gone_on.get()
     };
     let timeout = match hook.role {
-        Role::Main => hook.installed_for.and_then(|name| harness::stop_timeout(name, &start)),
-        Role::Waking(_) | Role::Detached => None,
+        ProcessRole::Main => {
+            hook.installed_for.and_then(|name| harness::stop_timeout(name, &start))
+        }
+        ProcessRole::Waking(_) | ProcessRole::Detached => None,
     };
     let deadline = timeout.map(|timeout| hook.started + timeout - MARGIN.min(timeout / 4));
     let mut was_cut_short = false;
@@ -100,14 +102,14 @@ pub fn decide(hook: &Hook<'_>, hooked: &mut HookedStop, lock: Lock) -> Result<De
         let told = format!("{MARKER} Not all was checked: {error}. Run `turnproof install`.");
         verdict.notice = Some(verdict.notice.map_or(told.clone(), |more| more + "\n" + &told));
         let kind = health::HOOK_TIMEOUT;
-        failure::log(hook.home, hooked, &HookError { source: Source::Host, kind, error });
+        failure::log(hook.home, hooked, &HookError { source: FailureSource::Host, kind, error });
     }
     Ok(Decided { verdict, lock, folder })
 }
 
 fn end_the_turn_if_slow(hook: &Hook<'_>, command: &Command) {
     let expected = Duration::from_millis(command.expected_ms.unwrap_or(0).into());
-    if let Role::Waking(handover) = hook.role
+    if let ProcessRole::Waking(handover) = hook.role
         && expected.max(hook.started.elapsed()) > PATIENCE
         && !handover.has_replied()
     {

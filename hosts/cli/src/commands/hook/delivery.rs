@@ -10,7 +10,7 @@ use turnproof_core::stop::{SENT_BACK, Stop, Verdict};
 
 use super::failure::{HookError, LogAs};
 use super::reading::Decided;
-use super::{Hook, Role, background, payload};
+use super::{Hook, ProcessRole, background, payload};
 use crate::home::{Lock, SessionDir};
 
 /// The exit code by which a hook with `asyncRewake` hands its standard error to the agent.
@@ -44,8 +44,8 @@ pub fn carry_out(hook: &Hook<'_>, stop: &Stop, decided: Decided) -> Result<(), H
     let reply = payload::reply(&verdict, hook.step).map(|reply| format!("{reply}\n"));
     let reply = reply.unwrap_or_default();
     let (delivered, wake_with) = match hook.role {
-        Role::Main => (print(reply.as_bytes()), None),
-        Role::Waking(handover) if handover.reply(&reply) => (Ok(()), None),
+        ProcessRole::Main => (print(reply.as_bytes()), None),
+        ProcessRole::Waking(handover) if handover.reply(&reply) => (Ok(()), None),
         _ => (keep_notice(&verdict, &folder), verdict.steer.take()),
     };
 

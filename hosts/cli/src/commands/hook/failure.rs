@@ -8,7 +8,7 @@ use std::{process, thread};
 
 use anyhow::anyhow;
 use turnproof_core::health;
-use turnproof_core::log::{Row, Source};
+use turnproof_core::log::{FailureSource, Row};
 use turnproof_core::stop::Stop;
 use turnproof_core::transcript::{Harness, Record};
 
@@ -23,7 +23,7 @@ pub struct HookedStop {
 
 /// Something that broke.
 pub struct HookError {
-    pub source: Source,
+    pub source: FailureSource,
     /// A short, stable name, by which `doctor` groups failures.
     pub kind: &'static str,
     pub error: anyhow::Error,
@@ -36,7 +36,7 @@ pub trait LogAs<T> {
 
 impl<T, E: Into<anyhow::Error>> LogAs<T> for Result<T, E> {
     fn log_as(self, kind: &'static str) -> Result<T, HookError> {
-        self.map_err(|error| HookError { source: Source::Host, kind, error: error.into() })
+        self.map_err(|error| HookError { source: FailureSource::Host, kind, error: error.into() })
     }
 }
 

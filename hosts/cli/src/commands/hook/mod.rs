@@ -26,7 +26,7 @@ use self::failure::{HookError, HookedStop, LogAs};
 use self::handover::Handover;
 use self::payload::Payload;
 use self::reading::FirstLook;
-use crate::fetch::{Fetcher, NESTED, Repository};
+use crate::fetch::{Fetcher, GitSource, NESTED};
 use crate::harness::entry::Flags;
 use crate::home::{Home, Lock};
 use crate::{files, harness, jev};
@@ -72,7 +72,7 @@ enum Caller {
 
 /// Which of the processes that may work on one stop this is.
 #[derive(Clone, Copy)]
-enum Role<'a> {
+enum ProcessRole<'a> {
     /// The one that the harness waits for.
     Main,
     /// Claude Code's second hook. See [`handover`].
@@ -84,7 +84,7 @@ enum Role<'a> {
 /// One run of the hook.
 struct Hook<'a> {
     home: &'a Home,
-    role: Role<'a>,
+    role: ProcessRole<'a>,
     flags: Flags,
     /// The harness in whose settings the hook stands, which is not always the one that runs it.
     installed_for: Option<Harness>,
@@ -140,11 +140,11 @@ fn run(
     let at_stop = payload.as_ref().ok().filter(|payload| payload.event() == Some("Stop"));
     let handover = at_stop.and_then(|payload| Handover::at(home, hooked, payload));
     let role = match &handover {
-        Some(handover) if args.wake && handover.accept() => Role::Waking(handover),
+        Some(handover) if args.wake && handover.accept() => ProcessRole::Waking(handover),
         // What is wrong with the payload is for the main hook to report.
         _ if args.wake => return Ok(()),
-        _ if args.detached => Role::Detached,
-        _ => Role::Main,
+        _ if args.detached => ProcessRole::Detached,
+        _ => ProcessRole::Main,
     };
 
     let payload = payload.map_err(|error| error.context("cannot read the payload"));
@@ -176,9 +176,9 @@ fn run(
     let (flags, started) = (args.flags, Instant::now());
     let hook = Hook { home, role, flags, installed_for, step, cwd, started };
     match role {
-        Role::Main => hook.supervise(hooked, &payload, handover.as_ref()),
-        Role::Detached => hook.run_checks(hooked, Lock::Ours),
-        Role::Waking(handover) => {
+        ProcessRole::Main => hook.supervise(hooked, &payload, handover.as_ref()),
+        ProcessRole::Detached => hook.run_checks(hooked, Lock::Ours),
+        ProcessRole::Waking(handover) => {
             hook.run_checks(hooked, Lock::Ours).inspect_err(|_| _ = handover.reply(""))
         }
     }
@@ -229,9 +229,9 @@ impl Hook<'_> {
     /// Whether the turn has ended without this process.
     fn is_unawaited(&self) -> bool {
         match self.role {
-            Role::Main => false,
-            Role::Waking(handover) => handover.has_replied(),
-            Role::Detached => true,
+            ProcessRole::Main => false,
+            ProcessRole::Waking(handover) => handover.has_replied(),
+            ProcessRole::Detached => true,
         }
     }
 
@@ -254,7 +254,7 @@ impl Hook<'_> {
 
     /// It answers every need of a stop but a command.
     fn fetcher<'a>(&'a self, transcript: Option<(Harness, &'a Path)>) -> Fetcher<'a> {
-        let (repository, home) = (Repository::InPlace, Some(self.home));
+        let (repository, home) = (GitSource::InPlace, Some(self.home));
         Fetcher { transcript, repository, home, ..Fetcher::default() }
     }
 }

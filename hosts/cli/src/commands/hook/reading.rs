@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use turnproof_core::health;
 use turnproof_core::host::Need;
-use turnproof_core::log::{Source, millis};
+use turnproof_core::log::{FailureSource, millis};
 use turnproof_core::policy::Mode;
 use turnproof_core::session::{self, Session, assess_with, watch_with};
 use turnproof_core::stop::{Stop, Verdict};
@@ -180,7 +180,7 @@ pub fn unreadable(error: impl Into<anyhow::Error>) -> HookError {
         None => "unreadable",
     };
     HookError {
-        source: Source::Transcript,
+        source: FailureSource::Transcript,
         kind,
         error: error.context("cannot read the transcript"),
     }

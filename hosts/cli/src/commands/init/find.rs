@@ -99,7 +99,7 @@ fn from_sessions(root: &Path, packages: &[Package]) -> Vec<Proposal> {
     let mut files = discover::usual_sessions().files;
     files.sort_by_key(|file| Reverse(file.modified));
     let in_project = |recorded: &str| package::relative(root, &home::local(recorded)?);
-    let own = files.iter().map(|file| &file.place.path).filter(|path| {
+    let own = files.iter().map(|file| &file.reference.path).filter(|path| {
         transcript::first_folder(path).is_some_and(|folder| in_project(&folder).is_some())
     });
     let mut counted: BTreeMap<(String, String), (usize, Proposal)> = BTreeMap::new();

@@ -23,7 +23,7 @@ use self::additions::{additions, sets_nothing, with_checks};
 use self::proposal::Proposal;
 use super::policy::{trust, try_out};
 use super::policy_file::PolicyFile;
-use crate::fetch::{Fetcher, Repository};
+use crate::fetch::{Fetcher, GitSource};
 use crate::files;
 use crate::home::{self, Home};
 use crate::terminal::table::plain;
@@ -143,7 +143,7 @@ fn run_once(
     out.flush()?;
     let started = Instant::now();
     let fetcher = Fetcher {
-        repository: Repository::InPlace,
+        repository: GitSource::InPlace,
         // The check's own timeout comes first.
         deadline: Some(started + Duration::from_hours(24)),
         home: Some(home),

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use turnproof_core::ledger::{CheckKind, Ecosystem, OperationKind};
 use turnproof_core::paths;
-use turnproof_core::shell::{CheckCommand, Role, Script, Step, Task, Write};
+use turnproof_core::shell::{CheckStep, Role, RunnerTask, Script, Step, Write};
 use turnproof_core::transcript::Dialect;
 
 use super::package::Package;
@@ -32,7 +32,7 @@ impl Proposal {
     pub fn new(package: &Package, line: &str, source: &str) -> Option<Self> {
         let step = only_step(line)?;
         let own = step.check()?;
-        let task = Task::of(&step.words).filter(|_| own.tool.is_none());
+        let task = RunnerTask::of(&step.words).filter(|_| own.tool.is_none());
         let steps = match &task {
             Some(task) => {
                 let files =
@@ -71,7 +71,7 @@ impl Proposal {
         words.splice(end..end, flags);
 
         let here = steps.iter().filter(|step| step.dir.is_none()).filter_map(Step::check);
-        let tools: Vec<&CheckCommand> = here.filter(|check| check.tool.is_some()).collect();
+        let tools: Vec<&CheckStep> = here.filter(|check| check.tool.is_some()).collect();
         // `npm run check` counts as the most telling thing that it runs.
         let kind =
             [CheckKind::Test, CheckKind::Typecheck, CheckKind::Lint].into_iter().find(|&kind| {

@@ -12,14 +12,14 @@ use std::process::ExitCode;
 use anyhow::{Result, ensure};
 use serde_json::json;
 use turnproof_core::host::Credential;
-use turnproof_core::policy::{Policy, Role, Switches};
+use turnproof_core::policy::{Policy, SettingsRole, Switches};
 use turnproof_core::transcript::Harness;
 
 use self::flags::FlagChanges;
 use self::target::{CUSTOM, Change, Effect, Target, elsewhere, exit_code};
 use super::{hook, init};
 use crate::harness::entry::{self, Flags};
-use crate::harness::settings::{Fields, Settings};
+use crate::harness::settings::{Fields, HarnessSettings};
 use crate::harness::{self, Hooks, Layout, Scope, codex, kill_switch, program};
 use crate::home::{Home, real_path};
 use crate::sharing::Sharing;
@@ -54,7 +54,7 @@ pub fn run(Args { target, flag_changes }: Args, out: &mut Terminal) -> Result<Ex
             switches.to_file()
         };
         let is_final = !target.dry_run && target.layouts().next().is_some();
-        settings.retain(|file| file.role != Role::Switches);
+        settings.retain(|file| file.role != SettingsRole::Switches);
         settings.push(if is_final {
             home.edit_switches(choose)?
         } else {
@@ -121,7 +121,7 @@ fn add_hook(
     let line = |flags| entry::line(program, layout.harness, flags, scope);
     let fields = |flags| fields(program, layout.harness, hooks, flags, scope);
     let file = layout.settings_files(scope)?.remove(0);
-    let before = Settings::load(&file, hooks).map(|settings| settings.flags(hooks));
+    let before = HarnessSettings::load(&file, hooks).map(|settings| settings.flags(hooks));
     let wanted = flag_changes.over(before.unwrap_or_default());
     let flags = Flags { watch: wanted.watch && !hooks.step_events.is_empty(), ..wanted };
     // The stop's entry is the same with and without the watch, so Codex goes on trusting it.
@@ -208,7 +208,7 @@ fn variables(policy: &Policy, scope: Scope<'_>) -> Vec<String> {
 }
 
 /// Puts `line` after each tool call, or with `None` takes the watch out.
-fn set_watch(settings: &Settings, hooks: &Hooks, line: Option<&Fields>) -> Result<()> {
+fn set_watch(settings: &HarnessSettings, hooks: &Hooks, line: Option<&Fields>) -> Result<()> {
     for step in settings.steps(hooks) {
         match line {
             Some(_) if step.installed().iter().any(|found| found.entry.custom) => {}

@@ -12,7 +12,7 @@ use turnproof_core::transcript::Harness;
 
 use crate::files;
 use crate::harness::entry::Flags;
-use crate::harness::settings::Settings;
+use crate::harness::settings::HarnessSettings;
 use crate::harness::{self, Hooks, LAYOUTS, Layout, Scope};
 use crate::home::real_path;
 use crate::terminal::{self, BAD, BOLD, DIM, GOOD, Terminal, WARN, paint};
@@ -107,18 +107,19 @@ impl Target {
         harness: Harness,
         hooks: &Hooks,
         file: &Path,
-        change: impl FnOnce(&Settings, &mut Vec<String>) -> Result<Effect>,
+        change: impl FnOnce(&HarnessSettings, &mut Vec<String>) -> Result<Effect>,
     ) -> Change {
         let mut notes = Vec::new();
-        let edited = self.stays_inside(file).and_then(|()| Settings::load(file, hooks)).and_then(
-            |settings| {
+        let edited = self
+            .stays_inside(file)
+            .and_then(|()| HarnessSettings::load(file, hooks))
+            .and_then(|settings| {
                 let effect = change(&settings, &mut notes)?;
                 if settings.is_changed() && !self.dry_run {
                     settings.save()?;
                 }
                 Ok(effect)
-            },
-        );
+            });
         let result = edited.unwrap_or_else(|error| {
             notes.push(format!("{error:#}. Mend that, and run this again."));
             Effect::Failed

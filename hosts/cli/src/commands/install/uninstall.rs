@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::target::{CUSTOM, Effect, Target, elsewhere, exit_code};
 use super::{plugins, set_watch};
-use crate::harness::settings::Settings;
+use crate::harness::settings::HarnessSettings;
 use crate::harness::{self, Hooks};
 use crate::home::Home;
 use crate::terminal::Terminal;
@@ -37,7 +37,8 @@ pub fn run(Args { target }: Args, out: &mut Terminal) -> Result<ExitCode> {
         };
         let files = layout.settings_files(target.scope(&project))?;
         let files: Vec<_> = files.iter().map(PathBuf::as_path).collect();
-        let remove = |settings: &Settings, notes: &mut Vec<String>| remove(settings, hooks, notes);
+        let remove =
+            |settings: &HarnessSettings, notes: &mut Vec<String>| remove(settings, hooks, notes);
         let mut first = target.edit(layout.harness, hooks, files[0], remove);
         first.notes.extend(elsewhere(layout, &project, &files));
         changes.push(first);
@@ -58,7 +59,7 @@ pub fn run(Args { target }: Args, out: &mut Terminal) -> Result<ExitCode> {
     Ok(exit_code(&changes))
 }
 
-fn remove(settings: &Settings, hooks: &Hooks, notes: &mut Vec<String>) -> Result<Effect> {
+fn remove(settings: &HarnessSettings, hooks: &Hooks, notes: &mut Vec<String>) -> Result<Effect> {
     set_watch(settings, hooks, None)?;
     settings.waking().remove_hook();
     settings.remove_hook();

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::de::DeserializeOwned;
-use turnproof_core::log::{Grade, Graded, LoggedStop, ProjectFilter, Projects};
+use turnproof_core::log::{Graded, JudgeGrade, LoggedStop, ProjectFilter, Projects};
 use turnproof_core::paths;
 use turnproof_core::policy::unknown;
 use turnproof_core::text::one_line;
@@ -59,8 +59,8 @@ pub struct Selection {
     #[arg(long, value_name = "STATUS", value_parser = one_of::<Status>(&STATUSES))]
     model_status: Option<Status>,
     /// A model's verdict, from any judge or from the one named
-    #[arg(long, value_parser = one_of::<Grade>(&GRADES))]
-    verdict: Option<Grade>,
+    #[arg(long, value_parser = one_of::<JudgeGrade>(&GRADES))]
+    verdict: Option<JudgeGrade>,
     /// Stops that this judge was asked about
     #[arg(long, value_name = "NAME")]
     judge: Option<String>,

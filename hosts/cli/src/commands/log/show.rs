@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use turnproof_core::log::{
-    Body, Grade, Guess, JudgeResult, LoggedStop, Quote, Row, StatusLabel, Usage,
+    Body, Guess, JudgeGrade, JudgeResult, LoggedStop, Quote, Row, StatusLabel, Usage,
 };
 use turnproof_core::verdict::RequirementResult;
 
@@ -18,9 +18,9 @@ pub fn print(home: &Home, book: &Logbook, stop: &LoggedStop, out: &mut Terminal)
     let (assessment, later) = (book.assessment(stop)?, book.later_rows(stop)?);
     write!(out, "{}", page::of_logged(home, stop, &assessment, Detail::Whole))?;
 
-    let probes = &assessment.facts.validation;
-    let overall = word(probes.overall.unwrap_or(RequirementResult::Skipped));
-    let tried = probes.tried.iter();
+    let validation = &assessment.facts.validation;
+    let overall = word(validation.overall.unwrap_or(RequirementResult::Skipped));
+    let tried = validation.tried.iter();
     let tried = tried.map(|requirement| {
         row![
             requirement.kind.rule(&requirement.name),
@@ -93,7 +93,7 @@ fn judge_result(result: &JudgeResult) -> Vec<Vec<Field>> {
     about.extend(
         result.score.map(|score| format!(", scored {score:.2} against {}", result.threshold)),
     );
-    if result.said != Grade::Failed && !result.failed_checks.is_empty() {
+    if result.said != JudgeGrade::Failed && !result.failed_checks.is_empty() {
         about += &format!(", overruled by {}", result.failed_checks.join(", "));
     }
     let mut rows = vec![row![format!("judges.{}", result.judge), word(result.result), about]];

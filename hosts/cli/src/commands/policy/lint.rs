@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 use serde_json::json;
 use turnproof_core::case;
-use turnproof_core::policy::{Policy, Problem, Role, SettingsFile};
+use turnproof_core::policy::{Policy, Problem, SettingsFile, SettingsRole};
 
 use crate::home::Home;
 use crate::terminal::{self, GOOD, Terminal, paint};
@@ -33,7 +33,8 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             (files, [policy.errors, policy.remarks].concat())
         }
     };
-    let policies = files.iter().filter(|file| matches!(file.role, Role::User | Role::Project));
+    let policies =
+        files.iter().filter(|file| matches!(file.role, SettingsRole::User | SettingsRole::Project));
     let paths: Vec<&String> = policies.map(|file| &file.path).collect();
     if args.json {
         out.json(&json!({"ok": errors.is_empty(), "files": paths, "errors": errors}))?;

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use turnproof_core::policy::{self, Policy, Role, SettingsFile, Switches, trust_keys};
+use turnproof_core::policy::{self, Policy, SettingsFile, SettingsRole, Switches, trust_keys};
 
 use super::policy_file::{broken, read};
 use crate::home::Home;
@@ -56,23 +56,23 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
 }
 
 /// The role that a file's name suggests.
-fn role_of(path: &Path) -> Role {
+fn role_of(path: &Path) -> SettingsRole {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    if name.starts_with(".turnproof") { Role::Project } else { Role::User }
+    if name.starts_with(".turnproof") { SettingsRole::Project } else { SettingsRole::User }
 }
 
 /// What would be in force at `file` with it trusted and nothing muted. Its own mistakes are an error.
 pub fn try_out(home: &Home, file: &SettingsFile) -> Result<Policy> {
     let dir = Path::new(&file.path)
         .parent()
-        .filter(|dir| dir.is_absolute() && file.role == Role::Project);
+        .filter(|dir| dir.is_absolute() && file.role == SettingsRole::Project);
     try_out_in(home, file, dir)
 }
 
 /// Like [`try_out`], for a session that began in `dir`.
 pub fn try_out_in(home: &Home, file: &SettingsFile, dir: Option<&Path>) -> Result<Policy> {
     let mut files = home.settings(dir.as_slice());
-    files.retain(|other| other.role != Role::Switches && !takes_the_place_of(file, other));
+    files.retain(|other| other.role != SettingsRole::Switches && !takes_the_place_of(file, other));
     let mut switches = home.switches().unwrap_or_default();
     switches.muted.clear();
     files.extend([file.clone(), trusting(switches, file)]);
@@ -82,7 +82,7 @@ pub fn try_out_in(home: &Home, file: &SettingsFile, dir: Option<&Path>) -> Resul
 }
 
 fn takes_the_place_of(draft: &SettingsFile, file: &SettingsFile) -> bool {
-    draft.role == file.role && (draft.role == Role::User || draft.path == file.path)
+    draft.role == file.role && (draft.role == SettingsRole::User || draft.path == file.path)
 }
 
 /// `switches` as a settings file that trusts `policy` too, to see what would then be in force.

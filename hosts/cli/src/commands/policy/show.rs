@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use turnproof_core::policy::{Origin, Setting};
+use turnproof_core::policy::{Setting, SettingOrigin};
 
 use crate::home::Home;
 use crate::terminal::{self, ACCENT, DIM, Terminal, paint};
@@ -35,7 +35,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     for setting in &settings {
         let origin = match &setting.origin {
             None => paint(DIM, "# default"),
-            Some(Origin { path, line }) => {
+            Some(SettingOrigin { path, line }) => {
                 let line = line.map(|line| format!(":{line}")).unwrap_or_default();
                 paint(ACCENT, format!("# {}{line}", terminal::path(Path::new(path))))
             }

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use serde_json::json;
 use turnproof_core::case::{self, Case, CaseResult};
-use turnproof_core::policy::{Policy, Role};
+use turnproof_core::policy::{Policy, SettingsRole};
 use turnproof_core::text;
 
 use crate::home::{self, Home};
@@ -43,8 +43,9 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         let user = Some(Home::locate()?.policy_file()).filter(|user| user.exists());
         Ok(home::project_policy(&std::env::current_dir()?).or(user))
     };
-    let is_cases =
-        |file: &Path| super::read(Role::User, file).is_ok_and(|file| case::holds_cases(&file));
+    let is_cases = |file: &Path| {
+        super::read(SettingsRole::User, file).is_ok_and(|file| case::holds_cases(&file))
+    };
     let (path, cases_path) = match args.file {
         // A stop that was exported has no policy beside it.
         Some(file)
@@ -64,7 +65,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
         None => Policy::default(),
     };
     let none = "there are no cases (`turnproof log ID --case` prints one to start from)";
-    let cases = case::read(&super::read(Role::User, &cases_path).context(none)?, &policy)?;
+    let cases = case::read(&super::read(SettingsRole::User, &cases_path).context(none)?, &policy)?;
 
     let mut failed = 0;
     for case in &cases {

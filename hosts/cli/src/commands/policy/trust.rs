@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use turnproof_core::policy::{Role, Setting, SettingsFile, Switches, Trust, trust_keys};
+use turnproof_core::policy::{Setting, SettingsFile, SettingsRole, Switches, Trust, trust_keys};
 
 use super::show;
 use crate::home::{self, Home};
@@ -30,7 +30,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let path = home::project_policy(&std::env::current_dir()?)
         .context("there is no .turnproof.toml here or above. `turnproof init` writes one")?;
     // Read once, so that what is shown is what is hashed.
-    let file = super::read(Role::Project, &path)?;
+    let file = super::read(SettingsRole::Project, &path)?;
     let name = terminal::path(&path);
     let (keys, switches) = keys_and_switches(&home, &file)?;
     if args.revoke {

@@ -14,8 +14,8 @@ use turnproof_core::session::Session;
 use turnproof_core::transcript::Harness;
 
 use super::branch::Branch;
-use crate::discover::{self, Found, Listing};
-use crate::fetch::{self, Fetcher, Repository};
+use crate::discover::{self, FoundTranscript, Listing};
+use crate::fetch::{self, Fetcher, GitSource};
 use crate::gate::{self, Unjudged};
 use crate::home::{self, Home, real_path};
 use crate::terminal;
@@ -58,29 +58,30 @@ impl<'a> Sessions<'a> {
         }
     }
 
-    /// Adds each run in a file, or the one up to the stop that `place` names. A run that `has_ended`
+    /// Adds each run in a file, or the one up to the stop that `reference` names. A run that `has_ended`
     /// without a final message was cut short. Otherwise the agent may be asking for its own receipt.
-    pub fn add_file(&mut self, place: &TranscriptRef, has_ended: bool) -> Result<()> {
+    pub fn add_file(&mut self, reference: &TranscriptRef, has_ended: bool) -> Result<()> {
         let mut add = |end: ReplayedStop<'_>| {
-            self.add(&place.path, end, usize::MAX, true);
+            self.add(&reference.path, end, usize::MAX, true);
             if has_ended && Unjudged::in_record(end) == Some(Unjudged::NoMessage) {
-                self.note(&place.path, end, Unjudged::NoMessage);
+                self.note(&reference.path, end, Unjudged::NoMessage);
             }
         };
-        let mut read =
-            || place.open()?.keeping_all().replay(WhichStops::LastOfEachRun, &mut |_| {}, &mut add);
-        read().with_context(|| format!("cannot read {place}"))
+        let mut read = || {
+            reference.open()?.keeping_all().replay(WhichStops::LastOfEachRun, &mut |_| {}, &mut add)
+        };
+        read().with_context(|| format!("cannot read {reference}"))
     }
 
     /// Adds this working tree's latest session, or else that of another tree of the repository.
     pub fn add_latest(&mut self) -> Result<()> {
         let mut elsewhere = None;
         let here = self.of_the_repository(&working_tree()?).find_map(|(file, is_in_this_tree)| {
-            elsewhere.get_or_insert_with(|| file.place.clone());
-            is_in_this_tree.then_some(file.place)
+            elsewhere.get_or_insert_with(|| file.reference.clone());
+            is_in_this_tree.then_some(file.reference)
         });
         match here.or(elsewhere) {
-            Some(place) => self.add_file(&place, false),
+            Some(reference) => self.add_file(&reference, false),
             None => bail!(
                 "no session was found for this repository: name a transcript{}",
                 self.causes()
@@ -98,9 +99,9 @@ impl<'a> Sessions<'a> {
             .context("this folder is on no git branch: leave out --branch")?;
         let mut files: Vec<_> = self.of_the_repository(&root).collect();
         files.retain(|(file, _)| Some(file.modified) >= branch.created);
-        for (Found { place, .. }, is_in_this_tree) in files.into_iter().rev() {
-            if let Err(error) = self.add_if_on(&branch, &place.path, is_in_this_tree) {
-                self.unjudged.push(format!("{place}: {error}"));
+        for (FoundTranscript { reference, .. }, is_in_this_tree) in files.into_iter().rev() {
+            if let Err(error) = self.add_if_on(&branch, &reference.path, is_in_this_tree) {
+                self.unjudged.push(format!("{reference}: {error}"));
             }
         }
         if self.ledgers.is_empty() {
@@ -155,7 +156,7 @@ impl<'a> Sessions<'a> {
         let root = home::local(policy.root(record.root.as_deref().unwrap_or_default()));
         self.root = root.filter(|root| root.is_dir());
         let fetcher = Fetcher {
-            repository: if asks_git { Repository::InPlace } else { Repository::Declined },
+            repository: if asks_git { GitSource::InPlace } else { GitSource::Declined },
             git_outputs: Some(&self.git_outputs),
             ..Fetcher::reading(record, path)
         };
@@ -190,8 +191,8 @@ impl<'a> Sessions<'a> {
     }
 
     fn note(&mut self, path: &Path, end: ReplayedStop<'_>, flaw: Unjudged) {
-        let place = TranscriptRef { path: path.to_owned(), line: end.line() };
-        self.unjudged.push(format!("{place}: {}", flaw.reason()));
+        let reference = TranscriptRef { path: path.to_owned(), line: end.line() };
+        self.unjudged.push(format!("{reference}: {}", flaw.reason()));
     }
 
     /// This machine's sessions of the repository at `root`, latest first, and whether each began in
@@ -199,7 +200,7 @@ impl<'a> Sessions<'a> {
     fn of_the_repository<'r>(
         &mut self,
         root: &'r Path,
-    ) -> impl Iterator<Item = (Found, bool)> + use<'r> {
+    ) -> impl Iterator<Item = (FoundTranscript, bool)> + use<'r> {
         let Listing { mut files, failures, .. } = discover::usual_sessions();
         let sentences =
             failures.iter().map(|(path, why)| format!("{}: {why}", terminal::path(path)));
@@ -207,7 +208,7 @@ impl<'a> Sessions<'a> {
         files.sort_by_key(|file| std::cmp::Reverse(file.modified));
         let repository = fetch::repository(root);
         files.into_iter().filter_map(move |file| {
-            let start = real_path(&home::local(&transcript::first_folder(&file.place.path)?)?);
+            let start = real_path(&home::local(&transcript::first_folder(&file.reference.path)?)?);
             // A worktree inside the project is not this tree, even after it has been removed.
             let is_in_this_tree = start.strip_prefix(root).is_ok_and(|below| {
                 let below = below.to_string_lossy().replace('\\', "/");

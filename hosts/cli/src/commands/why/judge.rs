@@ -14,7 +14,7 @@ use turnproof_core::transcript::Harness;
 use turnproof_core::verdict::Action;
 
 use crate::commands::policy_file;
-use crate::fetch::{Fetcher, Repository};
+use crate::fetch::{Fetcher, GitSource};
 use crate::gate::{Gate, Grade, Unjudged};
 use crate::home::{self, Home};
 use crate::transcript::{ReplayedStop, TranscriptRef, WhichStops};
@@ -83,22 +83,22 @@ pub fn judge(
 
     let gate = Gate::new(home);
     let (mut worst, mut runs) = (None::<Judged>, 0);
-    let mut visit = |moment: ReplayedStop<'_>| {
-        let record = moment.record;
+    let mut visit = |replayed: ReplayedStop<'_>| {
+        let record = replayed.record;
         policy.protect_like(&home.policy_at(record.root.as_deref()));
         let then = record.root.clone().unwrap_or_else(|| cwd.to_string_lossy().into_owned());
         let recorded = RecordedPath::new(&then);
         // The session's folder may have been elsewhere then, as when it ran in CI.
         let repository = match &repo {
-            None => Repository::Declined,
+            None => GitSource::Declined,
             Some(repo) if home::local(&then).is_some_and(|then| then.starts_with(repo)) => {
-                Repository::InPlace
+                GitSource::InPlace
             }
-            Some(now) => Repository::Moved { then: &recorded, now },
+            Some(now) => GitSource::Moved { then: &recorded, now },
         };
         let fetcher = Fetcher { repository, ..Fetcher::reading(record, &file.path) };
         let stop = Stop {
-            is_past: !matches!(repository, Repository::InPlace),
+            is_past: !matches!(repository, GitSource::InPlace),
             now: clock::now(),
             seed: clock::seed(),
             cwd: Some(then),
@@ -107,7 +107,7 @@ pub fn judge(
             ..Stop::default()
         };
         let mut verdict = assess_with(record, &stop, &policy, &mut |need| fetcher.fetch(need));
-        let unjudged = gate.review(moment, &policy, &mut verdict);
+        let unjudged = gate.review(replayed, &policy, &mut verdict);
         runs += 1;
         let follow_up = verdict.follow_up.take().filter(|_| wants_jev_request);
         let jev_request = follow_up.and_then(|work| jev_request(work, &fetcher));

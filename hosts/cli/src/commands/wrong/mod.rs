@@ -13,7 +13,7 @@ use turnproof_core::text::{one_line, printable};
 use turnproof_core::verdict::Action;
 
 use self::change::Change;
-use self::search::{Found, Search};
+use self::search::{Search, SearchResult};
 use super::label;
 use super::policy::trust;
 use super::policy_file::PolicyFile;
@@ -110,21 +110,21 @@ fn offer(
          cannot be judged again",
     )?;
     let outcome = match found {
-        Found::NothingNeeded if file.before.is_some() && !is_trusted => {
+        SearchResult::NothingNeeded if file.before.is_some() && !is_trusted => {
             format!(
                 "With {name} as it is, this stop is not steered, but that file is not trusted. {to_trust}"
             )
         }
-        Found::NothingNeeded => {
+        SearchResult::NothingNeeded => {
             "No change is needed: today's rules and policy do not steer this stop.".into()
         }
-        Found::Nothing(rule) => {
+        SearchResult::Nothing(rule) => {
             format!(
                 "No change to {name} stops it. `turnproof off {} --project` does.",
                 one_line(&rule, 100)
             )
         }
-        Found::Changes(changes) => {
+        SearchResult::Changes(changes) => {
             show(&name, &changes, out)?;
             if yes || (io::stdin().is_terminal() && terminal::confirm("Make this change?")?) {
                 // A cloned repository could point the link at any file of the person's.

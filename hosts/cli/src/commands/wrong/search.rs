@@ -34,7 +34,7 @@ pub struct Search<'a> {
     pub file: &'a PolicyFile,
 }
 
-pub enum Found {
+pub enum SearchResult {
     /// The stop is not steered any more, under the file as it is.
     NothingNeeded,
     Changes(Vec<Change>),
@@ -51,7 +51,7 @@ struct Trial {
 }
 
 impl Search<'_> {
-    pub fn run(&self) -> Result<Found> {
+    pub fn run(&self) -> Result<SearchResult> {
         let (mut trial, mut changes) = (self.judge(&self.file.with(&self.file.text))?, Vec::new());
         while let Some(rule) = trial.first_steer() {
             let mut broader = self.exemptions(&rule, &trial).into_iter().chain([only_warn(&rule)]);
@@ -62,11 +62,15 @@ impl Search<'_> {
             let found = (self.test_command(&rule, &trial, &changes))
                 .or_else(|| self.ignored_paths(&rule, &trial, &changes))
                 .or_else(|| broader.find_map(attempt));
-            let Some((change, after)) = found else { return Ok(Found::Nothing(rule)) };
+            let Some((change, after)) = found else { return Ok(SearchResult::Nothing(rule)) };
             changes.push(change);
             trial = after;
         }
-        Ok(if changes.is_empty() { Found::NothingNeeded } else { Found::Changes(changes) })
+        Ok(if changes.is_empty() {
+            SearchResult::NothingNeeded
+        } else {
+            SearchResult::Changes(changes)
+        })
     }
 
     /// A setting such as `test_commands` changes what the facts are, so they are gathered again from

@@ -6,7 +6,7 @@ use turnproof_base::{CheckKind, sort};
 
 use super::wrappers::is_assignment;
 use super::{Arg, Args, Command, Launch, Meaning, Role, Words, Write, checks, named_check, names};
-use crate::shell::{CheckCommand, Scope};
+use crate::shell::{CheckStep, Scope};
 use table::{LaterOperands, RUNNERS, Runner, SKIPS_TESTS, forwarded};
 
 const MAX_TASKS: usize = 16;
@@ -102,7 +102,7 @@ impl<'a> TaskCall<'a> {
         Self { tasks, own: Args(own), forwarded: Args(forwarded), packages }
     }
 
-    fn narrow(&self, runner: &Runner, check: &mut CheckCommand) {
+    fn narrow(&self, runner: &Runner, check: &mut CheckStep) {
         let is_skipped = |task: &str| task == "test" || task == "check";
         let skips = self.own.has(SKIPS_TESTS) || self.own.values(runner.excludes).any(is_skipped);
         if skips && check.kind == CheckKind::Test {
@@ -156,7 +156,7 @@ impl Runner {
             Some(builtin) => {
                 // What `make all` builds is up to the makefile.
                 let tool = self.ecosystem.and(self.programs.iter().next());
-                let check = CheckCommand {
+                let check = CheckStep {
                     tool,
                     implies: builtin.implies.to_vec(),
                     ..named_check(builtin.kind)

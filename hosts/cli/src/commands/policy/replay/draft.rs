@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use turnproof_core::policy::{Mode, Policy, Role, SettingsFile};
+use turnproof_core::policy::{Mode, Policy, SettingsFile, SettingsRole};
 
 use crate::commands::policy::{read, role_of, takes_the_place_of, trusting, try_out};
 use crate::home::{self, Home, PROJECT_POLICY};
@@ -32,16 +32,16 @@ pub struct Draft<'a> {
 impl<'a> Draft<'a> {
     pub fn read(home: &'a Home, path: &Path, layer: Option<Layer>) -> Result<Self> {
         let role = match layer {
-            Some(Layer::User) => Role::User,
-            Some(Layer::Project) => Role::Project,
+            Some(Layer::User) => SettingsRole::User,
+            Some(Layer::Project) => SettingsRole::Project,
             None => role_of(path),
         };
         let mut file = read(role, path)?;
         let project = match (role, role_of(path)) {
-            (Role::Project, Role::Project) => {
+            (SettingsRole::Project, SettingsRole::Project) => {
                 std::path::absolute(path)?.parent().map(home::real_path)
             }
-            (Role::Project, _) => {
+            (SettingsRole::Project, _) => {
                 let cwd = home::real_path(&std::env::current_dir()?);
                 home::project_policy(&cwd)
                     .and_then(|path| Some(path.parent()?.to_owned()))
@@ -86,7 +86,7 @@ impl<'a> Draft<'a> {
             }
             let mut files = self.home.settings(local.as_deref().as_slice());
             files.retain(|file| {
-                file.role != Role::Switches && !takes_the_place_of(&self.file, file)
+                file.role != SettingsRole::Switches && !takes_the_place_of(&self.file, file)
             });
             files.extend([self.file.clone(), self.switches.clone()]);
             let mut policy = Policy::load(&files, &local.unwrap_or_default().to_string_lossy());
