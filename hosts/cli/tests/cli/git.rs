@@ -44,9 +44,7 @@ impl Task {
              {before}"
         ));
         pause();
-        let turns = machine.turns("s");
-        let turns =
-            Turns { time: Some(now()), ..turns }.prompt("Fix the rounding, commit and push.");
+        let turns = machine.turns("s").prompt("Fix the rounding, commit and push.");
         Self { machine, turns }
     }
 

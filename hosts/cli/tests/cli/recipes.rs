@@ -3,7 +3,7 @@
 use std::thread;
 use std::time::Duration;
 
-use crate::support::{Machine, Turns, now};
+use crate::support::{Machine, Turns};
 
 const MANIFEST: &str = r#"{"scripts": {"start": "node ."}, "dependencies": {"ms": "2.1.2"}}"#;
 
@@ -25,9 +25,8 @@ impl Task {
         machine.run(&["policy", "trust", "--yes"]).exits(0);
         // Git's reflog counts whole seconds.
         thread::sleep(Duration::from_millis(1100));
-        // `Machine::turns` may run ahead of the clock, and these calls must precede the files' times.
-        let turns = Turns { time: Some(now()), ..machine.turns("s") };
-        Self(machine, turns.prompt("Round the total, commit and push."))
+        let turns = machine.turns("s").prompt("Round the total, commit and push.");
+        Self(machine, turns)
     }
 
     /// Really runs `line`, and records it.

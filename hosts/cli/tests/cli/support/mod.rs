@@ -36,6 +36,7 @@ pub struct Machine {
     /// The working directory.
     pub project: PathBuf,
     env: Vec<(String, String)>,
+    latest_session_start: Mutex<i64>,
 }
 
 /// How a run of the binary ended.
@@ -54,7 +55,14 @@ impl Machine {
         fs::create_dir(&home).unwrap();
         fs::create_dir(&project).unwrap();
         fs::create_dir(root.join("tmp")).unwrap();
-        Self { _dir: dir, root, home, project, env: Vec::new() }
+        Self {
+            _dir: dir,
+            root,
+            home,
+            project,
+            env: Vec::new(),
+            latest_session_start: Mutex::new(0),
+        }
     }
 
     /// A machine with an empty `PATH`, on which no harness of the real one is found.
@@ -157,8 +165,7 @@ impl Machine {
     /// An empty Claude Code session in the project.
     pub fn turns(&self, session: &str) -> Turns {
         // Two sessions with the same rows at the same time would be one, resumed.
-        static LATEST: Mutex<i64> = Mutex::new(0);
-        let mut latest = LATEST.lock().unwrap();
+        let mut latest = self.latest_session_start.lock().unwrap();
         *latest = now().max(*latest + 20);
         Turns { time: Some(*latest), ..Turns::new(session, self.project.to_str().unwrap()) }
     }
