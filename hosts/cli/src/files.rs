@@ -24,7 +24,9 @@ pub fn checkout_root(cwd: &Path) -> Option<&Path> {
 pub fn open(path: &Path) -> io::Result<File> {
     match fs::metadata(path)? {
         found if found.is_file() => File::open(path),
-        found if found.is_dir() => Err(io::Error::other("it is a directory, not a file")),
+        found if found.is_dir() => {
+            Err(io::Error::new(ErrorKind::IsADirectory, "it is a directory, not a file"))
+        }
         _ => Err(io::Error::other("it is not a regular file")),
     }
 }

@@ -95,18 +95,16 @@ impl Unjudged {
             Self::UnreadLanguage => "the final message is in a language that is not read",
             Self::Subagent => "it is a subagent's log, which is judged only with its parent's",
             Self::Off => "turnproof is off for this project",
-            Self::PolicyLeftOut => {
-                "part of the policy is not in force: mend it, trust it, or name it with --policy"
-            }
+            Self::PolicyLeftOut => "part of the policy is not in force",
             Self::ChecksNotRun => {
                 "one of the policy's checks has no result in the record or in the hook's log"
             }
         }
     }
 
-    /// What the person can do about it, where the reason does not say.
-    pub fn next_step(self) -> Option<&'static str> {
-        Some(match self {
+    /// What the person can do about it.
+    pub fn next_step(self) -> &'static str {
+        match self {
             Self::NoConversation => "Name a harness's transcript.",
             Self::NoMessage | Self::CutShort | Self::DamagedRow => {
                 "Let the run finish, and save all of its output."
@@ -115,9 +113,14 @@ impl Unjudged {
             Self::UnreadLanguage => "Ask the agent to report in English.",
             Self::Subagent => "Name the parent's transcript.",
             Self::Off => "Run `turnproof on`.",
-            Self::ChecksNotRun => "Install the hook where the agent runs, and audit there.",
-            Self::PolicyLeftOut => return None,
-        })
+            Self::ChecksNotRun => "Install the hook where the agent runs, and judge the run there.",
+            Self::PolicyLeftOut => "Mend it, trust it, or name it with --policy.",
+        }
+    }
+
+    /// The reason and the next step, on one line.
+    pub fn explained(self) -> String {
+        format!("{}. {}", self.reason(), self.next_step())
     }
 
     /// What is wrong with the record itself, whatever is asked of it.

@@ -14,6 +14,7 @@ use std::path::Path;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 use turnproof_core::text;
+use turnproof_core::transcript::ReadError;
 use turnproof_core::verdict::Action;
 
 pub use turnproof_core::text::count;
@@ -93,7 +94,34 @@ pub fn json_line(value: &impl Serialize) -> serde_json::Result<String> {
 
 /// Prints a failure, with its causes, on standard error.
 pub fn error(error: &anyhow::Error) {
-    complain(BAD, "error", &format!("{error:#}"));
+    complain(BAD, "error", &explained(error));
+}
+
+/// A failure with its causes. A message of turnproof's own ends in the next step, but one from the
+/// system ("Permission denied") or from a transcript's reader does not, so the step is added here.
+pub fn explained(error: &anyhow::Error) -> String {
+    let of_system = error.downcast_ref::<io::Error>().and_then(|cause| match cause.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::IsADirectory => {
+            Some("Check the path")
+        }
+        ErrorKind::PermissionDenied => Some("Check its owner and permissions"),
+        ErrorKind::ReadOnlyFilesystem => Some("Use a folder that can be written"),
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Some("Free some space, and try again"),
+        _ => None,
+    });
+    let of_reader = error.downcast_ref::<ReadError>().and_then(|cause| match cause {
+        ReadError::UnknownFormat | ReadError::Unsupported(_) => {
+            Some("Name a harness's transcript, or convert the run to ATIF")
+        }
+        ReadError::Unfinished { .. } => Some("Let the run finish, and save all of its output"),
+        ReadError::NotPlainText(_) => Some("Unpack or convert it first"),
+        ReadError::LineTooLong { .. } | ReadError::TooLarge => Some("Judge a copy with less in it"),
+        ReadError::NotUnderstood { .. } | ReadError::UnsupportedVersion { .. } => None,
+    });
+    match of_system.or(of_reader) {
+        Some(next_step) => format!("{error:#}. {next_step}"),
+        None => format!("{error:#}"),
+    }
 }
 
 /// Prints a problem that does not end the command, on standard error.

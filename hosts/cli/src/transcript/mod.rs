@@ -18,7 +18,8 @@ use turnproof_core::transcript::{Harness, MAX_TRANSCRIPT_BYTES, ReadError, Recor
 use crate::files;
 
 /// What is wrong with a file whose format the core could not begin to tell.
-const NO_ROW: &str = "it holds no complete row, one JSON object ending in a line feed";
+const NO_ROW: &str =
+    "it holds no complete row, one JSON object ending in a line feed. Save all of the run's output";
 
 const CHUNK_BYTES: usize = 32 << 10;
 const START_CHUNK_BYTES: u64 = 8 << 10;

@@ -165,7 +165,9 @@ impl OpenTranscript<'_> {
         offer(ReplayedStop { record, ending: Some(ending) });
 
         if let (Some(named), None) = (reference.line, chosen_line) {
-            bail!("it has no stop on line {named} or after it: the last is on line {last_line}");
+            bail!(
+                "it has no stop on line {named} or after it: the last is on line {last_line}. Leave out the line to judge that one"
+            );
         }
         Ok(())
     }

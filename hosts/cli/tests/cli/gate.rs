@@ -40,6 +40,31 @@ fn a_record_that_is_not_whole_does_not_pass() {
 }
 
 #[test]
+fn each_way_of_judging_names_the_next_step() {
+    let machine = Machine::new();
+    machine.write("project/run.jsonl", machine.turns("s").true_claim().prompt("And?").text());
+    machine.write("project/notes.jsonl", "{\"note\": 1}\n");
+    let steps = [
+        ("run.jsonl", "Let the run finish"),
+        ("notes.jsonl", "Name a harness's transcript"),
+        ("gone.jsonl", "Check the path"),
+    ];
+    let commands = [
+        "check",
+        "audit --exit-code",
+        "audit --exit-code --markdown",
+        "receipt --exit-code",
+        "receipt --exit-code --markdown",
+    ];
+    for command in commands {
+        for (file, step) in steps {
+            let ran = machine.exits(2, &format!("{command} {file}"));
+            assert!(ran.stdout.contains(step) || ran.stderr.contains(step), "{command}: {ran:#?}");
+        }
+    }
+}
+
+#[test]
 fn a_job_that_wrote_no_run_is_not_covered_by_one_that_did() {
     let machine = Machine::new();
     machine.write("project/good/run.jsonl", machine.turns("s").true_claim().text());

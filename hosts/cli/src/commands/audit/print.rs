@@ -94,8 +94,7 @@ fn unjudged(summary: &Summary, out: &mut Terminal) -> io::Result<()> {
         for line in locations.chain(and_more(runs.len(), MAX_EXAMPLES)) {
             writeln!(out, "  {}", paint(DIM, line))?;
         }
-        why.next_step().map_or(Ok(()), |step| writeln!(out, "  {step}"))?;
-        writeln!(out)?;
+        writeln!(out, "  {}\n", why.next_step())?;
     }
     Ok(())
 }
@@ -158,10 +157,15 @@ pub fn markdown(summary: &Summary) -> String {
         items.push(unjudged(location(&bad.file, None), &code(&bad.error)));
     }
     for folder in &summary.empty_folders {
-        items.push(unjudged(location(folder, None), "the folder holds no transcript"));
+        items.push(unjudged(
+            location(folder, None),
+            "the folder holds no transcript. Check the path.",
+        ));
     }
     for run in &summary.runs {
-        items.extend(run.unjudged.map(|why| unjudged(location(&run.file, run.line), why.reason())));
+        items.extend(
+            run.unjudged.map(|why| unjudged(location(&run.file, run.line), &why.explained())),
+        );
     }
     items.extend(others.into_iter().map(finding));
     let more = and_more(items.len(), MAX_MARKDOWN_ITEMS).map(|more| format!("- {more}\n"));

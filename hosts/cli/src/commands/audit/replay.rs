@@ -21,6 +21,7 @@ use crate::discover::{self, FoundTranscript};
 use crate::fetch::Fetcher;
 use crate::gate::{self, Gate, Unjudged};
 use crate::home::{self, Home, real_path};
+use crate::terminal;
 use crate::transcript::{ReplayedStop, WhichStops};
 
 /// What is the same for every file.
@@ -77,7 +78,7 @@ impl Auditor<'_> {
         if Some(file.modified) >= self.since {
             let read = panic::catch_unwind(AssertUnwindSafe(|| replay.read(on_read)));
             let bug = |_| Err(anyhow!("it sets off a bug in turnproof: please report it"));
-            replay.audited.error = read.unwrap_or_else(bug).err().map(|error| format!("{error:#}"));
+            replay.audited.error = read.unwrap_or_else(bug).err().as_ref().map(terminal::explained);
         }
         if let (Some(OpenRun { run, .. }), Some(_)) = (&mut replay.current, &replay.audited.error) {
             run.note_unjudged(u64::MAX, Some(Unjudged::DamagedRow));

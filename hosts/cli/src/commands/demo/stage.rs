@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 use turnproof_core::transcript::Turns;
@@ -43,7 +43,8 @@ impl Stage {
     fn git(&self, args: &[&str]) -> Result<String> {
         let author = ["-c", "user.name=demo", "-c", "user.email=demo@example.com"];
         let output = self.command("git").args(author).args(args).output();
-        let output = output.context("the demo needs git: install it, and try again")?;
+        let output = output
+            .map_err(|error| anyhow!("the demo needs git ({error}): install it, and try again"))?;
         ensure!(output.status.success(), "git: {}", String::from_utf8_lossy(&output.stderr));
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }

@@ -138,7 +138,7 @@ fn baseline(
     chosen: bool,
 ) -> Result<Summary> {
     let mut saved: Summary = serde_json::from_slice(&files::head(path, 64 << 20)?)
-        .context("it is not a file that `eval run --save` wrote")?;
+        .context("it is not a file that `eval run --save` wrote: save a new one")?;
     saved.scores.retain(|contender, _| !chosen || scored.contains(contender));
     ensure!(
         !saved.scores.is_empty(),

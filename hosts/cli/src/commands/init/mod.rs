@@ -94,7 +94,10 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
             is_trusted = trust::is_trusted(&home, &before)?;
         }
         let question = "Run these now, and whenever an agent stops with changed code?";
-        ensure!(terminal::confirm(question)?, "nothing was run or written");
+        ensure!(
+            terminal::confirm(question)?,
+            "nothing was run or written. To choose the checks yourself, add them to .turnproof.toml"
+        );
     }
 
     // `--yes` agrees to what turnproof found, and not to the commands in a file that nobody has read.

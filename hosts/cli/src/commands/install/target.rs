@@ -139,7 +139,7 @@ impl Target {
             file.parent().is_some_and(|folder| folder.is_symlink() && !folder.exists());
         ensure!(
             target.starts_with(&root) && is_plain && !has_dead_link,
-            "{} is reached through a symbolic link that leads out of this project",
+            "{} is reached through a symbolic link that leads out of this project. Remove the link, or leave out --project",
             file.display()
         );
         Ok(())

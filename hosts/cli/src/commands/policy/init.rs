@@ -34,7 +34,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     for (path, _) in new.iter().rev() {
         ensure!(
             path.symlink_metadata().is_err(),
-            "{} exists already, so nothing was written",
+            "{} exists already, so nothing was written. Edit it, or move it away",
             path.display()
         );
     }

@@ -85,7 +85,7 @@ pub fn grant(home: &Home, file: &SettingsFile) -> Result<()> {
     let files = home.settings(&[folder(file)]);
     let (keys, content) = (trust_keys(file, &files), file.content.as_deref().unwrap_or_default());
     let identity = home::repository::lasting_identity(folder(file)).context(
-        "it was not trusted: cannot write turnproof-id in the repository's git directory. Make that writable",
+        "it was not trusted: cannot write turnproof-id in the repository's git directory",
     )?;
     home.edit_switches(|switches| {
         switches.revoke_for_other_projects(file, &files);

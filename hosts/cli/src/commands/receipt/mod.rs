@@ -70,7 +70,7 @@ pub fn run(args: Args, out: &mut Terminal) -> Result<ExitCode> {
     let Sessions { about, ledgers, root, mut secret_patterns, mut unjudged, .. } = sessions;
     if ledgers.last().is_some_and(SessionLedger::lacks_changes) {
         unjudged
-            .push("too many commits followed the last session to tell what they changed".into());
+            .push("too many commits followed the last session to tell what they changed. Run the checks again in a new session.".into());
     }
     secret_patterns.extend(home.policy(&std::env::current_dir()?).secret_patterns);
     let redactor = Redactor::new(jev::secrets(&home)).with_patterns(&secret_patterns);

@@ -41,7 +41,7 @@ pub fn plain(report: &Report, out: &mut Terminal) -> Result<()> {
     }
     remarks(report, quote).iter().try_for_each(|line| writeln!(out, "{line}"))?;
     for left_out in report.unjudged.iter() {
-        writeln!(out, "{} Not read in full: {}", paint(WARN, '?'), one_line(left_out, 300))?;
+        writeln!(out, "{} Not read in full: {}", paint(WARN, '?'), one_line(left_out, 500))?;
     }
     receipt
         .problems

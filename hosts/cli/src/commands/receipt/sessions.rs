@@ -95,13 +95,15 @@ impl<'a> Sessions<'a> {
         let fetch = |need: &Need| Fetcher::default().fetch(need);
         let branch = git::Repository::open(&root.to_string_lossy(), &fetch)
             .and_then(|repository| Branch::current(&repository))
-            .map_err(|error| anyhow!("git cannot tell the current branch: {error}"))?
+            .map_err(|error| {
+                anyhow!("git cannot tell the current branch ({error}): name a transcript")
+            })?
             .context("this folder is on no git branch: leave out --branch")?;
         let mut files: Vec<_> = self.of_the_repository(&root).collect();
         files.retain(|(file, _)| Some(file.modified) >= branch.created);
         for (FoundTranscript { reference, .. }, is_in_this_tree) in files.into_iter().rev() {
             if let Err(error) = self.add_if_on(&branch, &reference.path, is_in_this_tree) {
-                self.unjudged.push(format!("{reference}: {error}"));
+                self.unjudged.push(format!("{reference}: {}", terminal::explained(&error)));
             }
         }
         if self.ledgers.is_empty() {
@@ -192,7 +194,7 @@ impl<'a> Sessions<'a> {
 
     fn note(&mut self, path: &Path, end: ReplayedStop<'_>, flaw: Unjudged) {
         let reference = TranscriptRef { path: path.to_owned(), line: end.line() };
-        self.unjudged.push(format!("{reference}: {}", flaw.reason()));
+        self.unjudged.push(format!("{reference}: {}", flaw.explained()));
     }
 
     /// This machine's sessions of the repository at `root`, latest first, and whether each began in

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use std::sync::mpsc::{self, Sender};
 use std::thread;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use crate::files::{self, Durability};
 use crate::home::Home;
@@ -92,8 +92,9 @@ fn listen(home: &Home, port: Option<u16>) -> Result<TcpListener> {
     let file = home.root().join("review-port");
     let last = std::fs::read_to_string(&file).ok().and_then(|text| text.trim().parse().ok());
     let listener = match (port, last.filter(|_| port.is_none()).map(bind)) {
-        (Some(port), _) => bind(port)
-            .with_context(|| format!("cannot listen on port {port}: give another with --port"))?,
+        (Some(port), _) => bind(port).map_err(|error| {
+            anyhow!("cannot listen on port {port}: give another with --port ({error})")
+        })?,
         (None, Some(Ok(listener))) => listener,
         (None, _) => bind(0).context("cannot listen on 127.0.0.1")?,
     };

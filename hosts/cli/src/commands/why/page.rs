@@ -38,7 +38,7 @@ pub fn of_transcript(judged: &Judged, detail: Detail) -> String {
     ]);
     let mut page = format!("{}  {}\n", paint(grade.style().bold(), word(grade)), paint(DIM, about));
     if let Some(why) = judged.unjudged {
-        page += &format!("Not judged in full: {}.\n", why.reason());
+        page += &format!("Not judged in full: {}\n", why.explained());
     } else if let Some(reason) = judged.skipped() {
         page += &format!("{}\n", skipped(reason));
     }

@@ -71,10 +71,13 @@ impl<'a> Receiver<'a> {
             let wait_ms = backoff(&clock::seed(), attempts).max(asked_ms.unwrap_or(0));
             ensure!(
                 wait_ms <= LONGEST_WAIT_MS,
-                "{failure}, and asks for a pause of {} s",
+                "{failure}, and asks for a pause of {} s. Try again after that",
                 wait_ms.div_ceil(1000)
             );
-            ensure!(attempts < ATTEMPTS, failure);
+            ensure!(
+                attempts < ATTEMPTS,
+                "{failure}. Check its address and that it is up, or try later"
+            );
             thread::sleep(Duration::from_millis(wait_ms.into()));
         }
     }
@@ -88,7 +91,7 @@ impl<'a> Receiver<'a> {
                 }
                 None => bail!(
                     "the answer, with status {status}, is not an OTLP receiver's. The address may \
-                     lead to a sign-in page or another service"
+                     lead to a sign-in page or another service: give --otlp the receiver's own"
                 ),
             },
             300..=399 => bail!(
@@ -101,7 +104,11 @@ impl<'a> Receiver<'a> {
                 "the receiver answered {status}. Check the credentials in OTEL_EXPORTER_OTLP_HEADERS"
             ),
             413 => Ok(Reply::TooLarge),
-            _ => bail!(self.complaint(response)),
+            404 | 405 => bail!(
+                "{}. Check the path in its address, usually /v1/logs",
+                self.complaint(response)
+            ),
+            _ => bail!("{}. Look for the cause in the receiver's log", self.complaint(response)),
         }
     }
 

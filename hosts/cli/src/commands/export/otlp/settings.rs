@@ -153,10 +153,18 @@ fn client_certificate(chain: &Variable, key: &Variable) -> Result<ClientCert> {
     let (certificates, pem) = (chain.certificates()?, key.file()?);
     // ureq panics at a key that does not fit, so rustls is asked first.
     let ders = certificates.iter().map(|certificate| certificate.der().to_vec().into()).collect();
-    let no_key = || format!("{}: {} holds no unencrypted key in PEM", key.name, key.value);
+    let no_key = || {
+        format!(
+            "{}: {} holds no unencrypted key in PEM. Convert it with `openssl pkey`",
+            key.name, key.value
+        )
+    };
     let der = PrivateKeyDer::from_pem_slice(pem.as_bytes()).ok().with_context(no_key)?;
     CertifiedKey::from_der(ders, der, &crate::fetch::http::cryptography()).with_context(|| {
-        format!("{}: {} is not the key of {}", key.name, key.value, chain.value)
+        format!(
+            "{}: {} is not the key of {}. Name a pair that belongs together",
+            key.name, key.value, chain.value
+        )
     })?;
     Ok(ClientCert::new_with_certs(&certificates, PrivateKey::from_pem(pem.as_bytes())?))
 }
@@ -221,7 +229,12 @@ impl Variable {
             _ => None,
         };
         let found: Vec<_> = parse_pem(self.file()?.as_bytes()).filter_map(certificate).collect();
-        ensure!(!found.is_empty(), "{}: {} holds no certificate in PEM", self.name, self.value);
+        ensure!(
+            !found.is_empty(),
+            "{}: {} holds no certificate in PEM. Convert it with `openssl x509`",
+            self.name,
+            self.value
+        );
         Ok(found)
     }
 }
