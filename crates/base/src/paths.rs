@@ -165,6 +165,11 @@ pub fn is_anchored(path: &str) -> bool {
     path.starts_with(['/', '~', '$', '%']) || has_drive(path)
 }
 
+/// Whether `path` is `dir` or lies below it, however the two are spelled.
+pub fn is_within(path: &str, dir: &str) -> bool {
+    RecordedPath::new(path).below(&RecordedPath::new(dir)).is_some()
+}
+
 /// The part of `path` below `dir`, if it lies there. Both are as facts hold them.
 pub fn below<'a>(dir: &str, path: &'a str) -> Option<&'a str> {
     if dir.is_empty() {

@@ -18,10 +18,6 @@ pub fn after(command: &str, from: &str) -> Option<String> {
     folder.map(Into::into)
 }
 
-pub fn is_within(path: &str, folder: &str) -> bool {
-    RecordedPath::new(path).below(&RecordedPath::new(folder)).is_some()
-}
-
 /// The steps that the shell itself runs, up to the first here-document. A `cd` between quotes or
 /// parentheses does not move it.
 pub fn outer_steps(command: &str) -> impl Iterator<Item = &str> {

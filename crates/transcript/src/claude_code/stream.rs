@@ -4,6 +4,8 @@
 //! stands around them: the prompt is left out, the folder is given only once, and a subagent's
 //! rows are mixed in, each naming the call that started it.
 
+use turnproof_base::paths;
+
 use super::ClaudeCode;
 use super::background::Notification;
 
@@ -173,7 +175,7 @@ impl ClaudeStream {
         };
         let root = self.root.clone().unwrap_or_default();
         let was_reset = result.output.contains("Shell cwd was reset to ");
-        out.move_to(if was_reset || !folder::is_within(&folder, &root) { root } else { folder });
+        out.move_to(if was_reset || !paths::is_within(&folder, &root) { root } else { folder });
     }
 
     /// The agent is told of each line that a monitor prints, and the stream is not.

@@ -4,9 +4,11 @@ use std::collections::{BTreeSet, VecDeque};
 
 use turnproof_base::paths::RecordedPath;
 
+use turnproof_base::paths::is_within;
+
 use super::{Item, ToolUse};
 use crate::event::{Exit, Tool};
-use crate::folder::{after, is_on_drive, is_within, outer_steps};
+use crate::folder::{after, is_on_drive, outer_steps};
 
 /// The folder in which a run began, as far as its calls give it away. Without one, no edit of
 /// `/app/src/a.py` would count as an edit of the project.

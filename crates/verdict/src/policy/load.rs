@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::de::IgnoredAny;
-use turnproof_base::paths::RecordedPath;
+use turnproof_base::paths::{RecordedPath, is_within};
 use turnproof_base::{id, sort};
 
 use super::condition::catalog::Source;
@@ -14,7 +14,7 @@ use super::show::SettingOrigin;
 use super::switches::{JevChoice, in_main_tree, trust_keys};
 use super::validation::Requirement;
 use super::vocabulary::vocabulary_tag;
-use super::{Mode, Policy, Problem, SettingsFile, SettingsRole, Switches, Trust, is_within};
+use super::{Mode, Policy, Problem, SettingsFile, SettingsRole, Switches, Trust};
 use crate::finding::RuleAction;
 use crate::tried::RequirementKind;
 
@@ -39,7 +39,7 @@ impl Policy {
 
         let mut projects: Vec<_> =
             files.iter().filter(|file| file.role == SettingsRole::Project).collect();
-        sort::by_key(&mut projects, |file| (!is_within(&file.folder(), start), file.path.len()));
+        sort::by_key(&mut projects, |file| (!is_within(start, &file.folder()), file.path.len()));
         let keys: Vec<_> = projects.iter().map(|file| trust_keys(file, files)).collect();
         for (n, file) in projects.iter().enumerate() {
             // A worktree inside its own repository has a copy of the policy, which stands for both.

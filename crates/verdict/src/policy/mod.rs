@@ -26,7 +26,7 @@ mod vocabulary;
 
 use std::collections::BTreeMap;
 
-use turnproof_base::paths::RecordedPath;
+use turnproof_base::paths::{RecordedPath, is_within};
 use turnproof_base::redact::Pattern;
 
 pub use advisory::{Advisory, PlainItem};
@@ -157,7 +157,7 @@ impl Policy {
     /// What paths in facts are relative to, for a session that began in `start`. A project's
     /// patterns are written from its own directory, wherever below it the agent was started.
     pub fn root<'a>(&'a self, start: &'a str) -> &'a str {
-        self.project_dirs.iter().find(|dir| is_within(dir, start)).map_or(start, String::as_str)
+        self.project_dirs.iter().find(|dir| is_within(start, dir)).map_or(start, String::as_str)
     }
 }
 
@@ -170,8 +170,4 @@ impl SettingsFile {
             |cause| Problem::new(&self.path, None, &format!("cannot read it: {cause}"));
         self.content.as_deref().map_err(unreadable)
     }
-}
-
-fn is_within(dir: &str, path: &str) -> bool {
-    RecordedPath::new(path).below(&RecordedPath::new(dir)).is_some()
 }

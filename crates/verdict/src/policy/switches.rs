@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use turnproof_base::paths::RecordedPath;
+use turnproof_base::paths::{RecordedPath, is_within};
 use turnproof_transcript::Harness;
 
 use super::document::decode;
@@ -73,13 +73,13 @@ pub enum Trust {
 
 impl Mute {
     pub fn holds_in(&self, dir: &str) -> bool {
-        self.project.as_deref().is_none_or(|project| super::is_within(project, dir))
+        self.project.as_deref().is_none_or(|project| is_within(dir, project))
     }
 }
 
 impl JevChoice {
     pub fn holds_in(&self, dir: &str) -> bool {
-        self.project.as_deref().is_none_or(|project| super::is_within(project, dir))
+        self.project.as_deref().is_none_or(|project| is_within(dir, project))
     }
 }
 
