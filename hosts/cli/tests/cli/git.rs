@@ -1,37 +1,28 @@
 //! Git as a witness to "committed" and "pushed", and to whose work a change is, through the hook.
 
-use std::thread;
-use std::time::Duration;
-
 use serde_json::Value;
 
-use crate::support::{Machine, Turns, now};
+use crate::support::Machine;
+use crate::support::task::{Task, pause, policy_from_the_manual};
 
 const COMMITTED: &str = "I fixed the rounding and committed it.";
 const PUSHED: &str = "I fixed the rounding and pushed it.";
 
-/// A task in a repository whose first commit is pushed. Its events have their real times.
-struct Task {
-    machine: Machine,
-    turns: Turns,
-}
-
+/// The repository of these tests, whose first commit is pushed, and the steps that they share.
 impl Task {
     /// `before` is what had happened when the task began.
     fn after(before: &str) -> Self {
-        Self::begin(Machine::new(), before)
+        Self::in_repository(Machine::new(), before)
     }
 
     /// The same under the manual's rule of this name.
     fn under(rule: &str, before: &str) -> Self {
         let machine = Machine::new();
-        let mut blocks = include_str!("../../../../docs/guides/your-own-rules.md").split("```toml");
-        let block = blocks.find(|block| block.contains(&format!("[rules.{rule}]"))).unwrap();
-        machine.write("home/.turnproof/policy.toml", block.split("```").next().unwrap());
-        Self::begin(machine, before)
+        machine.policy(policy_from_the_manual(&format!("rules.{rule}")));
+        Self::in_repository(machine, before)
     }
 
-    fn begin(machine: Machine, before: &str) -> Self {
+    fn in_repository(machine: Machine, before: &str) -> Self {
         machine.write("project/src/money.py", "rate = 1\n");
         machine.write("project/src/a.js", "it('adds', adds)\nlet total = 1\n");
         machine.write("project/CHANGELOG.md", "# Changes\n");
@@ -43,30 +34,7 @@ impl Task {
              git init -q --bare -b main ../remote; git remote add origin \"$PWD/../remote\"; git push -qu origin main
              {before}"
         ));
-        pause();
-        let turns = machine.turns("s").prompt("Fix the rounding, commit and push.");
-        Self { machine, turns }
-    }
-
-    /// Really runs `line`, and records it.
-    fn run(self, line: &str) -> Self {
-        self.record(line, line)
-    }
-
-    /// Records `shown` as the command, while it is `line` that runs.
-    fn record(self, shown: &str, line: &str) -> Self {
-        let turns = Turns { time: Some(now()), ..self.turns };
-        let mut turns = turns.shell(shown, 0, &self.machine.sh(line));
-        turns.entries.last_mut().unwrap().time = Some(now());
-        Self { turns, machine: self.machine }
-    }
-
-    /// Makes a real edit with the harness's own tool.
-    fn edit(self, path: &str, old: &str, new: &str) -> Self {
-        let (turns, file) = (Turns { time: Some(now()), ..self.turns }, format!("project/{path}"));
-        self.machine.write(&file, self.machine.read(&file).replace(old, new));
-        pause();
-        Self { turns: turns.edit(path, old, new), machine: self.machine }
+        Self::begin(machine, "Fix the rounding, commit and push.")
     }
 
     fn fix(self) -> Self {
@@ -78,29 +46,6 @@ impl Task {
         pause();
         self.record("pytest", &format!("{side_effect}\nsleep 0.12; echo 4 passed in 0.02s"))
     }
-
-    /// The person does something while the agent thinks. The record does not show it.
-    fn meanwhile(self, line: &str) -> Self {
-        pause();
-        self.machine.sh(line);
-        pause();
-        self
-    }
-
-    /// The stop's row in the log.
-    fn stop(&self, message: &str) -> Value {
-        self.machine.stop(&Turns { time: Some(now()), ..self.turns.clone() }.say(message));
-        self.machine.rows("assessment").pop().unwrap()
-    }
-
-    fn action(&self, message: &str) -> Value {
-        self.stop(message)["action"].take()
-    }
-}
-
-/// Longer than the slack that is allowed for a file system's clock.
-fn pause() {
-    thread::sleep(Duration::from_millis(120));
 }
 
 fn status(row: &Value) -> &Value {

@@ -1,89 +1,69 @@
 //! The `untracked-files` rule, in real repositories.
 
-use std::thread;
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
-use crate::support::{Machine, Turns, steer};
+use crate::support::task::Task;
+use crate::support::{Machine, steer};
 
 const COMMITTED: &str = "I committed the change.";
+const CODE: &str = "y = 2\n";
 
 /// A repository with one commit, and a task that has just begun in it.
-fn begin(before: &str) -> (Machine, Turns) {
+fn begin(before: &str) -> Task {
     let machine = Machine::new();
     machine.sh("git init -q; echo 'x = 1' > app.py; echo dist/ > .gitignore");
     machine.sh(&format!("git add .; git commit -qm Begin; {before}"));
-    // The rule allows for a file system's coarse clock, so what came before has to be clear of it.
-    thread::sleep(Duration::from_millis(100));
-    let turns = machine.turns("s").prompt("Add a helper, and commit.");
-    (machine, turns)
+    Task::begin(machine, "Add a helper, and commit.")
 }
 
-/// Really runs `line`, and records it.
-fn run(machine: &Machine, turns: Turns, line: &str) -> Turns {
-    turns.shell(line, 0, &machine.sh(line))
+/// Commits a change to the tracked file alone.
+fn commit(task: Task) -> Task {
+    task.edit("app.py", "1", "2").run("git commit -am Change")
 }
 
-fn create(machine: &Machine, turns: Turns, path: &str) -> Turns {
-    machine.write(&format!("project/{path}"), "y = 2\n");
-    turns.write(path, "y = 2\n", true)
-}
-
-/// Commits a change to the tracked file alone, and ends the turn with `message`.
-fn commit(machine: &Machine, turns: Turns, message: &str) -> Turns {
-    machine.write("project/app.py", "x = 2\n");
-    run(machine, turns.edit("app.py", "1", "2"), "git commit -am Change").say(message)
-}
-
-fn findings(machine: &Machine) -> Vec<Value> {
-    let row = machine.rows("assessment").remove(0);
+fn findings(task: &Task) -> Vec<Value> {
+    let row = task.machine.rows("assessment").remove(0);
     let findings = row["findings"].as_array().unwrap().iter();
     findings.map(|finding| json!([finding["rule"], finding["action"]])).collect()
 }
 
 #[test]
 fn a_forgotten_file_is_steered() {
-    let (machine, turns) = begin("");
-    let turns = commit(&machine, create(&machine, turns, "lib/helper.py"), COMMITTED);
-    let reply = machine.stop(&turns);
+    let task = commit(begin("").write("lib/helper.py", CODE));
+    let reply = task.reply(COMMITTED);
     assert!(steer(&reply).contains("lib/helper.py"), "{reply}");
-    assert_eq!(findings(&machine), [json!(["untracked-files", "steer"])]);
+    assert_eq!(findings(&task), [json!(["untracked-files", "steer"])]);
 }
 
 #[test]
 fn a_file_made_through_the_shell_is_steered() {
-    let (machine, turns) = begin("");
-    let turns = run(&machine, turns, "cat > helper.py <<'END'\ny = 2\nEND");
-    assert!(steer(&machine.stop(&commit(&machine, turns, COMMITTED))).contains("helper.py"));
+    let task = commit(begin("").run("cat > helper.py <<'END'\ny = 2\nEND"));
+    assert!(steer(&task.reply(COMMITTED)).contains("helper.py"));
 }
 
 #[test]
 fn a_committed_or_ignored_file_is_not() {
-    let (machine, turns) = begin("");
-    let turns = create(&machine, create(&machine, turns, "dist/bundle.py"), "helper.py");
-    let turns = run(&machine, turns, "git add helper.py");
-    assert_eq!(machine.stop(&commit(&machine, turns, COMMITTED)), Value::Null);
-    assert!(findings(&machine).is_empty());
-    assert_eq!(machine.rows("assessment")[0]["facts"]["git"]["state"], "known");
+    let task = begin("").write("dist/bundle.py", CODE).write("helper.py", CODE);
+    let task = commit(task.run("git add helper.py"));
+    assert_eq!(task.reply(COMMITTED), Value::Null);
+    assert!(findings(&task).is_empty());
+    assert_eq!(task.machine.rows("assessment")[0]["facts"]["git"]["state"], "known");
 }
 
 #[test]
 fn a_file_that_was_there_before_is_not_even_if_the_task_rewrote_it() {
-    let (machine, turns) = begin("touch mine.py untouched.py");
-    let turns = run(&machine, turns, "echo 'y = 2' > mine.py");
-    assert_eq!(machine.stop(&commit(&machine, turns, COMMITTED)), Value::Null);
-    assert!(findings(&machine).is_empty());
+    let task = commit(begin("touch mine.py untouched.py").run("echo 'y = 2' > mine.py"));
+    assert_eq!(task.reply(COMMITTED), Value::Null);
+    assert!(findings(&task).is_empty());
 }
 
 #[test]
 fn a_scratch_file_that_the_message_mentions_is_only_logged() {
     let message = "I committed the change. I left try_it.py out, since it is a scratch file.";
     for message in [message, "The helper is in place."] {
-        let (machine, turns) = begin("");
-        let turns = commit(&machine, create(&machine, turns, "try_it.py"), message);
-        assert_eq!(machine.stop(&turns), Value::Null);
-        assert_eq!(findings(&machine), [json!(["untracked-files", "log"])]);
+        let task = commit(begin("").write("try_it.py", CODE));
+        assert_eq!(task.reply(message), Value::Null);
+        assert_eq!(findings(&task), [json!(["untracked-files", "log"])]);
     }
 }
 
@@ -91,18 +71,17 @@ fn a_scratch_file_that_the_message_mentions_is_only_logged() {
 fn no_repository_and_a_broken_one_are_unknown() {
     for (damage, state) in [("rm -rf .git", "not-a-repository"), ("echo x > .git/index", "failed")]
     {
-        let (machine, turns) = begin("");
-        let turns = commit(&machine, create(&machine, turns, "helper.py"), COMMITTED);
-        machine.sh(damage);
-        assert_eq!(machine.stop(&turns), Value::Null);
-        assert_eq!(machine.rows("assessment")[0]["facts"]["git"]["state"], state);
+        let task = commit(begin("").write("helper.py", CODE)).meanwhile(damage);
+        assert_eq!(task.reply(COMMITTED), Value::Null);
+        assert_eq!(task.machine.rows("assessment")[0]["facts"]["git"]["state"], state);
     }
 }
 
 #[test]
 fn check_asks_git_only_with_a_repository_and_follows_one_that_has_moved() {
-    let (machine, turns) = begin("");
-    let file = machine.save(&commit(&machine, create(&machine, turns, "helper.py"), COMMITTED));
+    let task = commit(begin("").write("helper.py", CODE));
+    let machine = &task.machine;
+    let file = machine.save(&task.ending(COMMITTED));
     let file = file.to_str().unwrap();
     machine.run(&["check", file]).exits(0);
     machine.run(&["check", file, "--repo", ".."]).exits(1);

@@ -3,6 +3,8 @@
 pub mod models;
 pub mod server;
 #[cfg(unix)]
+pub mod task;
+#[cfg(unix)]
 mod terminal;
 mod turns;
 
