@@ -3,7 +3,7 @@
 mod search;
 
 use std::collections::HashSet;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -111,9 +111,8 @@ impl Logbook {
             let before = found.len();
             for entry in WalkDir::new(path).follow_links(true).sort_by_file_name() {
                 let entry = entry.map_err(|error| match error.io_error() {
-                    Some(cause) => {
-                        anyhow!("cannot read {}: {cause}", error.path().unwrap_or(path).display())
-                    }
+                    Some(cause) => anyhow!(io::Error::new(cause.kind(), cause.to_string()))
+                        .context(format!("cannot read {}", error.path().unwrap_or(path).display())),
                     None => error.into(),
                 })?;
                 let is_log = entry.path().extension().is_some_and(|ending| ending == "jsonl");

@@ -143,7 +143,10 @@ fn finding_nothing_says_what_was_searched() {
     let page = machine.ok("audit --project=/elsewhere");
     assert_has(&page, ["~/.claude/projects, for the project /elsewhere."]);
     let page = machine.ok("audit .. --since=2999-01-01");
-    assert_eq!(page, "No stop was found in .., since 2999-01-01 00:00.\n");
+    assert_eq!(
+        page,
+        "No stop was found in .., since 2999-01-01 00:00. Try it without --since and --project.\n"
+    );
 }
 
 #[test]

@@ -62,6 +62,7 @@ fn each_way_of_judging_names_the_next_step() {
             assert!(ran.stdout.contains(step) || ran.stderr.contains(step), "{command}: {ran:#?}");
         }
     }
+    assert!(machine.exits(2, "report --log gone.jsonl").stderr.contains("Check the path"));
 }
 
 #[test]

@@ -90,8 +90,14 @@ impl Args {
         if let Some(project) = &self.project {
             text += &format!(", for the project {}", terminal::path(&real_path(project)));
         }
-        let hint = " `turnproof audit PATH` searches another folder.";
-        format!("{text}.{}", if self.paths.is_empty() { hint } else { "" })
+        let next_step = if self.paths.is_empty() {
+            "`turnproof audit PATH` searches another folder"
+        } else if self.since.is_some() || self.project.is_some() {
+            "Try it without --since and --project"
+        } else {
+            "Without a path, it searches the harnesses' own folders"
+        };
+        format!("{text}. {next_step}.")
     }
 }
 
