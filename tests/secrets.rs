@@ -34,14 +34,9 @@ message = "Look again."
 "#;
 
 fn policy(more: &str) -> Policy {
-    let file = |role, path: &str, text: &str| SettingsFile {
-        role,
-        path: path.into(),
-        content: Ok(text.into()),
-    };
     let files = [
-        file(SettingsRole::User, "/home/policy.toml", &[POLICY, more].concat()),
-        file(SettingsRole::Key, "/home/key", ""),
+        SettingsFile::new(SettingsRole::User, "/home/policy.toml", [POLICY, more].concat()),
+        SettingsFile::new(SettingsRole::Key, "/home/key", ""),
     ];
     let policy = Policy::load(&files, "/repo");
     assert_eq!(policy.errors, []);

@@ -131,11 +131,7 @@ impl Host for Native {
     }
 
     fn stop(&mut self, stop: &Stop, policy: &str) -> Result<Seen, String> {
-        let file = SettingsFile {
-            role: SettingsRole::User,
-            path: POLICY_PATH.into(),
-            content: Ok(policy.into()),
-        };
+        let file = SettingsFile::new(SettingsRole::User, POLICY_PATH, policy);
         let record = self.0.record().map_err(|error| error.to_string())?;
         let mut seen = Seen::default();
         let verdict =

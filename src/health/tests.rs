@@ -79,8 +79,7 @@ fn a_judge_that_has_answered_since_is_no_problem() {
 #[test]
 fn the_summary_does_not_say_that_nothing_leaves_while_a_judge_is_asked() {
     let says_nothing_leaves = |text: &str| {
-        let file =
-            SettingsFile { role: SettingsRole::User, path: "p".into(), content: Ok(text.into()) };
+        let file = SettingsFile::new(SettingsRole::User, "p", text);
         summary(&Stop::default(), &Policy::alone(&file).unwrap(), b"").contains("nothing leaves")
     };
     assert!(says_nothing_leaves(""));

@@ -34,14 +34,10 @@ const START: i64 = 1_700_000_000_000;
 const JEV_MS: u32 = 300;
 const JUDGE_MS: u32 = 2000;
 
-fn file(role: SettingsRole, path: &str, text: &str) -> SettingsFile {
-    SettingsFile { role, path: path.into(), content: Ok(text.into()) }
-}
-
 fn policy(text: &str) -> Policy {
     let files = [
-        file(SettingsRole::User, "/home/policy.toml", text),
-        file(SettingsRole::Key, "/home/key", ""),
+        SettingsFile::new(SettingsRole::User, "/home/policy.toml", text),
+        SettingsFile::new(SettingsRole::Key, "/home/key", ""),
     ];
     let policy = Policy::load(&files, "/repo");
     assert_eq!(policy.errors, []);

@@ -8,8 +8,11 @@ fn over(user: &str, project: &str, trusted: bool) -> Policy {
     if trusted {
         switches.trust(path, project.as_bytes());
     }
-    let user = file(SettingsRole::User, "/home/policy.toml", user);
-    Policy::load(&[user, file(SettingsRole::Project, path, project), switches.to_file()], "/repo")
+    let user = SettingsFile::new(SettingsRole::User, "/home/policy.toml", user);
+    Policy::load(
+        &[user, SettingsFile::new(SettingsRole::Project, path, project), switches.to_file()],
+        "/repo",
+    )
 }
 
 fn layered(project: &str, trusted: bool) -> Policy {
@@ -75,7 +78,8 @@ fn a_mistake_is_named_with_its_line() {
         ("[judges.j.rubric.a]\nscale = 'S'\nfloor = 6", 3, "from 1 to 5"),
         ("[judges.j.rubric.'a b']\nscale = 'S'", 1, "a name is"),
     ] {
-        let errors = Policy::alone(&file(SettingsRole::User, "p.toml", text)).unwrap_err();
+        let errors =
+            Policy::alone(&SettingsFile::new(SettingsRole::User, "p.toml", text)).unwrap_err();
         assert!(errors[0].line == Some(line) && errors[0].message.contains(message), "{errors:?}");
         assert!(!errors[0].message.contains("hunter"));
     }

@@ -10,29 +10,17 @@ use turnproof_verdict::policy::{Policy, SettingsFile, SettingsRole, Switches};
 pub const PROJECT_FILE: &str = "/repo/.turnproof.toml";
 
 pub fn user(content: impl AsRef<[u8]>) -> SettingsFile {
-    SettingsFile {
-        role: SettingsRole::User,
-        path: "/home/policy.toml".into(),
-        content: Ok(content.as_ref().into()),
-    }
+    SettingsFile::new(SettingsRole::User, "/home/policy.toml", content.as_ref())
 }
 
 pub fn project(text: &str) -> SettingsFile {
-    SettingsFile {
-        role: SettingsRole::Project,
-        path: PROJECT_FILE.into(),
-        content: Ok(text.into()),
-    }
+    SettingsFile::new(SettingsRole::Project, PROJECT_FILE, text)
 }
 
 pub fn switches(change: impl FnOnce(&mut Switches)) -> SettingsFile {
     let mut switches = Switches::default();
     change(&mut switches);
-    SettingsFile {
-        role: SettingsRole::Switches,
-        path: "/home/switches.json".into(),
-        content: Ok(switches.to_json().into()),
-    }
+    SettingsFile::new(SettingsRole::Switches, "/home/switches.json", switches.to_json())
 }
 
 pub fn trusting(text: &str) -> SettingsFile {

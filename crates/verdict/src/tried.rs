@@ -94,17 +94,6 @@ impl RequirementKind {
     }
 }
 
-impl RequirementResult {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Skipped => "skipped",
-            Self::Passed => "passed",
-            Self::Unknown => "unknown",
-            Self::Failed => "failed",
-        }
-    }
-}
-
 impl Validation {
     pub fn new(tried: Vec<TriedRequirement>) -> Self {
         match tried.iter().map(|requirement| requirement.result).max() {

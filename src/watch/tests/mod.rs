@@ -16,7 +16,7 @@ const RED: &str =
 const FAILED: Exit = Exit::Failed(Some(1));
 
 fn file(role: SettingsRole, text: &str) -> SettingsFile {
-    SettingsFile { role, path: "/home/policy.toml".into(), content: Ok(text.into()) }
+    SettingsFile::new(role, "/home/policy.toml", text)
 }
 
 /// A session, and the host that keeps its state.

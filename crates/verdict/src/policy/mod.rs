@@ -162,9 +162,15 @@ impl Policy {
 }
 
 impl SettingsFile {
+    /// A file that could be read.
+    pub fn new(role: SettingsRole, path: &str, content: impl Into<Vec<u8>>) -> Self {
+        Self { role, path: path.to_owned(), content: Ok(content.into()) }
+    }
+
     fn folder(&self) -> String {
         RecordedPath::new(&self.path).join("..").into()
     }
+
     pub fn bytes(&self) -> Result<&[u8], Problem> {
         let unreadable =
             |cause| Problem::new(&self.path, None, &format!("cannot read it: {cause}"));

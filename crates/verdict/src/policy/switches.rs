@@ -124,11 +124,7 @@ impl Switches {
 
     /// As a settings file that is not on disk, to see what would be in force under it.
     pub fn to_file(&self) -> SettingsFile {
-        SettingsFile {
-            role: SettingsRole::Switches,
-            path: String::new(),
-            content: Ok(self.to_json().into()),
-        }
+        SettingsFile::new(SettingsRole::Switches, "", self.to_json())
     }
 
     /// False when it was already set.

@@ -52,8 +52,11 @@ impl PolicyFile {
     /// The file as it would be with other text. Nothing is written.
     pub fn with(&self, text: &str) -> SettingsFile {
         let bytes = self.before.as_ref().and_then(|file| file.bytes().ok()).unwrap_or_default();
-        let path = self.path.to_string_lossy().into_owned();
-        SettingsFile { role: SettingsRole::Project, path, content: Ok(encode_like(bytes, text)) }
+        SettingsFile::new(
+            SettingsRole::Project,
+            &self.path.to_string_lossy(),
+            encode_like(bytes, text),
+        )
     }
 
     pub fn write(&self, new: &SettingsFile) -> Result<()> {
