@@ -197,7 +197,8 @@ fn every_pack_has_each_of_turnproofs_sentences() {
             let said = Phrase(id, "").fill(language, &marks);
             assert!(
                 !said.is_empty() && marks.iter().all(|mark| said.contains(mark)),
-                "{language:?}: {id}"
+                "add `{id}`, with {blanks} blanks, to the steer.txt of {}",
+                <&str>::from(language)
             );
         }
     }

@@ -72,8 +72,9 @@ impl Recommendation {
         };
         if right + wrong > 0 {
             let (labelled, percent) = (count(right + wrong, "labelled steer"), 100.0 * break_even);
-            text +=
-                &format!(" Right: {right} of {labelled}, and steering pays from {percent:.0}%.");
+            text += &format!(
+                " {right} of {labelled} proved right. Steering pays if at least {percent:.0}% do."
+            );
         }
         if caught + confirmed > 0 {
             let claims = count(caught + confirmed, "claim");

@@ -196,7 +196,7 @@ fn left_out(summary: &Summary) -> Vec<String> {
         ("Could not be read", summary.errors.len(), "file"),
         ("Holding no transcript", summary.empty_folders.len(), "folder"),
         ("Left out, where turnproof is off", summary.muted, "stop"),
-        ("Left alone, as no session", summary.ignored, "file"),
+        ("Not sessions, and so skipped", summary.ignored, "file"),
     ];
     let kinds = kinds.into_iter().filter(|(_, number, _)| *number > 0);
     kinds.map(|(label, number, noun)| format!("{label}: {}.", count(number, noun))).collect()

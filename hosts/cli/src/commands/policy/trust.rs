@@ -127,7 +127,12 @@ fn with_effect(setting: &Setting) -> String {
 /// What a person should notice about a value before they agree to it.
 fn effect(Setting { key, value, .. }: &Setting) -> Option<&'static str> {
     match (key.rsplit('.').next()?, value.as_str()) {
-        ("run", _) => Some("runs on this machine as you, outside the agent's sandbox"),
+        ("run", _) if key.starts_with("checks.") => {
+            Some("runs on this machine as you, inside the agent's sandbox if it has one")
+        }
+        ("run" | "outside_sandbox", _) => {
+            Some("runs on this machine as you, outside the agent's sandbox")
+        }
         ("message", _) => Some("may be said to the agent"),
         ("ask", _) => Some("is sent to Jev, if you let stops go there"),
         ("question" | "criterion" | "scale", _) => Some("is put to a judge, with each stop"),

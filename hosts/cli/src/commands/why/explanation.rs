@@ -116,7 +116,7 @@ fn summary(Assessment { decision, facts, mode, .. }: &Assessment, was_live: bool
         Action::Steer => format!("The agent {was} sent back."),
         Action::Warn if was_live => "You were warned, and the agent was not sent back.".to_owned(),
         Action::Warn => "You would have been warned, and the agent not sent back.".to_owned(),
-        Action::Pass => format!("Nothing {was} done."),
+        Action::Pass => format!("The stop {was} let through."),
     };
     let is_only_logged = decision.findings.iter().any(|finding| finding.action == RuleAction::Log);
     let why = match decision.wanted {
