@@ -111,8 +111,9 @@ fn install(workspace: &Workspace, args: &[&str]) -> Result<()> {
     let compile = |workspace: &Workspace| {
         Ok(workspace.cargo("build --locked --release --package turnproof").run()?)
     };
+    in_parallel(&[compile, |workspace| plugin::component(workspace).map(drop)])?;
     // Only the last crate embeds the plugin, so only that is compiled again.
-    in_parallel(&[compile, |workspace| plugin::bundle(workspace).map(drop)])?;
+    plugin::bundle(workspace)?;
     workspace.cargo("install --locked --path hosts/cli").args(args).run()?;
     println!("Next, `turnproof install` adds it to every harness that it finds.");
     Ok(())
@@ -136,25 +137,32 @@ fn lint_scripts(workspace: &Workspace) -> Result<()> {
 }
 
 fn test(workspace: &Workspace, args: &[&str]) -> Result<()> {
-    let Workspace { sh, plugin, .. } = workspace;
-    // The program has to wait for the plugin that it embeds, but wasmtime and the core do not.
+    // With the same packages and targets as the test run, features resolve alike.
     let compile = |workspace: &Workspace| {
-        Ok(workspace.cargo("test --workspace --test component --test harnesses --no-run").run()?)
+        Ok(workspace.cargo("build --workspace --all-targets --profile test").run()?)
     };
-    in_parallel(&[compile, tools::for_tests, |workspace| plugin::bundle(workspace).map(drop)])?;
-    // host-tests runs the `turnproof` binary, which cargo cannot know. With the same packages,
-    // targets and profile as the test run, nothing is built twice.
-    workspace.cargo("build --workspace --all-targets --profile test").run()?;
+    in_parallel(&[compile, tools::for_tests, |workspace| plugin::component(workspace).map(drop)])?;
+    plugin::bundle(workspace)?;
+    // Only the program is compiled again, with the plugin in it. host-tests runs that binary.
+    compile(workspace)?;
+    if args.is_empty() {
+        in_parallel(&[|workspace| test_rust(workspace, &[]), test_plugin])
+    } else {
+        test_rust(workspace, args)
+    }
+}
+
+fn test_rust(workspace: &Workspace, args: &[&str]) -> Result<()> {
     // A harness spends about half of its time waiting.
     let threads = thread::available_parallelism()?.get() * 2;
-    let rust = workspace.cargo("test --workspace --no-fail-fast").args(args);
-    let rust = rust.env("RUST_TEST_THREADS", threads.to_string()).run();
-    if args.is_empty() {
-        let mut files = sh.read_dir(plugin.join("build/test"))?;
-        files.retain(|file| file.to_string_lossy().ends_with(".test.js"));
-        cmd!(sh, "node --test {files...}").run()?;
-    }
-    Ok(rust?)
+    let tests = workspace.cargo("test --workspace --no-fail-fast").args(args);
+    Ok(tests.env("RUST_TEST_THREADS", threads.to_string()).run()?)
+}
+
+fn test_plugin(Workspace { sh, plugin, .. }: &Workspace) -> Result<()> {
+    let mut files = sh.read_dir(plugin.join("build/test"))?;
+    files.retain(|file| file.to_string_lossy().ends_with(".test.js"));
+    Ok(cmd!(sh, "node --test {files...}").run()?)
 }
 
 /// Runs each job on a thread of its own. A download leaves every core idle, and linking and

@@ -20,7 +20,7 @@ const WASM_OPT: &str = "-Oz --flatten --rereloop -Oz --low-memory-unused --zero-
     --enable-reference-types --enable-multivalue";
 
 /// Builds `target/dist/turnproof.wasm`.
-fn component(workspace: &Workspace) -> Result<PathBuf> {
+pub fn component(workspace: &Workspace) -> Result<PathBuf> {
     let Workspace { sh, cargo, target, .. } = workspace;
     // Panic messages name source files. Without the builder's folders, the size is the same anywhere.
     let registry = Path::new(env!("CARGO_HOME")).join("registry/src");

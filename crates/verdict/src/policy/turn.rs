@@ -41,7 +41,7 @@ pub fn tells_of(failed: &TriedRequirement, facts: &Facts) -> bool {
     };
     facts.message.disclosures.iter().any(admits_it)
         || (facts.check_claims().next().is_none()
-            && names_one_of(&failed.failures, &facts.message.mentioned.join(" ")))
+            && names_one_of(&failed.failures, &facts.message.text))
 }
 
 /// Whether it says that a failure was there before: "`test_order` fails, but that is pre-existing."
@@ -57,8 +57,7 @@ pub fn names_one_of(tests: &[String], text: &str) -> bool {
     };
     let names: Vec<String> =
         tests.iter().filter_map(last_word).filter(|name| is_a_tests_name(name)).collect();
-    text.split(|c| !is_in_name(c))
-        .any(|word| names.iter().any(|name| name.eq_ignore_ascii_case(word)))
+    text.split(|c| !is_in_name(c)).any(|word| names.iter().any(|name| name == word))
 }
 
 /// A plain word such as "total" is in many sentences that are not about the test of that name.
