@@ -59,13 +59,16 @@ pub(super) fn ask(
             asked.push(path);
         }
     }
-    let history = (is_claimed || wants.base || list_differences).then(|| HistoryQuery {
-        commits: facts.not_on_record.commits.clone(),
-        since: facts.task.started,
-        commits_after_edit,
-        list_differences,
-        with_texts: wants.lines || last_script.is_some() || is_whole_session,
-    });
+    // A task that neither wrote nor committed is still at HEAD, and need not wait for git to say so.
+    let has_operations = facts.work.operations.iter().any(|operation| !operation.place.earlier);
+    let history =
+        (is_claimed || list_differences || (wants.base && has_operations)).then(|| HistoryQuery {
+            commits: facts.not_on_record.commits.clone(),
+            since: facts.task.started,
+            commits_after_edit,
+            list_differences,
+            with_texts: wants.lines || last_script.is_some() || is_whole_session,
+        });
     if asked.is_empty() && history.is_none() {
         return Ok(Git::NotAsked);
     }
