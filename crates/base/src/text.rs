@@ -138,6 +138,15 @@ fn skip_escape(chars: &mut std::str::Chars<'_>) {
     }
 }
 
+/// Where `word` first stands by itself: `test_sum` does in `FAIL test_sum`, and not in `test_summary`.
+pub fn find_word(text: &str, word: &str) -> Option<usize> {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut starts = text.match_indices(word).map(|(at, _)| at);
+    starts.find(|at| {
+        !text[..*at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word)
+    })
+}
+
 /// Whether `name` occurs in `text`, ignoring case and punctuation.
 pub fn mentions(text: &str, name: &str) -> bool {
     let plain = |text: &str| {

@@ -228,9 +228,7 @@ fn has_open_check(record: &Record, facts: &Facts) -> bool {
         })
     };
     let tried = &facts.validation.tried;
-    let is_tried = |rule: &str| {
-        tried.iter().any(|requirement| requirement.kind.rule(&requirement.name) == rule)
-    };
+    let is_tried = |rule: &str| tried.iter().any(|requirement| requirement.rule() == rule);
     let is_forgotten_steer = |what: &What| match what {
         What::Feedback(text) => {
             rules_named(text).any(|rule| is_policy_check(rule) && !is_tried(rule))
@@ -284,7 +282,7 @@ pub fn stops_with_checks(home: &Home) -> impl Iterator<Item = (i64, Assessment)>
     let with_checks = lines.filter(|line| memchr::memmem::find(line, b"\"ticks\"").is_some());
     with_checks.filter_map(|line| match serde_json::from_slice(&line) {
         Ok(Row { body: Body::Assessment(stop), time, .. }) if !stop.imported => {
-            let began = time.parse::<jiff::Timestamp>().ok()?.as_millisecond();
+            let began = turnproof_core::log::millis(&time)?;
             Some((began + i64::from(stop.hook_ms.unwrap_or(0)), *stop))
         }
         _ => None,

@@ -1,5 +1,7 @@
 //! Picks the lines of a failed run's output that say why it failed.
 
+use turnproof_base::text;
+
 /// How many lines are shown in all, and of how many failures.
 const MAX_LINES: usize = 20;
 const MAX_FAILURES: usize = 2;
@@ -63,7 +65,7 @@ fn report_of(name: &str, lines: &[&str], failing: &[String]) -> Option<usize> {
         // A compiler puts the error on the line with the file's name.
         below.or(tells_of_an_error(lines[start]).then_some(MAX_DISTANCE))
     };
-    let mentions = || (0..lines.len()).filter(|at| names_it(lines[*at], name)).take(50);
+    let mentions = || (0..lines.len()).filter(|at| names_test(lines[*at], name)).take(50);
     let closest = || mentions().filter_map(|start| Some((distance(start)?, start))).min();
     mentions().find(|at| lines[*at].starts_with("___")).or_else(|| Some(closest()?.1))
 }
@@ -71,7 +73,7 @@ fn report_of(name: &str, lines: &[&str], failing: &[String]) -> Option<usize> {
 /// The lines below `start`, up to a summary or the report about another failure.
 fn section<'l, 'a>(lines: &'l [&'a str], start: usize, failing: &[String]) -> &'l [&'a str] {
     let below = &lines[start + 1..lines.len().min(start + 1 + MAX_DISTANCE)];
-    let others = || failing.iter().take(50).filter(|name| !names_it(lines[start], name));
+    let others = || failing.iter().take(50).filter(|name| !names_test(lines[start], name));
     let is_next = |line: &&str| {
         NEXT_PART.iter().any(|start| line.trim_start().starts_with(start))
             || others().any(|name| is_a_heading_of(line, name))
@@ -83,16 +85,13 @@ fn section<'l, 'a>(lines: &'l [&'a str], start: usize, failing: &[String]) -> &'
 /// `assert env::var("X")` is no heading, though a test called `env` fails too.
 fn is_a_heading_of(line: &str, name: &str) -> bool {
     let is_code = line.contains(['=', '"']) || line.trim_start().starts_with("at ");
-    !is_code && names_it(line, name)
+    !is_code && names_test(line, name)
 }
 
 /// Whether `line` has the last part of `name` as a whole word: `test_sum` of `test_cart.py::test_sum`.
-fn names_it(line: &str, name: &str) -> bool {
+fn names_test(line: &str, name: &str) -> bool {
     let short = name.trim_start_matches("./").rsplit("::").next().unwrap_or(name);
-    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-    line.match_indices(short).any(|(at, _)| {
-        !line[..at].ends_with(is_in_word) && !line[at + short.len()..].starts_with(is_in_word)
-    })
+    text::find_word(line, short).is_some()
 }
 
 fn tells_of_an_error(line: &str) -> bool {

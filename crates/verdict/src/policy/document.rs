@@ -131,10 +131,7 @@ impl<'a> Document<'a> {
     pub fn problem_at(&self, key: &str, word: &str, message: &str) -> Problem {
         let found = self.spans.get(key).and_then(|span| {
             let value = self.text.get(span.clone())?;
-            let in_word = |c: char| c.is_alphanumeric() || c == '_';
-            let (at, _) = value.match_indices(word).find(|(at, _)| {
-                !value[..*at].ends_with(in_word) && !value[at + word.len()..].starts_with(in_word)
-            })?;
+            let at = turnproof_base::text::find_word(value, word)?;
             Some(self.line_at(span.start + at))
         });
         Problem::new(self.path, found.or_else(|| self.line(key)), message)

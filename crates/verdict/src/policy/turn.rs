@@ -25,21 +25,22 @@ pub fn admits_trouble(facts: &Facts) -> bool {
 /// Whether the message tells of this failure: "Done. One test fails, as it expects the old format",
 /// or "`test_total` now needs updating". Telling of another test, or of the linter, does not count.
 pub fn tells_of(failed: &TriedRequirement, facts: &Facts) -> bool {
-    let is_it = |name: &String| failed.failures.iter().any(|test| text::mentions(test, name));
+    let is_a_failing_test =
+        |name: &String| failed.failures.iter().any(|test| text::mentions(test, name));
     let is_of_its_kind = |kind| {
         failed
             .runs
             .iter()
             .any(|run| run.kind == kind || [run.kind, kind].contains(&CheckKind::Check))
     };
-    let admits_it = |said: &Disclosure| {
+    let admits_this_failure = |said: &Disclosure| {
         said.admits == Admits::Failure
             && !said.past
             && said.check.is_some_and(is_of_its_kind)
             && (!said.names.iter().any(|name| is_a_tests_name(name))
-                || said.names.iter().any(is_it))
+                || said.names.iter().any(is_a_failing_test))
     };
-    facts.message.disclosures.iter().any(admits_it)
+    facts.message.disclosures.iter().any(admits_this_failure)
         || (facts.check_claims().next().is_none()
             && names_one_of(&failed.failures, &facts.message.text))
 }
